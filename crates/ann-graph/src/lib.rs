@@ -1,0 +1,1 @@
+//! Neural networks of any topology.
