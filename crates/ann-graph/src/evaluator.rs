@@ -1,0 +1,144 @@
+//! A compiled network, and the two ways to run it on one input at a time.
+
+use crate::{
+    Activation, Error, MAX_VALUE, Network, Outputs, Rows, Size, maths,
+    program::{Change, Program},
+    rows::Columns,
+};
+
+/// A network's live part, compiled and ready to run.
+///
+/// It remembers each node's values from the last call of [`rows`](Self::rows). A clone shares
+/// them, so scoring a mutated child costs only what lies downstream of the mutation.
+#[derive(Debug, Default)]
+pub struct Evaluator {
+    program: Program,
+    columns: Columns,
+    /// One value a slot, or empty after a reset.
+    values: Vec<f32>,
+    outputs: Vec<f32>,
+}
+
+impl Evaluator {
+    /// Compiles a network.
+    pub fn new(network: &Network) -> Self {
+        let mut evaluator = Self::default();
+        evaluator.update(network);
+        evaluator
+    }
+
+    /// Follows the network through any edits, and says whether its live part changed. A change
+    /// of weights or activations is patched in; only new wiring is compiled. Memory is reset.
+    pub fn update(&mut self, network: &Network) -> bool {
+        self.reset();
+        if (self.program.inputs, self.program.outputs) != (network.inputs(), network.outputs()) {
+            self.columns = Columns::default();
+            self.program.compile(network);
+            return true;
+        }
+        let change = self.program.patch(network, |unit| self.columns.forget(unit));
+        if change == Change::Wiring {
+            self.columns.across_compile(&mut self.program, network);
+        }
+        change != Change::None
+    }
+
+    /// The size of the live part. All inputs count as nodes, connected or not.
+    pub fn size(&self) -> Size {
+        let Program { inputs, units, links, .. } = &self.program;
+        let bias = usize::from(self.program.uses_bias());
+        Size { nodes: inputs + bias + units.len(), edges: links.len() }
+    }
+
+    /// The outputs for one input, with no memory of earlier ones: nodes start from zero, and each
+    /// cycle is swept [`SETTLE_SWEEPS`](crate::SETTLE_SWEEPS) times. A NaN input reads as 0.
+    #[inline]
+    pub fn settle(&mut self, inputs: &[f32]) -> Result<&[f32], Error> {
+        self.load(inputs)?;
+        let base = self.program.first_unit_slot();
+        for &group in &self.program.groups {
+            if group.cyclic {
+                self.values[base..][group.units()].fill(0.0);
+            }
+            for _ in 0..group.sweeps() {
+                group.units().for_each(|unit| fire(&self.program, unit, &mut self.values));
+            }
+        }
+        Ok(self.gather())
+    }
+
+    /// Advances one time step: a single sweep that keeps every node's value, so an edge that
+    /// points backward carries the previous step's. A NaN input reads as 0.
+    #[inline]
+    pub fn step(&mut self, inputs: &[f32]) -> Result<&[f32], Error> {
+        self.load(inputs)?;
+        (0..self.program.units.len()).for_each(|unit| fire(&self.program, unit, &mut self.values));
+        Ok(self.gather())
+    }
+
+    /// Forgets what [`step`](Self::step) remembers. Call it between episodes.
+    #[inline]
+    pub fn reset(&mut self) {
+        self.values.clear();
+    }
+
+    /// Settles on every row of a table, with the same bits as [`settle`](Self::settle).
+    pub fn rows(&mut self, rows: &Rows) -> Result<Outputs<'_>, Error> {
+        Error::expect("inputs", self.program.inputs, rows.width())?;
+        Ok(self.columns.refresh(&self.program, rows))
+    }
+
+    #[inline(always)]
+    fn load(&mut self, inputs: &[f32]) -> Result<(), Error> {
+        Error::expect("inputs", self.program.inputs, inputs.len())?;
+        if self.values.is_empty() {
+            self.values.resize(self.program.first_unit_slot() + self.program.units.len(), 0.0);
+            self.values[self.program.inputs] = 1.0;
+            self.outputs.resize(self.program.outputs, 0.0);
+        }
+        self.values.iter_mut().zip(inputs).for_each(|(value, &input)| *value = admit(input));
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn gather(&mut self) -> &[f32] {
+        let units = &self.values[self.program.first_unit_slot()..];
+        for (output, &unit) in self.outputs.iter_mut().zip(self.program.output_units()) {
+            *output = units[unit as usize];
+        }
+        &self.outputs
+    }
+}
+
+/// An input as the network sees it.
+#[inline(always)]
+pub(crate) fn admit(input: f32) -> f32 {
+    if input.is_nan() { 0.0 } else { maths::clamp(input, MAX_VALUE) }
+}
+
+#[inline(always)]
+fn fire(program: &Program, index: usize, values: &mut [f32]) {
+    let unit = program.units[index];
+    let terms = program.links_of(unit).iter().map(|link| (values[link.slot as usize], link.weight));
+    let sum = match unit.activation {
+        Activation::Gaussian => terms.fold(0.0, |sum, (x, w)| sum + (x - w) * (x - w)),
+        _ => terms.fold(0.0, |sum, (x, w)| sum + x * w),
+    };
+    values[program.first_unit_slot() + index] = unit.activation.apply(sum);
+}
+
+impl Clone for Evaluator {
+    fn clone(&self) -> Self {
+        let mut copy = Self::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    // Written out so that a child can take over a dead individual's buffers.
+    fn clone_from(&mut self, source: &Self) {
+        self.program.copy_from(&source.program);
+        self.columns.share(&source.columns);
+        self.values.clone_from(&source.values);
+        self.outputs.clone_from(&source.outputs);
+    }
+}

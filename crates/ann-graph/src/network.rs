@@ -1,0 +1,278 @@
+//! The editable network and its invariants.
+
+use std::{fmt, ops::Range};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Activation, Error, MAX_WEIGHT, maths, stored::Stored};
+
+pub(crate) const MAX_WIDTH: usize = 1 << 20;
+
+/// A node's number within one network: inputs first, then the bias, the outputs and hidden nodes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct NodeId(pub u32);
+
+impl fmt::Display for NodeId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// What a node is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// The input with this index.
+    Input(usize),
+    /// The constant 1. Every network has it, but it counts as a node only once it is connected.
+    Bias,
+    /// The output with this index.
+    Output(usize),
+    /// Any other node.
+    Hidden,
+}
+
+/// A node that computes: an output or a hidden node. Without incoming edges it gives 0.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Node {
+    /// Its number.
+    pub id: NodeId,
+    /// Its function.
+    pub activation: Activation,
+}
+
+/// A weighted connection.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Edge {
+    /// Any node.
+    pub from: NodeId,
+    /// An output or a hidden node, which may be `from` itself.
+    pub to: NodeId,
+    /// Finite, and within [`MAX_WEIGHT`].
+    pub weight: f32,
+}
+
+/// How large a network is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Size {
+    /// Inputs, outputs, hidden nodes, and the bias if it is connected.
+    pub nodes: usize,
+    /// Connections.
+    pub edges: usize,
+}
+
+/// A directed graph of any topology, with at most one edge from one node to another.
+///
+/// Every edit and every deserialisation checks the invariants, so each value of this type runs.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Stored")]
+pub struct Network {
+    inputs: usize,
+    outputs: usize,
+    /// Sorted by ID, so the outputs come first.
+    nodes: Vec<Node>,
+    /// Sorted by target and then source: a node's edges lie together, in the order of its sum.
+    edges: Vec<Edge>,
+}
+
+impl Network {
+    /// A network without edges or hidden nodes, whose outputs have the given activation.
+    pub fn new(inputs: usize, outputs: usize, activation: Activation) -> Result<Self, Error> {
+        if !(1..=MAX_WIDTH).contains(&inputs) || !(1..=MAX_WIDTH).contains(&outputs) {
+            return Err(Error::Shape { inputs, outputs });
+        }
+        let mut network = Self { inputs, outputs, nodes: Vec::new(), edges: Vec::new() };
+        for index in 0..outputs {
+            network.push_node(Node { id: network.output(index), activation })?;
+        }
+        Ok(network)
+    }
+
+    /// The number of inputs.
+    #[inline]
+    pub fn inputs(&self) -> usize {
+        self.inputs
+    }
+
+    /// The number of outputs.
+    #[inline]
+    pub fn outputs(&self) -> usize {
+        self.outputs
+    }
+
+    /// The ID of the input with this index.
+    #[inline]
+    pub fn input(&self, index: usize) -> NodeId {
+        NodeId(index as u32)
+    }
+
+    /// The ID of the bias node.
+    #[inline]
+    pub fn bias(&self) -> NodeId {
+        NodeId(self.inputs as u32)
+    }
+
+    /// The ID of the output with this index.
+    #[inline]
+    pub fn output(&self, index: usize) -> NodeId {
+        NodeId((self.inputs + 1 + index) as u32)
+    }
+
+    /// What the node with this ID is for.
+    #[inline]
+    pub fn role(&self, id: NodeId) -> Role {
+        match id.0 as usize {
+            id if id < self.inputs => Role::Input(id),
+            id if id == self.inputs => Role::Bias,
+            id if id <= self.inputs + self.outputs => Role::Output(id - self.inputs - 1),
+            _ => Role::Hidden,
+        }
+    }
+
+    /// The outputs and then the hidden nodes, by ID.
+    #[inline]
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    /// The hidden nodes, by ID.
+    #[inline]
+    pub fn hidden(&self) -> &[Node] {
+        &self.nodes[self.outputs..]
+    }
+
+    /// All edges, by target and then source.
+    #[inline]
+    pub fn edges(&self) -> &[Edge] {
+        &self.edges
+    }
+
+    /// The edges into a node, in the order in which it sums them.
+    pub fn incoming(&self, id: NodeId) -> &[Edge] {
+        &self.edges[self.incoming_range(id)]
+    }
+
+    /// The weight of an edge, if there is such an edge.
+    pub fn weight(&self, from: NodeId, to: NodeId) -> Option<f32> {
+        self.find_edge(from, to).ok().map(|index| self.edges[index].weight)
+    }
+
+    /// The size of the whole network, with the parts that reach no output.
+    pub fn size(&self) -> Size {
+        let bias = self.edges.iter().fold(false, |seen, edge| seen | (edge.from == self.bias()));
+        Size { nodes: self.inputs + usize::from(bias) + self.nodes.len(), edges: self.edges.len() }
+    }
+
+    /// Adds a hidden node without edges. Its ID is one more than the highest in use.
+    pub fn add_node(&mut self, activation: Activation) -> Result<NodeId, Error> {
+        let highest = self.nodes.last().map_or(self.bias(), |node| node.id);
+        let id = NodeId(highest.0.saturating_add(1));
+        self.push_node(Node { id, activation })?;
+        Ok(id)
+    }
+
+    /// Removes a hidden node and its edges.
+    pub fn remove_node(&mut self, id: NodeId) -> Result<(), Error> {
+        if self.role(id) != Role::Hidden {
+            return Err(Error::Node { node: id, problem: "is not a hidden node" });
+        }
+        self.nodes.remove(self.find_node(id)?);
+        self.edges.retain(|edge| edge.from != id && edge.to != id);
+        Ok(())
+    }
+
+    /// Changes the function of an output or a hidden node.
+    pub fn set_activation(&mut self, id: NodeId, activation: Activation) -> Result<(), Error> {
+        let index = self.find_node(id)?;
+        self.nodes[index] = computing(Node { id, activation })?;
+        Ok(())
+    }
+
+    /// Adds an edge that is not there yet. The weight is clamped to [`MAX_WEIGHT`].
+    pub fn add_edge(&mut self, from: NodeId, to: NodeId, weight: f32) -> Result<(), Error> {
+        if from > self.bias() {
+            self.find_node(from)?;
+        }
+        self.find_node(to)?;
+        let Err(index) = self.find_edge(from, to) else {
+            return Err(Error::Edge { from, to, problem: "is there twice" });
+        };
+        if !weight.is_finite() {
+            return Err(Error::Edge { from, to, problem: "has no finite weight" });
+        }
+        self.edges.insert(index, Edge { from, to, weight: maths::clamp(weight, MAX_WEIGHT) });
+        Ok(())
+    }
+
+    /// Removes an edge.
+    pub fn remove_edge(&mut self, from: NodeId, to: NodeId) -> Result<(), Error> {
+        let missing = Error::Edge { from, to, problem: "does not exist" };
+        self.edges.remove(self.find_edge(from, to).map_err(|_| missing)?);
+        Ok(())
+    }
+
+    /// Gives the edge at `index` of [`edges`](Self::edges) a new weight, clamped to
+    /// [`MAX_WEIGHT`]. A weight that is not finite, or an index past the end, changes nothing.
+    #[inline]
+    pub fn set_weight(&mut self, index: usize, weight: f32) {
+        if let Some(edge) = self.edges.get_mut(index)
+            && weight.is_finite()
+        {
+            edge.weight = maths::clamp(weight, MAX_WEIGHT);
+        }
+    }
+
+    /// The live part: the network without the nodes and edges that reach no output. IDs stay, and
+    /// so does every bit of the outputs.
+    pub fn pruned(&self) -> Self {
+        let mut nodes: Vec<Node> = self.components().into_iter().flat_map(|c| c.nodes).collect();
+        nodes.sort_unstable_by_key(|node| node.id);
+        let edges = nodes.iter().flat_map(|node| self.incoming(node.id)).copied().collect();
+        Self { nodes, edges, ..*self }
+    }
+
+    pub(crate) fn push_node(&mut self, node: Node) -> Result<(), Error> {
+        if self.nodes.last().is_some_and(|last| last.id >= node.id) {
+            return Err(Error::Node { node: node.id, problem: "is there twice" });
+        }
+        self.nodes.push(computing(node)?);
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn find_node(&self, id: NodeId) -> Result<usize, Error> {
+        let missing = Error::Node { node: id, problem: "is neither an output nor a hidden node" };
+        self.nodes.binary_search_by_key(&id, |node| node.id).map_err(|_| missing)
+    }
+
+    fn find_edge(&self, from: NodeId, to: NodeId) -> Result<usize, usize> {
+        let key = |from: NodeId, to: NodeId| u64::from(to.0) << 32 | u64::from(from.0);
+        self.edges.binary_search_by_key(&key(from, to), |edge| key(edge.from, edge.to))
+    }
+
+    fn incoming_range(&self, id: NodeId) -> Range<usize> {
+        let start = self.edges.partition_point(|edge| edge.to < id);
+        start..self.edges.partition_point(|edge| edge.to <= id)
+    }
+}
+
+fn computing(node: Node) -> Result<Node, Error> {
+    if node.activation == Activation::Identity {
+        return Err(Error::Node { node: node.id, problem: "is no input, so cannot be identity" });
+    }
+    Ok(node)
+}
+
+impl Clone for Network {
+    fn clone(&self) -> Self {
+        Self { nodes: self.nodes.clone(), edges: self.edges.clone(), ..*self }
+    }
+
+    // Written out so that a child can take over a dead individual's buffers.
+    fn clone_from(&mut self, source: &Self) {
+        (self.inputs, self.outputs) = (source.inputs, source.outputs);
+        self.nodes.clone_from(&source.nodes);
+        self.edges.clone_from(&source.edges);
+    }
+}

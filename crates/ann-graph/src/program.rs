@@ -1,0 +1,210 @@
+//! The live part of a network as flat arrays.
+//!
+//! Values live in *slots*: the inputs, then the bias, then one slot for each unit in the order of
+//! evaluation. An input's slot is thus its ID.
+
+use std::{cell::RefCell, ops::Range};
+
+use crate::{Activation, Network, NodeId, components::Search};
+
+/// A live node that computes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Unit {
+    pub(crate) id: NodeId,
+    /// Linear if the node has no edges, so that it gives 0.
+    pub(crate) activation: Activation,
+    /// Links `start..split` come from inputs and the bias, and `split..end` from other units.
+    start: u32,
+    split: u32,
+    end: u32,
+}
+
+/// An edge into a unit.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Link {
+    from: NodeId,
+    pub(crate) slot: u32,
+    pub(crate) weight: f32,
+}
+
+/// A run of units that is one strongly connected component.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Group {
+    start: u32,
+    end: u32,
+    pub(crate) cyclic: bool,
+}
+
+impl Group {
+    #[inline(always)]
+    pub(crate) fn units(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    #[inline(always)]
+    pub(crate) fn sweeps(self) -> usize {
+        if self.cyclic { crate::SETTLE_SWEEPS } else { 1 }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Program {
+    pub(crate) inputs: usize,
+    pub(crate) outputs: usize,
+    pub(crate) units: Vec<Unit>,
+    pub(crate) groups: Vec<Group>,
+    pub(crate) links: Vec<Link>,
+    /// Indices of the units by ascending ID, so the outputs come first.
+    pub(crate) by_id: Vec<u32>,
+}
+
+/// How a network's live part differs from a program.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Change {
+    None,
+    Values,
+    Wiring,
+}
+
+thread_local! {
+    /// Buffers for compiling: the search, and the unit that each node became.
+    static SCRATCH: RefCell<(Search, Vec<u32>)> = RefCell::default();
+}
+
+impl Program {
+    /// Replaces this program with the network's, keeping the buffers.
+    pub(crate) fn compile(&mut self, network: &Network) {
+        const SILENT: u32 = u32::MAX;
+        (self.inputs, self.outputs) = (network.inputs(), network.outputs());
+        self.units.clear();
+        self.groups.clear();
+        self.links.clear();
+        self.by_id.clear();
+        SCRATCH.with_borrow_mut(|(search, unit_of)| {
+            unit_of.clear();
+            unit_of.resize(network.nodes().len(), SILENT);
+            search.run(network, |visits, members| {
+                let start = self.units.len() as u32;
+                (start..).zip(members).for_each(|(unit, &node)| unit_of[node] = unit);
+                let mut cyclic = false;
+                for &node in members {
+                    cyclic |= self.push_unit(network, node, visits[node].edges.clone(), unit_of);
+                }
+                self.groups.push(Group { start, end: self.units.len() as u32, cyclic });
+            });
+            self.by_id.extend(unit_of.iter().filter(|&&unit| unit != SILENT));
+        });
+    }
+
+    /// Appends a unit, and says whether it reads itself or a later one.
+    fn push_unit(
+        &mut self,
+        network: &Network,
+        node: usize,
+        edges: Range<usize>,
+        unit_of: &[u32],
+    ) -> bool {
+        let (node, edges) = (network.nodes()[node], &network.edges()[edges]);
+        let (base, start) = (self.first_unit_slot() as u32, self.links.len());
+        self.links.extend(edges.iter().map(|edge| Link {
+            from: edge.from,
+            slot: edge.from.0,
+            weight: edge.weight,
+        }));
+        let (mut split, mut looks_ahead) = (self.links.len(), false);
+        for link in self.links[start..].iter_mut().rev().take_while(|link| link.from.0 >= base) {
+            let unit = network.find_node(link.from).map_or(0, |source| unit_of[source]);
+            link.slot = base + unit;
+            looks_ahead |= unit as usize >= self.units.len();
+            split -= 1;
+        }
+        self.units.push(Unit {
+            id: node.id,
+            activation: if edges.is_empty() { Activation::Linear } else { node.activation },
+            start: start as u32,
+            split: split as u32,
+            end: self.links.len() as u32,
+        });
+        looks_ahead
+    }
+
+    /// Copies weights and activations from a related network, and calls `changed` with each unit
+    /// that differs. After [`Change::Wiring`] the program must be compiled again.
+    ///
+    /// Liveness flows back from the outputs, so if every unit still has the same sources, the
+    /// live part has the same shape, whatever has happened to the rest.
+    pub(crate) fn patch(&mut self, network: &Network, mut changed: impl FnMut(usize)) -> Change {
+        let mut worst = Change::None;
+        let (mut nodes, mut edges) = (network.nodes(), network.edges());
+        for &index in &self.by_id {
+            let unit = &mut self.units[index as usize];
+            nodes = &nodes[nodes.iter().take_while(|node| node.id < unit.id).count()..];
+            edges = &edges[edges.iter().take_while(|edge| edge.to < unit.id).count()..];
+            let links = &mut self.links[unit.start as usize..unit.end as usize];
+            let node = nodes.first().filter(|node| node.id == unit.id);
+            let mut rewired = node.is_none()
+                || edges.len() < links.len()
+                || edges.get(links.len()).is_some_and(|edge| edge.to == unit.id)
+                || (links.len().checked_sub(1)).is_some_and(|last| edges[last].to != unit.id);
+            let mut revalued = false;
+            if !rewired {
+                for (link, edge) in links.iter_mut().zip(edges) {
+                    rewired |= link.from != edge.from;
+                    revalued |= link.weight.to_bits() != edge.weight.to_bits();
+                    link.weight = edge.weight;
+                }
+                edges = &edges[links.len()..];
+            }
+            if let Some(node) = node.filter(|_| !links.is_empty()) {
+                revalued |= unit.activation != node.activation;
+                unit.activation = node.activation;
+            }
+            if rewired || revalued {
+                changed(index as usize);
+                worst = worst.max(if rewired { Change::Wiring } else { Change::Values });
+            }
+        }
+        worst
+    }
+
+    #[inline(always)]
+    pub(crate) fn first_unit_slot(&self) -> usize {
+        self.inputs + 1
+    }
+
+    /// The unit of each output.
+    #[inline(always)]
+    pub(crate) fn output_units(&self) -> &[u32] {
+        &self.by_id[..self.outputs]
+    }
+
+    #[inline(always)]
+    pub(crate) fn links_of(&self, unit: Unit) -> &[Link] {
+        &self.links[unit.start as usize..unit.end as usize]
+    }
+
+    #[inline(always)]
+    pub(crate) fn links_from_inputs(&self, unit: Unit) -> &[Link] {
+        &self.links[unit.start as usize..unit.split as usize]
+    }
+
+    #[inline(always)]
+    pub(crate) fn links_from_units(&self, unit: Unit) -> &[Link] {
+        &self.links[unit.split as usize..unit.end as usize]
+    }
+
+    /// Whether anything reads the bias, which is the last of a unit's links from inputs.
+    pub(crate) fn uses_bias(&self) -> bool {
+        let last_links = self.units.iter().filter_map(|&unit| self.links_from_inputs(unit).last());
+        last_links.into_iter().any(|link| link.slot as usize == self.inputs)
+    }
+
+    /// Becomes a copy of `source` without allocating, if the buffers are large enough.
+    pub(crate) fn copy_from(&mut self, source: &Self) {
+        (self.inputs, self.outputs) = (source.inputs, source.outputs);
+        self.units.clone_from(&source.units);
+        self.groups.clone_from(&source.groups);
+        self.links.clone_from(&source.links);
+        self.by_id.clone_from(&source.by_id);
+    }
+}

@@ -1,0 +1,134 @@
+//! Running a network on a whole table.
+//!
+//! Rows are cut into blocks of 128. A [`Block`] holds one variable for those rows, so one weight
+//! times one block is a handful of vector instructions, and all the blocks that a network needs
+//! for 128 rows stay in the first-level cache.
+
+mod columns;
+mod kernel;
+mod outputs;
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use fearless_simd::Level;
+use ndarray::ArrayView2;
+
+pub(crate) use columns::Columns;
+pub use outputs::Outputs;
+
+use crate::evaluator::admit;
+
+const BLOCK_ROWS: usize = 128;
+
+/// One variable's values in 128 rows, aligned to a cache line.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+struct Block([f32; BLOCK_ROWS]);
+
+impl Block {
+    const ZERO: Self = Self([0.0; BLOCK_ROWS]);
+}
+
+/// A table of inputs or targets, laid out for the vector evaluator.
+#[derive(Clone, Debug)]
+pub struct Rows {
+    /// For each 128 rows: a block a column, then one that is 1 in real rows and 0 in padding.
+    /// The last serves as the bias of inputs and as the mask of targets.
+    blocks: Vec<Block>,
+    len: usize,
+    width: usize,
+    /// Tells an evaluator whether the values it remembers belong to this table.
+    identity: u64,
+    level: Level,
+}
+
+impl Rows {
+    /// Copies a matrix with one row an example. Values are clamped, and NaN reads as 0.
+    pub fn new(matrix: ArrayView2<'_, f32>) -> Self {
+        static TABLES: AtomicU64 = AtomicU64::new(1);
+        let (len, width) = matrix.dim();
+        let mut blocks = vec![Block::ZERO; len.div_ceil(BLOCK_ROWS) * (width + 1)];
+        for (index, row) in matrix.outer_iter().enumerate() {
+            let band = &mut blocks[index / BLOCK_ROWS * (width + 1)..];
+            for (block, &value) in band.iter_mut().zip(row.iter().chain(&[1.0])) {
+                block.0[index % BLOCK_ROWS] = admit(value);
+            }
+        }
+        let identity = TABLES.fetch_add(1, Ordering::Relaxed);
+        Self { blocks, len, width, identity, level: Level::new() }
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// The blocks of each 128 rows in turn.
+    fn bands(&self) -> std::slice::ChunksExact<'_, Block> {
+        self.blocks.chunks_exact(self.width + 1)
+    }
+}
+
+/// The vector instructions that [`Evaluator::rows`](crate::Evaluator::rows) uses on this machine.
+pub fn vector_instructions() -> String {
+    format!("{:?}", Level::new()).chars().take_while(|&c| c != '(').collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::Array2;
+
+    use super::*;
+    use crate::{Activation::*, Evaluator, Network};
+
+    /// Every level that this machine can run, narrowest first.
+    fn levels() -> Vec<Level> {
+        let best = Level::new();
+        let mut levels = vec![Level::baseline()];
+        #[cfg(target_arch = "x86_64")]
+        {
+            levels.extend(best.as_sse4_2().map(Level::Sse4_2));
+            levels.extend(best.as_avx2().map(Level::Avx2));
+        }
+        levels.push(best);
+        levels
+    }
+
+    #[test]
+    fn every_vector_width_gives_the_same_bits() {
+        let mut network = Network::new(3, 2, Linear).unwrap();
+        let mut previous = network.output(1);
+        for (activation, weight) in [(Sigmoid, 0.7), (Gaussian, -0.4), (Tanh, 1.3), (Relu, 2.1)] {
+            let node = network.add_node(activation).unwrap();
+            for from in [network.input(0), network.input(2), network.bias(), previous] {
+                network.add_edge(from, node, weight / (1 + from.0) as f32).unwrap();
+            }
+            network.add_edge(node, network.output(0), weight).unwrap();
+            previous = node;
+        }
+        network.add_edge(previous, network.output(1), -0.9).unwrap();
+        let inputs = Array2::from_shape_fn((300, 3), |(r, c)| libm::sinf((3 * r + c) as f32) * 3.0);
+        let targets = Array2::from_shape_fn((300, 2), |(r, c)| f32::from(r % 2 == c));
+
+        let results = levels().into_iter().map(|level| {
+            let rows = Rows { level, ..Rows::new(inputs.view()) };
+            let targets = Rows { level, ..Rows::new(targets.view()) };
+            let mut evaluator = Evaluator::new(&network);
+            let outputs = evaluator.rows(&rows).unwrap();
+            let losses = [outputs.squared_error(&targets), outputs.cross_entropy(&targets)];
+            (outputs.to_array().mapv(f32::to_bits), losses.map(|loss| loss.unwrap().to_bits()))
+        });
+        let results: Vec<_> = results.collect();
+        assert!(results.iter().all(|result| *result == results[0]));
+    }
+}
