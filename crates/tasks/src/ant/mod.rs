@@ -1,0 +1,107 @@
+//! The artificial ant: how a network steers it, and how it is scored.
+
+mod world;
+
+use ann_graph::{Evaluator, Goal, Score, Spec, Task, TaskError};
+
+use self::world::{Action, PELLETS, TRAIL_SIZE, World};
+use crate::Error;
+
+const STEPS: usize = 400;
+
+/// The ant on the Santa Fe trail. Fitness is the pellets eaten in 400 steps, and all 89 solve it.
+///
+/// The inputs are whether food lies ahead, and the three previous outputs divided by the sum of
+/// their magnitudes. The largest output picks move, left or right. Networks settle.
+#[derive(Clone, Debug)]
+pub struct Ant {
+    start: World,
+}
+
+impl Default for Ant {
+    /// The standard world of 32 by 32 cells.
+    fn default() -> Self {
+        Self { start: World::new(TRAIL_SIZE) }
+    }
+}
+
+impl Ant {
+    /// The trail in the corner of a torus with this many cells a side.
+    pub fn with_size(size: usize) -> Result<Self, Error> {
+        if !(TRAIL_SIZE..=1024).contains(&size) {
+            return Err(Error::Invalid(format!("the ant's world is 32 to 1024 wide, not {size}")));
+        }
+        Ok(Self { start: World::new(size) })
+    }
+
+    /// The cells on each side of the world.
+    pub fn size(&self) -> usize {
+        self.start.size
+    }
+
+    /// The row and column of each pellet.
+    pub fn pellets(&self) -> Vec<(usize, usize)> {
+        world::pellets().collect()
+    }
+
+    /// The row and column of the ant at the start and after each step.
+    pub fn path(&self, network: &mut Evaluator) -> Result<Vec<(usize, usize)>, ann_graph::Error> {
+        let (mut world, mut memory) = (self.start.clone(), [0.0; 3]);
+        let mut path = vec![world.pose.cell];
+        while path.len() <= STEPS && world.eaten < PELLETS {
+            steer(network, &mut world, &mut memory)?;
+            path.push(world.pose.cell);
+        }
+        Ok(path)
+    }
+}
+
+impl Task for Ant {
+    fn spec(&self) -> Spec {
+        Spec::new(4, 3, Goal::Maximise)
+    }
+
+    fn score(&self, network: &mut Evaluator, _seed: u64) -> Result<Score, TaskError> {
+        let (mut world, mut memory) = (self.start.clone(), [0.0; 3]);
+        // An ant that is back in an earlier state, with nothing eaten since, will never eat again.
+        // Comparing with a state saved now and then finds every loop of up to 40 steps.
+        let mut earlier = None;
+        for step in 0..STEPS {
+            steer(network, &mut world, &mut memory)?;
+            let state = Some((world.pose, world.eaten, memory.map(f32::to_bits)));
+            if world.eaten == PELLETS || state == earlier {
+                break;
+            }
+            if step % 40 == 15 {
+                earlier = state;
+            }
+        }
+        Ok(Score { fitness: world.eaten.into(), solved: world.eaten == PELLETS })
+    }
+}
+
+#[inline(always)]
+fn steer(
+    network: &mut Evaluator,
+    world: &mut World,
+    memory: &mut [f32; 3],
+) -> Result<(), ann_graph::Error> {
+    let outputs = network.settle(&[world.food_ahead().into(), memory[0], memory[1], memory[2]])?;
+    let &[forward, left, right] = outputs else {
+        return Err(ann_graph::Error::Mismatch {
+            what: "outputs",
+            expected: 3,
+            found: outputs.len(),
+        });
+    };
+    let total = forward.abs() + left.abs() + right.abs();
+    *memory = if total == 0.0 { [0.0; 3] } else { [forward, left, right].map(|x| x / total) };
+    world.act(if forward >= left && forward >= right {
+        Action::Move
+    } else if left >= right {
+        Action::Left
+    } else {
+        Action::Right
+    });
+    Ok(())
+}

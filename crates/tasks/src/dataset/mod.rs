@@ -1,0 +1,131 @@
+//! A table of examples as a task.
+
+mod splits;
+
+use ann_graph::{Evaluator, Goal, Rows, Score, Spec, Task, TaskError};
+use ndarray::Array2;
+use serde::{Deserialize, Serialize};
+
+pub use self::splits::{Examples, Scale, Splits, Targets};
+use crate::Error;
+
+/// How a network's outputs are compared with the targets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Loss {
+    /// The mean over rows and outputs. Classes are one-hot targets.
+    SquaredError,
+    /// Of the outputs' softmax, in nats a row. For classes only.
+    CrossEntropy,
+}
+
+/// A data set laid out for the vector evaluator. Fitness is the loss on the training rows.
+#[derive(Clone, Debug)]
+pub struct Dataset {
+    training: Part,
+    validation: Part,
+    test: Part,
+    loss: Loss,
+}
+
+#[derive(Clone, Debug)]
+struct Part {
+    inputs: Rows,
+    targets: Rows,
+    labels: Option<Vec<usize>>,
+}
+
+impl Dataset {
+    /// Checks that the parts fit together and hold only finite values.
+    pub fn new(splits: &Splits, loss: Loss) -> Result<Self, Error> {
+        let training = Part::new(&splits.training, "training")?;
+        let validation = Part::new(&splits.validation, "validation")?;
+        let test = Part::new(&splits.test, "test")?;
+        let shape =
+            |part: &Part| (part.inputs.width(), part.targets.width(), part.labels.is_some());
+        let problem = if training.inputs.is_empty() {
+            "there are no training rows"
+        } else if shape(&training) != shape(&validation) || shape(&training) != shape(&test) {
+            "the training, validation and test rows differ in their columns"
+        } else if loss == Loss::CrossEntropy && training.labels.is_none() {
+            "cross-entropy needs classes, and these targets are numbers"
+        } else {
+            return Ok(Self { training, validation, test, loss });
+        };
+        Err(Error::Invalid(problem.to_owned()))
+    }
+
+    /// The percentage of test rows put in the wrong class, if there are classes and test rows.
+    pub fn test_error(&self, network: &mut Evaluator) -> Result<Option<f64>, ann_graph::Error> {
+        let Some(labels) = self.test.labels.as_ref().filter(|labels| !labels.is_empty()) else {
+            return Ok(None);
+        };
+        let outputs = network.rows(&self.test.inputs)?.to_array();
+        let guesses = outputs.outer_iter().map(|row| {
+            (1..row.len()).fold(0, |best, class| if row[class] > row[best] { class } else { best })
+        });
+        let wrong = guesses.zip(labels).filter(|(guess, label)| guess != *label).count();
+        Ok(Some(100.0 * wrong as f64 / labels.len() as f64))
+    }
+
+    /// The loss on the test rows, if there are any.
+    pub fn test_loss(&self, network: &mut Evaluator) -> Result<Option<f64>, ann_graph::Error> {
+        self.loss_if_any(&self.test, network)
+    }
+
+    fn loss_if_any(
+        &self,
+        part: &Part,
+        network: &mut Evaluator,
+    ) -> Result<Option<f64>, ann_graph::Error> {
+        (!part.inputs.is_empty()).then(|| self.loss_on(part, network)).transpose()
+    }
+
+    fn loss_on(&self, part: &Part, network: &mut Evaluator) -> Result<f64, ann_graph::Error> {
+        let outputs = network.rows(&part.inputs)?;
+        match self.loss {
+            Loss::SquaredError => outputs.squared_error(&part.targets),
+            Loss::CrossEntropy => outputs.cross_entropy(&part.targets),
+        }
+    }
+}
+
+impl Task for Dataset {
+    fn spec(&self) -> Spec {
+        let Part { inputs, targets, .. } = &self.training;
+        let spec = Spec::new(inputs.width(), targets.width(), Goal::Minimise);
+        Spec { training_rows: Some(inputs.len()), ..spec }
+    }
+
+    fn score(&self, network: &mut Evaluator, _seed: u64) -> Result<Score, TaskError> {
+        Ok(self.loss_on(&self.training, network)?.into())
+    }
+
+    fn validate(&self, network: &mut Evaluator) -> Result<Option<f64>, TaskError> {
+        Ok(self.loss_if_any(&self.validation, network)?)
+    }
+}
+
+impl Part {
+    fn new(examples: &Examples, name: &str) -> Result<Self, Error> {
+        let invalid = |problem: &str| Err(Error::Invalid(format!("the {name} rows {problem}")));
+        let (targets, labels) = match &examples.targets {
+            Targets::Numbers(numbers) => (numbers.clone(), None),
+            Targets::Classes { labels, count } => {
+                if labels.iter().any(|label| label >= count) {
+                    return invalid("hold a label past the number of classes");
+                }
+                let one_hot = |(row, class)| f32::from(labels[row] == class);
+                (Array2::from_shape_fn((labels.len(), *count), one_hot), Some(labels.clone()))
+            }
+        };
+        if targets.nrows() != examples.inputs.nrows() {
+            return invalid("do not have one target each");
+        }
+        if !examples.inputs.iter().chain(&targets).all(|value| value.is_finite()) {
+            return invalid("hold a value that is not finite");
+        }
+        let (inputs, targets) = (Rows::new(examples.inputs.view()), Rows::new(targets.view()));
+        Ok(Self { inputs, targets, labels })
+    }
+}
