@@ -1,0 +1,70 @@
+//! Everything that stands between the user's values and the network.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Input, Output, Quantity, input::Feature};
+
+/// How a row becomes the network's inputs, and what its outputs mean.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Coding {
+    /// The values of a row, in order.
+    pub inputs: Vec<Input>,
+    /// The meaning of the outputs.
+    pub output: Output,
+    /// What the user's tables write for a missing value, beyond the usual spellings.
+    pub missing: Vec<String>,
+}
+
+impl Coding {
+    /// A coding that knows no spellings of its own for missing values.
+    pub fn new(inputs: Vec<Input>, output: Output) -> Self {
+        Self { inputs, output, missing: Vec::new() }
+    }
+
+    /// A coding that changes nothing, with inputs `x0`, `x1`, … and outputs `y0`, `y1`, ….
+    pub fn plain(inputs: usize, outputs: usize) -> Self {
+        let output = |i| Quantity { name: format!("y{i}"), shift: 0.0, scale: 1.0 };
+        Self::new(
+            (0..inputs).map(|i| Input::number(format!("x{i}"), 0.0, 1.0)).collect(),
+            Output::Numbers((0..outputs).map(output).collect()),
+        )
+    }
+
+    /// How many inputs the network needs.
+    pub fn width(&self) -> usize {
+        self.features().count()
+    }
+
+    /// The name of each input of the network, such as `mass`, `sex = female` or `sex is missing`.
+    pub fn feature_names(&self) -> Vec<String> {
+        self.features().map(|(index, feature)| feature.name(&self.inputs[index].name)).collect()
+    }
+
+    /// Appends the network's inputs for a row to `features`.
+    pub fn encode(&self, row: &[f64], features: &mut Vec<f32>) -> Result<(), Error> {
+        Error::count("values in a row", self.inputs.len(), row.len())?;
+        for (input, &value) in self.inputs.iter().zip(row) {
+            input.features().for_each(|feature| features.push(feature.of(value)));
+        }
+        Ok(())
+    }
+
+    /// Each input of the network, with the index of the value that it is made from.
+    pub(crate) fn features(&self) -> impl Iterator<Item = (usize, Feature<'_>)> {
+        let inputs = self.inputs.iter().enumerate();
+        inputs.flat_map(|(index, input)| input.features().map(move |feature| (index, feature)))
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        if let Some((index, _)) = self.features().find(|(_, feature)| !feature.is_valid()) {
+            return Err(Error::Coding(self.inputs[index].name.clone()));
+        }
+        if let Output::Numbers(quantities) = &self.output
+            && let Some(bad) = quantities.iter().find(|q| !(q.shift + q.scale).is_finite())
+        {
+            return Err(Error::Coding(bad.name.clone()));
+        }
+        Ok(())
+    }
+}

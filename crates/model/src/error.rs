@@ -1,0 +1,54 @@
+use std::path::PathBuf;
+
+use crate::{FORMAT, MAX_FILE_BYTES};
+
+/// Why a model could not be made, read, run or exported.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// Another error, met in this file.
+    #[error("{}: {problem}", path.display())]
+    File {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        problem: Box<Error>,
+    },
+    /// The file could not be read.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    /// The file is longer than [`MAX_FILE_BYTES`].
+    #[error("a model may take {} MiB, and this is larger", MAX_FILE_BYTES >> 20)]
+    TooLarge,
+    /// The file is empty, cut off or something else.
+    #[error("not an ne0 model, or a damaged one: {0}")]
+    Damaged(serde_json::Error),
+    /// The file has another format than [`FORMAT`].
+    #[error("the model has format {0} and this ne0 reads format {FORMAT}; use a newer ne0")]
+    Format(u64),
+    /// Two things that must be equally many are not.
+    #[error("expected {expected} {what}, found {found}")]
+    Count {
+        /// What was counted.
+        what: &'static str,
+        /// How many there should be.
+        expected: usize,
+        /// How many there are.
+        found: usize,
+    },
+    /// A shift, scale, range or share cannot be computed with.
+    #[error("the coding of {0:?} has a number that is out of range")]
+    Coding(String),
+    /// The name given to an export is no identifier.
+    #[error("{0:?} cannot name an export: use letters, digits and _, and start with a letter")]
+    Name(String),
+    /// The network refused its inputs.
+    #[error(transparent)]
+    Network(#[from] ann_graph::Error),
+}
+
+impl Error {
+    pub(crate) fn count(what: &'static str, expected: usize, found: usize) -> Result<(), Self> {
+        if expected == found { Ok(()) } else { Err(Self::Count { what, expected, found }) }
+    }
+}

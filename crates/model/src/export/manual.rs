@@ -1,0 +1,44 @@
+//! The instructions that every export carries.
+
+use crate::{Kind, Mode, Model, Output};
+
+/// The order and coding of the inputs and outputs, line by line. The user's text appears only
+/// quoted and escaped, so it can neither end a comment nor continue one.
+pub(super) fn lines(model: &Model) -> Vec<String> {
+    let coding = model.coding();
+    let size = model.network().size();
+    let mut lines = vec![
+        format!("A network of {} nodes and {} edges, exported by ne0.", size.nodes, size.edges),
+        String::new(),
+        "Inputs, unscaled. Give NaN for a missing value, and -1 for an unlisted category.".into(),
+    ];
+    for (index, input) in coding.inputs.iter().enumerate() {
+        let meaning = match &input.kind {
+            Kind::Number(_) => "a number",
+            Kind::Date(_) => "a date, in days since 1970-01-01",
+            Kind::Categories(_) => "one of",
+        };
+        lines.push(format!("  [{index}] {:?}: {meaning}", input.name));
+        if let Kind::Categories(categories) = &input.kind {
+            let categories = categories.iter().enumerate();
+            lines.extend(categories.map(|(code, it)| format!("        {code} for {:?}", it.label)));
+        }
+    }
+    lines.push(String::new());
+    lines.push(match &coding.output {
+        Output::Numbers(_) => "Outputs, in their own units.".into(),
+        Output::Classes(classes) => {
+            let value = if classes.softmax { "probability" } else { "score" };
+            format!("Outputs: the {value} of each class of {:?}.", classes.name)
+        }
+    });
+    let names = coding.output.names();
+    lines.extend(names.iter().enumerate().map(|(index, name)| format!("  [{index}] {name:?}")));
+    if model.mode() == Mode::Step {
+        lines.push(String::new());
+        lines.push(
+            "The network remembers. Its state starts as zeros and goes from step to step.".into(),
+        );
+    }
+    lines
+}

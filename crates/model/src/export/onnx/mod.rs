@@ -1,0 +1,168 @@
+//! The export to ONNX.
+//!
+//! Every node is a column with one value a row. Its edges are added one by one, because a matrix
+//! product would sum them in another order, and the sweeps of a cycle are unrolled.
+
+mod graph;
+mod proto;
+
+use std::collections::BTreeMap;
+
+use ann_graph::{Activation, MAX_VALUE, Node, NodeId, SETTLE_SWEEPS};
+use prost::Message;
+
+use self::{
+    graph::Value,
+    proto::{DOUBLE, Entry, FLOAT, Graph, INT64, OperatorSet},
+};
+use super::manual;
+use crate::{Mode, Model, Output, Quantity, input::Feature};
+
+/// The newest value of each node.
+type Values = BTreeMap<NodeId, Value>;
+
+pub(super) fn export(model: &Model, name: &str) -> Vec<u8> {
+    let mut graph = Graph { name: name.into(), ..Graph::default() };
+    let mut values = start(&mut graph, model);
+    for component in model.network().components() {
+        let settles = component.cyclic && model.mode() == Mode::Settle;
+        for _ in 0..if settles { SETTLE_SWEEPS } else { 1 } {
+            for &node in &component.nodes {
+                let value = fire(&mut graph, model, node, &values);
+                values.insert(node.id, value);
+            }
+        }
+    }
+    finish(&mut graph, model, &values);
+
+    let coding = serde_json::to_string(model.coding()).expect("a coding has no map to fail on");
+    let onnx = proto::Model {
+        // The pair that ONNX 1.8 introduced, which runtimes have long supported.
+        ir_version: 7,
+        opset_import: OperatorSet { version: 13 },
+        producer_name: "ne0".into(),
+        doc_string: manual::lines(model).join("\n"),
+        graph,
+        metadata_props: vec![Entry { key: "coding".into(), value: coding }],
+    };
+    onnx.encode_to_vec()
+}
+
+/// The inputs and the bias, and what the other nodes hold before they first fire.
+fn start(graph: &mut Graph, model: &Model) -> Values {
+    let network = model.network();
+    let inputs = graph.add_input("inputs", DOUBLE, model.coding().inputs.len());
+    let mut values = Values::new();
+    for (id, (input, feature)) in model.used_features() {
+        let column = graph.column(&inputs, input);
+        values.insert(network.input(id), encode(graph, feature, &column));
+    }
+
+    // Made from an input, so as to have its number of rows.
+    let first = graph.column(&inputs, 0);
+    let never = graph.apply("Less", &[&first, &first]);
+    let zeros = graph.cast(&never, FLOAT);
+    values.insert(network.bias(), graph.floats("Add", &zeros, &[1.0]));
+
+    let steps = model.mode() == Mode::Step;
+    let state = steps.then(|| graph.add_input("state", FLOAT, network.nodes().len()));
+    for (index, node) in network.nodes().iter().enumerate() {
+        let value = state.as_ref().map_or(zeros.clone(), |state| graph.column(state, index));
+        values.insert(node.id, value);
+    }
+    values
+}
+
+fn encode(graph: &mut Graph, feature: Feature, column: &Value) -> Value {
+    // NaN alone differs from itself. Runtimes often lack IsNaN for doubles.
+    let present = |graph: &mut Graph| graph.apply("Equal", &[column, column]);
+    let (known, value) = match feature {
+        Feature::Missing => {
+            let present = present(graph);
+            let missing = graph.apply("Not", &[&present]);
+            return graph.cast(&missing, FLOAT);
+        }
+        Feature::Scaled(scaling) => {
+            let x = graph.doubles("Clip", column, &scaling.limits());
+            let x = graph.doubles("Sub", &x, &[scaling.shift]);
+            let x = graph.doubles("Div", &x, &[scaling.scale]);
+            let x = graph.doubles("Clip", &x, &[(-MAX_VALUE).into(), MAX_VALUE.into()]);
+            (present(graph), graph.cast(&x, FLOAT))
+        }
+        Feature::Is { category, index, count } => {
+            let matches = within(graph, column, index, index + 1);
+            let x = graph.cast(&matches, FLOAT);
+            (within(graph, column, 0, count), graph.floats("Sub", &x, &[category.share]))
+        }
+    };
+    let zero = graph.float(0.0);
+    graph.apply("Where", &[&known, &value, &zero])
+}
+
+/// Whether `start <= x < end`.
+fn within(graph: &mut Graph, x: &Value, start: usize, end: usize) -> Value {
+    let below_start = graph.doubles("Less", x, &[start as f64]);
+    let below_end = graph.doubles("Less", x, &[end as f64]);
+    graph.apply("Xor", &[&below_start, &below_end])
+}
+
+fn fire(graph: &mut Graph, model: &Model, node: Node, values: &Values) -> Value {
+    let activation = model.activation(node);
+    let mut sum = None;
+    for edge in model.network().incoming(node.id) {
+        let term = if activation == Activation::Gaussian {
+            let offset = graph.floats("Sub", &values[&edge.from], &[edge.weight]);
+            graph.apply("Mul", &[&offset, &offset])
+        } else {
+            graph.floats("Mul", &values[&edge.from], &[edge.weight])
+        };
+        sum = Some(sum.map_or(term.clone(), |sum| graph.apply("Add", &[&sum, &term])));
+    }
+    let Some(sum) = sum else {
+        return graph.floats("Mul", &values[&model.network().bias()], &[0.0]);
+    };
+    match activation {
+        Activation::Identity | Activation::Linear => {
+            graph.floats("Clip", &sum, &[-MAX_VALUE, MAX_VALUE])
+        }
+        Activation::Relu => graph.floats("Clip", &sum, &[0.0, MAX_VALUE]),
+        Activation::Sigmoid => graph.apply("Sigmoid", &[&sum]),
+        Activation::Tanh => graph.apply("Tanh", &[&sum]),
+        Activation::Gaussian => {
+            let exponent = graph.floats("Mul", &sum, &[-0.5]);
+            graph.apply("Exp", &[&exponent])
+        }
+    }
+}
+
+fn finish(graph: &mut Graph, model: &Model, values: &Values) {
+    let network = model.network();
+    let width = Some(network.outputs());
+    let outputs = (0..network.outputs()).map(|index| &values[&network.output(index)]);
+    match &model.coding().output {
+        Output::Numbers(quantities) => {
+            let unscale = |(output, quantity): (_, &Quantity)| {
+                let x = graph.cast(output, DOUBLE);
+                let x = graph.doubles("Mul", &x, &[quantity.scale]);
+                graph.doubles("Add", &x, &[quantity.shift])
+            };
+            let columns: Vec<Value> = outputs.zip(quantities).map(unscale).collect();
+            let numbers = graph.side_by_side(columns.iter());
+            graph.add_output("outputs", numbers, DOUBLE, width);
+        }
+        Output::Classes(classes) => {
+            let mut scores = graph.side_by_side(outputs);
+            let class = graph.apply_with("ArgMax", &[&scores], &[("axis", 1), ("keepdims", 0)]);
+            if classes.softmax {
+                scores = graph.apply_with("Softmax", &[&scores], &[("axis", 1)]);
+            }
+            let scores = graph.cast(&scores, DOUBLE);
+            graph.add_output("outputs", scores, DOUBLE, width);
+            graph.add_output("class", class, INT64, None);
+        }
+    }
+    if model.mode() == Mode::Step {
+        let state = graph.side_by_side(network.nodes().iter().map(|node| &values[&node.id]));
+        graph.add_output("next_state", state, FLOAT, Some(network.nodes().len()));
+    }
+}

@@ -1,0 +1,122 @@
+//! The part of the C and Rust exports that is the same in both: the network as statements.
+//!
+//! They do what the evaluator does, operation for operation, and so give the same bits.
+
+use ann_graph::{Activation, Node, NodeId, Role, SETTLE_SWEEPS};
+
+use super::manual;
+use crate::{Mode, Model, Output, input::Feature};
+
+/// What differs between the languages.
+pub(super) struct Language {
+    /// What declares a variable that is set once, and one that is set again.
+    pub(super) constant: &'static str,
+    pub(super) variable: &'static str,
+    /// What follows a single-precision literal.
+    pub(super) suffix: &'static str,
+    pub(super) repeat: fn(usize) -> String,
+    pub(super) widen: fn(&str) -> String,
+    /// The helper functions, parted by empty lines, each after those that it calls.
+    pub(super) helpers: &'static str,
+}
+
+impl Language {
+    /// The instructions as a comment, and the helpers that `code` needs.
+    pub(super) fn preamble(&self, model: &Model, code: &str) -> String {
+        let mut needed = String::new();
+        for helper in self.helpers.trim_end().rsplit("\n\n") {
+            let signature = helper.lines().find(|line| !line.starts_with("//")).unwrap_or("");
+            let call = signature.split_inclusive('(').next().and_then(|s| s.rsplit(' ').next());
+            if call.is_some_and(|call| code.contains(call) || needed.contains(call)) {
+                needed = format!("{helper}\n\n{needed}");
+            }
+        }
+        let comment = |line: &String| format!("// {line}").trim_end().to_owned() + "\n";
+        manual::lines(model).iter().map(comment).collect::<String>() + "\n" + &needed
+    }
+
+    /// Statements that read `inputs`, keep `state` if the model steps, and fill `outputs`.
+    pub(super) fn body(&self, model: &Model) -> String {
+        let mut lines = self.features(model);
+        lines.extend(self.nodes(model));
+        for index in 0..model.network().outputs() {
+            let mut value = (self.widen)(&self.value(model, model.network().output(index)));
+            if let Output::Numbers(quantities) = &model.coding().output {
+                let (scale, shift) = (quantities[index].scale, quantities[index].shift);
+                value += &format!(" * {scale:?} + {shift:?}");
+            }
+            lines.push(format!("outputs[{index}] = {value};"));
+        }
+        lines.iter().map(|line| format!("    {line}\n")).collect()
+    }
+
+    fn features(&self, model: &Model) -> Vec<String> {
+        let statement = |(id, (input, feature))| {
+            let call = match feature {
+                Feature::Scaled(scaling) => {
+                    let ([low, high], shift, scale) =
+                        (scaling.limits(), scaling.shift, scaling.scale);
+                    format!("ne0_scaled(inputs[{input}], {low:?}, {high:?}, {shift:?}, {scale:?})")
+                }
+                Feature::Is { category, index, count } => {
+                    let share = self.literal(category.share);
+                    format!("ne0_category(inputs[{input}], {index}, {count}, {share})")
+                }
+                Feature::Missing => format!("ne0_missing(inputs[{input}])"),
+            };
+            format!("{} x{id} = {call};", self.constant)
+        };
+        model.used_features().map(statement).collect()
+    }
+
+    fn nodes(&self, model: &Model) -> Vec<String> {
+        let (mut lines, zero) = (Vec::new(), self.literal(0.0));
+        for component in model.network().components() {
+            let declared = component.cyclic || model.mode() == Mode::Step;
+            let updates = component.nodes.iter().flat_map(|&node| self.node(model, node, declared));
+            if component.cyclic && model.mode() == Mode::Settle {
+                let declare = |node: &Node| format!("{} n{} = {zero};", self.variable, node.id);
+                lines.extend(component.nodes.iter().map(declare));
+                lines.push((self.repeat)(SETTLE_SWEEPS) + " {");
+                lines.extend(updates.map(|line| format!("    {line}")));
+                lines.push("}".into());
+            } else {
+                lines.extend(updates);
+            }
+        }
+        lines
+    }
+
+    /// One statement an edge, since compilers limit the depth of an expression.
+    fn node(&self, model: &Model, node: Node, declared: bool) -> Vec<String> {
+        let (sum, edges) = (format!("s{}", node.id), model.network().incoming(node.id));
+        let activation = model.activation(node);
+        let declaration = if edges.is_empty() { self.constant } else { self.variable };
+        let mut lines = vec![format!("{declaration} {sum} = {};", self.literal(0.0))];
+        lines.extend(edges.iter().map(|edge| {
+            let (value, weight) = (self.value(model, edge.from), self.literal(edge.weight));
+            match activation {
+                Activation::Gaussian => format!("{sum} += ne0_distance({value}, {weight});"),
+                _ => format!("{sum} += {value} * {weight};"),
+            }
+        }));
+        let update = format!("{} = ne0_{}({sum});", self.value(model, node.id), activation.name());
+        lines.push(if declared { update } else { format!("{} {update}", self.constant) });
+        lines
+    }
+
+    /// Where a node's value is. The state holds the nodes in the order of their IDs.
+    fn value(&self, model: &Model, id: NodeId) -> String {
+        let network = model.network();
+        match (network.role(id), model.mode()) {
+            (Role::Input(_), _) => format!("x{id}"),
+            (Role::Bias, _) => self.literal(1.0),
+            (_, Mode::Settle) => format!("n{id}"),
+            (_, Mode::Step) => format!("state[{}]", network.nodes().partition_point(|n| n.id < id)),
+        }
+    }
+
+    fn literal(&self, value: f32) -> String {
+        format!("{value:?}{}", self.suffix)
+    }
+}

@@ -1,0 +1,39 @@
+//! A network together with what it takes to use it: how a row of values becomes its inputs, and
+//! what its outputs mean.
+//!
+//! A [`Model`] is stored as one JSON file, run by a [`Predictor`] and exported to ONNX, C, Rust or
+//! DOT. All of them take the same *row*: one `f64` for each [`Input`], in its own units, with NaN
+//! where the value is missing.
+//!
+//! ```
+//! use ann_graph::{Activation, Network};
+//! use model::{Coding, Input, Mode, Model, Output, Quantity};
+//!
+//! let mut network = Network::new(1, 1, Activation::Linear)?;
+//! network.add_edge(network.input(0), network.output(0), 1.0)?;
+//! let coding = Coding::new(
+//!     vec![Input::number("celsius", 0.0, 5.0)],
+//!     Output::Numbers(vec![Quantity { name: "fahrenheit".into(), shift: 32.0, scale: 9.0 }]),
+//! );
+//! let json = Model::new(&network, coding, Mode::Settle)?.to_json();
+//!
+//! let model = Model::from_json(json.as_bytes())?;
+//! assert_eq!(model.predictor().predict(&[100.0])?.values, [212.0]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod coding;
+mod error;
+mod export;
+mod input;
+mod model;
+mod output;
+mod predictor;
+
+pub use coding::Coding;
+pub use error::Error;
+pub use export::Format;
+pub use input::{Category, Input, Kind, Scaling};
+pub use model::{FORMAT, MAX_FILE_BYTES, Mode, Model};
+pub use output::{Classes, Output, Quantity};
+pub use predictor::{Prediction, Predictor};

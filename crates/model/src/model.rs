@@ -1,0 +1,98 @@
+//! The model and its file.
+
+use std::{fs::File, io::Read, path::Path};
+
+use ann_graph::Network;
+use serde::{Deserialize, Serialize};
+
+use crate::{Coding, Error};
+
+/// The version of the file format that is written.
+pub const FORMAT: u64 = 1;
+
+/// The longest file that is read: room for about 300,000 edges.
+pub const MAX_FILE_BYTES: usize = 32 << 20;
+
+/// How the network is run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mode {
+    /// Each row on its own, by [`Evaluator::settle`](ann_graph::Evaluator::settle).
+    Settle,
+    /// Each row is the next moment in time, by [`Evaluator::step`](ann_graph::Evaluator::step).
+    Step,
+}
+
+/// A network and a coding that fit each other.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Model(Stored);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Stored {
+    ne0_model: u64,
+    mode: Mode,
+    coding: Coding,
+    network: Network,
+}
+
+/// Read first, so that a newer file is called newer and not damaged.
+#[derive(Deserialize)]
+struct Version {
+    ne0_model: u64,
+}
+
+impl Model {
+    /// Joins the live part of a network to a coding.
+    pub fn new(network: &Network, coding: Coding, mode: Mode) -> Result<Self, Error> {
+        Error::count("inputs of the network", coding.width(), network.inputs())?;
+        Error::count("outputs of the network", coding.output.names().len(), network.outputs())?;
+        coding.check()?;
+        Ok(Self(Stored { ne0_model: FORMAT, mode, coding, network: network.pruned() }))
+    }
+
+    /// The network, every node of which reaches an output.
+    pub fn network(&self) -> &Network {
+        &self.0.network
+    }
+
+    /// The coding of its inputs and outputs.
+    pub fn coding(&self) -> &Coding {
+        &self.0.coding
+    }
+
+    /// How it is run.
+    pub fn mode(&self) -> Mode {
+        self.0.mode
+    }
+
+    /// The text of `model.json`. Reading it back restores every bit.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(&self.0).expect("a model has no map whose keys could fail")
+            + "\n"
+    }
+
+    /// Reads the text of `model.json`.
+    pub fn from_json(json: &[u8]) -> Result<Self, Error> {
+        if json.len() > MAX_FILE_BYTES {
+            return Err(Error::TooLarge);
+        }
+        let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+        let Version { ne0_model } = serde_json::from_slice(json).map_err(Error::Damaged)?;
+        if ne0_model != FORMAT {
+            return Err(Error::Format(ne0_model));
+        }
+        let stored: Stored = serde_json::from_slice(json).map_err(Error::Damaged)?;
+        Self::new(&stored.network, stored.coding, stored.mode)
+    }
+
+    /// Reads a file. An error names it.
+    pub fn load(path: &Path) -> Result<Self, Error> {
+        let read = || {
+            let mut json = Vec::new();
+            File::open(path)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut json)?;
+            Self::from_json(&json)
+        };
+        read().map_err(|problem| Error::File { path: path.into(), problem: Box::new(problem) })
+    }
+}

@@ -1,0 +1,89 @@
+//! Random models and awkward rows to try the exports on.
+
+use ann_graph::{Activation, Network, NodeId};
+use model::{Category, Classes, Coding, Input, Kind, Mode, Model, Output, Quantity, Scaling};
+use rand::{RngExt, SeedableRng, seq::IndexedRandom};
+use rand_pcg::Pcg64;
+
+/// Ends a string, a comment and a line in every language, and then tries to be code.
+pub(crate) const HOSTILE: &str = "\"; */ %s <b> ??/\n#error é\r\u{202e}{0} \\";
+
+pub(crate) struct Case {
+    pub(crate) model: Model,
+    pub(crate) rows: Vec<[f64; 4]>,
+}
+
+/// Every kind of output in both modes, with networks from edgeless to dense with cycles.
+pub(crate) fn all() -> Vec<Case> {
+    let case = |seed: usize| {
+        let mut rng = Pcg64::seed_from_u64(seed as u64);
+        let coding = Coding::new(inputs(), output(seed % 3));
+        let network = network(&mut rng, coding.width(), seed / 6 * 7);
+        let model = Model::new(&network, coding, [Mode::Settle, Mode::Step][seed % 2]).unwrap();
+        Case { model, rows: rows(&mut rng) }
+    };
+    (0..48).map(case).collect()
+}
+
+fn inputs() -> Vec<Input> {
+    let category = |(label, share): (&str, f32)| Category { label: label.into(), share };
+    let categories = [("a", 0.5), (HOSTILE, 0.3), ("", 0.1)].map(category).to_vec();
+    let limited = Scaling { shift: -1.5, scale: 2.0, range: Some([-20.0, 10.0]) };
+    // A spread of minutes, which single precision would lose.
+    let date = Scaling { shift: 19_000.0, scale: 0.001, range: Some([18_999.99, 19_000.01]) };
+    vec![
+        Input::number("plain", 0.0, 1.0),
+        Input { name: HOSTILE.into(), kind: Kind::Number(limited), flag_missing: true },
+        Input { name: "when".into(), kind: Kind::Date(date), flag_missing: false },
+        Input { name: "kind".into(), kind: Kind::Categories(categories), flag_missing: true },
+    ]
+}
+
+fn output(kind: usize) -> Output {
+    let names = [HOSTILE, "b", "c"].map(String::from);
+    match kind {
+        0 => Output::Numbers(names.map(|name| Quantity { name, shift: -7.0, scale: 2.5 }).into()),
+        _ => Output::Classes(Classes {
+            name: HOSTILE.into(),
+            labels: names.into(),
+            softmax: kind == 1,
+        }),
+    }
+}
+
+fn network(rng: &mut Pcg64, inputs: usize, edges: usize) -> Network {
+    use Activation::{Gaussian, Linear, Relu, Sigmoid, Tanh};
+    let activations = [Gaussian, Linear, Relu, Sigmoid, Tanh];
+    let mut network = Network::new(inputs, 3, Linear).unwrap();
+    network.set_activation(network.output(2), *activations.choose(rng).unwrap()).unwrap();
+    for _ in 0..edges / 7 {
+        network.add_node(*activations.choose(rng).unwrap()).unwrap();
+    }
+    while network.edges().len() < edges {
+        let from = NodeId(rng.random_range(0..=inputs + network.nodes().len()) as u32);
+        let to = network.nodes().choose(rng).unwrap().id;
+        if network.weight(from, to).is_none() {
+            network.add_edge(from, to, rng.random_range(-1.5..1.5)).unwrap();
+        }
+    }
+    network
+}
+
+fn rows(rng: &mut Pcg64) -> Vec<[f64; 4]> {
+    let extremes = [0.0, -1.0, 2.5, 3.0, f64::NAN, 1e9, -1e30, 1e300, f64::NEG_INFINITY];
+    let row = |index: usize| {
+        let usual = [
+            rng.random_range(-3.0..3.0),
+            rng.random_range(-6.0..3.0),
+            rng.random_range(18_999.998..19_000.002),
+            f64::from(rng.random_range(0..3)),
+        ];
+        // The extremes come last, since a network that steps may never forget them.
+        let odds = if index < 20 { 0.0 } else { 0.4 };
+        usual
+            .map(|value| if rng.random_bool(odds) { *extremes.choose(rng).unwrap() } else { value })
+    };
+    let mut rows: Vec<[f64; 4]> = (0..50).map(row).collect();
+    rows.extend(extremes.map(|value| [value; 4]));
+    rows
+}
