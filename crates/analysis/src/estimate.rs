@@ -1,0 +1,121 @@
+//! Estimates with 95% confidence intervals.
+
+use std::fmt;
+
+use rand::{SeedableRng, seq::IndexedRandom};
+use rand_pcg::Pcg64Mcg;
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+use crate::{Summary, geometric_mean, mean, quantile};
+
+/// The share of the distribution beyond each end of an interval.
+const TAIL: f64 = 0.025;
+/// The standard normal quantile at `1 − TAIL`.
+const Z: f64 = 1.959_963_984_540_054;
+const RESAMPLES: usize = 2000;
+
+/// A value and its 95% confidence interval. It prints as `value [low, high]`, to the precision
+/// asked for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Estimate {
+    /// The statistic of the sample itself.
+    pub value: f64,
+    /// The interval's lower end.
+    pub low: f64,
+    /// The interval's upper end.
+    pub high: f64,
+}
+
+impl Estimate {
+    /// The mean with Student's t interval. It needs two values.
+    pub fn mean(values: &[f64]) -> Option<Self> {
+        let summary = Summary::of(values)?;
+        let count = summary.count as f64;
+        let t = StudentsT::new(0.0, 1.0, count - 1.0).ok()?.inverse_cdf(1.0 - TAIL);
+        Some(Self::around(summary.mean, summary.mean, t * summary.sd() / count.sqrt()))
+    }
+
+    /// A success rate with Wilson's interval, which stays honest at no and at all successes.
+    pub fn proportion(successes: usize, trials: usize) -> Option<Self> {
+        if trials == 0 || successes > trials {
+            return None;
+        }
+        let (n, rate) = (trials as f64, successes as f64 / trials as f64);
+        let prior = Z * Z / n;
+        let centre = (rate + prior / 2.0) / (1.0 + prior);
+        let margin = Z * ((rate * (1.0 - rate) + prior / 4.0) / n).sqrt() / (1.0 + prior);
+        let Self { value, low, high } = Self::around(rate, centre, margin);
+        Some(Self { value, low: low.clamp(0.0, rate), high: high.clamp(rate, 1.0) })
+    }
+
+    /// The mean of `a` divided by the mean of `b`, for independent samples, by the bootstrap.
+    pub fn ratio_of_means(a: &[f64], b: &[f64]) -> Option<Self> {
+        Self::geometric_mean_ratio(&[(a, b)])
+    }
+
+    /// The geometric mean of several ratios of means, such as one speed-up for each task.
+    pub fn geometric_mean_ratio(pairs: &[(&[f64], &[f64])]) -> Option<Self> {
+        let groups: Vec<&[f64]> = pairs.iter().flat_map(|&(a, b)| [a, b]).collect();
+        Self::bootstrap(&groups, |groups| {
+            let means: Option<Vec<f64>> =
+                groups.iter().map(|group| mean(group.iter().copied().copied())).collect();
+            geometric_mean(means?.chunks(2).map(|pair| pair[0] / pair[1]))
+        })
+    }
+
+    /// Any statistic of independent groups with its percentile bootstrap interval: each group is
+    /// resampled on its own, 2,000 times, from a fixed seed. Every group needs two members, and
+    /// the statistic must be finite on the sample and on at least 95% of the resamples.
+    pub fn bootstrap<T>(
+        groups: &[&[T]],
+        statistic: impl Fn(&[Vec<&T>]) -> Option<f64>,
+    ) -> Option<Self> {
+        if groups.iter().any(|group| group.len() < 2) {
+            return None;
+        }
+        let statistic = |sample: &[Vec<&T>]| statistic(sample).filter(|value| value.is_finite());
+        let mut sample: Vec<Vec<&T>> = groups.iter().map(|group| group.iter().collect()).collect();
+        let value = statistic(&sample)?;
+        let mut rng = Pcg64Mcg::seed_from_u64(0);
+        let mut values = Vec::with_capacity(RESAMPLES);
+        for _ in 0..RESAMPLES {
+            for (members, group) in sample.iter_mut().zip(groups) {
+                for member in members {
+                    *member = group.choose(&mut rng)?;
+                }
+            }
+            values.extend(statistic(&sample));
+        }
+        if (values.len() as f64) < (1.0 - 2.0 * TAIL) * RESAMPLES as f64 {
+            return None;
+        }
+        Some(Self { value, low: quantile(&values, TAIL)?, high: quantile(&values, 1.0 - TAIL)? })
+    }
+
+    /// The difference between two independent estimates, with each end of the interval recovered
+    /// from theirs. For two Wilson intervals this is Newcombe's method.
+    pub fn minus(self, other: Self) -> Self {
+        let value = self.value - other.value;
+        Self {
+            value,
+            low: value - libm::hypot(self.value - self.low, other.high - other.value),
+            high: value + libm::hypot(self.high - self.value, other.value - other.low),
+        }
+    }
+
+    /// The estimate in another unit, such as percent. The factor must be positive.
+    pub fn scaled(self, factor: f64) -> Self {
+        Self { value: self.value * factor, low: self.low * factor, high: self.high * factor }
+    }
+
+    fn around(value: f64, centre: f64, margin: f64) -> Self {
+        Self { value, low: centre - margin, high: centre + margin }
+    }
+}
+
+impl fmt::Display for Estimate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let digits = f.precision().unwrap_or(2);
+        write!(f, "{:.digits$} [{:.digits$}, {:.digits$}]", self.value, self.low, self.high)
+    }
+}
