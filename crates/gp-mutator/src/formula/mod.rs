@@ -1,0 +1,97 @@
+//! A mutation operator as a parse tree.
+
+mod node;
+mod parse;
+mod print;
+
+use ann_graph::WeightMutation;
+use serde::{Deserialize, Serialize};
+
+pub use node::Function;
+pub(crate) use node::{Node, Operator};
+pub use parse::ParseError;
+
+/// A rule that gives a weight's new value, such as `WEIGHT + 0.5 * RAND`.
+///
+/// | Text | Meaning |
+/// |---|---|
+/// | `WEIGHT` | The weight before the mutation |
+/// | `RAND` | Uniform in ±1, drawn anew at each place where it stands |
+/// | `0.5`, `-2e-3`, `PI` | Constants |
+/// | `+ - * /` or `+ − × ÷`, brackets | As usual |
+/// | `sin cos tan ln exp sqrt` | See [`Function`] |
+///
+/// Letter case does not matter. Where the result is not finite, the weight stays as it was.
+///
+/// ```
+/// use ann_graph::WeightMutation;
+/// use gp_mutator::Formula;
+///
+/// let formula: Formula = "(WEIGHT + (1 ÷ RAND))".parse()?;
+/// assert_eq!(formula.to_string(), "WEIGHT + 1 / RAND");
+/// assert_eq!(formula.mutate(3.0, &mut || 0.5), 5.0);
+/// assert_eq!(formula.mutate(3.0, &mut || 0.0), 3.0);
+/// # Ok::<(), gp_mutator::ParseError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Formula {
+    /// In prefix order, so that every subtree is a slice.
+    nodes: Vec<Node>,
+}
+
+impl Formula {
+    /// The most levels that a formula may have.
+    pub const MAX_DEPTH: usize = 200;
+
+    /// The most nodes that a formula may have.
+    pub const MAX_SIZE: usize = 10_000;
+
+    /// The number of nodes.
+    pub fn size(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// The number of levels; a lone terminal has one.
+    pub fn depth(&self) -> usize {
+        // Read backwards, a node's arguments are the top of the stack.
+        let mut depths = Vec::new();
+        for node in self.nodes.iter().rev() {
+            let deepest = depths.drain(depths.len() - node.arity()..).max();
+            depths.push(deepest.unwrap_or(0) + 1);
+        }
+        depths[0]
+    }
+}
+
+impl WeightMutation for Formula {
+    fn mutate(&self, weight: f32, rand: &mut dyn FnMut() -> f32) -> f32 {
+        let result = evaluate(&self.nodes, &mut 0, weight, rand);
+        if result.is_finite() { result } else { weight }
+    }
+}
+
+/// The value of the subtree at `next`, which is moved past it.
+fn evaluate(nodes: &[Node], next: &mut usize, weight: f32, rand: &mut dyn FnMut() -> f32) -> f32 {
+    *next += 1;
+    match nodes[*next - 1] {
+        Node::Weight => weight,
+        Node::Rand => rand(),
+        Node::Constant(value) => value,
+        Node::Call(function) => function.apply(evaluate(nodes, next, weight, rand)),
+        Node::Binary(operator) => {
+            let left = evaluate(nodes, next, weight, rand);
+            operator.apply(left, evaluate(nodes, next, weight, rand))
+        }
+    }
+}
+
+/// The subtree whose root is `nodes[0]`, and whatever follows it.
+pub(crate) fn split_subtree(nodes: &[Node]) -> (&[Node], &[Node]) {
+    let (mut end, mut missing) = (0, 1);
+    while missing > 0 {
+        missing = missing - 1 + nodes[end].arity();
+        end += 1;
+    }
+    nodes.split_at(end)
+}

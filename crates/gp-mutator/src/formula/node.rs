@@ -1,0 +1,112 @@
+//! What a formula is made of.
+
+use serde::{Deserialize, Serialize};
+
+use crate::maths;
+
+/// One node of a parse tree.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Node {
+    Weight,
+    Rand,
+    /// Always finite.
+    Constant(f32),
+    Call(Function),
+    Binary(Operator),
+}
+
+impl Node {
+    pub(crate) fn arity(self) -> usize {
+        match self {
+            Self::Weight | Self::Rand | Self::Constant(_) => 0,
+            Self::Call(_) => 1,
+            Self::Binary(_) => 2,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+}
+
+impl Operator {
+    #[inline(always)]
+    pub(crate) fn apply(self, left: f32, right: f32) -> f32 {
+        match self {
+            Self::Add => left + right,
+            Self::Subtract => left - right,
+            Self::Multiply => left * right,
+            Self::Divide => left / right,
+        }
+    }
+
+    pub(super) fn symbol(self) -> char {
+        match self {
+            Self::Add => '+',
+            Self::Subtract => '-',
+            Self::Multiply => '*',
+            Self::Divide => '/',
+        }
+    }
+
+    /// Higher binds tighter.
+    pub(super) fn precedence(self) -> u8 {
+        match self {
+            Self::Add | Self::Subtract => 1,
+            Self::Multiply | Self::Divide => 2,
+        }
+    }
+}
+
+/// A function of one argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Function {
+    /// The sine of an angle in radians. Angles past ±65,536 have no sine, cosine or tangent.
+    Sin,
+    /// The cosine.
+    Cos,
+    /// The tangent.
+    Tan,
+    /// The natural logarithm of the argument's magnitude.
+    Ln,
+    /// The exponential.
+    Exp,
+    /// The square root of the argument's magnitude.
+    Sqrt,
+}
+
+impl Function {
+    /// Every function.
+    pub const ALL: [Self; 6] = [Self::Sin, Self::Cos, Self::Tan, Self::Ln, Self::Exp, Self::Sqrt];
+
+    #[inline(always)]
+    pub(crate) fn apply(self, x: f32) -> f32 {
+        match self {
+            Self::Sin => maths::sin_cos(x).0,
+            Self::Cos => maths::sin_cos(x).1,
+            Self::Tan => {
+                let (sin, cos) = maths::sin_cos(x);
+                sin / cos
+            }
+            Self::Ln => maths::ln_abs(x),
+            Self::Exp => maths::exp(x),
+            Self::Sqrt => x.abs().sqrt(),
+        }
+    }
+
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Sin => "sin",
+            Self::Cos => "cos",
+            Self::Tan => "tan",
+            Self::Ln => "ln",
+            Self::Exp => "exp",
+            Self::Sqrt => "sqrt",
+        }
+    }
+}
