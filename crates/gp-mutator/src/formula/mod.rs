@@ -3,6 +3,7 @@
 mod node;
 mod parse;
 mod print;
+mod simplify;
 
 use ann_graph::WeightMutation;
 use serde::{Deserialize, Serialize};
@@ -37,7 +38,7 @@ pub use parse::ParseError;
 #[serde(try_from = "String", into = "String")]
 pub struct Formula {
     /// In prefix order, so that every subtree is a slice.
-    nodes: Vec<Node>,
+    pub(crate) nodes: Vec<Node>,
 }
 
 impl Formula {

@@ -17,7 +17,7 @@ impl From<Formula> for String {
 }
 
 /// The tree in `nodes`, in brackets if its root binds less tightly than `precedence`.
-fn text(nodes: &[Node], precedence: u8) -> String {
+pub(super) fn text(nodes: &[Node], precedence: u8) -> String {
     match nodes[0] {
         Node::Weight => "WEIGHT".into(),
         Node::Rand => "RAND".into(),

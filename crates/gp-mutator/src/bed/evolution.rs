@@ -1,0 +1,58 @@
+//! The evolutionary algorithm. All runs advance together, so that their children fill the lanes.
+
+use ann_graph::maths::clamp;
+use rand::SeedableRng;
+use rand_pcg::Pcg32;
+
+use super::{BedSettings, TestBed, mutation::Mutation, noise::Noise, populations::Populations};
+use crate::{Formula, LANES, Lanes, Problem};
+
+#[inline(always)]
+pub(super) fn mean_error(
+    settings: BedSettings,
+    problem: &dyn Problem,
+    formula: &Formula,
+    mut rng: Pcg32,
+) -> f64 {
+    let weights = problem.weights();
+    let mut parents = Populations::new(settings.runs, settings.population, weights);
+    let mut mutation = Mutation::new(formula, weights);
+    // Child c is lane c % LANES of block c / LANES, and belongs to run c / population.
+    let blocks = (settings.runs * settings.population).div_ceil(LANES);
+    let mut children = vec![Lanes::ZERO; blocks * weights];
+    let mut errors = vec![0.0; blocks * LANES];
+
+    for generation in 0..=settings.generations {
+        for (index, block) in children.chunks_exact_mut(weights).enumerate() {
+            if generation == 0 {
+                randomise(block, Noise::new(&mut rng));
+            } else {
+                parents.breed(index * LANES, settings.recombination, block, &mut rng);
+                mutate(block, &mut mutation, settings.mutation, &mut rng);
+            }
+            errors[index * LANES..][..LANES].copy_from_slice(&*problem.errors(block));
+        }
+        parents.admit(&children, &errors);
+    }
+    parents.mean_error()
+}
+
+#[inline(always)]
+fn randomise(block: &mut [Lanes], noise: Noise) {
+    for (row, lanes) in block.iter_mut().enumerate() {
+        lanes.update(|lane, _| TestBed::WEIGHT_BOUND * noise.uniform(row * LANES + lane));
+    }
+}
+
+#[inline(always)]
+fn mutate(block: &mut [Lanes], mutation: &mut Mutation, rate: f32, rng: &mut Pcg32) {
+    let chosen = Noise::new(rng);
+    // A generator of its own, or the number of RANDs would shift every later choice.
+    let mutated = mutation.evaluate(block, &mut Pcg32::from_rng(rng));
+    for (row, (lanes, mutated)) in block.iter_mut().zip(mutated).enumerate() {
+        lanes.update(|lane, weight| {
+            let applies = chosen.chance(row * LANES + lane, rate) & mutated[lane].is_finite();
+            if applies { clamp(mutated[lane], TestBed::WEIGHT_BOUND) } else { weight }
+        });
+    }
+}

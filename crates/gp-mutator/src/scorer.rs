@@ -1,0 +1,44 @@
+//! Scores formulas in parallel, and none twice.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use crate::Formula;
+
+/// An error function over formulas, with a memory.
+///
+/// A formula is scored in its [simplified](Formula::simplified) form, so those that act alike
+/// share one score and cannot win by a luckier use of the random numbers. A search is fixed by its
+/// seed and these scores: to resume one, restore [`known`](Self::known) and run it again.
+pub struct Scorer<'a> {
+    error: Box<dyn Fn(&Formula) -> f64 + Sync + 'a>,
+    /// The error of each simplified formula so far, by its text.
+    pub known: BTreeMap<String, f64>,
+}
+
+impl<'a> Scorer<'a> {
+    /// `error` must give the same number whenever it gets the same formula. Lower is better, and
+    /// a negative number or NaN counts as infinite.
+    pub fn new(error: impl Fn(&Formula) -> f64 + Sync + 'a) -> Self {
+        Self { error: Box::new(error), known: BTreeMap::new() }
+    }
+
+    /// The error of each formula.
+    pub fn score(&mut self, formulas: &[Formula]) -> Vec<f64> {
+        let simplified: Vec<_> = formulas.iter().map(Formula::simplified).collect();
+        let keys: Vec<_> = simplified.iter().map(Formula::to_string).collect();
+        let unknown: BTreeMap<_, _> = keys
+            .iter()
+            .zip(&simplified)
+            .filter(|(key, _)| !self.known.contains_key(*key))
+            .collect();
+        let scored: Vec<_> = unknown
+            .into_par_iter()
+            .map(|(key, formula)| (key.clone(), (self.error)(formula)))
+            .map(|(key, error)| (key, if error >= 0.0 { error } else { f64::INFINITY }))
+            .collect();
+        self.known.extend(scored);
+        keys.iter().map(|key| self.known[key]).collect()
+    }
+}
