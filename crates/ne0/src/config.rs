@@ -1,0 +1,227 @@
+//! Every setting of a run.
+
+use ann_graph::Activation;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Operator, Prior};
+
+const MAX_POPULATION: usize = 1_000_000;
+const MAX_SAMPLES: usize = 100_000;
+
+/// The settings of a run. Start from [`Config::adaptive`] or [`Config::paper`], and change fields.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Config {
+    /// Individuals in each generation.
+    pub population: usize,
+    /// Individuals drawn to choose one parent.
+    pub tournament: usize,
+    /// Whether the best individual goes on unchanged. It takes effect from a population of 2.
+    pub elitism: bool,
+    /// New weights are uniform in plus or minus this.
+    pub weight_range: f32,
+    /// Whether the sizes of weight steps are learned. Otherwise Modify Weight adds a value that is
+    /// uniform in the weight range, and the other operators' steps are drawn around that size.
+    pub adapt_steps: bool,
+    /// Whether edges may start at the bias node.
+    pub bias: bool,
+    /// Whether a new edge may close a cycle.
+    pub cycles: bool,
+    /// Whether each output starts with an edge to itself.
+    pub self_loops: bool,
+    /// The outputs' first activation.
+    pub output_activation: Activation,
+    /// The activation of a node that Add Node makes.
+    pub hidden_activation: Activation,
+    /// What Modify Activation and Graft choose from.
+    pub activations: Vec<Activation>,
+    /// The operators in use.
+    pub operators: Vec<Operator>,
+    /// No operator takes a network past this many hidden nodes.
+    pub max_hidden_nodes: usize,
+    /// No operator takes a network past this many edges.
+    pub max_edges: usize,
+    /// Whether the winner is chosen by the task's validation score, where it has one.
+    pub validation: bool,
+    /// How many mutations a child gets.
+    pub mutations: Mutations,
+    /// How each mutation's operator is chosen.
+    pub choice: Choice,
+    /// What size costs.
+    pub penalty: Penalty,
+    /// When to start again from new networks.
+    pub restart: Restart,
+    /// How winners are found on a noisy task.
+    pub noise: Noise,
+    /// When to stop.
+    pub stop: Stop,
+}
+
+/// How many mutations a child gets.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub enum Mutations {
+    /// The paper's rule: one draw for each pair of an input and an output.
+    Draws {
+        /// The chance that a draw brings a mutation, the paper's `P_m`.
+        probability: f64,
+    },
+    /// One mutation, and then more for as long as a coin comes up.
+    Chain {
+        /// The chance of each further mutation.
+        more: f64,
+    },
+}
+
+/// How each mutation's operator is chosen.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub enum Choice {
+    /// With equal odds.
+    Uniform,
+    /// The paper's Algorithm 2: by the success of each operator after the previous one.
+    Transitions {
+        /// A row for each previous operator, in the order of `operators`. NaN, for a pair that
+        /// was never met, reads as 0.
+        matrix: Vec<Vec<f64>>,
+    },
+    /// By what each operator has lately gained for the evaluations it cost.
+    Learned {
+        /// The share of all choices that is spread evenly, so that no operator dies out.
+        floor: f64,
+        /// What earlier runs found. Without it the odds start equal.
+        #[serde(default)]
+        prior: Option<Prior>,
+    },
+}
+
+/// What a network's size costs in selection, as fractions of its fitness's magnitude. Reported
+/// fitness never includes it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Penalty {
+    /// For each edge.
+    pub edge: f64,
+    /// For each squared weight.
+    pub weight: f64,
+}
+
+/// When to give up on a population and start again. The best network so far is kept aside.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Restart {
+    /// Generations without a gain. 0 means never.
+    pub patience: u64,
+    /// The smallest gain that counts, as a fraction of the fitness's magnitude.
+    pub gain: f64,
+}
+
+/// On a noisy task the title is won in duels on fresh seeds, never by one score.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Noise {
+    /// Generations from one duel between the title holder and the population's best to the next.
+    pub duel_every: u64,
+    /// The seeds that both meet in a duel.
+    pub duel_seeds: usize,
+    /// The seeds that the winner's reported fitness is a mean over. Nothing else uses them.
+    pub final_seeds: usize,
+}
+
+/// A run ends after the generation in which any of these is met.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Stop {
+    /// Whether to stop once the task is solved.
+    pub when_solved: bool,
+    /// A fitness that is good enough. Reaching it counts as solving the task.
+    pub target: Option<f64>,
+    /// Generations after the founders.
+    pub generations: Option<u64>,
+    /// Scorings by the task.
+    pub evaluations: Option<u64>,
+    /// Wall time since the run was started or resumed. Only this makes a run unrepeatable.
+    pub seconds: Option<f64>,
+}
+
+/// Why a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum StopReason {
+    /// The task was solved, or the target was reached.
+    Solved,
+    /// The generations were used up.
+    Generations,
+    /// The evaluations were used up.
+    Evaluations,
+    /// The time was up.
+    Time,
+    /// Mutations no longer changed any network, so no evaluation budget could ever be spent.
+    Frozen,
+}
+
+impl Config {
+    /// Finds a setting that is out of range.
+    pub fn check(&self) -> Result<(), Error> {
+        let count = |name, value: usize, most: usize| {
+            Error::unless((1..=most).contains(&value), name, &format!("must be from 1 to {most}"))
+        };
+        let amount = |name, value: f64| {
+            Error::unless(value.is_finite() && value >= 0.0, name, "must be a number, 0 or more")
+        };
+        let fraction = |name, value: f64, most: f64| {
+            Error::unless((0.0..=most).contains(&value), name, &format!("must be from 0 to {most}"))
+        };
+        count("population", self.population, MAX_POPULATION)?;
+        count("tournament", self.tournament, MAX_POPULATION)?;
+        count("noise.duel_seeds", self.noise.duel_seeds, MAX_SAMPLES)?;
+        count("noise.final_seeds", self.noise.final_seeds, MAX_SAMPLES)?;
+        Error::unless(self.noise.duel_every > 0, "noise.duel_every", "must be 1 or more")?;
+        let range = self.weight_range > 0.0 && self.weight_range <= ann_graph::MAX_WEIGHT;
+        Error::unless(range, "weight_range", "must be above 0 and at most 1e6")?;
+        amount("penalty.edge", self.penalty.edge)?;
+        amount("penalty.weight", self.penalty.weight)?;
+        amount("restart.gain", self.restart.gain)?;
+        amount("stop.seconds", self.stop.seconds.unwrap_or(0.0))?;
+        Error::unless(
+            self.stop.target.is_none_or(f64::is_finite),
+            "stop.target",
+            "must be finite",
+        )?;
+        match self.mutations {
+            Mutations::Draws { probability } => {
+                fraction("mutations.draws.probability", probability, 1.0)?
+            }
+            Mutations::Chain { more } => fraction("mutations.chain.more", more, 0.99)?,
+        }
+        for (name, activations) in [
+            ("output_activation", &[self.output_activation][..]),
+            ("hidden_activation", &[self.hidden_activation]),
+            ("activations", &self.activations),
+        ] {
+            Error::unless(!activations.is_empty(), name, "must not be empty")?;
+            let computing = !activations.contains(&Activation::Identity);
+            Error::unless(computing, name, "cannot be identity, which is for inputs; use linear")?;
+        }
+        let operators = &self.operators;
+        let distinct = (0..operators.len()).all(|i| !operators[..i].contains(&operators[i]));
+        let listed = distinct && !operators.is_empty();
+        Error::unless(listed, "operators", "must name at least one operator, and none twice")?;
+        match &self.choice {
+            Choice::Uniform => Ok(()),
+            Choice::Transitions { matrix } => {
+                let size = operators.len();
+                let square = matrix.len() == size && matrix.iter().all(|row| row.len() == size);
+                let name = "choice.transitions.matrix";
+                Error::unless(square, name, &format!("needs {size} rows of {size} numbers"))?;
+                let mut known = matrix.iter().flatten().filter(|cell| !cell.is_nan());
+                known.try_for_each(|&cell| fraction(name, cell, 1.0))
+            }
+            Choice::Learned { floor, prior } => {
+                fraction("choice.learned.floor", *floor, 1.0)?;
+                prior.as_ref().map_or(Ok(()), Prior::check)
+            }
+        }
+    }
+}

@@ -1,0 +1,338 @@
+//! The driver: which round comes next, and when the run is over.
+
+use std::{
+    sync::{Arc, Mutex, PoisonError},
+    time::Instant,
+};
+
+use ann_graph::{Activation, Network, Score, Spec, Task, WeightMutation};
+
+use crate::{
+    Candidate, Config, Error, Outcome, State, StopReason,
+    breeding::{Breeding, Child},
+    champion::{Champion, mean_scores},
+    individual::{Individual, leader, merit},
+    judge::Judge,
+    learning::Policy,
+    random::{Purpose, seed_for},
+    records::Cost,
+    workers::Workers,
+};
+
+/// Generations without one evaluation, after which a run has nothing left to try.
+const FROZEN_AFTER: u64 = 10_000;
+/// Generations without one finite score, after which the task is taken to be broken.
+const BROKEN_AFTER: u64 = 100;
+
+/// A run. It owns no files and prints nothing: the caller steps it and decides what to keep.
+pub struct Evolution {
+    config: Config,
+    state: State,
+    formula: Option<Arc<dyn WeightMutation>>,
+    policy: Policy,
+    /// The next generation, built in the buffers of the last but one.
+    children: Vec<Child>,
+    workers: Workers,
+    started: Instant,
+    out_of_time: bool,
+}
+
+impl Evolution {
+    /// A new run. The seed fixes every bit of it, at any number of threads.
+    pub fn new(spec: Spec, config: Config, seed: u64) -> Result<Self, Error> {
+        config.check()?;
+        let state = State::new(spec, &config, seed);
+        Self::resume(config, state)
+    }
+
+    /// Goes on from a saved state. With the same settings, or only a larger budget, the result is
+    /// that of a run that never stopped.
+    pub fn resume(config: Config, mut state: State) -> Result<Self, Error> {
+        config.check()?;
+        state.revive(&config)?;
+        let Spec { inputs, outputs, .. } = state.spec;
+        let blank = Individual::unscored(Network::new(inputs, outputs, Activation::Linear)?);
+        let founder_edges = (inputs + usize::from(config.self_loops)) * outputs;
+        let problem = format!("must leave room for the {founder_edges} edges of a founder");
+        Error::unless(founder_edges <= config.max_edges, "max_edges", &problem)?;
+        let child =
+            || Child { individual: blank.clone(), trials: Vec::new(), cost: Cost::default() };
+        let mut evolution = Self {
+            children: (0..config.population).map(|_| child()).collect(),
+            config,
+            state,
+            formula: None,
+            policy: Policy::default(),
+            workers: Workers::new(),
+            started: Instant::now(),
+            out_of_time: false,
+        };
+        if evolution.limit_reached().is_none() {
+            evolution.state.verdict = None;
+        }
+        Ok(evolution)
+    }
+
+    /// Makes founders copies of this network, from the next founding on.
+    pub fn start_from(&mut self, network: Network) -> Result<(), Error> {
+        let (spec, config) = (self.state.spec, &self.config);
+        for (what, expected, found) in [
+            ("inputs in the starting network", spec.inputs, network.inputs()),
+            ("outputs in the starting network", spec.outputs, network.outputs()),
+        ] {
+            if expected != found {
+                return Err(ann_graph::Error::Mismatch { what, expected, found }.into());
+            }
+        }
+        const SMALL: &str = "is less than the starting network has";
+        Error::unless(network.edges().len() <= config.max_edges, "max_edges", SMALL)?;
+        Error::unless(
+            network.hidden().len() <= config.max_hidden_nodes,
+            "max_hidden_nodes",
+            SMALL,
+        )?;
+        self.state.start = Some(network);
+        Ok(())
+    }
+
+    /// Makes this rule Modify Weight. It is not part of the state: set it again after a resume.
+    pub fn set_weight_mutation(&mut self, rule: Arc<dyn WeightMutation>) {
+        self.formula = Some(rule);
+    }
+
+    /// Whether a generation may use rayon's current pool, which it does only when that pays.
+    /// Turn it off when each thread has a run of its own.
+    pub fn set_parallel(&mut self, parallel: bool) {
+        self.workers.allowed = parallel;
+    }
+
+    /// The settings.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// What a checkpoint stores.
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    /// Steps until the run is over.
+    pub fn run(&mut self, task: &dyn Task) -> Result<Outcome, Error> {
+        let parallel = self.workers.allowed;
+        let mut finish = || {
+            while self.stopped().is_none() {
+                self.step(task)?;
+            }
+            self.outcome()
+        };
+        // Entering the pool once saves putting this thread to sleep in every generation.
+        if parallel { rayon::scope(|_| finish()) } else { finish() }
+    }
+
+    /// Plays one round: a generation or, on a noisy task, sometimes a duel. After an error the
+    /// run is as it was before the call. A run that is over stays as it is.
+    pub fn step(&mut self, task: &dyn Task) -> Result<(), Error> {
+        self.play(&Judge::Task(task))
+    }
+
+    /// The networks that the next round needs scores for. There may be none, and the round must
+    /// still be told. Asking changes nothing, and a run that is told has no validation.
+    pub fn ask(&mut self) -> Result<Vec<Candidate>, Error> {
+        let judge = Judge::Asking(Mutex::default());
+        self.play(&judge)?;
+        let Judge::Asking(candidates) = judge else { return Ok(Vec::new()) };
+        Ok(candidates.into_inner().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Plays the next round with the scores of what [`ask`](Self::ask) gave, in the same order.
+    pub fn tell(&mut self, scores: &[Score]) -> Result<(), Error> {
+        self.play(&Judge::Telling(scores, Mutex::default()))
+    }
+
+    /// Why the run is over, or `None` while there are rounds to play.
+    pub fn stopped(&self) -> Option<StopReason> {
+        match &self.state.verdict {
+            Some((_, _, reason)) => Some(*reason),
+            None => self.limit_reached().filter(|_| !self.state.spec.noisy),
+        }
+    }
+
+    /// The winner so far, and the run's records.
+    pub fn outcome(&self) -> Result<Outcome, Error> {
+        let state = &self.state;
+        let mut cost = state.cost;
+        let verdict = state.verdict.as_ref().map(|(champion, extra, _)| {
+            cost.add(*extra);
+            champion
+        });
+        let Champion { individual, validation } = match verdict.or(state.champion.as_ref()) {
+            Some(champion) if champion.individual.score.fitness.is_finite() => champion,
+            _ if state.generations == 0 => return Err(Error::NotStarted),
+            _ => return Err(Error::NoFiniteScore(cost.non_finite)),
+        };
+        Ok(Outcome {
+            network: individual.network.pruned(),
+            fitness: individual.score.fitness,
+            validation: *validation,
+            solved: self.is_good_enough(individual.score),
+            stopped: self.stopped(),
+            generations: state.generations.saturating_sub(1),
+            evaluations: cost.evaluations,
+            non_finite: cost.non_finite,
+            restarts: state.restarts,
+            lineage: state.lineage.log(individual.ancestor),
+            history: state.history.all().to_vec(),
+            tallies: state.tallies.clone(),
+        })
+    }
+
+    fn play(&mut self, judge: &Judge<'_>) -> Result<(), Error> {
+        if self.stopped().is_some() {
+            return judge.confirm();
+        }
+        if self.state.champion.is_none() && self.state.generations >= BROKEN_AFTER {
+            return Err(Error::NoFiniteScore(self.state.cost.non_finite));
+        }
+        match self.limit_reached() {
+            Some(reason) => self.duel(judge, Some(reason)),
+            None if self.state.duel_due => self.duel(judge, None),
+            None => self.generation(judge),
+        }
+    }
+
+    fn generation(&mut self, judge: &Judge<'_>) -> Result<(), Error> {
+        let Self { config, state, policy, children, workers, .. } = self;
+        let founders = state.needs_founders(config);
+        policy.revise(config, &state.learner, if founders { 0 } else { state.attempt.age });
+        for child in children.iter_mut() {
+            child.trials.clear();
+            child.cost = Cost::default();
+        }
+        let breeding = Breeding { config, state, policy, formula: self.formula.as_deref(), judge };
+        let mut cost = Cost::default();
+        if founders {
+            breeding.found(children, workers)?;
+        } else {
+            cost = breeding.breed(children, workers)?;
+        }
+        children.iter().for_each(|child| cost.add(child.cost));
+
+        // Only a leader that sets a record for its population can be a new champion.
+        let individuals = children.iter().map(|child| &child.individual);
+        let best = individuals.reduce(|best, next| if next.beats(best) { next } else { best });
+        let record = if founders { f64::NEG_INFINITY } else { state.attempt.record };
+        let challenger = best.filter(|best| best.merit > record || best.score.solved);
+        let challenger = challenger.filter(|_| !state.spec.noisy || state.champion.is_none());
+        let validation = match challenger {
+            Some(best) if config.validation && !state.spec.noisy => {
+                judge.validate(&best.evaluator)?
+            }
+            _ => None,
+        };
+        validation.into_iter().for_each(|fitness| cost.count(fitness.into()));
+        let holder = state.champion.as_ref();
+        let crowned = challenger.is_some_and(|best| {
+            holder.is_none_or(|holder| holder.yields_to(best, validation, state.spec.goal))
+        });
+        judge.confirm()?;
+        if matches!(judge, Judge::Asking(_)) {
+            return Ok(());
+        }
+
+        state.accept(children, founders, config);
+        if crowned {
+            let individual = state.population[leader(&state.population)].clone();
+            tracing::debug!(
+                generation = state.generations,
+                individual.score.fitness,
+                "new best network"
+            );
+            state.champion = Some(Champion { individual, validation });
+        }
+        state.duel_due =
+            state.spec.noisy && state.generations.is_multiple_of(config.noise.duel_every);
+        state.conclude(cost, policy.learned_odds());
+        self.out_of_time =
+            config.stop.seconds.is_some_and(|limit| self.started.elapsed().as_secs_f64() >= limit);
+        Ok(())
+    }
+
+    /// The champion meets the population's leader on fresh seeds. In the last duel of a run, the
+    /// winner's figure then comes from further seeds that decided nothing.
+    fn duel(&mut self, judge: &Judge<'_>, last: Option<StopReason>) -> Result<(), Error> {
+        let Self { config, state, workers, .. } = self;
+        let leader = &state.population[leader(&state.population)];
+        let holder = state.champion.as_ref().map_or(leader, |champion| &champion.individual);
+        let both = [holder, leader];
+        let contestants = &both[..if holder.network == leader.network { 1 } else { 2 }];
+        let mut cost = Cost::default();
+        let mut scores = |purpose, first: usize, count: usize| {
+            let seeds: Vec<u64> = (first..first + count)
+                .map(|slot| seed_for(state.seed, purpose, state.generations, slot))
+                .collect();
+            mean_scores(contestants, &seeds, judge, workers, &mut cost)
+        };
+        let count = config.noise.duel_seeds;
+        let duel = scores(Purpose::Duel, if last.is_some() { count } else { 0 }, count)?;
+        let rank = |index: usize| (duel[index].solved, merit(duel[index].fitness, state.spec.goal));
+        let winner = usize::from(rank(duel.len() - 1) > rank(0));
+        // Both are scored, since a round cannot wait to see its own result.
+        let score = if last.is_some() {
+            scores(Purpose::Verdict, 0, config.noise.final_seeds)?[winner]
+        } else {
+            duel[winner]
+        };
+        judge.confirm()?;
+        if matches!(judge, Judge::Asking(_)) {
+            return Ok(());
+        }
+
+        let champion = Champion {
+            individual: Individual { score, ..contestants[winner].clone() },
+            validation: None,
+        };
+        match last {
+            Some(reason) => state.verdict = Some((champion, cost, reason)),
+            None => {
+                if score.fitness.is_finite() {
+                    state.champion = Some(champion);
+                }
+                state.cost.add(cost);
+                state.duel_due = false;
+            }
+        }
+        Ok(())
+    }
+
+    fn limit_reached(&self) -> Option<StopReason> {
+        let (state, stop) = (&self.state, &self.config.stop);
+        let spent = |limit: Option<u64>, used: u64| limit.is_some_and(|limit| used >= limit);
+        // On a noisy task, a score counts only once a duel has confirmed it.
+        let confirmed = state.champion.as_ref().filter(|_| !state.duel_due);
+        if state.generations == 0 {
+            None
+        } else if stop.when_solved
+            && confirmed.is_some_and(|c| self.is_good_enough(c.individual.score))
+        {
+            Some(StopReason::Solved)
+        } else if spent(stop.generations, state.generations - 1) {
+            Some(StopReason::Generations)
+        } else if spent(stop.evaluations, state.cost.evaluations) {
+            Some(StopReason::Evaluations)
+        } else if self.out_of_time {
+            Some(StopReason::Time)
+        } else {
+            (stop.generations.is_none() && state.idle >= FROZEN_AFTER).then_some(StopReason::Frozen)
+        }
+    }
+
+    fn is_good_enough(&self, score: Score) -> bool {
+        let goal = self.state.spec.goal;
+        score.solved
+            || self
+                .config
+                .stop
+                .target
+                .is_some_and(|target| merit(score.fitness, goal) >= goal.orient(target))
+    }
+}

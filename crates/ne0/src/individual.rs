@@ -1,0 +1,75 @@
+//! A member of the population.
+
+use ann_graph::{Evaluator, Goal, Network, Score, Size};
+use serde::{Deserialize, Serialize};
+
+use crate::{Penalty, records::Ancestor};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Individual {
+    pub(crate) network: Network,
+    /// The network, compiled. It is made again after loading.
+    #[serde(skip)]
+    pub(crate) evaluator: Evaluator,
+    pub(crate) size: Size,
+    pub(crate) live_size: Size,
+    pub(crate) score: Score,
+    /// What selection compares: higher is better, size is paid for, and NaN is the lowest.
+    pub(crate) merit: f64,
+    /// The last mutation that made it.
+    pub(crate) ancestor: Ancestor,
+    /// That mutation's operator, as an index into the config's list.
+    pub(crate) last_operator: Option<usize>,
+}
+
+impl Individual {
+    pub(crate) fn unscored(network: Network) -> Self {
+        let evaluator = Evaluator::new(&network);
+        Self {
+            size: network.size(),
+            live_size: evaluator.size(),
+            network,
+            evaluator,
+            score: f64::NAN.into(),
+            merit: f64::NEG_INFINITY,
+            ancestor: None,
+            last_operator: None,
+        }
+    }
+
+    /// Becomes a copy of `parent`, in the buffers that it already has.
+    pub(crate) fn inherit(&mut self, parent: &Self) {
+        self.network.clone_from(&parent.network);
+        self.evaluator.clone_from(&parent.evaluator);
+        (self.size, self.live_size) = (parent.size, parent.live_size);
+        (self.score, self.merit) = (parent.score, parent.merit);
+        (self.ancestor, self.last_operator) = (parent.ancestor, parent.last_operator);
+    }
+
+    pub(crate) fn rate(&mut self, score: Score, goal: Goal, penalty: Penalty) {
+        self.score = score;
+        self.merit = merit(score.fitness, goal);
+        if penalty != Penalty::default() && self.merit.is_finite() {
+            let edges = self.network.edges();
+            let squares: f32 = edges.iter().map(|edge| edge.weight * edge.weight).sum();
+            let cost = penalty.edge * edges.len() as f64 + penalty.weight * f64::from(squares);
+            self.merit -= cost * self.merit.abs();
+        }
+    }
+
+    /// Solving the task comes before any merit.
+    pub(crate) fn beats(&self, other: &Self) -> bool {
+        (self.score.solved, self.merit) > (other.score.solved, other.merit)
+    }
+}
+
+/// A fitness on the scale where higher is better and anything that is not finite is lowest.
+pub(crate) fn merit(fitness: f64, goal: Goal) -> f64 {
+    if fitness.is_finite() { goal.orient(fitness) } else { f64::NEG_INFINITY }
+}
+
+/// The index of the best individual, and of the first among equals.
+pub(crate) fn leader(population: &[Individual]) -> usize {
+    (1..population.len())
+        .fold(0, |best, i| if population[i].beats(&population[best]) { i } else { best })
+}

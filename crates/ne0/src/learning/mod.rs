@@ -1,0 +1,66 @@
+//! What the search learns from its own log: which operators pay, how large a step to take, and in
+//! which directions.
+
+mod drift;
+mod policy;
+mod prior;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use drift::Drift;
+pub(crate) use policy::Policy;
+pub use prior::{Prior, Stage};
+
+use crate::Tally;
+
+/// The recent record of one operator. Each figure fades a little with every generation.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+struct Evidence {
+    evaluations: f64,
+    credit: f64,
+    step_credit: f64,
+    credited_log_step: f64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Learner {
+    /// For each of the config's operators.
+    evidence: Vec<Evidence>,
+    pub(crate) drift: Drift,
+}
+
+impl Learner {
+    pub(crate) fn new(operators: usize) -> Self {
+        Self { evidence: vec![Evidence::default(); operators], drift: Drift::default() }
+    }
+
+    pub(crate) fn operators(&self) -> usize {
+        self.evidence.len()
+    }
+
+    pub(crate) fn fade(&mut self) {
+        let (keep, skeep) = (0.98_f64, 0.95_f64);
+        for evidence in &mut self.evidence {
+            evidence.evaluations *= keep;
+            evidence.credit *= keep;
+            evidence.step_credit *= skeep;
+            evidence.credited_log_step *= skeep;
+        }
+    }
+
+    pub(crate) fn observe(&mut self, operator: usize, tally: Tally) {
+        let evidence = &mut self.evidence[operator];
+        evidence.evaluations += tally.evaluations as f64;
+        evidence.credit += tally.credit;
+        evidence.step_credit += tally.credit;
+        evidence.credited_log_step += tally.credited_log_step;
+    }
+
+    /// New founders need large steps again, and the old directions mean nothing to them.
+    pub(crate) fn restart(&mut self) {
+        self.drift = Drift::default();
+        for evidence in &mut self.evidence {
+            (evidence.step_credit, evidence.credited_log_step) = (0.0, 0.0);
+        }
+    }
+}

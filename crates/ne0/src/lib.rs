@@ -1,0 +1,60 @@
+//! Evolves a network's structure and weights, and records which mutation brought which gain.
+//!
+//! There is one loop and two presets. [`Config::paper`] is NE0 as Yury Tsoy described it in
+//! *Neuroevolution: Randomness is the Simplest Thing?* (2012). [`Config::adaptive`] adds stronger
+//! operators and learns their odds from its own log.
+//!
+//! ```
+//! use ann_graph::{Evaluator, Goal, Score, Spec, Task, TaskError};
+//! use ne0::{Config, Evolution};
+//!
+//! /// Find a network that doubles its input.
+//! struct Double;
+//!
+//! impl Task for Double {
+//!     fn spec(&self) -> Spec {
+//!         Spec::new(1, 1, Goal::Minimise)
+//!     }
+//!
+//!     fn score(&self, network: &mut Evaluator, _seed: u64) -> Result<Score, TaskError> {
+//!         let mut error = 0.0;
+//!         for x in [-1.0, 0.5, 2.0] {
+//!             error += f64::from((network.settle(&[x])?[0] - 2.0 * x).abs());
+//!         }
+//!         Ok(Score { fitness: error, solved: error < 0.01 })
+//!     }
+//! }
+//!
+//! let config = Config::adaptive(&Double.spec());
+//! let outcome = Evolution::new(Double.spec(), config, 1)?.run(&Double)?;
+//! assert!(outcome.solved);
+//! # Ok::<(), ne0::Error>(())
+//! ```
+//!
+//! [`Evolution::step`] advances one generation, for callers that show progress or save
+//! checkpoints. [`Evolution::ask`] and [`Evolution::tell`] make the same run when the scoring
+//! happens elsewhere.
+
+mod breeding;
+mod champion;
+mod config;
+mod error;
+mod evolution;
+mod individual;
+mod judge;
+mod learning;
+mod operators;
+mod presets;
+mod random;
+mod records;
+mod state;
+mod workers;
+
+pub use config::{Choice, Config, Mutations, Noise, Penalty, Restart, Stop, StopReason};
+pub use error::Error;
+pub use evolution::Evolution;
+pub use judge::Candidate;
+pub use learning::{Prior, Stage};
+pub use operators::Operator;
+pub use records::{Generation, LogEntry, Outcome, Tallies, Tally};
+pub use state::State;

@@ -1,0 +1,111 @@
+//! The mutation operators.
+
+mod compound;
+mod paper;
+
+use ann_graph::{Network, WeightMutation};
+use serde::{Deserialize, Serialize};
+
+use crate::{Config, learning::Drift, random::Stream};
+
+/// A way to change a network. The first six are the paper's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Operator {
+    /// Adds an isolated node.
+    AddNode,
+    /// Removes a hidden node and its edges.
+    RemoveNode,
+    /// Joins two nodes with a random weight.
+    AddConnection,
+    /// Removes an edge, and any hidden node that this leaves isolated.
+    RemoveConnection,
+    /// Adds a random step to one weight.
+    ModifyWeight,
+    /// Gives one node another activation.
+    ModifyActivation,
+    /// Adds a node that is already wired to a few sources and an output.
+    Graft,
+    /// Adds a random step to every weight.
+    Shake,
+    /// Adds a random step to every weight into one node.
+    ShakeNode,
+    /// Multiplies the weights into one node by one factor.
+    Scale,
+    /// Moves all weights along a random blend of the steps that lately improved the best network.
+    Follow,
+}
+
+impl Operator {
+    /// The six operators of section 3.2, in the paper's order.
+    pub const PAPER: [Self; 6] = [
+        Self::AddNode,
+        Self::RemoveNode,
+        Self::AddConnection,
+        Self::RemoveConnection,
+        Self::ModifyWeight,
+        Self::ModifyActivation,
+    ];
+
+    /// The short name used in logs and charts. For the first six it is the paper's.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::AddNode => "+Node",
+            Self::RemoveNode => "-Node",
+            Self::AddConnection => "+Conn",
+            Self::RemoveConnection => "-Conn",
+            Self::ModifyWeight => "Weight",
+            Self::ModifyActivation => "Act",
+            Self::Graft => "Graft",
+            Self::Shake => "Shake",
+            Self::ShakeNode => "ShakeNode",
+            Self::Scale => "Scale",
+            Self::Follow => "Follow",
+        }
+    }
+
+    /// Whether it leaves the structure as it is, and takes a step of some size.
+    pub(crate) fn moves_weights(self) -> bool {
+        matches!(
+            self,
+            Self::ModifyWeight | Self::Shake | Self::ShakeNode | Self::Scale | Self::Follow
+        )
+    }
+}
+
+/// One mutation in the making. Each operator is a method that gives `None` if it finds nothing
+/// to act on, and has then changed nothing.
+pub(crate) struct Mutation<'a> {
+    pub(crate) network: &'a mut Network,
+    pub(crate) rng: &'a mut Stream,
+    /// The size of a weight step.
+    pub(crate) step: f32,
+    pub(crate) config: &'a Config,
+    pub(crate) drift: &'a Drift,
+    pub(crate) formula: Option<&'a dyn WeightMutation>,
+}
+
+impl Mutation<'_> {
+    pub(crate) fn apply(mut self, operator: Operator) -> Option<()> {
+        match operator {
+            Operator::AddNode => self.add_node(),
+            Operator::RemoveNode => self.remove_node(),
+            Operator::AddConnection => self.add_connection(),
+            Operator::RemoveConnection => self.remove_connection(),
+            Operator::ModifyWeight => self.modify_weight(),
+            Operator::ModifyActivation => self.modify_activation(),
+            Operator::Graft => self.graft(),
+            Operator::Shake => self.shake(),
+            Operator::ShakeNode => self.shake_node(),
+            Operator::Scale => self.scale(),
+            Operator::Follow => self.follow(),
+        }
+    }
+
+    /// Whether the limits on size allow this much growth.
+    fn has_room(&self, nodes: usize, edges: usize) -> bool {
+        (nodes == 0 || self.network.hidden().len() + nodes <= self.config.max_hidden_nodes)
+            && (edges == 0 || self.network.edges().len() + edges <= self.config.max_edges)
+    }
+}

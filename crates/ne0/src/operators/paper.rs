@@ -1,0 +1,114 @@
+//! The six operators of the paper's section 3.2.
+
+use ann_graph::{Edge, NodeId, Role};
+use rand::{RngExt, seq::IndexedRandom};
+
+use super::Mutation;
+use crate::random::{bell, signed};
+
+/// How often Add Connection draws a free pair again because it would close a forbidden cycle.
+const CYCLE_RETRIES: usize = 4;
+
+impl Mutation<'_> {
+    pub(super) fn add_node(&mut self) -> Option<()> {
+        self.has_room(1, 0).then_some(())?;
+        self.network.add_node(self.config.hidden_activation).ok().map(drop)
+    }
+
+    pub(super) fn remove_node(&mut self) -> Option<()> {
+        let node = self.network.hidden().choose(self.rng)?.id;
+        self.network.remove_node(node).ok()
+    }
+
+    pub(super) fn add_connection(&mut self) -> Option<()> {
+        self.has_room(0, 1).then_some(())?;
+        let (from, to) = (0..CYCLE_RETRIES).find_map(|_| {
+            let (from, to) = self.free_pair()?;
+            (self.config.cycles || !self.depends_on(from, to)).then_some((from, to))
+        })?;
+        let weight = self.new_weight();
+        self.network.add_edge(from, to, weight).ok()
+    }
+
+    pub(super) fn remove_connection(&mut self) -> Option<()> {
+        let Edge { from, to, .. } = *self.network.edges().choose(self.rng)?;
+        self.network.remove_edge(from, to).ok()?;
+        for node in [from, to] {
+            let touches = |edge: &Edge| edge.from == node || edge.to == node;
+            if self.network.role(node) == Role::Hidden && !self.network.edges().iter().any(touches)
+            {
+                // The end of a loop comes up twice, and is gone the second time.
+                let _ = self.network.remove_node(node);
+            }
+        }
+        Some(())
+    }
+
+    pub(super) fn modify_weight(&mut self) -> Option<()> {
+        let index = self.any_edge()?;
+        let old = self.network.edges()[index].weight;
+        let new = match self.formula {
+            Some(formula) => formula.mutate(old, &mut || signed(self.rng)),
+            None if self.config.adapt_steps => old + self.step * bell(self.rng),
+            None => old + self.new_weight(),
+        };
+        self.network.set_weight(index, new);
+        Some(())
+    }
+
+    pub(super) fn modify_activation(&mut self) -> Option<()> {
+        let node = *self.network.nodes().choose(self.rng)?;
+        let mut others = self.config.activations.iter().filter(|&&other| other != node.activation);
+        let count = Some(others.clone().count()).filter(|&count| count > 0)?;
+        let activation = *others.nth(self.rng.random_range(0..count))?;
+        self.network.set_activation(node.id, activation).ok()
+    }
+
+    pub(super) fn new_weight(&mut self) -> f32 {
+        self.config.weight_range * signed(self.rng)
+    }
+
+    pub(super) fn any_edge(&mut self) -> Option<usize> {
+        let count = self.network.edges().len();
+        (count > 0).then(|| self.rng.random_range(0..count))
+    }
+
+    /// Any pair that has no edge yet, each as likely as the others.
+    fn free_pair(&mut self) -> Option<(NodeId, NodeId)> {
+        let (nodes, fixed) =
+            (self.network.nodes(), self.network.inputs() + usize::from(self.config.bias));
+        if self.network.edges().len() >= (fixed + nodes.len()) * nodes.len() {
+            return None;
+        }
+        loop {
+            let source = self.rng.random_range(0..fixed + nodes.len());
+            let from =
+                source.checked_sub(fixed).map_or(NodeId(source as u32), |node| nodes[node].id);
+            let to = nodes.choose(self.rng)?.id;
+            if self.network.weight(from, to).is_none() {
+                return Some((from, to));
+            }
+        }
+    }
+
+    /// Whether `node` is `other` or lies downstream of it.
+    pub(super) fn depends_on(&self, node: NodeId, other: NodeId) -> bool {
+        let bias = self.network.bias();
+        if node <= bias {
+            return false;
+        }
+        let (mut upstream, mut next) = (vec![node], 0);
+        while let Some(&current) = upstream.get(next) {
+            if current == other {
+                return true;
+            }
+            for edge in self.network.incoming(current).iter().rev().take_while(|e| e.from > bias) {
+                if !upstream.contains(&edge.from) {
+                    upstream.push(edge.from);
+                }
+            }
+            next += 1;
+        }
+        false
+    }
+}

@@ -1,0 +1,51 @@
+//! Statistics for each generation.
+
+use serde::{Deserialize, Serialize};
+
+/// One generation in figures. Fitness is NaN where no individual had a finite one.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Generation {
+    /// Its number. The first founders are 0.
+    pub generation: u64,
+    /// Scorings so far.
+    pub evaluations: u64,
+    /// The fitness of the winner so far.
+    pub best: f64,
+    /// The winner's validation score, if that is what chose it.
+    pub validation: Option<f64>,
+    /// The fitness of this generation's best individual.
+    pub leader: f64,
+    /// The mean of this generation's finite fitnesses.
+    pub mean: f64,
+    /// The mean number of nodes, silent ones included.
+    pub nodes: f64,
+    /// The mean number of edges, silent ones included.
+    pub edges: f64,
+    /// The mean number of nodes in the live part.
+    pub live_nodes: f64,
+    /// The mean number of edges in the live part.
+    pub live_edges: f64,
+    /// The odds of each of the config's operators where they are learned, and empty otherwise.
+    pub odds: Vec<f32>,
+}
+
+/// Past the first 10,000 generations it thins out, so that a run of any length stays small.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct History(Vec<Generation>);
+
+impl History {
+    pub(crate) fn push(&mut self, generation: Generation) {
+        if let Some(last) = self.0.last() {
+            let spacing = 10_u64.pow(last.generation.max(1).ilog10().saturating_sub(3));
+            if !last.generation.is_multiple_of(spacing) {
+                self.0.pop();
+            }
+        }
+        self.0.push(generation);
+    }
+
+    pub(crate) fn all(&self) -> &[Generation] {
+        &self.0
+    }
+}

@@ -1,0 +1,112 @@
+//! Counts of every mutation tried, whether or not its child survived.
+
+use serde::{Deserialize, Serialize};
+
+use super::Trial;
+use crate::{Error, Operator};
+
+/// What a set of mutations came to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Tally {
+    /// Mutations that changed a network.
+    pub tries: u64,
+    /// Those that changed its live part, and so were scored.
+    pub evaluations: u64,
+    /// Those that strictly improved it.
+    pub successes: u64,
+    /// The sum of their improvements, in the fitness's unit and after any penalty on size.
+    pub gain: f64,
+    /// The same without a unit: each generation with an improvement shares out a credit of 1.
+    pub credit: f64,
+    /// The logarithms of the step sizes, each times its credit.
+    pub credited_log_step: f64,
+}
+
+impl Tally {
+    pub(crate) fn add(&mut self, other: Self) {
+        self.tries = self.tries.saturating_add(other.tries);
+        self.evaluations = self.evaluations.saturating_add(other.evaluations);
+        self.successes = self.successes.saturating_add(other.successes);
+        self.gain += other.gain;
+        self.credit += other.credit;
+        self.credited_log_step += other.credited_log_step;
+    }
+
+    pub(crate) fn of(trial: &Trial, credit: f64) -> Self {
+        let log_step = if credit > 0.0 { libm::log(trial.step.into()) } else { 0.0 };
+        Self {
+            tries: 1,
+            evaluations: trial.live.into(),
+            successes: (trial.gain > 0.0).into(),
+            gain: trial.gain.max(0.0),
+            credit,
+            credited_log_step: credit * log_step,
+        }
+    }
+}
+
+/// A [`Tally`] for each stage of the search, previous operator and operator.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
+pub struct Tallies {
+    operators: Vec<Operator>,
+    /// By stage, then previous operator with "none" last, then operator.
+    cells: Vec<Tally>,
+}
+
+impl Tallies {
+    /// The generation at which each stage begins, counted from the population's founding.
+    pub const STAGES: [u64; 5] = [0, 8, 32, 128, 512];
+
+    pub(crate) fn new(operators: &[Operator]) -> Self {
+        Self { operators: operators.to_vec(), cells: vec![Tally::default(); cell_count(operators)] }
+    }
+
+    /// The operators that were in use.
+    pub fn operators(&self) -> &[Operator] {
+        &self.operators
+    }
+
+    /// The sum of the tallies that `select` accepts. It is given the stage's index, the
+    /// lineage's previous operator if it had one, and the operator.
+    pub fn sum(&self, select: impl Fn(usize, Option<Operator>, Operator) -> bool) -> Tally {
+        let count = self.operators.len();
+        let mut sum = Tally::default();
+        for (index, &cell) in self.cells.iter().enumerate() {
+            let previous = self.operators.get(index / count % (count + 1)).copied();
+            if select(index / count / (count + 1), previous, self.operators[index % count]) {
+                sum.add(cell);
+            }
+        }
+        sum
+    }
+
+    pub(crate) fn record(&mut self, age: u64, trial: &Trial, tally: Tally) {
+        let count = self.operators.len();
+        let stage = Self::STAGES.iter().filter(|&&start| start <= age).count() - 1;
+        let previous = trial.previous.unwrap_or(count);
+        self.cells[(stage * (count + 1) + previous) * count + trial.operator].add(tally);
+    }
+}
+
+fn cell_count(operators: &[Operator]) -> usize {
+    Tallies::STAGES.len() * (operators.len() + 1) * operators.len()
+}
+
+#[derive(Deserialize)]
+struct Unchecked {
+    operators: Vec<Operator>,
+    cells: Vec<Tally>,
+}
+
+impl TryFrom<Unchecked> for Tallies {
+    type Error = Error;
+
+    fn try_from(Unchecked { operators, cells }: Unchecked) -> Result<Self, Error> {
+        if cells.len() != cell_count(&operators) {
+            return Err(Error::Damaged("the tallies do not match their operators"));
+        }
+        Ok(Self { operators, cells })
+    }
+}

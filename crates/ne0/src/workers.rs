@@ -1,0 +1,47 @@
+//! Spreading a round over threads when that pays. It never changes a result.
+
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+
+use crate::{Error, judge::Judge};
+
+/// Below this much work in a round, handing it over costs more than a second thread saves.
+const WORTH_SHARING: Duration = Duration::from_micros(40);
+
+pub(crate) struct Workers {
+    pub(crate) allowed: bool,
+    /// A running mean of the wall time of a round.
+    usual: Duration,
+}
+
+impl Workers {
+    pub(crate) fn new() -> Self {
+        // Until a round has been timed, assume that the task is slow.
+        Self { allowed: true, usual: WORTH_SHARING }
+    }
+
+    /// Does `work` on every item. Of several errors, the first item's is returned.
+    pub(crate) fn each<T: Send>(
+        &mut self,
+        judge: &Judge<'_>,
+        items: &mut [T],
+        work: impl Fn(usize, &mut T) -> Result<(), Error> + Sync,
+    ) -> Result<(), Error> {
+        let in_turn =
+            |items: &mut [T]| items.iter_mut().enumerate().try_for_each(|(i, item)| work(i, item));
+        // Asking and telling match scores to candidates by their order.
+        if !self.allowed || !matches!(judge, Judge::Task(_)) || rayon::current_num_threads() == 1 {
+            return in_turn(items);
+        }
+        let started = Instant::now();
+        let result = if self.usual < WORTH_SHARING {
+            in_turn(items)
+        } else {
+            let results = items.par_iter_mut().enumerate().map(|(i, item)| work(i, item));
+            results.find_first(Result::is_err).unwrap_or(Ok(()))
+        };
+        self.usual = (7 * self.usual + started.elapsed()) / 8;
+        result
+    }
+}
