@@ -1,0 +1,129 @@
+//! The charts of a run report, each of which also serves alone.
+
+use analysis::{Transitions, mean, mean_matrix, quantile, usage, utility};
+use ann_graph::Goal;
+
+use super::{Generation, Run, RunReport};
+use crate::{Axis, Chart, Svg, heat_map};
+
+/// Curves are read at this many places.
+const SAMPLES: u64 = 400;
+/// Usage is counted in at most this many periods.
+const PERIODS: u64 = 20;
+
+impl RunReport {
+    /// The best and the mean fitness against evaluations.
+    pub fn learning_chart(&self, title: &str) -> Chart {
+        let history = || self.runs.iter().flat_map(|run| &run.history);
+        let first = history().map(|state| state.evaluations).min().unwrap_or(0).max(1) as f64;
+        let last = history().map(|state| state.evaluations).max().unwrap_or(0).max(1) as f64;
+        // Most of the progress comes early, so the samples are evenly spaced on a logarithmic axis.
+        let place = |i: u64| (first * libm::pow(last / first, i as f64 / SAMPLES as f64)).round();
+        let curve = |figure: fn(&Generation) -> f64, q: f64| {
+            (0..=SAMPLES).map(place).map(move |at| {
+                let values = self.read(at as u64, |state| state.evaluations, figure);
+                (at, quantile(&values, q).unwrap_or(f64::NAN))
+            })
+        };
+
+        let (low, high) =
+            history().fold((f64::MAX, 0.0), |(a, b), s| (s.best.min(a), s.best.max(b)));
+        let log = low > 0.0 && (self.goal == Goal::Minimise || high > 100.0 * low);
+        let y = if log { Axis::log(&self.fitness_label) } else { self.fitness_label[..].into() };
+        let mut chart = Chart::new(title, Axis::log("Evaluations"), y)
+            .line("best so far", curve(|state| state.best, 0.5));
+        if self.pooled() {
+            let quartiles = curve(|state| state.best, 0.25).zip(curve(|state| state.best, 0.75));
+            chart = chart.band(quartiles.map(|((at, low), (_, high))| (at, low, high)));
+        }
+        // One wild individual can put the mean so far out that the best curve would look flat.
+        let in_sight = |&(_, mean): &(f64, f64)| !log || mean < 10.0 * high;
+        chart.line("population mean", curve(|state| state.mean, 0.5).filter(in_sight))
+    }
+
+    /// The population's mean numbers of nodes and connections over time.
+    pub fn growth_chart(&self, title: &str) -> Chart {
+        let curve = |figure: fn(&Generation) -> f64| {
+            self.generations().filter_map(move |at| {
+                Some((at as f64, mean(self.read(at, |state| state.generation, figure))?))
+            })
+        };
+        Chart::new(title, Axis::count("Generation"), "Mean count (dashed: live part)")
+            .line("nodes", curve(|state| state.nodes))
+            .dashed(curve(|state| state.live_nodes))
+            .line("connections", curve(|state| state.edges))
+            .dashed(curve(|state| state.live_edges))
+    }
+
+    /// Each operator's worst, mean and best gain.
+    pub fn utility_chart(&self, title: &str) -> Chart {
+        let utilities = utility(&self.logs(), self.operators.len());
+        let label = format!("Gain: {}", self.fitness_label);
+        Chart::new(title, &label[..], Axis::categories(&self.operators))
+            .ranges("", utilities.iter().map(|utility| utility.map(|u| [u.min, u.mean, u.max])))
+    }
+
+    /// How often each operator acted on the winner's ancestors in each period of the run.
+    pub fn usage_chart(&self, title: &str) -> Chart {
+        let period = self.last_generation().div_ceil(PERIODS).max(1);
+        let periods = self.last_generation().div_ceil(period).max(1) as usize;
+        let counts = usage(&self.logs(), self.operators.len(), period, periods);
+        let label = if self.pooled() { "Mutations a run" } else { "Mutations" };
+        let mut chart = Chart::new(title, Axis::count("Generation"), Axis::count(label));
+        let centre = |index: usize| (index as f64 + 0.5) * period as f64 + 0.5;
+        for (name, counts) in self.operators.iter().zip(counts.rows()) {
+            let bars = counts.iter().enumerate().map(|(index, &count)| (centre(index), count));
+            chart = chart.bars(name, period as f64, bars);
+        }
+        chart
+    }
+
+    /// The matrix of successful transitions in percent, taken within each run and then averaged.
+    pub fn transition_map(&self, title: &str) -> Svg {
+        let of = |run: &Run| Transitions::of(&run.lineage, self.operators.len()).success();
+        let matrices: Vec<_> = self.runs.iter().map(of).collect();
+        let percent = mean_matrix(&matrices).mapv(|rate| rate.map(|rate| 100.0 * rate));
+        heat_map(title, ("Previous operator", "Operator"), &self.operators, &percent, 0)
+    }
+
+    /// Each operator's share of the odds over time, as a mean over the runs.
+    pub fn odds_chart(&self, title: &str) -> Chart {
+        let mut chart = Chart::new(title, Axis::count("Generation"), "Chance of being chosen (%)");
+        for (operator, name) in self.operators.iter().enumerate() {
+            let share = |run: &Run, at: u64| {
+                let (_, odds) = latest(&run.odds, at, |&(generation, _)| generation)?;
+                Some(100.0 * odds.get(operator)? / odds.iter().sum::<f64>())
+            };
+            let point =
+                |at| Some((at as f64, mean(self.runs.iter().filter_map(|r| share(r, at)))?));
+            chart = chart.line(name, self.generations().filter_map(point));
+        }
+        chart
+    }
+
+    fn last_generation(&self) -> u64 {
+        let ends = self.runs.iter().filter_map(|run| run.history.last());
+        ends.map(|state| state.generation).max().unwrap_or(0)
+    }
+
+    fn generations(&self) -> impl Iterator<Item = u64> + use<> {
+        let last = self.last_generation();
+        (0..last).step_by(1 + (last / SAMPLES) as usize).chain([last])
+    }
+
+    /// A figure of each run when its `clock` showed `at`.
+    fn read(
+        &self,
+        at: u64,
+        clock: fn(&Generation) -> u64,
+        figure: fn(&Generation) -> f64,
+    ) -> Vec<f64> {
+        let states = self.runs.iter().filter_map(|run| latest(&run.history, at, clock));
+        states.map(figure).filter(|value| value.is_finite()).collect()
+    }
+}
+
+/// The last record made at or before `at`.
+fn latest<T>(records: &[T], at: u64, clock: fn(&T) -> u64) -> Option<&T> {
+    records[..records.partition_point(|record| clock(record) <= at)].last()
+}

@@ -1,0 +1,181 @@
+//! The report of one run or of several: what it is told, and how its page is laid out.
+
+mod charts;
+mod panel;
+mod tables;
+
+use analysis::Entry;
+use ann_graph::{Goal, Network};
+
+pub use self::panel::Panel;
+use crate::{Page, network};
+
+/// The state of a run after one generation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Generation {
+    /// Its number. The first population is generation 0.
+    pub generation: u64,
+    /// Evaluations since the run began.
+    pub evaluations: u64,
+    /// The best fitness so far.
+    pub best: f64,
+    /// The population's mean fitness.
+    pub mean: f64,
+    /// The population's mean number of nodes.
+    pub nodes: f64,
+    /// The population's mean number of connections.
+    pub edges: f64,
+    /// As `nodes`, counting only those that reach an output.
+    pub live_nodes: f64,
+    /// As `edges`, counting only those that reach an output.
+    pub live_edges: f64,
+}
+
+/// What one run left behind.
+#[derive(Clone, Debug)]
+pub struct Run {
+    /// Its seed.
+    pub seed: u64,
+    /// Whether the winner solves the task.
+    pub solved: bool,
+    /// The winner's fitness.
+    pub fitness: f64,
+    /// The winner.
+    pub network: Network,
+    /// Its generations in order. Some may be left out, but not the last.
+    pub history: Vec<Generation>,
+    /// The mutations along the winner's ancestry, oldest first.
+    pub lineage: Vec<Entry>,
+    /// Some generations in order, each with every operator's odds. Empty if the odds were fixed.
+    pub odds: Vec<(u64, Vec<f64>)>,
+}
+
+/// Runs of one task with the same operators. Several runs are pooled.
+#[derive(Clone, Debug)]
+pub struct RunReport {
+    /// The page's title.
+    pub title: String,
+    /// What fitness measures, such as "Pellets eaten".
+    pub fitness_label: String,
+    /// Which way fitness improves.
+    pub goal: Goal,
+    /// The name of each operator index.
+    pub operators: Vec<String>,
+    /// The runs.
+    pub runs: Vec<Run>,
+    /// Names for the network's inputs, which are otherwise numbered.
+    pub input_names: Vec<String>,
+    /// Names for the network's outputs, which are otherwise numbered.
+    pub output_names: Vec<String>,
+    /// Further headline figures, each a label and a value, such as the test error.
+    pub facts: Vec<(String, String)>,
+    /// Pictures of the [best](Self::best) run's winner at work.
+    pub panels: Vec<Panel>,
+    /// The settings, shown as they are at the end of the page.
+    pub settings: String,
+}
+
+impl RunReport {
+    /// A report without names, further facts, panels or settings.
+    pub fn new(
+        title: &str,
+        fitness_label: &str,
+        goal: Goal,
+        operators: Vec<String>,
+        runs: Vec<Run>,
+    ) -> Self {
+        Self {
+            title: title.into(),
+            fitness_label: fitness_label.into(),
+            goal,
+            operators,
+            runs,
+            input_names: Vec::new(),
+            output_names: Vec::new(),
+            facts: Vec::new(),
+            panels: Vec::new(),
+            settings: String::new(),
+        }
+    }
+
+    /// The run whose network is shown: solved before unsolved, then the fittest, then the first.
+    pub fn best(&self) -> Option<&Run> {
+        let rank = |run: &Run| (!run.fitness.is_nan(), run.solved, self.goal.orient(run.fitness));
+        self.runs.iter().reduce(|best, run| if rank(run) > rank(best) { run } else { best })
+    }
+
+    /// The whole report as one HTML file.
+    pub fn html(&self) -> String {
+        let mut page = Page::new(&self.title);
+        page.facts(&[self.headlines(), self.facts.clone()].concat());
+        self.add_winner(&mut page);
+        self.add_search(&mut page);
+        self.add_operators(&mut page);
+        if self.pooled() {
+            page.heading("Runs").table(&self.run_table());
+        }
+        if !self.settings.is_empty() {
+            page.heading("Settings").code(&self.settings);
+        }
+        page.html()
+    }
+
+    fn pooled(&self) -> bool {
+        self.runs.len() > 1
+    }
+
+    fn logs(&self) -> Vec<&[Entry]> {
+        self.runs.iter().map(|run| &run.lineage[..]).collect()
+    }
+
+    fn add_winner(&self, page: &mut Page) {
+        let Some(best) = self.best() else { return };
+        let size = best.network.pruned().size();
+        let title = format!("Network: {} nodes, {} connections", size.nodes, size.edges);
+        let picture = network(&title, &best.network, &self.input_names, &self.output_names);
+        page.heading(&format!("The winner (seed {})", best.seed))
+            .text(
+                "Only what reaches an output is drawn. Signals run from left to right, except along \
+                 dashed connections. Point at a connection to see its weight.",
+            )
+            .figures([picture].into_iter().chain(self.panels.iter().flat_map(Panel::pictures)));
+    }
+
+    fn add_search(&self, page: &mut Page) {
+        page.heading("The search");
+        if self.pooled() {
+            page.text(
+                "Fitness is the median of the runs, shaded between the quartiles, and sizes are \
+                 means. A run that has stopped keeps its last values.",
+            );
+        }
+        page.figures([self.learning_chart("Learning").svg(), self.growth_chart("Growth").svg()]);
+    }
+
+    fn add_operators(&self, page: &mut Page) {
+        page.heading("The operators");
+        let odds = self.runs.iter().any(|run| !run.odds.is_empty());
+        let odds = odds.then(|| self.odds_chart("Odds of each operator").svg());
+        if self.runs.iter().all(|run| run.lineage.is_empty()) {
+            page.text("No mutation lies on the way to the winner.").figures(odds);
+            return;
+        }
+        page.text(
+            "The mutations along the winner's ancestry. A gain is an improvement in fitness, so a \
+             negative one did harm, and a success is a gain above 0.",
+        )
+        .figures(
+            [
+                self.utility_chart("Utility: worst, mean and best gain").svg(),
+                self.usage_chart("Usage over time").svg(),
+                self.transition_map("Success after another operator (%)"),
+            ]
+            .into_iter()
+            .chain(odds),
+        )
+        .table(&self.operator_table());
+        if let Some(table) = self.top_mutations() {
+            page.heading("The mutations that mattered most").table(&table);
+        }
+    }
+}

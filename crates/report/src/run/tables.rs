@@ -1,0 +1,81 @@
+//! The headline figures and the tables of a run report.
+
+use analysis::{Entry, mean, utility};
+
+use super::{Run, RunReport};
+use crate::{Table, number};
+
+const TOP_MUTATIONS: usize = 10;
+
+impl RunReport {
+    pub(super) fn headlines(&self) -> Vec<(String, String)> {
+        let mut facts = Vec::new();
+        let solved = self.runs.iter().filter(|run| run.solved).count();
+        if solved > 0 {
+            let count = format!("{solved} of {}", self.runs.len());
+            facts.push(("Solved".to_owned(), if self.pooled() { count } else { "yes".to_owned() }));
+        }
+        for (index, label) in self.figure_labels().into_iter().enumerate() {
+            if let Some(value) = mean(self.runs.iter().map(|run| figures(run)[index])) {
+                let label = if self.pooled() { format!("{label} (mean)") } else { label.into() };
+                facts.push((label, number(value)));
+            }
+        }
+        facts
+    }
+
+    pub(super) fn run_table(&self) -> Table {
+        let mut table = Table::new(["Seed", "Solved"].into_iter().chain(self.figure_labels()));
+        for run in &self.runs {
+            let start = [run.seed.to_string(), if run.solved { "yes" } else { "no" }.to_owned()];
+            table.row(start.into_iter().chain(figures(run).map(number)));
+        }
+        table
+    }
+
+    pub(super) fn operator_table(&self) -> Table {
+        let mut table =
+            Table::new(["Operator", "Uses", "Successes", "Worst gain", "Mean", "Best", "Variance"]);
+        let logs = self.logs();
+        for (operator, utility) in utility(&logs, self.operators.len()).into_iter().enumerate() {
+            let successes =
+                logs.iter().copied().flatten().filter(|e| e.operator == operator && e.gain > 0.0);
+            let figures = utility.map_or(vec![0.0], |u| {
+                vec![u.uses as f64, successes.count() as f64, u.min, u.mean, u.max, u.variance]
+            });
+            let name = self.operators[operator].clone();
+            table.row([name].into_iter().chain(figures.into_iter().map(number)));
+        }
+        table
+    }
+
+    /// The largest gains on the way to the best run's winner, if it had any.
+    pub(super) fn top_mutations(&self) -> Option<Table> {
+        let lineage = self.best()?.lineage.iter();
+        let mut gains: Vec<&Entry> =
+            lineage.filter(|e| e.gain > 0.0 && e.gain.is_finite()).collect();
+        gains.sort_by(|a, b| b.gain.total_cmp(&a.gain));
+        let total: f64 = gains.iter().map(|entry| entry.gain).sum();
+        let mut table = Table::new(["Generation", "Operator", "Gain", "Share of all gains"]);
+        for entry in gains.iter().take(TOP_MUTATIONS) {
+            table.row([
+                number(entry.generation as f64),
+                self.operators.get(entry.operator).cloned().unwrap_or_default(),
+                number(entry.gain),
+                format!("{:.1}%", 100.0 * entry.gain / total),
+            ]);
+        }
+        (total > 0.0).then_some(table)
+    }
+
+    fn figure_labels(&self) -> [&str; 4] {
+        [&self.fitness_label, "Evaluations", "Generations", "Connections"]
+    }
+}
+
+/// In the order of [`RunReport::figure_labels`].
+fn figures(run: &Run) -> [f64; 4] {
+    let (evaluations, generations) =
+        run.history.last().map_or((0, 0), |last| (last.evaluations, last.generation));
+    [run.fitness, evaluations as f64, generations as f64, run.network.pruned().size().edges as f64]
+}
