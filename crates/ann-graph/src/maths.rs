@@ -12,24 +12,60 @@ pub fn clamp(x: f32, bound: f32) -> f32 {
     if x < bound { x } else { bound }
 }
 
-/// e to the power `x`, within 3e-7 relative. `x` is clamped to ±80, which keeps results normal.
+/// `eˣ` as a numerator and a denominator, so that a sigmoid needs one division in all.
+///
+/// It comes in two halves, each a short chain of dependent steps. A loop over a whole block for
+/// each half keeps the processor far busier than one loop over both.
+#[derive(Clone, Copy)]
+pub(crate) struct Exp {
+    /// `eˣ = 2ⁿ·2ᶠ` with a whole `n`. This is `n`, in the place of a float's exponent.
+    pub(crate) exponent: u32,
+    /// `f`, from −½ to ½.
+    pub(crate) fraction: f32,
+}
+
+impl Exp {
+    #[inline(always)]
+    pub(crate) fn of(x: f32) -> Self {
+        // Adding 1.5·2²³ rounds to a whole number and leaves it in the low bits.
+        const ROUNDER: f32 = 12_582_912.0;
+        let power = clamp(x * LOG2_E, 100.0);
+        let rounded = power + ROUNDER;
+        Self { exponent: rounded.to_bits() << 23, fraction: power - (rounded - ROUNDER) }
+    }
+
+    /// The Padé form `(even + odd) / (even − odd)`, with its constants fitted for least error.
+    #[inline(always)]
+    fn ratio(self) -> (f32, f32) {
+        let (even, odd) = (25.039_112 + self.fraction * self.fraction, 8.677_84 * self.fraction);
+        (f32::from_bits((even + odd).to_bits().wrapping_add(self.exponent)), even - odd)
+    }
+
+    #[inline(always)]
+    pub(crate) fn value(self) -> f32 {
+        let (above, below) = self.ratio();
+        above / below
+    }
+
+    /// `eˣ / (eˣ + 1)`
+    #[inline(always)]
+    pub(crate) fn logistic(self) -> f32 {
+        let (above, below) = self.ratio();
+        above / (above + below)
+    }
+
+    /// `(eˣ − 1) / (eˣ + 1)`
+    #[inline(always)]
+    pub(crate) fn tanh_of_half(self) -> f32 {
+        let (above, below) = self.ratio();
+        (above - below) / (above + below)
+    }
+}
+
+/// e to the power `x`, within `6e-7 + 1e-7·|x|` relative. It levels off at 2 to the power ±100.
 #[inline(always)]
 pub fn exp(x: f32) -> f32 {
-    // Adding 1.5·2²³ rounds to an integer and leaves it in the low bits.
-    const ROUNDER: f32 = 12_582_912.0;
-    // ln 2 in two parts; the first has so few bits that its product with n is exact.
-    const LN_2_HIGH: f32 = 355.0 / 512.0;
-    const LN_2_LOW: f32 = -2.121_944_4e-4;
-
-    let x = clamp(x, 80.0);
-    let rounded = x * LOG2_E + ROUNDER;
-    let n = rounded - ROUNDER;
-    let r = x - n * LN_2_HIGH - n * LN_2_LOW;
-    // eˣ = 2ⁿ·eʳ with |r| ≤ ln 2 / 2. The polynomial is a minimax fit, grouped for short latency.
-    let square = r * r;
-    let tail = (0.499_992_28 + 0.166_671_16 * r) + square * (0.041_890_55 + 0.008_312_478 * r);
-    let power = (1.0 + r) + square * tail;
-    f32::from_bits(power.to_bits().wrapping_add(rounded.to_bits() << 23))
+    Exp::of(x).value()
 }
 
 /// The natural logarithm of a positive, normal `x`, within 3e-7 relative.
@@ -46,13 +82,13 @@ pub fn ln(x: f32) -> f32 {
 /// The logistic function, `1 / (1 + e⁻ˣ)`.
 #[inline(always)]
 pub fn sigmoid(x: f32) -> f32 {
-    1.0 / (1.0 + exp(-x))
+    Exp::of(x).logistic()
 }
 
-/// The hyperbolic tangent, within 2e-7 absolute.
+/// The hyperbolic tangent, within 4e-7 absolute.
 #[inline(always)]
 pub fn tanh(x: f32) -> f32 {
-    1.0 - 2.0 / (exp(2.0 * x) + 1.0)
+    Exp::of(2.0 * x).tanh_of_half()
 }
 
 #[cfg(test)]
@@ -65,9 +101,10 @@ mod tests {
 
     #[test]
     fn exp_and_ln_agree_with_libm() {
-        for x in grid(80.0).chain(grid(1.0)) {
+        for x in grid(69.0).chain(grid(1.0)) {
             let exact = libm::exp(x.into());
-            assert!((f64::from(exp(x)) / exact - 1.0).abs() < 3e-7, "exp({x})");
+            let error = (f64::from(exp(x)) / exact - 1.0).abs();
+            assert!(error < 6e-7 + 1e-7 * f64::from(x.abs()), "exp({x})");
             let y = exact as f32;
             let exact = libm::log(y.into());
             assert!((f64::from(ln(y)) - exact).abs() <= 3e-7 * exact.abs(), "ln({y})");
@@ -77,7 +114,7 @@ mod tests {
     #[test]
     fn tanh_agrees_with_libm_and_saturates() {
         for x in grid(12.0) {
-            assert!((f64::from(tanh(x)) - libm::tanh(x.into())).abs() < 2e-7, "tanh({x})");
+            assert!((f64::from(tanh(x)) - libm::tanh(x.into())).abs() < 4e-7, "tanh({x})");
         }
         assert_eq!([tanh(-1e30), tanh(0.0), tanh(1e30)], [-1.0, 0.0, 1.0]);
         assert_eq!([sigmoid(0.0), sigmoid(1e30)], [0.5, 1.0]);

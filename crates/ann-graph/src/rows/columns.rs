@@ -46,7 +46,7 @@ impl Drop for Column {
 }
 
 impl Column {
-    /// Takes over `blocks`, and leaves an empty spare buffer in their place.
+    /// Takes over `blocks`, and leaves a spare buffer in their place.
     fn exchange(blocks: &mut Vec<Block>) -> Self {
         let mut buffer = SPARE.with_borrow_mut(|spare| {
             let buffer = spare.buffers.pop().unwrap_or_default();
@@ -54,7 +54,6 @@ impl Column {
             buffer
         });
         mem::swap(Arc::make_mut(&mut buffer), blocks);
-        blocks.clear();
         Self(Some(buffer))
     }
 }

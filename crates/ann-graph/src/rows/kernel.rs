@@ -5,6 +5,7 @@ use fearless_simd::prelude::*;
 use super::{BLOCK_ROWS, Block, Columns, Rows};
 use crate::{
     Activation,
+    maths::Exp,
     program::{Group, Link, Program},
 };
 
@@ -70,11 +71,11 @@ impl Plan {
     #[inline(always)]
     pub(super) fn run<S: Simd>(&mut self, simd: S, program: &Program, rows: &Rows, kept: &Columns) {
         for column in &mut self.columns[..self.computed.len()] {
-            column.reserve_exact(rows.bands().len());
+            column.resize(rows.bands().len(), Block::ZERO);
         }
         for (band, inputs) in rows.bands().enumerate() {
             for &unit in &self.borrowed {
-                self.values[unit] = kept.blocks(unit)[band];
+                self.values[unit].copy(simd, &kept.blocks(unit)[band]);
             }
             for group in &self.groups {
                 if group.cyclic {
@@ -87,7 +88,7 @@ impl Plan {
                 }
             }
             for (column, &unit) in self.columns.iter_mut().zip(&self.computed) {
-                column.push(self.values[unit]);
+                column[band].copy(simd, &self.values[unit]);
             }
         }
     }
@@ -116,7 +117,7 @@ fn settle_cycle<S: Simd>(
             sums.add(unit.activation, program.links_from_inputs(unit), inputs, 0);
             sums.store(&mut heads[index]);
         }
-        values[index] = Block::ZERO;
+        values[index].copy(simd, &Block::ZERO);
     }
     for _ in 0..group.sweeps() {
         for index in group.units() {
@@ -143,21 +144,18 @@ fn fire<S: Simd>(
         sums.add(unit.activation, program.links_from_units(unit), values, inputs.len());
         sums.store(&mut values[index]);
     }
-    // One arm each, so that every loop is compiled for a known function and vectorises.
-    let block = &mut values[index];
-    match unit.activation {
-        Activation::Identity | Activation::Linear => activate(Activation::Linear, block),
-        Activation::Sigmoid => activate(Activation::Sigmoid, block),
-        Activation::Gaussian => activate(Activation::Gaussian, block),
-        Activation::Tanh => activate(Activation::Tanh, block),
-        Activation::Relu => activate(Activation::Relu, block),
-    }
+    activate(unit.activation, &mut values[index]);
 }
 
+/// [`Activation::apply`] on a block. Each arm is a loop over a known function, which vectorises.
 #[inline(always)]
 fn activate(activation: Activation, block: &mut Block) {
-    for value in &mut block.0 {
-        *value = activation.apply(*value);
+    match activation {
+        Activation::Identity | Activation::Linear => block.map(|x| Activation::Linear.apply(x)),
+        Activation::Relu => block.map(|x| Activation::Relu.apply(x)),
+        Activation::Sigmoid => block.map_exp(1.0, Exp::logistic),
+        Activation::Gaussian => block.map_exp(-0.5, Exp::value),
+        Activation::Tanh => block.map_exp(2.0, Exp::tanh_of_half),
     }
 }
 
@@ -209,6 +207,16 @@ impl<S: Simd> Sums<S> {
         let chunks = block.0[self.offset..][..Self::ROWS].chunks_exact_mut(S::f32s::LEN);
         for (vector, chunk) in self.vectors.iter().zip(chunks) {
             vector.store_slice(chunk);
+        }
+    }
+}
+
+impl Block {
+    /// An assignment would call the C library, which costs more than the copy.
+    #[inline(always)]
+    fn copy<S: Simd>(&mut self, simd: S, source: &Self) {
+        for offset in (0..BLOCK_ROWS).step_by(Sums::<S>::ROWS) {
+            Sums::load(simd, source, offset).store(self);
         }
     }
 }

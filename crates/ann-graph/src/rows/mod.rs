@@ -16,7 +16,7 @@ use ndarray::ArrayView2;
 pub(crate) use columns::Columns;
 pub use outputs::Outputs;
 
-use crate::evaluator::admit;
+use crate::{evaluator::admit, maths::Exp};
 
 const BLOCK_ROWS: usize = 128;
 
@@ -27,6 +27,25 @@ struct Block([f32; BLOCK_ROWS]);
 
 impl Block {
     const ZERO: Self = Self([0.0; BLOCK_ROWS]);
+
+    #[inline(always)]
+    fn map(&mut self, function: impl Fn(f32) -> f32) {
+        for value in &mut self.0 {
+            *value = function(*value);
+        }
+    }
+
+    /// Replaces each `x` with a function of `exp(factor·x)`, in one pass for each half of [`Exp`].
+    #[inline(always)]
+    fn map_exp(&mut self, factor: f32, finish: impl Fn(Exp) -> f32) {
+        let mut exponents = [0; BLOCK_ROWS];
+        for (value, exponent) in self.0.iter_mut().zip(&mut exponents) {
+            Exp { exponent: *exponent, fraction: *value } = Exp::of(factor * *value);
+        }
+        for (value, exponent) in self.0.iter_mut().zip(&exponents) {
+            *value = finish(Exp { exponent: *exponent, fraction: *value });
+        }
+    }
 }
 
 /// A table of inputs or targets, laid out for the vector evaluator.
