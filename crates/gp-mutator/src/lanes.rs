@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-/// How many candidates are worked on at once: four AVX-512 registers, enough to hide latency.
+/// How many candidates are worked on at once: several registers of any width, which hides latency.
 pub const LANES: usize = 64;
 
 /// One number for each of [`LANES`] candidates. Plain loops over it compile to vector code.

@@ -45,11 +45,14 @@ fn join(operator: Operator, left: &[Node], right: &[Node]) -> Vec<Node> {
             vec![Constant(operator.apply(a, b))]
         }
         (Add | Multiply, ..) if order(right) < order(left) => join(operator, right, left),
-        (Add, _, [Constant(0.0)]) | (Multiply | Divide, _, [Constant(1.0)]) => left.to_vec(),
+        (Add | Subtract, _, [Constant(0.0)]) | (Multiply | Divide, _, [Constant(1.0)]) => {
+            left.to_vec()
+        }
         (Subtract, [Weight], [Weight]) | (Multiply, [Weight | Rand], [Constant(0.0)]) => {
             vec![Constant(0.0)]
         }
-        (Subtract, _, &[Constant(b)]) => join(Add, left, &[Constant(-b)]),
+        (Add, _, &[Constant(b)]) if b < 0.0 => join(Subtract, left, &[Constant(-b)]),
+        (Subtract, _, &[Constant(b)]) if b < 0.0 => join(Add, left, &[Constant(-b)]),
         (Subtract, ..) if is_symmetric(right) => join(Add, left, right),
         (Multiply | Divide, _, &[Constant(b)]) if b < 0.0 && is_symmetric(left) => {
             join(operator, left, &[Constant(-b)])
