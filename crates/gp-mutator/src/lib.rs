@@ -14,12 +14,13 @@
 //! let mut scorer = Scorer::new(|formula| bed.errors(formula, 1).iter().sum());
 //! let settings = SearchSettings { population: 100, ..SearchSettings::default() };
 //!
-//! let mut search = Search::new(settings, 1, &mut scorer)?;
+//! let mut search = Search::new(settings, 1)?;
 //! for _ in 0..5 {
 //!     search.step(&mut scorer);
 //! }
-//! println!("{}", search.best().formula.simplified());
-//! assert!(search.best().error < scorer.score(&["WEIGHT".parse()?])[0]);
+//! let best = &search.population()[0];
+//! println!("{}", best.formula.simplified());
+//! assert!(best.error < scorer.score(&["WEIGHT".parse()?])[0]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

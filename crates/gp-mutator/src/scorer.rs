@@ -10,11 +10,11 @@ use crate::Formula;
 ///
 /// A formula is scored in its [simplified](Formula::simplified) form, so those that act alike
 /// share one score and cannot win by a luckier use of the random numbers. A search is fixed by its
-/// seed and these scores: to resume one, restore [`known`](Self::known) and run it again.
+/// seed and these scores: to resume one, [`remember`](Self::remember) them and run it again.
 pub struct Scorer<'a> {
     error: Box<dyn Fn(&Formula) -> f64 + Sync + 'a>,
     /// The error of each simplified formula so far, by its text.
-    pub known: BTreeMap<String, f64>,
+    known: BTreeMap<String, f64>,
 }
 
 impl<'a> Scorer<'a> {
@@ -22,6 +22,16 @@ impl<'a> Scorer<'a> {
     /// a negative number or NaN counts as infinite.
     pub fn new(error: impl Fn(&Formula) -> f64 + Sync + 'a) -> Self {
         Self { error: Box::new(error), known: BTreeMap::new() }
+    }
+
+    /// Takes an earlier scorer's word for a formula's error.
+    pub fn remember(&mut self, formula: &Formula, error: f64) {
+        self.known.insert(formula.simplified().to_string(), error);
+    }
+
+    /// How many different formulas have a score.
+    pub fn scored(&self) -> usize {
+        self.known.len()
     }
 
     /// The error of each formula.

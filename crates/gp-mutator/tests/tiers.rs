@@ -109,7 +109,7 @@ fn settings_out_of_range_are_refused_by_name() {
     let error = TestBed::new(lone, vec![Benchmark::Cubic.problem()]).err().unwrap();
     assert_eq!(error.to_string(), "`population` is 1, but must be from 2 to 10000");
     let settings = SearchSettings { mutation: f64::NAN, ..SearchSettings::default() };
-    let error = Search::new(settings, 1, &mut Scorer::new(|_| 1.0)).err().unwrap();
+    let error = Search::new(settings, 1).err().unwrap();
     assert_eq!(error.to_string(), "`mutation` is NaN, but must be from 0.0 to 1.0");
 }
 
@@ -133,10 +133,12 @@ fn the_search_finds_a_planted_formula() {
         SearchSettings { population: 200, selection, distinct: true, ..Default::default() };
     let mut found = [0, 0];
     for seed in 0..10 {
-        let mut search = Search::new(settings.clone(), seed, &mut scorer).unwrap();
-        found[0] += usize::from(search.best().error < 1e-5);
-        (0..100).for_each(|_| search.step(&mut scorer));
-        found[1] += usize::from(search.best().error < 1e-5);
+        let mut search = Search::new(settings.clone(), seed).unwrap();
+        found[0] += usize::from(search.step(&mut scorer).error < 1e-5);
+        for _ in 0..100 {
+            search.step(&mut scorer);
+        }
+        found[1] += usize::from(search.population()[0].error < 1e-5);
         assert_eq!(search.population().len(), 200);
     }
     assert!(found[1] >= found[0] + 4, "found at the start and at the end: {found:?}");
@@ -145,34 +147,38 @@ fn the_search_finds_a_planted_formula() {
 #[test]
 fn the_size_penalty_alone_shrinks_trees_to_one_node() {
     let (settings, mut scorer) = (SearchSettings::default(), Scorer::new(|_| 0.999));
-    let mut search = Search::new(settings, 1, &mut scorer).unwrap();
-    assert_eq!(search.best().formula.size(), 3);
-    (0..10).for_each(|_| search.step(&mut scorer));
-    assert_eq!((search.best().formula.size(), search.best().fitness), (1, 1000.0));
+    let mut search = Search::new(settings, 1).unwrap();
+    assert_eq!(search.step(&mut scorer).formula.size(), 3);
+    let best = (0..10).map(|_| search.step(&mut scorer).clone()).last().unwrap();
+    assert_eq!((best.formula.size(), best.fitness), (1, 1000.0));
 }
 
 #[test]
 fn a_seed_fixes_every_bit_at_any_thread_count_and_across_a_resume() {
     let small = BedSettings { runs: 2, generations: 5, ..BedSettings::default() };
     let bed = TestBed::new(small, Benchmark::PAPER.map(Benchmark::problem).into()).unwrap();
+    let new_scorer = || Scorer::new(|formula| bed.errors(formula, 1).iter().sum());
     let run = |scorer: &mut Scorer| {
         let settings = SearchSettings { population: 30, children: 5, ..SearchSettings::default() };
-        let mut search = Search::new(settings, 1, scorer).unwrap();
-        (0..5).for_each(|_| search.step(scorer));
-        search.population().to_vec()
+        let (mut search, mut met) = (Search::new(settings, 1).unwrap(), Vec::new());
+        for _ in 0..=5 {
+            met.extend_from_slice(search.candidates());
+            search.step(scorer);
+        }
+        (search.population().to_vec(), met)
     };
     let on_threads = |threads| {
-        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
-            let mut scorer = Scorer::new(|formula| bed.errors(formula, 1).iter().sum());
-            (run(&mut scorer), scorer.known)
-        })
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| run(&mut new_scorer()))
     };
-    let (population, known) = on_threads(1);
+    let (population, met) = on_threads(1);
     assert_eq!(on_threads(8).0, population);
 
     let mut resumed = Scorer::new(|formula| panic!("{formula} was scored again"));
-    resumed.known = known;
-    assert_eq!(run(&mut resumed), population);
+    for (formula, error) in met.iter().zip(new_scorer().score(&met)) {
+        resumed.remember(formula, error);
+    }
+    assert_eq!(run(&mut resumed).0, population);
     // Recorded once: a platform that computes other bits fails here.
     assert_eq!(population[0].error, 1.065_203_587_040_305_2);
 }

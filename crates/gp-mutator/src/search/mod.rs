@@ -31,35 +31,31 @@ pub struct Individual {
 pub struct Search {
     settings: SearchSettings,
     rng: Pcg32,
-    /// Best first, and never empty.
+    /// Best first.
     population: Vec<Individual>,
+    candidates: Vec<Formula>,
 }
 
 impl Search {
-    /// Grows and scores the first population.
-    pub fn new(
-        settings: SearchSettings,
-        seed: u64,
-        scorer: &mut Scorer,
-    ) -> Result<Self, SettingError> {
+    /// Grows the first population, which the first step scores.
+    pub fn new(settings: SearchSettings, seed: u64) -> Result<Self, SettingError> {
         settings.check()?;
         let mut rng = Pcg32::seed_from_u64(seed);
         let mut variation = Variation { settings: &settings, rng: &mut rng };
-        let grown = (0..settings.population).map(|_| variation.grow()).collect();
-        let mut search = Self { settings, rng, population: Vec::new() };
-        search.admit(grown, scorer);
-        Ok(search)
+        let candidates = (0..settings.population).map(|_| variation.grow()).collect();
+        Ok(Self { settings, rng, population: Vec::new(), candidates })
     }
 
-    /// Breeds and scores one generation's children.
-    pub fn step(&mut self, scorer: &mut Scorer) {
-        let children = (0..self.settings.children).map(|_| self.breed()).collect();
-        self.admit(children, scorer);
-    }
-
-    /// The fittest so far.
-    pub fn best(&self) -> &Individual {
+    /// Scores the candidates, lets the fittest survive and breeds the next. Gives the best so far.
+    pub fn step(&mut self, scorer: &mut Scorer) -> &Individual {
+        self.admit(scorer);
+        self.candidates = (0..self.settings.children).map(|_| self.breed()).collect();
         &self.population[0]
+    }
+
+    /// The formulas that the next step will score.
+    pub fn candidates(&self) -> &[Formula] {
+        &self.candidates
     }
 
     /// The survivors, best first.
@@ -68,7 +64,7 @@ impl Search {
     }
 
     fn breed(&mut self) -> Formula {
-        let Self { settings, rng, population } = self;
+        let Self { settings, rng, population, .. } = self;
         let [mother, father] =
             [(); 2].map(|()| &population[settings.selection.rank(population.len(), rng)].formula);
         let recombine = rng.random_bool(settings.recombination);
@@ -78,10 +74,10 @@ impl Search {
         if mutate { variation.mutate(&child) } else { child }
     }
 
-    /// Newcomers compete with the population, and the fittest survive. The older wins a tie.
-    fn admit(&mut self, formulas: Vec<Formula>, scorer: &mut Scorer) {
-        let errors = scorer.score(&formulas);
-        for (formula, error) in formulas.into_iter().zip(errors) {
+    /// Candidates compete with the population, and the fittest survive. The older wins a tie.
+    fn admit(&mut self, scorer: &mut Scorer) {
+        let errors = scorer.score(&self.candidates);
+        for (formula, error) in self.candidates.drain(..).zip(errors) {
             let fitness = self.settings.fitness(error, formula.size());
             self.population.push(Individual { formula, error, fitness });
         }

@@ -56,8 +56,7 @@ impl SearchSettings {
         1000.0 / (error + self.node_cost * nodes as f64)
     }
 
-    /// Fails if a setting is out of its range.
-    pub fn check(&self) -> Result<(), SettingError> {
+    pub(super) fn check(&self) -> Result<(), SettingError> {
         check("population", self.population, 1..=1_000_000)?;
         check("children", self.children, 1..=1_000_000)?;
         check("recombination", self.recombination, 0.0..=1.0)?;
