@@ -1,0 +1,52 @@
+//! A run on disk: its settings, its task, its folder, its checkpoints and its report.
+//!
+//! An [`Overlay`] lays files and flags over a preset to give [`Settings`]. A [`Source`] names a
+//! task, and a [`Problem`] is that task loaded. A [`Run`] is an evolution with all that it takes to
+//! save it in a [`Folder`] and open it again, and a [`Record`] is what it has found.
+//!
+//! ```
+//! use runner::{Folder, Overlay, Problem, Run, Source};
+//!
+//! # let directory = tempfile::tempdir()?;
+//! # let path = directory.path();
+//! let mut overlay = Overlay::default();
+//! overlay.add_text("my settings", "preset = 'paper'\nstop.generations = 20")?;
+//! let seed = 1;
+//! let problem = Problem::load(Source::Ant, &overlay.task_settings()?, seed)?;
+//! let settings = overlay.settings(&problem.task().spec())?;
+//!
+//! let mut run = Run::new(problem.description().clone(), settings, seed)?;
+//! let record = run.advance(&problem, &Folder::create(path, false)?, |_| true)?;
+//! assert!(path.join("report.html").exists());
+//!
+//! let reopened = Run::open(&Folder::at(path))?;
+//! assert_eq!(reopened.record(None)?.outcome.network, record.outcome.network);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! For a task of your own, start from [`Description::own`], drive [`Run::evolution_mut`] by steps
+//! or by ask and tell, and call [`Run::checkpoint_if_due`] and [`Run::save`].
+
+mod checkpoint;
+mod error;
+mod experience;
+mod files;
+mod folder;
+mod logs;
+mod page;
+mod proben1;
+mod problem;
+mod record;
+mod run;
+mod settings;
+mod source;
+
+pub use error::Error;
+pub use experience::{read_prior, transition_matrix, write_prior};
+pub use folder::Folder;
+pub use page::{report, write_report};
+pub use problem::{Description, Findings, Problem};
+pub use record::{Record, Summary};
+pub use run::Run;
+pub use settings::{LossChoice, Overlay, Preset, Settings, TaskSettings, read_formula};
+pub use source::Source;

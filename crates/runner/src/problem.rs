@@ -1,0 +1,177 @@
+//! A task that is loaded, and what a run remembers of it.
+
+use ann_graph::{Evaluator, Network, Spec, Task};
+use model::{Coding, Input, Output, Quantity};
+use report::Panel;
+use serde::{Deserialize, Serialize};
+use tasks::{Ant, Dataset, DoublePole, Loss, Xor};
+
+use crate::{Error, Source, TaskSettings, files, proben1};
+
+/// Ten times the standard episode. The report holds every step in memory.
+const MAX_POLE_STEPS: u32 = 1_000_000;
+const POLE_STEP_SECONDS: f64 = 0.02;
+
+/// What a checkpoint keeps of its task: enough for a model and a report, and to load it again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Description {
+    /// What the task is called.
+    pub name: String,
+    /// What its fitness measures, such as "Pellets eaten".
+    pub fitness_label: String,
+    /// What it declares about itself.
+    pub spec: Spec,
+    /// The meaning of the network's inputs and outputs.
+    pub coding: Coding,
+    /// Where it comes from.
+    pub source: Source,
+    /// The SHA-256 of each of the source's files.
+    pub(crate) checksums: Vec<[u8; 32]>,
+}
+
+impl Description {
+    /// A task that the caller scores. Change the fields for better labels and names.
+    pub fn own(name: &str, spec: Spec) -> Self {
+        Self {
+            name: name.into(),
+            fitness_label: "Fitness".into(),
+            spec,
+            coding: Coding::plain(spec.inputs, spec.outputs),
+            source: Source::Own,
+            checksums: Vec::new(),
+        }
+    }
+}
+
+/// How a winner does on what the search never saw, and pictures of it at work.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Findings {
+    /// The percentage of test rows put in the wrong class.
+    pub test_error: Option<f64>,
+    /// The loss on the test rows.
+    pub test_loss: Option<f64>,
+    /// For the report.
+    pub panels: Vec<Panel>,
+}
+
+/// A task that is ready to score networks. Runs on several threads can share it.
+#[derive(Debug)]
+pub struct Problem {
+    description: Description,
+    kind: Kind,
+}
+
+#[derive(Debug)]
+enum Kind {
+    Xor,
+    Ant(Ant),
+    Pole(DoublePole),
+    Data(Box<Dataset>),
+}
+
+impl Problem {
+    /// Loads a task. The seed matters only where rows have to be split.
+    pub fn load(source: Source, settings: &TaskSettings, _seed: u64) -> Result<Self, Error> {
+        let (kind, coding, fitness_label) = match &source {
+            Source::Xor => (Kind::Xor, named(&["a", "b"], &["a xor b"]), label(Loss::SquaredError)),
+            Source::Ant => {
+                let inputs = ["food ahead", "last move", "last left", "last right"];
+                let ant = Ant::with_size(settings.ant_size)?;
+                (Kind::Ant(ant), named(&inputs, &["move", "left", "right"]), "Pellets eaten")
+            }
+            Source::DoublePole => pole(true, settings)?,
+            Source::DoublePoleNoVelocity => pole(false, settings)?,
+            Source::Proben1(path) => {
+                let (dataset, coding, loss) = proben1::load(path, settings)?;
+                (Kind::Data(Box::new(dataset)), coding, label(loss))
+            }
+            Source::Own => {
+                let problem = "this task belongs to the program that started the run";
+                return Err(Error::Invalid(problem.into()));
+            }
+        };
+        let description = Description {
+            name: source.name(),
+            fitness_label: fitness_label.into(),
+            spec: kind.task().spec(),
+            coding,
+            checksums: source.files().iter().map(|f| files::sha256(f)).collect::<Result<_, _>>()?,
+            source,
+        };
+        Ok(Self { description, kind })
+    }
+
+    /// What a run keeps of it.
+    pub fn description(&self) -> &Description {
+        &self.description
+    }
+
+    /// The task itself.
+    pub fn task(&self) -> &dyn Task {
+        self.kind.task()
+    }
+
+    /// Tries a winner on the test rows, or watches it through an episode.
+    pub fn examine(&self, network: &Network) -> Result<Findings, Error> {
+        let (network, mut findings) = (&mut Evaluator::new(network), Findings::default());
+        match &self.kind {
+            Kind::Xor => {}
+            Kind::Ant(ant) => {
+                let (size, pellets, path) = (ant.size(), ant.pellets(), ant.path(network)?);
+                findings.panels.push(Panel::Trail { size, pellets, path });
+            }
+            Kind::Pole(pole) => {
+                let states = pole.trajectory(network)?.into_iter();
+                let angles = states.map(|[_, _, long, _, short, _]| [long, short]).collect();
+                findings.panels.push(Panel::Poles { step_seconds: POLE_STEP_SECONDS, angles });
+            }
+            Kind::Data(dataset) => {
+                findings.test_error = dataset.test_error(network)?;
+                findings.test_loss = dataset.test_loss(network)?;
+            }
+        }
+        Ok(findings)
+    }
+}
+
+impl Kind {
+    fn task(&self) -> &dyn Task {
+        match self {
+            Self::Xor => &Xor,
+            Self::Ant(ant) => ant,
+            Self::Pole(pole) => pole,
+            Self::Data(dataset) => &**dataset,
+        }
+    }
+}
+
+fn pole(velocities: bool, settings: &TaskSettings) -> Result<(Kind, Coding, &'static str), Error> {
+    let (force_rule, steps) = (settings.force_rule, settings.pole_steps);
+    if !(1..=MAX_POLE_STEPS).contains(&steps) {
+        return Err(Error::Invalid(format!(
+            "`task.pole_steps` must be from 1 to {MAX_POLE_STEPS}"
+        )));
+    }
+    let state = ["position", "velocity", "long angle", "long spin", "short angle", "short spin"];
+    let seen: Vec<&str> = state.into_iter().step_by(if velocities { 1 } else { 2 }).collect();
+    let task = DoublePole { velocities, force_rule, steps };
+    Ok((Kind::Pole(task), named(&seen, &["force"]), "Steps balanced"))
+}
+
+fn label(loss: Loss) -> &'static str {
+    match loss {
+        Loss::SquaredError => "Mean squared error",
+        Loss::CrossEntropy => "Cross-entropy (nats)",
+    }
+}
+
+/// A coding that gives names and changes no value.
+fn named(inputs: &[&str], outputs: &[&str]) -> Coding {
+    let output = |name: &&str| Quantity { name: name.to_string(), shift: 0.0, scale: 1.0 };
+    Coding::new(
+        inputs.iter().map(|&name| Input::number(name, 0.0, 1.0)).collect(),
+        Output::Numbers(outputs.iter().map(output).collect()),
+    )
+}

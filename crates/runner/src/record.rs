@@ -1,0 +1,92 @@
+//! What a run has found.
+
+use analysis::Entry;
+use model::{Mode, Model};
+use ne0::{Operator, Outcome, StopReason};
+use serde::Serialize;
+
+use crate::{Description, Error, Findings, Settings};
+
+/// A run's outcome with all that its model, its logs and its report need.
+#[derive(Clone, Debug)]
+pub struct Record {
+    /// The task.
+    pub description: Description,
+    /// The settings.
+    pub settings: Settings,
+    /// The seed.
+    pub seed: u64,
+    /// The winner and the logs.
+    pub outcome: Outcome,
+    /// The winner's test scores and pictures. Empty if the task was not at hand.
+    pub findings: Findings,
+}
+
+/// A run in one line of JSON.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The task's name.
+    pub task: String,
+    /// The seed.
+    pub seed: u64,
+    /// Whether the winner solves the task.
+    pub solved: bool,
+    /// Why the run ended, unless it was interrupted.
+    pub stopped: Option<StopReason>,
+    /// Generations after the founders.
+    pub generations: u64,
+    /// Scorings by the task.
+    pub evaluations: u64,
+    /// The winner's fitness, in the task's own unit.
+    pub fitness: f64,
+    /// The nodes of the part that reaches an output, with all inputs.
+    pub nodes: usize,
+    /// The edges of that part.
+    pub edges: usize,
+    /// The percentage of test rows put in the wrong class.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test_error: Option<f64>,
+    /// The loss on the test rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test_loss: Option<f64>,
+}
+
+impl Record {
+    /// The headline figures.
+    pub fn summary(&self) -> Summary {
+        let Outcome { solved, stopped, generations, evaluations, fitness, .. } = self.outcome;
+        let size = self.outcome.network.size();
+        Summary {
+            task: self.description.name.clone(),
+            seed: self.seed,
+            solved,
+            stopped,
+            generations,
+            evaluations,
+            fitness,
+            nodes: size.nodes,
+            edges: size.edges,
+            test_error: self.findings.test_error,
+            test_loss: self.findings.test_loss,
+        }
+    }
+
+    /// The winner with the coding of its inputs and outputs.
+    pub fn model(&self) -> Result<Model, Error> {
+        let mode = if self.description.spec.memory { Mode::Step } else { Mode::Settle };
+        Ok(Model::new(&self.outcome.network, self.description.coding.clone(), mode)?)
+    }
+
+    /// The winner's ancestry as [`analysis`] takes it. Each operator becomes its index in
+    /// `operators`, or an index past the end.
+    pub fn log(&self, operators: &[Operator]) -> Vec<Entry> {
+        let index = |operator| operators.iter().position(|&listed| listed == operator);
+        let entries = self.outcome.lineage.iter().map(|entry| Entry {
+            operator: index(entry.operator).unwrap_or(operators.len()),
+            generation: entry.generation,
+            gain: self.description.spec.goal.orient(entry.change),
+        });
+        entries.collect()
+    }
+}

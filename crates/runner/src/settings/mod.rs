@@ -1,0 +1,139 @@
+//! All that a run can be told, and its form in `config.toml`.
+
+mod layer;
+mod overlay;
+
+use std::{path::Path, sync::Arc};
+
+use ann_graph::Spec;
+use gp_mutator::Formula;
+use ne0::{Choice, Config, Evolution, Operator, Prior};
+use serde::{Deserialize, Serialize};
+use tasks::{Ant, DoublePole, ForceRule};
+
+pub use self::overlay::Overlay;
+use crate::{Error, files};
+
+/// The version of `config.toml`.
+const FORMAT: u32 = 1;
+
+/// The settings that others are laid over.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Preset {
+    /// [`Config::adaptive`], with standardised inputs and the loss that suits the targets.
+    #[default]
+    Adaptive,
+    /// [`Config::paper`], with raw inputs and squared error.
+    Paper,
+}
+
+/// The loss of a data set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum LossChoice {
+    /// Cross-entropy for classes, and squared error for numbers.
+    Suitable,
+    /// Squared error, with one-hot targets for classes.
+    SquaredError,
+}
+
+/// How the built-in tasks are set up. Each task reads only the fields that concern it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct TaskSettings {
+    /// The cells on each side of the ant's world.
+    pub ant_size: usize,
+    /// How an output becomes the force on the cart.
+    pub force_rule: ForceRule,
+    /// The steps for which the poles must stay up.
+    pub pole_steps: u32,
+    /// The loss of a data set.
+    pub loss: LossChoice,
+    /// Whether a Proben1 file's inputs are centred and scaled by its training rows.
+    pub standardise: bool,
+}
+
+/// The full settings of a run.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Settings {
+    /// What the others started from.
+    pub preset: Preset,
+    /// The rule of Modify Weight, if it is not the engine's own.
+    pub weight_mutation: Option<Formula>,
+    /// The search.
+    #[serde(flatten)]
+    pub engine: Config,
+    /// The task.
+    pub task: TaskSettings,
+}
+
+impl Preset {
+    fn engine(self, spec: &Spec) -> Config {
+        match self {
+            Self::Adaptive => Config::adaptive(spec),
+            Self::Paper => Config::paper(spec),
+        }
+    }
+
+    fn task(self) -> TaskSettings {
+        let (pole, adaptive) = (DoublePole::default(), self == Self::Adaptive);
+        TaskSettings {
+            ant_size: Ant::default().size(),
+            force_rule: pole.force_rule,
+            pole_steps: pole.steps,
+            loss: if adaptive { LossChoice::Suitable } else { LossChoice::SquaredError },
+            standardise: adaptive,
+        }
+    }
+}
+
+impl Settings {
+    /// The text of `config.toml`, which an [`Overlay`] reads back to the same settings.
+    pub fn to_toml(&self) -> String {
+        format!("ne0_config = {FORMAT}\n{}", to_text(self))
+    }
+
+    /// Starts the learned odds from a prior.
+    pub fn set_prior(&mut self, experience: Prior) -> Result<(), Error> {
+        let Choice::Learned { prior, .. } = &mut self.engine.choice else {
+            let problem = "a prior needs odds that are learned, as in the adaptive preset";
+            return Err(Error::Invalid(problem.into()));
+        };
+        *prior = Some(experience);
+        Ok(())
+    }
+
+    /// A new evolution with these settings, the weight mutation included.
+    pub fn evolution(&self, spec: Spec, seed: u64) -> Result<Evolution, Error> {
+        self.equip(Evolution::new(spec, self.engine.clone(), seed)?)
+    }
+
+    pub(crate) fn equip(&self, mut evolution: Evolution) -> Result<Evolution, Error> {
+        if let Some(formula) = &self.weight_mutation {
+            if !self.engine.operators.contains(&Operator::ModifyWeight) {
+                let problem =
+                    "a weight mutation has no effect unless `operators` has modify-weight";
+                return Err(Error::Invalid(problem.into()));
+            }
+            evolution.set_weight_mutation(Arc::new(formula.clone()));
+        }
+        Ok(evolution)
+    }
+}
+
+/// Reads a file that holds the text of a formula.
+pub fn read_formula(path: &Path) -> Result<Formula, Error> {
+    files::read_text(path)?.parse().map_err(|problem| Error::file(path, problem))
+}
+
+fn to_text(settings: &impl Serialize) -> String {
+    toml::to_string(settings).expect("settings hold nothing that TOML lacks")
+}
+
+/// By way of the text, in which an `f32` keeps its short spelling.
+fn to_table(settings: &impl Serialize) -> Result<toml::Table, Error> {
+    to_text(settings).parse().map_err(|error| Error::Invalid(format!("the settings: {error}")))
+}

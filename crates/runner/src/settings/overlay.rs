@@ -1,0 +1,159 @@
+//! Layers of settings over a preset.
+
+use std::path::Path;
+
+use ann_graph::{Goal, Spec};
+use gp_mutator::Formula;
+use ne0::Config;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use toml::{Table, Value};
+
+use super::{
+    FORMAT, Preset, Settings, TaskSettings,
+    layer::{Layer, entries, known_keys, merge},
+    to_table,
+};
+use crate::{Error, error::check_format, files};
+
+/// The top-level keys that are not the engine's.
+const OWN_KEYS: [&str; 4] = ["ne0_config", "preset", "weight_mutation", "task"];
+
+/// Changes to a preset, in the form of `config.toml`. A later layer wins over an earlier one.
+///
+/// The limits `stop.generations`, `stop.evaluations` and `stop.seconds` are one budget: a layer
+/// that gives any of them replaces all three.
+#[derive(Clone, Debug, Default)]
+pub struct Overlay {
+    layers: Vec<Layer>,
+}
+
+/// What is known before the task is loaded.
+#[derive(Serialize, Deserialize)]
+struct Head {
+    #[serde(default)]
+    preset: Preset,
+    weight_mutation: Option<Formula>,
+    task: TaskSettings,
+}
+
+impl Overlay {
+    /// Adds a TOML file.
+    pub fn add_file(&mut self, path: &Path) -> Result<(), Error> {
+        self.add_text(&path.display().to_string(), &files::read_text(path)?)
+    }
+
+    /// Adds TOML text. Errors call it by `origin`.
+    pub fn add_text(&mut self, origin: &str, text: &str) -> Result<(), Error> {
+        self.layers.push(Layer::parse(origin, text)?);
+        Ok(())
+    }
+
+    /// Adds values by their keys, which may be dotted. A [`toml::Table`] will do.
+    pub fn add_values(&mut self, origin: &str, values: impl IntoIterator<Item = (String, Value)>) {
+        let mut table = Table::new();
+        for (key, value) in values {
+            // No setting lies deeper, so the rest of a longer key is reported as one unknown name.
+            let mut parts: Vec<&str> = key.splitn(8, '.').collect();
+            let leaf = Table::from_iter(parts.pop().map(|name| (name.to_owned(), value)));
+            let wrap =
+                |inner, name: &&str| Table::from_iter([(name.to_string(), Value::Table(inner))]);
+            merge(&mut table, parts.iter().rfold(leaf, wrap));
+        }
+        self.layers.push(Layer { origin: origin.into(), text: String::new(), table });
+    }
+
+    /// The settings that it takes to load the task.
+    pub fn task_settings(&self) -> Result<TaskSettings, Error> {
+        Ok(self.head()?.task)
+    }
+
+    /// The full settings for a task.
+    pub fn settings(&self, spec: &Spec) -> Result<Settings, Error> {
+        let head = self.head()?;
+        let engine = head.preset.engine(spec);
+        self.complete(head, engine)
+    }
+
+    /// Settings that were stored in full, and so take nothing from today's presets.
+    pub(crate) fn stored(text: &str) -> Result<Settings, Error> {
+        let layer = Layer::parse("its settings", text)?;
+        let Head { preset, weight_mutation, task } = layer.apply(&mut Table::new(), is_own, &[])?;
+        let engine = layer.apply(&mut Table::new(), |key| !is_own(key), &[])?;
+        Ok(Settings { preset, weight_mutation, engine, task })
+    }
+
+    /// The settings of a run that has begun, in which only `[stop]` may change.
+    pub(crate) fn amend(&self, old: &Settings) -> Result<Settings, Error> {
+        let Settings { preset, weight_mutation, engine, task } = old.clone();
+        let new =
+            self.complete(self.over(Head { preset, weight_mutation, task }, is_own)?, engine)?;
+        let (before, after) = (to_table(old)?, to_table(&new)?);
+        // As text, since NaN must equal itself.
+        let text = |table| entries(table).into_iter().map(|(key, value)| (key, value.to_string()));
+        let before: Vec<_> = text(&before).collect();
+        let changed = text(&after).filter(|entry| !before.contains(entry)).map(|(key, _)| key);
+        match changed.filter(|key| key.split('.').next() != Some("stop")).next_back() {
+            None => Ok(new),
+            Some(key) => {
+                let problem = format!("`{key}` cannot change during a run; only [stop] can");
+                Err(self.blame(&key, problem))
+            }
+        }
+    }
+
+    fn head(&self) -> Result<Head, Error> {
+        let of = |preset: Preset| Head { preset, weight_mutation: None, task: preset.task() };
+        let named = self.over(of(Preset::default()), is_own)?.preset;
+        self.over(of(named), is_own)
+    }
+
+    fn complete(&self, head: Head, engine: Config) -> Result<Settings, Error> {
+        let Head { preset, weight_mutation, task } = head;
+        let engine = self.over(engine, |key| !is_own(key))?;
+        match engine.check() {
+            Ok(()) => Ok(Settings { preset, weight_mutation, engine, task }),
+            Err(error @ ne0::Error::Setting { name, .. }) => {
+                Err(self.blame(name, error.to_string()))
+            }
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// Reads the result after every layer, so that a fault is laid at the right one's door.
+    fn over<T>(&self, mut settings: T, concerns: fn(&str) -> bool) -> Result<T, Error>
+    where
+        T: Serialize + DeserializeOwned,
+    {
+        let (mut table, known) = (to_table(&settings)?, every_key()?);
+        for layer in &self.layers {
+            if let Some(format) = layer.table.get("ne0_config") {
+                let format = format.clone().try_into().map_err(|_| "no format version".to_owned());
+                let checked = format.and_then(|format| check_format(format, FORMAT));
+                checked.map_err(|problem| layer.fault("ne0_config", problem))?;
+            }
+            settings = layer.apply(&mut table, concerns, &known)?;
+        }
+        Ok(settings)
+    }
+
+    fn blame(&self, key: &str, problem: String) -> Error {
+        match self.layers.iter().rfind(|layer| layer.sets(key)) {
+            Some(layer) => layer.fault(key, problem),
+            None => Error::Invalid(problem),
+        }
+    }
+}
+
+fn is_own(key: &str) -> bool {
+    OWN_KEYS.contains(&key)
+}
+
+fn every_key() -> Result<Vec<String>, Error> {
+    let mut keys = Vec::new();
+    for preset in [Preset::Adaptive, Preset::Paper] {
+        let engine = preset.engine(&Spec::new(1, 1, Goal::Minimise));
+        let settings = Settings { preset, weight_mutation: None, engine, task: preset.task() };
+        keys.extend(known_keys(&to_table(&settings)?));
+    }
+    Ok(keys)
+}
