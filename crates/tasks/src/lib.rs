@@ -13,6 +13,7 @@
 //! ```
 
 mod ant;
+mod controller;
 mod dataset;
 mod error;
 mod pole;
@@ -20,6 +21,7 @@ pub mod proben1;
 mod xor;
 
 pub use ant::Ant;
+pub use controller::Controller;
 pub use dataset::{Dataset, Examples, Loss, Scale, Splits, Targets};
 pub use error::Error;
 pub use pole::{CartState, DoublePole, ForceRule};

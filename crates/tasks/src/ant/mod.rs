@@ -5,7 +5,7 @@ mod world;
 use ann_graph::{Evaluator, Goal, Score, Spec, Task, TaskError};
 
 use self::world::{Action, PELLETS, TRAIL_SIZE, World};
-use crate::Error;
+use crate::{Controller, Error};
 
 const STEPS: usize = 400;
 
@@ -54,14 +54,9 @@ impl Ant {
         }
         Ok(path)
     }
-}
 
-impl Task for Ant {
-    fn spec(&self) -> Spec {
-        Spec::new(4, 3, Goal::Maximise)
-    }
-
-    fn score(&self, network: &mut Evaluator, _seed: u64) -> Result<Score, TaskError> {
+    /// Scores any controller.
+    pub fn play(&self, network: &mut impl Controller) -> Result<Score, ann_graph::Error> {
         let (mut world, mut memory) = (self.start.clone(), [0.0; 3]);
         // An ant that is back in an earlier state, with nothing eaten since, will never eat again.
         // Comparing with a state saved now and then finds every loop of up to 40 steps.
@@ -80,9 +75,19 @@ impl Task for Ant {
     }
 }
 
+impl Task for Ant {
+    fn spec(&self) -> Spec {
+        Spec::new(4, 3, Goal::Maximise)
+    }
+
+    fn score(&self, network: &mut Evaluator, _seed: u64) -> Result<Score, TaskError> {
+        Ok(self.play(network)?)
+    }
+}
+
 #[inline(always)]
 fn steer(
-    network: &mut Evaluator,
+    network: &mut impl Controller,
     world: &mut World,
     memory: &mut [f32; 3],
 ) -> Result<(), ann_graph::Error> {

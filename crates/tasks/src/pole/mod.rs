@@ -8,6 +8,7 @@ use ann_graph::{Evaluator, Goal, Score, Spec, Task, TaskError};
 use serde::{Deserialize, Serialize};
 
 pub use self::physics::CartState;
+use crate::Controller;
 
 const TRACK_LIMIT: f64 = 2.4;
 const ANGLE_LIMIT: f64 = PI / 5.0;
@@ -49,17 +50,23 @@ impl Default for DoublePole {
 impl DoublePole {
     /// The state at the start and after each step that the network survives.
     pub fn trajectory(&self, network: &mut Evaluator) -> Result<Vec<CartState>, ann_graph::Error> {
+        network.reset();
         let mut states = vec![START];
         self.balance(network, |state| states.push(state))?;
         Ok(states)
     }
 
+    /// Scores any controller, whose memory must be empty.
+    pub fn play(&self, network: &mut impl Controller) -> Result<Score, ann_graph::Error> {
+        let steps = self.balance(network, |_| {})?;
+        Ok(Score { fitness: steps.into(), solved: steps == self.steps })
+    }
+
     fn balance(
         &self,
-        network: &mut Evaluator,
+        network: &mut impl Controller,
         mut survived: impl FnMut(CartState),
     ) -> Result<u32, ann_graph::Error> {
-        network.reset();
         let mut state = START;
         for step in 0..self.steps {
             state = physics::advance(state, self.force(network, state)?);
@@ -72,7 +79,11 @@ impl DoublePole {
         Ok(self.steps)
     }
 
-    fn force(&self, network: &mut Evaluator, state: CartState) -> Result<f64, ann_graph::Error> {
+    fn force(
+        &self,
+        network: &mut impl Controller,
+        state: CartState,
+    ) -> Result<f64, ann_graph::Error> {
         let seen: [f32; 6] = std::array::from_fn(|i| (state[i] / INPUT_SCALE[i]) as f32);
         let output = f64::from(if self.velocities {
             network.settle(&seen)?[0]
@@ -94,7 +105,7 @@ impl Task for DoublePole {
     }
 
     fn score(&self, network: &mut Evaluator, _seed: u64) -> Result<Score, TaskError> {
-        let steps = self.balance(network, |_| {})?;
-        Ok(Score { fitness: steps.into(), solved: steps == self.steps })
+        network.reset();
+        Ok(self.play(network)?)
     }
 }
