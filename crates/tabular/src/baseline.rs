@@ -1,0 +1,82 @@
+//! The simple models that a network has to beat. They see the same coded training rows as it does.
+
+use ann_graph::{Activation, Network};
+use model::{Mode, Model};
+use tasks::{Examples, Targets};
+
+use crate::{
+    Error, Prepared,
+    minimise::{dot, minimise},
+};
+
+impl Prepared {
+    /// The model that always gives the mean, or the commonest class.
+    pub fn constant(&self) -> Result<Model, Error> {
+        self.regression(0)
+    }
+
+    /// Ridge regression for numbers, and multinomial logistic regression for classes, with the
+    /// penalty that is scikit-learn's default for both.
+    pub fn linear(&self) -> Result<Model, Error> {
+        self.regression(self.coding.width())
+    }
+
+    /// A regression on the first `width` inputs.
+    fn regression(&self, width: usize) -> Result<Model, Error> {
+        let outputs = self.coding.output.names().len();
+        let objective = |weights: &[f64]| loss_and_gradient(&self.splits.training, width, weights);
+        let weights = minimise(objective, vec![0.0; outputs * (width + 1)]);
+
+        let build = || {
+            let mut network = Network::new(self.coding.width(), outputs, Activation::Linear)?;
+            for (output, weights) in weights.chunks(width + 1).enumerate() {
+                for (index, &weight) in weights.iter().enumerate() {
+                    let from = if index < width { network.input(index) } else { network.bias() };
+                    network.add_edge(from, network.output(output), weight as f32)?;
+                }
+            }
+            Model::new(&network, self.coding.clone(), Mode::Settle)
+        };
+        Ok(build()?)
+    }
+}
+
+/// `weights` holds, for each output, one weight an input and then the bias.
+fn loss_and_gradient(examples: &Examples, width: usize, weights: &[f64]) -> (f64, Vec<f64>) {
+    let (mut loss, mut gradient) = (0.0, vec![0.0; weights.len()]);
+    let (mut row, mut outputs) = (vec![1.0; width + 1], Vec::new());
+    for (index, inputs) in examples.inputs.outer_iter().enumerate() {
+        row[..width].iter_mut().zip(inputs).for_each(|(x, &input)| *x = f64::from(input));
+        outputs.clear();
+        outputs.extend(weights.chunks(width + 1).map(|weights| dot(weights, &row)));
+        loss += differentiate(&mut outputs, &examples.targets, index);
+        for (gradient, slope) in gradient.chunks_mut(width + 1).zip(&outputs) {
+            gradient.iter_mut().zip(&row).for_each(|(sum, x)| *sum += slope * x);
+        }
+    }
+    for index in (0..weights.len()).filter(|index| index % (width + 1) != width) {
+        loss += 0.5 * weights[index] * weights[index];
+        gradient[index] += weights[index];
+    }
+    let rows = examples.inputs.nrows() as f64;
+    (loss / rows, gradient.into_iter().map(|sum| sum / rows).collect())
+}
+
+/// Returns one row's loss, and replaces each output with the loss's derivative by it.
+fn differentiate(outputs: &mut [f64], targets: &Targets, row: usize) -> f64 {
+    match targets {
+        Targets::Numbers(numbers) => {
+            outputs[0] -= f64::from(numbers[[row, 0]]);
+            0.5 * outputs[0] * outputs[0]
+        }
+        Targets::Classes { labels, .. } => {
+            let top = outputs.iter().copied().fold(f64::MIN, f64::max);
+            let behind = top - outputs[labels[row]];
+            outputs.iter_mut().for_each(|output| *output = libm::exp(*output - top));
+            let total: f64 = outputs.iter().sum();
+            outputs.iter_mut().for_each(|odds| *odds /= total);
+            outputs[labels[row]] -= 1.0;
+            behind + libm::log(total)
+        }
+    }
+}

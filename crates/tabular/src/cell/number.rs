@@ -1,0 +1,82 @@
+//! Numbers as people write them: `-1.5e3`, `1,234.50`, `1 234,5`, `$12`, `7%`.
+
+use super::Readings;
+
+/// The value with a decimal point, and with a decimal comma.
+pub(super) fn read(cell: &str) -> Readings {
+    // Most cells are plain, and a point can group thousands only before three digits.
+    let groups = |(_, rest): (&str, &str)| rest.bytes().take_while(u8::is_ascii_digit).count() == 3;
+    match (plain(cell), cell.split_once('.')) {
+        (value @ Some(_), None) => [value, value],
+        (value @ Some(_), Some(parts)) if !groups(parts) => [value, None],
+        _ => [with_marks(cell, '.', ','), with_marks(cell, ',', '.')],
+    }
+}
+
+fn plain(text: &str) -> Option<f64> {
+    // Adding zero turns -0 into 0, so that equal numbers have equal bits.
+    text.parse::<f64>().ok().filter(|value| !value.is_nan()).map(|value| value + 0.0)
+}
+
+fn with_marks(cell: &str, decimal: char, thousands: char) -> Option<f64> {
+    let unit = |c: char| matches!(c, '$' | '€' | '£' | '¥' | '₹') || c.is_whitespace();
+    let (text, percent) = cell.strip_suffix('%').map_or((cell, ""), |rest| (rest, "e-2"));
+    let text = text.trim_matches(unit);
+    let (sign, text) = match text.strip_prefix(['-', '−']) {
+        Some(rest) => ("-", rest.trim_start_matches(unit)),
+        None => ("", text.strip_prefix('+').unwrap_or(text)),
+    };
+    if !text.starts_with(|c: char| c.is_ascii_digit() || c == decimal) {
+        return None;
+    }
+    let (text, exponent) = text.split_at(text.find(['e', 'E']).unwrap_or(text.len()));
+    let (whole, fraction) = text.split_once(decimal).unwrap_or((text, ""));
+
+    let parts = |c: char| c == thousands || matches!(c, ' ' | '\u{a0}' | '\u{202f}' | '\'' | '’');
+    let mut groups = whole.split(parts);
+    let first = groups.next()?;
+    if first.len() < whole.len() {
+        let leads = (1..=3).contains(&first.len()) && !first.starts_with('0');
+        if !leads || !exponent.is_empty() || groups.any(|group| group.len() != 3) {
+            return None;
+        }
+    }
+    plain(&format!("{sign}{}.{fraction}{exponent}{percent}", whole.replace(parts, "")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_spelling_has_exactly_its_readings() {
+        let both = |value| [Some(value), Some(value)];
+        let cases = [
+            ("12", both(12.0)),
+            ("-1e3", both(-1000.0)),
+            ("−7", both(-7.0)),
+            ("1 234", both(1234.0)),
+            ("-$5", both(-5.0)),
+            ("7 %", both(0.07)),
+            ("2.5", [Some(2.5), None]),
+            ("0.125", [Some(0.125), None]),
+            ("1234.567", [Some(1234.567), None]),
+            ("1.234e2", [Some(123.4), None]),
+            ("$1,234.50", [Some(1234.5), None]),
+            ("1,234,567", [Some(1_234_567.0), None]),
+            ("1'234.5", [Some(1234.5), None]),
+            ("3,15", [None, Some(3.15)]),
+            ("-1,5E-2", [None, Some(-0.015)]),
+            ("1.234,5 €", [None, Some(1234.5)]),
+            ("1.234", [Some(1.234), Some(1234.0)]),
+            ("1,234", [Some(1234.0), Some(1.234)]),
+        ];
+        for (cell, readings) in cases {
+            assert_eq!(read(cell), readings, "{cell}");
+        }
+        for cell in ["", ".", ",", "$", "1,2,3", "31.01.2024", "12 34", "5 kg", "--1", "1-2", "nan"]
+        {
+            assert_eq!(read(cell), [None, None], "{cell}");
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! CSV and its relatives, a row at a time and in bounded memory.
+
+use std::io::{BufRead, BufReader, Cursor, Read};
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use csv_core::{ReadFieldResult, ReaderBuilder};
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::{Cells, HEAD_ROWS, Record, Source};
+use crate::{Error, Problem, Spelling, limits};
+
+/// Where two fit equally well the earlier wins, since commas also occur inside numbers.
+const SEPARATORS: [u8; 4] = *b"\t;|,";
+
+/// `head` is the start of the file, and `rest` is what follows.
+pub(super) fn open(
+    head: Vec<u8>,
+    rest: impl Read + 'static,
+    spelling: &Spelling,
+) -> Result<Source, Error> {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&head, false);
+    let encoding = match &spelling.encoding {
+        Some(name) => {
+            Encoding::for_label(name.as_bytes()).ok_or(Problem::UnknownEncoding(name.clone()))?
+        }
+        None => detector.guess(None, Utf8Detection::Allow),
+    };
+    // A byte-order mark overrules the encoding here, as it does in the stream below.
+    let (sample, encoding, _) = encoding.decode(&head);
+    if sample.matches('\0').count() * 50 > sample.len() || head.starts_with(b"\xd0\xcf\x11\xe0") {
+        return Err(Problem::NotATable.into());
+    }
+    let fit = |separator: &&u8| regularity(sample.as_bytes(), **separator);
+    let best = SEPARATORS.iter().rev().max_by_key(fit).filter(|best| fit(best) > 0);
+    let separator = best.copied().unwrap_or(b',');
+
+    // UTF-8 passes unchecked, so that a bad byte is an error with a line and is not replaced.
+    let text = DecodeReaderBytesBuilder::new()
+        .encoding(Some(encoding).filter(|&encoding| encoding != UTF_8))
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(Cursor::new(head).chain(rest));
+    let note = (encoding != UTF_8).then(|| format!("The text was read as {}.", encoding.name()));
+    Ok(Source {
+        records: Box::new(Delimited::new(BufReader::with_capacity(1 << 16, text), separator)),
+        separator: Some(separator),
+        notes: note.into_iter().collect(),
+    })
+}
+
+/// The thousandths of the first rows that this separator cuts into equally many cells.
+fn regularity(sample: &[u8], separator: u8) -> usize {
+    let mut widths = Vec::new();
+    for record in Delimited::new(sample, separator).take(HEAD_ROWS) {
+        match record {
+            Ok(record) => widths.push(record.cells.len()),
+            Err(error) if matches!(*error.problem, Problem::TooLarge(limits::COLUMNS)) => {
+                return 1000;
+            }
+            Err(_) => break,
+        }
+    }
+    let rows_with = |width: &usize| widths.iter().filter(|&other| other == width).count();
+    let most = widths.iter().filter(|&&width| width > 1).map(rows_with).max().unwrap_or(0);
+    1000 * most / widths.len().max(1)
+}
+
+/// Drives the parser a cell at a time. That bounds a cell's size, counts lines however they end,
+/// notices a quote that never closes, and allows a space before an opening quote.
+struct Delimited<R> {
+    input: R,
+    parser: csv_core::Reader,
+    cell: Vec<u8>,
+    place: Place,
+}
+
+#[derive(Default)]
+struct Place {
+    line_ends: u64,
+    after_return: bool,
+    quotes: usize,
+}
+
+impl Place {
+    fn pass(&mut self, bytes: &[u8]) {
+        for &byte in bytes {
+            self.line_ends += u64::from(byte == b'\r' || (byte == b'\n' && !self.after_return));
+            self.after_return = byte == b'\r';
+            self.quotes += usize::from(byte == b'"');
+        }
+    }
+}
+
+impl<R: BufRead> Delimited<R> {
+    fn new(input: R, separator: u8) -> Self {
+        let parser = ReaderBuilder::new().delimiter(separator).build();
+        Self { input, parser, cell: vec![0; limits::CELL.most + 1], place: Place::default() }
+    }
+
+    /// Passes over these bytes, and returns the next one.
+    fn skip(&mut self, unwanted: &[u8]) -> Result<Option<u8>, Problem> {
+        loop {
+            let next = self.input.fill_buf()?.first().copied();
+            let Some(byte) = next.filter(|byte| unwanted.contains(byte)) else { return Ok(next) };
+            self.place.pass(&[byte]);
+            self.input.consume(1);
+        }
+    }
+
+    /// Adds the next cell, and says whether it ends its row.
+    fn read_cell(&mut self, cells: &mut Cells) -> Result<bool, Problem> {
+        let quoted = self.skip(b" ")? == Some(b'"');
+        self.place.quotes = 0;
+        let mut length = 0;
+        let last = loop {
+            let input = self.input.fill_buf()?;
+            if input.is_empty() && quoted && self.place.quotes % 2 == 1 {
+                return Err(Problem::OpenQuote);
+            }
+            let (result, read, written) = self.parser.read_field(input, &mut self.cell[length..]);
+            self.place.pass(&input[..read]);
+            self.input.consume(read);
+            length += written;
+            limits::CELL.check(length)?;
+            match result {
+                ReadFieldResult::InputEmpty | ReadFieldResult::OutputFull => {}
+                ReadFieldResult::Field { record_end } => break record_end,
+                ReadFieldResult::End => break true,
+            }
+        };
+        cells.push(str::from_utf8(&self.cell[..length]).map_err(|_| Problem::NotUtf8)?);
+        limits::COLUMNS.check(cells.len())?;
+        limits::ROW.check(cells.bytes())?;
+        Ok(last)
+    }
+
+    fn read_record(&mut self) -> Result<Option<Record>, Error> {
+        let mut empty_rows_before = 0;
+        while self.skip(b" \r\n")?.is_some() {
+            let (line, mut cells) = (self.place.line_ends + 1, Cells::default());
+            while !self.read_cell(&mut cells).map_err(|problem| problem.at(line))? {}
+            if cells.bytes() > 0 {
+                return Ok(Some(Record { line, empty_rows_before, cells }));
+            }
+            empty_rows_before += 1;
+        }
+        Ok(None)
+    }
+}
+
+impl<R: BufRead> Iterator for Delimited<R> {
+    type Item = Result<Record, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.read_record().transpose()
+    }
+}

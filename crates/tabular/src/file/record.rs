@@ -1,0 +1,55 @@
+//! Many cells in one allocation.
+
+/// A list of texts: a row of a file, or a column.
+#[derive(Clone, Debug, Default, Hash)]
+pub(crate) struct Cells {
+    text: String,
+    /// The limit on a table's text keeps these within 32 bits.
+    ends: Vec<u32>,
+}
+
+impl Cells {
+    /// Adds a cell without its padding.
+    pub(crate) fn push(&mut self, cell: &str) {
+        self.text += cell.trim_matches(|c: char| c.is_whitespace() || c == '\0' || c == '\u{feff}');
+        self.ends.push(self.text.len() as u32);
+    }
+
+    /// A cell past the end is empty.
+    pub(crate) fn get(&self, index: usize) -> &str {
+        let Some(&end) = self.ends.get(index) else { return "" };
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.text[start as usize..end as usize]
+    }
+
+    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = &str> + ExactSizeIterator {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    pub(crate) fn filled(&self) -> impl Iterator<Item = &str> {
+        self.iter().filter(|cell| !cell.is_empty())
+    }
+
+    /// The number of cells up to the last that holds anything.
+    pub(crate) fn extent(&self) -> usize {
+        self.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.text.len()
+    }
+}
+
+/// A row of a file that holds something.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Record {
+    /// Where it starts, counted from 1.
+    pub(crate) line: u64,
+    /// How many rows of empty cells come before it. A blank line of text is no row at all.
+    pub(crate) empty_rows_before: u64,
+    pub(crate) cells: Cells,
+}

@@ -1,0 +1,217 @@
+//! Reading a file to learn from: what each of its columns is.
+
+mod rules;
+mod typing;
+mod verdict;
+
+use std::{
+    collections::HashSet,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    path::Path,
+};
+
+pub use self::verdict::{Role, Verdict};
+use crate::{
+    Column, Error, Problem, Roles, Spelling, Table,
+    cell::{Notation, Scalar, Votes, is_missing},
+    file::{Cells, Reader},
+    limits,
+    table::{Content, Origin, check_target},
+};
+
+/// What the user said about a column.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Wish {
+    Ignore,
+    Numbers,
+    Categories,
+    Group,
+}
+
+impl Table {
+    /// Reads a CSV, TSV or xlsx file. Rows without a value for the target are left out.
+    pub fn read(path: &Path, spelling: &Spelling, roles: &Roles) -> Result<Self, Error> {
+        read(path, spelling, roles).map_err(|error| error.in_file(path))
+    }
+}
+
+fn read(path: &Path, spelling: &Spelling, roles: &Roles) -> Result<Table, Error> {
+    let size = path.metadata().map_or(0, |metadata| metadata.len());
+    limits::TEXT.check(usize::try_from(size).unwrap_or(usize::MAX))?;
+    let mut reader = Reader::open(path, spelling, &[&roles.target])?;
+    let target = reader.choose(&roles.target)?;
+    let wishes = wishes(&reader, roles, target)?;
+    let Text { columns, lines, different_rows } = Text::load(&mut reader, target, spelling)?;
+
+    let survey = |(cells, wish): (_, &Option<Wish>)| match wish {
+        None => typing::survey(cells, &spelling.missing, None),
+        Some(Wish::Numbers) => typing::survey(cells, &spelling.missing, Some(Scalar::Number)),
+        Some(_) => None,
+    };
+    let surveys: Vec<_> = columns.iter().zip(&wishes).map(survey).collect();
+    let notation = reader.notation(spelling, surveys.iter().flatten().copied().collect());
+    let notes = std::mem::take(&mut reader.notes);
+    let mut judge = Judge { notation, lines, different_rows, exact: roles.exact_labels, notes };
+
+    let (predicted, target_role) =
+        judge.target(&reader.names[target], &columns[target], surveys[target], wishes[target])?;
+    let (mut inputs, mut group, mut verdicts) = (Vec::new(), None, Vec::new());
+    // Each column's text is freed as soon as it has been read.
+    for (index, (cells, name)) in columns.into_iter().zip(&reader.names).enumerate() {
+        let mut verdict = Verdict { name: name.clone(), role: target_role, missing: 0 };
+        if wishes[index] == Some(Wish::Ignore) {
+            verdict.role = Role::Ignored;
+        } else if index != target {
+            let (column, role) = judge.input(name, &cells, surveys[index], wishes[index])?;
+            verdict.role = role;
+            verdict.missing = column.values.iter().filter(|value| value.is_nan()).count();
+            if role.is_input() {
+                reader.find(name)?;
+                inputs.push(column);
+            } else if role == Role::Group {
+                group = Some(column);
+            }
+        }
+        verdicts.push(verdict);
+    }
+
+    let (path, missing) = (Some(path.to_owned()), spelling.missing.clone());
+    let origin = Origin { path, missing, verdicts, notes: judge.notes };
+    Ok(Table { group, origin, ..Table::new(inputs, predicted)? })
+}
+
+fn wishes(reader: &Reader, roles: &Roles, target: usize) -> Result<Vec<Option<Wish>>, Problem> {
+    let mut wishes = vec![None; reader.names.len()];
+    for (wish, choices) in [
+        (Wish::Ignore, &roles.ignore[..]),
+        (Wish::Numbers, &roles.numbers),
+        (Wish::Categories, &roles.categories),
+        (Wish::Group, roles.group.as_slice()),
+    ] {
+        for choice in choices {
+            let index = reader.choose(choice)?;
+            let drops_target = index == target && matches!(wish, Wish::Ignore | Wish::Group);
+            if drops_target || wishes[index].replace(wish).is_some_and(|other| other != wish) {
+                return Err(Problem::TwoRoles(reader.names[index].clone()));
+            }
+        }
+    }
+    Ok(wishes)
+}
+
+/// The rows that have a target, by column.
+struct Text {
+    columns: Vec<Cells>,
+    lines: Vec<u64>,
+    different_rows: usize,
+}
+
+impl Text {
+    fn load(reader: &mut Reader, target: usize, spelling: &Spelling) -> Result<Self, Error> {
+        let mut columns = vec![Cells::default(); reader.names.len()];
+        let (mut lines, mut hashes, mut bytes, mut skipped) = (Vec::new(), HashSet::new(), 0, 0);
+        while let Some(record) = reader.next()? {
+            if is_missing(record.cells.get(target), &spelling.missing) {
+                skipped += 1;
+                continue;
+            }
+            lines.push(record.line);
+            bytes += record.cells.bytes();
+            limits::TEXT.check(bytes)?;
+            limits::CELLS.check(lines.len() * columns.len())?;
+            hashes.insert(BuildHasherDefault::<DefaultHasher>::new().hash_one(&record.cells));
+            columns.iter_mut().enumerate().for_each(|(i, column)| column.push(record.cells.get(i)));
+        }
+        if skipped > 0 {
+            reader.notes.push(format!("Rows left out for having no target: {skipped}."));
+        }
+        Ok(Self { columns, lines, different_rows: hashes.len() })
+    }
+}
+
+/// Turns each column's text into values and a role.
+struct Judge<'a> {
+    notation: Notation<'a>,
+    lines: Vec<u64>,
+    different_rows: usize,
+    exact: bool,
+    notes: Vec<String>,
+}
+
+type Survey = Option<(Scalar, Votes)>;
+
+impl Judge<'_> {
+    fn column(
+        &self,
+        name: &str,
+        cells: &Cells,
+        survey: Survey,
+    ) -> Result<(Column, Option<String>), Error> {
+        let Some((scalar, votes)) = survey else {
+            return Ok(typing::labels(name, cells, &self.notation.spelling.missing, self.exact));
+        };
+        let mut parser = self.notation.parser(name, scalar, votes);
+        let parse = |(cell, &line)| parser.parse(cell).map_err(|problem| problem.at(line));
+        let values = cells.iter().zip(&self.lines).map(parse).collect::<Result<_, _>>()?;
+        Ok((Column { name: name.into(), content: Content::Scalars(scalar), values }, None))
+    }
+
+    fn input(
+        &mut self,
+        name: &str,
+        cells: &Cells,
+        survey: Survey,
+        wish: Option<Wish>,
+    ) -> Result<(Column, Role), Error> {
+        let (column, note) = self.column(name, cells, survey)?;
+        let role = match (wish, column.labels()) {
+            (None, _) => rules::input_role(&column, self.different_rows),
+            (Some(Wish::Group), _) => Role::Group,
+            (_, Some(labels)) => Role::Categories(labels.len()),
+            (_, None) => Role::Numbers,
+        };
+        self.notes.extend(note.filter(|_| role.is_input() || role == Role::Constant));
+        Ok((column, role))
+    }
+
+    fn target(
+        &mut self,
+        name: &str,
+        cells: &Cells,
+        survey: Survey,
+        wish: Option<Wish>,
+    ) -> Result<(Column, Role), Error> {
+        let refuse = |content| Err(Problem::BadTarget(name.into(), content).into());
+        let (mut column, mut note) = self.column(name, cells, survey)?;
+        if column.content == Content::Scalars(Scalar::Date) {
+            return refuse("dates");
+        }
+        // Only now is it known that a dash here is a gap and no class.
+        if let Some(row) = column.values.iter().position(|value| !value.is_finite()) {
+            let (column, cell) = (name.into(), cells.get(row).into());
+            return Err(Problem::Unreadable { column, cell, kind: "number" }.at(self.lines[row]));
+        }
+        let per_label = self.different_rows as f64 / column.labels().map_or(1, <[_]>::len) as f64;
+        if wish.is_none() && rules::is_free_text(&column, per_label) {
+            return refuse("text that hardly recurs");
+        }
+        if wish.is_none()
+            && survey.is_some()
+            && let Some(classes) = rules::numbers_are_classes(&column)
+        {
+            let (taken, option, other) = if classes {
+                (column, note) = self.column(name, cells, None)?;
+                ("classes", "--number", "numbers")
+            } else {
+                ("numbers", "--category", "classes")
+            };
+            self.notes.push(format!(
+                "The target holds whole numbers, taken as {taken}; {option} {name:?} takes them as {other}."
+            ));
+        }
+        check_target(&column)?;
+        self.notes.extend(note);
+        let role = column.labels().map_or(Role::TargetNumbers, |l| Role::TargetClasses(l.len()));
+        Ok((column, role))
+    }
+}

@@ -1,0 +1,86 @@
+//! From a column's text to numbers, dates or labels.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use crate::{
+    Column,
+    cell::{Scalar, Votes, is_gap, is_missing, label},
+    error::short,
+    file::Cells,
+};
+
+/// Whether the column holds numbers or dates, and how it writes them.
+///
+/// A few other cells do not make it text: they are mistakes, to be reported. The exception is a
+/// short list of values such as 0, 1, 2 and 3+.
+pub(super) fn survey(
+    cells: &Cells,
+    missing: &[String],
+    given: Option<Scalar>,
+) -> Option<(Scalar, Votes)> {
+    let present = || cells.iter().filter(|cell| !is_gap(cell, missing));
+    let count = present().count();
+    let varied = || {
+        let mut seen = HashSet::new();
+        present().any(|cell| seen.insert(cell) && seen.len() > 10)
+    };
+    let try_as = |scalar: Scalar| {
+        let (mut votes, mut strays) = (Votes::default(), 0);
+        for readings in present().map(|cell| scalar.read(cell)) {
+            votes.add(readings);
+            strays += usize::from(readings == [None, None]);
+            if given.is_none() && strays > (count / 10).max(usize::from(count > 2)) {
+                return None;
+            }
+        }
+        let is_text = given.is_none() && (count == 0 || (strays > 1 && !varied()));
+        (!is_text).then_some((scalar, votes))
+    };
+    try_as(Scalar::Number).or_else(|| try_as(Scalar::Date))
+}
+
+/// The column as labels in their natural order, and a note if spellings were merged.
+pub(super) fn labels(
+    name: &str,
+    cells: &Cells,
+    missing: &[String],
+    exact: bool,
+) -> (Column, Option<String>) {
+    let mut counts: HashMap<&str, usize> = HashMap::new();
+    for cell in cells.iter().filter(|cell| !is_missing(cell, missing)) {
+        *counts.entry(cell).or_default() += 1;
+    }
+    let mut by_key: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+    for &cell in counts.keys() {
+        by_key
+            .entry(if exact { cell.to_owned() } else { label::key(cell) })
+            .or_default()
+            .push(cell);
+    }
+    let mut groups: Vec<(f64, Vec<&str>)> = (by_key.into_values())
+        .map(|mut spellings| {
+            spellings.sort_unstable_by(|a, b| counts[b].cmp(&counts[a]).then(a.cmp(b)));
+            (label::value(spellings[0]).unwrap_or(f64::INFINITY), spellings)
+        })
+        .collect();
+    groups.sort_by(|a, b| a.0.total_cmp(&b.0));
+
+    let mut codes = HashMap::new();
+    for (code, (_, spellings)) in groups.iter().enumerate() {
+        codes.extend(spellings.iter().map(|&spelling| (spelling, code as f64)));
+    }
+    let note = groups.iter().find(|(_, spellings)| spellings.len() > 1).map(|(_, spellings)| {
+        let (usual, other) = (short(spellings[0]), short(spellings[1]));
+        format!(
+            "In {name:?}, spellings such as {usual:?} and {other:?} count as one; \
+             --exact-labels keeps them apart."
+        )
+    });
+    // The usual spelling names a label, but a decimal comma leaves no trace in the model.
+    let name_of = |(_, spellings): &(f64, Vec<&str>)| match Scalar::Number.read(spellings[0]) {
+        [None, Some(_)] if !exact && !spellings[0].contains('.') => spellings[0].replace(',', "."),
+        _ => spellings[0].to_owned(),
+    };
+    let values = cells.iter().map(|cell| codes.get(cell).copied().unwrap_or(f64::NAN)).collect();
+    (Column::categories(name, groups.iter().map(name_of).collect(), values), note)
+}

@@ -1,0 +1,59 @@
+//! What a user can say where a file does not speak for itself.
+
+use serde::{Deserialize, Serialize};
+
+/// How a file is written. What is left open is worked out from the file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Spelling {
+    /// Whether a row names the columns. Otherwise they are `column1`, `column2`, ….
+    pub header: Option<bool>,
+    /// The decimal mark.
+    pub decimal: Option<Decimal>,
+    /// How to read `01/02/2024`.
+    pub dates: Option<DateOrder>,
+    /// Cells that stand for a missing value, beyond the usual ones.
+    pub missing: Vec<String>,
+    /// The text encoding, by a name such as `windows-1252`.
+    pub encoding: Option<String>,
+    /// The sheet of a workbook, if not the first.
+    pub sheet: Option<String>,
+}
+
+/// A decimal mark. The other mark may group thousands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Decimal {
+    /// `1,234.5`
+    Point,
+    /// `1.234,5`
+    Comma,
+}
+
+/// The order of a date that does not start with its year.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum DateOrder {
+    /// `31/01/2024`
+    DayFirst,
+    /// `01/31/2024`
+    MonthFirst,
+}
+
+/// What the columns are for, each by its name or its number from 1. Only the target must be given.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Roles {
+    /// The column to predict.
+    pub target: String,
+    /// Columns to leave out.
+    pub ignore: Vec<String>,
+    /// Columns of numbers, which may include the target.
+    pub numbers: Vec<String>,
+    /// Columns of categories, which may include the target.
+    pub categories: Vec<String>,
+    /// A column that is no input, and whose equal values keep their rows on one side of the split.
+    pub group: Option<String>,
+    /// Whether labels that differ only in letter case, spacing and the like are kept apart.
+    pub exact_labels: bool,
+}

@@ -1,0 +1,103 @@
+//! A table made ready for a search, and the test of what the search finds.
+
+use model::{Coding, Model, Output};
+use ndarray::Array2;
+use tasks::{Examples, Splits, Targets};
+
+use crate::{Error, Problem, Shares, Table, coding, limits, split::split};
+
+/// A table split into three parts and coded.
+#[derive(Clone, Debug)]
+pub struct Prepared {
+    /// Learned from the training rows. Classes are set up for cross-entropy.
+    pub coding: Coding,
+    /// The coded rows, for [`tasks::Dataset`].
+    pub splits: Splits,
+    /// What the user should know about the split.
+    pub notes: Vec<String>,
+    /// The test rows before coding, one after another, so that a test runs the whole model.
+    test_inputs: Vec<f64>,
+    test_targets: Vec<f64>,
+}
+
+/// How a model did on the test rows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Assessment {
+    /// The percentage put in the wrong class, or the root mean squared error in the target's
+    /// units. NaN if there are no test rows.
+    pub error: f64,
+    /// Each row's actual and predicted number, or the indices of its classes.
+    pub pairs: Vec<(f64, f64)>,
+}
+
+impl Prepared {
+    /// Splits the rows, with each class or range of the target in proportion, and codes them.
+    pub fn new(table: &Table, shares: Shares, seed: u64) -> Result<Self, Error> {
+        let prepare = || -> Result<Self, Problem> {
+            let split = split(table, shares, seed)?;
+            let coding = coding::learn(table, &split.training);
+            if coding.width() == 0 {
+                return Err(Problem::NoInputs);
+            }
+            limits::INPUTS.check(coding.width())?;
+            limits::VALUES.check(table.rows() * (coding.width() + coding.output.names().len()))?;
+            Ok(Self {
+                splits: Splits {
+                    training: examples(table, &coding, &split.training)?,
+                    validation: examples(table, &coding, &split.validation)?,
+                    test: examples(table, &coding, &split.test)?,
+                },
+                coding,
+                notes: split.notes,
+                test_inputs: split.test.iter().flat_map(|&row| table.row(row)).collect(),
+                test_targets: split.test.iter().map(|&row| table.target.values[row]).collect(),
+            })
+        };
+        prepare().map_err(|problem| table.locate(problem.into()))
+    }
+
+    /// Runs a model with this coding on the test rows.
+    pub fn assess(&self, model: &Model) -> Result<Assessment, Error> {
+        let (mut predictor, mut pairs) = (model.predictor(), Vec::new());
+        let rows = self.test_inputs.chunks(self.coding.inputs.len());
+        for (row, &actual) in rows.zip(&self.test_targets) {
+            let prediction = predictor.predict(row)?;
+            pairs.push((actual, prediction.class.map_or(prediction.values[0], |c| c as f64)));
+        }
+        let mean =
+            |of: fn(&(f64, f64)) -> f64| pairs.iter().map(of).sum::<f64>() / pairs.len() as f64;
+        let error = match self.coding.output {
+            Output::Classes(_) => {
+                mean(|(actual, predicted)| 100.0 * f64::from(actual != predicted))
+            }
+            Output::Numbers(_) => mean(|(a, p)| (a - p) * (a - p)).sqrt(),
+        };
+        Ok(Assessment { error, pairs })
+    }
+}
+
+fn examples(table: &Table, coding: &Coding, rows: &[usize]) -> Result<Examples, Problem> {
+    let mut inputs = Array2::zeros((rows.len(), coding.width()));
+    let (mut values, mut features) = (Vec::new(), Vec::new());
+    for (mut coded, &row) in inputs.outer_iter_mut().zip(rows) {
+        values.clear();
+        values.extend(table.row(row));
+        features.clear();
+        coding.encode(&values, &mut features)?;
+        coded.assign(&ndarray::aview1(&features));
+    }
+    let target = |index: usize| table.target.values[rows[index]];
+    let targets = match &coding.output {
+        Output::Classes(classes) => {
+            let labels = (0..rows.len()).map(|index| target(index) as usize).collect();
+            Targets::Classes { labels, count: classes.labels.len() }
+        }
+        Output::Numbers(quantities) => {
+            let (shift, scale) = (quantities[0].shift, quantities[0].scale);
+            let scaled = |(index, _)| ((target(index) - shift) / scale) as f32;
+            let bounded = |at| ann_graph::maths::clamp(scaled(at), ann_graph::MAX_VALUE);
+            Targets::Numbers(Array2::from_shape_fn((rows.len(), 1), bounded))
+        }
+    };
+    Ok(Examples { inputs, targets })
+}

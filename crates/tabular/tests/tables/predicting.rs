@@ -1,0 +1,83 @@
+//! From a model and a file to CSV.
+
+use model::Model;
+use tabular::{Error, Spelling};
+
+use crate::common::{eggs, prepare, respell, save};
+
+fn model(text: &str, target: &str) -> Model {
+    prepare(text, target).unwrap().linear().unwrap()
+}
+
+fn predict(model: &Model, text: &str, keep: &[&str]) -> Result<(String, Vec<String>), Error> {
+    let (mut out, keep) = (Vec::new(), keep.iter().map(|&name| name.into()).collect::<Vec<_>>());
+    let notes = tabular::predict(model, &save(text).path, &Spelling::default(), &keep, &mut out)?;
+    Ok((String::from_utf8(out).unwrap(), notes))
+}
+
+#[test]
+fn the_file_gives_what_the_model_gives_for_its_values() {
+    let model = model(&eggs(), "Größe (mm)");
+    let text = "mass,laid,nest,hatched\n1000,1970-01-11,Prairie,yes\n,,,\n1e300,?,moon,no\n,,,\n";
+    let (csv, notes) = predict(&model, text, &[]).unwrap();
+    let rows = [[1000.0, 10.0, 2.0, 1.0], [f64::NAN; 4], [1e300, f64::NAN, -1.0, 0.0]];
+    let expected = rows.map(|row| model.predictor().predict(&row).unwrap().values[0].to_string());
+    assert_eq!(csv, format!("prediction\n{}\n", expected.join("\n")));
+    assert!(notes[0].contains("\"nest\"") && notes[0].contains("\"moon\""), "{notes:?}");
+}
+
+#[test]
+fn the_order_and_spelling_of_columns_change_nothing() {
+    let (text, model) = (eggs(), model(&eggs(), "hatched"));
+    let (expected, _) = predict(&model, &text, &[]).unwrap();
+    assert!(
+        expected.starts_with("prediction,probability_no,probability_yes\nno,0.9"),
+        "{expected}"
+    );
+    assert_eq!(expected.lines().count(), 61);
+
+    let rearrange = |change: fn(Vec<&str>) -> Vec<&str>| -> String {
+        text.lines().map(|line| change(line.split(',').collect()).join(",") + "\n").collect()
+    };
+    let inputs_only = rearrange(|cells| cells[1..5].to_vec());
+    for other in [
+        rearrange(|cells| cells.into_iter().rev().chain(["extra"]).collect()),
+        inputs_only.split_once('\n').unwrap().1.to_owned(),
+        text.replace("mass,laid", " MASS ,Laid").replace(',', ";").replace('.', ","),
+        format!("Eggs\n{inputs_only}"),
+    ] {
+        assert_eq!(predict(&model, &other, &[]).unwrap().0, expected);
+    }
+    let message = predict(&model, &text.replace("mass", "weight"), &[]).unwrap_err().to_string();
+    assert!(message.contains("no column \"mass\""), "{message}");
+}
+
+#[test]
+fn a_spelling_is_settled_once_for_the_whole_file() {
+    let model = model(&eggs(), "hatched");
+    let header = "Größe (mm)\tmass\tlaid\tnest\n";
+    let message =
+        predict(&model, &format!("{header}1\t1\t1/2/2024\t\n"), &[]).unwrap_err().to_string();
+    assert!(message.contains("line 2") && message.contains("--dates"), "{message}");
+
+    // The comma comes long after the rows that were read ahead.
+    let text = format!("{header}{}3,14\t1\t\t\n", "1.234\t1\t\t\n".repeat(25_000));
+    let message = predict(&model, &text, &[]).unwrap_err().to_string();
+    assert!(message.contains("line 25002") && message.contains("decimal point"), "{message}");
+}
+
+#[test]
+fn text_stays_text_in_the_output() {
+    let text = respell(&eggs(), 6, |class| if class == "yes" { "=1+1" } else { "-1" }.into());
+    let text = text.replace("nest", "\"<b>\"\"50%\"\"</b>\"").replace("site", "@site");
+    let model = model(&text, "hatched");
+    let (csv, _) = predict(&model, &text.replace("north", "+cmd"), &["@site", "5"]).unwrap();
+    let lines: Vec<&str> = csv.lines().collect();
+    assert_eq!(
+        lines[0],
+        "'@site,\"<b>\"\"50%\"\"</b>\",prediction,probability_-1,probability_=1+1"
+    );
+    assert!(
+        lines[1].starts_with("'+cmd,forêt,-1,") && lines[3].starts_with("'+cmd,falaise,'=1+1,")
+    );
+}

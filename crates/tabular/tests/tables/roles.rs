@@ -1,0 +1,110 @@
+//! What columns are taken for.
+
+use tabular::{Role, Roles, Spelling, Table};
+
+use crate::common::{eggs, read, save, target};
+
+/// A table of 120 rows with this column, one of measurements, and a target `y`.
+fn with_column(name: &str, cell: impl Fn(usize) -> String) -> String {
+    let row = |i: usize| format!("{},{}.5,{}\n", cell(i), i * 7 % 113, ["a", "b"][i / 60]);
+    format!("{name},x,y\n{}", (0..120).map(row).collect::<String>())
+}
+
+fn roles_of(table: &Table) -> Vec<Role> {
+    table.verdicts().iter().map(|verdict| verdict.role).collect()
+}
+
+#[test]
+fn each_kind_of_column_is_recognised() {
+    use Role::*;
+    let table = read(eggs(), &target("HATCHED")).unwrap();
+    let expected = [Identifier, Numbers, Numbers, Dates, Categories(3), Constant, TargetClasses(2)];
+    assert_eq!(roles_of(&table), expected);
+    assert_eq!(table.verdicts()[2].missing, 7);
+
+    type Case = (&'static str, fn(usize) -> String, Role);
+    let cases: [Case; 12] = [
+        ("", |i| i.to_string(), Identifier),
+        ("shuffled", |i| (1000 + i * 49 % 120).to_string(), Identifier),
+        ("PassengerId", |i| (i * i).to_string(), Identifier),
+        ("Sample Number", |i| (i % 60).to_string(), Identifier),
+        ("user_id", |i| format!("u{}", i / 3), Identifier),
+        ("comment", |i| format!("remark {i}"), FreeText),
+        ("nothing", |_| String::new(), Empty),
+        ("income", |i| (i * i).to_string(), Numbers),
+        ("paid", |i| (i % 60).to_string(), Numbers),
+        ("number of rooms", |i| (i % 40).to_string(), Numbers),
+        (
+            "children",
+            |i| if i % 20 == 0 { "3+".into() } else { (i % 3).to_string() },
+            Categories(4),
+        ),
+        ("ticked", |i| ["x", ""][i % 2].into(), Categories(1)),
+    ];
+    for (name, cell, role) in cases {
+        let text = with_column(name, cell);
+        let doubled = text.clone() + text.split_once('\n').unwrap().1;
+        for text in [text, doubled] {
+            assert_eq!(roles_of(&read(text, &target("y")).unwrap())[0], role, "{name}");
+        }
+    }
+}
+
+#[test]
+fn the_user_overrides_any_role() {
+    use Role::*;
+    let roles = Roles {
+        numbers: vec!["id".into()],
+        ignore: vec!["2".into()],
+        categories: vec!["laid".into()],
+        group: Some("nest".into()),
+        ..target("hatched")
+    };
+    let expected = [Numbers, Ignored, Numbers, Categories(28), Group, Constant, TargetClasses(2)];
+    assert_eq!(roles_of(&read(eggs(), &roles).unwrap()), expected);
+
+    let both = Roles { ignore: vec!["hatched".into()], ..target("hatched") };
+    assert!(read(eggs(), &both).unwrap_err().to_string().contains("two roles"));
+
+    let genes = with_column("gene", |i| ["AA", "Aa", "aa"][i % 3].into());
+    let merged = read(&genes, &target("y")).unwrap();
+    assert!(merged.notes()[0].contains("--exact-labels"));
+    let exact = read(&genes, &Roles { exact_labels: true, ..target("y") }).unwrap();
+    assert_eq!(roles_of(&exact)[0], Categories(3));
+
+    let file = save(eggs().replace("NA", "unknown"));
+    let spelling = Spelling { missing: vec!["unknown".into()], ..Spelling::default() };
+    assert_eq!(Table::read(&file.path, &spelling, &target("7")).unwrap().verdicts()[2].missing, 7);
+}
+
+#[test]
+fn a_target_of_whole_numbers_is_explained_and_can_be_changed() {
+    let digits = with_column("t", |i| (i % 10).to_string());
+    let ratings = with_column("t", |i| [1, 2, 2, 3, 3, 3, 3, 4, 4, 5][i % 10].to_string());
+    let as_numbers = Roles { numbers: vec!["t".into()], ..target("t") };
+    let as_classes = Roles { categories: vec!["t".into()], ..target("t") };
+    for (text, role, option, roles, changed) in [
+        (digits, Role::TargetClasses(10), "--number", as_numbers, Role::TargetNumbers),
+        (ratings, Role::TargetNumbers, "--category", as_classes, Role::TargetClasses(5)),
+    ] {
+        let table = read(&text, &target("t")).unwrap();
+        assert_eq!(roles_of(&table)[0], role);
+        assert!(table.notes()[0].contains(option), "{:?}", table.notes());
+        assert_eq!(roles_of(&read(&text, &roles).unwrap())[0], changed);
+    }
+}
+
+#[test]
+fn a_target_that_cannot_be_learned_is_refused() {
+    let names = with_column("t", |i| format!("name {i}"));
+    let forced = Roles { categories: vec!["t".into()], ..target("t") };
+    for (result, cause) in [
+        (read(eggs(), &target("laid")), "holds dates"),
+        (read(&names, &target("t")), "hardly recurs"),
+        (read(&names, &forced), "limit of 100 classes"),
+        (read(with_column("t", |i| format!("{i}e307")), &target("t")), "line 20"),
+    ] {
+        let message = result.unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+}
