@@ -91,8 +91,9 @@ impl Overlay {
         // As text, since NaN must equal itself.
         let text = |table| entries(table).into_iter().map(|(key, value)| (key, value.to_string()));
         let before: Vec<_> = text(&before).collect();
-        let changed = text(&after).filter(|entry| !before.contains(entry)).map(|(key, _)| key);
-        match changed.filter(|key| key.split('.').next() != Some("stop")).next_back() {
+        let mut changed = text(&after).filter(|entry| !before.contains(entry)).map(|(key, _)| key);
+        // A table comes before its keys, so the last one is the most precise.
+        match changed.rfind(|key| key.split('.').next() != Some("stop")) {
             None => Ok(new),
             Some(key) => {
                 let problem = format!("`{key}` cannot change during a run; only [stop] can");

@@ -1,0 +1,84 @@
+//! The `ne0` command: arguments, signals, progress and printing. The work is [`runner`]'s.
+
+mod drive;
+mod options;
+mod print;
+mod progress;
+mod resume;
+mod saved;
+mod start;
+
+use std::{
+    io::{self, ErrorKind, Write},
+    process::ExitCode,
+};
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
+use tracing::level_filters::LevelFilter;
+
+/// Evolves small neural networks, and shows which mutation brought which gain.
+#[derive(Parser)]
+#[command(name = "ne0", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Log each new best network to standard error
+    #[arg(short, long, global = true)]
+    verbose: bool,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  ne0 run ant
+  ne0 run cancer1 --preset paper --runs 10
+  ne0 resume runs/ant-1 --evaluations 500000";
+
+#[derive(Subcommand)]
+enum Command {
+    Run(start::Start),
+    Resume(resume::Resume),
+    Report(saved::Report),
+    Learn(saved::Learn),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(ne0 completions bash)")]
+    Completions {
+        /// The shell
+        shell: Shell,
+    },
+}
+
+fn main() -> ExitCode {
+    let Cli { command, verbose } = Cli::parse();
+    let level = if verbose { LevelFilter::DEBUG } else { LevelFilter::WARN };
+    tracing_subscriber::fmt()
+        .with_writer(io::stderr)
+        .with_max_level(level)
+        .with_target(false)
+        .init();
+    let Err(error) = execute(command) else { return ExitCode::SUCCESS };
+    if let Some(interrupted) = error.downcast_ref::<drive::Interrupted>() {
+        eprintln!("{interrupted}");
+        return interrupted.exit_code();
+    }
+    // A reader such as `head` has seen enough, and needs no message.
+    if error.downcast_ref::<io::Error>().is_none_or(|cause| cause.kind() != ErrorKind::BrokenPipe) {
+        eprintln!("error: {error:#}");
+    }
+    ExitCode::FAILURE
+}
+
+fn execute(command: Command) -> Result<()> {
+    match command {
+        Command::Run(command) => command.execute(),
+        Command::Resume(command) => command.execute(),
+        Command::Report(command) => command.execute(),
+        Command::Learn(command) => command.execute(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "ne0", &mut script);
+            Ok(io::stdout().write_all(&script)?)
+        }
+    }
+}

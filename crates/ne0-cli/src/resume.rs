@@ -1,0 +1,60 @@
+//! `ne0 resume`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use clap::Args;
+use runner::{Error, Folder, Overlay, Problem, Run};
+
+use crate::{
+    drive::{Batch, Interruption},
+    options::{Changes, Manner},
+};
+
+/// Go on with a run that was stopped, or give a finished one a larger budget
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Resume {
+    /// A run's folder, or that of several runs made with --runs
+    run: PathBuf,
+    /// Where the run's data file is now, if it has moved (again for a test file)
+    #[arg(long, value_name = "FILE")]
+    data: Vec<PathBuf>,
+    #[command(flatten)]
+    changes: Changes,
+    #[command(flatten)]
+    manner: Manner,
+}
+
+const EXAMPLES: &str = "\
+The result is that of a run that never stopped. A budget counts from the run's start, and only the
+settings in [stop] may change.
+
+Examples:
+  ne0 resume runs/ant-1
+  ne0 resume runs/cancer1-1 --evaluations 500000";
+
+impl Resume {
+    pub(crate) fn execute(self) -> Result<()> {
+        let folder = Folder::at(&self.run);
+        let runs = folder.runs()?;
+        let interruption = Interruption::watch()?;
+        let first_problem = self.amend(&runs[0])?;
+        runs[1..].iter().try_for_each(|run| self.amend(run).map(drop))?;
+        Batch { folder, runs, first_problem }.drive(&self.manner, &interruption)
+    }
+
+    /// Stores the changes, once they and the data have proved sound.
+    fn amend(&self, folder: &Folder) -> Result<Problem> {
+        let mut changes = Overlay::default();
+        self.changes.add_to(&mut changes);
+        let mut run = Run::resume(folder, &changes)?;
+        run.move_data(&self.data)?;
+        let problem = run.problem().map_err(|error| match error {
+            Error::Io { .. } => anyhow!("{error}. If the data has moved, name it with --data"),
+            other => other.into(),
+        })?;
+        run.checkpoint_if_due(folder)?;
+        Ok(problem)
+    }
+}

@@ -1,0 +1,94 @@
+//! `ne0 report` and `ne0 learn`, and the reading of earlier runs.
+
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use model::Model;
+use ne0::Prior;
+use runner::{Folder, Problem, Record, Run, Source, write_prior, write_report};
+
+/// Write one HTML report for one run or several
+#[derive(Args)]
+#[command(after_help = "Example:\n  ne0 report runs/ant-1 runs/ant-2 -o ants.html")]
+pub(crate) struct Report {
+    /// Folders of runs of one task
+    #[arg(required = true, value_name = "RUN")]
+    runs: Vec<PathBuf>,
+    /// The file to write [default: report.html, in the folder if there is only one]
+    #[arg(short, long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+/// Distil which operators paid in earlier runs into a prior for new ones
+#[derive(Args)]
+#[command(after_help = LEARN_EXAMPLE)]
+pub(crate) struct Learn {
+    /// Folders of runs, of any tasks
+    #[arg(required = true, value_name = "RUN")]
+    runs: Vec<PathBuf>,
+    /// The file to write
+    #[arg(short, long, value_name = "FILE", default_value = "prior.json")]
+    out: PathBuf,
+}
+
+const LEARN_EXAMPLE: &str = "\
+Example:
+  ne0 run double-pole --runs 10 --out runs/poles
+  ne0 learn runs/poles -o prior.json
+  ne0 run double-pole --seed 11 --prior prior.json";
+
+impl Report {
+    pub(crate) fn execute(self) -> Result<()> {
+        let path = self.out.unwrap_or_else(|| match &self.runs[..] {
+            [only] => Folder::at(only).report(),
+            _ => "report.html".into(),
+        });
+        write_report(&records(&self.runs, problem_if_at_hand)?, &path)?;
+        Ok(writeln!(io::stdout(), "Report: {}", path.display())?)
+    }
+}
+
+impl Learn {
+    pub(crate) fn execute(self) -> Result<()> {
+        let records = records(&self.runs, |_| None)?;
+        let prior = Prior::learn(records.iter().map(|record| &record.outcome.tallies));
+        ensure!(!prior.stages.is_empty(), "no mutation in these runs brought a gain to learn from");
+        write_prior(&prior, &self.out)?;
+        Ok(writeln!(io::stdout(), "Prior: {}", self.out.display())?)
+    }
+}
+
+/// The records of all runs in these folders, without those that have not begun.
+pub(crate) fn records(
+    paths: &[PathBuf],
+    problem: fn(&Run) -> Option<Problem>,
+) -> Result<Vec<Record>> {
+    let mut records = Vec::new();
+    for path in paths {
+        let before = records.len();
+        for folder in Folder::at(path).runs()? {
+            let run = Run::open(&folder)?;
+            if run.evolution().state().latest().is_some() {
+                records.push(run.record(problem(&run).as_ref())?);
+            }
+        }
+        ensure!(records.len() > before, "{}: the run has not begun; resume it", path.display());
+    }
+    Ok(records)
+}
+
+/// The model in a file, or in a run's folder.
+pub(crate) fn model(path: &Path) -> Result<Model> {
+    Ok(Model::load(&if path.is_dir() { Folder::at(path).model() } else { path.to_owned() })?)
+}
+
+fn problem_if_at_hand(run: &Run) -> Option<Problem> {
+    if run.description().source == Source::Own {
+        return None;
+    }
+    run.problem().inspect_err(|error| eprintln!("note: no test scores, because {error}")).ok()
+}
