@@ -43,6 +43,9 @@ pub enum Error {
     /// A task could not be set up.
     #[error(transparent)]
     Task(#[from] tasks::Error),
+    /// A table could not be read or split.
+    #[error(transparent)]
+    Table(#[from] tabular::Error),
     /// A network does not fit its task.
     #[error(transparent)]
     Network(#[from] ann_graph::Error),

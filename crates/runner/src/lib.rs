@@ -40,6 +40,7 @@ mod record;
 mod run;
 mod settings;
 mod source;
+mod table;
 
 pub use error::Error;
 pub use experience::{read_prior, transition_matrix, write_prior};
@@ -50,3 +51,4 @@ pub use record::{Record, Summary};
 pub use run::Run;
 pub use settings::{LossChoice, Overlay, Preset, Settings, TaskSettings, read_formula};
 pub use source::Source;
+pub use table::{Baselines, Reading, TableSource};

@@ -18,6 +18,7 @@ pub fn report(records: &[Record]) -> Result<RunReport, Error> {
             format!("runs of {name} and of {other_name}")
         } else if other.settings.task != settings.task
             || other.description.checksums != description.checksums
+            || other.description.source.target() != description.source.target()
         {
             format!("runs of {name} that differ in their data or in [task]")
         } else if other.settings.engine.operators != settings.engine.operators {
@@ -55,6 +56,9 @@ pub fn report(records: &[Record]) -> Result<RunReport, Error> {
     };
     fact("Test error in %", |findings| findings.test_error);
     fact("Test loss", |findings| findings.test_loss);
+    fact("Test RMSE", |findings| findings.test_rmse);
+    fact("Linear baseline", |findings| Some(findings.baselines?.linear));
+    fact("Constant baseline", |findings| Some(findings.baselines?.constant));
     Ok(report)
 }
 

@@ -5,14 +5,11 @@ use std::path::Path;
 use model::{Classes, Coding, Input, Output};
 use tasks::{Dataset, Loss, Scale, Splits, Targets};
 
-use crate::{Error, LossChoice, TaskSettings};
+use crate::{Error, TaskSettings};
 
 pub(crate) fn load(path: &Path, settings: &TaskSettings) -> Result<(Dataset, Coding, Loss), Error> {
     let mut splits = tasks::proben1::read(path)?;
-    let loss = match settings.loss {
-        LossChoice::Suitable => splits.suitable_loss(),
-        LossChoice::SquaredError => Loss::SquaredError,
-    };
+    let loss = settings.loss.on(&splits);
     let inputs = splits.training.inputs.ncols();
     let mut coding = match &splits.training.targets {
         Targets::Numbers(numbers) => Coding::plain(inputs, numbers.ncols()),

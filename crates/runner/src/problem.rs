@@ -6,7 +6,7 @@ use report::Panel;
 use serde::{Deserialize, Serialize};
 use tasks::{Ant, Dataset, DoublePole, Loss, Xor};
 
-use crate::{Error, Source, TaskSettings, files, proben1};
+use crate::{Baselines, Error, Reading, Source, TaskSettings, files, proben1, table::TableTask};
 
 /// Ten times the standard episode. The report holds every step in memory.
 const MAX_POLE_STEPS: u32 = 1_000_000;
@@ -52,6 +52,10 @@ pub struct Findings {
     pub test_error: Option<f64>,
     /// The loss on the test rows.
     pub test_loss: Option<f64>,
+    /// For a table with a target of numbers, the root mean squared error in the target's units.
+    pub test_rmse: Option<f64>,
+    /// For a table, what simple models reach in place of `test_error` or `test_rmse`.
+    pub baselines: Option<Baselines>,
     /// For the report.
     pub panels: Vec<Panel>,
 }
@@ -69,11 +73,12 @@ enum Kind {
     Ant(Ant),
     Pole(DoublePole),
     Data(Box<Dataset>),
+    Table(Box<TableTask>),
 }
 
 impl Problem {
     /// Loads a task. The seed matters only where rows have to be split.
-    pub fn load(source: Source, settings: &TaskSettings, _seed: u64) -> Result<Self, Error> {
+    pub fn load(source: Source, settings: &TaskSettings, seed: u64) -> Result<Self, Error> {
         let (kind, coding, fitness_label) = match &source {
             Source::Xor => (Kind::Xor, named(&["a", "b"], &["a xor b"]), label(Loss::SquaredError)),
             Source::Ant => {
@@ -86,6 +91,13 @@ impl Problem {
             Source::Proben1(path) => {
                 let (dataset, coding, loss) = proben1::load(path, settings)?;
                 (Kind::Data(Box::new(dataset)), coding, label(loss))
+            }
+            Source::Table(source) => {
+                let table = Box::new(TableTask::load(source, settings, seed)?);
+                let (coding, loss) = (table.prepared.coding.clone(), table.loss);
+                let scaled = matches!(coding.output, Output::Numbers(_));
+                let name = if scaled { "Mean squared error (standardised)" } else { label(loss) };
+                (Kind::Table(table), coding, name)
             }
             Source::Own => {
                 let problem = "this task belongs to the program that started the run";
@@ -113,9 +125,14 @@ impl Problem {
         self.kind.task()
     }
 
+    /// How the task's table was understood, if it has one.
+    pub fn reading(&self) -> Option<&Reading> {
+        if let Kind::Table(table) = &self.kind { Some(&table.reading) } else { None }
+    }
+
     /// Tries a winner on the test rows, or watches it through an episode.
-    pub fn examine(&self, network: &Network) -> Result<Findings, Error> {
-        let (network, mut findings) = (&mut Evaluator::new(network), Findings::default());
+    pub fn examine(&self, winner: &Network) -> Result<Findings, Error> {
+        let (network, mut findings) = (&mut Evaluator::new(winner), Findings::default());
         match &self.kind {
             Kind::Xor => {}
             Kind::Ant(ant) => {
@@ -127,6 +144,7 @@ impl Problem {
                 let angles = states.map(|[_, _, long, _, short, _]| [long, short]).collect();
                 findings.panels.push(Panel::Poles { step_seconds: POLE_STEP_SECONDS, angles });
             }
+            Kind::Table(table) => findings = table.examine(winner)?,
             Kind::Data(dataset) => {
                 findings.test_error = dataset.test_error(network)?;
                 findings.test_loss = dataset.test_loss(network)?;
@@ -143,6 +161,7 @@ impl Kind {
             Self::Ant(ant) => ant,
             Self::Pole(pole) => pole,
             Self::Data(dataset) => &**dataset,
+            Self::Table(table) => &table.dataset,
         }
     }
 }

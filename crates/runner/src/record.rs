@@ -5,7 +5,7 @@ use model::{Mode, Model};
 use ne0::{Operator, Outcome, StopReason};
 use serde::Serialize;
 
-use crate::{Description, Error, Findings, Settings};
+use crate::{Baselines, Description, Error, Findings, Settings};
 
 /// A run's outcome with all that its model, its logs and its report need.
 #[derive(Clone, Debug)]
@@ -50,6 +50,12 @@ pub struct Summary {
     /// The loss on the test rows.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub test_loss: Option<f64>,
+    /// The root mean squared error on a table's test rows, in the target's units.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test_rmse: Option<f64>,
+    /// What simple models reach on a table's test rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baselines: Option<Baselines>,
 }
 
 impl Record {
@@ -69,6 +75,8 @@ impl Record {
             edges: size.edges,
             test_error: self.findings.test_error,
             test_loss: self.findings.test_loss,
+            test_rmse: self.findings.test_rmse,
+            baselines: self.findings.baselines,
         }
     }
 

@@ -4,7 +4,7 @@ use std::path::{self, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, error::closest};
+use crate::{Error, TableSource, error::closest};
 
 const BUILT_IN: [(&str, Source); 4] = [
     ("xor", Source::Xor),
@@ -33,6 +33,8 @@ pub enum Source {
     DoublePoleNoVelocity,
     /// A file in the Proben1 format.
     Proben1(PathBuf),
+    /// A user's table.
+    Table(Box<TableSource>),
     /// A task that the caller scores. It cannot be loaded.
     Own,
 }
@@ -73,6 +75,11 @@ impl Source {
         }
     }
 
+    /// The column that is predicted, if this is a table.
+    pub(crate) fn target(&self) -> Option<&str> {
+        if let Self::Table(table) = self { Some(&table.roles.target) } else { None }
+    }
+
     /// The data files that the task is made from.
     pub fn files(&self) -> Vec<PathBuf> {
         self.clone().files_mut().into_iter().map(std::mem::take).collect()
@@ -81,6 +88,7 @@ impl Source {
     pub(crate) fn files_mut(&mut self) -> Vec<&mut PathBuf> {
         match self {
             Self::Proben1(file) => vec![file],
+            Self::Table(table) => [&mut table.file].into_iter().chain(&mut table.test).collect(),
             _ => Vec::new(),
         }
     }

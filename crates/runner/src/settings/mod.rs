@@ -9,7 +9,7 @@ use ann_graph::Spec;
 use gp_mutator::Formula;
 use ne0::{Choice, Config, Evolution, Operator, Prior};
 use serde::{Deserialize, Serialize};
-use tasks::{Ant, DoublePole, ForceRule};
+use tasks::{Ant, DoublePole, ForceRule, Loss, Splits};
 
 pub use self::overlay::Overlay;
 use crate::{Error, files};
@@ -68,6 +68,15 @@ pub struct Settings {
     pub engine: Config,
     /// The task.
     pub task: TaskSettings,
+}
+
+impl LossChoice {
+    pub(crate) fn on(self, splits: &Splits) -> Loss {
+        match self {
+            Self::Suitable => splits.suitable_loss(),
+            Self::SquaredError => Loss::SquaredError,
+        }
+    }
 }
 
 impl Preset {
