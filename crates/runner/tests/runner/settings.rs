@@ -1,0 +1,130 @@
+use std::fs;
+
+use ann_graph::{Goal, Spec};
+use ne0::{Choice, Config, Mutations};
+use runner::{Error, LossChoice, Overlay, Settings};
+use tempfile::tempdir;
+
+use crate::{assert_says, overlay};
+
+fn spec() -> Spec {
+    Spec::new(2, 1, Goal::Minimise)
+}
+
+fn read(text: &str) -> Result<Settings, Error> {
+    let mut overlay = Overlay::default();
+    overlay.add_text("test.toml", text)?;
+    overlay.settings(&spec())
+}
+
+#[test]
+fn an_empty_config_is_the_adaptive_preset() {
+    let Settings { engine, task, .. } = read("").unwrap();
+    assert_eq!(engine, Config::adaptive(&spec()));
+    assert_eq!((task.loss, task.standardise), (LossChoice::Suitable, true));
+}
+
+#[test]
+fn the_paper_preset_has_raw_inputs_and_squared_error() {
+    let Settings { engine, task, .. } = read("preset = 'paper'").unwrap();
+    assert_eq!(engine, Config::paper(&spec()));
+    assert_eq!((task.loss, task.standardise), (LossChoice::SquaredError, false));
+}
+
+#[test]
+fn a_later_layer_wins_and_the_rest_stays() {
+    let mut layers = overlay("population = 7\ntournament = 3\n[task]\nant_size = 37");
+    layers
+        .add_values("flags", [("population".into(), 9.into()), ("preset".into(), "paper".into())]);
+    let settings = layers.settings(&spec()).unwrap();
+    let mut expected = Config::paper(&spec());
+    (expected.population, expected.tournament) = (9, 3);
+    assert_eq!((settings.engine, settings.task.ant_size), (expected, 37));
+}
+
+#[test]
+fn a_budget_replaces_the_earlier_one_whole() {
+    let limits = |text: &str| {
+        let stop = read(&format!("preset = 'paper'\n{text}")).unwrap().engine.stop;
+        (stop.generations, stop.evaluations)
+    };
+    assert_eq!(limits("stop.evaluations = 5"), (None, Some(5)));
+    assert_eq!(limits("stop = { evaluations = 5, generations = 2 }"), (Some(2), Some(5)));
+    assert_eq!(limits("stop.target = 0.1"), (Some(10_000), None));
+}
+
+#[test]
+fn another_variant_replaces_the_presets() {
+    let text = "preset = 'paper'\nmutations.chain.more = 0.5";
+    assert_eq!(read(text).unwrap().engine.mutations, Mutations::Chain { more: 0.5 });
+    assert_eq!(read("choice = 'uniform'").unwrap().engine.choice, Choice::Uniform);
+}
+
+#[test]
+fn written_settings_read_back_the_same() {
+    for text in [
+        "",
+        "preset = 'paper'\nweight_range = 0.3\nstop.seconds = 1.5",
+        "weight_mutation = 'weight + rand / 3'\ntask.force_rule = 'library'",
+        "operators = ['add-node', 'modify-weight']\nchoice.transitions.matrix = [[0, 1], [0.5, 0]]",
+    ] {
+        let settings = read(text).unwrap();
+        assert_eq!(read(&settings.to_toml()).unwrap(), settings);
+    }
+}
+
+#[test]
+fn a_fault_is_named_with_its_line_and_what_was_meant() {
+    for (text, place, problem) in [
+        ("\n\npopulaton = 3", "line 3", "did you mean `population`"),
+        ("Population = 3", "line 1", "did you mean `population`"),
+        ("# budget\ngenerations = 3", "line 2", "did you mean `stop.generations`"),
+        ("[stop]\nseconds = 1\ntargte = 3", "line 3", "did you mean `stop.target`"),
+        ("[stop]\npopulation = 3", "line 2", "did you mean `population`"),
+        ("\n[taks]\nant_size = 37", "line 2", "did you mean `task`"),
+        ("[task]\nant-size = 37", "line 2", "did you mean `task.ant_size`"),
+        ("\npreset = 'Paper'", "line 2", "did you mean `paper`"),
+        ("\nqqq = 1", "line 2", "tournament"),
+        ("\npopulation = 0", "line 2", "must be from 1"),
+        ("\npopulation = 'ten'", "line 2", "`population`"),
+        ("\nweight_range = 0,5", "line 2", ""),
+        ("\nweight_mutation = 'WEIGHT +'", "line 2", "column 9"),
+        ("ne0_config = 2\nnovelty = true", "line 1", "use a newer ne0"),
+    ] {
+        assert_says(read(text), &[&format!("test.toml, {place}:"), problem]);
+    }
+}
+
+#[test]
+fn a_file_saved_on_windows_reads_the_same() {
+    let (directory, text) =
+        (tempdir().unwrap(), "\u{feff}population = 7\r\n[stop]\r\nseconds = 2\r\n");
+    let file = directory.path().join("config.toml");
+    for bytes in [text.into(), text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>()]
+    {
+        fs::write(&file, bytes).unwrap();
+        let mut overlay = Overlay::default();
+        overlay.add_file(&file).unwrap();
+        assert_eq!(
+            overlay.settings(&spec()).unwrap(),
+            read("population=7\nstop.seconds=2").unwrap()
+        );
+    }
+}
+
+#[test]
+fn a_huge_or_deeply_nested_file_is_refused() {
+    let directory = tempdir().unwrap();
+    let file = directory.path().join("config.toml");
+    fs::write(&file, " ".repeat(2 << 20)).unwrap();
+    assert_says(Overlay::default().add_file(&file), &["config.toml", "limit of 1 MiB"]);
+    for text in [format!("a = {}", "[".repeat(100_000)), format!("{}a = 1", "a.".repeat(100_000))] {
+        assert_says(read(&text), &["test.toml"]);
+    }
+}
+
+#[test]
+fn a_formula_that_no_operator_would_use_is_refused() {
+    let settings = read("weight_mutation = 'RAND'\noperators = ['add-node']").unwrap();
+    assert_says(settings.evolution(spec(), 1), &["modify-weight"]);
+}

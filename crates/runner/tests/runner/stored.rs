@@ -1,0 +1,178 @@
+//! Files of earlier releases, and damaged ones.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use ne0::Prior;
+use proptest::{
+    collection::vec,
+    prelude::*,
+    sample::Index,
+    test_runner::{Config, RngSeed},
+};
+use runner::{Folder, Overlay, Run, Source, read_prior, write_prior};
+use sha2::{Digest, Sha256};
+use tempfile::tempdir;
+
+use crate::{assert_says, begin, complete, resume};
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1").join(name)
+}
+
+/// `cargo test -p runner -- --ignored write_the_fixtures`. A released format's files must stay as
+/// they are: give a new format a folder of its own.
+#[test]
+#[ignore = "rewrites the fixtures"]
+fn write_the_fixtures() {
+    let directory = tempdir().unwrap();
+    let config =
+        "weight_mutation = 'WEIGHT + RAND'\nstop = { generations = 20, when_solved = false }";
+    let record = complete(Source::Xor, config, directory.path());
+    fs::create_dir_all(fixture("")).unwrap();
+    for name in ["checkpoint.bin", "config.toml", "model.json"] {
+        fs::copy(directory.path().join(name), fixture(name)).unwrap();
+    }
+    write_prior(&Prior::learn([&record.outcome.tallies]), &fixture("prior.json")).unwrap();
+}
+
+#[test]
+fn the_first_checkpoint_and_config_formats_open_and_go_on() {
+    let record = Run::open(&Folder::at(&fixture(""))).unwrap().record(None).unwrap();
+    assert_eq!(record.model().unwrap(), model::Model::load(&fixture("model.json")).unwrap());
+
+    let directory = tempdir().unwrap();
+    for name in ["checkpoint.bin", "config.toml"] {
+        fs::copy(fixture(name), directory.path().join(name)).unwrap();
+    }
+    let outcome = resume(directory.path(), "stop.generations = 30").unwrap().outcome;
+    assert_eq!((record.outcome.generations, outcome.generations), (20, 30));
+}
+
+#[test]
+fn the_first_prior_format_opens_and_is_kept_in_the_config() {
+    let prior = read_prior(&fixture("prior.json")).unwrap();
+    assert_eq!((prior.runs, prior.stages[0].from_generation), (1, 0));
+
+    let (run, _) = begin(Source::Xor, "");
+    let mut settings = run.settings().clone();
+    settings.set_prior(prior).unwrap();
+    assert_ne!(&settings, run.settings());
+    assert_eq!(begin(Source::Xor, &settings.to_toml()).0.settings(), &settings);
+}
+
+#[test]
+fn an_empty_cut_foreign_newer_or_huge_checkpoint_is_named() {
+    let whole = fs::read(fixture("checkpoint.bin")).unwrap();
+    let directory = tempdir().unwrap();
+    let (file, folder) = (directory.path().join("checkpoint.bin"), Folder::at(directory.path()));
+    for (bytes, problem) in [
+        (&[][..], "not an ne0 checkpoint"),
+        (b"%PDF-1.7 and so on", "not an ne0 checkpoint"),
+        (&whole[..10], "cut off"),
+        (&whole[..whole.len() - 1], "cut off"),
+        (&[&whole[..8], &[2], &whole[9..]].concat(), "format 2"),
+    ] {
+        fs::write(&file, bytes).unwrap();
+        assert_says(Run::open(&folder), &["checkpoint.bin", problem]);
+    }
+    fs::File::create(&file).unwrap().set_len((1 << 30) + 1).unwrap();
+    assert_says(Run::open(&folder), &["checkpoint.bin", "limit of 1024 MiB"]);
+}
+
+#[test]
+fn an_empty_cut_foreign_newer_or_senseless_prior_is_named() {
+    let whole = fs::read_to_string(fixture("prior.json")).unwrap();
+    let directory = tempdir().unwrap();
+    let file = directory.path().join("prior.json");
+    for (text, problem) in [
+        ("", "not an ne0 prior"),
+        (&whole[..whole.len() / 2], "not an ne0 prior"),
+        (&fs::read_to_string(fixture("model.json")).unwrap(), "not an ne0 prior"),
+        (&"[".repeat(100_000), "not an ne0 prior"),
+        (r#"{"ne0_prior": 2}"#, "format 2"),
+        (&whole.replace(": 0.", ": -0."), "must be from"),
+    ] {
+        fs::write(&file, text).unwrap();
+        assert_says(read_prior(&file), &["prior.json", problem]);
+    }
+}
+
+/// A fixture with a few bytes replaced, and sometimes cut short.
+fn damaged(name: &str) -> impl Strategy<Value = Vec<u8>> + use<> {
+    let whole = fs::read(fixture(name)).unwrap();
+    // In bincode, 251 to 254 announce a long integer, such as the length of a list.
+    let byte = prop_oneof![any::<u8>(), 251..=254_u8, b'0'..=b'9', 0..=3_u8];
+    let cut = proptest::option::weighted(0.1, any::<Index>());
+    (vec((any::<Index>(), byte), 1..4), cut).prop_map(move |(changes, cut)| {
+        let mut bytes = whole.clone();
+        changes.into_iter().for_each(|(place, byte)| *place.get_mut(&mut bytes) = byte);
+        bytes.truncate(cut.map_or(whole.len(), |cut| cut.index(whole.len())));
+        bytes
+    })
+}
+
+/// Whatever was accepted must also run and be reported, without a panic.
+fn exercise(mut run: Run) {
+    for _ in 0..3 {
+        drop(run.evolution_mut().step(&tasks::Xor));
+    }
+    drop(run.record(None).and_then(|record| runner::report(&[record])).map(|report| report.html()));
+}
+
+proptest! {
+    #![proptest_config(Config {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    })]
+
+    #[test]
+    fn any_damage_to_a_checkpoint_is_noticed(bytes in damaged("checkpoint.bin")) {
+        let directory = tempdir()?;
+        fs::write(directory.path().join("checkpoint.bin"), &bytes)?;
+        let opened = Run::open(&Folder::at(directory.path())).is_ok();
+        prop_assert_eq!(opened, bytes == fs::read(fixture("checkpoint.bin"))?);
+    }
+
+    #[test]
+    fn damage_under_a_matching_checksum_never_panics(mut bytes in damaged("checkpoint.bin")) {
+        prop_assume!(bytes.len() >= 44);
+        let checksum = Sha256::digest(&bytes[44..]);
+        bytes[12..44].copy_from_slice(&checksum);
+        let directory = tempdir()?;
+        fs::write(directory.path().join("checkpoint.bin"), bytes)?;
+        match Run::open(&Folder::at(directory.path())) {
+            Ok(run) => exercise(run),
+            Err(error) => prop_assert!(error.to_string().contains("checkpoint.bin")),
+        }
+    }
+
+    #[test]
+    fn a_damaged_prior_is_named_or_usable(bytes in damaged("prior.json")) {
+        let directory = tempdir()?;
+        let file = directory.path().join("prior.json");
+        fs::write(&file, bytes)?;
+        match read_prior(&file) {
+            Ok(prior) => {
+                let (run, _) = begin(Source::Xor, "");
+                let mut settings = run.settings().clone();
+                settings.set_prior(prior)?;
+                exercise(Run::new(run.description().clone(), settings, 1)?);
+            }
+            Err(error) => prop_assert!(error.to_string().contains("prior.json")),
+        }
+    }
+
+    #[test]
+    fn a_damaged_config_is_named_or_sound(bytes in damaged("config.toml")) {
+        let mut overlay = Overlay::default();
+        let added = overlay.add_text("config.toml", &String::from_utf8_lossy(&bytes));
+        match added.and_then(|()| overlay.settings(&ann_graph::Task::spec(&tasks::Xor))) {
+            Ok(settings) => prop_assert!(settings.engine.check().is_ok()),
+            Err(error) => prop_assert!(error.to_string().contains("config.toml"), "{error}"),
+        }
+    }
+}
