@@ -1,0 +1,96 @@
+//! A claim, and the verdict that its interval gives.
+
+use std::fmt;
+
+use analysis::Estimate;
+use report::Table;
+use serde::Deserialize;
+
+pub(crate) struct Claim {
+    /// What is claimed, in words.
+    pub(crate) claim: String,
+    /// What was measured, with its unit.
+    pub(crate) statistic: String,
+    /// `None` if the runs were too few to tell.
+    pub(crate) estimate: Option<Estimate>,
+    pub(crate) rule: Rule,
+}
+
+/// Where the true value lies if the claim is right.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Rule {
+    Above(f64),
+    Below(f64),
+    Within(f64, f64),
+    /// At this value, which no interval can prove: the claim holds if the interval covers it.
+    Covers(f64),
+}
+
+pub(crate) const VERDICT_RULE: &str = "A claim holds if its whole 95% interval meets the rule, does not \
+    hold if no part of it does, and is unclear otherwise. A claim of one exact figure holds if the \
+    interval covers that figure.";
+
+impl Rule {
+    fn verdict(self, estimate: Option<Estimate>) -> &'static str {
+        let Some(Estimate { low, high, .. }) = estimate else { return "unclear" };
+        let (holds, fails) = match self {
+            Self::Above(bound) => (low > bound, high <= bound),
+            Self::Below(bound) => (high < bound, low >= bound),
+            Self::Within(from, to) => (from <= low && high <= to, high < from || to < low),
+            Self::Covers(value) => ((low..=high).contains(&value), true),
+        };
+        match (holds, fails) {
+            (true, _) => "holds",
+            (false, true) => "does not hold",
+            (false, false) => "unclear",
+        }
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Above(bound) => write!(f, "above {bound}"),
+            Self::Below(bound) => write!(f, "below {bound}"),
+            Self::Within(from, to) => write!(f, "{from} to {to}"),
+            Self::Covers(value) => write!(f, "covers {value}"),
+        }
+    }
+}
+
+pub(crate) fn table(claims: &[Claim]) -> Table {
+    let mut table = Table::new(["Claim", "Statistic", "Value [95%]", "Rule", "Verdict"]);
+    for Claim { claim, statistic, estimate, rule } in claims {
+        let (value, verdict) = (interval(*estimate), rule.verdict(*estimate));
+        table.row([claim, statistic, &value, &rule.to_string(), verdict]);
+    }
+    table
+}
+
+/// An estimate with as many digits as its size calls for, or a dash.
+pub(crate) fn interval(estimate: Option<Estimate>) -> String {
+    let Some(estimate) = estimate else { return "–".into() };
+    match estimate.low.abs().max(estimate.high.abs()) {
+        ..0.1 => format!("{estimate:.3}"),
+        0.1..10.0 => format!("{estimate:.2}"),
+        10.0..100.0 => format!("{estimate:.1}"),
+        _ => format!("{estimate:.0}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Rule::*, *};
+
+    #[test]
+    fn a_verdict_needs_the_whole_interval() {
+        let verdict = |rule: Rule| rule.verdict(Some(Estimate { value: 2.0, low: 1.0, high: 3.0 }));
+        let expected = ["holds", "unclear", "does not hold"];
+        assert_eq!([Above(0.9), Above(1.0), Above(3.0)].map(verdict), expected);
+        assert_eq!([Below(3.1), Below(3.0), Below(1.0)].map(verdict), expected);
+        assert_eq!([Within(1.0, 3.0), Within(2.0, 9.0), Within(4.0, 9.0)].map(verdict), expected);
+        assert_eq!([Covers(3.0), Covers(3.1)].map(verdict), ["holds", "does not hold"]);
+        assert_eq!(Above(0.0).verdict(None), "unclear");
+    }
+}

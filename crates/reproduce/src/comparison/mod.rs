@@ -1,0 +1,135 @@
+//! The general study: arms on tasks, each measured and set against the first arm on that task.
+
+mod measure;
+mod tables;
+
+use anyhow::{Result, ensure};
+use report::{Axis, Chart, Svg};
+use serde::Deserialize;
+
+use self::measure::{Cell, Measure};
+use crate::{
+    claim::{Claim, Rule},
+    lab::{Batch, Lab, Sample},
+    output::Output,
+    plan::Plan,
+};
+
+/// A claim about one arm, as a study's file states it.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Hypothesis {
+    claim: String,
+    arm: String,
+    /// Without it, the measure is pooled over the arm's tasks.
+    task: Option<String>,
+    measure: Measure,
+    rule: Rule,
+}
+
+impl Hypothesis {
+    /// Finds a misspelt arm or task before any time is spent.
+    pub(crate) fn check(&self, batches: &[Batch]) -> Result<()> {
+        ensure!(
+            batches.iter().any(|batch| self.concerns(&batch.arm, &batch.task)),
+            "the claim \"{}\" is about the arm `{}` on {}, which the study does not run",
+            self.claim,
+            self.arm,
+            self.scope()
+        );
+        Ok(())
+    }
+
+    fn concerns(&self, arm: &str, task: &str) -> bool {
+        arm == self.arm && self.task.as_ref().is_none_or(|own| own == task)
+    }
+
+    fn scope(&self) -> &str {
+        self.task.as_deref().unwrap_or("all tasks")
+    }
+
+    fn judge(&self, cells: &[Cell]) -> Claim {
+        let concerned = select(cells, |sample| self.concerns(&sample.arm, &sample.task));
+        Claim {
+            claim: self.claim.clone(),
+            statistic: format!("{}; {}, {}", self.measure.label(), self.scope(), self.arm),
+            estimate: self.measure.of(&concerned),
+            rule: self.rule,
+        }
+    }
+}
+
+pub(crate) fn run(plan: &Plan, lab: &Lab, out: &mut Output) -> Result<()> {
+    let batches = plan.batches(lab)?;
+    plan.check_claims(&batches)?;
+    present(plan, &lab.samples(&batches)?, out)
+}
+
+/// Reports the samples as tables, charts and CSV, and judges the plan's claims.
+pub(crate) fn present(plan: &Plan, samples: &[Sample], out: &mut Output) -> Result<()> {
+    let mut cells = Vec::new();
+    for task in distinct(samples.iter().map(|sample| &sample.task)) {
+        let arms: Vec<&Sample> = samples.iter().filter(|sample| sample.task == *task).collect();
+        cells.extend(arms.iter().map(|sample| Cell { sample, first: arms[0] }));
+    }
+    if let Some(runs) = samples.first().map(|sample| &sample.runs) {
+        out.text(&format!(
+            "{} runs each, on seeds from {}. Figures are mean ± standard deviation, or have their \
+             95% interval in brackets. Sizes are medians of the winners' live parts.",
+            runs.len(),
+            runs[0].seed
+        ));
+    }
+
+    let classifiers = select(&cells, Sample::classifies);
+    if !classifiers.is_empty() {
+        out.heading("Test error (%)");
+        out.table(&tables::classification(&classifiers, &plan.published));
+        if classifiers.iter().any(Cell::is_compared) {
+            out.table(&tables::classification_by_arm(&classifiers));
+        }
+        out.figures("test-error", &charts(&classifiers, Measure::TestError));
+    }
+    let searches = select(&cells, |sample| !sample.classifies());
+    if !searches.is_empty() {
+        out.heading("Solving");
+        out.text(
+            "A run that fails counts with the evaluations that it used. A speed-up is the first \
+             arm's mean evaluations divided by this arm's; over all tasks, their geometric mean.",
+        );
+        out.table(&tables::solving(&searches, &plan.published));
+        out.figures("solved", &charts(&searches, Measure::Solved));
+        out.figures("evaluations", &charts(&searches, Measure::Evaluations));
+    }
+
+    out.file("runs.csv", tables::csv(samples)?);
+    plan.claims.iter().for_each(|hypothesis| out.claim(hypothesis.judge(&cells)));
+    Ok(())
+}
+
+/// For each task with several arms, a chart of their intervals.
+fn charts(cells: &[Cell], measure: Measure) -> Vec<Svg> {
+    let chart = |arms: &[Cell]| {
+        let labels = Axis::categories(arms.iter().map(|cell| &cell.sample.arm));
+        let estimates = arms.iter().map(|&cell| measure.of(&[cell]));
+        Chart::new(&arms[0].sample.task, measure.label(), labels)
+            .ranges("", estimates.map(|estimate| estimate.map(|e| [e.low, e.value, e.high])))
+            .svg()
+    };
+    let tasks = cells.chunk_by(|a, b| a.sample.task == b.sample.task);
+    tasks.filter(|arms| arms.len() > 1).map(chart).collect()
+}
+
+fn select<'a>(cells: &[Cell<'a>], wanted: impl Fn(&Sample) -> bool) -> Vec<Cell<'a>> {
+    cells.iter().copied().filter(|cell| wanted(cell.sample)).collect()
+}
+
+/// Each name once, in the order in which they first come.
+fn distinct<'a>(names: impl Iterator<Item = &'a String>) -> Vec<&'a String> {
+    names.fold(Vec::new(), |mut seen, name| {
+        if !seen.contains(&name) {
+            seen.push(name);
+        }
+        seen
+    })
+}

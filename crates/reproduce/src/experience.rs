@@ -1,0 +1,72 @@
+//! What a prior is worth: one learned on the other tasks, one from earlier seeds of the same task,
+//! and one that is wrong, each against none.
+
+use anyhow::{Result, ensure};
+use ne0::Prior;
+use serde::Deserialize;
+use toml::{Table, Value};
+
+use crate::{
+    comparison,
+    lab::{Batch, Lab, Sample},
+    output::Output,
+    plan::Plan,
+};
+
+const ARMS: [&str; 3] = ["other tasks", "same task", "wrong prior"];
+/// A wrong prior's steps are this many times too large.
+const WRONG_STEP: f64 = 10.0;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Experience {
+    /// The runs of each task that priors are learned from.
+    source_runs: u32,
+}
+
+impl Experience {
+    pub(crate) fn run(&self, plan: &Plan, lab: &Lab, out: &mut Output) -> Result<()> {
+        let plain = plan.batches(lab)?;
+        ensure!(plain.iter().all(|batch| batch.arm == plain[0].arm), "there must be one arm");
+        ensure!(plain.len() > 1, "learning from other tasks needs at least two tasks");
+        let seeds = plan.spare_seeds(self.source_runs)?;
+        let source = |batch: &Batch| Batch { seeds: seeds.clone(), ..batch.clone() };
+        let sources = lab.samples(&plain.iter().map(source).collect::<Vec<_>>())?;
+
+        let mut batches = plain.clone();
+        for batch in &plain {
+            let others = learn(sources.iter().filter(|source| source.task != batch.task));
+            let own = learn(sources.iter().filter(|source| source.task == batch.task));
+            let wrong = mislead(own.clone());
+            for (arm, prior) in ARMS.into_iter().zip([others, own, wrong]) {
+                batches.push(batch.variant(arm, settings(&prior)?));
+            }
+        }
+        plan.check_claims(&batches)?;
+        out.text(&format!(
+            "Priors are learned from {} runs of each task, on seeds from {}. The wrong prior is the \
+             task's own with each operator's odds inverted and its steps {WRONG_STEP} times too large.",
+            self.source_runs, seeds.start
+        ));
+        comparison::present(plan, &lab.samples(&batches)?, out)
+    }
+}
+
+fn learn<'a>(samples: impl Iterator<Item = &'a Sample>) -> Prior {
+    Prior::learn(samples.flat_map(|sample| &sample.runs).map(|run| &run.outcome.tallies))
+}
+
+fn mislead(mut prior: Prior) -> Prior {
+    for stage in &mut prior.stages {
+        stage.odds.values_mut().for_each(|odds| *odds = 1.0 / odds.max(1e-3));
+        let total: f64 = stage.odds.values().sum();
+        stage.odds.values_mut().for_each(|odds| *odds /= total);
+        stage.steps.values_mut().for_each(|step| *step = (*step * WRONG_STEP).min(1e6));
+    }
+    prior
+}
+
+fn settings(prior: &Prior) -> Result<Table> {
+    let within = |key: &str, value: Value| Table::from_iter([(key.to_owned(), value)]);
+    Ok(within("choice", within("learned", within("prior", Value::try_from(prior)?).into()).into()))
+}

@@ -1,0 +1,245 @@
+//! What the paper reads from its figures, each as a statistic and a rule.
+//!
+//! Every interval comes from resampling the runs within each task, so it speaks of these tasks.
+
+use analysis::{Estimate, Polynomial, mean, mean_matrix, quantile, similarity};
+use ne0::Operator::{
+    self, AddConnection, ModifyActivation, ModifyWeight, RemoveConnection, RemoveNode,
+};
+
+use super::{
+    Problem,
+    digest::{Digest, STEPS, Work, mean_growth},
+};
+use crate::claim::{Claim, Rule, Rule::*};
+
+/// A network that starts with this many connections or more starts large.
+const LARGE: f64 = 50.0;
+
+/// The runs of one task, or a resample of them.
+type Runs<'a> = [&'a Digest];
+
+pub(super) fn all(problems: &[Problem], stagnating_task: &str) -> Vec<Claim> {
+    // The claims are about the paper's operators, which digests must then list in its order.
+    let labels = Operator::PAPER.map(Operator::label);
+    let tasks =
+        Tasks(problems.iter().filter(|problem| problem.report.operators == labels).collect());
+    let mut claims = growth(&tasks);
+    claims.extend(operators(&tasks));
+    claims.extend(over_time(&tasks, stagnating_task));
+    claims.extend(transitions(&tasks));
+    claims
+}
+
+fn growth(tasks: &Tasks) -> Vec<Claim> {
+    let starts_large = |problem: &Problem| problem.digests[0].sizes[0][2] >= LARGE;
+    let early_change =
+        |runs: &Runs| mean(runs.iter().map(|r| r.sizes[STEPS / 10][2] - r.sizes[0][2]));
+    let rate = |run: &&Digest| {
+        let ([_, nodes, edges], [generations, last_nodes, last_edges]) =
+            (run.sizes[0], run.sizes[STEPS]);
+        100.0 * (last_nodes - nodes + last_edges - edges) / generations
+    };
+    let fit = |curve: &Vec<(f64, f64)>| Some(Polynomial::fit(curve, 2)?.r_squared);
+    vec![
+        claim(
+            "Heuristic 1: a network that starts large first loses connections",
+            &format!("Connections gained in the first tenth of a run, from {LARGE} or more"),
+            tasks.only(starts_large).mean(early_change),
+            Below(0.0),
+        ),
+        claim(
+            "Heuristic 1: one that starts small gains them",
+            &format!("Connections gained in the first tenth of a run, from under {LARGE}"),
+            tasks.only(|problem| !starts_large(problem)).mean(early_change),
+            Above(0.0),
+        ),
+        claim(
+            "Growth is limited",
+            "Nodes and connections gained in 100 generations, of about 33 that are offered",
+            tasks.mean(|runs| mean(runs.iter().map(rate))),
+            Below(10.0),
+        ),
+        claim(
+            "Growth is nearly quadratic",
+            "R² of a quadratic fit to the mean curves",
+            tasks.mean(|runs| mean(mean_growth(runs).iter().filter_map(fit))),
+            Above(0.9),
+        ),
+    ]
+}
+
+fn operators(tasks: &Tasks) -> Vec<Claim> {
+    let weight_lead = |figure: fn(&Work) -> f64| {
+        move |runs: &Runs| {
+            let counts = Operator::PAPER.map(|operator| (operator, total(runs, operator, figure)));
+            let others = counts.iter().filter(|count| count.0 != ModifyWeight).map(|count| count.1);
+            let lead = total(runs, ModifyWeight, figure) - others.fold(0.0, f64::max);
+            finite(100.0 * lead / counts.iter().map(|count| count.1).sum::<f64>())
+        }
+    };
+    let classification = tasks.only(|problem| problem.sample.classifies());
+    let others = tasks.only(|problem| !problem.sample.classifies());
+    vec![
+        claim(
+            "Heuristic 3: Remove Node never acts on the winner's ancestors",
+            "Removals a run",
+            tasks.mean(|runs| Some(total(runs, RemoveNode, |work| work.uses) / runs.len() as f64)),
+            Below(1.0),
+        ),
+        claim(
+            "The same, for nodes that reach an output",
+            "Such removals a run",
+            tasks.mean(|runs| mean(runs.iter().map(|run| run.live_removals))),
+            Below(1.0),
+        ),
+        claim(
+            "Weight mutation is used most in classification",
+            "Its lead over the next operator in the ancestry (points of share)",
+            classification.mean(weight_lead(|work| work.uses)),
+            Above(0.0),
+        ),
+        claim(
+            "The same, counting only improvements",
+            "Its lead among the improvements (points of share)",
+            classification.mean(weight_lead(|work| work.successes)),
+            Above(0.0),
+        ),
+        claim(
+            "On the other problems it is not",
+            "Its lead over the next operator in the ancestry (points of share)",
+            others.mean(weight_lead(|work| work.uses)),
+            Below(0.0),
+        ),
+        claim(
+            "A change of activation brings large gains",
+            "Its mean gain ÷ the mean gain of all mutations in the ancestry",
+            tasks.mean(|runs| {
+                let all =
+                    |figure| Operator::PAPER.iter().map(|&o| total(runs, o, figure)).sum::<f64>();
+                let share = |figure| total(runs, ModifyActivation, figure) / all(figure);
+                finite(share(|work| work.gain) / share(|work| work.uses))
+            }),
+            Above(1.0),
+        ),
+        claim(
+            "Utility differs between problems",
+            "Distance between two runs' shares of gain by operator: across tasks ÷ within one",
+            tasks.estimate(separation),
+            Above(1.0),
+        ),
+    ]
+}
+
+fn over_time(tasks: &Tasks, stagnating_task: &str) -> Vec<Claim> {
+    let half =
+        |runs: &Runs, half: usize| runs.iter().map(|r| r.successes_by_half[half]).sum::<f64>();
+    vec![
+        claim(
+            "Heuristic 5: successful mutations grow rarer",
+            "Improvements in a run's second half ÷ those in its first",
+            tasks.mean(|runs| finite(half(runs, 1) / half(runs, 0))),
+            Below(1.0),
+        ),
+        claim(
+            &format!("The search stagnates early on {stagnating_task}"),
+            "Median generation of the last improvement (the paper: 10)",
+            tasks.only(|problem| problem.sample.task == stagnating_task).mean(|runs| {
+                quantile(&runs.iter().map(|run| run.last_improvement).collect::<Vec<_>>(), 0.5)
+            }),
+            Below(100.0),
+        ),
+    ]
+}
+
+fn transitions(tasks: &Tasks) -> Vec<Claim> {
+    let likeness = |tasks: &[Vec<&Digest>]| {
+        let matrices: Vec<_> =
+            tasks.iter().map(|runs| mean_matrix(runs.iter().map(|run| &run.transitions))).collect();
+        mean(pairs(&matrices).filter_map(|(a, b)| similarity(a, b)))
+    };
+    let drift = |runs: &Runs| {
+        let both = || runs.iter().filter_map(|run| run.drift.zip(run.scatter));
+        finite(mean(both().map(|pair| pair.0))? / mean(both().map(|pair| pair.1))?)
+    };
+    let success = |runs: &Runs, operator| {
+        100.0 * total(runs, operator, |work| work.successes)
+            / total(runs, operator, |work| work.uses)
+    };
+    vec![
+        claim(
+            "Transition matrices are similar across problems",
+            "Mean correlation between two tasks' matrices",
+            tasks.estimate(likeness),
+            Above(0.5),
+        ),
+        claim(
+            "The matrix changes during a run",
+            "Distance between its early and late half ÷ that between interleaved halves",
+            tasks.mean(drift),
+            Above(1.0),
+        ),
+        claim(
+            "Removing a connection succeeds more often than adding one",
+            "Difference of their success rates in the ancestry (points)",
+            tasks.mean(|runs| {
+                finite(success(runs, RemoveConnection) - success(runs, AddConnection))
+            }),
+            Above(0.0),
+        ),
+    ]
+}
+
+/// How much further apart two runs' profiles of gain lie across tasks than within one.
+fn separation(tasks: &[Vec<&Digest>]) -> Option<f64> {
+    let profile = |run: &Digest| {
+        let whole: f64 = run.operators.iter().map(|work| work.gain.abs()).sum();
+        (whole > 0.0)
+            .then(|| run.operators.iter().map(|work| work.gain / whole).collect::<Vec<_>>())
+    };
+    let runs =
+        tasks.iter().enumerate().flat_map(|(task, runs)| runs.iter().map(move |&run| (task, run)));
+    let runs: Vec<_> = runs.filter_map(|(task, run)| Some((task, run, profile(run)?))).collect();
+    let distance = |same_task: bool| {
+        // A resample repeats runs, and a run's distance from itself says nothing.
+        let kept =
+            pairs(&runs).filter(|(a, b)| (a.0 == b.0) == same_task && !std::ptr::eq(a.1, b.1));
+        mean(kept.map(|(a, b)| a.2.iter().zip(&b.2).map(|(x, y)| (x - y).abs()).sum()))
+    };
+    Some(distance(false)? / distance(true)?)
+}
+
+struct Tasks<'a>(Vec<&'a Problem<'a>>);
+
+impl Tasks<'_> {
+    fn only(&self, wanted: impl Fn(&Problem) -> bool) -> Self {
+        Self(self.0.iter().copied().filter(|problem| wanted(problem)).collect())
+    }
+
+    fn estimate(&self, statistic: impl Fn(&[Vec<&Digest>]) -> Option<f64>) -> Option<Estimate> {
+        let groups: Vec<&[Digest]> = self.0.iter().map(|problem| &problem.digests[..]).collect();
+        Estimate::bootstrap(&groups, statistic)
+    }
+
+    /// The mean over the tasks of a statistic of each task's runs.
+    fn mean(&self, statistic: impl Fn(&Runs) -> Option<f64>) -> Option<Estimate> {
+        self.estimate(|tasks| mean(tasks.iter().filter_map(|runs| statistic(runs))))
+    }
+}
+
+fn claim(claim: &str, statistic: &str, estimate: Option<Estimate>, rule: Rule) -> Claim {
+    Claim { claim: claim.into(), statistic: statistic.into(), estimate, rule }
+}
+
+fn total(runs: &Runs, operator: Operator, figure: fn(&Work) -> f64) -> f64 {
+    let all = runs.iter().flat_map(|run| Operator::PAPER.iter().zip(&run.operators));
+    all.filter(|&(&of, _)| of == operator).map(|(_, work)| figure(work)).sum()
+}
+
+fn pairs<T>(items: &[T]) -> impl Iterator<Item = (&T, &T)> {
+    items.iter().enumerate().flat_map(|(index, a)| items[..index].iter().map(move |b| (a, b)))
+}
+
+fn finite(value: f64) -> Option<f64> {
+    value.is_finite().then_some(value)
+}

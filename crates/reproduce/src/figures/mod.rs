@@ -1,0 +1,161 @@
+//! Figures 3 to 11 of Tsoy 2012, and the claims that the paper reads from them.
+
+mod claims;
+mod digest;
+
+use analysis::Polynomial;
+use ann_graph::Goal;
+use anyhow::Result;
+use report::{Panel, RunReport, Svg, Table, number};
+use serde::Deserialize;
+
+use self::digest::{Digest, mean_growth};
+use crate::{
+    comparison,
+    lab::{Lab, Sample},
+    output::Output,
+    plan::{Arm, Plan},
+};
+
+const HIGHEST_DEGREE: usize = 4;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Figures {
+    /// The task on which the paper saw the search stagnate.
+    stagnating_task: String,
+    /// Figure 11 shows the first of these runs that solves its task.
+    retry: Arm,
+    retry_runs: u32,
+}
+
+/// One task's runs, in the forms that figures and claims need.
+struct Problem<'a> {
+    sample: &'a Sample,
+    report: RunReport,
+    digests: Vec<Digest>,
+}
+
+impl Figures {
+    pub(crate) fn run(&self, plan: &Plan, lab: &Lab, out: &mut Output) -> Result<()> {
+        let batches = plan.batches(lab)?;
+        plan.check_claims(&batches)?;
+        let samples = lab.samples(&batches)?;
+        let retries =
+            lab.samples(&plan.batches_of(&self.retry, plan.spare_seeds(self.retry_runs)?)?)?;
+        let problems: Vec<Problem> = samples.iter().map(Problem::new).collect::<Result<_>>()?;
+
+        out.heading("Figure 3: the Santa Fe trail");
+        let ant = tasks::Ant::default();
+        let trail = Panel::Trail { size: ant.size(), pellets: ant.pellets(), path: vec![(0, 0)] };
+        out.figures("figure-3", &trail.pictures());
+        add_charts(&problems, out);
+
+        out.heading("Figure 11: successful transitions of one run that solved its task (%)");
+        let mut maps = Vec::new();
+        for Sample { task, arm, runs } in retries {
+            if let Some(run) = runs.into_iter().find(|run| run.outcome.solved) {
+                let title = format!("{task}, {arm}, seed {}", run.seed);
+                maps.push(runner::report(&[run])?.transition_map(&title));
+            }
+        }
+        out.figures("figure-11", &maps);
+
+        out.heading("Polynomial fits to the growth curves");
+        out.text(
+            "Coefficients of the fourth-order fit against the generation, and each order's R².",
+        );
+        out.table(&fits(&problems));
+        out.heading("The winners' ancestry");
+        out.text("Mutations a run, and in brackets how many of them improved fitness.");
+        out.table(&ancestry(&problems));
+        out.heading("The runs");
+        claims::all(&problems, &self.stagnating_task).into_iter().for_each(|c| out.claim(c));
+        comparison::present(plan, &samples, out)
+    }
+}
+
+impl<'a> Problem<'a> {
+    fn new(sample: &'a Sample) -> Result<Self> {
+        let report = sample.report()?;
+        let last = sample.runs.iter().map(|run| run.outcome.generations).max().unwrap_or(0);
+        let digest = |(record, run)| Digest::new(record, run, report.operators.len(), last);
+        let digests = sample.runs.iter().zip(&report.runs).map(digest).collect();
+        Ok(Self { sample, report, digests })
+    }
+
+    /// The mean numbers of nodes and of connections, against the generation.
+    fn growth(&self) -> [Vec<(f64, f64)>; 2] {
+        mean_growth(&self.digests.iter().collect::<Vec<_>>())
+    }
+
+    fn growth_chart(&self) -> Svg {
+        let label = "Mean count (dashed: quadratic fit)";
+        let mut chart = report::Chart::new(&self.sample.task, "Generation", label);
+        for (name, curve) in ["nodes", "connections"].into_iter().zip(self.growth()) {
+            let fit = Polynomial::fit(&curve, 2);
+            let fitted = curve.iter().filter_map(|&(x, _)| Some((x, fit.as_ref()?.at(x))));
+            chart = chart.line(name, curve.iter().copied()).dashed(fitted);
+        }
+        chart.svg()
+    }
+}
+
+fn add_charts(problems: &[Problem], out: &mut Output) {
+    type Filter = fn(&Problem) -> bool;
+    type Draw = fn(&Problem) -> Svg;
+    let (tables, others): (Filter, Filter) =
+        (|p| p.sample.classifies(), |p| !p.sample.classifies());
+    let minimised: Filter = |p| p.report.goal == Goal::Minimise;
+    let maximised: Filter = |p| p.report.goal == Goal::Maximise;
+    let growth: Draw = |p| p.growth_chart();
+    let utility: Draw = |p| p.report.utility_chart(&p.sample.task).svg();
+    let usage: Draw = |p| p.report.usage_chart(&p.sample.task).svg();
+    let transitions: Draw = |p| p.report.transition_map(&p.sample.task);
+    let figures = [
+        (4, "growth in classification", tables, growth),
+        (5, "growth on the other problems", others, growth),
+        (6, "worst, mean and best gain where fitness is minimised", minimised, utility),
+        (7, "worst, mean and best gain where fitness is maximised", maximised, utility),
+        (8, "usage over time in classification", tables, usage),
+        (9, "usage over time on the other problems", others, usage),
+        (10, "successful transitions (%)", |_| true, transitions),
+    ];
+    for (figure, caption, filter, draw) in figures {
+        out.heading(&format!("Figure {figure}: {caption}"));
+        let pictures: Vec<Svg> = problems.iter().filter(|p| filter(p)).map(draw).collect();
+        out.figures(&format!("figure-{figure}"), &pictures);
+    }
+}
+
+fn fits(problems: &[Problem]) -> Table {
+    let mut table =
+        Table::new(["Task", "Curve", "1", "x", "x²", "x³", "x⁴", "R² of orders 1 to 4"]);
+    for problem in problems {
+        for (name, curve) in ["nodes", "connections"].into_iter().zip(problem.growth()) {
+            let fits = (1..=HIGHEST_DEGREE).map(|degree| Polynomial::fit(&curve, degree));
+            let Some(fits) = fits.collect::<Option<Vec<_>>>() else { continue };
+            let shares: Vec<String> =
+                fits.iter().map(|fit| format!("{:.3}", fit.r_squared)).collect();
+            let coefficients = fits[HIGHEST_DEGREE - 1].coefficients.iter().copied().map(number);
+            let start = [problem.sample.task.clone(), name.to_owned()];
+            table.row(start.into_iter().chain(coefficients).chain([shares.join(", ")]));
+        }
+    }
+    table
+}
+
+fn ancestry(problems: &[Problem]) -> Table {
+    let operators = problems.first().map_or(&[][..], |problem| &problem.report.operators);
+    let mut table = Table::new(["Task"].into_iter().chain(operators.iter().map(String::as_str)));
+    for Problem { sample, digests, .. } in problems {
+        let cell = |operator: usize| {
+            let all = digests.iter().filter_map(|digest| digest.operators.get(operator));
+            let (uses, successes) = all.fold((0.0, 0.0), |(a, b), o| (a + o.uses, b + o.successes));
+            let runs = digests.len() as f64;
+            format!("{:.0} ({:.1})", uses / runs, successes / runs)
+        };
+        table.row([sample.task.clone()].into_iter().chain((0..operators.len()).map(cell)));
+    }
+    table
+}

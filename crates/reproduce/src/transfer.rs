@@ -1,0 +1,80 @@
+//! Section 5.4.1 of Tsoy 2012: Algorithm 2 with the matrix of a run that solved the task, against
+//! random choice on the same seeds.
+
+use std::slice;
+
+use anyhow::{Result, ensure};
+use ne0::Choice;
+use runner::{Record, transition_matrix};
+use serde::Deserialize;
+use toml::{Table, Value};
+
+use crate::{
+    comparison,
+    lab::{Batch, Lab},
+    output::Output,
+    plan::{Arm, Plan},
+};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Transfer {
+    /// How the earlier runs are made.
+    source: Arm,
+    /// How many of them. Each that solves its task gives one matrix.
+    source_runs: u32,
+    /// What the arms that use Algorithm 2 are called.
+    label: String,
+}
+
+impl Transfer {
+    pub(crate) fn run(&self, plan: &Plan, lab: &Lab, out: &mut Output) -> Result<()> {
+        let random = plan.batches(lab)?;
+        ensure!(random.iter().all(|batch| batch.arm == random[0].arm), "there must be one arm");
+        let guided = random.iter().map(|batch| batch.variant(&self.label, Table::new()));
+        plan.check_claims(&guided.chain(random.clone()).collect::<Vec<_>>())?;
+
+        let sources = plan.batches_of(&self.source, plan.spare_seeds(self.source_runs)?)?;
+        let (mut choices, mut maps) = (Vec::new(), Vec::new());
+        for mut source in lab.samples(&sources)? {
+            source.runs.retain(|run| run.outcome.solved);
+            let task = &source.task;
+            ensure!(!source.runs.is_empty(), "no source run solved {task}; raise `source_runs`");
+            maps.push(
+                source.report()?.transition_map(&format!("{task}: mean of the matrices (%)")),
+            );
+            for run in &source.runs {
+                choices.push(choice(run)?);
+            }
+        }
+        out.text(&format!(
+            "{} earlier runs solved their task. The runs with Algorithm 2 take their matrices in \
+             turn, so the result does not rest on one matrix. The first is saved as matrix.toml, \
+             which `ne0 run --preset paper --config` accepts.",
+            choices.len()
+        ));
+        out.file("matrix.toml", toml::to_string(&choices[0])?);
+        out.figures("matrices", &maps);
+
+        let mut samples = lab.samples(&random)?;
+        for batch in &random {
+            let single = |(seed, choice): (u64, &Table)| Batch {
+                seeds: seed..seed + 1,
+                ..batch.variant(&self.label, choice.clone())
+            };
+            let singles: Vec<Batch> =
+                batch.seeds.clone().zip(choices.iter().cycle()).map(single).collect();
+            samples.extend(lab.samples(&singles)?.into_iter().reduce(|mut all, one| {
+                all.runs.extend(one.runs);
+                all
+            }));
+        }
+        comparison::present(plan, &samples, out)
+    }
+}
+
+/// The settings that choose operators by this run's transitions.
+fn choice(run: &Record) -> Result<Table> {
+    let matrix = transition_matrix(slice::from_ref(run), &run.settings.engine.operators);
+    Ok(Table::from_iter([("choice".into(), Value::try_from(Choice::Transitions { matrix })?)]))
+}
