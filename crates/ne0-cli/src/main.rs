@@ -1,11 +1,15 @@
 //! The `ne0` command: arguments, signals, progress and printing. The work is [`runner`]'s.
 
 mod drive;
+mod export;
+mod fit;
 mod options;
+mod predict;
 mod print;
 mod progress;
 mod resume;
 mod saved;
+mod spelling;
 mod start;
 
 use std::{
@@ -33,11 +37,17 @@ const EXAMPLES: &str = "\
 Examples:
   ne0 run ant
   ne0 run cancer1 --preset paper --runs 10
+  ne0 fit datasets/throws.csv --target distance
+  ne0 predict runs/throws-1 datasets/throws.csv
+  ne0 export runs/throws-1 -o throws.onnx
   ne0 resume runs/ant-1 --evaluations 500000";
 
 #[derive(Subcommand)]
 enum Command {
     Run(start::Start),
+    Fit(fit::Fit),
+    Predict(predict::Predict),
+    Export(export::Export),
     Resume(resume::Resume),
     Report(saved::Report),
     Learn(saved::Learn),
@@ -72,6 +82,9 @@ fn main() -> ExitCode {
 fn execute(command: Command) -> Result<()> {
     match command {
         Command::Run(command) => command.execute(),
+        Command::Fit(command) => command.execute(),
+        Command::Predict(command) => command.execute(),
+        Command::Export(command) => command.execute(),
         Command::Resume(command) => command.execute(),
         Command::Report(command) => command.execute(),
         Command::Learn(command) => command.execute(),

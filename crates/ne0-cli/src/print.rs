@@ -8,7 +8,7 @@ use std::{
 use anyhow::Result;
 use ne0::StopReason;
 use report::number;
-use runner::Record;
+use runner::{Baselines, Record};
 
 /// One finished or interrupted run.
 pub(crate) fn run(record: &Record, json: bool) -> Result<()> {
@@ -38,7 +38,22 @@ pub(crate) fn run(record: &Record, json: bool) -> Result<()> {
         (None, Some(loss)) => write!(out, " On the test rows: {}.", number(loss))?,
         (None, None) => {}
     }
-    Ok(writeln!(out, " Nodes: {}. Connections: {}.", summary.nodes, summary.edges)?)
+    if let Some(rmse) = summary.test_rmse {
+        write!(out, " Test RMSE: {}.", number(rmse))?;
+    }
+    writeln!(out, " Nodes: {}. Connections: {}.", summary.nodes, summary.edges)?;
+    if let Some(Baselines { linear, constant, .. }) = summary.baselines {
+        let show = |score| {
+            if summary.test_rmse.is_some() { number(score) } else { format!("{score:.2}%") }
+        };
+        writeln!(
+            out,
+            "  On the same rows a linear model has {}, and a constant {}.",
+            show(linear),
+            show(constant)
+        )?;
+    }
+    Ok(())
 }
 
 /// The means over several runs, and where the files are.
@@ -76,6 +91,9 @@ fn means(records: &[&Record], out: &mut dyn Write) -> io::Result<()> {
     line(&description.fitness_label, |record| Some(record.outcome.fitness))?;
     line("Test error in %", |record| record.findings.test_error)?;
     line("Test loss", |record| record.findings.test_loss)?;
+    line("Test RMSE", |record| record.findings.test_rmse)?;
+    line("Linear baseline", |record| Some(record.findings.baselines?.linear))?;
+    line("Constant baseline", |record| Some(record.findings.baselines?.constant))?;
     line("Evaluations", |record| Some(record.outcome.evaluations as f64))?;
     line("Connections", |record| Some(record.outcome.network.edges().len() as f64))
 }

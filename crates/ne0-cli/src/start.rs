@@ -10,6 +10,7 @@ use runner::{Error, Folder, Problem, Run, Source, read_prior, transition_matrix}
 
 use crate::{
     drive::{Batch, Interruption},
+    fit,
     options::Options,
     saved,
 };
@@ -72,6 +73,9 @@ pub(crate) fn start(source: &Source, options: &Options) -> Result<()> {
 
     let interruption = Interruption::watch()?;
     let folder = make_folder(options, &run.description().name)?;
+    if let Some(reading) = problem.reading() {
+        fit::explain(reading, options.manner.json)?;
+    }
     let mut runs = Vec::new();
     for seed in options.seed..=last_seed {
         if seed > options.seed {

@@ -43,7 +43,7 @@ pub(crate) fn sha256(path: &Path) -> Result<[u8; 32], Error> {
 
 /// Writes beside the file and renames. The draft's name is fixed, so the next write clears away
 /// what a killed one left.
-pub(crate) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Error> {
+pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Error> {
     let draft = path.with_added_extension("part");
     let replace = || {
         remove(&draft)?;

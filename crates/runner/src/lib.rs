@@ -44,6 +44,7 @@ mod table;
 
 pub use error::Error;
 pub use experience::{read_prior, transition_matrix, write_prior};
+pub use files::write as write_file;
 pub use folder::Folder;
 pub use page::{report, write_report};
 pub use problem::{Description, Findings, Problem};

@@ -1,0 +1,45 @@
+//! `ne0 predict`.
+
+use std::{io, path::PathBuf};
+
+use anyhow::Result;
+use clap::Args;
+use tabular::Problem;
+
+use crate::{saved, spelling::SpellingFlags};
+
+/// Print a model's prediction for each row of a table, as CSV
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Predict {
+    /// A model.json, or a run's folder
+    model: PathBuf,
+    /// A CSV, TSV or xlsx file with the model's input columns, or - for standard input
+    file: PathBuf,
+    /// Copy a column, such as an ID, to the output; may be repeated
+    #[arg(long, value_name = "COLUMN")]
+    keep: Vec<String>,
+    #[command(flatten)]
+    spelling: SpellingFlags,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  ne0 predict runs/throws-1 datasets/throws.csv --keep throw
+  zcat huge.csv.gz | ne0 predict model.json - > predictions.csv";
+
+impl Predict {
+    pub(crate) fn execute(self) -> Result<()> {
+        let (model, out) = (saved::model(&self.model)?, io::stdout().lock());
+        let result = tabular::predict(&model, &self.file, &self.spelling.into(), &self.keep, out);
+        let notes = result.map_err(|error| match *error.problem {
+            // As itself, so that a closed pipe is recognised.
+            Problem::Write(cause) => {
+                anyhow::Error::from(cause).context("cannot write the predictions")
+            }
+            _ => error.into(),
+        })?;
+        notes.iter().for_each(|note| eprintln!("note: {note}"));
+        Ok(())
+    }
+}
