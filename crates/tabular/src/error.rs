@@ -45,20 +45,26 @@ pub enum Problem {
     Empty,
     #[error("a quote opens in this row and is never closed")]
     OpenQuote,
-    #[error("this row has {found} cells, but line {first} has {expected}")]
+    #[error("line {first} has {expected} cells, but this row has {found}")]
     Ragged { found: usize, expected: usize, first: u64 },
-    #[error("there is no column {name:?}; the columns are {}", list(.columns))]
-    NoSuchColumn { name: String, columns: Vec<String> },
+    #[error("there is no column {name:?}; the columns are {}{}", list(.columns), if *.more_sheets { "; --sheet chooses another sheet" } else { "" })]
+    NoSuchColumn { name: String, columns: Vec<String>, more_sheets: bool },
     #[error("more than one column is called {0:?}; rename one of them")]
     SameName(String),
     #[error("column {0:?} is given two roles")]
     TwoRoles(String),
     #[error(
-        "{:?} in column {column:?} is not a {kind} like the others; correct it, or give it to \
-         --missing if it means that there is no value",
+        "{:?} in column {column:?} is not a {kind} like the others; correct it, give it to \
+         --missing if it means that there is no value, or fit with --ignore {column:?}",
         short(.cell)
     )]
     Unreadable { column: String, cell: String, kind: &'static str },
+    #[error(
+        "column {column:?} has a unit in its cells, as in {:?}; move the unit to the header, or \
+         give the column to --category or --ignore",
+        short(.cell)
+    )]
+    Units { column: String, cell: String },
     #[error("{cell:?} in column {column:?} can be read in two ways; give {options}")]
     Ambiguous { column: String, cell: String, options: &'static str },
     #[error("the class {:?} does not occur in the training file", short(.0))]
@@ -67,7 +73,7 @@ pub enum Problem {
     OneValue(String),
     #[error("the target {0:?} holds {1}; it must hold numbers or a few classes")]
     BadTarget(String, &'static str),
-    #[error("too few rows to learn from and test on: {0} different, with a value for the target")]
+    #[error("too few rows: {0}, not counting copies and rows without a value for the target")]
     TooFewRows(usize),
     #[error("no column is left to predict from; --number or --category puts one in")]
     NoInputs,

@@ -47,13 +47,19 @@ fn stream(
         writer.write_record(kept.chain(texts(output, predictor.predict(row)?))).map_err(unwritten)
     };
     let (mut row, nothing) = (Vec::new(), vec![f64::NAN; inputs.len()]);
+    let mut empty_rows = 0;
     while let Some(record) = decoder.next(&mut row)? {
         // An empty row keeps its place, so that the output can be pasted beside the input.
         (0..record.empty_rows_before).try_for_each(|_| write(&Cells::default(), &nothing))?;
+        empty_rows += record.empty_rows_before;
         write(&record.cells, &row)?;
     }
     writer.flush().map_err(Problem::Write)?;
-    Ok(decoder.into_notes())
+    let mut notes = decoder.into_notes();
+    if empty_rows > 0 {
+        notes.push(format!("Empty rows, predicted with every value missing: {empty_rows}."));
+    }
+    Ok(notes)
 }
 
 fn content(input: &Input) -> Content {

@@ -3,6 +3,7 @@
 mod run;
 #[cfg(unix)]
 mod stopping;
+mod tables;
 
 use std::{
     fs,

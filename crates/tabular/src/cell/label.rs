@@ -21,15 +21,19 @@ pub(crate) fn key(label: &str) -> String {
     if let Some(value) = value(label) {
         return value.to_string();
     }
-    let folded = label.nfkc().collect::<String>().to_lowercase();
+    let folded = fold(label);
     let words: Vec<&str> = folded.split_whitespace().collect();
     words.join(" ").trim_end_matches('.').to_owned()
 }
 
 /// What the spellings of one column name share: `Body Mass` is `body_mass`.
 pub(crate) fn name_key(name: &str) -> String {
-    let parts = |c: &char| c.is_whitespace() || matches!(c, '_' | '-' | '.');
-    name.nfkc().flat_map(char::to_lowercase).filter(|c| !parts(c)).collect()
+    fold(name).replace(|c: char| c.is_whitespace() || matches!(c, '_' | '-' | '.'), "")
+}
+
+/// Through upper case, where `ß` and `SS` meet.
+fn fold(text: &str) -> String {
+    text.nfkc().flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect()
 }
 
 /// Finds cells in a list of labels: as they are spelt, or else by a key that only one label has.

@@ -46,6 +46,7 @@ pub(super) fn open(
     Ok(Source {
         records: Box::new(Delimited::new(BufReader::with_capacity(1 << 16, text), separator)),
         separator: Some(separator),
+        more_sheets: false,
         notes: note.into_iter().collect(),
     })
 }

@@ -30,6 +30,7 @@ struct Source {
     records: Records,
     /// A workbook has none.
     separator: Option<u8>,
+    more_sheets: bool,
     notes: Vec<String>,
 }
 
@@ -41,6 +42,7 @@ pub(crate) struct Reader {
     pub(crate) notes: Vec<String>,
     records: Peekable<Records>,
     separator: Option<u8>,
+    more_sheets: bool,
     first_line: u64,
     /// How many cells a row of text may have. Empty ones at its end do no harm.
     widths: RangeInclusive<usize>,
@@ -54,11 +56,12 @@ impl Reader {
             if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
         let mut start = Vec::new();
         file.by_ref().take(HEAD_BYTES).read_to_end(&mut start)?;
-        let Source { mut records, separator, mut notes } = if start.starts_with(b"PK\x03\x04") {
-            workbook::open(Cursor::new(start).chain(file), spelling)?
-        } else {
-            delimited::open(start, file, spelling)?
-        };
+        let Source { mut records, separator, more_sheets, mut notes } =
+            if start.starts_with(b"PK\x03\x04") {
+                workbook::open(Cursor::new(start).chain(file), spelling)?
+            } else {
+                delimited::open(start, file, spelling)?
+            };
 
         let mut head = records.by_ref().take(HEAD_ROWS).collect::<Result<Vec<_>, _>>()?;
         if head.is_empty() {
@@ -88,6 +91,7 @@ impl Reader {
             notes,
             records: records.peekable(),
             separator,
+            more_sheets,
             first_line,
             widths: separator.map_or(0, |_| top.extent())..=width,
             ordinary_rows: Some(0),
@@ -105,7 +109,11 @@ impl Reader {
         }
         match found[..] {
             [index] => Ok(index),
-            [] => Err(Problem::NoSuchColumn { name: name.into(), columns: self.names.clone() }),
+            [] => Err(Problem::NoSuchColumn {
+                name: name.into(),
+                columns: self.names.clone(),
+                more_sheets: self.more_sheets,
+            }),
             _ => Err(Problem::SameName(name.into())),
         }
     }

@@ -25,7 +25,8 @@ pub(super) fn open(file: impl Read, spelling: &Spelling) -> Result<Source, Error
     if !sheets.contains(&name) {
         return Err(Problem::NoSuchSheet { name, sheets }.into());
     }
-    let note = (sheets.len() > 1 && spelling.sheet.is_none())
+    let more_sheets = sheets.len() > 1;
+    let note = (more_sheets && spelling.sheet.is_none())
         .then(|| format!("The sheet {name:?} was read; --sheet chooses another."));
 
     // Cell by cell, since two cells far apart would make a huge rectangle.
@@ -39,7 +40,7 @@ pub(super) fn open(file: impl Read, spelling: &Spelling) -> Result<Source, Error
         }
     }
     let records = Box::new(rows.records.into_iter().map(Ok));
-    Ok(Source { records, separator: None, notes: note.into_iter().collect() })
+    Ok(Source { records, separator: None, more_sheets, notes: note.into_iter().collect() })
 }
 
 /// Unpacks everything into nothing, as the sizes that an archive declares may be false.

@@ -164,6 +164,9 @@ impl Judge<'_> {
         wish: Option<Wish>,
     ) -> Result<(Column, Role), Error> {
         let (column, note) = self.column(name, cells, survey)?;
+        if let (None, Some(cell)) = (wish, column.labels().and_then(typing::measurement)) {
+            return Err(Problem::Units { column: name.into(), cell: cell.clone() }.into());
+        }
         let role = match (wish, column.labels()) {
             (None, _) => rules::input_role(&column, self.different_rows),
             (Some(Wish::Group), _) => Role::Group,

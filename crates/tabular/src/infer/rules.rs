@@ -4,7 +4,7 @@ use super::Role;
 use crate::{Column, cell::Scalar, table::Content};
 
 /// Up to this many different values are a list to choose from, and no measurement or ID.
-const FEW: usize = 10;
+pub(super) const FEW: usize = 10;
 
 /// The role of an input. `rows` is the number of rows that differ from each other.
 pub(super) fn input_role(column: &Column, rows: usize) -> Role {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use super::rules::FEW;
 use crate::{
     Column,
     cell::{Scalar, Votes, is_gap, is_missing, label},
@@ -11,8 +12,8 @@ use crate::{
 
 /// Whether the column holds numbers or dates, and how it writes them.
 ///
-/// A few other cells do not make it text: they are mistakes, to be reported. The exception is a
-/// short list of values such as 0, 1, 2 and 3+.
+/// A few other cells, or one recurring word such as "unknown", do not make it text: they are to be
+/// reported. The exception is a short list of values such as 0, 1, 2 and 3+.
 pub(super) fn survey(
     cells: &Cells,
     missing: &[String],
@@ -20,23 +21,40 @@ pub(super) fn survey(
 ) -> Option<(Scalar, Votes)> {
     let present = || cells.iter().filter(|cell| !is_gap(cell, missing));
     let count = present().count();
-    let varied = || {
-        let mut seen = HashSet::new();
-        present().any(|cell| seen.insert(cell) && seen.len() > 10)
-    };
     let try_as = |scalar: Scalar| {
-        let (mut votes, mut strays) = (Votes::default(), 0);
-        for readings in present().map(|cell| scalar.read(cell)) {
+        let (mut votes, mut strays, mut spellings) = (Votes::default(), 0, HashSet::new());
+        for cell in present() {
+            let readings = scalar.read(cell);
             votes.add(readings);
-            strays += usize::from(readings == [None, None]);
-            if given.is_none() && strays > (count / 10).max(usize::from(count > 2)) {
-                return None;
+            if readings == [None, None] && given.is_none() {
+                strays += 1;
+                spellings.insert(cell);
+                if strays > count / 10 && spellings.len() > 2 {
+                    return None;
+                }
             }
         }
-        let is_text = given.is_none() && (count == 0 || (strays > 1 && !varied()));
-        (!is_text).then_some((scalar, votes))
+        let is_text = strays * 2 >= count.min(4) && (strays == count || !is_varied(present()));
+        (given.is_some() || !is_text).then_some((scalar, votes))
     };
     try_as(Scalar::Number).or_else(|| try_as(Scalar::Date))
+}
+
+fn is_varied<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
+    let mut seen = HashSet::new();
+    cells.any(|cell| seen.insert(cell) && seen.len() > FEW)
+}
+
+/// A label such as `39.1 mm`, if there are many and nearly all are a number and that unit.
+pub(super) fn measurement(labels: &[String]) -> Option<&String> {
+    fn unit(label: &str) -> Option<&str> {
+        let end = label.find(|c: char| c.is_alphabetic() || c == '°')?;
+        let (number, unit) = label.split_at(end);
+        Scalar::Number.accepts(number.trim_end()).then_some(unit)
+    }
+    let example = labels.get(labels.len() / 2).filter(|label| unit(label).is_some())?;
+    let alike = labels.iter().filter(|label| unit(label) == unit(example)).count();
+    (alike > FEW && alike * 10 >= labels.len() * 9).then_some(example)
 }
 
 /// The column as labels in their natural order, and a note if spellings were merged.

@@ -43,7 +43,7 @@ fn the_order_and_spelling_of_columns_change_nothing() {
     for other in [
         rearrange(|cells| cells.into_iter().rev().chain(["extra"]).collect()),
         inputs_only.split_once('\n').unwrap().1.to_owned(),
-        text.replace("mass,laid", " MASS ,Laid").replace(',', ";").replace('.', ","),
+        text.replace("Größe (mm),mass", "GRÖSSE_(MM), Mass ").replace(',', ";").replace('.', ","),
         format!("Eggs\n{inputs_only}"),
     ] {
         assert_eq!(predict(&model, &other, &[]).unwrap().0, expected);

@@ -1,0 +1,90 @@
+//! `fit`, `predict` and `export`.
+
+use std::fs;
+
+use crate::Desk;
+
+const THROWS: &str = include_str!("../../../../datasets/throws.csv");
+
+/// A desk with the first 500 throws in `old.csv` and the rest in `new.csv`.
+fn desk() -> Desk {
+    let (desk, lines) = (Desk::new(), THROWS.lines().collect::<Vec<_>>());
+    desk.write("old.csv", &lines[..=500].join("\n"));
+    desk.write("new.csv", &[&lines[..1], &lines[501..]].concat().join("\n"));
+    desk
+}
+
+fn rows(csv: &str) -> Vec<Vec<&str>> {
+    csv.lines().skip(1).map(|line| line.split(',').collect()).collect()
+}
+
+#[test]
+fn the_model_file_alone_gives_the_reported_score() {
+    let desk = desk();
+    let predict = |target: &str| {
+        let fit = format!("fit old.csv --test new.csv --target {target} --evaluations 3000");
+        let summary = desk.json(&format!("{fit} --out run")).remove(0);
+        fs::rename(desk.path("run/model.json"), desk.path("alone.json")).unwrap();
+        fs::remove_dir_all(desk.path("run")).unwrap();
+        (summary, desk.ok(&format!("predict alone.json new.csv --keep {target}")))
+    };
+
+    let (summary, csv) = predict("distance");
+    let miss = |row: &Vec<&str>| row[0].parse::<f64>().unwrap() - row[1].parse::<f64>().unwrap();
+    let squares: f64 = rows(&csv).iter().map(miss).map(|miss| miss * miss).sum();
+    assert_eq!(summary["test_rmse"], (squares / 100.0).sqrt());
+    assert!(summary["test_rmse"].as_f64() < summary["baselines"]["constant"].as_f64());
+
+    let (summary, csv) = predict("ball");
+    assert_eq!(summary["test_error"], rows(&csv).iter().filter(|r| r[0] != r[1]).count() as f64);
+    for row in rows(&csv) {
+        let total: f64 = row[2..].iter().map(|p| p.parse::<f64>().unwrap()).sum();
+        assert!((total - 1.0).abs() < 1e-6, "{row:?}");
+    }
+}
+
+#[test]
+fn a_fit_resumes_to_the_same_bytes_unless_its_table_has_changed() {
+    let desk = desk();
+    desk.ok("fit old.csv --target ball --group angle --generations 20 --out whole");
+    desk.ok("fit old.csv --target ball --group angle --generations 7 --out parts");
+    desk.ok("resume parts --generations 20");
+    desk.assert_same("whole", "parts");
+    desk.write("old.csv", THROWS);
+    desk.fails("resume parts --generations 30", "old.csv: this is not the data");
+}
+
+#[test]
+fn names_stay_text_from_the_table_to_the_exports() {
+    let desk = desk();
+    desk.write("odd.csv", &THROWS.replace("speed", r#""<b>5% ""v"" */""#));
+    let printed = desk.ok("fit odd.csv --target distance --evaluations 1000 --out run");
+    assert!(printed.contains(r#"<b>5% "v" */  numbers"#), "{printed}");
+    assert!(printed.contains("left out: an ID") && printed.contains("a linear model has"));
+    let report = desk.read("run/report.html");
+    assert!(!report.contains("<b>5%") && report.contains("5% "));
+    assert_eq!(desk.ok("predict run odd.csv").lines().count(), 601);
+    desk.fails("predict run old.csv", r#"no column "<b>5% \"v\" */""#);
+
+    desk.ok("export run -o net.c --name net");
+    assert!(desk.read("net.c").contains("void net_predict("));
+    for format in ["c", "rust", "dot"] {
+        assert!(desk.ok(&format!("export run --format {format}")).contains(r#"<b>5% \"v\" */"#));
+    }
+}
+
+#[test]
+fn mistakes_are_refused_and_nothing_is_lost() {
+    let desk = desk();
+    desk.fails("fit old.csv --target distanse", r#"the columns are "throw", "ball""#);
+    desk.fails("fit old.csv --target ball --test old.csv", "too few rows");
+    desk.fails("fit old.csv --target ball --test-share 0.9", "shares");
+    desk.fails("fit none.csv --target ball", "none.csv");
+    assert_eq!(desk.list("."), ["new.csv", "old.csv"]);
+
+    desk.ok("fit old.csv --target ball --preset paper --generations 2 --out run");
+    assert!(desk.ok("predict run new.csv").starts_with("prediction,score_baseball,"));
+    desk.fails("predict old.csv new.csv", "old.csv: not an ne0 model");
+    desk.fails("export run -o net.txt", "--format");
+    desk.fails("export run --format c -o run/model.json", "holds a model");
+}
