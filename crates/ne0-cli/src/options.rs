@@ -116,8 +116,7 @@ fn spell_out(formula: &str) -> Result<String> {
     let path = Path::new(formula);
     // No formula ends in a dot and letters, so that is a file even if it is missing.
     let suffix = path.extension().and_then(|suffix| suffix.to_str());
-    let named_as_file = suffix
-        .is_some_and(|s| s.starts_with(char::is_alphabetic) && s.chars().all(char::is_alphabetic));
+    let named_as_file = suffix.is_some_and(|s| !s.is_empty() && s.chars().all(char::is_alphabetic));
     Ok(if named_as_file || path.is_file() {
         read_formula(path)?.to_string()
     } else {

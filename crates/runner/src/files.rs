@@ -44,17 +44,19 @@ pub(crate) fn sha256(path: &Path) -> Result<[u8; 32], Error> {
 /// Writes beside the file and renames. The draft's name is fixed, so the next write clears away
 /// what a killed one left.
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Error> {
-    let draft = path.with_added_extension("part");
+    // A link stays a link. What it points to is replaced.
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let draft = target.with_added_extension("part");
     let replace = || {
         remove(&draft)?;
         let mut file = File::create_new(&draft)?;
         file.write_all(bytes.as_ref())?;
         file.sync_all()?;
-        fs::rename(&draft, path)
+        fs::rename(&draft, &target)
     };
     let written = match path.metadata() {
         // A device or a pipe, such as standard output, is written to and never replaced.
-        Ok(target) if !target.is_file() => fs::write(path, &bytes),
+        Ok(found) if !found.is_file() => fs::write(path, &bytes),
         _ => replace().or_else(|cause| remove(&draft).and(Err(cause))),
     };
     written.map_err(Error::io(path))

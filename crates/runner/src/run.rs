@@ -160,7 +160,10 @@ impl Run {
     fn checkpoint(&self, folder: &Folder) -> Result<(), Error> {
         let path = folder.file(CHECKPOINT);
         let bytes = checkpoint::encode(&self.description, &self.settings, self.evolution.state());
-        files::write(&folder.file(CONFIG), self.settings.to_toml())?;
+        let (name, seed) = (&self.description.name, self.evolution.state().seed());
+        let config =
+            format!("# The settings of {name:?} with seed {seed}.\n{}", self.settings.to_toml());
+        files::write(&folder.file(CONFIG), config)?;
         files::write(&path, bytes.map_err(|problem| Error::file(&path, problem))?)
     }
 }

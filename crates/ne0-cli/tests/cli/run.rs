@@ -149,6 +149,18 @@ fn a_report_needs_no_data_and_a_resume_is_told_where_it_went() {
     desk.fails("resume .", "not a run");
 }
 
+#[cfg(unix)]
+#[test]
+fn output_goes_through_a_link() {
+    let desk = Desk::new();
+    desk.ok("run xor --generations 1 --out run");
+    desk.write("published.html", "old");
+    std::os::unix::fs::symlink("published.html", desk.path("link.html")).unwrap();
+    desk.ok("report run -o link.html");
+    assert!(desk.path("link.html").is_symlink());
+    desk.assert_same("published.html", "run/report.html");
+}
+
 #[test]
 fn completions_know_the_flags() {
     let desk = Desk::new();
