@@ -3,10 +3,11 @@
 
 mod fetch;
 mod manifest;
+mod study;
 
 use std::{
-    env, fs,
-    path::{self, Path, PathBuf},
+    env,
+    path::{self, Path},
     process::{Command, ExitCode},
 };
 
@@ -70,10 +71,7 @@ fn run(task: Xtask) -> Result<ExitCode> {
                 if Path::new(argument).is_file() {
                     *argument = path::absolute(&argument)?.display().to_string();
                 }
-                // An unreadable study needs no data; `reproduce` says what is wrong with it.
-                for study in studies(argument)?.iter().flat_map(fs::read_to_string) {
-                    fetch_missing(&manifest::mentioned_in(&study))?;
-                }
+                fetch_missing(&study::needs(argument, &root().join("experiments")))?;
             }
             run_release(["--package", "reproduce"], &arguments)
         }
@@ -88,16 +86,6 @@ fn run(task: Xtask) -> Result<ExitCode> {
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies in the workspace")
-}
-
-/// The files that an argument of `reproduce` may stand for.
-fn studies(argument: &str) -> Result<Vec<PathBuf>> {
-    let experiments = root().join("experiments");
-    if argument == "all" {
-        let files = fs::read_dir(experiments)?.flatten().map(|entry| entry.path());
-        return Ok(files.filter(|file| file.extension().is_some_and(|e| e == "toml")).collect());
-    }
-    Ok(vec![argument.into(), experiments.join(format!("{argument}.toml"))])
 }
 
 fn fetch_missing(entries: &[Entry]) -> Result<usize> {

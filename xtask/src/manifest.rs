@@ -40,10 +40,8 @@ pub(crate) fn named(names: &[impl AsRef<str>]) -> Result<Vec<Entry<'static>>> {
     names.iter().map(|name| find(name.as_ref())).collect()
 }
 
-/// The problems that a study file names in quotes, outside its comments.
-pub(crate) fn mentioned_in(study: &str) -> Vec<Entry<'static>> {
-    let lines = study.lines().filter_map(|line| line.split('#').next());
-    let words: Vec<&str> = lines.flat_map(|line| line.split(['"', '\''])).collect();
+/// The problems among these words.
+pub(crate) fn among(words: &[String]) -> Vec<Entry<'static>> {
     entries().filter(|entry| words.iter().any(|w| w.eq_ignore_ascii_case(entry.name()))).collect()
 }
 
@@ -62,12 +60,5 @@ mod tests {
     fn a_name_finds_its_file_and_a_wrong_one_lists_the_choices() {
         assert_eq!(named(&["Heartac2"]).unwrap()[0].path, "heart/heartac2.dt");
         assert!(named(&["cancer4"]).unwrap_err().to_string().contains("cancer1, card1"));
-    }
-
-    #[test]
-    fn a_study_needs_only_what_it_names() {
-        let study = "# \"gene1\" is slow\ntasks = ['card2', \"xor\", \"hearta1\"] # not \"glass1\"";
-        let names: Vec<_> = mentioned_in(study).into_iter().map(Entry::name).collect();
-        assert_eq!(names, ["card2", "hearta1"]);
     }
 }

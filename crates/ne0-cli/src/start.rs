@@ -92,7 +92,10 @@ pub(crate) fn start(source: &Source, options: &Options) -> Result<()> {
 fn start_from(run: &mut Run, model: &Model) -> Result<()> {
     run.evolution_mut().start_from(model.network().clone())?;
     if model.coding().inputs != run.description().coding.inputs {
-        eprintln!("note: the starting network learned from inputs that were scaled otherwise");
+        eprintln!(
+            "note: the starting network learned from other rows or otherwise coded inputs. If \
+             it saw this run's test rows, the test score will flatter it"
+        );
     }
     Ok(())
 }
