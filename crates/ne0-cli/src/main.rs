@@ -45,7 +45,7 @@ Examples:
 #[derive(Subcommand)]
 enum Command {
     Run(start::Start),
-    Fit(fit::Fit),
+    Fit(Box<fit::Fit>),
     Predict(predict::Predict),
     Export(export::Export),
     Resume(resume::Resume),
