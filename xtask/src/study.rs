@@ -1,0 +1,55 @@
+//! Which data a study needs, read off its file.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use crate::manifest::{self, Entry};
+
+/// The problems named by the study that an argument of `reproduce` stands for, or by the studies
+/// that it collects. An unreadable study needs none; `reproduce` says what is wrong with it.
+pub(crate) fn needs(argument: &str, experiments: &Path) -> Vec<Entry<'static>> {
+    let by_name = |name: &str| experiments.join(format!("{name}.toml"));
+    let files: Vec<PathBuf> = if argument == "all" {
+        let files = fs::read_dir(experiments).into_iter().flatten().flatten().map(|e| e.path());
+        files.filter(|file| file.extension().is_some_and(|suffix| suffix == "toml")).collect()
+    } else {
+        vec![argument.into(), by_name(argument)]
+    };
+    let words: Vec<String> = files.iter().flat_map(|file| quoted(file)).collect();
+    let collected = words.iter().flat_map(|word| quoted(&by_name(word))).collect();
+    manifest::among(&[words, collected].concat())
+}
+
+/// The pieces into which quotation marks cut a file, outside its comment lines.
+fn quoted(file: &Path) -> Vec<String> {
+    let text = fs::read_to_string(file).unwrap_or_default();
+    let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
+    lines.flat_map(|line| line.split(['"', '\''])).map(String::from).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_study_needs_what_it_and_its_parts_name() {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, text) in [
+            ("one.toml", "# \"gene1\" is slow\ntasks = ['card2', \"xor\", \"hearta1\"]"),
+            ("two.toml", "tasks = ['glass1']"),
+            ("collection.toml", "studies = ['two']"),
+        ] {
+            fs::write(folder.path().join(name), text).unwrap();
+        }
+        let names = |argument: &str| -> Vec<_> {
+            needs(argument, folder.path()).into_iter().map(Entry::name).collect()
+        };
+        assert_eq!(names("one"), ["card2", "hearta1"]);
+        assert_eq!(names(folder.path().join("two.toml").to_str().unwrap()), ["glass1"]);
+        assert_eq!(names("collection"), ["glass1"]);
+        assert_eq!(names("all"), ["card2", "glass1", "hearta1"]);
+        assert!(names("--list").is_empty());
+    }
+}
