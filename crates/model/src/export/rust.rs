@@ -47,8 +47,10 @@ pub(super) fn export(model: &Model) -> String {
 
     let preamble = RUST.preamble(model, &body);
     format!(
-        "{preamble}/// The name of each input.\npub const INPUTS: [&str; {width}] = {inputs:#?};\n\n\
-         /// The name of each output.\npub const OUTPUTS: [&str; {count}] = {outputs:#?};\n\n\
+        "{preamble}/// The name of each input.\n#[allow(dead_code)]\n\
+         pub const INPUTS: [&str; {width}] = {inputs:#?};\n\n\
+         /// The name of each output.\n#[allow(dead_code)]\n\
+         pub const OUTPUTS: [&str; {count}] = {outputs:#?};\n\n\
          {function}inputs: &[f64; {width}]) -> {returns} {{\n{body}}}\n"
     )
 }
