@@ -47,7 +47,11 @@ pub enum Problem {
     OpenQuote,
     #[error("line {first} has {expected} cells, but this row has {found}")]
     Ragged { found: usize, expected: usize, first: u64 },
-    #[error("there is no column {name:?}; the columns are {}{}", list(.columns), if *.more_sheets { "; --sheet chooses another sheet" } else { "" })]
+    #[error(
+        "there is no column {name:?}; the columns are {}{}",
+        list(.columns),
+        if *.more_sheets { "; --sheet chooses another sheet" } else { "" }
+    )]
     NoSuchColumn { name: String, columns: Vec<String>, more_sheets: bool },
     #[error("more than one column is called {0:?}; rename one of them")]
     SameName(String),

@@ -21,19 +21,19 @@ pub fn predict(
 ) -> Result<Vec<String>, Error> {
     let mut spelling = spelling.clone();
     spelling.missing.extend_from_slice(&model.coding().missing);
-    stream(model, path, &spelling, keep, out).map_err(|error| error.in_file(path))
+    let inputs = model.coding().inputs.iter();
+    let columns: Vec<_> = inputs.map(|input| (&input.name[..], content(input))).collect();
+    let decoder = Decoder::open(path, &spelling, &columns);
+    decoder.and_then(|rows| stream(model, rows, keep, out)).map_err(|error| error.in_file(path))
 }
 
 fn stream(
     model: &Model,
-    path: &Path,
-    spelling: &Spelling,
+    mut decoder: Decoder,
     keep: &[String],
     out: impl Write,
 ) -> Result<Vec<String>, Error> {
     let (inputs, output) = (&model.coding().inputs, &model.coding().output);
-    let columns: Vec<_> = inputs.iter().map(|input| (&input.name[..], content(input))).collect();
-    let mut decoder = Decoder::open(path, spelling, &columns)?;
     let keep =
         keep.iter().map(|name| decoder.reader.choose(name)).collect::<Result<Vec<_>, _>>()?;
 

@@ -43,7 +43,7 @@ pub(crate) fn split(table: &Table, shares: Shares, seed: u64) -> Result<Split, P
     let mut groups = groups(table, own_rows, &mut notes);
     let count = groups.len();
 
-    // Shuffled within each stratum and then dealt in turn, so that every part gets its share of each.
+    // Shuffled within each stratum and dealt in turn, so that every part gets its share of each.
     groups.shuffle(&mut Pcg64::seed_from_u64(seed));
     let target = |group: &Vec<usize>| table.target.values[group[0]];
     groups.sort_by(|a, b| target(a).total_cmp(&target(b)));

@@ -43,18 +43,22 @@ fn read(path: &Path, spelling: &Spelling, roles: &Roles) -> Result<Table, Error>
     let wishes = wishes(&reader, roles, target)?;
     let Text { columns, lines, different_rows } = Text::load(&mut reader, target, spelling)?;
 
-    let survey = |(cells, wish): (_, &Option<Wish>)| match wish {
-        None => typing::survey(cells, &spelling.missing, None),
-        Some(Wish::Numbers) => typing::survey(cells, &spelling.missing, Some(Scalar::Number)),
-        Some(_) => None,
-    };
-    let surveys: Vec<_> = columns.iter().zip(&wishes).map(survey).collect();
-    let notation = reader.notation(spelling, surveys.iter().flatten().copied().collect());
     let notes = std::mem::take(&mut reader.notes);
-    let mut judge = Judge { notation, lines, different_rows, exact: roles.exact_labels, notes };
+    let know = |index: usize| {
+        let (cells, wish) = (&columns[index], wishes[index]);
+        let survey = match wish {
+            None => typing::survey(cells, &spelling.missing, None),
+            Some(Wish::Numbers) => typing::survey(cells, &spelling.missing, Some(Scalar::Number)),
+            Some(_) => None,
+        };
+        Known { name: &reader.names[index], survey, wish }
+    };
+    let known: Vec<Known> = (0..columns.len()).map(know).collect();
+    let notation = reader.notation(spelling, known.iter().filter_map(|it| it.survey).collect());
+    let exact = roles.exact_labels;
+    let mut judge = Judge { known, notation, lines, different_rows, exact, notes };
 
-    let (predicted, target_role) =
-        judge.target(&reader.names[target], &columns[target], surveys[target], wishes[target])?;
+    let (predicted, target_role) = judge.target(target, &columns[target])?;
     let (mut inputs, mut group, mut verdicts) = (Vec::new(), None, Vec::new());
     // Each column's text is freed as soon as it has been read.
     for (index, (cells, name)) in columns.into_iter().zip(&reader.names).enumerate() {
@@ -62,7 +66,7 @@ fn read(path: &Path, spelling: &Spelling, roles: &Roles) -> Result<Table, Error>
         if wishes[index] == Some(Wish::Ignore) {
             verdict.role = Role::Ignored;
         } else if index != target {
-            let (column, role) = judge.input(name, &cells, surveys[index], wishes[index])?;
+            let (column, role) = judge.input(index, &cells)?;
             verdict.role = role;
             verdict.missing = column.values.iter().filter(|value| value.is_nan()).count();
             if role.is_input() {
@@ -131,11 +135,20 @@ impl Text {
 
 /// Turns each column's text into values and a role.
 struct Judge<'a> {
+    known: Vec<Known<'a>>,
     notation: Notation<'a>,
     lines: Vec<u64>,
     different_rows: usize,
     exact: bool,
     notes: Vec<String>,
+}
+
+/// What is known about a column before its values are read.
+#[derive(Clone, Copy)]
+struct Known<'a> {
+    name: &'a str,
+    survey: Survey,
+    wish: Option<Wish>,
 }
 
 type Survey = Option<(Scalar, Votes)>;
@@ -156,13 +169,8 @@ impl Judge<'_> {
         Ok((Column { name: name.into(), content: Content::Scalars(scalar), values }, None))
     }
 
-    fn input(
-        &mut self,
-        name: &str,
-        cells: &Cells,
-        survey: Survey,
-        wish: Option<Wish>,
-    ) -> Result<(Column, Role), Error> {
+    fn input(&mut self, index: usize, cells: &Cells) -> Result<(Column, Role), Error> {
+        let Known { name, survey, wish } = self.known[index];
         let (column, note) = self.column(name, cells, survey)?;
         if let (None, Some(cell)) = (wish, column.labels().and_then(typing::measurement)) {
             return Err(Problem::Units { column: name.into(), cell: cell.clone() }.into());
@@ -177,13 +185,8 @@ impl Judge<'_> {
         Ok((column, role))
     }
 
-    fn target(
-        &mut self,
-        name: &str,
-        cells: &Cells,
-        survey: Survey,
-        wish: Option<Wish>,
-    ) -> Result<(Column, Role), Error> {
+    fn target(&mut self, index: usize, cells: &Cells) -> Result<(Column, Role), Error> {
+        let Known { name, survey, wish } = self.known[index];
         let refuse = |content| Err(Problem::BadTarget(name.into(), content).into());
         let (mut column, mut note) = self.column(name, cells, survey)?;
         if column.content == Content::Scalars(Scalar::Date) {
@@ -209,7 +212,8 @@ impl Judge<'_> {
                 ("numbers", "--category", "classes")
             };
             self.notes.push(format!(
-                "The target holds whole numbers, taken as {taken}; {option} {name:?} takes them as {other}."
+                "The target holds whole numbers, taken as {taken}; \
+                 {option} {name:?} takes them as {other}."
             ));
         }
         check_target(&column)?;

@@ -1,4 +1,4 @@
-//! The rules of thumb that give a column its role. None looks at how an input relates to the target.
+//! The rules of thumb that give a column its role. None compares an input with the target.
 
 use super::Role;
 use crate::{Column, cell::Scalar, table::Content};
