@@ -36,11 +36,22 @@ impl Run {
     /// The run as its checkpoint left it. This needs no other file, and no data.
     pub fn open(folder: &Folder) -> Result<Self, Error> {
         let path = folder.file(CHECKPOINT);
-        let parts = checkpoint::decode(&files::read(&path, checkpoint::MAX_BYTES)?);
+        let bytes = files::read(&path, checkpoint::MAX_BYTES)?;
+        Self::from_bytes(&bytes).map_err(|problem| Error::file(&path, problem))
+    }
+
+    /// The run as [`to_bytes`](Self::to_bytes) left it.
+    pub fn from_bytes(checkpoint: &[u8]) -> Result<Self, Error> {
         let (description, settings, state) =
-            parts.map_err(|problem| Error::file(&path, problem))?;
-        let evolution = revive(&settings, state).map_err(|problem| Error::file(&path, problem))?;
+            checkpoint::decode(checkpoint).map_err(Error::Invalid)?;
+        let evolution = revive(&settings, state)?;
         Ok(Self { description, settings, evolution, checkpoint_due: Instant::now() })
+    }
+
+    /// What `checkpoint.bin` would hold, for sending a run to another process.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
+        checkpoint::encode(&self.description, &self.settings, self.evolution.state())
+            .map_err(Error::Invalid)
     }
 
     /// Opens a run to go on with it, under the folder's `config.toml` and then `changes`. Only
@@ -159,12 +170,11 @@ impl Run {
     /// The config goes first: a resume reads it over the checkpoint, so it must not be the older.
     fn checkpoint(&self, folder: &Folder) -> Result<(), Error> {
         let path = folder.file(CHECKPOINT);
-        let bytes = checkpoint::encode(&self.description, &self.settings, self.evolution.state());
         let (name, seed) = (&self.description.name, self.evolution.state().seed());
         let config =
             format!("# The settings of {name:?} with seed {seed}.\n{}", self.settings.to_toml());
         files::write(&folder.file(CONFIG), config)?;
-        files::write(&path, bytes.map_err(|problem| Error::file(&path, problem))?)
+        files::write(&path, self.to_bytes().map_err(|problem| Error::file(&path, problem))?)
     }
 }
 

@@ -71,7 +71,8 @@ pub struct Settings {
 }
 
 impl LossChoice {
-    pub(crate) fn on(self, splits: &Splits) -> Loss {
+    /// The loss that this choice means for these rows.
+    pub fn on(self, splits: &Splits) -> Loss {
         match self {
             Self::Suitable => splits.suitable_loss(),
             Self::SquaredError => Loss::SquaredError,

@@ -1,0 +1,149 @@
+"""Evolving a network for a fitness function or a built-in task."""
+
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor
+from typing import TypeAlias, Unpack
+
+import numpy as np
+
+from ne0._native import Run, Task
+from ne0.driver import drive
+from ne0.options import Options, Path, open_run
+from ne0.result import Result
+from ne0.scoring import Candidate, Client, Fitness, Score, checked, score, score_in_batches
+
+Names: TypeAlias = int | Sequence[str]
+"""How many there are, or the name of each."""
+
+_MOST_NAMES = 2**20
+
+
+def evolve(
+    fitness: Fitness | str,
+    *,
+    inputs: Names | None = None,
+    outputs: Names | None = None,
+    minimise: bool = False,
+    noisy: bool = False,
+    memory: bool = False,
+    name: str | None = None,
+    executor: Executor | Client | None = None,
+    batches: int | None = None,
+    threads: int | None = None,
+    data_dir: Path = "datasets",
+    progress: bool | None = None,
+    **options: Unpack[Options],
+) -> Result:
+    """Evolves a network, and returns the best one with the run's records.
+
+    Args:
+        fitness: A function that scores a `Network`, or the name of a built-in task.
+        inputs: The number of the network's inputs, or their names.
+        outputs: The same for its outputs.
+        minimise: Whether a lower fitness is better.
+        noisy: Whether the score is random. `fitness` then gets a seed as its second argument.
+        memory: Whether the network keeps its state from one row to the next.
+        name: What the report calls the task.
+        executor: A `concurrent.futures` executor or a Dask client, to call `fitness` in.
+        batches: Into how many calls a generation is split. The default is one for each worker.
+        threads: The most threads for a built-in task. The default is one for each core.
+        data_dir: Where the names of Proben1 tasks are looked up.
+        progress: Whether to show a bar. By default it shows in terminals and notebooks.
+        options: The seed, the budget and the other settings. See `ne0.options.Options`.
+    """
+    if isinstance(fitness, str):
+        if any([inputs, outputs, minimise, noisy, memory, name, executor, batches]):
+            raise TypeError(
+                "a built-in task describes itself and is scored on threads of this process; "
+                "to spread its runs over an executor, use ne0.repeat"
+            )
+        return run_in_rust(Task.named(fitness, data_dir), options, threads, progress)
+    if not callable(fitness) or inputs is None or outputs is None:
+        raise TypeError("evolve needs a task's name, or a function with inputs= and outputs=")
+    if threads is not None:
+        raise TypeError("threads= is for built-in tasks; give a function an executor=")
+    run = open_run(_own(name, inputs, outputs, minimise, noisy, memory), options)
+    return drive_with(run, fitness, executor, batches, progress)
+
+
+class Evolution:
+    """A run whose networks the caller scores. It takes the arguments of `evolve` that describe
+    the task and the search, and with the same scores it gives the same result."""
+
+    def __init__(
+        self,
+        *,
+        inputs: Names,
+        outputs: Names,
+        minimise: bool = False,
+        noisy: bool = False,
+        memory: bool = False,
+        name: str | None = None,
+        **options: Unpack[Options],
+    ) -> None:
+        self._run = open_run(_own(name, inputs, outputs, minimise, noisy, memory), options)
+
+    @property
+    def done(self) -> bool:
+        """Whether the task is solved or the budget is spent."""
+        return self._run.done
+
+    def ask(self) -> list[Candidate]:
+        """What the next round needs scores for. An empty round must be told too."""
+        return _ask(self._run)
+
+    def tell(self, scores: Iterable[Score]) -> None:
+        """Plays the round with a score for each candidate, in their order."""
+        self._run.tell([checked(each) for each in scores])
+
+    def result(self) -> Result:
+        """The best so far. With `out=`, this also writes the run's folder."""
+        return Result(**self._run.result())
+
+
+def run_in_rust(task: Task, options: Options, threads: int | None, progress: bool | None) -> Result:
+    """A whole run of a task that needs no Python."""
+    if threads is not None and not 1 <= threads <= 1024:
+        raise ValueError(f"threads must be from 1 to 1024, not {threads}")
+    run = open_run(task, options)
+    return drive(run, lambda: run.advance(threads), progress)
+
+
+def drive_with(
+    run: Run,
+    fitness: Fitness,
+    executor: Executor | Client | None,
+    batches: int | None,
+    progress: bool | None,
+) -> Result:
+    """Takes a run to its end by ask and tell."""
+    if batches is not None and batches < 1:
+        raise ValueError(f"batches must be 1 or more, not {batches}")
+
+    def step() -> None:
+        if executor is None:
+            run.tell(score(fitness, run.noisy, _ask(run)))
+        else:
+            run.tell(score_in_batches(fitness, run.noisy, _ask(run), executor, batches))
+
+    return drive(run, step, progress)
+
+
+def _ask(run: Run) -> list[Candidate]:
+    return [Candidate(*pair) for pair in run.ask()]
+
+
+def _own(
+    name: str | None, inputs: Names, outputs: Names, minimise: bool, noisy: bool, memory: bool
+) -> Task:
+    xs, ys = _unscaled(inputs, "inputs", "x"), _unscaled(outputs, "outputs", "y")
+    flags = {"choice": False, "minimise": minimise, "noisy": noisy, "memory": memory}
+    return Task.own(name or "Python task", "Fitness", xs, ys, **flags)
+
+
+def _unscaled(names: Names, what: str, letter: str) -> list[tuple[str, float, float]]:
+    if isinstance(names, Iterable) and not isinstance(names, str):
+        return [(str(name), 0.0, 1.0) for name in names]
+    if not isinstance(names, int | np.integer) or not 1 <= names <= _MOST_NAMES:
+        raise ValueError(f"{what} must be names or a count from 1 to {_MOST_NAMES}, not {names!r}")
+    return [(f"{letter}{index}", 0.0, 1.0) for index in range(names)]

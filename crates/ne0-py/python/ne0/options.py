@@ -1,0 +1,93 @@
+"""The keywords that every kind of run takes, and how they open one."""
+
+import json
+from collections.abc import Mapping
+from os import PathLike
+from typing import Any, Literal, TypeAlias, TypedDict
+
+import numpy as np
+
+from ne0._native import Network, Run, Task
+
+Path: TypeAlias = str | PathLike[str]
+Preset: TypeAlias = Literal["adaptive", "paper"]
+
+
+class Options(TypedDict, total=False):
+    """The command line's flags as keywords. `None` is the same as leaving one out."""
+
+    seed: int | None
+    """Fixes every bit of the result. The default is 1."""
+    preset: Preset | None
+    config: Path | None
+    """A TOML file of changes to the preset, such as a run's config.toml."""
+    settings: Mapping[str, Any] | None
+    """Changes to keys of config.toml, nested or dotted: `{"population": 50}`."""
+    generations: int | None
+    evaluations: int | None
+    seconds: float | None
+    """Any of these three replaces the whole earlier budget."""
+    target: float | None
+    """A fitness that is good enough."""
+    prior: Path | None
+    """A file that `learn` wrote."""
+    weight_mutation: Path | None
+    """A formula such as "WEIGHT + RAND", or the `pathlib.Path` of a file that holds one."""
+    start: Network | None
+    """A network that all founders copy."""
+    out: Path | None
+    """A folder for checkpoints, the model, the logs and the report."""
+    force: bool
+    """Whether to replace an earlier run in `out`."""
+    resume: bool
+    """Whether to go on with the run in `out`."""
+
+
+def open_run(task: Task, options: Options, defaults: Mapping[str, Any] | None = None) -> Run:
+    """A new or resumed run. `defaults` lie over the preset and under all that the user gives."""
+    if unknown := options.keys() - Options.__optional_keys__:
+        known = ", ".join(Options.__annotations__)
+        raise TypeError(f"there is no option {min(unknown)!r}; there are {known}")
+    seed, out = options.get("seed"), options.get("out")
+    if seed is not None and not 0 <= seed < 2**64:
+        raise ValueError(f"seed must be from 0 to 2**64 - 1, not {seed}")
+    if not options.get("resume"):
+        changes, force = _changes(options, defaults or {}), options.get("force", False)
+        return Run.begin(
+            task, changes, 1 if seed is None else seed, options.get("start"), out, force
+        )
+    if out is None or options.get("force"):
+        raise TypeError("resume=True needs out=, the folder of the run, and excludes force=True")
+    return Run.resume(task, _changes(options, {}), seed, out)
+
+
+def _changes(options: Options, defaults: Mapping[str, Any]) -> dict[str, Any]:
+    formula = options.get("weight_mutation")
+    keywords = {
+        "preset": options.get("preset"),
+        "weight_mutation": formula if isinstance(formula, str) else None,
+        "stop.generations": options.get("generations"),
+        "stop.evaluations": options.get("evaluations"),
+        "stop.seconds": options.get("seconds"),
+        "stop.target": options.get("target"),
+    }
+    given = {key: value for key, value in keywords.items() if value is not None}
+    return {
+        "defaults": _json(defaults),
+        "config": options.get("config"),
+        "arguments": _json({**(options.get("settings") or {}), **given}),
+        "formula_file": None if isinstance(formula, str) else formula,
+        "prior": options.get("prior"),
+    }
+
+
+def _json(settings: Mapping[str, Any]) -> str:
+    def plain(value: object) -> object:
+        if not isinstance(value, np.generic | np.ndarray):
+            raise TypeError(f"a setting cannot be {value!r}")
+        return value.tolist()
+
+    try:
+        return json.dumps(dict(settings), default=plain, allow_nan=False)
+    except ValueError as error:
+        raise ValueError(f"settings must be finite: {settings}") from error

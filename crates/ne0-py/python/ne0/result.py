@@ -1,0 +1,54 @@
+"""What a run has found, and the files that can be made from it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from numpy.typing import NDArray
+
+from ne0 import _native
+from ne0.options import Path
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """The winner of a run and the records of how it was found. It can be pickled."""
+
+    network: _native.Network
+    fitness: float
+    """On a noisy task that has run to its end, the mean over seeds that decided nothing."""
+    solved: bool
+    stopped: Literal["solved", "generations", "evaluations", "time", "frozen"] | None
+    """Why the run ended, or `None` if it was interrupted."""
+    seed: int
+    generations: int
+    evaluations: int
+    non_finite: int
+    """How many scores were NaN or infinite. Those never win."""
+    test_error: float | None
+    """On a Proben1 task with classes, the percentage of test rows that the winner gets wrong."""
+    history: dict[str, NDArray[Any]] = field(repr=False)
+    """The columns of history.csv: a row for each generation."""
+    log: dict[str, NDArray[Any]] = field(repr=False)
+    """The columns of lineage.csv: a row for each mutation from a founder to the winner."""
+    config: str = field(repr=False)
+    """The text of config.toml."""
+    _checkpoint: bytes = field(repr=False)
+
+    def report(self, path: Path) -> None:
+        """Writes the HTML report."""
+        report([self], path)
+
+    def save(self, folder: Path, *, force: bool = False) -> None:
+        """Writes the run's folder, as `out=` would have."""
+        _native.save_run(self._checkpoint, folder, force)
+
+
+def report(results: Iterable[Result], path: Path) -> None:
+    """Writes one HTML report for several runs of one task."""
+    _native.write_report([result._checkpoint for result in results], path)
+
+
+def learn(results: Iterable[Result], path: Path) -> None:
+    """Writes a prior: which operators paid in these runs, for `prior=` or `--prior`."""
+    _native.write_prior([result._checkpoint for result in results], path)

@@ -1,0 +1,26 @@
+//! The library's errors as Python's.
+
+use std::io;
+
+use pyo3::{
+    PyErr,
+    exceptions::{PyFileExistsError, PyValueError},
+};
+use runner::Error;
+
+/// The matching `OSError` where the system refused, and otherwise a `ValueError`.
+pub(crate) fn raise(error: impl Into<Error>) -> PyErr {
+    let error = error.into();
+    let message = error.to_string();
+    match error {
+        Error::Io { cause, .. } => io::Error::new(cause.kind(), message).into(),
+        Error::Model(model::Error::File { problem, .. }) => match *problem {
+            model::Error::Io(cause) => io::Error::new(cause.kind(), message).into(),
+            _ => PyValueError::new_err(message),
+        },
+        Error::Occupied(_) => PyFileExistsError::new_err(format!(
+            "{message}; resume=True goes on with the earlier run, and force=True replaces it"
+        )),
+        _ => PyValueError::new_err(message),
+    }
+}

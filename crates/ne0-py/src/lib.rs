@@ -1,0 +1,20 @@
+//! `ne0._native`: the classes that the Python package is built on. They convert values and call
+//! `runner`; the loops that meet the user's code are in Python.
+
+mod error;
+mod network;
+mod record;
+mod run;
+mod settings;
+mod task;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{
+        network::Network,
+        record::{save_run, write_prior, write_report},
+        run::Run,
+        task::Task,
+    };
+}

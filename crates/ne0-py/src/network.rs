@@ -1,0 +1,186 @@
+//! A model that Python can call.
+
+use std::{
+    fs,
+    path::PathBuf,
+    sync::{Mutex, MutexGuard, PoisonError},
+};
+
+use model::{Format, Mode, Model, Output, Predictor};
+use numpy::{AllowTypeChange, PyArray1, PyArrayLikeDyn, PyArrayMethods, PyUntypedArrayMethods};
+use pyo3::{exceptions::PyValueError, prelude::*, types::PyType};
+use runner::{Error, Folder};
+
+use crate::error::raise;
+
+self_cell::self_cell!(
+    struct Compiled {
+        owner: Model,
+        #[not_covariant]
+        dependent: Running,
+    }
+);
+
+/// Locked only while Rust computes, never while Python code may run.
+type Running<'a> = Mutex<Predictor<'a>>;
+
+/// A network with the scaling of its inputs and outputs. Call it on a row or on a batch of rows.
+#[pyclass(module = "ne0", frozen, eq)]
+pub(crate) struct Network(Compiled);
+
+impl From<Model> for Network {
+    fn from(model: Model) -> Self {
+        Self(Compiled::new(model, |model| Mutex::new(model.predictor())))
+    }
+}
+
+impl PartialEq for Network {
+    fn eq(&self, other: &Self) -> bool {
+        self.model() == other.model()
+    }
+}
+
+impl Network {
+    pub(crate) fn model(&self) -> &Model {
+        self.0.borrow_owner()
+    }
+
+    /// The outputs of rows that lie one after another.
+    fn run(&self, rows: &[f64]) -> Result<Vec<f64>, model::Error> {
+        self.0.with_dependent(|model, running| {
+            let (mut predictor, mut outputs) = (lock(running), Vec::new());
+            for row in rows.chunks(model.coding().inputs.len()) {
+                outputs.extend_from_slice(predictor.predict(row)?.values);
+            }
+            Ok(outputs)
+        })
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[pymethods]
+impl Network {
+    #[new]
+    fn new(json: &str) -> PyResult<Self> {
+        Ok(Model::from_json(json.as_bytes()).map_err(raise)?.into())
+    }
+
+    /// Reads a `model.json`, or the one in a run's folder.
+    #[staticmethod]
+    fn load(path: PathBuf) -> PyResult<Self> {
+        let file = if path.is_dir() { Folder::at(&path).model() } else { path };
+        Ok(Model::load(&file).map_err(raise)?.into())
+    }
+
+    fn __call__<'py>(
+        &self,
+        py: Python<'py>,
+        inputs: PyArrayLikeDyn<'py, f64, AllowTypeChange>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let width = self.model().coding().inputs.len();
+        // Fortran order is contiguous too, but is not one row after another.
+        let values = || match inputs.as_slice() {
+            Ok(values) if inputs.is_c_contiguous() => values.to_vec(),
+            _ => inputs.as_array().iter().copied().collect(),
+        };
+        match *inputs.shape() {
+            [found] if found == width => {
+                Ok(PyArray1::from_slice(py, &self.run(&values()).map_err(raise)?).into_any())
+            }
+            [rows, found] if found == width => {
+                let values = values();
+                let outputs = py.detach(|| self.run(&values)).map_err(raise)?;
+                let shape = [rows, self.model().network().outputs()];
+                Ok(PyArray1::from_vec(py, outputs).reshape(shape)?.into_any())
+            }
+            _ => Err(PyValueError::new_err(format!(
+                "the network takes the shape ({width},) or (rows, {width}), not {}",
+                inputs.getattr("shape")?
+            ))),
+        }
+    }
+
+    /// Empties the memory. Call it between episodes.
+    fn reset(&self) {
+        if self.memory() {
+            self.0.with_dependent(|model, running| *lock(running) = model.predictor());
+        }
+    }
+
+    /// Whether each row is the next moment in time. Otherwise rows are independent.
+    #[getter]
+    fn memory(&self) -> bool {
+        self.model().mode() == Mode::Step
+    }
+
+    /// Whether the outputs are the probabilities of classes.
+    #[getter]
+    fn probabilities(&self) -> bool {
+        matches!(&self.model().coding().output, Output::Classes(classes) if classes.softmax)
+    }
+
+    /// The name of each value of a row.
+    #[getter]
+    fn inputs(&self) -> Vec<&str> {
+        self.model().coding().inputs.iter().map(|input| input.name.as_str()).collect()
+    }
+
+    /// The name of each output.
+    #[getter]
+    fn outputs(&self) -> Vec<&str> {
+        self.model().coding().output.names()
+    }
+
+    /// The ID and activation of each output and then of each hidden node.
+    #[getter]
+    fn nodes(&self) -> Vec<(u32, &'static str)> {
+        let nodes = self.model().network().nodes().iter();
+        nodes.map(|node| (node.id.0, node.activation.name())).collect()
+    }
+
+    /// The source, target and weight of each edge. IDs count the inputs, the bias, then `nodes`.
+    #[getter]
+    fn edges(&self) -> Vec<(u32, u32, f32)> {
+        let edges = self.model().network().edges().iter();
+        edges.map(|edge| (edge.from.0, edge.to.0, edge.weight)).collect()
+    }
+
+    /// Writes a `model.json`.
+    fn save(&self, path: PathBuf) -> PyResult<()> {
+        write(path, self.model().to_json().as_bytes())
+    }
+
+    /// Writes the network as "onnx", "c", "rust" or "dot". `name` prefixes the C symbols.
+    #[pyo3(signature = (path, format, *, name = "model"))]
+    fn export(&self, path: PathBuf, format: &str, name: &str) -> PyResult<()> {
+        let format = match format {
+            "onnx" => Format::Onnx,
+            "c" => Format::C,
+            "rust" => Format::Rust,
+            "dot" => Format::Dot,
+            other => {
+                let problem = format!("there is no format `{other}`; there are onnx, c, rust, dot");
+                return Err(PyValueError::new_err(problem));
+            }
+        };
+        write(path, &self.model().export(format, name).map_err(raise)?)
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (String,)) {
+        (py.get_type::<Self>(), (self.model().to_json(),))
+    }
+
+    fn __repr__(&self) -> String {
+        let network = self.model().network();
+        let (inputs, outputs) = (self.inputs().len(), network.outputs());
+        let (hidden, edges) = (network.hidden().len(), network.edges().len());
+        format!("<ne0.Network inputs={inputs} outputs={outputs} hidden={hidden} edges={edges}>")
+    }
+}
+
+fn write(path: PathBuf, bytes: &[u8]) -> PyResult<()> {
+    fs::write(&path, bytes).map_err(|cause| raise(Error::Io { path, cause }))
+}

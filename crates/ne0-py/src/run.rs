@@ -1,0 +1,188 @@
+//! A run, stepped by Rust or driven by ask and tell. Rust works without the GIL.
+
+use std::{
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use ann_graph::Score;
+use model::{Mode, Model};
+use pyo3::{
+    exceptions::{PyOSError, PyTypeError},
+    prelude::*,
+    types::PyDict,
+};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use runner::{Error, Folder};
+
+use crate::{
+    error::raise,
+    network::Network,
+    record,
+    settings::Changes,
+    task::{Scorer, Task},
+};
+
+/// How long Rust steps before Python gets to see signals and draw the progress bar.
+const SLICE: Duration = Duration::from_millis(50);
+
+#[pyclass(module = "ne0._native")]
+pub(crate) struct Run {
+    run: runner::Run,
+    scorer: Scorer,
+    folder: Option<Folder>,
+    /// The run's own, because a process forked from this one would wait forever on the global pool.
+    pool: Option<ThreadPool>,
+}
+
+#[pymethods]
+impl Run {
+    /// No folder is made or cleared before the run has proved sound.
+    #[staticmethod]
+    fn begin(
+        py: Python<'_>,
+        task: &Task,
+        changes: Changes,
+        seed: u64,
+        start: Option<&Network>,
+        out: Option<PathBuf>,
+        force: bool,
+    ) -> PyResult<Self> {
+        let begin = || -> Result<Self, Error> {
+            let overlay = changes.overlay()?;
+            let (description, scorer) = task.load(&overlay.task_settings()?, seed)?;
+            let settings = changes.with_prior(overlay.settings(&description.spec)?)?;
+            let mut run = runner::Run::new(description, settings, seed)?;
+            if let Some(start) = start {
+                run.evolution_mut().start_from(start.model().network().clone())?;
+            }
+            let folder = out.map(|path| Folder::create(&path, force)).transpose()?;
+            Ok(Self { run, scorer, folder, pool: None })
+        };
+        py.detach(begin).map_err(raise)
+    }
+
+    /// Whatever the call says besides `[stop]` must agree with the stored run.
+    #[staticmethod]
+    fn resume(
+        py: Python<'_>,
+        task: &Task,
+        changes: Changes,
+        seed: Option<u64>,
+        out: PathBuf,
+    ) -> PyResult<Self> {
+        let resume = || -> Result<Self, Error> {
+            let folder = Folder::at(&out);
+            let mut run = runner::Run::resume(&folder, &changes.overlay()?)?;
+            let (settings, stored_seed) = (run.settings(), run.evolution().state().seed());
+            let (given, scorer) = task.load(&settings.task, stored_seed)?;
+            let (stored, with_prior) = (run.description(), changes.with_prior(settings.clone())?);
+            let agreements = [
+                (given.name == stored.name, "task"),
+                (given.spec == stored.spec, "shape, `minimise`, `noisy` or `memory`"),
+                (given.fitness_label == stored.fitness_label, "measure of fitness"),
+                (given.coding == stored.coding, "naming or scaling of inputs and outputs"),
+                (seed.is_none_or(|seed| seed == stored_seed), "`seed`"),
+                (with_prior.to_toml() == settings.to_toml(), "`prior`"),
+            ];
+            if let Some((_, what)) = agreements.iter().find(|(agrees, _)| !agrees) {
+                let problem = format!("this run of {} began with another {what}", stored.name);
+                return Err(Error::File { path: out, problem });
+            }
+            if scorer.problem().is_some() {
+                run.move_data(&given.source.files())?;
+                run.problem()?;
+            }
+            Ok(Self { run, scorer, folder: Some(folder), pool: None })
+        };
+        py.detach(resume).map_err(raise)
+    }
+
+    #[getter]
+    fn done(&self) -> bool {
+        self.run.evolution().stopped().is_some()
+    }
+
+    #[getter]
+    fn noisy(&self) -> bool {
+        self.run.description().spec.noisy
+    }
+
+    /// The last generation's number, the evaluations so far and the best fitness.
+    #[getter]
+    fn latest(&self) -> Option<(u64, u64, f64)> {
+        let latest = self.run.evolution().state().latest()?;
+        Some((latest.generation, latest.evaluations, latest.best))
+    }
+
+    /// The limits on generations, evaluations and seconds.
+    #[getter]
+    fn budget(&self) -> (Option<u64>, Option<u64>, Option<f64>) {
+        let stop = self.run.settings().engine.stop;
+        (stop.generations, stop.evaluations, stop.seconds)
+    }
+
+    fn ask(&mut self, py: Python<'_>) -> PyResult<Vec<(Network, u64)>> {
+        let ask = || -> Result<_, Error> {
+            self.checkpoint_if_due()?;
+            let candidates = self.run.evolution_mut().ask()?;
+            let description = self.run.description();
+            let mode = if description.spec.memory { Mode::Step } else { Mode::Settle };
+            let callable = |candidate: ne0::Candidate| {
+                let model = Model::new(&candidate.network, description.coding.clone(), mode)?;
+                Ok((model.into(), candidate.seed))
+            };
+            candidates.into_iter().map(callable).collect()
+        };
+        py.detach(ask).map_err(raise)
+    }
+
+    fn tell(&mut self, py: Python<'_>, scores: Vec<(f64, bool)>) -> PyResult<()> {
+        let scores = scores.into_iter().map(|(fitness, solved)| Score { fitness, solved });
+        let scores: Vec<Score> = scores.collect();
+        py.detach(|| self.run.evolution_mut().tell(&scores)).map_err(raise)
+    }
+
+    /// Steps for a moment, on this many threads or on one for each core.
+    fn advance(&mut self, py: Python<'_>, threads: Option<usize>) -> PyResult<()> {
+        py.detach(|| {
+            self.checkpoint_if_due().map_err(raise)?;
+            let task = self.scorer.task();
+            let task = task.ok_or_else(|| PyTypeError::new_err("this task needs a fitness"))?;
+            let pool = match &mut self.pool {
+                Some(pool) => pool,
+                none => {
+                    let pool = ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build();
+                    none.insert(pool.map_err(|cause| PyOSError::new_err(cause.to_string()))?)
+                }
+            };
+            let (evolution, started) = (self.run.evolution_mut(), Instant::now());
+            pool.install(|| {
+                while evolution.stopped().is_none() && started.elapsed() < SLICE {
+                    evolution.step(task).map_err(raise)?;
+                }
+                Ok(())
+            })
+        })
+    }
+
+    /// The fields of a `Result`. A run that has a folder is saved in it.
+    fn result<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        self.pool = None;
+        let conclude = || -> Result<_, Error> {
+            let record = match &self.folder {
+                Some(folder) => self.run.save(folder, self.scorer.problem())?,
+                None => self.run.record(self.scorer.problem())?,
+            };
+            Ok((record, self.run.to_bytes()?))
+        };
+        let (record, checkpoint) = py.detach(conclude).map_err(raise)?;
+        record::fields(py, &record, checkpoint)
+    }
+}
+
+impl Run {
+    fn checkpoint_if_due(&mut self) -> Result<(), Error> {
+        self.folder.as_ref().map_or(Ok(()), |folder| self.run.checkpoint_if_due(folder))
+    }
+}

@@ -1,0 +1,132 @@
+//! What a run is about: a built-in task, a table in memory, or a task that Python scores.
+
+use std::path::PathBuf;
+
+use ann_graph::{Goal, Spec, Task as _};
+use model::{Classes, Coding, Input, Output, Quantity};
+use numpy::{PyReadonlyArray1, PyReadonlyArray2};
+use pyo3::prelude::*;
+use runner::{Description, Error, Problem, Source, TaskSettings};
+use tabular::{Column, Prepared, Shares, Table};
+use tasks::{Dataset, Loss};
+
+use crate::error::raise;
+
+/// A name, a shift and a scale.
+type Channel = (String, f64, f64);
+
+#[pyclass(module = "ne0._native", frozen)]
+pub(crate) struct Task(Kind);
+
+enum Kind {
+    Named(Source),
+    Table(Table, Shares),
+    Own(Description),
+}
+
+/// Who scores a run's networks.
+pub(crate) enum Scorer {
+    Problem(Box<Problem>),
+    Rows(Box<Dataset>),
+    Python,
+}
+
+#[pymethods]
+impl Task {
+    #[staticmethod]
+    fn named(name: &str, data_dir: PathBuf) -> PyResult<Self> {
+        Ok(Self(Kind::Named(Source::named(name, &data_dir).map_err(raise)?)))
+    }
+
+    /// With `choice`, the largest output wins and outputs are not scaled.
+    #[staticmethod]
+    #[pyo3(signature = (name, label, inputs, outputs, *, choice, minimise, noisy, memory))]
+    #[expect(clippy::too_many_arguments, reason = "Python gives the flags by name")]
+    fn own(
+        name: &str,
+        label: String,
+        inputs: Vec<Channel>,
+        outputs: Vec<Channel>,
+        choice: bool,
+        minimise: bool,
+        noisy: bool,
+        memory: bool,
+    ) -> Self {
+        let goal = if minimise { Goal::Minimise } else { Goal::Maximise };
+        let spec = Spec { noisy, memory, ..Spec::new(inputs.len(), outputs.len(), goal) };
+        let inputs = inputs.into_iter().map(|(name, shift, by)| Input::number(name, shift, by));
+        let outputs =
+            outputs.into_iter().map(|(name, shift, scale)| Quantity { name, shift, scale });
+        let output = if choice {
+            let labels = outputs.map(|output| output.name).collect();
+            Output::Classes(Classes { name: "action".into(), labels, softmax: false })
+        } else {
+            Output::Numbers(outputs.collect())
+        };
+        let mut description = Description::own(name, spec);
+        description.fitness_label = label;
+        description.coding = Coding::new(inputs.collect(), output);
+        Self(Kind::Own(description))
+    }
+
+    /// With `labels`, the targets are indices into them. All rows train or validate.
+    #[staticmethod]
+    fn table(
+        names: Vec<String>,
+        rows: PyReadonlyArray2<'_, f64>,
+        targets: PyReadonlyArray1<'_, f64>,
+        labels: Option<Vec<String>>,
+        validation: f64,
+    ) -> PyResult<Self> {
+        let (rows, targets) = (rows.as_array(), targets.as_array().to_vec());
+        let columns = names.into_iter().zip(rows.columns());
+        let inputs = columns.map(|(name, column)| Column::numbers(name, column.to_vec()));
+        let target = match labels {
+            Some(labels) => Column::categories("y", labels, targets),
+            None => Column::numbers("y", targets),
+        };
+        let table = Table::new(inputs.collect(), target).map_err(raise)?;
+        Ok(Self(Kind::Table(table, Shares { validation, test: 0.0 })))
+    }
+}
+
+impl Task {
+    pub(crate) fn load(
+        &self,
+        settings: &TaskSettings,
+        seed: u64,
+    ) -> Result<(Description, Scorer), Error> {
+        Ok(match &self.0 {
+            Kind::Own(description) => (description.clone(), Scorer::Python),
+            Kind::Named(source) => {
+                let problem = Problem::load(source.clone(), settings, seed)?;
+                (problem.description().clone(), Scorer::Problem(Box::new(problem)))
+            }
+            Kind::Table(table, shares) => {
+                let Prepared { mut coding, splits, .. } = Prepared::new(table, *shares, seed)?;
+                let loss = settings.loss.on(&splits);
+                if let Output::Classes(classes) = &mut coding.output {
+                    classes.softmax = loss == Loss::CrossEntropy;
+                }
+                let dataset = Dataset::new(&splits, loss)?;
+                let mut description = Description::own("table", dataset.spec());
+                (description.fitness_label, description.coding) = ("Loss".into(), coding);
+                (description, Scorer::Rows(Box::new(dataset)))
+            }
+        })
+    }
+}
+
+impl Scorer {
+    pub(crate) fn task(&self) -> Option<&dyn ann_graph::Task> {
+        match self {
+            Self::Problem(problem) => Some(problem.task()),
+            Self::Rows(dataset) => Some(&**dataset),
+            Self::Python => None,
+        }
+    }
+
+    pub(crate) fn problem(&self) -> Option<&Problem> {
+        if let Self::Problem(problem) = self { Some(problem) } else { None }
+    }
+}

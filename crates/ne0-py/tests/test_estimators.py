@@ -1,0 +1,40 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import make_moons
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import ne0
+
+
+@parametrize_with_checks([ne0.Classifier(evaluations=2000), ne0.Regressor(evaluations=2000)])
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+def test_a_grid_search_over_a_pipeline_finds_a_curved_border():
+    pipeline = make_pipeline(StandardScaler(), ne0.Classifier())
+    search = GridSearchCV(pipeline, {"classifier__evaluations": [1, 20_000]}, cv=2)
+    search.fit(*make_moons(1500, noise=0.1, random_state=0))
+    assert search.best_params_ == {"classifier__evaluations": 20_000}
+    # A straight border gets about 0.88.
+    assert search.score(*make_moons(500, noise=0.1, random_state=1)) > 0.95
+
+
+def test_a_regressor_works_in_the_users_units_and_names_with_missing_values():
+    rows = pd.DataFrame({"<b>kelvin</b>": np.linspace(250, 350, 200)})
+    target = 1e4 + 30 * rows.iloc[:, 0]
+    rows.iloc[100] = np.nan
+    regressor = ne0.Regressor(evaluations=5000).fit(rows, target)
+    assert regressor.score(rows, target) > 0.999
+    assert regressor.network_.inputs == ["<b>kelvin</b>"]
+
+
+def test_scores_are_not_passed_off_as_probabilities():
+    rows, labels = make_moons(50, random_state=0)
+    classifier = ne0.Classifier(preset="paper", evaluations=100).fit(rows, labels)
+    with pytest.raises(ValueError, match="no probabilities"):
+        classifier.predict_proba(rows)
