@@ -58,12 +58,22 @@ pub struct Spec {
     pub memory: bool,
     /// For a data set, the number of rows over which the loss is a mean.
     pub training_rows: Option<usize>,
+    /// Whether the outputs are scores for classes.
+    pub classes: bool,
 }
 
 impl Spec {
     /// A deterministic task that needs no memory and is no data set.
     pub fn new(inputs: usize, outputs: usize, goal: Goal) -> Self {
-        Self { inputs, outputs, goal, noisy: false, memory: false, training_rows: None }
+        Self {
+            inputs,
+            outputs,
+            goal,
+            noisy: false,
+            memory: false,
+            training_rows: None,
+            classes: false,
+        }
     }
 }
 

@@ -55,7 +55,7 @@ impl Report {
 impl Learn {
     pub(crate) fn execute(self) -> Result<()> {
         let records = records(&self.runs, |_| None)?;
-        let prior = Prior::learn(records.iter().map(|record| &record.outcome.tallies));
+        let prior = Prior::learn(records.iter().map(|record| &record.outcome));
         ensure!(!prior.stages.is_empty(), "no mutation in these runs brought a gain to learn from");
         write_prior(&prior, &self.out)?;
         Ok(writeln!(io::stdout(), "Prior: {}", self.out.display())?)

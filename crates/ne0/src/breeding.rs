@@ -1,16 +1,17 @@
 //! The paper's Algorithm 1: found a population, then select and mutate, scoring each mutation.
 
 use ann_graph::{Network, Score, WeightMutation};
-use rand::RngExt;
 
 use crate::{
-    Config, Error, Mutations, State,
-    individual::{Individual, leader},
+    Choice, Config, Error, Penalty, State,
+    founders::founder,
+    individual::Individual,
     judge::Judge,
     learning::Policy,
     operators::Mutation,
-    random::{self, Purpose, Stream},
+    random::{self, MutationCount, Purpose, Stream},
     records::{Cost, Trial},
+    selection::select,
     workers::Workers,
 };
 
@@ -26,17 +27,18 @@ pub(crate) struct Breeding<'a> {
     pub(crate) config: &'a Config,
     pub(crate) state: &'a State,
     pub(crate) policy: &'a Policy,
+    pub(crate) penalty: Penalty,
     pub(crate) formula: Option<&'a dyn WeightMutation>,
     pub(crate) judge: &'a Judge<'a>,
 }
 
 impl Breeding<'_> {
-    /// Lines 1 and 2: networks without hidden nodes, with all inputs connected to all outputs.
+    /// Lines 1 and 2: make the first networks, and score them.
     pub(crate) fn found(&self, children: &mut [Child], workers: &mut Workers) -> Result<(), Error> {
         workers.each(self.judge, children, |slot, child| {
             let network = match &self.state.start {
                 Some(network) => network.clone(),
-                None => self.fully_connected(&mut self.stream(Purpose::Founding, slot))?,
+                None => self.founder(slot)?,
             };
             child.individual = Individual::unscored(network);
             self.evaluate(child)
@@ -50,44 +52,22 @@ impl Breeding<'_> {
         workers: &mut Workers,
     ) -> Result<Cost, Error> {
         let population = &self.state.population;
-        let elite = (self.config.elitism && population.len() > 1).then(|| population.len() - 1);
-        let mut rng = self.stream(Purpose::Selection, 0);
-        let parents: Vec<usize> =
-            (0..population.len())
-                .map(|slot| {
-                    if Some(slot) == elite { leader(population) } else { self.tournament(&mut rng) }
-                })
-                .collect();
-        let (rescored, cost) = self.rescore_if_noisy(&parents, workers)?;
+        let parents = select(population, self.config, &mut self.stream(Purpose::Selection, 0));
+        let (rescored, cost) = self.rescore_if_noisy(&parents.of_slots, workers)?;
+        let mutation_count = MutationCount::new(self.config.mutations, &self.state.spec);
 
         workers.each(self.judge, children, |slot, child| {
-            child.individual.inherit(&population[parents[slot]]);
-            if let Some(&Some(score)) = rescored.get(parents[slot]) {
-                child.individual.rate(score, self.state.spec.goal, self.config.penalty);
+            let parent = parents.of_slots[slot];
+            child.individual.inherit(&population[parent]);
+            if let Some(&Some(score)) = rescored.get(parent) {
+                child.individual.rate(score, self.state.spec.goal, self.penalty);
             }
             let mut rng = self.stream(Purpose::Mutation, slot);
-            let mutations = if Some(slot) == elite { 0 } else { self.mutation_count(&mut rng) };
+            let mutations =
+                if slot < parents.first_elite { mutation_count.draw(&mut rng) } else { 0 };
             (0..mutations).try_for_each(|_| self.mutate(child, &mut rng))
         })?;
         Ok(cost)
-    }
-
-    fn tournament(&self, rng: &mut Stream) -> usize {
-        let population = &self.state.population;
-        let entrants = (0..self.config.tournament).map(|_| rng.random_range(0..population.len()));
-        let better =
-            |a: usize, b: usize| if population[b].merit > population[a].merit { b } else { a };
-        entrants.reduce(better).unwrap_or(0)
-    }
-
-    fn mutation_count(&self, rng: &mut Stream) -> usize {
-        let spec = &self.state.spec;
-        match self.config.mutations {
-            Mutations::Draws { probability } => {
-                random::binomial(rng, spec.inputs * spec.outputs, probability)
-            }
-            Mutations::Chain { more } => 1 + (0..).take_while(|_| rng.random_bool(more)).count(),
-        }
     }
 
     /// One mutation, scored unless it left the live network as it was.
@@ -111,17 +91,12 @@ impl Breeding<'_> {
         individual.last_operator = Some(index);
         let live = individual.evaluator.update(&individual.network);
         if !operator.moves_weights() {
-            individual.size = individual.network.size();
-            individual.live_size = individual.evaluator.size();
-            if self.config.elitism && 1.0_f64 > 0. && individual.size != individual.live_size {
-                individual.network = individual.network.pruned();
-                individual.size = individual.live_size;
-            }
+            individual.measure(self.config.prune);
         }
         if live {
             self.evaluate(child)?;
         } else {
-            individual.rate(individual.score, self.state.spec.goal, self.config.penalty);
+            individual.rate(individual.score, self.state.spec.goal, self.penalty);
         }
         let finite_or_zero = |x: f64| if x.is_finite() { x } else { 0.0 };
         let change = finite_or_zero(child.individual.score.fitness - fitness);
@@ -142,7 +117,7 @@ impl Breeding<'_> {
         let Individual { network, evaluator, .. } = &mut child.individual;
         let score = self.judge.score(network, evaluator, self.task_seed())?;
         child.cost.count(score);
-        child.individual.rate(score, self.state.spec.goal, self.config.penalty);
+        child.individual.rate(score, self.state.spec.goal, self.penalty);
         Ok(())
     }
 
@@ -171,21 +146,16 @@ impl Breeding<'_> {
         Ok((scores, cost))
     }
 
-    fn fully_connected(&self, rng: &mut Stream) -> Result<Network, Error> {
-        let spec = &self.state.spec;
-        let mut network = Network::new(spec.inputs, spec.outputs, self.config.output_activation)?;
-        for output in 0..spec.outputs {
-            let to = network.output(output);
-            for input in 0..spec.inputs {
-                network.add_edge(
-                    network.input(input),
-                    to,
-                    self.config.weight_range * random::signed(rng),
-                )?;
-            }
-            if self.config.self_loops {
-                network.add_edge(to, to, self.config.weight_range * random::signed(rng))?;
-            }
+    /// A prior that knows this shape of task guides half the founders of every other population.
+    /// The rest start blind, in case it is wrong.
+    fn founder(&self, slot: usize) -> Result<Network, Error> {
+        let mut rng = self.stream(Purpose::Founding, slot);
+        let mut network = founder(&self.state.spec, self.config, &mut rng)?;
+        if let Choice::Learned { prior: Some(prior), .. } = &self.config.choice
+            && slot.is_multiple_of(2)
+            && self.state.populations.is_multiple_of(2)
+        {
+            prior.guide(&mut network, &mut rng);
         }
         Ok(network)
     }

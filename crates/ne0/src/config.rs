@@ -17,8 +17,13 @@ pub struct Config {
     pub population: usize,
     /// Individuals drawn to choose one parent.
     pub tournament: usize,
-    /// Whether the best individual goes on unchanged. It takes effect from a population of 2.
-    pub elitism: bool,
+    /// How many of the best go on unchanged, one for each merit. At least one child is always bred.
+    pub elites: usize,
+    /// Whether tournaments are among one individual for each merit, so that clones on a plateau
+    /// cannot crowd out the rest.
+    pub distinct: bool,
+    /// Whether a child loses the parts that reach no output as soon as they appear.
+    pub prune: bool,
     /// New weights are uniform in plus or minus this.
     pub weight_range: f32,
     /// Whether the sizes of weight steps are learned. Otherwise Modify Weight adds a value that is
@@ -28,11 +33,9 @@ pub struct Config {
     pub bias: bool,
     /// Whether a new edge may close a cycle.
     pub cycles: bool,
-    /// Whether each output starts with an edge to itself.
-    pub self_loops: bool,
     /// The outputs' first activation.
     pub output_activation: Activation,
-    /// The activation of a node that Add Node makes.
+    /// The activation of a founder's hidden nodes, and of those that Add Node makes.
     pub hidden_activation: Activation,
     /// What Modify Activation and Graft choose from.
     pub activations: Vec<Activation>,
@@ -44,6 +47,10 @@ pub struct Config {
     pub max_edges: usize,
     /// Whether the winner is chosen by the task's validation score, where it has one.
     pub validation: bool,
+    /// The first networks.
+    pub founders: Founders,
+    /// How long structure is left alone.
+    pub weights_first: WeightsFirst,
     /// How many mutations a child gets.
     pub mutations: Mutations,
     /// How each mutation's operator is chosen.
@@ -56,6 +63,29 @@ pub struct Config {
     pub noise: Noise,
     /// When to stop.
     pub stop: Stop,
+}
+
+/// The shape of the first networks, whose weights are random.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Founders {
+    /// Whether every input is joined to every output. Otherwise each output has only the bias.
+    pub connected: bool,
+    /// Whether each output has an edge to itself.
+    pub self_loops: bool,
+    /// Hidden nodes that feed every output, and read all inputs or, if not `connected`, three.
+    pub hidden_nodes: usize,
+}
+
+/// A young population uses only the operators that move weights. An early change of structure
+/// often wins a little, takes over, and shuts out what the founders' shape could have reached.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct WeightsFirst {
+    /// For at most this many generations after each founding.
+    pub generations: u64,
+    /// And only until this many have passed without a gain, as [`Restart`] counts gains.
+    pub patience: u64,
 }
 
 /// How many mutations a child gets.
@@ -96,8 +126,10 @@ pub enum Choice {
     },
 }
 
-/// What a network's size costs in selection, as fractions of its fitness's magnitude. Reported
-/// fitness never includes it.
+/// What a network's size costs in selection. Reported fitness never includes it.
+///
+/// The costs are multiplied by `√(|fitness| + floor)`: the closer a fit, the less noise there is
+/// to mistake for signal, and the less an edge has to prove.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Penalty {
@@ -105,13 +137,17 @@ pub struct Penalty {
     pub edge: f64,
     /// For each squared weight.
     pub weight: f64,
+    /// Keeps a perfect fit from making size free.
+    pub floor: f64,
+    /// The share of the costs that each restart drops, where validation can judge the result.
+    pub relief: f64,
 }
 
 /// When to give up on a population and start again. The best network so far is kept aside.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Restart {
-    /// Generations without a gain. 0 means never.
+    /// Generations without a gain, or 0 for never. The nth population gets `n·√n` times as many.
     pub patience: u64,
     /// The smallest gain that counts, as a fraction of the fitness's magnitude.
     pub gain: f64,
@@ -182,6 +218,8 @@ impl Config {
         Error::unless(range, "weight_range", "must be above 0 and at most 1e6")?;
         amount("penalty.edge", self.penalty.edge)?;
         amount("penalty.weight", self.penalty.weight)?;
+        amount("penalty.floor", self.penalty.floor)?;
+        fraction("penalty.relief", self.penalty.relief, 1.0)?;
         amount("restart.gain", self.restart.gain)?;
         amount("stop.seconds", self.stop.seconds.unwrap_or(0.0))?;
         Error::unless(

@@ -9,12 +9,12 @@ use ann_graph::{Activation, Network, Score, Spec, Task, WeightMutation};
 
 use crate::{
     Candidate, Config, Error, Outcome, State, StopReason,
-    breeding::{Breeding, Child},
-    champion::{Champion, mean_scores},
-    individual::{Individual, leader, merit},
+    breeding::Child,
+    champion::Champion,
+    founders::TOO_SMALL,
+    individual::{Individual, merit},
     judge::Judge,
     learning::Policy,
-    random::{Purpose, seed_for},
     records::Cost,
     workers::Workers,
 };
@@ -26,13 +26,13 @@ const BROKEN_AFTER: u64 = 100;
 
 /// A run. It owns no files and prints nothing: the caller steps it and decides what to keep.
 pub struct Evolution {
-    config: Config,
-    state: State,
-    formula: Option<Arc<dyn WeightMutation>>,
-    policy: Policy,
+    pub(crate) config: Config,
+    pub(crate) state: State,
+    pub(crate) formula: Option<Arc<dyn WeightMutation>>,
+    pub(crate) policy: Policy,
     /// The next generation, built in the buffers of the last but one.
-    children: Vec<Child>,
-    workers: Workers,
+    pub(crate) children: Vec<Child>,
+    pub(crate) workers: Workers,
     started: Instant,
     out_of_time: bool,
 }
@@ -52,9 +52,6 @@ impl Evolution {
         state.revive(&config)?;
         let Spec { inputs, outputs, .. } = state.spec;
         let blank = Individual::unscored(Network::new(inputs, outputs, Activation::Linear)?);
-        let founder_edges = (inputs + usize::from(config.self_loops)) * outputs;
-        let problem = format!("must leave room for the {founder_edges} edges of a founder");
-        Error::unless(founder_edges <= config.max_edges, "max_edges", &problem)?;
         let child =
             || Child { individual: blank.clone(), trials: Vec::new(), cost: Cost::default() };
         let mut evolution = Self {
@@ -84,12 +81,12 @@ impl Evolution {
                 return Err(ann_graph::Error::Mismatch { what, expected, found }.into());
             }
         }
-        const SMALL: &str = "is less than the starting network has";
-        Error::unless(network.edges().len() <= config.max_edges, "max_edges", SMALL)?;
+
+        Error::unless(network.edges().len() <= config.max_edges, "max_edges", TOO_SMALL)?;
         Error::unless(
             network.hidden().len() <= config.max_hidden_nodes,
             "max_hidden_nodes",
-            SMALL,
+            TOO_SMALL,
         )?;
         self.state.start = Some(network);
         Ok(())
@@ -171,6 +168,7 @@ impl Evolution {
             _ => return Err(Error::NoFiniteScore(cost.non_finite)),
         };
         Ok(Outcome {
+            spec: state.spec,
             network: individual.network.pruned(),
             fitness: individual.score.fitness,
             validation: *validation,
@@ -179,7 +177,7 @@ impl Evolution {
             generations: state.generations.saturating_sub(1),
             evaluations: cost.evaluations,
             non_finite: cost.non_finite,
-            restarts: state.restarts,
+            restarts: state.populations.saturating_sub(1),
             lineage: state.lineage.log(individual.ancestor),
             history: state.history.all().to_vec(),
             tallies: state.tallies.clone(),
@@ -196,112 +194,14 @@ impl Evolution {
         match self.limit_reached() {
             Some(reason) => self.duel(judge, Some(reason)),
             None if self.state.duel_due => self.duel(judge, None),
-            None => self.generation(judge),
-        }
-    }
-
-    fn generation(&mut self, judge: &Judge<'_>) -> Result<(), Error> {
-        let Self { config, state, policy, children, workers, .. } = self;
-        let founders = state.needs_founders(config);
-        policy.revise(config, &state.learner, if founders { 0 } else { state.attempt.age });
-        for child in children.iter_mut() {
-            child.trials.clear();
-            child.cost = Cost::default();
-        }
-        let breeding = Breeding { config, state, policy, formula: self.formula.as_deref(), judge };
-        let mut cost = Cost::default();
-        if founders {
-            breeding.found(children, workers)?;
-        } else {
-            cost = breeding.breed(children, workers)?;
-        }
-        children.iter().for_each(|child| cost.add(child.cost));
-
-        // Only a leader that sets a record for its population can be a new champion.
-        let individuals = children.iter().map(|child| &child.individual);
-        let best = individuals.reduce(|best, next| if next.beats(best) { next } else { best });
-        let record = if founders { f64::NEG_INFINITY } else { state.attempt.record };
-        let challenger = best.filter(|best| best.merit > record || best.score.solved);
-        let challenger = challenger.filter(|_| !state.spec.noisy || state.champion.is_none());
-        let validation = match challenger {
-            Some(best) if config.validation && !state.spec.noisy => {
-                judge.validate(&best.evaluator)?
-            }
-            _ => None,
-        };
-        validation.into_iter().for_each(|fitness| cost.count(fitness.into()));
-        let holder = state.champion.as_ref();
-        let crowned = challenger.is_some_and(|best| {
-            holder.is_none_or(|holder| holder.yields_to(best, validation, state.spec.goal))
-        });
-        judge.confirm()?;
-        if matches!(judge, Judge::Asking(_)) {
-            return Ok(());
-        }
-
-        state.accept(children, founders, config);
-        if crowned {
-            let individual = state.population[leader(&state.population)].clone();
-            tracing::debug!(
-                generation = state.generations,
-                individual.score.fitness,
-                "new best network"
-            );
-            state.champion = Some(Champion { individual, validation });
-        }
-        state.duel_due =
-            state.spec.noisy && state.generations.is_multiple_of(config.noise.duel_every);
-        state.conclude(cost, policy.learned_odds());
-        self.out_of_time =
-            config.stop.seconds.is_some_and(|limit| self.started.elapsed().as_secs_f64() >= limit);
-        Ok(())
-    }
-
-    /// The champion meets the population's leader on fresh seeds. In the last duel of a run, the
-    /// winner's figure then comes from further seeds that decided nothing.
-    fn duel(&mut self, judge: &Judge<'_>, last: Option<StopReason>) -> Result<(), Error> {
-        let Self { config, state, workers, .. } = self;
-        let leader = &state.population[leader(&state.population)];
-        let holder = state.champion.as_ref().map_or(leader, |champion| &champion.individual);
-        let both = [holder, leader];
-        let contestants = &both[..if holder.network == leader.network { 1 } else { 2 }];
-        let mut cost = Cost::default();
-        let mut scores = |purpose, first: usize, count: usize| {
-            let seeds: Vec<u64> = (first..first + count)
-                .map(|slot| seed_for(state.seed, purpose, state.generations, slot))
-                .collect();
-            mean_scores(contestants, &seeds, judge, workers, &mut cost)
-        };
-        let count = config.noise.duel_seeds;
-        let duel = scores(Purpose::Duel, if last.is_some() { count } else { 0 }, count)?;
-        let rank = |index: usize| (duel[index].solved, merit(duel[index].fitness, state.spec.goal));
-        let winner = usize::from(rank(duel.len() - 1) > rank(0));
-        // Both are scored, since a round cannot wait to see its own result.
-        let score = if last.is_some() {
-            scores(Purpose::Verdict, 0, config.noise.final_seeds)?[winner]
-        } else {
-            duel[winner]
-        };
-        judge.confirm()?;
-        if matches!(judge, Judge::Asking(_)) {
-            return Ok(());
-        }
-
-        let champion = Champion {
-            individual: Individual { score, ..contestants[winner].clone() },
-            validation: None,
-        };
-        match last {
-            Some(reason) => state.verdict = Some((champion, cost, reason)),
             None => {
-                if score.fitness.is_finite() {
-                    state.champion = Some(champion);
-                }
-                state.cost.add(cost);
-                state.duel_due = false;
+                self.generation(judge)?;
+                let limit = self.config.stop.seconds.filter(|_| !matches!(judge, Judge::Asking(_)));
+                self.out_of_time =
+                    limit.is_some_and(|limit| self.started.elapsed().as_secs_f64() >= limit);
+                Ok(())
             }
         }
-        Ok(())
     }
 
     fn limit_reached(&self) -> Option<StopReason> {

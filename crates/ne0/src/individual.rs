@@ -46,6 +46,14 @@ impl Individual {
         (self.ancestor, self.last_operator) = (parent.ancestor, parent.last_operator);
     }
 
+    /// Takes its sizes again after a change of structure, and drops silent parts if asked to.
+    pub(crate) fn measure(&mut self, prune: bool) {
+        (self.size, self.live_size) = (self.network.size(), self.evaluator.size());
+        if prune && self.size != self.live_size {
+            (self.network, self.size) = (self.network.pruned(), self.live_size);
+        }
+    }
+
     pub(crate) fn rate(&mut self, score: Score, goal: Goal, penalty: Penalty) {
         self.score = score;
         self.merit = merit(score.fitness, goal);
@@ -53,7 +61,7 @@ impl Individual {
             let edges = self.network.edges();
             let squares: f32 = edges.iter().map(|edge| edge.weight * edge.weight).sum();
             let cost = penalty.edge * edges.len() as f64 + penalty.weight * f64::from(squares);
-            self.merit -= cost * self.merit.abs();
+            self.merit -= cost * (self.merit.abs() + penalty.floor).sqrt();
         }
     }
 

@@ -40,6 +40,7 @@ mod champion;
 mod config;
 mod error;
 mod evolution;
+mod founders;
 mod individual;
 mod judge;
 mod learning;
@@ -47,14 +48,18 @@ mod operators;
 mod presets;
 mod random;
 mod records;
+mod rounds;
+mod selection;
 mod state;
 mod workers;
 
-pub use config::{Choice, Config, Mutations, Noise, Penalty, Restart, Stop, StopReason};
+pub use config::{
+    Choice, Config, Founders, Mutations, Noise, Penalty, Restart, Stop, StopReason, WeightsFirst,
+};
 pub use error::Error;
 pub use evolution::Evolution;
 pub use judge::Candidate;
-pub use learning::{Prior, Stage};
+pub use learning::{FounderWeights, Prior, Stage, WeightRange};
 pub use operators::Operator;
 pub use records::{Generation, LogEntry, Outcome, Tallies, Tally};
 pub use state::State;

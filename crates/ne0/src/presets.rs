@@ -2,7 +2,10 @@
 
 use ann_graph::{Activation::*, Spec};
 
-use crate::{Choice, Config, Mutations, Noise, Operator, Penalty, Restart, Stop};
+use crate::{
+    Choice, Config, Founders, Mutations, Noise, Operator, Operator::*, Penalty, Restart, Stop,
+    WeightsFirst,
+};
 
 impl Config {
     /// NE0 as published: six operators with equal odds, tournaments of 5, and no elitism. It runs
@@ -12,12 +15,14 @@ impl Config {
         Self {
             population: 50,
             tournament: 5,
-            elitism: false,
+            elites: 0,
+            distinct: false,
+            prune: false,
             weight_range: 0.5,
             adapt_steps: false,
             bias: false,
             cycles: true,
-            self_loops: false,
+
             output_activation: Linear,
             hidden_activation: Sigmoid,
             activations: vec![Linear, Sigmoid, Gaussian],
@@ -26,6 +31,8 @@ impl Config {
             max_hidden_nodes: 10_000,
             max_edges: pairs.saturating_add(100_000),
             validation: false,
+            founders: Founders { connected: true, self_loops: false, hidden_nodes: 0 },
+            weights_first: WeightsFirst::default(),
             mutations: Mutations::Draws { probability: 1.0 / pairs as f64 },
             choice: Choice::Uniform,
             penalty: Penalty::default(),
@@ -43,57 +50,84 @@ impl Config {
 
     /// The default: stronger operators, whose odds and step sizes are learned during the run.
     pub fn adaptive(spec: &Spec) -> Self {
-        use Operator::*;
         let paper = Self::paper(spec);
-        let all = [
-            AddNode,
-            RemoveNode,
-            AddConnection,
-            RemoveConnection,
-            ModifyWeight,
-            ModifyActivation,
-            Graft,
-            Shake,
-            ShakeNode,
-            Scale,
-            Follow,
-        ];
-        let episodes = Self {
-            population: 12.0_f64 as usize,
-            tournament: 5.0_f64 as usize,
-            elitism: true,
-            weight_range: 1.0_f64 as f32,
-            adapt_steps: 1.0_f64 > 0.,
+        let weights = spec.inputs.saturating_add(spec.memory.into()).saturating_mul(spec.outputs);
+        let population = (6 * weights.clamp(2, 12)) - 3;
+        let general = Self {
+            population,
+            tournament: 4,
+            elites: population * 9 / 20,
+            distinct: true,
+            prune: true,
+            weight_range: 2.5,
+            adapt_steps: true,
             bias: true,
-            self_loops: spec.memory,
-            activations: [Linear, Sigmoid, Gaussian, Tanh, Relu]
-                .into_iter()
-                .filter(|a| !a.name().is_empty())
-                .collect(),
-            operators: all.into_iter().filter(|o| *o != AddNode).collect(),
+            activations: vec![Sigmoid, Gaussian, Tanh, Relu],
+            operators: vec![
+                RemoveNode,
+                AddConnection,
+                RemoveConnection,
+                ModifyWeight,
+                Graft,
+                Shake,
+                Follow,
+            ],
             max_hidden_nodes: 100,
-            max_edges: spec.inputs.saturating_mul(spec.outputs).saturating_add(1_000),
+            max_edges: weights.saturating_add(1_000),
             validation: true,
-            mutations: Mutations::Chain { more: 0.2_f64 },
-            choice: if 1.0_f64 > 0. {
-                Choice::Learned { floor: 0.2_f64, prior: None }
-            } else {
-                Choice::Uniform
-            },
-            restart: Restart { patience: 40.0_f64 as u64, gain: 0.01_f64 },
+            founders: Founders { self_loops: spec.memory, ..paper.founders },
+            weights_first: WeightsFirst { generations: 18, patience: 10 },
+            mutations: Mutations::Chain { more: 0.05 },
+            choice: Choice::Learned { floor: 0.2, prior: None },
+            restart: Restart { patience: 2 * weights.clamp(5, 35) as u64, gain: 0.02 },
             stop: Stop { generations: None, evaluations: Some(200_000), ..paper.stop },
             ..paper
         };
-        let Some(rows) = spec.training_rows else { return episodes };
-        let rows = rows.max(1) as f64;
+        match spec.training_rows {
+            Some(rows) => general.for_data(rows.max(1), spec.classes),
+            // Noise hides stagnation, and makes each elite cost an evaluation a generation.
+            None if spec.noisy => Self {
+                elites: population / 6,
+                distinct: false,
+                restart: Restart { patience: 0, ..general.restart },
+                ..general
+            },
+            None => general,
+        }
+    }
+
+    /// On a data set the danger is fitting noise. Networks start sparse, pay for their size, and
+    /// are chosen on validation rows.
+    fn for_data(self, rows: usize, classes: bool) -> Self {
+        let (edge, weight, floor) = if classes { (0.2, 2.2, 0.02) } else { (0.15, 0.5, 0.0) };
+        let evaluations = (4_000_000_000 / rows as u64).clamp(50_000, 100_000);
         Self {
-            population: 16.0_f64 as usize,
-            weight_range: 0.3_f64 as f32,
+            population: 16,
+            elites: 4,
+            weight_range: 0.8,
             cycles: false,
-            penalty: Penalty { edge: 1.0_f64 / rows, weight: 1.0_f64 / rows },
-            restart: Restart { patience: 0.0_f64 as u64, gain: 0.01_f64 },
-            stop: Stop { evaluations: Some(100000.0_f64 as u64), ..episodes.stop },
-            ..episodes
+            activations: vec![Sigmoid, Tanh, Relu],
+            operators: vec![
+                RemoveNode,
+                AddConnection,
+                RemoveConnection,
+                ModifyWeight,
+                Graft,
+                Scale,
+                Follow,
+            ],
+            founders: Founders { connected: false, self_loops: false, hidden_nodes: 6 },
+            hidden_activation: Relu,
+            weights_first: WeightsFirst::default(),
+            penalty: Penalty {
+                edge: edge / rows as f64,
+                weight: weight / rows as f64,
+                floor,
+                relief: 0.5,
+            },
+            restart: Restart { patience: 100, gain: 0.005 },
+            stop: Stop { evaluations: Some(evaluations), ..self.stop },
+            ..self
         }
     }
 }

@@ -1,8 +1,11 @@
 //! Random streams. Each is derived from its place in the run and never from another stream, so
 //! results depend neither on the order of work nor on where a run was resumed.
 
+use ann_graph::{Spec, maths};
 use rand::{Rng, RngExt};
 use rand_pcg::Pcg64Mcg;
+
+use crate::Mutations;
 
 pub(crate) type Stream = Pcg64Mcg;
 
@@ -57,24 +60,48 @@ pub(crate) fn weighted(rng: &mut Stream, weights: &[f64]) -> usize {
     passed.count().min(weights.len() - 1)
 }
 
-/// The successes in a fixed number of draws. It jumps from one success to the next, so its cost
-/// follows the result and not the number of draws.
-pub(crate) fn binomial(rng: &mut Stream, draws: usize, probability: f64) -> usize {
-    let ln_miss = libm::log1p(-probability);
-    let (mut used, mut successes) = (0.0, 0);
-    loop {
-        let uniform = 1.0 - rng.random::<f32>();
-        used += (f64::from(ann_graph::maths::ln(uniform)) / ln_miss) as u32 as f64 + 1.0;
-        if probability == 0.0 || used > draws as f64 {
-            return successes;
+/// [`Mutations`], made ready to draw from.
+pub(crate) enum MutationCount {
+    Binomial { draws: f64, ln_miss: f64 },
+    Chain { more: f64 },
+}
+
+impl MutationCount {
+    pub(crate) fn new(rule: Mutations, spec: &Spec) -> Self {
+        match rule {
+            Mutations::Draws { probability } => {
+                let draws = if probability > 0.0 { spec.inputs * spec.outputs } else { 0 };
+                Self::Binomial { draws: draws as f64, ln_miss: libm::log1p(-probability) }
+            }
+            Mutations::Chain { more } => Self::Chain { more },
         }
-        successes += 1;
+    }
+
+    pub(crate) fn draw(&self, rng: &mut Stream) -> usize {
+        match *self {
+            // Jumping from one hit to the next makes the cost follow the hits and not the draws.
+            Self::Binomial { draws, ln_miss } => {
+                let mut used = 0.0;
+                let hits = (0..).take_while(|_| {
+                    let misses = f64::from(maths::ln(1.0 - rng.random::<f32>())) / ln_miss;
+                    used += f64::from(misses as u32) + 1.0;
+                    used <= draws
+                });
+                hits.count()
+            }
+            Self::Chain { more } => 1 + (0..).take_while(|_| rng.random_bool(more)).count(),
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn binomial(rng: &mut Stream, draws: usize, probability: f64) -> usize {
+        let spec = Spec::new(draws, 1, ann_graph::Goal::Minimise);
+        MutationCount::new(Mutations::Draws { probability }, &spec).draw(rng)
+    }
 
     fn moments(mut draw: impl FnMut(&mut Stream) -> f64) -> (f64, f64) {
         let mut rng = stream(1, Purpose::Mutation, 0, 0);

@@ -6,12 +6,12 @@ use ann_graph::{Evaluator, Network, Size, Spec};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Config, Error, Generation, LogEntry, Operator, StopReason, Tallies, Tally,
+    Config, Error, Generation, LogEntry, Operator, Penalty, StopReason, Tallies, Tally,
     breeding::Child,
     champion::Champion,
     individual::{Individual, leader},
     learning::Learner,
-    records::{Cost, History, Lineage},
+    records::{Cost, History, Lineage, Trial},
 };
 
 /// A run between two generations. With its [`Config`], it is all that
@@ -31,7 +31,8 @@ pub struct State {
     pub(crate) idle: u64,
     pub(crate) population: Vec<Individual>,
     pub(crate) attempt: Attempt,
-    pub(crate) restarts: u64,
+    /// How often a population has been founded.
+    pub(crate) populations: u64,
     pub(crate) champion: Option<Champion>,
     pub(crate) duel_due: bool,
     /// On a noisy task, the winner with its score on fresh seeds, and what finding them cost. It
@@ -56,6 +57,11 @@ pub(crate) struct Attempt {
 
 impl Attempt {
     const NEW: Self = Self { age: 0, record: f64::NEG_INFINITY, milestone: (f64::NEG_INFINITY, 0) };
+
+    /// Generations since the last gain that counts.
+    pub(crate) fn stalled_for(&self) -> u64 {
+        self.age.saturating_sub(self.milestone.1)
+    }
 }
 
 impl State {
@@ -69,7 +75,7 @@ impl State {
             idle: 0,
             population: Vec::new(),
             attempt: Attempt::NEW,
-            restarts: 0,
+            populations: 0,
             champion: None,
             duel_due: false,
             verdict: None,
@@ -97,19 +103,32 @@ impl State {
 
     /// Whether the next generation is one of founders.
     pub(crate) fn needs_founders(&self, config: &Config) -> bool {
-        let patience = config.restart.patience;
-        let patience = patience
-            + (0.0_f64 * self.attempt.milestone.1 as f64) as u64
-            + (0.0_f64 * (patience * self.restarts) as f64) as u64;
-        self.population.is_empty()
-            || (config.restart.patience > 0
-                && self.attempt.age.saturating_sub(self.attempt.milestone.1) >= patience)
+        // Early restarts are cheap, and later populations get the time that a hard task needs.
+        let nth = self.populations as f64;
+        let patience = (config.restart.patience as f64 * nth * nth.sqrt()) as u64;
+        self.population.is_empty() || (patience > 0 && self.attempt.stalled_for() >= patience)
+    }
+
+    /// The penalty for the next generation. Each restart eases it, and validation then chooses
+    /// between the simpler and the richer networks.
+    pub(crate) fn penalty(&self, config: &Config) -> Penalty {
+        let validated =
+            self.champion.as_ref().is_some_and(|champion| champion.validation.is_some());
+        let restarts =
+            (self.populations + u64::from(self.needs_founders(config))).saturating_sub(1);
+        let share =
+            if validated { libm::pow(1.0 - config.penalty.relief, restarts as f64) } else { 1.0 };
+        Penalty {
+            edge: share * config.penalty.edge,
+            weight: share * config.penalty.weight,
+            ..config.penalty
+        }
     }
 
     /// Makes the children the population. They are left holding the old one's buffers.
     pub(crate) fn accept(&mut self, children: &mut [Child], founders: bool, config: &Config) {
         if founders {
-            self.restarts += u64::from(!self.population.is_empty());
+            self.populations += 1;
             self.attempt = Attempt::NEW;
             self.learner.restart();
             self.population = children.iter().map(|child| child.individual.clone()).collect();
@@ -135,9 +154,10 @@ impl State {
 
     /// Enters every mutation in the lineage and the tallies, and lets the learner see it.
     fn log(&mut self, children: &mut [Child], operators: &[Operator]) {
-        let record =
-            if self.spec.noisy || 1.0_f64 == 0. { f64::NEG_INFINITY } else { self.attempt.record };
-        let advance = |trial: &crate::records::Trial| trial.gain.min(trial.merit - record).max(0.0);
+        // Credit is for passing the population's record; a weak parent is easy to improve on. Under
+        // noise the record may be luck, and only the gain over the parent is known.
+        let record = if self.spec.noisy { f64::NEG_INFINITY } else { self.attempt.record };
+        let advance = |trial: &Trial| trial.gain.min(trial.merit - record).max(0.0);
         let total: f64 = children.iter().flat_map(|child| &child.trials).map(advance).sum();
         self.learner.fade();
         for Child { individual, trials, .. } in children {
@@ -220,15 +240,14 @@ impl State {
             && self.lineage.is_sound(living.iter().map(|individual| individual.ancestor))
             && self.learner.operators() == operators
             && (started || !self.duel_due)
-            && self.attempt.age.max(self.idle).max(self.restarts) <= self.generations
+            && self.attempt.age.max(self.idle).max(self.populations) <= self.generations
             && self.generations < 1 << 62;
         if !sound {
             return Err(Error::Damaged("its parts do not fit together"));
         }
         for individual in &mut living {
             individual.evaluator = Evaluator::new(&individual.network);
-            (individual.size, individual.live_size) =
-                (individual.network.size(), individual.evaluator.size());
+            individual.measure(false);
         }
         Ok(())
     }

@@ -13,7 +13,7 @@ use crate::{
     plan::Plan,
 };
 
-const ARMS: [&str; 3] = ["other tasks", "same task", "wrong prior"];
+const ARMS: [&str; 4] = ["other tasks", "same task", "same task, no weights", "wrong prior"];
 /// A wrong prior's steps are this many times too large.
 const WRONG_STEP: f64 = 10.0;
 
@@ -38,14 +38,16 @@ impl Experience {
             let others = learn(sources.iter().filter(|source| source.task != batch.task));
             let own = learn(sources.iter().filter(|source| source.task == batch.task));
             let wrong = mislead(own.clone());
-            for (arm, prior) in ARMS.into_iter().zip([others, own, wrong]) {
+            let odds_and_steps = Prior { founders: Vec::new(), ..own.clone() };
+            for (arm, prior) in ARMS.into_iter().zip([others, own, odds_and_steps, wrong]) {
                 batches.push(batch.variant(arm, settings(&prior)?));
             }
         }
         plan.check_claims(&batches)?;
         out.text(&format!(
             "Priors are learned from {} runs of each task, on seeds from {}. The wrong prior is the \
-             task's own with each operator's odds inverted and its steps {WRONG_STEP} times too large.",
+             task's own with each operator's odds inverted, its steps {WRONG_STEP} times too large \
+             and the sign of each first weight reversed.",
             self.source_runs, seeds.start
         ));
         comparison::present(plan, &lab.samples(&batches)?, out)
@@ -53,7 +55,7 @@ impl Experience {
 }
 
 fn learn<'a>(samples: impl Iterator<Item = &'a Sample>) -> Prior {
-    Prior::learn(samples.flat_map(|sample| &sample.runs).map(|run| &run.outcome.tallies))
+    Prior::learn(samples.flat_map(|sample| &sample.runs).map(|run| &run.outcome))
 }
 
 fn mislead(mut prior: Prior) -> Prior {
@@ -63,6 +65,8 @@ fn mislead(mut prior: Prior) -> Prior {
         stage.odds.values_mut().for_each(|odds| *odds /= total);
         stage.steps.values_mut().for_each(|step| *step = (*step * WRONG_STEP).min(1e6));
     }
+    let weights = prior.founders.iter_mut().flat_map(|shape| &mut shape.edges);
+    weights.for_each(|weight| weight.mean = -weight.mean);
     prior
 }
 

@@ -40,6 +40,7 @@ pub fn read(path: &Path) -> Result<Splits, Error> {
 }
 
 fn parse(text: &str) -> Result<Splits, Complaint> {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines());
     let mut lines = lines.filter(|(_, line)| !line.trim().is_empty());
     let end = text.lines().count().max(1);
@@ -144,6 +145,7 @@ mod tests {
     fn line_ends_blanks_and_letter_case_change_nothing() {
         let untidy = FILE.replace(' ', " \t ").replace('=', " = ").replace('\n', " \r\n\r\n");
         assert_eq!(parse(&format!("\u{feff}{}", untidy.to_uppercase())), parse(FILE));
+        assert_eq!(parse(&FILE.replace('\n', "\r")), parse(FILE));
     }
 
     #[test]

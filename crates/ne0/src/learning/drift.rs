@@ -9,6 +9,10 @@ use serde::{Deserialize, Serialize};
 use crate::random::{Stream, bell};
 
 const MOVES: usize = 16;
+/// What is left of each move when a newer one arrives.
+const FADE: f32 = 0.9;
+/// Makes a blend about as long as one move.
+const BLEND_SCALE: f32 = 0.4;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Drift {
@@ -19,46 +23,50 @@ pub(crate) struct Drift {
 impl Drift {
     /// Notes how a new leader's weights differ from the last one's.
     pub(crate) fn track(&mut self, leader: &Network) {
-        let mut old = self.edges.iter().peekable();
-        let mut moved = false;
-        let mut edges: Vec<(Edge, [f32; MOVES])> = Vec::with_capacity(leader.edges().len());
-        let mut latest = Vec::with_capacity(leader.edges().len());
-        for edge in leader.edges() {
-            while old.next_if(|(known, _)| key(known) < key(edge)).is_some() {}
-            let known = old.next_if(|(known, _)| key(known) == key(edge));
-            let step = known.map_or(0.0, |(known, _)| edge.weight - known.weight);
-            moved |= step != 0.0;
-            latest.push(step);
-            edges.push((*edge, known.map_or([0.0; MOVES], |&(_, moves)| moves)));
+        let edges = leader.edges();
+        if !self.edges.iter().map(|(known, _)| key(known)).eq(edges.iter().map(key)) {
+            let mut find = self.finder();
+            let carried =
+                edges.iter().map(|edge| find(edge).copied().unwrap_or((*edge, [0.0; MOVES])));
+            let carried = carried.collect();
+            drop(find);
+            self.edges = carried;
         }
-        if moved {
-            let (fade, path) = (0.9_f64 as f32, 0.0_f64 as f32);
-            for ((_, moves), step) in edges.iter_mut().zip(latest) {
-                let step = step + path * moves[0];
+        if self.edges.iter().zip(edges).any(|((known, _), edge)| known.weight != edge.weight) {
+            for ((known, moves), edge) in self.edges.iter_mut().zip(edges) {
+                *moves = moves.map(|step| FADE * step);
                 moves.copy_within(..MOVES - 1, 1);
-                moves.iter_mut().for_each(|m| *m *= fade);
-                moves[0] = step;
+                moves[0] = edge.weight - known.weight;
+                known.weight = edge.weight;
             }
         }
-        self.edges = edges;
     }
 
     /// Moves the weights that the network has in common with the leader.
     pub(crate) fn push(&self, network: &mut Network, step: f32, rng: &mut Stream) -> Option<()> {
-        let forward = 0.0_f64 as f32;
-        let blend: [f32; MOVES] = std::array::from_fn(|_| step * (bell(rng) + forward) * 0.4);
-        let mut known = self.edges.iter().peekable();
-        let mut moved = false;
+        let blend: [f32; MOVES] = std::array::from_fn(|_| BLEND_SCALE * step * bell(rng));
+        let (mut find, mut moved) = (self.finder(), false);
         for index in 0..network.edges().len() {
             let edge = network.edges()[index];
-            while known.next_if(|(known, _)| key(known) < key(&edge)).is_some() {}
-            if let Some((_, moves)) = known.next_if(|(known, _)| key(known) == key(&edge)) {
-                let shift: f32 = moves.iter().zip(blend).map(|(step, share)| step * share).sum();
+            if let Some((_, moves)) = find(&edge) {
+                // Four short sums side by side are one vector's work.
+                let part =
+                    |lane| (lane..MOVES).step_by(4).map(|i| moves[i] * blend[i]).sum::<f32>();
+                let shift: f32 = [0, 1, 2, 3].map(part).iter().sum();
                 network.set_weight(index, edge.weight + shift);
                 moved |= shift != 0.0;
             }
         }
         moved.then_some(())
+    }
+
+    /// Looks edges up in one pass, provided that they are asked for in a network's order.
+    fn finder<'a>(&'a self) -> impl FnMut(&Edge) -> Option<&'a (Edge, [f32; MOVES])> {
+        let mut rest = self.edges.iter().peekable();
+        move |edge| {
+            while rest.next_if(|(known, _)| key(known) < key(edge)).is_some() {}
+            rest.next_if(|(known, _)| key(known) == key(edge))
+        }
     }
 }
 

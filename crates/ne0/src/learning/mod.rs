@@ -9,9 +9,13 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use drift::Drift;
 pub(crate) use policy::Policy;
-pub use prior::{Prior, Stage};
+pub use prior::{FounderWeights, Prior, Stage, WeightRange};
 
 use crate::Tally;
+
+/// The share of the evidence on odds, and on step sizes, that outlives a generation.
+const ODDS_MEMORY: f64 = 0.98;
+const STEP_MEMORY: f64 = 0.95;
 
 /// The recent record of one operator. Each figure fades a little with every generation.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -39,12 +43,11 @@ impl Learner {
     }
 
     pub(crate) fn fade(&mut self) {
-        let (keep, skeep) = (0.98_f64, 0.95_f64);
         for evidence in &mut self.evidence {
-            evidence.evaluations *= keep;
-            evidence.credit *= keep;
-            evidence.step_credit *= skeep;
-            evidence.credited_log_step *= skeep;
+            evidence.evaluations *= ODDS_MEMORY;
+            evidence.credit *= ODDS_MEMORY;
+            evidence.step_credit *= STEP_MEMORY;
+            evidence.credited_log_step *= STEP_MEMORY;
         }
     }
 

@@ -3,24 +3,30 @@
 use ann_graph::maths;
 use rand::RngExt;
 
-use super::{Learner, Stage};
+use super::{Evidence, Learner, Stage};
 use crate::{
-    Choice, Config,
+    Choice, Config, Operator,
     random::{Stream, bell, weighted},
+    state::Attempt,
 };
+
+/// How much credit the run must earn with an operator before its own evidence on that operator's
+/// odds, and on its step size, weighs as much as what it expected.
+const TRUST_IN_ODDS: f64 = 2.0;
+const TRUST_IN_STEP: f64 = 1.0;
 
 #[derive(Default)]
 pub(crate) struct Policy {
     /// One row of odds, or for Algorithm 2 a row for each previous operator. Empty if they are equal.
     odds: Vec<f64>,
+    by_previous: bool,
     /// The logarithm of each operator's usual step, or `None` if it takes no step.
     log_steps: Vec<Option<f32>>,
-    by_previous: bool,
 }
 
 impl Policy {
-    /// Brings the policy up to date for a population that was founded `age` generations ago.
-    pub(crate) fn revise(&mut self, config: &Config, learner: &Learner, age: u64) {
+    /// Brings the policy up to date for the next generation.
+    pub(crate) fn revise(&mut self, config: &Config, learner: &Learner, attempt: &Attempt) {
         let mut stage = None;
         self.odds.clear();
         self.by_previous = matches!(config.choice, Choice::Transitions { .. });
@@ -31,39 +37,23 @@ impl Policy {
                 self.odds.extend(matrix.iter().flatten().map(|cell| cell.max(0.0) + 0.1));
             }
             Choice::Learned { floor, prior } => {
-                stage = prior.as_ref().and_then(|prior| prior.stage_at(age));
+                stage = prior.as_ref().and_then(|prior| prior.stage_at(attempt.age));
                 self.learn_odds(config, learner, stage, *floor);
             }
         }
+        let first = config.weights_first;
+        if attempt.age < first.generations && attempt.stalled_for() < first.patience {
+            self.leave_structure_alone(&config.operators);
+        }
         self.log_steps.clear();
-        self.log_steps.extend(config.operators.iter().zip(&learner.evidence).map(
-            |(operator, evidence)| {
-                operator.moves_weights().then(|| {
-                    let default = 1.0_f64
-                        * if *operator == crate::Operator::Follow {
-                            1.0_f64
-                        } else if *operator == crate::Operator::Scale {
-                            0.5_f64
-                        } else {
-                            f64::from(config.weight_range)
-                        };
-                    let expected = stage
-                        .and_then(|stage| stage.steps.get(operator).copied())
-                        .unwrap_or(default);
-                    let expected = f64::from(maths::ln(expected as f32));
-                    if !config.adapt_steps {
-                        return expected as f32;
-                    }
-                    let trust = 1.0_f64;
-                    ((evidence.credited_log_step + trust * expected)
-                        / (evidence.step_credit + trust)) as f32
-                })
-            },
-        ));
+        for (&operator, evidence) in config.operators.iter().zip(&learner.evidence) {
+            self.log_steps.push(
+                operator.moves_weights().then(|| log_step(operator, evidence, stage, config)),
+            );
+        }
     }
 
-    /// An operator's worth is its credit for each evaluation. The prior counts as so many
-    /// evaluations of its own, and the run's evidence soon outweighs them.
+    /// An operator's worth is its credit for each evaluation, drawn toward what was expected of it.
     fn learn_odds(
         &mut self,
         config: &Config,
@@ -74,31 +64,39 @@ impl Policy {
         let count = config.operators.len() as f64;
         let credit: f64 = learner.evidence.iter().map(|evidence| evidence.credit).sum();
         let evaluations: f64 = learner.evidence.iter().map(|evidence| evidence.evaluations).sum();
-        let usual_worth = (credit + 1.0) / (evaluations + config.population as f64);
-        let trust = 2.0_f64 / usual_worth;
+        let usual_cost = (evaluations + config.population as f64) / (credit + 1.0);
         self.odds.extend(config.operators.iter().zip(&learner.evidence).map(
             |(operator, evidence)| {
-                let expected = stage
-                    .and_then(|stage| stage.odds.get(operator))
-                    .map_or(1.0, |odds| odds * count);
-                libm::pow(
-                    (evidence.credit + trust * expected * usual_worth)
-                        / (evidence.evaluations + trust)
-                        + 1e-12,
-                    1.0_f64,
-                )
+                let share = stage.and_then(|stage| stage.odds.get(operator));
+                let expected = share.map_or(1.0, |share| share.max(1e-6) * count);
+                (evidence.credit + TRUST_IN_ODDS * expected)
+                    / (evidence.evaluations + TRUST_IN_ODDS * usual_cost)
             },
         ));
         let total: f64 = self.odds.iter().sum();
         self.odds.iter_mut().for_each(|odds| *odds = floor / count + (1.0 - floor) * *odds / total);
     }
 
-    /// The learned odds, if there are any.
-    pub(crate) fn learned_odds(&self) -> Vec<f32> {
-        self.odds.iter().filter(|_| !self.by_previous).map(|&odds| odds as f32).collect()
+    fn leave_structure_alone(&mut self, operators: &[Operator]) {
+        if !operators.iter().any(|operator| operator.moves_weights()) {
+            return;
+        }
+        self.odds.resize(self.odds.len().max(operators.len()), 1.0);
+        for (odds, operator) in self.odds.iter_mut().zip(operators.iter().cycle()) {
+            *odds *= f64::from(operator.moves_weights());
+        }
     }
 
-    /// The index of the next operator, and the size of its step.
+    /// Each operator's share of the choices, where odds are learned.
+    pub(crate) fn learned_odds(&self, config: &Config) -> Vec<f32> {
+        if !matches!(config.choice, Choice::Learned { .. }) {
+            return Vec::new();
+        }
+        let total: f64 = self.odds.iter().sum();
+        self.odds.iter().map(|odds| (odds / total) as f32).collect()
+    }
+
+    /// The index of the next operator, and the size of its step, which is log-normal.
     pub(crate) fn choose(&self, previous: Option<usize>, rng: &mut Stream) -> (usize, f32) {
         let count = self.log_steps.len();
         let row = if self.by_previous { previous } else { Some(0) };
@@ -106,8 +104,27 @@ impl Policy {
             Some(odds) => weighted(rng, odds),
             None => rng.random_range(0..count),
         };
-        let step = self.log_steps[operator]
-            .map_or(1.0, |usual| maths::exp(usual + 1.0_f64 as f32 * bell(rng)));
-        (operator, step)
+        (operator, self.log_steps[operator].map_or(1.0, |usual| maths::exp(usual + bell(rng))))
     }
+}
+
+/// The mean logarithm of the steps that lately earned credit, drawn toward the expected step.
+fn log_step(
+    operator: Operator,
+    evidence: &Evidence,
+    stage: Option<&Stage>,
+    config: &Config,
+) -> f32 {
+    let default = match operator {
+        Operator::Follow => 1.0,
+        Operator::Scale => 0.5,
+        _ => config.weight_range,
+    };
+    let expected = stage.and_then(|stage| stage.steps.get(&operator));
+    let expected = maths::ln(expected.map_or(default, |&step| step as f32));
+    if !config.adapt_steps {
+        return expected;
+    }
+    let sum = evidence.credited_log_step + TRUST_IN_STEP * f64::from(expected);
+    (sum / (evidence.step_credit + TRUST_IN_STEP)) as f32
 }

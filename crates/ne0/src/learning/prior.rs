@@ -2,11 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use ann_graph::{MAX_WEIGHT, Network, NodeId, Role};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Operator, Tallies, Tally};
+use crate::{
+    Error, Operator, Outcome, Tallies, Tally,
+    random::{Stream, bell},
+};
 
-/// Which operators paid in earlier runs and with what steps, for each stage of the search.
+/// What earlier runs found out about searching: which operators paid in each stage, with what
+/// steps, and where weights ended up.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Prior {
@@ -14,6 +19,36 @@ pub struct Prior {
     pub runs: usize,
     /// The stages that those runs reached, earliest first.
     pub stages: Vec<Stage>,
+    /// Where to draw first weights, for each shape of task among the runs.
+    #[serde(default)]
+    pub founders: Vec<FounderWeights>,
+}
+
+/// How the winners weighted the edges that founders have too: those that end at an output and
+/// start at an input or at that output. A task of another shape makes no use of it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FounderWeights {
+    /// The task's inputs.
+    pub inputs: usize,
+    /// The task's outputs.
+    pub outputs: usize,
+    /// Each edge that any winner had.
+    pub edges: Vec<WeightRange>,
+}
+
+/// One edge's weight over the winners. It counts as 0 in those that lack it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct WeightRange {
+    /// The edge's source.
+    pub from: NodeId,
+    /// The edge's target.
+    pub to: NodeId,
+    /// The mean.
+    pub mean: f64,
+    /// The standard deviation.
+    pub spread: f64,
 }
 
 /// What a [`Prior`] expects in one stage of the search.
@@ -29,24 +64,49 @@ pub struct Stage {
 }
 
 impl Prior {
-    /// Distils the tallies of finished runs. Each run has the same say in each stage that it
-    /// reached, however long it stayed there.
-    pub fn learn<'a>(runs: impl IntoIterator<Item = &'a Tallies>) -> Self {
-        let runs: Vec<&Tallies> = runs.into_iter().collect();
-        let stages = (0..Tallies::STAGES.len()).filter_map(|stage| Stage::learn(&runs, stage));
-        Self { runs: runs.len(), stages: stages.collect() }
+    /// Distils finished runs. Each has the same say in each stage that it reached, however long
+    /// it stayed there.
+    pub fn learn<'a>(runs: impl IntoIterator<Item = &'a Outcome>) -> Self {
+        let runs: Vec<&Outcome> = runs.into_iter().collect();
+        let tallies: Vec<&Tallies> = runs.iter().map(|run| &run.tallies).collect();
+        let stages = (0..Tallies::STAGES.len()).filter_map(|stage| Stage::learn(&tallies, stage));
+        let mut by_shape: BTreeMap<_, Vec<&Network>> = BTreeMap::new();
+        // Weights that were fitted to a data set would carry its rows into another run's test.
+        for Outcome { network, .. } in runs.iter().filter(|run| run.spec.training_rows.is_none()) {
+            by_shape.entry((network.inputs(), network.outputs())).or_default().push(network);
+        }
+        let founders =
+            by_shape.into_iter().map(|(shape, winners)| FounderWeights::learn(shape, &winners));
+        Self { runs: runs.len(), stages: stages.collect(), founders: founders.collect() }
     }
 
     /// Finds a value that is out of range.
     pub fn check(&self) -> Result<(), Error> {
         let ordered = self.stages.is_sorted_by(|a, b| a.from_generation < b.from_generation);
         Error::unless(ordered, "prior.stages", "must begin at rising generations")?;
+        let mut weights = self.founders.iter().flat_map(|shape| &shape.edges);
+        let bounded =
+            weights.all(|edge| edge.mean.abs() + edge.spread.abs() <= 3.0 * f64::from(MAX_WEIGHT));
+        Error::unless(bounded, "prior.founders", "must hold weights that a network can have")?;
         self.stages.iter().try_for_each(|stage| {
             let shares = stage.odds.values().all(|odds| (0.0..=1.0).contains(odds));
             Error::unless(shares, "prior.stages.odds", "must be from 0 to 1")?;
             let sizes = stage.steps.values().all(|step| (1e-9..=1e6).contains(step));
             Error::unless(sizes, "prior.stages.steps", "must be from 1e-9 to 1e6")
         })
+    }
+
+    /// Draws a founder's weights again, where this prior knows the task's shape and the edge.
+    pub(crate) fn guide(&self, founder: &mut Network, rng: &mut Stream) {
+        let shape = (founder.inputs(), founder.outputs());
+        let known = self.founders.iter().filter(|known| (known.inputs, known.outputs) == shape);
+        for range in known.flat_map(|known| &known.edges) {
+            let place =
+                founder.edges().binary_search_by_key(&(range.to, range.from), |e| (e.to, e.from));
+            if let Ok(index) = place {
+                founder.set_weight(index, range.mean as f32 + range.spread as f32 * bell(rng));
+            }
+        }
     }
 
     pub(super) fn stage_at(&self, age: u64) -> Option<&Stage> {
@@ -72,12 +132,11 @@ impl Stage {
                 sum[2] += credited_log_step / whole.credit;
             }
         }
-        let worth =
-            |&[cost, credit, _]: &[f64; 3]| libm::pow((credit + 0.02) / (cost + 0.02), 1.0_f64);
+        // The 0.02 keeps an operator that was hardly tried near the average.
+        let worth = |&[cost, credit, _]: &[f64; 3]| (credit + 0.02) / (cost + 0.02);
         let total: f64 = sums.values().map(worth).sum();
-        let stepping = sums
-            .iter()
-            .filter(|(operator, sum)| operator.moves_weights() && sum[1] > 0.0 && 1.0_f64 > 0.);
+        let stepping =
+            sums.iter().filter(|(operator, sum)| operator.moves_weights() && sum[1] > 0.0);
         (!sums.is_empty()).then(|| Self {
             from_generation: Tallies::STAGES[stage],
             odds: sums
@@ -90,6 +149,29 @@ impl Stage {
                 })
                 .collect(),
         })
+    }
+}
+
+impl FounderWeights {
+    fn learn((inputs, outputs): (usize, usize), winners: &[&Network]) -> Self {
+        let mut sums: BTreeMap<_, (f64, f64)> = BTreeMap::new();
+        for (winner, edge) in
+            winners.iter().flat_map(|w| w.edges().iter().map(move |edge| (w, edge)))
+        {
+            let direct = edge.from < winner.bias() || edge.from == edge.to;
+            if direct && winner.role(edge.to) != Role::Hidden {
+                let (weight, sum) =
+                    (f64::from(edge.weight), sums.entry((edge.to, edge.from)).or_default());
+                *sum = (sum.0 + weight, sum.1 + weight * weight);
+            }
+        }
+        let count = winners.len() as f64;
+        let edges = sums.into_iter().map(|((to, from), (sum, squares))| {
+            let mean = sum / count;
+            let spread = (squares / count - mean * mean).max(0.0).sqrt();
+            WeightRange { from, to, mean: readable(mean), spread: readable(spread) }
+        });
+        Self { inputs, outputs, edges: edges.collect() }
     }
 }
 

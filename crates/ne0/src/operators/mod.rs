@@ -29,8 +29,7 @@ pub enum Operator {
     Graft,
     /// Adds a random step to every weight.
     Shake,
-    /// Adds a random step to every weight into one node.
-    ShakeNode,
+
     /// Multiplies the weights into one node by one factor.
     Scale,
     /// Moves all weights along a random blend of the steps that lately improved the best network.
@@ -59,7 +58,7 @@ impl Operator {
             Self::ModifyActivation => "Act",
             Self::Graft => "Graft",
             Self::Shake => "Shake",
-            Self::ShakeNode => "ShakeNode",
+
             Self::Scale => "Scale",
             Self::Follow => "Follow",
         }
@@ -67,10 +66,7 @@ impl Operator {
 
     /// Whether it leaves the structure as it is, and takes a step of some size.
     pub(crate) fn moves_weights(self) -> bool {
-        matches!(
-            self,
-            Self::ModifyWeight | Self::Shake | Self::ShakeNode | Self::Scale | Self::Follow
-        )
+        matches!(self, Self::ModifyWeight | Self::Shake | Self::Scale | Self::Follow)
     }
 }
 
@@ -97,7 +93,7 @@ impl Mutation<'_> {
             Operator::ModifyActivation => self.modify_activation(),
             Operator::Graft => self.graft(),
             Operator::Shake => self.shake(),
-            Operator::ShakeNode => self.shake_node(),
+
             Operator::Scale => self.scale(),
             Operator::Follow => self.follow(),
         }

@@ -68,7 +68,7 @@ impl Mutation<'_> {
         self.config.weight_range * signed(self.rng)
     }
 
-    pub(super) fn any_edge(&mut self) -> Option<usize> {
+    fn any_edge(&mut self) -> Option<usize> {
         let count = self.network.edges().len();
         (count > 0).then(|| self.rng.random_range(0..count))
     }
@@ -92,7 +92,7 @@ impl Mutation<'_> {
     }
 
     /// Whether `node` is `other` or lies downstream of it.
-    pub(super) fn depends_on(&self, node: NodeId, other: NodeId) -> bool {
+    fn depends_on(&self, node: NodeId, other: NodeId) -> bool {
         let bias = self.network.bias();
         if node <= bias {
             return false;

@@ -4,7 +4,7 @@ mod history;
 mod lineage;
 mod tallies;
 
-use ann_graph::{Network, Score};
+use ann_graph::{Network, Score, Spec};
 use serde::{Deserialize, Serialize};
 
 pub use history::Generation;
@@ -19,6 +19,8 @@ use crate::StopReason;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Outcome {
+    /// What the task declared.
+    pub spec: Spec,
     /// The best network so far, without the parts that reach no output.
     pub network: Network,
     /// Its fitness. On a noisy task that has run to its end, the mean over fresh seeds.

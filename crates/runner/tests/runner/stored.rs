@@ -35,7 +35,7 @@ fn write_the_fixtures() {
     for name in ["checkpoint.bin", "config.toml", "model.json"] {
         fs::copy(directory.path().join(name), fixture(name)).unwrap();
     }
-    write_prior(&Prior::learn([&record.outcome.tallies]), &fixture("prior.json")).unwrap();
+    write_prior(&Prior::learn([&record.outcome]), &fixture("prior.json")).unwrap();
 }
 
 #[test]

@@ -92,9 +92,9 @@ impl Dataset {
 
 impl Task for Dataset {
     fn spec(&self) -> Spec {
-        let Part { inputs, targets, .. } = &self.training;
+        let Part { inputs, targets, labels } = &self.training;
         let spec = Spec::new(inputs.width(), targets.width(), Goal::Minimise);
-        Spec { training_rows: Some(inputs.len()), ..spec }
+        Spec { training_rows: Some(inputs.len()), classes: labels.is_some(), ..spec }
     }
 
     fn score(&self, network: &mut Evaluator, _seed: u64) -> Result<Score, TaskError> {

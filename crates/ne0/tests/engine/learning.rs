@@ -1,0 +1,64 @@
+use ann_graph::{Evaluator, Goal::*, Task};
+use ne0::{Choice, Config, Operator::*, Outcome, Prior, Stage, WeightsFirst};
+use tasks::{DoublePole, Xor};
+
+use crate::{custom, lasting, run};
+
+fn with_prior(mut config: Config, prior: Prior) -> Config {
+    config.choice = Choice::Learned { floor: 0.2, prior: Some(prior) };
+    config
+}
+
+#[test]
+fn evidence_overrules_a_wrong_prior_and_the_floor_holds() {
+    // Only weights matter, and there is always more to gain.
+    let task = custom(Maximise, |network: &mut Evaluator, _| {
+        Ok(f64::from(network.settle(&[1e-3, 0.0])?[0]) - 1e6 * network.size().nodes as f64)
+    });
+    let mut config = lasting(Config::adaptive(&task.spec()), 60);
+    (config.operators, config.weights_first) = (vec![Graft, ModifyWeight], WeightsFirst::default());
+    config.restart.patience = 0;
+    let odds = [(Graft, 0.99), (ModifyWeight, 0.01)].into();
+    let stages = vec![Stage { from_generation: 0, odds, steps: [].into() }];
+    let history =
+        run(&task, with_prior(config, Prior { runs: 1, stages, founders: vec![] }), 1).history;
+    assert!((history[1].odds[0] - (0.1 + 0.8 * 0.99)).abs() < 1e-6);
+    assert!(history[60].odds[1] > 0.6, "{:?}", history[60].odds);
+    assert!(history.iter().flat_map(|generation| &generation.odds).all(|&odds| odds >= 0.1));
+}
+
+#[test]
+fn a_prior_changes_with_the_stage_of_the_search() {
+    let task = custom(Maximise, |_, _| Ok(1.0));
+    let mut config = lasting(Config::adaptive(&task.spec()), 20);
+    (config.operators, config.restart.patience) = (vec![Shake, ModifyWeight], 0);
+    let stage = |from_generation, shake| Stage {
+        from_generation,
+        odds: [(Shake, shake), (ModifyWeight, 1.0 - shake)].into(),
+        steps: [].into(),
+    };
+    let prior = Prior { runs: 1, stages: vec![stage(0, 0.9), stage(10, 0.1)], founders: vec![] };
+    let history = run(&task, with_prior(config, prior), 1).history;
+    assert!(history[10].odds[0] > 0.7 && history[11].odds[0] < 0.3);
+}
+
+#[test]
+fn structure_waits_until_weights_have_had_their_turn() {
+    let outcome = run(&Xor, lasting(Config::adaptive(&Xor.spec()), 200), 1);
+    let grafts = |stage| outcome.tallies.sum(|at, _, of| at == stage && of == Graft).tries;
+    assert!(grafts(0) == 0 && grafts(1) > 0);
+}
+
+#[test]
+fn earlier_seeds_of_a_task_make_later_ones_cheaper() {
+    let pole = DoublePole { steps: 500, ..DoublePole::default() };
+    let config = Config::adaptive(&pole.spec());
+    let runs = |config: &Config, seeds: std::ops::Range<u64>| -> Vec<Outcome> {
+        seeds.map(|seed| run(&pole, config.clone(), seed)).collect()
+    };
+    let cost = |runs: &[Outcome]| runs.iter().map(|run| run.evaluations).sum::<u64>();
+    let blind = runs(&config, 0..15);
+    let guided = runs(&with_prior(config, Prior::learn(&blind)), 15..30);
+    assert!(guided.iter().all(|run| run.solved));
+    assert!(3 * cost(&guided) < 2 * cost(&blind), "{} against {}", cost(&guided), cost(&blind));
+}

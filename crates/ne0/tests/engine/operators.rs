@@ -1,0 +1,100 @@
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering::Relaxed},
+};
+
+use ann_graph::{Evaluator, Goal::*, Network, Spec, Task, WeightMutation};
+use ne0::{Choice, Config, Evolution, Mutations, Operator, Operator::*};
+use tasks::Xor;
+
+use crate::{Custom, PRESETS, custom, lasting, product_error, rings, run};
+
+#[test]
+fn operators_fire_at_their_set_rates() {
+    // A reward for a middling size gives every operator something to act on.
+    let task = Custom(Spec::new(4, 3, Minimise), |network: &mut Evaluator, _| {
+        Ok((network.size().nodes.abs_diff(15) * 10 + network.size().edges.abs_diff(30)) as f64)
+    });
+    let outcome = run(&task, lasting(Config::paper(&task.spec()), 1512), 1);
+    for operator in Operator::PAPER {
+        let tries = outcome.tallies.sum(|stage, _, of| stage == 4 && of == operator).tries;
+        // 1,000 generations of 50 children, one mutation each on average, six operators.
+        assert!((tries as f64 / (50_000.0 / 6.0) - 1.0).abs() < 0.05, "{operator:?}: {tries}");
+    }
+    let all = outcome.tallies.sum(|_, _, _| true);
+    assert_eq!(outcome.evaluations, 50 + all.evaluations);
+    assert_eq!(outcome.tallies.sum(|_, _, of| of == AddNode).evaluations, 0);
+}
+
+#[test]
+fn algorithm_2_draws_from_the_previous_operators_row_plus_a_tenth() {
+    let mut config = lasting(Config::paper(&Xor.spec()), 400);
+    config.operators = vec![ModifyWeight, ModifyActivation];
+    config.choice = Choice::Transitions { matrix: vec![vec![f64::NAN, 0.8], vec![0.5, 0.3]] };
+    let tallies = run(&Xor, config, 1).tallies;
+    for (previous, expected) in [(ModifyWeight, 0.1 / 1.0), (ModifyActivation, 0.6 / 1.0)] {
+        let after = tallies.sum(|_, before, _| before == Some(previous)).tries;
+        let weights =
+            tallies.sum(|_, before, of| before == Some(previous) && of == ModifyWeight).tries;
+        assert!((weights as f64 / after as f64 - expected).abs() < 0.03, "{weights} of {after}");
+    }
+}
+
+#[test]
+fn every_candidate_keeps_the_invariants_and_the_limits_when_size_is_rewarded() {
+    for preset in PRESETS {
+        for cycles in [true, false] {
+            let spec = Spec::new(3, 2, Maximise);
+            let mut config = lasting(preset(&spec), 300);
+            (config.max_hidden_nodes, config.max_edges, config.cycles) = (4, 20, cycles);
+            (config.population, config.elites) = (10, config.elites.min(3));
+            let mut evolution = Evolution::new(spec, config, 1).unwrap();
+            while evolution.stopped().is_none() {
+                let scores = evolution.ask().unwrap().into_iter().map(|candidate| {
+                    let network = candidate.network;
+                    let reread: Network =
+                        serde_json::from_value(serde_json::json!(network)).unwrap();
+                    assert_eq!(reread, network);
+                    assert!(network.hidden().len() <= 4 && network.edges().len() <= 20);
+                    assert!(cycles || network.components().iter().all(|group| !group.cyclic));
+                    let size = network.pruned().size();
+                    ((size.nodes + size.edges) as f64).into()
+                });
+                evolution.tell(&scores.collect::<Vec<_>>()).unwrap();
+            }
+            assert_eq!(evolution.outcome().unwrap().network.edges().len(), 20);
+        }
+    }
+}
+
+#[test]
+fn a_penalty_on_edges_gives_a_smaller_network() {
+    let data = rings();
+    let edges = |penalty: f64| {
+        let mut config = lasting(Config::adaptive(&data.spec()), 800);
+        config.penalty.edge = penalty;
+        run(&data, config, 1).history.last().unwrap().live_edges
+    };
+    assert!(edges(0.1) < 0.7 * edges(0.0));
+}
+
+#[test]
+fn a_given_rule_becomes_modify_weight_and_cannot_break_a_weight() {
+    struct HalveOrFail(AtomicUsize);
+    impl WeightMutation for HalveOrFail {
+        fn mutate(&self, weight: f32, rand: &mut dyn FnMut() -> f32) -> f32 {
+            self.0.fetch_add(1, Relaxed);
+            if rand() < 0.0 { weight / 2.0 } else { weight / 0.0 }
+        }
+    }
+    let task = custom(Minimise, |network, _| Ok(product_error(network)));
+    let mut config = lasting(Config::paper(&task.spec()), 30);
+    (config.operators, config.mutations) = (vec![ModifyWeight], Mutations::Chain { more: 0.0 });
+    let rule = Arc::new(HalveOrFail(AtomicUsize::new(0)));
+    let mut evolution = Evolution::new(task.spec(), config, 1).unwrap();
+    evolution.set_weight_mutation(rule.clone());
+    let outcome = evolution.run(&task).unwrap();
+    assert_eq!(rule.0.load(Relaxed), 30 * 50);
+    assert!(outcome.network.edges().iter().all(|edge| edge.weight.abs() <= 0.5));
+    assert!((650..850).contains(&(outcome.evaluations - 50)), "failed halves cost no evaluation");
+}
