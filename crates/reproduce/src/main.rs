@@ -8,6 +8,7 @@ mod comparison;
 mod experience;
 mod figures;
 mod lab;
+mod operators;
 mod output;
 mod plan;
 mod study;

@@ -10,8 +10,8 @@ use serde::{Deserialize, de::DeserializeOwned};
 use toml::{Table, Value};
 
 use crate::{
-    claim::Claim, comparison, experience::Experience, figures::Figures, lab::Lab, output::Output,
-    plan::Plan, transfer::Transfer,
+    claim::Claim, comparison, experience::Experience, figures::Figures, lab::Lab,
+    operators::Operators, output::Output, plan::Plan, transfer::Transfer,
 };
 
 const FOLDER: &str = "experiments";
@@ -29,6 +29,7 @@ enum Kind {
     Figures(Plan, Figures),
     Transfer(Plan, Transfer),
     Experience(Plan, Experience),
+    Operators(Box<Operators>),
     /// The names of other studies, whose claims it joins.
     Collection(Vec<String>),
 }
@@ -80,6 +81,7 @@ impl Study {
             "figures" => with_plan(keys, "figures", Kind::Figures)?,
             "transfer" => with_plan(keys, "transfer", Kind::Transfer)?,
             "experience" => with_plan(keys, "experience", Kind::Experience)?,
+            "operators" => Kind::Operators(keys.try_into()?),
             "collection" => Kind::Collection(keys.try_into::<Collection>()?.studies),
             other => bail!(
                 "there is no kind `{other}`; a study of your own is most likely a `comparison`"
@@ -103,6 +105,7 @@ impl Study {
             Kind::Figures(plan, figures) => figures.run(plan, lab, &mut out),
             Kind::Transfer(plan, transfer) => transfer.run(plan, lab, &mut out),
             Kind::Experience(plan, experience) => experience.run(plan, lab, &mut out),
+            Kind::Operators(operators) => operators.run(lab, &mut out),
             Kind::Collection(_) => {
                 members.into_iter().for_each(|claim| out.claim(claim));
                 Ok(())

@@ -206,3 +206,43 @@ fn experience_and_transfer_change_the_search() {
     assert_eq!(desk.column("random", "seed"), desk.column("guided", "seed"));
     assert_ne!(desk.column("random", "evaluations"), desk.column("guided", "evaluations"));
 }
+
+const OPERATORS: &str = r#"
+kind = "operators"
+title = "Mine"
+method = "a small search"
+runs = 2
+generations = 3
+problems = ["quadratic"]
+held_out = ["sphere"]
+finalists = 2
+tuning_seeds = 2
+fresh_seeds = 3
+search = { population = 60, children = 5, functions = ["tan"] }
+bed = { runs = 2, generations = 10, population = 16 }
+ne0 = { tasks = ["xor"], runs = 2, settings.stop.generations = 5, arms = [{ label = "own" }] }
+"#;
+
+#[test]
+fn the_saved_champion_scores_what_the_study_reports_even_after_an_interruption() {
+    use gp_mutator::{BedSettings, Benchmark, TestBed};
+
+    let desk = Desk::new();
+    let printed = desk.study(OPERATORS, &[]).unwrap();
+    let champion = fs::read_to_string(desk.path("mine/champion.txt")).unwrap();
+    let settings = BedSettings { runs: 2, generations: 10, population: 16, ..Default::default() };
+    let bed = TestBed::new(settings, vec![Benchmark::Quadratic.problem()]).unwrap();
+    let total = |text: &str| -> f64 {
+        (1000..1003).map(|seed| bed.errors(&text.parse().unwrap(), seed)[0]).sum()
+    };
+    let verdict = printed.lines().find(|line| line.contains("champion beats creep  ")).unwrap();
+    let stated: f64 = verdict.split(['|', '[']).nth(3).unwrap().trim().parse().unwrap();
+    assert!((stated - total(&champion) / total("WEIGHT + RAND")).abs() < 0.006, "{verdict}");
+    assert_ne!(desk.column("evolved", "fitness"), desk.column("own", "fitness"));
+
+    desk.cache().iter().step_by(2).for_each(|(path, _)| fs::remove_file(path).unwrap());
+    assert_eq!(desk.study(OPERATORS, &[]).unwrap(), printed);
+
+    let error = desk.study(&OPERATORS.replace("sphere", "quadratic"), &[]).unwrap_err();
+    assert!(error.contains("quadratic is among both"), "{error}");
+}

@@ -1,0 +1,64 @@
+//! The operators that people write by hand.
+
+use std::ops::Range;
+
+use anyhow::Result;
+use gp_mutator::Formula;
+
+use super::arena::{Arena, Trial, lowest};
+
+/// A standard normal number, by Box and Muller. `ln` and `sqrt` take magnitudes.
+const NORMAL: &str = "(sqrt(2 * ln(RAND)) * cos(PI * RAND))";
+const CAUCHY: &str = "tan(PI * RAND)";
+
+/// Each is about √2 times the last.
+const SCALES: [f32; 14] =
+    [0.018, 0.025, 0.035, 0.05, 0.07, 0.1, 0.14, 0.2, 0.28, 0.4, 0.56, 0.8, 1.1, 1.6];
+
+pub(super) fn creep() -> Formula {
+    formula("WEIGHT + RAND")
+}
+
+pub(super) fn replacing() -> Formula {
+    formula("6 * RAND")
+}
+
+/// Each kind of step at the scale that does best on `seeds`.
+pub(super) fn tuned(arena: &Arena, seeds: Range<u64>) -> Result<Vec<(String, Formula)>> {
+    // Mantegna's step, whose tails are those of a Lévy-stable law of index 1.5.
+    let levy = format!("({NORMAL} / exp(ln{NORMAL} / 1.5))");
+    let tune = |(name, step): (&str, &str)| {
+        let scaled = |scale| {
+            (format!("{name}, scale {scale}"), formula(&format!("WEIGHT + {scale} * {step}")))
+        };
+        let mut trials = arena.trials(SCALES.map(scaled), seeds.clone())?;
+        let best = trials.swap_remove(lowest(trials.iter().map(Trial::mean)));
+        Ok((best.label, best.formula))
+    };
+    let steps = [("Uniform", "RAND"), ("Gaussian", NORMAL), ("Cauchy", CAUCHY), ("Lévy", &levy)];
+    steps.into_iter().map(tune).collect()
+}
+
+fn formula(text: &str) -> Formula {
+    text.parse().expect("a baseline is well formed")
+}
+
+#[cfg(test)]
+mod tests {
+    use analysis::quantile;
+
+    use super::{super::distributions::steps_at, *};
+
+    #[test]
+    fn steps_have_their_textbook_quantiles() {
+        for (step, quartile, decile) in [(NORMAL, 0.6745, 1.2816), (CAUCHY, 1.0, 3.0777)] {
+            let steps = steps_at(&formula(step), 0.0, 100_000);
+            for (q, expected) in [(0.25, -quartile), (0.75, quartile), (0.9, decile)] {
+                assert!(
+                    (quantile(&steps, q).unwrap() / expected - 1.0).abs() < 0.03,
+                    "{step} at {q}"
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! The paper's Tables 3 and 4 beside ours, and its claims.
+
+use analysis::{Estimate, Summary};
+use anyhow::Result;
+use gp_mutator::Formula;
+use report::{Table, number};
+use serde::Deserialize;
+
+use super::{
+    Operators,
+    arena::{Arena, Trial, paired_ratio},
+    contest::{Contest, versus},
+    search::Winner,
+};
+use crate::{
+    claim::{Claim, Rule},
+    output::Output,
+};
+
+/// What the paper printed.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Paper {
+    table3: Table3,
+    table4: Vec<Printed>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Table3 {
+    creep: f64,
+    replacing: f64,
+    average_evolved: f64,
+    best_evolved: f64,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Printed {
+    operator: Formula,
+    fitness: f64,
+}
+
+impl Paper {
+    /// Table 4's operators, best first.
+    pub(super) fn operators(&self) -> impl Iterator<Item = (String, Formula)> {
+        let named =
+            |(run, row): (usize, &Printed)| (format!("Paper's {run}"), row.operator.clone());
+        (1..).zip(&self.table4).map(named)
+    }
+
+    pub(super) fn present(
+        &self,
+        study: &Operators,
+        arena: &Arena,
+        winners: &[Winner],
+        contest: &Contest,
+        out: &mut Output,
+    ) -> Result<()> {
+        out.heading("The paper's Table 3");
+        out.table(&self.table3(study, winners, contest));
+
+        out.heading("The paper's Table 4 on this test bed");
+        let trials = arena.trials(self.operators(), study.fresh())?;
+        let mut table = Table::new([
+            "Run",
+            "The paper's operator",
+            "The paper's fitness",
+            "On fresh seeds",
+            "Error ÷ creep's",
+            "p",
+        ]);
+        for (run, (trial, printed)) in (1..).zip(trials.iter().zip(&self.table4)) {
+            let fitnesses = [printed.fitness, study.fitness(trial)].map(number);
+            let names = [run.to_string(), trial.formula.to_string()];
+            table.row([names, fitnesses, versus(trial, &contest.creep)].concat());
+        }
+        out.table(&table);
+
+        claims(winners, contest).into_iter().for_each(|claim| out.claim(claim));
+        Ok(())
+    }
+
+    fn table3(&self, study: &Operators, winners: &[Winner], contest: &Contest) -> Table {
+        let searched: Vec<_> = winners.iter().map(|winner| winner.individual.fitness).collect();
+        let fresh: Vec<_> = contest.evolved.iter().map(|trial| study.fitness(trial)).collect();
+        let [searched, fresh] = [searched, fresh].map(|fitnesses| Summary::of(&fitnesses));
+        let [creep, replacing, champion] = [&contest.creep, &contest.replacing, contest.champion()]
+            .map(|trial| Some(study.fitness(trial)));
+        let paper = &self.table3;
+        let mut table = Table::new(["Fitness of", "The paper", "In the search", "On fresh seeds"]);
+        for (name, figures) in [
+            ("Creep", [Some(paper.creep), None, creep]),
+            ("Replacing", [Some(paper.replacing), None, replacing]),
+            (
+                "The average winner",
+                [Some(paper.average_evolved), searched.map(|s| s.mean), fresh.map(|s| s.mean)],
+            ),
+            ("The best winner", [Some(paper.best_evolved), searched.map(|s| s.max), champion]),
+        ] {
+            let cells = figures.map(|figure| figure.map_or("–".into(), number));
+            table.row([name.to_owned()].into_iter().chain(cells));
+        }
+        table
+    }
+}
+
+fn claims(winners: &[Winner], contest: &Contest) -> [Claim; 3] {
+    let over_creep = |trial: &Trial| trial.mean() / contest.creep.mean();
+    let ratios: Vec<_> = contest.evolved.iter().map(over_creep).collect();
+    let ends = |winner: &Winner| (winner.history[0], winner.history[winner.history.len() - 1]);
+    let (first, last): (Vec<_>, Vec<_>) = winners.iter().map(ends).unzip();
+    [
+        Claim {
+            claim: "Meuth: creep is better than replacing".into(),
+            statistic: "Creep's summed error ÷ replacing's, fresh seeds".into(),
+            estimate: contest.creep.over(&contest.replacing),
+            rule: Rule::Below(1.0),
+        },
+        Claim {
+            claim: "Meuth: creep is still the best operator on average".into(),
+            statistic: "A run's winner's summed error ÷ creep's, fresh seeds, mean of the runs"
+                .into(),
+            estimate: Estimate::mean(&ratios),
+            rule: Rule::Above(1.0),
+        },
+        Claim {
+            claim: "Meuth: the best fitness does not climb much".into(),
+            statistic: "Mean best fitness, last generation ÷ first".into(),
+            estimate: paired_ratio(&last, &first),
+            rule: Rule::Below(1.1),
+        },
+    ]
+}
