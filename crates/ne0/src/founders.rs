@@ -25,7 +25,7 @@ pub(crate) fn founder(spec: &Spec, config: &Config, rng: &mut Stream) -> Result<
         } else {
             pairs.extend(bias.map(|bias| (bias, output)));
         }
-        pairs.extend(config.founders.self_loops.then_some((output, output)));
+        pairs.extend(config.self_loops.then_some((output, output)));
     }
     Error::unless(
         config.founders.hidden_nodes <= config.max_hidden_nodes,
@@ -38,7 +38,8 @@ pub(crate) fn founder(spec: &Spec, config: &Config, rng: &mut Stream) -> Result<
         let reach = if config.founders.connected { inputs.len() } else { FEW_INPUTS };
         let sources: Vec<_> = inputs.sample(rng, reach).copied().chain(bias).collect();
         pairs.extend(sources.into_iter().map(|source| (source, node)));
-        pairs.extend(outputs.iter().map(|&output| (node, output)));
+        pairs.extend(config.self_loops.then_some((node, node)));
+pairs.extend(outputs.iter().map(|&output| (node, output)));
     }
     Error::unless(pairs.len() <= config.max_edges, "max_edges", TOO_SMALL)?;
     for (from, to) in pairs {

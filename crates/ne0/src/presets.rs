@@ -21,7 +21,7 @@ impl Config {
             weight_range: 0.5,
             adapt_steps: false,
             bias: false,
-            cycles: true,
+            cycles: true, self_loops: false,
 
             output_activation: Linear,
             hidden_activation: Sigmoid,
@@ -31,7 +31,7 @@ impl Config {
             max_hidden_nodes: 10_000,
             max_edges: pairs.saturating_add(100_000),
             validation: false,
-            founders: Founders { connected: true, self_loops: false, hidden_nodes: 0 },
+            founders: Founders { connected: true, hidden_nodes: 0 },
             weights_first: WeightsFirst::default(),
             mutations: Mutations::Draws { probability: 1.0 / pairs as f64 },
             choice: Choice::Uniform,
@@ -75,7 +75,7 @@ impl Config {
             max_hidden_nodes: 100,
             max_edges: weights.saturating_add(1_000),
             validation: true,
-            founders: Founders { self_loops: spec.memory, ..paper.founders },
+            
             weights_first: WeightsFirst { generations: 18, patience: 10 },
             mutations: Mutations::Chain { more: 0.05 },
             choice: Choice::Learned { floor: 0.2, prior: None },
@@ -83,7 +83,8 @@ impl Config {
             stop: Stop { generations: None, evaluations: Some(200_000), ..paper.stop },
             ..paper
         };
-        match spec.training_rows {
+        let general = if spec.memory { general.with_memory() } else { general };
+match spec.training_rows {
             Some(rows) => general.for_data(rows.max(1), spec.classes),
             // Noise hides stagnation, and makes each elite cost an evaluation a generation.
             None if spec.noisy => Self {
@@ -94,6 +95,14 @@ impl Config {
             },
             None => general,
         }
+    }
+
+    /// A node that feeds itself stays stable at any weight only if it is bounded, so outputs start
+    /// as Tanh. Modify Activation frees those that must go past ±1.
+    fn with_memory(mut self) -> Self {
+        self.activations.push(Linear);
+        self.operators.push(ModifyActivation);
+        Self { self_loops: true, output_activation: Tanh, ..self }
     }
 
     /// On a data set the danger is fitting noise. Networks start sparse, pay for their size, and
@@ -116,7 +125,7 @@ impl Config {
                 Scale,
                 Follow,
             ],
-            founders: Founders { connected: false, self_loops: false, hidden_nodes: 6 },
+            founders: Founders { connected: false, hidden_nodes: 6 },
             hidden_activation: Relu,
             weights_first: WeightsFirst::default(),
             penalty: Penalty {

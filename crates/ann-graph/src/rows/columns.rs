@@ -118,11 +118,9 @@ impl Columns {
         }
         self.of_units.resize_with(program.units.len(), Column::default);
         PLAN.with_borrow_mut(|plan| {
-            plan.prepare(program, |unit| self.of_units[unit].0.is_none());
+            plan.prepare(program, rows.bands().len(), |unit| self.of_units[unit].0.is_none());
             dispatch!(rows.level, simd => plan.run(simd, program, rows, self));
-            for (unit, blocks) in plan.results() {
-                self.of_units[unit] = Column::exchange(blocks);
-            }
+            plan.deliver(|unit, blocks| self.of_units[unit] = Column::exchange(blocks));
         });
         Outputs::new(self, program.output_units(), rows.len)
     }

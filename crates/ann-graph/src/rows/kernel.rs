@@ -15,136 +15,111 @@ const ACCUMULATORS: usize = 8;
 /// Which units to compute, and the buffers to do it in. Each thread reuses one.
 #[derive(Default)]
 pub(super) struct Plan {
-    /// The groups to compute, in order, and their units.
+    /// The groups to compute, in order.
     groups: Vec<Group>,
-    computed: Vec<usize>,
-    /// Unchanged units that the computed ones read.
-    borrowed: Vec<usize>,
     is_computed: Vec<bool>,
-    is_borrowed: Vec<bool>,
-    /// Each unit's values in the rows at hand.
-    values: Vec<Block>,
+    /// The new column of each unit that is computed.
+    columns: Vec<Vec<Block>>,
     /// For the units of a cycle, the sum over their inputs, which is the same in every sweep.
     heads: Vec<Block>,
-    /// The new column of each computed unit.
-    columns: Vec<Vec<Block>>,
+}
+
+/// The 128 rows at hand, and where their values are found.
+#[derive(Clone, Copy)]
+struct Band<'a, S> {
+    simd: S,
+    program: &'a Program,
+    index: usize,
+    inputs: &'a [Block],
+    kept: &'a Columns,
 }
 
 impl Plan {
     /// Selects the units that are `missing` and everything downstream of them.
-    pub(super) fn prepare(&mut self, program: &Program, missing: impl Fn(usize) -> bool) {
+    pub(super) fn prepare(&mut self, program: &Program, bands: usize, missing: impl Fn(usize) -> bool) {
         let (count, base) = (program.units.len(), program.first_unit_slot());
-        let sources = |unit: usize| {
-            let links = program.links_from_units(program.units[unit]);
-            links.iter().map(move |link| link.slot as usize - base)
-        };
         self.groups.clear();
-        self.computed.clear();
-        self.borrowed.clear();
-        for flags in [&mut self.is_computed, &mut self.is_borrowed] {
-            flags.clear();
-            flags.resize(count, false);
+        self.is_computed.clear();
+        self.is_computed.resize(count, false);
+        if self.columns.len() < count {
+            self.columns.resize_with(count, Vec::new);
+            self.heads.resize(count, Block::ZERO);
         }
         for &group in &program.groups {
-            let stale = |unit| missing(unit) || sources(unit).any(|from| self.is_computed[from]);
-            if !group.units().any(stale) {
-                continue;
-            }
-            self.groups.push(group);
-            self.computed.extend(group.units());
-            self.is_computed[group.units()].fill(true);
-            for source in group.units().flat_map(sources) {
-                if !self.is_computed[source] && !self.is_borrowed[source] {
-                    self.is_borrowed[source] = true;
-                    self.borrowed.push(source);
+            let stale = |unit: usize| {
+                let mut links = program.links_from_units(program.units[unit]).iter();
+                missing(unit) || links.any(|link| self.is_computed[link.slot as usize - base])
+            };
+            if group.units().any(stale) {
+                self.groups.push(group);
+                for unit in group.units() {
+                    self.is_computed[unit] = true;
+                    self.columns[unit].resize(bands, Block::ZERO);
                 }
             }
-        }
-        if self.values.len() < count {
-            self.values.resize(count, Block::ZERO);
-            self.heads.resize(count, Block::ZERO);
-            self.columns.resize_with(count, Vec::new);
         }
     }
 
     /// Computes the selected units, 128 rows at a time.
     #[inline(always)]
     pub(super) fn run<S: Simd>(&mut self, simd: S, program: &Program, rows: &Rows, kept: &Columns) {
-        for column in &mut self.columns[..self.computed.len()] {
-            column.resize(rows.bands().len(), Block::ZERO);
-        }
-        for (band, inputs) in rows.bands().enumerate() {
-            for &unit in &self.borrowed {
-                self.values[unit].copy(simd, &kept.blocks(unit)[band]);
-            }
-            for group in &self.groups {
-                if group.cyclic {
-                    settle_cycle(simd, program, *group, inputs, &mut self.values, &mut self.heads);
-                } else {
-                    let index = group.units().start;
-                    let unit = program.units[index];
-                    let (own, head) = (program.links_from_inputs(unit), &Block::ZERO);
-                    fire(simd, program, index, head, own, inputs, &mut self.values);
+        for (index, inputs) in rows.bands().enumerate() {
+            let band = Band { simd, program, index, inputs, kept };
+            for next in 0..self.groups.len() {
+                match self.groups[next] {
+                    group if group.cyclic => self.settle_cycle(band, group),
+                    group => self.fire::<S, false>(band, group.units().start),
                 }
             }
-            for (column, &unit) in self.columns.iter_mut().zip(&self.computed) {
-                column[band].copy(simd, &self.values[unit]);
+        }
+    }
+
+    /// Hands over each computed unit's new column.
+    pub(super) fn deliver(&mut self, mut take: impl FnMut(usize, &mut Vec<Block>)) {
+        for unit in self.groups.iter().flat_map(|group| group.units()) {
+            take(unit, &mut self.columns[unit]);
+        }
+    }
+
+    /// Inputs have the lowest IDs and so come first in every sum. That part is taken once, and each
+    /// sweep goes on from it, which changes no bit.
+    #[inline(always)]
+    fn settle_cycle<S: Simd>(&mut self, band: Band<'_, S>, group: Group) {
+        for index in group.units() {
+            let unit = band.program.units[index];
+            for offset in (0..BLOCK_ROWS).step_by(Sums::<S>::ROWS) {
+let mut sums = Sums::load(band.simd, &Block::ZERO, offset);
+                sums.add(unit.activation, band.program.links_from_inputs(unit), |slot| &band.inputs[slot]);
+                sums.store(&mut self.heads[index]);
+                Sums::load(band.simd, &Block::ZERO, offset).store(&mut self.columns[index][band.index]);
+            }
+        }
+        for _ in 0..group.sweeps() {
+            for index in group.units() {
+                self.fire::<S, true>(band, index);
             }
         }
     }
 
-    /// Each computed unit with its new column.
-    pub(super) fn results(&mut self) -> impl Iterator<Item = (usize, &mut Vec<Block>)> {
-        self.computed.iter().copied().zip(&mut self.columns)
-    }
-}
-
-/// Inputs have the lowest IDs and so come first in every sum. That part is taken once, and each
-/// sweep goes on from it, which changes no bit.
-#[inline(always)]
-fn settle_cycle<S: Simd>(
-    simd: S,
-    program: &Program,
-    group: Group,
-    inputs: &[Block],
-    values: &mut [Block],
-    heads: &mut [Block],
-) {
-    for index in group.units() {
-        let unit = program.units[index];
+    /// Computes one unit, from nothing or from the head of its sum.
+    #[inline(always)]
+    fn fire<S: Simd, const FROM_HEAD: bool>(&mut self, band: Band<'_, S>, index: usize) {
+        let unit = band.program.units[index];
         for offset in (0..BLOCK_ROWS).step_by(Sums::<S>::ROWS) {
-            let mut sums = Sums::load(simd, &Block::ZERO, offset);
-            sums.add(unit.activation, program.links_from_inputs(unit), inputs, 0);
-            sums.store(&mut heads[index]);
+            let start = if FROM_HEAD { &self.heads[index] } else { &Block::ZERO };
+            let mut sums = Sums::load(band.simd, start, offset);
+            if !FROM_HEAD {
+                sums.add(unit.activation, band.program.links_from_inputs(unit), |slot| &band.inputs[slot]);
+            }
+            sums.add(unit.activation, band.program.links_from_units(unit), |slot| {
+                let source = slot - band.inputs.len();
+                let column = if self.is_computed[source] { &self.columns[source] } else { band.kept.blocks(source) };
+                &column[band.index]
+            });
+            sums.store(&mut self.columns[index][band.index]);
         }
-        values[index].copy(simd, &Block::ZERO);
+        activate(unit.activation, &mut self.columns[index][band.index]);
     }
-    for _ in 0..group.sweeps() {
-        for index in group.units() {
-            fire(simd, program, index, &heads[index], &[], inputs, values);
-        }
-    }
-}
-
-/// Computes one unit: `head`, plus the given links from inputs, plus its links from other units.
-#[inline(always)]
-fn fire<S: Simd>(
-    simd: S,
-    program: &Program,
-    index: usize,
-    head: &Block,
-    from_inputs: &[Link],
-    inputs: &[Block],
-    values: &mut [Block],
-) {
-    let unit = program.units[index];
-    for offset in (0..BLOCK_ROWS).step_by(Sums::<S>::ROWS) {
-        let mut sums = Sums::load(simd, head, offset);
-        sums.add(unit.activation, from_inputs, inputs, 0);
-        sums.add(unit.activation, program.links_from_units(unit), values, inputs.len());
-        sums.store(&mut values[index]);
-    }
-    activate(unit.activation, &mut values[index]);
 }
 
 /// [`Activation::apply`] on a block. Each arm is a loop over a known function, which vectorises.
@@ -179,22 +154,20 @@ impl<S: Simd> Sums<S> {
         Self { simd, offset, vectors }
     }
 
-    /// Adds each link's term. `sources` begins at `first_slot`. There is no fused multiply-add,
-    /// because not every processor has one and it rounds differently.
+    /// Adds each link's term. There is no fused multiply-add, because not every processor has one
+    /// and it rounds differently.
     #[inline(always)]
-    fn add(&mut self, of: Activation, links: &[Link], sources: &[Block], first_slot: usize) {
+    fn add<'a>(&mut self, of: Activation, links: &[Link], source: impl Fn(usize) -> &'a Block) {
         if of == Activation::Gaussian {
             for link in links {
-                let x =
-                    Self::load(self.simd, &sources[link.slot as usize - first_slot], self.offset);
+                let x = Self::load(self.simd, source(link.slot as usize), self.offset);
                 for (sum, x) in self.vectors.iter_mut().zip(x.vectors) {
                     *sum += (x - link.weight) * (x - link.weight);
                 }
             }
         } else {
             for link in links {
-                let x =
-                    Self::load(self.simd, &sources[link.slot as usize - first_slot], self.offset);
+                let x = Self::load(self.simd, source(link.slot as usize), self.offset);
                 for (sum, x) in self.vectors.iter_mut().zip(x.vectors) {
                     *sum += x * link.weight;
                 }
@@ -207,16 +180,6 @@ impl<S: Simd> Sums<S> {
         let chunks = block.0[self.offset..][..Self::ROWS].chunks_exact_mut(S::f32s::LEN);
         for (vector, chunk) in self.vectors.iter().zip(chunks) {
             vector.store_slice(chunk);
-        }
-    }
-}
-
-impl Block {
-    /// An assignment would call the C library, which costs more than the copy.
-    #[inline(always)]
-    fn copy<S: Simd>(&mut self, simd: S, source: &Self) {
-        for offset in (0..BLOCK_ROWS).step_by(Sums::<S>::ROWS) {
-            Sums::load(simd, source, offset).store(self);
         }
     }
 }

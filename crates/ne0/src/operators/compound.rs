@@ -5,7 +5,7 @@ use ann_graph::maths;
 use rand::{RngExt, seq::IndexedRandom};
 
 use super::Mutation;
-use crate::random::bell;
+use crate::random::{bell, signed};
 
 /// A grafted node speaks softly at first, so that it seldom ruins what is there.
 const GRAFT_VOICE: f32 = 0.4;
@@ -13,7 +13,7 @@ const GRAFT_VOICE: f32 = 0.4;
 impl Mutation<'_> {
     pub(super) fn graft(&mut self) -> Option<()> {
         let sources = self.rng.random_range(3..=4);
-        self.has_room(1, sources + 2).then_some(())?;
+        self.has_room(1, sources + 2 + usize::from(self.config.self_loops)).then_some(())?;
         let output = self.network.output(self.rng.random_range(0..self.network.outputs()));
         let node = self.network.add_node(*self.config.activations.choose(self.rng)?).ok()?;
         for _ in 0..sources {
@@ -26,7 +26,11 @@ impl Mutation<'_> {
             let weight = self.new_weight();
             self.network.add_edge(self.network.bias(), node, weight).ok()?;
         }
-        let weight = GRAFT_VOICE * self.new_weight();
+        if self.config.self_loops {
+// Within ±1 a memory fades instead of blowing up.
+self.network.add_edge(node, node, signed(self.rng)).ok()?;
+}
+let weight = GRAFT_VOICE * self.new_weight();
         self.network.add_edge(node, output, weight).ok()
     }
 
