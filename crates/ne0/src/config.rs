@@ -34,8 +34,8 @@ pub struct Config {
     /// Whether a new edge may close a cycle.
     pub cycles: bool,
     /// Whether founders' nodes and grafted ones come with an edge to themselves, as a memory.
-pub self_loops: bool,
-/// The outputs' first activation.
+    pub self_loops: bool,
+    /// The outputs' first activation.
     pub output_activation: Activation,
     /// The activation of a founder's hidden nodes, and of those that Add Node makes.
     pub hidden_activation: Activation,
@@ -73,7 +73,7 @@ pub self_loops: bool,
 pub struct Founders {
     /// Whether every input is joined to every output. Otherwise each output has only the bias.
     pub connected: bool,
-    
+
     /// Hidden nodes that feed every output, and read all inputs or, if not `connected`, three.
     pub hidden_nodes: usize,
 }

@@ -39,7 +39,7 @@ pub(crate) fn founder(spec: &Spec, config: &Config, rng: &mut Stream) -> Result<
         let sources: Vec<_> = inputs.sample(rng, reach).copied().chain(bias).collect();
         pairs.extend(sources.into_iter().map(|source| (source, node)));
         pairs.extend(config.self_loops.then_some((node, node)));
-pairs.extend(outputs.iter().map(|&output| (node, output)));
+        pairs.extend(outputs.iter().map(|&output| (node, output)));
     }
     Error::unless(pairs.len() <= config.max_edges, "max_edges", TOO_SMALL)?;
     for (from, to) in pairs {

@@ -21,7 +21,8 @@ impl Config {
             weight_range: 0.5,
             adapt_steps: false,
             bias: false,
-            cycles: true, self_loops: false,
+            cycles: true,
+            self_loops: false,
 
             output_activation: Linear,
             hidden_activation: Sigmoid,
@@ -75,7 +76,7 @@ impl Config {
             max_hidden_nodes: 100,
             max_edges: weights.saturating_add(1_000),
             validation: true,
-            
+
             weights_first: WeightsFirst { generations: 18, patience: 10 },
             mutations: Mutations::Chain { more: 0.05 },
             choice: Choice::Learned { floor: 0.2, prior: None },
@@ -84,7 +85,7 @@ impl Config {
             ..paper
         };
         let general = if spec.memory { general.with_memory() } else { general };
-match spec.training_rows {
+        match spec.training_rows {
             Some(rows) => general.for_data(rows.max(1), spec.classes),
             // Noise hides stagnation, and makes each elite cost an evaluation a generation.
             None if spec.noisy => Self {

@@ -36,7 +36,12 @@ struct Band<'a, S> {
 
 impl Plan {
     /// Selects the units that are `missing` and everything downstream of them.
-    pub(super) fn prepare(&mut self, program: &Program, bands: usize, missing: impl Fn(usize) -> bool) {
+    pub(super) fn prepare(
+        &mut self,
+        program: &Program,
+        bands: usize,
+        missing: impl Fn(usize) -> bool,
+    ) {
         let (count, base) = (program.units.len(), program.first_unit_slot());
         self.groups.clear();
         self.is_computed.clear();
@@ -88,10 +93,13 @@ impl Plan {
         for index in group.units() {
             let unit = band.program.units[index];
             for offset in (0..BLOCK_ROWS).step_by(Sums::<S>::ROWS) {
-let mut sums = Sums::load(band.simd, &Block::ZERO, offset);
-                sums.add(unit.activation, band.program.links_from_inputs(unit), |slot| &band.inputs[slot]);
+                let mut sums = Sums::load(band.simd, &Block::ZERO, offset);
+                sums.add(unit.activation, band.program.links_from_inputs(unit), |slot| {
+                    &band.inputs[slot]
+                });
                 sums.store(&mut self.heads[index]);
-                Sums::load(band.simd, &Block::ZERO, offset).store(&mut self.columns[index][band.index]);
+                Sums::load(band.simd, &Block::ZERO, offset)
+                    .store(&mut self.columns[index][band.index]);
             }
         }
         for _ in 0..group.sweeps() {
@@ -109,11 +117,17 @@ let mut sums = Sums::load(band.simd, &Block::ZERO, offset);
             let start = if FROM_HEAD { &self.heads[index] } else { &Block::ZERO };
             let mut sums = Sums::load(band.simd, start, offset);
             if !FROM_HEAD {
-                sums.add(unit.activation, band.program.links_from_inputs(unit), |slot| &band.inputs[slot]);
+                sums.add(unit.activation, band.program.links_from_inputs(unit), |slot| {
+                    &band.inputs[slot]
+                });
             }
             sums.add(unit.activation, band.program.links_from_units(unit), |slot| {
                 let source = slot - band.inputs.len();
-                let column = if self.is_computed[source] { &self.columns[source] } else { band.kept.blocks(source) };
+                let column = if self.is_computed[source] {
+                    &self.columns[source]
+                } else {
+                    band.kept.blocks(source)
+                };
                 &column[band.index]
             });
             sums.store(&mut self.columns[index][band.index]);

@@ -27,10 +27,10 @@ impl Mutation<'_> {
             self.network.add_edge(self.network.bias(), node, weight).ok()?;
         }
         if self.config.self_loops {
-// Within ±1 a memory fades instead of blowing up.
-self.network.add_edge(node, node, signed(self.rng)).ok()?;
-}
-let weight = GRAFT_VOICE * self.new_weight();
+            // Within ±1 a memory fades instead of blowing up.
+            self.network.add_edge(node, node, signed(self.rng)).ok()?;
+        }
+        let weight = GRAFT_VOICE * self.new_weight();
         self.network.add_edge(node, output, weight).ok()
     }
 
