@@ -53,14 +53,15 @@ impl Config {
     pub fn adaptive(spec: &Spec) -> Self {
         let paper = Self::paper(spec);
         let weights = spec.inputs.saturating_add(spec.memory.into()).saturating_mul(spec.outputs);
-        let population = (6 * weights.clamp(2, 12)) - 3;
+        // More weights to find take more individuals and more patience.
+let population = 6 * weights.clamp(2, 12) - 3;
         let general = Self {
             population,
             tournament: 4,
             elites: population * 9 / 20,
             distinct: true,
             prune: true,
-            weight_range: 2.5,
+            weight_range: 3.0,
             adapt_steps: true,
             bias: true,
             activations: vec![Sigmoid, Gaussian, Tanh, Relu],
@@ -77,7 +78,7 @@ impl Config {
             max_edges: weights.saturating_add(1_000),
             validation: true,
 
-            weights_first: WeightsFirst { generations: 18, patience: 10 },
+            weights_first: WeightsFirst { generations: 6 * weights.clamp(3, 5) as u64, patience: 10 },
             mutations: Mutations::Chain { more: 0.05 },
             choice: Choice::Learned { floor: 0.2, prior: None },
             restart: Restart { patience: 2 * weights.clamp(5, 35) as u64, gain: 0.02 },
