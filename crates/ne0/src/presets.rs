@@ -54,7 +54,7 @@ impl Config {
         let paper = Self::paper(spec);
         let weights = spec.inputs.saturating_add(spec.memory.into()).saturating_mul(spec.outputs);
         // More weights to find take more individuals and more patience.
-let population = 6 * weights.clamp(2, 12) - 3;
+        let population = 6 * weights.clamp(2, 12) - 3;
         let general = Self {
             population,
             tournament: 4,
@@ -78,7 +78,10 @@ let population = 6 * weights.clamp(2, 12) - 3;
             max_edges: weights.saturating_add(1_000),
             validation: true,
 
-            weights_first: WeightsFirst { generations: 6 * weights.clamp(3, 5) as u64, patience: 10 },
+            weights_first: WeightsFirst {
+                generations: 6 * weights.clamp(3, 5) as u64,
+                patience: 10,
+            },
             mutations: Mutations::Chain { more: 0.05 },
             choice: Choice::Learned { floor: 0.2, prior: None },
             restart: Restart { patience: 2 * weights.clamp(5, 35) as u64, gain: 0.02 },
