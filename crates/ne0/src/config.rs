@@ -26,8 +26,10 @@ pub struct Config {
     pub prune: bool,
     /// New weights are uniform in plus or minus this.
     pub weight_range: f32,
-    /// Whether the sizes of weight steps are learned. Otherwise Modify Weight adds a value that is
-    /// uniform in the weight range, and the other operators' steps are drawn around that size.
+    /// The usual step of Modify Weight and Shake before any learning, in weight ranges.
+    pub first_step: f32,
+    /// Whether the sizes of steps are learned. Otherwise Modify Weight adds a value that is uniform
+    /// in the weight range, as in the paper, and the other operators keep their first step.
     pub adapt_steps: bool,
     /// Whether edges may start at the bias node.
     pub bias: bool,
@@ -217,6 +219,11 @@ impl Config {
         Error::unless(self.noise.duel_every > 0, "noise.duel_every", "must be 1 or more")?;
         let range = self.weight_range > 0.0 && self.weight_range <= ann_graph::MAX_WEIGHT;
         Error::unless(range, "weight_range", "must be above 0 and at most 1e6")?;
+        Error::unless(
+            (1e-6..=1e6).contains(&self.first_step),
+            "first_step",
+            "must be from 1e-6 to 1e6",
+        )?;
         amount("penalty.edge", self.penalty.edge)?;
         amount("penalty.weight", self.penalty.weight)?;
         amount("penalty.floor", self.penalty.floor)?;

@@ -19,6 +19,7 @@ impl Config {
             distinct: false,
             prune: false,
             weight_range: 0.5,
+            first_step: 1.0,
             adapt_steps: false,
             bias: false,
             cycles: true,
@@ -62,6 +63,7 @@ impl Config {
             distinct: true,
             prune: true,
             weight_range: 3.0,
+            first_step: 2.0,
             adapt_steps: true,
             bias: true,
             activations: vec![Sigmoid, Gaussian, Tanh, Relu],
@@ -94,6 +96,7 @@ impl Config {
             // Noise hides stagnation, and makes each elite cost an evaluation a generation.
             None if spec.noisy => Self {
                 elites: population / 6,
+                first_step: 1.0,
                 distinct: false,
                 restart: Restart { patience: 0, ..general.restart },
                 ..general
@@ -119,6 +122,7 @@ impl Config {
             population: 16,
             elites: 4,
             weight_range: 0.8,
+            first_step: 1.0,
             cycles: false,
             activations: vec![Sigmoid, Tanh, Relu],
             operators: vec![

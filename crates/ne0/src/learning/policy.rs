@@ -118,7 +118,7 @@ fn log_step(
     let default = match operator {
         Operator::Follow => 1.0,
         Operator::Scale => 0.5,
-        _ => config.weight_range,
+        _ => config.first_step * config.weight_range,
     };
     let expected = stage.and_then(|stage| stage.steps.get(&operator));
     let expected = maths::ln(expected.map_or(default, |&step| step as f32));

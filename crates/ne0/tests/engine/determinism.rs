@@ -31,7 +31,7 @@ fn seeded_paper_runs_keep_their_bits() {
 fn seeded_adaptive_runs_keep_their_bits() {
     assert_eq!(
         fingerprints(Config::adaptive),
-        "2145037f87cb2d53 e64f5a7175e4b1df 17c7421f9da1ab60 cd951223cb4ca048"
+        "7558e230fefff731 629cee84b0292818 860d491da9f1df53 cd951223cb4ca048"
     );
 }
 
