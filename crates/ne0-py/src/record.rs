@@ -111,9 +111,9 @@ pub(crate) fn write_report(
 
 #[pyfunction]
 pub(crate) fn write_prior(py: Python<'_>, runs: Vec<PyBackedBytes>, path: PathBuf) -> PyResult<()> {
-    let tallies = |run: &PyBackedBytes| Ok(Run::from_bytes(run)?.evolution().outcome()?.tallies);
+    let outcome = |run: &PyBackedBytes| Ok(Run::from_bytes(run)?.evolution().outcome()?);
     let write = || {
-        let prior = Prior::learn(&runs.iter().map(tallies).collect::<Result<Vec<_>, Error>>()?);
+        let prior = Prior::learn(&runs.iter().map(outcome).collect::<Result<Vec<_>, Error>>()?);
         if prior.stages.is_empty() {
             let problem = "no mutation in these runs brought a gain to learn from";
             return Err(Error::Invalid(problem.into()));

@@ -122,6 +122,11 @@ impl Run {
         (stop.generations, stop.evaluations, stop.seconds)
     }
 
+    #[getter]
+    fn target(&self) -> Option<f64> {
+        self.run.settings().engine.stop.target
+    }
+
     fn ask(&mut self, py: Python<'_>) -> PyResult<Vec<(Network, u64)>> {
         let ask = || -> Result<_, Error> {
             self.checkpoint_if_due()?;

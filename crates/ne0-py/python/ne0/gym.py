@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias, Unpack
 
 import gymnasium
 
-from ne0 import spaces
+from ne0 import gym_defaults, spaces
 from ne0._native import Network, Task
 from ne0.evolution import drive_with
 from ne0.options import Options, open_run
@@ -59,9 +60,16 @@ def evolve_gym(
     task = Task.own(
         name, label, inputs, outputs, choice=choice, minimise=False, noisy=True, memory=memory
     )
-    run = open_run(task, options, _defaults(spec.reward_threshold if spec else None, episodes))
-    with closing(_Episodes(make, episodes, max_steps)) as fitness:
-        return drive_with(run, fitness, executor, batches, progress)
+    threshold = spec.reward_threshold if spec else None
+    run = open_run(
+        task, options, gym_defaults.settings(choice, memory, episodes, threshold, options)
+    )
+    if run.target != gym_defaults.target(threshold):
+        # The user has a target of their own, which the environment's must not cut short.
+        threshold = None
+    with closing(_Episodes(make, episodes, max_steps, threshold)) as fitness:
+        result = drive_with(run, fitness, executor, batches, progress)
+    return result if threshold is None else replace(result, solved=result.fitness >= threshold)
 
 
 class Policy:
@@ -88,29 +96,30 @@ class Policy:
         return total
 
 
-def _defaults(threshold: float | None, episodes: int) -> dict[str, Any]:
-    defaults: dict[str, Any] = {"stop.evaluations": max(10_000 // episodes, 1)}
-    if threshold is not None:
-        defaults["stop.target"] = threshold
-    return defaults
-
-
 class _Episodes:
     """The fitness. It keeps its environments for the next call, and leaves them behind when it is
     sent to another process."""
 
-    def __init__(self, make: Callable[[], Environment], episodes: int, max_steps: int) -> None:
+    def __init__(
+        self,
+        make: Callable[[], Environment],
+        episodes: int,
+        max_steps: int,
+        threshold: float | None,
+    ) -> None:
         self._make, self._episodes, self._max_steps = make, episodes, max_steps
+        self._threshold = threshold
         self._idle: list[Environment] = []
 
-    def __call__(self, network: Network, seed: int) -> float:
+    def __call__(self, network: Network, seed: int) -> tuple[float, bool]:
         seeds = range(seed * self._episodes, (seed + 1) * self._episodes)
         with self._borrow() as env:
             policy = Policy(network, env)
-            return sum(policy.play(env, each, self._max_steps) for each in seeds) / len(seeds)
+            mean = sum(policy.play(env, each, self._max_steps) for each in seeds) / len(seeds)
+        return mean, self._threshold is not None and mean >= self._threshold
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._make, self._episodes, self._max_steps)
+        return type(self), (self._make, self._episodes, self._max_steps, self._threshold)
 
     def close(self) -> None:
         while self._idle:

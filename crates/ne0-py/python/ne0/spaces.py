@@ -13,15 +13,17 @@ Channel: TypeAlias = tuple[str, float, float]
 
 # Environments write "no bound" as infinity, as the largest float, or as some other huge number.
 _WIDEST = 1e6
+# Bounds are extremes, so they are taken as three standard deviations.
+_REACH = 3.0
 
 
 def inputs(space: Space[Any]) -> list[Channel]:
-    """An input for each value of a flattened observation. Declared bounds are mapped to ±1."""
+    """An input for each value of a flattened observation. Declared bounds are mapped to ±3."""
     _check_observations(space)
     flat = spaces.flatten_space(space)
     assert isinstance(flat, spaces.Box)
     bounds = enumerate(zip(flat.low.tolist(), flat.high.tolist(), strict=True))
-    return [_channel(f"observation {index}", low, high) for index, (low, high) in bounds]
+    return [_channel(f"observation {index}", low, high, _REACH) for index, (low, high) in bounds]
 
 
 def outputs(space: Space[Any]) -> list[Channel]:
@@ -35,7 +37,7 @@ def outputs(space: Space[Any]) -> list[Channel]:
     if not space.is_bounded():
         raise ValueError(f"the action space {space} is not supported: a Box must have bounds")
     bounds = enumerate(zip(space.low.ravel().tolist(), space.high.ravel().tolist(), strict=True))
-    return [_channel(f"action {index}", low, high) for index, (low, high) in bounds]
+    return [_channel(f"action {index}", low, high, 1.0) for index, (low, high) in bounds]
 
 
 def flattener(space: Space[Any]) -> Callable[[Any], Any] | None:
@@ -63,9 +65,9 @@ def _clip(space: Any, outputs: NDArray[np.float64]) -> Any:
     return np.minimum(np.maximum(action, space.low), space.high)
 
 
-def _channel(name: str, low: float, high: float) -> Channel:
+def _channel(name: str, low: float, high: float, reach: float) -> Channel:
     bounded = 0 < high - low <= _WIDEST
-    return (name, (low + high) / 2, (high - low) / 2) if bounded else (name, 0.0, 1.0)
+    return (name, (low + high) / 2, (high - low) / 2 / reach) if bounded else (name, 0.0, 1.0)
 
 
 def _check_observations(space: Space[Any]) -> None:
