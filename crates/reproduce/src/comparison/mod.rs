@@ -93,10 +93,13 @@ pub(crate) fn present(plan: &Plan, samples: &[Sample], out: &mut Output) -> Resu
     let searches = select(&cells, |sample| !sample.classifies());
     if !searches.is_empty() {
         out.heading("Solving");
-        out.text(
-            "A run that fails counts with the evaluations that it used. A speed-up is the first \
-             arm's mean evaluations divided by this arm's; over all tasks, their geometric mean.",
-        );
+        out.text("A run that fails counts with the evaluations that it used.");
+        if searches.iter().any(Cell::is_compared) {
+            out.text(
+                "A speed-up is the first arm's mean evaluations divided by this arm's, and over all \
+                 tasks their geometric mean.",
+            );
+        }
         out.table(&tables::solving(&searches, &plan.published));
         out.figures("solved", &charts(&searches, Measure::Solved));
         out.figures("evaluations", &charts(&searches, Measure::Evaluations));

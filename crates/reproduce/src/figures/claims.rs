@@ -95,19 +95,19 @@ fn operators(tasks: &Tasks) -> Vec<Claim> {
         ),
         claim(
             "Weight mutation is used most in classification",
-            "Its lead over the next operator in the ancestry (points of share)",
+            "Its share of the ancestry minus the next operator's (points)",
             classification.mean(weight_lead(|work| work.uses)),
             Above(0.0),
         ),
         claim(
             "The same, counting only improvements",
-            "Its lead among the improvements (points of share)",
+            "Its share of those minus the next operator's (points)",
             classification.mean(weight_lead(|work| work.successes)),
             Above(0.0),
         ),
         claim(
-            "On the other problems it is not",
-            "Its lead over the next operator in the ancestry (points of share)",
+            "On the other problems it is not used most",
+            "The same, on those problems",
             others.mean(weight_lead(|work| work.uses)),
             Below(0.0),
         ),
@@ -137,9 +137,9 @@ fn over_time(tasks: &Tasks, stagnating_task: &str) -> Vec<Claim> {
     vec![
         claim(
             "Heuristic 5: successful mutations grow rarer",
-            "Improvements in a run's second half ÷ those in its first",
-            tasks.mean(|runs| finite(half(runs, 1) / half(runs, 0))),
-            Below(1.0),
+            "Share of a task's improvements that come in a run's second half (%)",
+            tasks.mean(|runs| finite(100.0 * half(runs, 1) / (half(runs, 0) + half(runs, 1)))),
+            Below(50.0),
         ),
         claim(
             &format!("The search stagnates early on {stagnating_task}"),
@@ -166,6 +166,11 @@ fn transitions(tasks: &Tasks) -> Vec<Claim> {
         100.0 * total(runs, operator, |work| work.successes)
             / total(runs, operator, |work| work.uses)
     };
+    // The ancestry holds only survivors, so it hides how often an operator did harm.
+    let luck = |runs: &Runs, operator| {
+        100.0 * total(runs, operator, |work| work.all_successes)
+            / total(runs, operator, |work| work.all_tries)
+    };
     vec![
         claim(
             "Transition matrices are similar across problems",
@@ -185,6 +190,12 @@ fn transitions(tasks: &Tasks) -> Vec<Claim> {
             tasks.mean(|runs| {
                 finite(success(runs, RemoveConnection) - success(runs, AddConnection))
             }),
+            Above(0.0),
+        ),
+        claim(
+            "The same, among all mutations tried",
+            "Difference of their success rates in the whole population (points)",
+            tasks.mean(|runs| finite(luck(runs, RemoveConnection) - luck(runs, AddConnection))),
             Above(0.0),
         ),
     ]

@@ -27,13 +27,15 @@ pub(super) struct Digest {
     pub(super) scatter: Option<f64>,
 }
 
-/// What one operator did along the winner's ancestry.
+/// What one operator did along the winner's ancestry, and in the whole population.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Work {
     pub(super) uses: f64,
     pub(super) successes: f64,
     /// The sum of its gains and losses.
     pub(super) gain: f64,
+    pub(super) all_tries: f64,
+    pub(super) all_successes: f64,
 }
 
 impl Digest {
@@ -46,6 +48,11 @@ impl Digest {
             Some([at as f64, state.nodes, state.edges])
         };
         let (mut work, mut successes_by_half) = (vec![Work::default(); operators], [0.0; 2]);
+        let tallies = &record.outcome.tallies;
+        for (work, &operator) in work.iter_mut().zip(tallies.operators()) {
+            let all = tallies.sum(|_, _, of| of == operator);
+            (work.all_tries, work.all_successes) = (all.tries as f64, all.successes as f64);
+        }
         for entry in log {
             let (work, success) = (&mut work[entry.operator], f64::from(entry.gain > 0.0));
             work.uses += 1.0;
