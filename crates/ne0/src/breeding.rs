@@ -3,7 +3,7 @@
 use ann_graph::{Network, Score, WeightMutation};
 
 use crate::{
-    Choice, Config, Error, Penalty, State,
+    Config, Error, Penalty, State,
     founders::founder,
     individual::Individual,
     judge::Judge,
@@ -146,15 +146,11 @@ impl Breeding<'_> {
         Ok((scores, cost))
     }
 
-    /// A prior that knows this shape of task guides half the founders of every other population.
-    /// The rest start blind, in case it is wrong.
+    /// A prior that knows this shape of task guides half the founders. The rest start blind.
     fn founder(&self, slot: usize) -> Result<Network, Error> {
         let mut rng = self.stream(Purpose::Founding, slot);
         let mut network = founder(&self.state.spec, self.config, &mut rng)?;
-        if let Choice::Learned { prior: Some(prior), .. } = &self.config.choice
-            && slot.is_multiple_of(2)
-            && self.state.populations.is_multiple_of(2)
-        {
+        if let Some(prior) = self.state.prior(self.config).filter(|_| slot.is_multiple_of(2)) {
             prior.guide(&mut network, &mut rng);
         }
         Ok(network)

@@ -117,7 +117,8 @@ impl Config {
     /// are chosen on validation rows.
     fn for_data(self, rows: usize, classes: bool) -> Self {
         let (edge, weight, floor) = if classes { (0.2, 2.2, 0.02) } else { (0.15, 0.5, 0.0) };
-        let evaluations = (4_000_000_000 / rows as u64).clamp(50_000, 100_000);
+        // A large table gets fewer evaluations, which keeps its run to about a minute.
+        let evaluations = (1_750_000_000 / rows as u64).clamp(25_000, 100_000);
         Self {
             population: 16,
             elites: 4,

@@ -15,7 +15,7 @@ impl Evolution {
     pub(crate) fn generation(&mut self, judge: &Judge<'_>) -> Result<(), Error> {
         let Self { config, state, policy, children, workers, .. } = self;
         let founders = state.needs_founders(config);
-        policy.revise(config, &state.learner, &state.attempt);
+        policy.revise(config, state);
         for child in children.iter_mut() {
             child.trials.clear();
             child.cost = Cost::default();

@@ -6,7 +6,8 @@ use ann_graph::{Evaluator, Network, Size, Spec};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Config, Error, Generation, LogEntry, Operator, Penalty, StopReason, Tallies, Tally,
+    Choice, Config, Error, Generation, LogEntry, Operator, Penalty, Prior, StopReason, Tallies,
+    Tally,
     breeding::Child,
     champion::Champion,
     individual::{Individual, leader},
@@ -109,13 +110,22 @@ impl State {
         self.population.is_empty() || (patience > 0 && self.attempt.stalled_for() >= patience)
     }
 
+    /// The prior for the next generation. Every other population goes without, in case it is wrong.
+    pub(crate) fn prior<'a>(&self, config: &'a Config) -> Option<&'a Prior> {
+        let Choice::Learned { prior, .. } = &config.choice else { return None };
+        prior.as_ref().filter(|_| self.restarts_by_next_generation(config).is_multiple_of(2))
+    }
+
+    fn restarts_by_next_generation(&self, config: &Config) -> u64 {
+        (self.populations + u64::from(self.needs_founders(config))).saturating_sub(1)
+    }
+
     /// The penalty for the next generation. Each restart eases it, and validation then chooses
     /// between the simpler and the richer networks.
     pub(crate) fn penalty(&self, config: &Config) -> Penalty {
         let validated =
             self.champion.as_ref().is_some_and(|champion| champion.validation.is_some());
-        let restarts =
-            (self.populations + u64::from(self.needs_founders(config))).saturating_sub(1);
+        let restarts = self.restarts_by_next_generation(config);
         let share =
             if validated { libm::pow(1.0 - config.penalty.relief, restarts as f64) } else { 1.0 };
         Penalty {

@@ -8,7 +8,7 @@ use super::{Block, Outputs, Rows, kernel::Plan};
 use crate::{Network, NodeId, program::Program};
 
 /// An evaluator whose columns are larger than this keeps none between calls.
-const MAX_KEPT_BYTES: usize = 32 << 20;
+const MAX_KEPT_BYTES: usize = 20 << 20;
 /// How much a thread keeps in buffers that nothing uses at the moment.
 const MAX_SPARE_BYTES: usize = 32 << 20;
 

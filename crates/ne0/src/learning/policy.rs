@@ -5,9 +5,8 @@ use rand::RngExt;
 
 use super::{Evidence, Learner, Stage};
 use crate::{
-    Choice, Config, Operator,
+    Choice, Config, Operator, State,
     random::{Stream, bell, weighted},
-    state::Attempt,
 };
 
 /// How much credit the run must earn with an operator before its own evidence on that operator's
@@ -26,8 +25,9 @@ pub(crate) struct Policy {
 
 impl Policy {
     /// Brings the policy up to date for the next generation.
-    pub(crate) fn revise(&mut self, config: &Config, learner: &Learner, attempt: &Attempt) {
-        let mut stage = None;
+    pub(crate) fn revise(&mut self, config: &Config, state: &State) {
+        let State { learner, attempt, .. } = state;
+        let stage = state.prior(config).and_then(|prior| prior.stage_at(attempt.age));
         self.odds.clear();
         self.by_previous = matches!(config.choice, Choice::Transitions { .. });
         match &config.choice {
@@ -36,10 +36,7 @@ impl Policy {
             Choice::Transitions { matrix } => {
                 self.odds.extend(matrix.iter().flatten().map(|cell| cell.max(0.0) + 0.1));
             }
-            Choice::Learned { floor, prior } => {
-                stage = prior.as_ref().and_then(|prior| prior.stage_at(attempt.age));
-                self.learn_odds(config, learner, stage, *floor);
-            }
+            Choice::Learned { floor, .. } => self.learn_odds(config, learner, stage, *floor),
         }
         let first = config.weights_first;
         if attempt.age < first.generations && attempt.stalled_for() < first.patience {
@@ -120,8 +117,9 @@ fn log_step(
         Operator::Scale => 0.5,
         _ => config.first_step * config.weight_range,
     };
-    let expected = stage.and_then(|stage| stage.steps.get(&operator));
-    let expected = maths::ln(expected.map_or(default, |&step| step as f32));
+    // Steps that are far off earn no credit and so are never corrected. Hence meet a prior halfway.
+    let prior = stage.and_then(|stage| stage.steps.get(&operator));
+    let expected = maths::ln(prior.map_or(default, |&step| (step as f32 * default).sqrt()));
     if !config.adapt_steps {
         return expected;
     }

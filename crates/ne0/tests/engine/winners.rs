@@ -145,3 +145,14 @@ fn each_limit_ends_the_run_and_is_named() {
     });
     assert_eq!(reason, StopReason::Frozen);
 }
+
+#[test]
+fn what_is_kept_follows_the_surviving_lineage_and_not_the_births() {
+    let mut evolution =
+        Evolution::new(Xor.spec(), lasting(Config::paper(&Xor.spec()), 2000), 1).unwrap();
+    let outcome = evolution.run(&Xor).unwrap();
+    let state = serde_json::json!(evolution.state());
+    let kept = state["lineage"]["entries"].as_array().unwrap().len() as u64;
+    let logged = outcome.tallies.sum(|_, _, _| true).tries;
+    assert!(logged > 80_000 && kept < logged / 8, "{kept} of {logged}");
+}
