@@ -18,6 +18,7 @@ _CONTINUOUS = {
     "founders.hidden_nodes": 5,
     "hidden_activation": "relu",
     "weight_range": 8.0,
+    "first_step": 1.0,
     "adapt_steps": False,
     "weights_first": {"generations": 300, "patience": 300},
     "noise.duel_every": 20,
