@@ -14,12 +14,15 @@ pub struct Coding {
     pub output: Output,
     /// What the user's tables write for a missing value, beyond the usual spellings.
     pub missing: Vec<String>,
+    /// Whether the training table had decimal commas, so that `5.500` may be a whole number.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub decimal_comma: bool,
 }
 
 impl Coding {
     /// A coding that knows no spellings of its own for missing values.
     pub fn new(inputs: Vec<Input>, output: Output) -> Self {
-        Self { inputs, output, missing: Vec::new() }
+        Self { inputs, output, missing: Vec::new(), decimal_comma: false }
     }
 
     /// A coding that changes nothing, with inputs `x0`, `x1`, … and outputs `y0`, `y1`, ….

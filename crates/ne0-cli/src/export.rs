@@ -60,12 +60,7 @@ impl Export {
             ensure!(!garbles, "ONNX is not text; name a file with -o");
             return Ok(io::stdout().write_all(&bytes)?);
         };
-        // No export can be turned back into a model.
-        ensure!(
-            !out.is_file() || saved::model(out).is_err(),
-            "{} holds a model; choose another file",
-            out.display()
-        );
+        saved::check_replaceable(out)?;
         Ok(runner::write_file(out, bytes)?)
     }
 }

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::Args;
 use model::Model;
 use ne0::Prior;
@@ -43,17 +43,31 @@ Example:
 
 impl Report {
     pub(crate) fn execute(self) -> Result<()> {
+        let is_named = self.out.is_some();
         let path = self.out.unwrap_or_else(|| match &self.runs[..] {
             [only] => Folder::at(only).report(),
             _ => "report.html".into(),
         });
-        write_report(&records(&self.runs, problem_if_at_hand)?, &path)?;
+        check_replaceable(&path)?;
+        let mut lacks_data = false;
+        let records = records(&self.runs, |run| {
+            let problem = (run.description().source != Source::Own).then(|| run.problem())?;
+            lacks_data |= problem.is_err();
+            problem.inspect_err(|error| eprintln!("note: no test scores, because {error}")).ok()
+        })?;
+        ensure!(
+            is_named || !lacks_data || !path.exists(),
+            "{} would lose its test scores; name a file with -o",
+            path.display()
+        );
+        write_report(&records, &path)?;
         Ok(writeln!(io::stdout(), "Report: {}", path.display())?)
     }
 }
 
 impl Learn {
     pub(crate) fn execute(self) -> Result<()> {
+        check_replaceable(&self.out)?;
         let records = records(&self.runs, |_| None)?;
         let prior = Prior::learn(records.iter().map(|record| &record.outcome));
         ensure!(!prior.stages.is_empty(), "no mutation in these runs brought a gain to learn from");
@@ -65,7 +79,7 @@ impl Learn {
 /// The records of all runs in these folders, without those that have not begun.
 pub(crate) fn records(
     paths: &[PathBuf],
-    problem: fn(&Run) -> Option<Problem>,
+    mut problem: impl FnMut(&Run) -> Option<Problem>,
 ) -> Result<Vec<Record>> {
     let mut records = Vec::new();
     for path in paths {
@@ -83,12 +97,23 @@ pub(crate) fn records(
 
 /// The model in a file, or in a run's folder.
 pub(crate) fn model(path: &Path) -> Result<Model> {
-    Ok(Model::load(&if path.is_dir() { Folder::at(path).model() } else { path.to_owned() })?)
+    if !path.is_dir() {
+        return Ok(Model::load(path)?);
+    }
+    let folder = Folder::at(path);
+    if !folder.model().exists()
+        && let Some(seed) = folder.runs().unwrap_or_default().iter().find(|run| **run != folder)
+    {
+        let (all, one) = (path.display(), seed.path().display());
+        bail!("{all} has a model for each seed; name one seed's folder, such as {one}");
+    }
+    Ok(Model::load(&folder.model())?)
 }
 
-fn problem_if_at_hand(run: &Run) -> Option<Problem> {
-    if run.description().source == Source::Own {
-        return None;
-    }
-    run.problem().inspect_err(|error| eprintln!("note: no test scores, because {error}")).ok()
+/// Keeps an output off a model and off a run's records, which it could not be turned back into.
+pub(crate) fn check_replaceable(out: &Path) -> Result<()> {
+    let name = out.display();
+    ensure!(!out.is_file() || model(out).is_err(), "{name} holds a model; choose another file");
+    ensure!(!Folder::keeps(out), "{name} is part of a run; choose another file");
+    Ok(())
 }

@@ -72,7 +72,7 @@ pub(crate) fn start(source: &Source, options: &Options) -> Result<()> {
     let (mut run, problem) = prepare(options.seed)?;
 
     let interruption = Interruption::watch()?;
-    let folder = make_folder(options, &run.description().name)?;
+    let folder = make_folder(options, source, &run.description().name)?;
     if let Some(reading) = problem.reading() {
         fit::explain(reading, options.manner.json)?;
     }
@@ -100,8 +100,9 @@ fn start_from(run: &mut Run, model: &Model) -> Result<()> {
     Ok(())
 }
 
-fn make_folder(options: &Options, name: &str) -> Result<Folder> {
+fn make_folder(options: &Options, source: &Source, name: &str) -> Result<Folder> {
     let Some(path) = &options.out else { return Ok(Folder::fresh(Path::new("runs"), name)?) };
+    Folder::at(path).check_spares(&source.files())?;
     Folder::create(path, options.force).map_err(|error| match error {
         Error::Occupied(_) => {
             anyhow!("{error}. `ne0 resume` goes on with an earlier run, and --force replaces it")

@@ -31,7 +31,7 @@ pub enum Error {
         /// What is wrong with it.
         problem: String,
     },
-    /// The folder holds a run, or files that a run would replace.
+    /// The folder holds an earlier run.
     #[error("{} is in the way of a new run", .0.display())]
     Occupied(PathBuf),
     /// No task has this name, or runs and settings do not fit together.

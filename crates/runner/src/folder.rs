@@ -29,14 +29,20 @@ impl Folder {
     }
 
     /// Makes the folder ready for a new run. An earlier run in it is an error, or is removed if
-    /// `replace` is set. Files that no run writes are never touched.
+    /// `replace` is set. Files that no run wrote are never touched.
     pub fn create(path: &Path, replace: bool) -> Result<Self, Error> {
         fs::create_dir_all(path).map_err(Error::io(path))?;
         let folder = Self::at(path);
-        let seeds = folder.seeds()?;
-        let earlier =
-            seeds.iter().chain([&folder]).flat_map(|run| FILES.map(|name| run.file(name)));
-        for file in earlier.filter(|file| file.exists()) {
+        let (seeds, earlier) = (folder.seeds()?, folder.files_in_the_way()?);
+        let pooled = seeds.iter().any(Self::holds_run).then(|| folder.report());
+        let is_ours = |file: &PathBuf| {
+            Some(file) == pooled.as_ref() || file.with_file_name(CHECKPOINT).exists()
+        };
+        if let Some(file) = earlier.iter().find(|file| !is_ours(file)) {
+            let problem = "a run would replace this, and it is part of no earlier run";
+            return Err(Error::file(file, format_args!("{problem}; choose another folder")));
+        }
+        for file in earlier {
             if !replace {
                 return Err(Error::Occupied(file));
             }
@@ -45,6 +51,26 @@ impl Folder {
         // One that still holds something of the user's stays.
         seeds.iter().for_each(|seed| drop(fs::remove_dir(&seed.0)));
         Ok(folder)
+    }
+
+    /// Refuses the folder if a new run in it would replace one of the files that it reads.
+    pub fn check_spares(&self, inputs: &[PathBuf]) -> Result<(), Error> {
+        let at_risk = if self.0.is_dir() { self.files_in_the_way()? } else { Vec::new() };
+        let at_risk: Vec<_> = at_risk.iter().flat_map(fs::canonicalize).collect();
+        match inputs.iter().find(|it| it.canonicalize().is_ok_and(|it| at_risk.contains(&it))) {
+            Some(file) => {
+                Err(Error::file(file, "the run would replace its own data; choose another folder"))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Whether this is one of a run's files, other than its report.
+    pub fn keeps(file: &Path) -> bool {
+        file.canonicalize().is_ok_and(|file| {
+            FILES.iter().any(|name| *name != REPORT && file.ends_with(name))
+                && file.with_file_name(CHECKPOINT).exists()
+        })
     }
 
     /// Makes the first of `parent/name-1`, `parent/name-2`, … that is not there yet.
@@ -69,11 +95,10 @@ impl Folder {
 
     /// This folder if it holds a run, and otherwise its subfolders that do, by rising seed.
     pub fn runs(&self) -> Result<Vec<Self>, Error> {
-        let holds_run = |folder: &Self| folder.file(CHECKPOINT).exists();
-        if holds_run(self) {
+        if self.holds_run() {
             return Ok(vec![self.clone()]);
         }
-        let runs: Vec<Self> = self.seeds()?.into_iter().filter(holds_run).collect();
+        let runs: Vec<Self> = self.seeds()?.into_iter().filter(Self::holds_run).collect();
         if runs.is_empty() {
             return Err(Error::file(&self.0, format_args!("not a run: it has no {CHECKPOINT}")));
         }
@@ -103,6 +128,17 @@ impl Folder {
     /// folder cannot be locked, as on Windows, the run goes on without.
     pub(crate) fn lock(&self) -> Option<File> {
         File::open(&self.0).ok().filter(|folder| folder.lock().is_ok())
+    }
+
+    fn holds_run(&self) -> bool {
+        self.file(CHECKPOINT).exists()
+    }
+
+    /// What is here, or in a seed's subfolder, under a name that runs write.
+    fn files_in_the_way(&self) -> Result<Vec<PathBuf>, Error> {
+        let seeds = self.seeds()?;
+        let files = seeds.iter().chain([self]).flat_map(|run| FILES.map(|name| run.file(name)));
+        Ok(files.filter(|file| file.exists()).collect())
     }
 
     fn seeds(&self) -> Result<Vec<Self>, Error> {

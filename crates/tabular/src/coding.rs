@@ -19,7 +19,8 @@ pub(crate) fn learn(table: &Table, rows: &[usize]) -> Coding {
         }
     };
     let inputs = table.inputs.iter().map(|column| input(column, rows)).collect();
-    Coding { inputs, output, missing: table.origin.missing.clone() }
+    let (missing, decimal_comma) = (table.origin.missing.clone(), table.origin.decimal_comma);
+    Coding { inputs, output, missing, decimal_comma }
 }
 
 fn present(column: &Column, rows: &[usize]) -> Vec<f64> {

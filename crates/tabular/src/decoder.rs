@@ -38,6 +38,7 @@ impl Decoder {
         path: &Path,
         spelling: &Spelling,
         columns: &[(&str, Content)],
+        trained_on_commas: bool,
     ) -> Result<Self, Error> {
         let names: Vec<&str> = columns.iter().map(|(name, _)| *name).collect();
         let mut reader = Reader::open(path, spelling, &names)?;
@@ -46,6 +47,11 @@ impl Decoder {
             places = Ok((0..names.len()).collect());
         }
         let places = places?;
+        for ((_, content), &place) in columns.iter().zip(&places) {
+            if let Content::Labels(labels) = content {
+                reader.expect_labels(place, labels);
+            }
+        }
 
         let (mut ahead, mut bytes) = (VecDeque::new(), 0);
         while bytes < LOOKAHEAD_BYTES && ahead.len() < LOOKAHEAD_ROWS {
@@ -66,7 +72,8 @@ impl Decoder {
                 Content::Scalars(scalar) => Some((*scalar, poll(place, *scalar))),
                 Content::Labels(_) => None,
             });
-        let notation = reader.notation(spelling, polls.collect());
+        let mut notation = reader.notation(spelling, polls.collect());
+        notation.commas_likely |= trained_on_commas;
         let field = |((name, content), &place): (&(&str, Content), &usize)| match content {
             Content::Scalars(scalar) => {
                 (place, Field::Scalars(notation.parser(name, *scalar, poll(place, *scalar))))
@@ -127,8 +134,8 @@ impl Table {
     fn append(&mut self, path: &Path, spelling: &Spelling) -> Result<(), Error> {
         let columns = self.inputs.iter().chain([&self.target]);
         let columns: Vec<_> = columns.map(|c| (c.name.as_str(), c.content.clone())).collect();
-        let (mut decoder, mut row) = (Decoder::open(path, spelling, &columns)?, Vec::new());
-        let last = self.inputs.len();
+        let mut decoder = Decoder::open(path, spelling, &columns, self.origin.decimal_comma)?;
+        let (mut row, last) = (Vec::new(), self.inputs.len());
         while let Some(record) = decoder.next(&mut row)? {
             let cell = || record.cells.get(decoder.fields[last].0).to_owned();
             if row[last].is_nan() {

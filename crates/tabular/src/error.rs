@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::limits::Limit;
+use crate::{cell::SHORT_YEARS_SPAN, limits::Limit};
 
 /// A problem and where it is.
 #[derive(Debug)]
@@ -45,6 +45,11 @@ pub enum Problem {
     Empty,
     #[error("a quote opens in this row and is never closed")]
     OpenQuote,
+    #[error(
+        "a quote opens in this row and takes in the rows below; remove it, or put its cell in \
+         quotes and write it twice"
+    )]
+    StrayQuote,
     #[error("line {first} has {expected} cells, but this row has {found}")]
     Ragged { found: usize, expected: usize, first: u64 },
     #[error(
@@ -59,7 +64,7 @@ pub enum Problem {
     TwoRoles(String),
     #[error(
         "{:?} in column {column:?} is not a {kind} like the others; correct it, give it to \
-         --missing if it means that there is no value, or fit with --ignore {column:?}",
+         --missing if it means that there is no value, or --ignore the column if it is an input",
         short(.cell)
     )]
     Unreadable { column: String, cell: String, kind: &'static str },
@@ -69,6 +74,17 @@ pub enum Problem {
         short(.cell)
     )]
     Units { column: String, cell: String },
+    #[error(
+        "column {column:?} seems to hold numbers, but has cells such as {:?}; write them as plain \
+         numbers, give the column to --category, or --ignore it if it is an input",
+        short(.cell)
+    )]
+    NearlyNumbers { column: String, cell: String },
+    #[error(
+        "the two-digit years of column {column:?} do not show their century, and {cell:?} would \
+         be over {SHORT_YEARS_SPAN} years from another date; write the years with four digits"
+    )]
+    Century { column: String, cell: String },
     #[error("{cell:?} in column {column:?} can be read in two ways; give {options}")]
     Ambiguous { column: String, cell: String, options: &'static str },
     #[error("the class {:?} does not occur in the training file", short(.0))]

@@ -23,7 +23,7 @@ pub fn predict(
     spelling.missing.extend_from_slice(&model.coding().missing);
     let inputs = model.coding().inputs.iter();
     let columns: Vec<_> = inputs.map(|input| (&input.name[..], content(input))).collect();
-    let decoder = Decoder::open(path, &spelling, &columns);
+    let decoder = Decoder::open(path, &spelling, &columns, model.coding().decimal_comma);
     decoder.and_then(|rows| stream(model, rows, keep, out)).map_err(|error| error.in_file(path))
 }
 

@@ -63,6 +63,7 @@ pub struct Table {
 pub(crate) struct Origin {
     pub(crate) path: Option<PathBuf>,
     pub(crate) missing: Vec<String>,
+    pub(crate) decimal_comma: bool,
     pub(crate) verdicts: Vec<Verdict>,
     pub(crate) notes: Vec<String>,
 }

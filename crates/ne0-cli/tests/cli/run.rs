@@ -141,7 +141,7 @@ fn a_report_needs_no_data_and_a_resume_is_told_where_it_went() {
     desk.write("signs.dt", SIGNS);
     desk.ok("run signs.dt --generations 3 --out run");
     fs::rename(desk.path("signs.dt"), desk.path("moved.dt")).unwrap();
-    desk.ok("report run");
+    desk.ok("report run -o run/report.html");
     assert!(!desk.read("run/report.html").contains("Test error"));
     desk.fails("resume run", "--data");
     assert_eq!(desk.json("resume run --data moved.dt --generations 6")[0]["generations"], 6);

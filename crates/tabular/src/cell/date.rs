@@ -28,6 +28,12 @@ pub(super) fn read(cell: &str) -> Readings {
     read().unwrap_or_default()
 }
 
+/// Whether a date leaves out its century.
+pub(super) fn has_short_year(cell: &str) -> bool {
+    let date = cell.split(':').next().unwrap_or(cell);
+    date.split(|c: char| !c.is_ascii_digit()).all(|digits| digits.len() != 4)
+}
+
 fn calendar(text: &str) -> Option<Readings> {
     let words = text.split(['-', '/', '.', ' ', ',']).filter(|word| !word.is_empty());
     let words: Vec<&str> = words.take(4).collect();

@@ -9,6 +9,10 @@ mod number;
 
 use crate::{DateOrder, Decimal, Problem, Spelling};
 
+/// Two-digit years that come out further apart than this lie on both sides of the pivot, as 1968
+/// and 1969 do when the first is read as 2068.
+pub(crate) const SHORT_YEARS_SPAN: f64 = 60.0;
+
 /// The two kinds of cell that become a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Scalar {
@@ -38,7 +42,10 @@ pub(crate) fn is_missing(cell: &str, also: &[String]) -> bool {
         "", "?", "NA", "N/A", "NaN", "null", "<NA>", "\\N", // written by people and programs
         "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", // by spreadsheets
     ];
-    WORDS.iter().any(|word| word.eq_ignore_ascii_case(cell)) || also.iter().any(|word| word == cell)
+    let means = |word: &String| {
+        word == cell || label::value(word).is_some_and(|value| label::value(cell) == Some(value))
+    };
+    WORDS.iter().any(|word| word.eq_ignore_ascii_case(cell)) || also.iter().any(means)
 }
 
 /// Whether a cell stands for no value among numbers or dates. Among labels these are labels.
@@ -65,13 +72,21 @@ fn only_way(possible: [bool; 2]) -> Option<usize> {
 /// What a whole file says about how it is written.
 pub(crate) struct Notation<'a> {
     pub(crate) spelling: &'a Spelling,
-    /// Semicolons usually come with decimal commas, so `1.234` may well be a thousand.
-    pub(crate) semicolons: bool,
+    /// Whether `1.234` may well be a thousand: the file has semicolons, which usually come with
+    /// decimal commas, or the training file had such commas.
+    pub(crate) commas_likely: bool,
     /// Each column of numbers or dates.
     pub(crate) columns: Vec<(Scalar, Votes)>,
 }
 
 impl Notation<'_> {
+    /// Whether any column of numbers is read with a decimal comma.
+    pub(crate) fn has_decimal_commas(&self) -> bool {
+        let shows = |(kind, votes): &(Scalar, Votes)| *kind == Scalar::Number && votes.0[1] > 0;
+        let given = self.spelling.decimal.map(|mark| mark == Decimal::Comma);
+        given.unwrap_or_else(|| self.columns.iter().any(shows))
+    }
+
     /// The user's word counts first, then the column's own cells, then the other columns.
     pub(crate) fn parser(&self, column: &str, scalar: Scalar, Votes(own): Votes) -> Parser {
         let given = match scalar {
@@ -85,8 +100,9 @@ impl Notation<'_> {
             column: column.to_owned(),
             scalar,
             way: given.or(majority).map(usize::from).or(only_way(seen)),
-            trusts_points: scalar == Scalar::Number && !self.semicolons && !seen[1],
+            trusts_points: scalar == Scalar::Number && !self.commas_likely && !seen[1],
             missing: self.spelling.missing.clone(),
+            short_years: [f64::INFINITY, f64::NEG_INFINITY],
         }
     }
 }
@@ -99,6 +115,8 @@ pub(crate) struct Parser {
     /// Whether `1.234` has a decimal point when nothing shows otherwise.
     trusts_points: bool,
     missing: Vec<String>,
+    /// The earliest and the latest date so far whose year had two digits.
+    short_years: [f64; 2],
 }
 
 impl Parser {
@@ -107,6 +125,28 @@ impl Parser {
         if is_gap(cell, &self.missing) {
             return Ok(f64::NAN);
         }
+        let value = self.read(cell)?;
+        match self.scalar {
+            // Only now is it known whether `-999.000` is -999.
+            Scalar::Number if self.missing.iter().any(|word| label::value(word) == Some(value)) => {
+                return Ok(f64::NAN);
+            }
+            Scalar::Date if date::has_short_year(cell) => {
+                let [earliest, latest] = &mut self.short_years;
+                (*earliest, *latest) = (earliest.min(value), latest.max(value));
+                if *latest - *earliest > SHORT_YEARS_SPAN * 365.25 {
+                    return Err(Problem::Century {
+                        column: self.column.clone(),
+                        cell: cell.into(),
+                    });
+                }
+            }
+            _ => {}
+        }
+        Ok(value)
+    }
+
+    fn read(&mut self, cell: &str) -> Result<f64, Problem> {
         let readings = self.scalar.read(cell);
         if self.way.is_none() && readings[0] != readings[1] {
             let trusted = (self.trusts_points && cell.contains('.')).then_some(0);

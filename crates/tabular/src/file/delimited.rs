@@ -60,6 +60,7 @@ fn regularity(sample: &[u8], separator: u8) -> usize {
             Err(error) if matches!(*error.problem, Problem::TooLarge(limits::COLUMNS)) => {
                 return 1000;
             }
+            Err(error) if matches!(*error.problem, Problem::StrayQuote) => {}
             Err(_) => break,
         }
     }
@@ -75,6 +76,39 @@ struct Delimited<R> {
     parser: csv_core::Reader,
     cell: Vec<u8>,
     place: Place,
+    /// For each cell of this row that has a line break, what it may have swallowed.
+    spills: Vec<Spill>,
+}
+
+/// A quoted cell with a line break, which may be rows that lie between two stray quotes.
+#[derive(PartialEq)]
+enum Spill {
+    /// No writer puts text after a closing quote.
+    Certain,
+    /// Its lines are cut like those of a table with this many columns.
+    IfColumns(usize),
+}
+
+impl Spill {
+    fn of(cell: &str, place: &Place) -> Option<Self> {
+        let breaks = ['\r', '\n'];
+        let (first, rest) = cell.split_once(breaks)?;
+        if place.text_after_quote {
+            return Some(Self::Certain);
+        }
+        let separator = char::from(place.separator);
+        let count = |line: &str| line.matches(separator).count();
+        let (inner, last) = rest.rsplit_once(breaks).unwrap_or(("", rest));
+        let per_row = count(first) + count(last);
+        let mut inner = inner.split(breaks).filter(|line| !line.trim().is_empty()).peekable();
+        // Two lines of an address may have a row's commas by chance, but leave room after them.
+        let is_prose = inner.peek().is_none()
+            && !first.starts_with(separator)
+            && !first.is_empty()
+            && (first.ends_with(separator) || cell.contains(&format!("{separator} ")));
+        (per_row > 0 && !is_prose && inner.all(|line| count(line) == per_row))
+            .then_some(Self::IfColumns(per_row + 1))
+    }
 }
 
 #[derive(Default)]
@@ -82,6 +116,8 @@ struct Place {
     line_ends: u64,
     after_return: bool,
     quotes: usize,
+    text_after_quote: bool,
+    separator: u8,
 }
 
 impl Place {
@@ -90,6 +126,8 @@ impl Place {
             self.line_ends += u64::from(byte == b'\r' || (byte == b'\n' && !self.after_return));
             self.after_return = byte == b'\r';
             self.quotes += usize::from(byte == b'"');
+            self.text_after_quote |= self.quotes.is_multiple_of(2)
+                && !(byte == b'"' || byte == self.separator || byte.is_ascii_whitespace());
         }
     }
 }
@@ -97,7 +135,8 @@ impl Place {
 impl<R: BufRead> Delimited<R> {
     fn new(input: R, separator: u8) -> Self {
         let parser = ReaderBuilder::new().delimiter(separator).build();
-        Self { input, parser, cell: vec![0; limits::CELL.most + 1], place: Place::default() }
+        let place = Place { separator, ..Place::default() };
+        Self { input, parser, cell: vec![0; limits::CELL.most + 1], place, spills: Vec::new() }
     }
 
     /// Passes over these bytes, and returns the next one.
@@ -113,7 +152,7 @@ impl<R: BufRead> Delimited<R> {
     /// Adds the next cell, and says whether it ends its row.
     fn read_cell(&mut self, cells: &mut Cells) -> Result<bool, Problem> {
         let quoted = self.skip(b" ")? == Some(b'"');
-        self.place.quotes = 0;
+        (self.place.quotes, self.place.text_after_quote) = (0, false);
         let mut length = 0;
         let last = loop {
             let input = self.input.fill_buf()?;
@@ -131,7 +170,11 @@ impl<R: BufRead> Delimited<R> {
                 ReadFieldResult::End => break true,
             }
         };
-        cells.push(str::from_utf8(&self.cell[..length]).map_err(|_| Problem::NotUtf8)?);
+        let cell = str::from_utf8(&self.cell[..length]).map_err(|_| Problem::NotUtf8)?;
+        if quoted {
+            self.spills.extend(Spill::of(cell, &self.place));
+        }
+        cells.push(cell);
         limits::COLUMNS.check(cells.len())?;
         limits::ROW.check(cells.bytes())?;
         Ok(last)
@@ -142,6 +185,10 @@ impl<R: BufRead> Delimited<R> {
         while self.skip(b" \r\n")?.is_some() {
             let (line, mut cells) = (self.place.line_ends + 1, Cells::default());
             while !self.read_cell(&mut cells).map_err(|problem| problem.at(line))? {}
+            let swallows = [Spill::Certain, Spill::IfColumns(cells.len())];
+            if self.spills.drain(..).any(|spill| swallows.contains(&spill)) {
+                return Err(Problem::StrayQuote.at(line));
+            }
             if cells.bytes() > 0 {
                 return Ok(Some(Record { line, empty_rows_before, cells }));
             }

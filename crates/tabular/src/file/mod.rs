@@ -3,17 +3,18 @@
 mod delimited;
 mod header;
 mod record;
+mod totals;
 mod workbook;
 
 use std::{
     fs::File,
     io::{self, Cursor, Read},
-    iter::Peekable,
     ops::RangeInclusive,
     path::Path,
 };
 
 pub(crate) use self::record::{Cells, Record};
+use self::totals::Body;
 use crate::{
     Error, Problem, Spelling,
     cell::{Notation, Scalar, Votes, label::name_key},
@@ -40,13 +41,12 @@ pub(crate) struct Reader {
     pub(crate) has_header: bool,
     /// What was assumed or passed over.
     pub(crate) notes: Vec<String>,
-    records: Peekable<Records>,
+    body: Body,
     separator: Option<u8>,
     more_sheets: bool,
     first_line: u64,
     /// How many cells a row of text may have. Empty ones at its end do no harm.
     widths: RangeInclusive<usize>,
-    ordinary_rows: Option<usize>,
 }
 
 impl Reader {
@@ -89,12 +89,11 @@ impl Reader {
             names: (0..width).map(name).collect(),
             has_header,
             notes,
-            records: records.peekable(),
+            body: Body::new(records, width),
             separator,
             more_sheets,
             first_line,
             widths: separator.map_or(0, |_| top.extent())..=width,
-            ordinary_rows: Some(0),
         })
     }
 
@@ -136,31 +135,25 @@ impl Reader {
             votes.add([Some(0.0), None]);
             columns.push((Scalar::Number, votes));
         }
-        Notation { spelling, semicolons: self.separator == Some(b';'), columns }
+        Notation { spelling, commas_likely: self.separator == Some(b';'), columns }
+    }
+
+    /// Says that these are a column's labels, so that a row with one is never taken for totals.
+    pub(crate) fn expect_labels(&mut self, column: usize, labels: &[String]) {
+        labels.iter().for_each(|label| self.body.allow(column, label));
     }
 
     /// The next data row.
     pub(crate) fn next(&mut self) -> Result<Option<Record>, Error> {
-        let Some(record) = self.records.next().transpose()? else { return Ok(None) };
-        if self.is_total(&record) {
-            self.notes.push(format!("Line {} was skipped as a row of totals.", record.line));
+        let Some(record) = self.body.next()? else {
+            let note = |line| format!("From line {line} on, the rows were skipped as totals.");
+            self.notes.extend(self.body.foot.take().map(note));
             return Ok(None);
-        }
+        };
         let (found, expected) = (record.cells.len(), *self.widths.end());
         if found < *self.widths.start() || record.cells.extent() > expected {
             return Err(Problem::Ragged { found, expected, first: self.first_line }.at(record.line));
         }
         Ok(Some(record))
-    }
-
-    /// Whether this is the last of several rows, and the only one to start with "Total".
-    fn is_total(&mut self, record: &Record) -> bool {
-        let first = record.cells.filled().next().unwrap_or("").trim_end_matches(':');
-        let words = ["total", "totals", "grand total", "sum"];
-        if words.iter().any(|word| word.eq_ignore_ascii_case(first)) {
-            return self.ordinary_rows.take() > Some(1) && self.records.peek().is_none();
-        }
-        self.ordinary_rows = self.ordinary_rows.map(|rows| rows + 1);
-        false
     }
 }

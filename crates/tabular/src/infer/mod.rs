@@ -1,19 +1,17 @@
 //! Reading a file to learn from: what each of its columns is.
 
 mod rules;
+mod text;
 mod typing;
 mod verdict;
 
-use std::{
-    collections::HashSet,
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
-    path::Path,
-};
+use std::path::Path;
 
+use self::text::Text;
 pub use self::verdict::{Role, Verdict};
 use crate::{
     Column, Error, Problem, Roles, Spelling, Table,
-    cell::{Notation, Scalar, Votes, is_missing},
+    cell::{Notation, Scalar, Votes},
     file::{Cells, Reader},
     limits,
     table::{Content, Origin, check_target},
@@ -41,11 +39,11 @@ fn read(path: &Path, spelling: &Spelling, roles: &Roles) -> Result<Table, Error>
     let mut reader = Reader::open(path, spelling, &[&roles.target])?;
     let target = reader.choose(&roles.target)?;
     let wishes = wishes(&reader, roles, target)?;
-    let Text { columns, lines, different_rows } = Text::load(&mut reader, target, spelling)?;
+    let mut text = Text::load(&mut reader, target, spelling)?;
 
-    let notes = std::mem::take(&mut reader.notes);
+    let mut notes = std::mem::take(&mut reader.notes);
     let know = |index: usize| {
-        let (cells, wish) = (&columns[index], wishes[index]);
+        let (cells, wish) = (&text.columns[index], wishes[index]);
         let survey = match wish {
             None => typing::survey(cells, &spelling.missing, None),
             Some(Wish::Numbers) => typing::survey(cells, &spelling.missing, Some(Scalar::Number)),
@@ -53,9 +51,16 @@ fn read(path: &Path, spelling: &Spelling, roles: &Roles) -> Result<Table, Error>
         };
         Known { name: &reader.names[index], survey, wish }
     };
-    let known: Vec<Known> = (0..columns.len()).map(know).collect();
+    let known: Vec<Known> = (0..wishes.len()).map(know).collect();
     let notation = reader.notation(spelling, known.iter().filter_map(|it| it.survey).collect());
-    let exact = roles.exact_labels;
+    if let Some((scalar, votes)) = known[target].survey {
+        text.skip_gaps(target, notation.parser(known[target].name, scalar, votes));
+    }
+    if text.skipped > 0 {
+        notes.push(format!("Rows left out for having no target: {}.", text.skipped));
+    }
+    let (exact, different_rows) = (roles.exact_labels, text.different_rows());
+    let Text { columns, lines, .. } = text;
     let mut judge = Judge { known, notation, lines, different_rows, exact, notes };
 
     let (predicted, target_role) = judge.target(target, &columns[target])?;
@@ -80,7 +85,8 @@ fn read(path: &Path, spelling: &Spelling, roles: &Roles) -> Result<Table, Error>
     }
 
     let (path, missing) = (Some(path.to_owned()), spelling.missing.clone());
-    let origin = Origin { path, missing, verdicts, notes: judge.notes };
+    let decimal_comma = judge.notation.has_decimal_commas();
+    let origin = Origin { path, missing, decimal_comma, verdicts, notes: judge.notes };
     Ok(Table { group, origin, ..Table::new(inputs, predicted)? })
 }
 
@@ -101,36 +107,6 @@ fn wishes(reader: &Reader, roles: &Roles, target: usize) -> Result<Vec<Option<Wi
         }
     }
     Ok(wishes)
-}
-
-/// The rows that have a target, by column.
-struct Text {
-    columns: Vec<Cells>,
-    lines: Vec<u64>,
-    different_rows: usize,
-}
-
-impl Text {
-    fn load(reader: &mut Reader, target: usize, spelling: &Spelling) -> Result<Self, Error> {
-        let mut columns = vec![Cells::default(); reader.names.len()];
-        let (mut lines, mut hashes, mut bytes, mut skipped) = (Vec::new(), HashSet::new(), 0, 0);
-        while let Some(record) = reader.next()? {
-            if is_missing(record.cells.get(target), &spelling.missing) {
-                skipped += 1;
-                continue;
-            }
-            lines.push(record.line);
-            bytes += record.cells.bytes();
-            limits::TEXT.check(bytes)?;
-            limits::CELLS.check(lines.len() * columns.len())?;
-            hashes.insert(BuildHasherDefault::<DefaultHasher>::new().hash_one(&record.cells));
-            columns.iter_mut().enumerate().for_each(|(i, column)| column.push(record.cells.get(i)));
-        }
-        if skipped > 0 {
-            reader.notes.push(format!("Rows left out for having no target: {skipped}."));
-        }
-        Ok(Self { columns, lines, different_rows: hashes.len() })
-    }
 }
 
 /// Turns each column's text into values and a role.
@@ -176,11 +152,15 @@ impl Judge<'_> {
             return Err(Problem::Units { column: name.into(), cell: cell.clone() }.into());
         }
         let role = match (wish, column.labels()) {
-            (None, _) => rules::input_role(&column, self.different_rows),
+            (None, _) => rules::input_role(&column, index, self.different_rows),
             (Some(Wish::Group), _) => Role::Group,
             (_, Some(labels)) => Role::Categories(labels.len()),
             (_, None) => Role::Numbers,
         };
+        if wish.is_none() && role != Role::Identifier {
+            typing::check_not_numbers(&column)?;
+            self.notes.extend(rules::doubt(&column, role, self.different_rows));
+        }
         self.notes.extend(note.filter(|_| role.is_input() || role == Role::Constant));
         Ok((column, role))
     }
@@ -192,13 +172,13 @@ impl Judge<'_> {
         if column.content == Content::Scalars(Scalar::Date) {
             return refuse("dates");
         }
-        // Only now is it known that a dash here is a gap and no class.
         if let Some(row) = column.values.iter().position(|value| !value.is_finite()) {
             let (column, cell) = (name.into(), cells.get(row).into());
             return Err(Problem::Unreadable { column, cell, kind: "number" }.at(self.lines[row]));
         }
         let per_label = self.different_rows as f64 / column.labels().map_or(1, <[_]>::len) as f64;
         if wish.is_none() && rules::is_free_text(&column, per_label) {
+            typing::check_not_numbers(&column)?;
             return refuse("text that hardly recurs");
         }
         if wish.is_none()

@@ -1,24 +1,24 @@
 //! The rules of thumb that give a column its role. None compares an input with the target.
 
 use super::Role;
-use crate::{Column, cell::Scalar, table::Content};
+use crate::{Column, cell::Scalar, error::short, table::Content};
 
 /// Up to this many different values are a list to choose from, and no measurement or ID.
 pub(super) const FEW: usize = 10;
 
-/// The role of an input. `rows` is the number of rows that differ from each other.
-pub(super) fn input_role(column: &Column, rows: usize) -> Role {
+/// The role of the input at this place in the file. `rows` is the number of rows that differ from each other.
+pub(super) fn input_role(column: &Column, place: usize, rows: usize) -> Role {
     let distinct = column.distinct();
-    let present = column.values.iter().filter(|value| !value.is_nan()).count();
-    // Whether values recur, leaving aside what comes of whole rows being copied.
-    let per_value = (present * rows) as f64 / (column.values.len() * distinct.len()) as f64;
+    let per_value = rows_per_value(column, distinct.len(), rows);
     let many = distinct.len() > FEW;
     match (&column.content, &distinct[..]) {
         (_, []) => Role::Empty,
-        (_, [_]) if present == column.values.len() => Role::Constant,
+        (_, [_]) if !column.values.iter().any(|value| value.is_nan()) => Role::Constant,
         (Content::Scalars(Scalar::Date), _) => Role::Dates,
-        (Content::Scalars(_), [first, .., last]) if many && all_whole(&distinct) => {
-            let counts_rows = per_value < 1.05 && last - first < 1.5 * distinct.len() as f64;
+        (Content::Scalars(_), [first, ..]) if many && all_whole(&distinct) => {
+            // A sweep of some quantity also starts at 0, but its column has a name.
+            let starts = *first == 1.0 || (*first == 0.0 && column.name == "column1");
+            let counts_rows = place == 0 && starts && is_sequence(&distinct, per_value);
             let named =
                 is_named_as_id(&column.name) && (per_value < 4.0 || ends_in_id(&column.name));
             if counts_rows || named { Role::Identifier } else { Role::Numbers }
@@ -30,6 +30,37 @@ pub(super) fn input_role(column: &Column, rows: usize) -> Role {
         (Content::Labels(_), _) if is_free_text(column, per_value) => Role::FreeText,
         (Content::Labels(labels), _) => Role::Categories(labels.len()),
     }
+}
+
+/// A note for the user, where the role that a column got may well be the wrong one.
+pub(super) fn doubt(column: &Column, role: Role, rows: usize) -> Option<String> {
+    let name = &column.name;
+    if let Some(labels) = column.labels() {
+        let numbers = labels.iter().filter(|label| Scalar::Number.accepts(label)).count();
+        let other = short(labels.iter().find(|label| !Scalar::Number.accepts(label))?);
+        return (numbers > FEW && numbers * 2 > labels.len()).then(|| {
+            format!("{name:?} is mostly numbers, but cells such as {other:?} make it text.")
+        });
+    }
+    let distinct = column.distinct();
+    let per_value = rows_per_value(column, distinct.len(), rows);
+    (role == Role::Numbers && is_sequence(&distinct, per_value))
+        .then(|| format!("{name:?} is an input. If it only numbers the rows, give it to --ignore."))
+}
+
+/// How often values recur, leaving aside what comes of whole rows being copied.
+fn rows_per_value(column: &Column, distinct: usize, rows: usize) -> f64 {
+    let present = column.values.iter().filter(|value| !value.is_nan()).count();
+    (present * rows) as f64 / (column.values.len() * distinct) as f64
+}
+
+/// Whether these are many whole numbers, with few gaps and one row each.
+fn is_sequence(distinct: &[f64], rows_per_value: f64) -> bool {
+    let count = distinct.len();
+    count > FEW
+        && rows_per_value < 1.05
+        && all_whole(distinct)
+        && distinct[count - 1] - distinct[0] < 1.5 * count as f64
 }
 
 /// Whether a column has many labels, each in fewer than two rows on average.
@@ -78,7 +109,7 @@ fn is_named_as_id(name: &str) -> bool {
     ends_in_id(name)
         || matches!(
             words[..],
-            ["index" | "row" | "no" | "nr" | "key"] | ["unnamed", _] | ["id", ..]
+            ["index" | "idx" | "row" | "no" | "nr" | "key"] | ["unnamed", _] | ["id", ..]
         )
         || matches!(
             words[..],

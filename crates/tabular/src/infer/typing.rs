@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::rules::FEW;
 use crate::{
-    Column,
+    Column, Problem,
     cell::{Scalar, Votes, is_gap, is_missing, label},
     error::short,
     file::Cells,
@@ -55,6 +55,38 @@ pub(super) fn measurement(labels: &[String]) -> Option<&String> {
     let example = labels.get(labels.len() / 2).filter(|label| unit(label).is_some())?;
     let alike = labels.iter().filter(|label| unit(label) == unit(example)).count();
     (alike > FEW && alike * 10 >= labels.len() * 9).then_some(example)
+}
+
+/// Refuses labels that are mostly quantities, such as `4.2`, `(1.50)`, `R$ 4` or `<0.5`.
+///
+/// Whole numbers with no sign of measuring, such as `A17`, may be codes. So may numbers whose
+/// letters differ from label to label, such as `E11.9`.
+pub(super) fn check_not_numbers(column: &Column) -> Result<(), Problem> {
+    let labels = column.labels().unwrap_or_default();
+    let mut by_letters: HashMap<String, usize> = HashMap::new();
+    for letters in labels.iter().filter_map(|label| letters_of_quantity(label)) {
+        *by_letters.entry(letters).or_default() += 1;
+    }
+    let bare = by_letters.remove("").unwrap_or(0);
+    let quantities = bare + by_letters.into_values().max().unwrap_or(0);
+    let whole = |label: &&String| label.parse::<i64>().is_ok();
+    let others = labels.len() - labels.iter().filter(whole).count();
+    match labels.iter().find(|label| !Scalar::Number.accepts(label)) {
+        Some(cell) if labels.len() > FEW && quantities > 1 && quantities * 2 > others => {
+            Err(Problem::NearlyNumbers { column: column.name.clone(), cell: cell.clone() })
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The letters around a number that has a fraction or a sign of measuring.
+fn letters_of_quantity(label: &str) -> Option<String> {
+    let number = label.trim_matches(|c: char| !c.is_ascii_digit());
+    let measures = number.contains(['.', ','])
+        || label.contains(['<', '>', '≤', '≥', '~', '≈', '$', '€', '£', '¥', '₹', '%'])
+        || label.starts_with('(');
+    (measures && Scalar::Number.accepts(number))
+        .then(|| label.chars().filter(|c| c.is_alphabetic()).collect())
 }
 
 /// The column as labels in their natural order, and a note if spellings were merged.

@@ -81,3 +81,24 @@ fn text_stays_text_in_the_output() {
         lines[1].starts_with("'+cmd,forêt,-1,") && lines[3].starts_with("'+cmd,falaise,'=1+1,")
     );
 }
+
+#[test]
+fn a_model_from_decimal_commas_does_not_guess_at_a_point() {
+    let german = model(&eggs().replace(',', "\t").replace('.', ","), "hatched");
+    let german = Model::from_json(german.to_json().as_bytes()).unwrap();
+    let file =
+        |size: &str, mass: &str| format!("Größe (mm)\tmass\tlaid\tnest\n{size}\t{mass}\t\t\n");
+    let message = predict(&german, &file("35", "1.050"), &[]).unwrap_err().to_string();
+    assert!(message.contains("line 2") && message.contains("--decimal"), "{message}");
+    let settled = predict(&german, &file("35,0", "1.050"), &[]).unwrap();
+    assert_eq!(settled, predict(&german, &file("35", "1050"), &[]).unwrap());
+}
+
+#[test]
+fn a_last_row_is_no_total_if_that_is_its_category() {
+    let text = "nest,Größe (mm),mass,laid\nprairie,31,,\nprairie,32,,\nTotal,63,,\n";
+    for (training, rows) in [(eggs().replace("falaise", "Total"), 3), (eggs(), 2)] {
+        let (csv, _) = predict(&model(&training, "hatched"), text, &[]).unwrap();
+        assert_eq!(csv.lines().count(), 1 + rows);
+    }
+}

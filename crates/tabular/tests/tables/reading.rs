@@ -38,6 +38,9 @@ fn every_way_of_saving_gives_the_same_data() {
         ("a title", format!("Eggs, spring 2024\n\n{clean}").into()),
         ("a title in a grid", format!("Eggs,,,,,,\n,Size,Size,When,Where,Where,\n{clean}").into()),
         ("totals", format!("{clean}Total,2100,,,,,\n").into()),
+        ("totals and a source", format!("{clean}Total,2100,,,,,no\nSource: a farm\n").into()),
+        ("statistics", format!("{clean}Mean,35,,,,,no\nSum:,2100,,,,,no\nMax,40,,,,,no\n").into()),
+        ("an address", clean.replace("north", "\"a, b, c, d, e, f,\ng\"").into()),
         ("a separator at each end", clean.replace('\n', ",\n").into()),
         ("quotes after spaces", quoted.into()),
         ("month first", dates(&clean, |y, m, d| format!("{m}/{d}/{y}")).into()),
@@ -52,8 +55,31 @@ fn every_way_of_saving_gives_the_same_data() {
     let expected = prepare(&clean, "hatched").unwrap();
     for (name, content) in cases {
         let found = prepare(content, "hatched").unwrap_or_else(|error| panic!("{name}: {error}"));
-        assert_eq!(found.coding, expected.coding, "{name}");
+        assert_eq!(found.coding.inputs, expected.coding.inputs, "{name}");
+        assert_eq!(found.coding.output, expected.coding.output, "{name}");
         assert_eq!(found.splits, expected.splits, "{name}");
+    }
+}
+
+#[test]
+fn two_digit_years_may_cross_the_year_2000() {
+    let year = |month: &str| 1997 + month.parse::<u32>().unwrap();
+    let short = dates(&eggs(), |_, m, d| format!("{d}/{m}/{:02}", year(m) % 100));
+    let long = dates(&eggs(), |_, m, d| format!("{}-{m}-{d}", year(m)));
+    assert_eq!(prepare(short, "hatched").unwrap().coding, prepare(long, "hatched").unwrap().coding);
+}
+
+#[test]
+fn a_gap_in_numbers_is_missing_however_it_is_spelt() {
+    let spelling = Spelling { missing: vec!["-999".into()], ..Spelling::default() };
+    for name in ["hatched", "mass"] {
+        let expected = prepare(eggs(), name).unwrap().splits;
+        for gap in ["-999", "-999.0", "-999.000", "-9.99e2", "-", "None"] {
+            let file = save(eggs().replace("NA", gap));
+            let table = Table::read(&file.path, &spelling, &target(name)).unwrap();
+            let found = Prepared::new(&table, Shares::default(), 1).unwrap();
+            assert_eq!(found.splits, expected, "{name}: {gap}");
+        }
     }
 }
 
@@ -99,7 +125,7 @@ fn what_is_ambiguous_is_refused_until_an_option_settles_it() {
         assert!(message.contains("line 2") && message.contains(option), "{message}");
         let table = Table::read(&save(content).path, spelling, &target("y")).unwrap();
         let found = Prepared::new(&table, Shares::default(), 1).unwrap();
-        assert_eq!(found.coding, prepare(plain, "y").unwrap().coding);
+        assert_eq!(found.coding.inputs, prepare(plain, "y").unwrap().coding.inputs);
     }
 }
 
@@ -127,6 +153,16 @@ fn a_bad_file_is_named_with_the_place_and_the_cause() {
         (clean.replace("2024-02-12", "2024-02-30").into(), "is not a date"),
         (respell(&clean, 1, |size| format!("{size} mm")).into(), "has a unit in its cells"),
         (clean.replace("NA", "unknown").into(), r#"line 6: "unknown" in column "mass""#),
+        (clean.replacen("north", "\"", 2).into(), "line 2: a quote opens in this row and takes"),
+        (clean.replace("\n3,", "\n\"3,").replace("\n9,", "\n9\",").into(), "line 4: a quote"),
+        (clean.replace("\n3,", "\n\"3,").replace("\n4,", "\n4\" x,").into(), "line 4: a quote"),
+        (
+            dates(&clean, |_, m, d| format!("{d}/{m}/{}", 66 + m.parse::<u8>().unwrap())).into(),
+            "four digits",
+        ),
+        (respell(&clean, 1, |size| format!("R$ {size}")).into(), "cells such as \"R$ 3"),
+        (respell(&clean, 1, |size| format!("({size})")).into(), "seems to hold numbers"),
+        (clean.replace(",30.", ",<30.").replace(",31.", ",<31.").into(), "such as \"<30"),
         (late_latin, "not UTF-8"),
         (vec![0; 100], "neither text nor"),
         (WORKBOOK[..2000].into(), "cannot read the workbook"),

@@ -23,9 +23,13 @@ fn each_kind_of_column_is_recognised() {
     assert_eq!(table.verdicts()[2].missing, 7);
 
     type Case = (&'static str, fn(usize) -> String, Role);
-    let cases: [Case; 12] = [
+    let cases: [Case; 16] = [
         ("", |i| i.to_string(), Identifier),
-        ("shuffled", |i| (1000 + i * 49 % 120).to_string(), Identifier),
+        ("shuffled", |i| (1 + i * 49 % 120).to_string(), Identifier),
+        ("year", |i| (1900 + i).to_string(), Numbers),
+        ("temperature", |i| i.to_string(), Numbers),
+        ("diagnosis", |i| format!("{}11.{}", ["A", "E", "J"][i % 3], i % 5), Categories(15)),
+        ("ticket", |i| format!("{}{}", ["A/", "", ""][i % 3], i * i), FreeText),
         ("PassengerId", |i| (i * i).to_string(), Identifier),
         ("Sample Number", |i| (i % 60).to_string(), Identifier),
         ("user_id", |i| format!("u{}", i / 3), Identifier),

@@ -1,0 +1,80 @@
+//! The rows of totals, averages and footnotes that may end a table.
+
+use std::collections::{HashSet, VecDeque};
+
+use super::{Record, Records};
+use crate::{Error, cell::Scalar};
+
+/// The words that can start a table's foot, and those that can only go on with it.
+const FIRST_WORDS: [&str; 9] =
+    ["total", "totals", "grand total", "subtotal", "sum", "average", "avg", "mean", "median"];
+const LATER_WORDS: [&str; 9] =
+    ["min", "minimum", "max", "maximum", "count", "n", "sd", "std", "stdev"];
+
+/// The most rows that a foot has after its first.
+const FOOT_ROWS: usize = 30;
+
+/// A table's rows without its foot.
+pub(super) struct Body {
+    records: Records,
+    ahead: VecDeque<Record>,
+    width: usize,
+    rows: usize,
+    /// Columns in which one of the words is an ordinary label.
+    labels: HashSet<(usize, &'static str)>,
+    /// The line at which the foot starts, once it has been reached.
+    pub(super) foot: Option<u64>,
+}
+
+impl Body {
+    pub(super) fn new(records: Records, width: usize) -> Self {
+        Self { records, ahead: VecDeque::new(), width, rows: 0, labels: HashSet::new(), foot: None }
+    }
+
+    /// Says that a row with this label in this column is data.
+    pub(super) fn allow(&mut self, column: usize, label: &str) {
+        self.labels.extend(word(label, &FIRST_WORDS).map(|word| (column, word)));
+    }
+
+    pub(super) fn next(&mut self) -> Result<Option<Record>, Error> {
+        let record = self.ahead.pop_front().map(Ok).or_else(|| self.records.next()).transpose()?;
+        let Some(record) = record else { return Ok(None) };
+        if let Some(label) = self.summary(&record, &FIRST_WORDS) {
+            if self.rows > 1 && self.only_foot_follows()? {
+                self.ahead.clear();
+                self.foot = Some(record.line);
+                return Ok(None);
+            }
+            self.labels.insert(label);
+        }
+        self.rows += 1;
+        Ok(Some(record))
+    }
+
+    /// The column and the word, if the row starts with one of these and it is no label there.
+    fn summary(&self, record: &Record, words: &[&'static str]) -> Option<(usize, &'static str)> {
+        let (column, cell) = record.cells.iter().enumerate().find(|(_, cell)| !cell.is_empty())?;
+        Some((column, word(cell, words)?)).filter(|label| !self.labels.contains(label))
+    }
+
+    fn only_foot_follows(&mut self) -> Result<bool, Error> {
+        for record in self.records.by_ref().take(FOOT_ROWS + 1 - self.ahead.len()) {
+            self.ahead.push_back(record?);
+        }
+        let is_foot = |record: &Record| {
+            let is_remark = record.cells.filled().count() * 2 <= self.width
+                && !record.cells.filled().any(|cell| Scalar::Number.accepts(cell));
+            is_remark
+                || self
+                    .summary(record, &FIRST_WORDS)
+                    .or(self.summary(record, &LATER_WORDS))
+                    .is_some()
+        };
+        Ok(self.ahead.len() <= FOOT_ROWS && self.ahead.iter().all(is_foot))
+    }
+}
+
+fn word(cell: &str, words: &[&'static str]) -> Option<&'static str> {
+    let cell = cell.trim_end_matches([':', '.']);
+    words.iter().copied().find(|word| word.eq_ignore_ascii_case(cell))
+}
