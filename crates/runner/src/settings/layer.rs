@@ -109,7 +109,8 @@ fn keys(table: &Table) -> Vec<String> {
 /// The keys of a table, and those that it may have left out because they are not set.
 pub(super) fn known_keys(table: &Table) -> Vec<String> {
     let unset = BUDGET.iter().chain(&["target"]).map(|key| format!("stop.{key}"));
-    keys(table).into_iter().chain(unset).chain(["weight_mutation".into()]).collect()
+    // The first of equals is suggested, and a bare `generations` most likely means the budget.
+    unset.chain(keys(table)).chain(["weight_mutation".into()]).collect()
 }
 
 /// Adds a suggestion to serde's "unknown field `a`, expected one of `b`, `c`" and its like.
