@@ -11,7 +11,7 @@ STORED = Path(__file__).parents[2] / "runner/tests/fixtures/format-1"
 
 
 def test_the_arrays_are_the_columns_of_the_csv_files(tmp_path):
-    result = ne0.evolve(xor, **SHAPE, generations=30, out=tmp_path)
+    result = ne0.evolve("ant", generations=10, out=tmp_path)
     for arrays, name in [(result.history, "history.csv"), (result.log, "lineage.csv")]:
         written = pd.read_csv(tmp_path / name).drop(columns="format")
         assert len(written) > 0
