@@ -38,7 +38,9 @@ impl Workers {
         let result = if self.usual < WORTH_SHARING {
             in_turn(items)
         } else {
-            let results = items.par_iter_mut().enumerate().map(|(i, item)| work(i, item));
+            // Children differ a lot in cost, so each is a job of its own.
+            let results =
+                items.par_iter_mut().with_max_len(1).enumerate().map(|(i, item)| work(i, item));
             results.find_first(Result::is_err).unwrap_or(Ok(()))
         };
         self.usual = (7 * self.usual + started.elapsed()) / 8;
