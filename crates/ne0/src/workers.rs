@@ -11,14 +11,13 @@ const WORTH_SHARING: Duration = Duration::from_micros(40);
 
 pub(crate) struct Workers {
     pub(crate) allowed: bool,
-    /// A running mean of the wall time of a round.
+    /// A running mean of the wall time of a round. The first round is never shared.
     usual: Duration,
 }
 
 impl Workers {
     pub(crate) fn new() -> Self {
-        // Until a round has been timed, assume that the task is slow.
-        Self { allowed: true, usual: WORTH_SHARING }
+        Self { allowed: true, usual: Duration::ZERO }
     }
 
     /// Does `work` on every item. Of several errors, the first item's is returned.
