@@ -74,7 +74,9 @@ def test_priors_formulas_and_starting_networks_take_effect(tmp_path):
 
     plain = run()
     ne0.learn([plain, run(seed=2)], tmp_path / "prior.json")
-    assert run(prior=tmp_path / "prior.json").network != plain.network
+    # The first founders follow the prior; the winner may come from a population that does not.
+    guided = run(prior=tmp_path / "prior.json")
+    assert guided.history["mean"][0] != plain.history["mean"][0]
 
     (tmp_path / "formula.txt").write_text("WEIGHT + RAND * RAND\n")
     from_file = run(weight_mutation=tmp_path / "formula.txt")

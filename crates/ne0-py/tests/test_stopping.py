@@ -10,6 +10,14 @@ from problems import SHAPE, assert_same, broken, xor
 import ne0
 
 
+@pytest.fixture(autouse=True)
+def ctrl_c_is_heard():
+    """A shell starts background jobs with SIGINT ignored, and Python then leaves it so."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def failing_after(calls, fail):
     counter = itertools.count()
     return lambda network: xor(network) if next(counter) < calls else fail(network)
