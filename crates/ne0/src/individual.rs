@@ -77,7 +77,8 @@ pub(crate) fn merit(fitness: f64, goal: Goal) -> f64 {
 }
 
 /// The index of the best individual, and of the first among equals.
-pub(crate) fn leader(population: &[Individual]) -> usize {
-    (1..population.len())
-        .fold(0, |best, i| if population[i].beats(&population[best]) { i } else { best })
+pub(crate) fn leader<'a>(individuals: impl IntoIterator<Item = &'a Individual>) -> usize {
+    let numbered = individuals.into_iter().enumerate();
+    let best = numbered.reduce(|best, next| if next.1.beats(best.1) { next } else { best });
+    best.map_or(0, |(index, _)| index)
 }

@@ -32,8 +32,8 @@ impl Evolution {
         children.iter().for_each(|child| cost.add(child.cost));
 
         // Only a leader that sets a record for its population can be a new champion.
-        let individuals = children.iter().map(|child| &child.individual);
-        let best = individuals.reduce(|best, next| if next.beats(best) { next } else { best });
+        let best_slot = leader(children.iter().map(|child| &child.individual));
+        let best = Some(&children[best_slot].individual);
         let record = if founders { f64::NEG_INFINITY } else { state.attempt.record };
         let challenger = best.filter(|best| best.merit > record || best.score.solved);
         let challenger = challenger.filter(|_| !state.spec.noisy || state.champion.is_none());
@@ -55,7 +55,7 @@ impl Evolution {
 
         state.accept(children, founders, config);
         if crowned {
-            let individual = state.population[leader(&state.population)].clone();
+            let individual = state.population[best_slot].clone();
             tracing::debug!(
                 generation = state.generations,
                 individual.score.fitness,
