@@ -1,5 +1,6 @@
 //! The `ne0` command as a user meets it, in one binary so that it is linked once.
 
+mod released;
 mod run;
 #[cfg(unix)]
 mod stopping;

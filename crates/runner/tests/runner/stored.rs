@@ -5,37 +5,20 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use ne0::Prior;
 use proptest::{
     collection::vec,
     prelude::*,
     sample::Index,
     test_runner::{Config, RngSeed},
 };
-use runner::{Folder, Overlay, Run, Source, read_prior, write_prior};
+use runner::{Folder, Overlay, Run, Source, read_prior};
 use sha2::{Digest, Sha256};
 use tempfile::tempdir;
 
-use crate::{assert_says, begin, complete, resume};
+use crate::{assert_says, begin, resume};
 
 fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1").join(name)
-}
-
-/// `cargo test -p runner -- --ignored write_the_fixtures`. A released format's files must stay as
-/// they are: give a new format a folder of its own.
-#[test]
-#[ignore = "rewrites the fixtures"]
-fn write_the_fixtures() {
-    let directory = tempdir().unwrap();
-    let config =
-        "weight_mutation = 'WEIGHT + RAND'\nstop = { generations = 20, when_solved = false }";
-    let record = complete(Source::Xor, config, directory.path());
-    fs::create_dir_all(fixture("")).unwrap();
-    for name in ["checkpoint.bin", "config.toml", "model.json"] {
-        fs::copy(directory.path().join(name), fixture(name)).unwrap();
-    }
-    write_prior(&Prior::learn([&record.outcome]), &fixture("prior.json")).unwrap();
 }
 
 #[test]

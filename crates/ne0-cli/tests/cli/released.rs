@@ -1,0 +1,104 @@
+//! Runs that earlier releases stored. `fixtures/write.py` in `runner`'s tests says how.
+
+use std::{fs, path::Path};
+
+use serde_json::Value;
+
+use crate::Desk;
+
+const FORMATS: [&str; 1] = ["format-1"];
+const TABLES: [&str; 3] = ["numbers", "classes", "awkward"];
+const BUILT_IN: [&str; 3] = ["paper", "seeds", "steered"];
+/// Only the Python package can resume these, and its tests do.
+const FROM_PYTHON: [&str; 4] = ["python", "noisy", "cart-pole", "pendulum"];
+
+/// A desk with a copy of the stored run in `run`, and what its release made of it.
+pub(crate) fn stored(format: &str, name: &str) -> (Desk, Value) {
+    fn copy(from: &Path, to: &Path) {
+        if !from.is_dir() {
+            return drop(fs::copy(from, to).unwrap());
+        }
+        fs::create_dir(to).unwrap();
+        for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+            copy(&entry.path(), &to.join(entry.file_name()));
+        }
+    }
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../runner/tests/fixtures");
+    let desk = Desk::new();
+    copy(&fixtures.join(format).join(name), &desk.path("run"));
+    let expected = serde_json::from_str(&desk.read("run/expected.json")).unwrap();
+    (desk, expected)
+}
+
+fn each_run(names: &[&[&str]], check: impl Fn(&str, Desk, Value)) {
+    for (format, name) in
+        FORMATS.iter().flat_map(|f| names.concat().into_iter().map(move |n| (f, n)))
+    {
+        println!("{format}/{name}");
+        let (desk, expected) = stored(format, name);
+        check(name, desk, expected);
+    }
+}
+
+/// Later releases may print more, and nothing else.
+#[track_caller]
+fn assert_keeps(found: &[Value], expected: &Value) {
+    let expected = expected.as_array().unwrap();
+    assert_eq!(found.len(), expected.len());
+    for (found, expected) in found.iter().zip(expected) {
+        for (key, value) in expected.as_object().unwrap() {
+            assert_eq!(found[key], *value, "{key}");
+        }
+    }
+}
+
+fn resume(name: &str) -> &'static str {
+    if TABLES.contains(&name) { "resume run --data run/rows.csv" } else { "resume run" }
+}
+
+#[test]
+fn a_stored_model_predicts_the_same() {
+    each_run(&[&TABLES, &BUILT_IN, &FROM_PYTHON], |name, desk, expected| {
+        let model = if name == "seeds" { "run/seed-100" } else { "run" };
+        assert_eq!(desk.ok(&format!("predict {model} run/rows.csv")), expected["predictions"]);
+        desk.ok(&format!("export {model} -o model.c"));
+    });
+}
+
+#[test]
+fn a_stored_run_is_reported_and_learned_from() {
+    each_run(&[&TABLES, &BUILT_IN, &FROM_PYTHON], |name, desk, _| {
+        desk.ok("report run -o page.html");
+        let title = if name == "seeds" { ", 3 runs</h1>" } else { ", seed 100</h1>" };
+        assert!(desk.read("page.html").contains(title));
+        desk.ok("run xor --out fresh");
+        desk.ok("learn run fresh -o prior.json");
+        let prior: Value = serde_json::from_str(&desk.read("prior.json")).unwrap();
+        assert_eq!(prior["prior"]["runs"], if name == "seeds" { 4 } else { 2 });
+    });
+}
+
+#[test]
+fn a_finished_run_gives_the_figures_and_the_model_that_it_had() {
+    each_run(&[&TABLES, &BUILT_IN], |name, desk, expected| {
+        assert_keeps(&desk.json(resume(name)), &expected["stored"]);
+        let model = if name == "seeds" { "run/seed-100" } else { "run" };
+        assert_eq!(desk.ok(&format!("predict {model} run/rows.csv")), expected["predictions"]);
+    });
+}
+
+#[test]
+fn a_stored_run_goes_on_as_its_release_would_have() {
+    each_run(&[&TABLES, &BUILT_IN], |name, desk, expected| {
+        let found = desk.json(&format!("{} --generations 40", resume(name)));
+        assert_keeps(&found, &expected["resumed"]);
+    });
+}
+
+#[test]
+fn a_stored_config_repeats_its_run() {
+    each_run(&[&["paper"]], |_, desk, expected| {
+        let found = desk.json("run ant --seed 100 --config run/config.toml");
+        assert_keeps(&found, &expected["stored"]);
+    });
+}
