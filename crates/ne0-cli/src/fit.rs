@@ -1,14 +1,11 @@
 //! `ne0 fit`.
 
-use std::{
-    io::{self, Write},
-    path::PathBuf,
-};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use runner::{Reading, Source, TableSource};
-use tabular::{Roles, Shares, Verdict};
+use runner::{Source, TableSource};
+use tabular::{Roles, Shares};
 
 use crate::{options::Options, spelling::SpellingFlags, start::start};
 
@@ -73,24 +70,4 @@ impl Fit {
         table.shares = Shares { validation: self.validation_share, test: self.test_share };
         start(&Source::Table(Box::new(table)), &self.options)
     }
-}
-
-/// Says what each column was taken for. With `--json`, standard output is kept for the results.
-pub(crate) fn explain(reading: &Reading, json: bool) -> io::Result<()> {
-    let mut out: Box<dyn Write> =
-        if json { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
-    let shown = |verdict: &Verdict| verdict.name.replace(char::is_control, " ");
-    let widths = reading.verdicts.iter().map(|verdict| verdict.name.chars().count());
-    let width = widths.max().unwrap_or(0).min(40);
-    for verdict in &reading.verdicts {
-        write!(out, "{:width$}  {}", shown(verdict), verdict.role)?;
-        match verdict.missing {
-            0 => writeln!(out)?,
-            rows => writeln!(out, ", {rows} missing")?,
-        }
-    }
-    let [training, validation, test] = reading.rows;
-    writeln!(out, "\nRows: {training} training, {validation} validation, {test} test.")?;
-    reading.notes.iter().for_each(|note| eprintln!("note: {note}"));
-    Ok(())
 }

@@ -1,6 +1,7 @@
 //! The `ne0` command: arguments, signals, progress and printing. The work is [`runner`]'s.
 
 mod drive;
+mod explain;
 mod export;
 mod fit;
 mod options;

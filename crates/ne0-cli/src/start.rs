@@ -10,7 +10,7 @@ use runner::{Error, Folder, Problem, Run, Source, read_prior, transition_matrix}
 
 use crate::{
     drive::{Batch, Interruption},
-    fit,
+    explain,
     options::Options,
     saved,
 };
@@ -74,7 +74,13 @@ pub(crate) fn start(source: &Source, options: &Options) -> Result<()> {
     let interruption = Interruption::watch()?;
     let folder = make_folder(options, source, &run.description().name)?;
     if let Some(reading) = problem.reading() {
-        fit::explain(reading, options.manner.json)?;
+        let columns = explain::columns(reading);
+        if options.manner.json {
+            eprintln!("{columns}")
+        } else {
+            println!("{columns}")
+        }
+        explain::notes(reading).iter().for_each(|note| eprintln!("note: {note}"));
     }
     let mut runs = Vec::new();
     for seed in options.seed..=last_seed {

@@ -6,7 +6,7 @@ use report::Panel;
 use serde::{Deserialize, Serialize};
 use tasks::{Ant, Dataset, DoublePole, Loss, Xor};
 
-use crate::{Baselines, Error, Reading, Source, TaskSettings, files, proben1, table::TableTask};
+use crate::{Error, Findings, Reading, Source, TaskSettings, files, proben1, table::TableTask};
 
 /// Ten times the standard episode. The report holds every step in memory.
 const MAX_POLE_STEPS: u32 = 1_000_000;
@@ -44,22 +44,6 @@ impl Description {
     }
 }
 
-/// How a winner does on what the search never saw, and pictures of it at work.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Findings {
-    /// The percentage of test rows put in the wrong class.
-    pub test_error: Option<f64>,
-    /// The loss on the test rows.
-    pub test_loss: Option<f64>,
-    /// For a table with a target of numbers, the root mean squared error in the target's units.
-    pub test_rmse: Option<f64>,
-    /// For a table, what simple models reach in place of `test_error` or `test_rmse`.
-    pub baselines: Option<Baselines>,
-    /// For the report.
-    pub panels: Vec<Panel>,
-}
-
 /// A task that is ready to score networks. Runs on several threads can share it.
 #[derive(Debug)]
 pub struct Problem {
@@ -79,6 +63,16 @@ enum Kind {
 impl Problem {
     /// Loads a task. The seed matters only where rows have to be split.
     pub fn load(source: Source, settings: &TaskSettings, seed: u64) -> Result<Self, Error> {
+        Self::load_as(source, settings, seed, None)
+    }
+
+    /// With the coding of a run that has begun, a table is read as it was then.
+    pub(crate) fn load_as(
+        source: Source,
+        settings: &TaskSettings,
+        seed: u64,
+        stored: Option<&Coding>,
+    ) -> Result<Self, Error> {
         let (kind, coding, fitness_label) = match &source {
             Source::Xor => (Kind::Xor, named(&["a", "b"], &["a xor b"]), label(Loss::SquaredError)),
             Source::Ant => {
@@ -93,7 +87,7 @@ impl Problem {
                 (Kind::Data(Box::new(dataset)), coding, label(loss))
             }
             Source::Table(source) => {
-                let table = Box::new(TableTask::load(source, settings, seed)?);
+                let table = Box::new(TableTask::load(source, settings, seed, stored)?);
                 let (coding, loss) = (table.prepared.coding.clone(), table.loss);
                 let scaled = matches!(coding.output, Output::Numbers(_));
                 let name = if scaled { "Mean squared error (standardised)" } else { label(loss) };

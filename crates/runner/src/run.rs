@@ -99,13 +99,14 @@ impl Run {
 
     /// Loads the run's task again. Its data must be what the run began with.
     pub fn problem(&self) -> Result<Problem, Error> {
-        let Description { source, checksums, .. } = &self.description;
+        let Description { source, checksums, coding, .. } = &self.description;
         for (file, checksum) in source.files().iter().zip(checksums) {
             if files::sha256(file)? != *checksum {
                 return Err(Error::file(file, "this is not the data that the run began with"));
             }
         }
-        Problem::load(source.clone(), &self.settings.task, self.evolution.state().seed())
+        let seed = self.evolution.state().seed();
+        Problem::load_as(source.clone(), &self.settings.task, seed, Some(coding))
     }
 
     /// What has been found so far. Without the problem there are no test scores or pictures.

@@ -2,14 +2,12 @@
 
 use std::path::{self, Path, PathBuf};
 
-use ann_graph::Network;
-use model::{Mode, Model, Output};
-use report::Panel;
+use model::Output;
 use serde::{Deserialize, Serialize};
 use tabular::{Prepared, Roles, Shares, Spelling, Table, Verdict};
 use tasks::{Dataset, Loss};
 
-use crate::{Error, Findings, TaskSettings};
+use crate::{Error, TaskSettings};
 
 /// A table, and all that it takes to read and split it again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -56,16 +54,6 @@ pub struct Reading {
     pub notes: Vec<String>,
 }
 
-/// The test scores of the simple models, in the unit of the network's own.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Baselines {
-    /// Ridge or logistic regression.
-    pub linear: f64,
-    /// The mean, or the commonest class.
-    pub constant: f64,
-}
-
 #[derive(Debug)]
 pub(crate) struct TableTask {
     pub(crate) dataset: Dataset,
@@ -79,6 +67,7 @@ impl TableTask {
         source: &TableSource,
         settings: &TaskSettings,
         seed: u64,
+        _stored: Option<&model::Coding>,
     ) -> Result<Self, Error> {
         let mut table = Table::read(&source.file, &source.spelling, &source.roles)?;
         if let Some(test) = &source.test {
@@ -98,29 +87,5 @@ impl TableTask {
             classes.softmax = loss == Loss::CrossEntropy;
         }
         Ok(Self { dataset: Dataset::new(splits, loss)?, prepared, reading, loss })
-    }
-
-    pub(crate) fn examine(&self, network: &Network) -> Result<Findings, Error> {
-        let (prepared, mut findings) = (&self.prepared, Findings::default());
-        let own = prepared.assess(&Model::new(network, prepared.coding.clone(), Mode::Settle)?)?;
-        if own.pairs.is_empty() {
-            return Ok(findings);
-        }
-        findings.baselines = Some(Baselines {
-            linear: prepared.assess(&prepared.linear()?)?.error,
-            constant: prepared.assess(&prepared.constant()?)?.error,
-        });
-        findings.panels.push(match &prepared.coding.output {
-            Output::Classes(classes) => {
-                findings.test_error = Some(own.error);
-                let answers = own.pairs.iter().map(|&(a, p)| (a as usize, p as usize)).collect();
-                Panel::Confusion { classes: classes.labels.clone(), answers }
-            }
-            Output::Numbers(quantities) => {
-                findings.test_rmse = Some(own.error);
-                Panel::Predictions { target: quantities[0].name.clone(), answers: own.pairs }
-            }
-        });
-        Ok(findings)
     }
 }

@@ -1,0 +1,60 @@
+//! How a winner does on what the search never saw.
+
+use ann_graph::Network;
+use model::{Mode, Model, Output};
+use report::Panel;
+use serde::Serialize;
+
+use crate::{Error, table::TableTask};
+
+/// How a winner does on what the search never saw, and pictures of it at work.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Findings {
+    /// The percentage of test rows put in the wrong class.
+    pub test_error: Option<f64>,
+    /// The loss on the test rows.
+    pub test_loss: Option<f64>,
+    /// For a table with a target of numbers, the root mean squared error in the target's units.
+    pub test_rmse: Option<f64>,
+    /// For a table, what simple models reach in place of `test_error` or `test_rmse`.
+    pub baselines: Option<Baselines>,
+    /// For the report.
+    pub panels: Vec<Panel>,
+}
+
+/// The test scores of the simple models, in the unit of the network's own.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Baselines {
+    /// Ridge or logistic regression.
+    pub linear: f64,
+    /// The mean, or the commonest class.
+    pub constant: f64,
+}
+
+impl TableTask {
+    pub(crate) fn examine(&self, network: &Network) -> Result<Findings, Error> {
+        let (prepared, mut findings) = (&self.prepared, Findings::default());
+        let own = prepared.assess(&Model::new(network, prepared.coding.clone(), Mode::Settle)?)?;
+        if own.pairs.is_empty() {
+            return Ok(findings);
+        }
+        findings.baselines = Some(Baselines {
+            linear: prepared.assess(&prepared.linear()?)?.error,
+            constant: prepared.assess(&prepared.constant()?)?.error,
+        });
+        findings.panels.push(match &prepared.coding.output {
+            Output::Classes(classes) => {
+                findings.test_error = Some(own.error);
+                let answers = own.pairs.iter().map(|&(a, p)| (a as usize, p as usize)).collect();
+                Panel::Confusion { classes: classes.labels.clone(), answers }
+            }
+            Output::Numbers(quantities) => {
+                findings.test_rmse = Some(own.error);
+                Panel::Predictions { target: quantities[0].name.clone(), answers: own.pairs }
+            }
+        });
+        Ok(findings)
+    }
+}
