@@ -13,22 +13,30 @@ use std::{
 };
 
 use anyhow::Result;
-use rayon::ThreadPoolBuilder;
-use runner::{Folder, Problem, Record, Run, write_report};
-use signal_hook::consts::{SIGINT, SIGTERM};
+use runner::{Claim, Folder, Problem, Run, write_report};
+use signal_hook::{
+    consts::{SIGINT, SIGTERM},
+    flag,
+};
 
 use crate::{options::Manner, print, progress::Progress};
 
-/// Turns Ctrl-C and SIGTERM into a request to stop after the generation.
+/// Turns Ctrl-C and SIGTERM into a request to stop and save. Before it is set up, while data is
+/// still being read, they end the process at once.
 pub(crate) struct Interruption(Arc<AtomicUsize>);
 
 impl Interruption {
     pub(crate) fn watch() -> Result<Self> {
         let received = Arc::default();
         for signal in [SIGINT, SIGTERM] {
-            signal_hook::flag::register_usize(signal, Arc::clone(&received), signal as usize)?;
+            flag::register_usize(signal, Arc::clone(&received), signal as usize)?;
         }
         Ok(Self(received))
+    }
+
+    /// Gives up runs that have stored nothing yet, if a signal has come.
+    pub(crate) fn check(&self) -> Result<(), Interrupted> {
+        self.signal().map_or(Ok(()), |signal| Err(Interrupted { signal, folder: None }))
     }
 
     fn signal(&self) -> Option<u8> {
@@ -36,11 +44,12 @@ impl Interruption {
     }
 }
 
-/// A signal stopped the runs in this folder.
+/// A signal stopped the runs.
 #[derive(Debug)]
 pub(crate) struct Interrupted {
     signal: u8,
-    folder: PathBuf,
+    /// Where they were saved.
+    folder: Option<PathBuf>,
 }
 
 impl Interrupted {
@@ -52,7 +61,10 @@ impl Interrupted {
 
 impl fmt::Display for Interrupted {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let path = self.folder.display().to_string();
+        let Some(folder) = &self.folder else {
+            return write!(f, "Interrupted before anything was stored.");
+        };
+        let path = folder.display().to_string();
         let plain = path.chars().all(|c| c.is_alphanumeric() || "/\\._-:".contains(c));
         let path = if plain { path } else { format!("'{}'", path.replace('\'', r"'\''")) };
         write!(f, "Interrupted and saved. To go on: ne0 resume {path}")
@@ -63,44 +75,49 @@ impl std::error::Error for Interrupted {}
 
 /// Runs that each have a checkpoint.
 pub(crate) struct Batch {
-    /// The one run's folder, or the parent of several.
-    pub(crate) folder: Folder,
-    pub(crate) runs: Vec<Folder>,
+    /// On the one run's folder, or on the parent of several.
+    pub(crate) claim: Claim,
     /// Loaded already. The others are loaded when their turn comes, which bounds the memory.
-    pub(crate) first_problem: Problem,
+    pub(crate) first: (Run, Problem),
 }
 
 impl Batch {
     /// One run may spread over the threads; several get one thread each. Results are printed in
     /// the order of the seeds.
     pub(crate) fn drive(self, manner: &Manner, interruption: &Interruption) -> Result<()> {
-        let Self { folder, runs, first_problem } = self;
-        let pool =
-            ThreadPoolBuilder::new().num_threads(manner.threads.map_or(0, usize::from)).build()?;
+        let Self { mut claim, first } = self;
+        let folder = claim.folder().clone();
+        let runs = folder.runs()?;
+        let is_parent = runs[0] != folder;
         let (progress, failed) = (Progress::new(runs.len()), AtomicBool::new(false));
         let go_on = || interruption.signal().is_none() && !failed.load(Relaxed);
-        let finish = |folder: &Folder, problem: Option<Problem>| -> Result<Option<Record>> {
-            if problem.is_none() && !go_on() {
-                return Ok(None);
-            }
-            let mut run = Run::open(folder)?;
-            let problem = problem.map_or_else(|| run.problem(), Ok)?;
-            run.evolution_mut().set_parallel(runs.len() == 1);
-            let mut share = progress.share(&run);
-            let record = run.advance(&problem, folder, |state| {
-                share.update(state);
-                go_on()
-            })?;
-            Ok(Some(record))
-        };
+        let finish =
+            |folder: &Folder, claim: Option<&mut Claim>, loaded: Option<(Run, Problem)>| {
+                if loaded.is_none() && !go_on() {
+                    return anyhow::Ok(None);
+                }
+                let claim = match claim {
+                    Some(claim) => claim,
+                    None => &mut Claim::existing(folder)?,
+                };
+                let (mut run, problem) = match loaded {
+                    Some(loaded) => loaded,
+                    None => Run::open(folder).and_then(|run| run.problem().map(|it| (run, it)))?,
+                };
+                run.evolution_mut().set_parallel(runs.len() == 1);
+                let mut share = progress.share(&run);
+                Ok(Some(run.advance(&problem, claim, &go_on, |state| share.update(state))?))
+            };
 
         let mut records = Vec::new();
-        pool.in_place_scope_fifo(|scope| {
+        let mut own_claim = (!is_parent).then_some(&mut claim);
+        manner.pool()?.in_place_scope_fifo(|scope| {
             let (sender, results) = mpsc::channel();
-            let mut first_problem = Some(first_problem);
+            let mut first = Some(first);
             for (index, folder) in runs.iter().enumerate() {
-                let (sender, problem) = (sender.clone(), first_problem.take());
-                scope.spawn_fifo(move |_| drop(sender.send((index, finish(folder, problem)))));
+                let (sender, claim, loaded) = (sender.clone(), own_claim.take(), first.take());
+                scope
+                    .spawn_fifo(move |_| drop(sender.send((index, finish(folder, claim, loaded)))));
             }
             drop(sender);
             let (mut waiting, mut next) = (BTreeMap::new(), 0);
@@ -119,19 +136,13 @@ impl Batch {
         })?;
         drop(progress);
 
-        let is_parent = runs[0] != folder;
         if is_parent {
-            write_report(&records, &folder.report())?;
+            write_report(&records, &folder.report(), false)?;
         }
-        print::closing(
-            &records,
-            (!is_parent).then(|| folder.model()),
-            &folder.report(),
-            manner.json,
-        )?;
+        print::closing(&records, &folder, !is_parent, manner.json);
         let finished = records.iter().filter(|record| record.outcome.stopped.is_some()).count();
         match interruption.signal().filter(|_| finished < runs.len()) {
-            Some(signal) => Err(Interrupted { signal, folder: folder.path().into() }.into()),
+            Some(signal) => Err(Interrupted { signal, folder: Some(folder.path().into()) }.into()),
             None => Ok(()),
         }
     }

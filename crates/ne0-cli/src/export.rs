@@ -8,6 +8,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use model::Format;
+use runner::{FileKind, write_output};
 
 use crate::saved;
 
@@ -26,6 +27,9 @@ pub(crate) struct Export {
     /// The prefix of C's symbols, and the name of the ONNX graph
     #[arg(long, default_value = "model")]
     name: String,
+    /// Overwrite the file even if it is no earlier export in this format
+    #[arg(long, requires = "out")]
+    force: bool,
 }
 
 const EXAMPLES: &str = "\
@@ -60,7 +64,6 @@ impl Export {
             ensure!(!garbles, "ONNX is not text; name a file with -o");
             return Ok(io::stdout().write_all(&bytes)?);
         };
-        saved::check_replaceable(out)?;
-        Ok(runner::write_file(out, bytes)?)
+        Ok(write_output(out, FileKind::Export(format), &bytes, self.force)?)
     }
 }

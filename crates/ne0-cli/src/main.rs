@@ -1,5 +1,6 @@
 //! The `ne0` command: arguments, signals, progress and printing. The work is [`runner`]'s.
 
+mod console;
 mod drive;
 mod explain;
 mod export;
@@ -18,7 +19,7 @@ use std::{
     process::ExitCode,
 };
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 use tracing::level_filters::LevelFilter;
@@ -67,17 +68,33 @@ fn main() -> ExitCode {
         .with_writer(io::stderr)
         .with_max_level(level)
         .with_target(false)
+        .log_internal_errors(false)
         .init();
-    let Err(error) = execute(command) else { return ExitCode::SUCCESS };
+    let result = execute(command).and_then(|()| match console::failure() {
+        Some(cause) => Err(anyhow!("cannot write to standard output: {cause}")),
+        None => Ok(()),
+    });
+    let Err(error) = result else { return ExitCode::SUCCESS };
     if let Some(interrupted) = error.downcast_ref::<drive::Interrupted>() {
-        eprintln!("{interrupted}");
+        console::aside(interrupted);
         return interrupted.exit_code();
     }
     // A reader such as `head` has seen enough, and needs no message.
     if error.downcast_ref::<io::Error>().is_none_or(|cause| cause.kind() != ErrorKind::BrokenPipe) {
-        eprintln!("error: {error:#}");
+        console::aside(format_args!("error: {error:#}{}", advice(&error)));
     }
     ExitCode::FAILURE
+}
+
+/// The flag that would have prevented the error.
+fn advice(error: &anyhow::Error) -> &'static str {
+    match error.downcast_ref() {
+        Some(runner::Error::Occupied(_)) => {
+            ". `ne0 resume` goes on with an earlier run, and --force replaces it"
+        }
+        Some(runner::Error::WouldOverwrite { .. }) => "; choose another file, or give --force",
+        _ => "",
+    }
 }
 
 fn execute(command: Command) -> Result<()> {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Args, value_parser};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use runner::{Overlay, read_formula};
 use toml::Value;
 
@@ -96,6 +97,12 @@ impl Options {
         }
         self.changes.add_to(&mut overlay);
         Ok(overlay)
+    }
+}
+
+impl Manner {
+    pub(crate) fn pool(&self) -> Result<ThreadPool> {
+        Ok(ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).build()?)
     }
 }
 

@@ -1,21 +1,16 @@
 //! Results on standard output.
 
-use std::{
-    io::{self, Write},
-    path::{Path, PathBuf},
-};
-
-use anyhow::Result;
 use ne0::StopReason;
 use report::number;
-use runner::{Baselines, Record};
+use runner::{Baselines, Folder, Record};
+
+use crate::console;
 
 /// One finished or interrupted run.
-pub(crate) fn run(record: &Record, json: bool) -> Result<()> {
+pub(crate) fn run(record: &Record, json: bool) -> serde_json::Result<()> {
     let summary = record.summary();
-    let mut out = io::stdout().lock();
     if json {
-        return Ok(writeln!(out, "{}", serde_json::to_string(&summary)?)?);
+        return serde_json::to_string(&summary).map(console::result);
     }
     let ending = match summary.stopped {
         None => "interrupted",
@@ -24,76 +19,75 @@ pub(crate) fn run(record: &Record, json: bool) -> Result<()> {
         Some(_) if record.description.spec.training_rows.is_some() => "finished",
         Some(_) => "not solved",
     };
-    writeln!(
-        out,
+    console::result(format_args!(
         "{}, seed {}: {ending} after {} evaluations (generation {})",
         summary.task,
         summary.seed,
         number(summary.evaluations as f64),
         number(summary.generations as f64),
-    )?;
-    write!(out, "  {}: {}.", record.description.fitness_label, number(summary.fitness))?;
-    match (summary.test_error, summary.test_loss) {
-        (Some(error), _) => write!(out, " Test error: {error:.2}%.")?,
-        (None, Some(loss)) => write!(out, " On the test rows: {}.", number(loss))?,
-        (None, None) => {}
-    }
-    if let Some(rmse) = summary.test_rmse {
-        write!(out, " Test RMSE: {}.", number(rmse))?;
-    }
-    writeln!(out, " Nodes: {}. Connections: {}.", summary.nodes, summary.edges)?;
+    ));
+    let mut line = format!("  {}: {}.", record.description.fitness_label, number(summary.fitness));
+    line += &match (summary.test_error, summary.test_rmse, summary.test_loss) {
+        (Some(error), ..) => format!(" Test error: {error:.2}%."),
+        (_, Some(rmse), _) => format!(" Test RMSE: {}.", number(rmse)),
+        (.., Some(loss)) => format!(" On the test rows: {}.", number(loss)),
+        _ => String::new(),
+    };
+    console::result(format_args!(
+        "{line} Nodes: {}. Connections: {}.",
+        summary.nodes, summary.edges
+    ));
     if let Some(Baselines { linear, constant, .. }) = summary.baselines {
         let show = |score| {
             if summary.test_rmse.is_some() { number(score) } else { format!("{score:.2}%") }
         };
-        writeln!(
-            out,
-            "  On the same rows a linear model has {}, and a constant {}.",
-            show(linear),
-            show(constant)
-        )?;
+        let constant = show(constant);
+        console::result(match linear.map(show) {
+            Some(linear) => {
+                format!(
+                    "  On the same rows a linear model has {linear}, and a constant {constant}."
+                )
+            }
+            None => format!(
+                "  On the same rows a constant has {constant}. There was no time for a linear model."
+            ),
+        });
     }
     Ok(())
 }
 
 /// The means over several runs, and where the files are.
-pub(crate) fn closing(
-    records: &[Record],
-    model: Option<PathBuf>,
-    report: &Path,
-    json: bool,
-) -> Result<()> {
-    let mut out: Box<dyn Write> =
-        if json { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
+pub(crate) fn closing(records: &[Record], folder: &Folder, has_model: bool, json: bool) {
     let finished: Vec<&Record> = records.iter().filter(|r| r.outcome.stopped.is_some()).collect();
     if finished.len() > 1 && !json {
-        means(&finished, &mut out)?;
+        means(&finished);
     }
-    if let Some(model) = model {
-        writeln!(out, "Model:  {}", model.display())?;
+    if has_model {
+        console::prose(format_args!("Model:  {}", folder.model().display()), json);
     }
-    Ok(writeln!(out, "Report: {}", report.display())?)
+    console::prose(format_args!("Report: {}", folder.report().display()), json);
 }
 
-fn means(records: &[&Record], out: &mut dyn Write) -> io::Result<()> {
+fn means(records: &[&Record]) {
     let description = &records[0].description;
-    let solved = records.iter().filter(|record| record.outcome.solved).count();
-    write!(out, "\n{} runs", records.len())?;
-    if solved > 0 || description.spec.training_rows.is_none() {
-        write!(out, ", {solved} solved")?;
-    }
-    writeln!(out, "; mean ± standard deviation:")?;
-    let mut line = |label: &str, figure: fn(&Record) -> Option<f64>| {
-        let values: Vec<f64> = records.iter().filter_map(|record| figure(record)).collect();
-        let Some(spread) = analysis::Summary::of(&values) else { return Ok(()) };
-        writeln!(out, "  {label}: {} ± {}", number(spread.mean), number(spread.sd()))
+    let solved = match records.iter().filter(|record| record.outcome.solved).count() {
+        0 if description.spec.training_rows.is_some() => String::new(),
+        count => format!(", {count} solved"),
     };
-    line(&description.fitness_label, |record| Some(record.outcome.fitness))?;
-    line("Test error in %", |record| record.findings.test_error)?;
-    line("Test loss", |record| record.findings.test_loss)?;
-    line("Test RMSE", |record| record.findings.test_rmse)?;
-    line("Linear baseline", |record| Some(record.findings.baselines?.linear))?;
-    line("Constant baseline", |record| Some(record.findings.baselines?.constant))?;
-    line("Evaluations", |record| Some(record.outcome.evaluations as f64))?;
-    line("Connections", |record| Some(record.outcome.network.edges().len() as f64))
+    console::result(format_args!("\n{} runs{solved}; mean ± standard deviation:", records.len()));
+    let line = |label: &str, figure: fn(&Record) -> Option<f64>| {
+        let values: Option<Vec<f64>> = records.iter().map(|record| figure(record)).collect();
+        if let Some(spread) = values.and_then(|values| analysis::Summary::of(&values)) {
+            let (mean, deviation) = (number(spread.mean), number(spread.sd()));
+            console::result(format_args!("  {label}: {mean} ± {deviation}"));
+        }
+    };
+    line(&description.fitness_label, |record| Some(record.outcome.fitness));
+    line("Test error in %", |record| record.findings.test_error);
+    line("Test loss", |record| record.findings.test_loss);
+    line("Test RMSE", |record| record.findings.test_rmse);
+    line("Linear baseline", |record| record.findings.baselines?.linear);
+    line("Constant baseline", |record| Some(record.findings.baselines?.constant));
+    line("Evaluations", |record| Some(record.outcome.evaluations as f64));
+    line("Connections", |record| Some(record.outcome.network.edges().len() as f64));
 }

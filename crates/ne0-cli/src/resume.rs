@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use clap::Args;
-use runner::{Error, Folder, Overlay, Problem, Run};
+use runner::{Claim, Error, Folder, Overlay, Problem, Run};
 
 use crate::{
     drive::{Batch, Interruption},
@@ -36,25 +36,30 @@ Examples:
 
 impl Resume {
     pub(crate) fn execute(self) -> Result<()> {
-        let folder = Folder::at(&self.run);
-        let runs = folder.runs()?;
-        let interruption = Interruption::watch()?;
-        let first_problem = self.amend(&runs[0])?;
-        runs[1..].iter().try_for_each(|run| self.amend(run).map(drop))?;
-        Batch { folder, runs, first_problem }.drive(&self.manner, &interruption)
+        let mut claim = Claim::existing(&Folder::at(&self.run))?;
+        let runs = claim.folder().runs()?;
+        let first = if runs[0] == *claim.folder() {
+            self.amend(&mut claim)?
+        } else {
+            for seed in &runs[1..] {
+                self.amend(&mut Claim::existing(seed)?)?;
+            }
+            self.amend(&mut Claim::existing(&runs[0])?)?
+        };
+        Batch { claim, first }.drive(&self.manner, &Interruption::watch()?)
     }
 
     /// Stores the changes, once they and the data have proved sound.
-    fn amend(&self, folder: &Folder) -> Result<Problem> {
+    fn amend(&self, claim: &mut Claim) -> Result<(Run, Problem)> {
         let mut changes = Overlay::default();
         self.changes.add_to(&mut changes);
-        let mut run = Run::resume(folder, &changes)?;
+        let mut run = Run::resume(claim.folder(), &changes)?;
         run.move_data(&self.data)?;
         let problem = run.problem().map_err(|error| match error {
             Error::Io { .. } => anyhow!("{error}. If the data has moved, name it with --data"),
             other => other.into(),
         })?;
-        run.checkpoint_if_due(folder)?;
-        Ok(problem)
+        run.checkpoint_if_due(claim)?;
+        Ok((run, problem))
     }
 }

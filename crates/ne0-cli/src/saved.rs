@@ -1,15 +1,13 @@
 //! `ne0 report` and `ne0 learn`, and the reading of earlier runs.
 
-use std::{
-    io::{self, Write},
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 use model::Model;
-use ne0::Prior;
-use runner::{Folder, Problem, Record, Run, Source, write_prior, write_report};
+use runner::{Folder, Problem, Record, Run, Source, learn_prior, write_prior, write_report};
+
+use crate::console;
 
 /// Write one HTML report for one run or several
 #[derive(Args)]
@@ -21,6 +19,9 @@ pub(crate) struct Report {
     /// The file to write [default: report.html, in the folder if there is only one]
     #[arg(short, long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Overwrite the file even if it is no earlier report
+    #[arg(long)]
+    force: bool,
 }
 
 /// Distil which operators paid in earlier runs into a prior for new ones
@@ -33,6 +34,9 @@ pub(crate) struct Learn {
     /// The file to write
     #[arg(short, long, value_name = "FILE", default_value = "prior.json")]
     out: PathBuf,
+    /// Overwrite the file even if it is no earlier prior
+    #[arg(long)]
+    force: bool,
 }
 
 const LEARN_EXAMPLE: &str = "\
@@ -48,31 +52,32 @@ impl Report {
             [only] => Folder::at(only).report(),
             _ => "report.html".into(),
         });
-        check_replaceable(&path)?;
         let mut lacks_data = false;
         let records = records(&self.runs, |run| {
             let problem = (run.description().source != Source::Own).then(|| run.problem())?;
             lacks_data |= problem.is_err();
-            problem.inspect_err(|error| eprintln!("note: no test scores, because {error}")).ok()
+            problem
+                .inspect_err(|error| {
+                    console::aside(format_args!("note: no test scores, because {error}"))
+                })
+                .ok()
         })?;
         ensure!(
-            is_named || !lacks_data || !path.exists(),
+            is_named || self.force || !lacks_data || !path.exists(),
             "{} would lose its test scores; name a file with -o",
             path.display()
         );
-        write_report(&records, &path)?;
-        Ok(writeln!(io::stdout(), "Report: {}", path.display())?)
+        write_report(&records, &path, self.force)?;
+        console::result(format_args!("Report: {}", path.display()));
+        Ok(())
     }
 }
 
 impl Learn {
     pub(crate) fn execute(self) -> Result<()> {
-        check_replaceable(&self.out)?;
-        let records = records(&self.runs, |_| None)?;
-        let prior = Prior::learn(records.iter().map(|record| &record.outcome));
-        ensure!(!prior.stages.is_empty(), "no mutation in these runs brought a gain to learn from");
-        write_prior(&prior, &self.out)?;
-        Ok(writeln!(io::stdout(), "Prior: {}", self.out.display())?)
+        write_prior(&learn_prior(&records(&self.runs, |_| None)?)?, &self.out, self.force)?;
+        console::result(format_args!("Prior: {}", self.out.display()));
+        Ok(())
     }
 }
 
@@ -108,12 +113,4 @@ pub(crate) fn model(path: &Path) -> Result<Model> {
         bail!("{all} has a model for each seed; name one seed's folder, such as {one}");
     }
     Ok(Model::load(&folder.model())?)
-}
-
-/// Keeps an output off a model and off a run's records, which it could not be turned back into.
-pub(crate) fn check_replaceable(out: &Path) -> Result<()> {
-    let name = out.display();
-    ensure!(!out.is_file() || model(out).is_err(), "{name} holds a model; choose another file");
-    ensure!(!Folder::keeps(out), "{name} is part of a run; choose another file");
-    Ok(())
 }

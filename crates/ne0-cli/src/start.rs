@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use clap::Args;
 use model::Model;
 use ne0::Choice;
-use runner::{Error, Folder, Problem, Run, Source, read_prior, transition_matrix};
+use runner::{Claim, Problem, Run, Source, read_prior, transition_matrix};
 
 use crate::{
+    console,
     drive::{Batch, Interruption},
     explain,
     options::Options,
@@ -42,8 +43,8 @@ impl Start {
     }
 }
 
-/// Gives every seed its folder and first checkpoint, so that a resume knows them all, and then
-/// runs them. No folder is made or cleared before the first run has proved sound.
+/// Takes the first run as far as a winner, then stores it together with every other seed's first
+/// checkpoint, and runs them all. Until then the folder's earlier run stays as it is.
 pub(crate) fn start(source: &Source, options: &Options) -> Result<()> {
     let last_seed = options.seed.checked_add(options.runs.unwrap_or(1) - 1);
     let last_seed = last_seed.context("--seed and --runs go past the largest seed")?;
@@ -71,48 +72,38 @@ pub(crate) fn start(source: &Source, options: &Options) -> Result<()> {
     };
     let (mut run, problem) = prepare(options.seed)?;
 
-    let interruption = Interruption::watch()?;
-    let folder = make_folder(options, source, &run.description().name)?;
+    let mut claim = match &options.out {
+        Some(path) => Claim::new(path, options.force)?,
+        None => Claim::fresh(Path::new("runs"), &run.description().name)?,
+    };
+    claim.check_spares(&source.files())?;
     if let Some(reading) = problem.reading() {
-        let columns = explain::columns(reading);
-        if options.manner.json {
-            eprintln!("{columns}")
-        } else {
-            println!("{columns}")
-        }
-        explain::notes(reading).iter().for_each(|note| eprintln!("note: {note}"));
+        console::prose(explain::columns(reading), options.manner.json);
+        explain::notes(reading)
+            .iter()
+            .for_each(|note| console::aside(format_args!("note: {note}")));
     }
-    let mut runs = Vec::new();
-    for seed in options.seed..=last_seed {
-        if seed > options.seed {
-            run = prepare(seed)?.0;
-        }
-        let own =
-            if options.runs.is_some() { folder.create_for_seed(seed)? } else { folder.clone() };
-        run.checkpoint_if_due(&own)?;
-        runs.push(own);
+    options.manner.pool()?.install(|| run.find_winner(&problem))?;
+    let interruption = Interruption::watch()?;
+    if options.runs.is_some() {
+        let others = (options.seed..=last_seed).skip(1).map(|seed| {
+            interruption.check()?;
+            Ok(prepare(seed)?.0)
+        });
+        run.store_with::<anyhow::Error>(others, &mut claim)?;
+    } else {
+        run.checkpoint_if_due(&mut claim)?;
     }
-    Batch { folder, runs, first_problem: problem }.drive(&options.manner, &interruption)
+    Batch { claim, first: (run, problem) }.drive(&options.manner, &interruption)
 }
 
 fn start_from(run: &mut Run, model: &Model) -> Result<()> {
     run.evolution_mut().start_from(model.network().clone())?;
     if model.coding().inputs != run.description().coding.inputs {
-        eprintln!(
+        console::aside(
             "note: the starting network learned from other rows or otherwise coded inputs. If \
-             it saw this run's test rows, the test score will flatter it"
+             it saw this run's test rows, the test score will flatter it",
         );
     }
     Ok(())
-}
-
-fn make_folder(options: &Options, source: &Source, name: &str) -> Result<Folder> {
-    let Some(path) = &options.out else { return Ok(Folder::fresh(Path::new("runs"), name)?) };
-    Folder::at(path).check_spares(&source.files())?;
-    Folder::create(path, options.force).map_err(|error| match error {
-        Error::Occupied(_) => {
-            anyhow!("{error}. `ne0 resume` goes on with an earlier run, and --force replaces it")
-        }
-        other => other.into(),
-    })
 }

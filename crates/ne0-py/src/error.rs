@@ -21,6 +21,10 @@ pub(crate) fn raise(error: impl Into<Error>) -> PyErr {
         Error::Occupied(_) => PyFileExistsError::new_err(format!(
             "{message}; resume=True goes on with the earlier run, and force=True replaces it"
         )),
+        Error::WouldOverwrite { .. } => {
+            PyFileExistsError::new_err(format!("{message}; choose another file, or force=True"))
+        }
+        Error::Foreign(_) | Error::Busy(_) => PyFileExistsError::new_err(message),
         _ => PyValueError::new_err(message),
     }
 }

@@ -2,6 +2,7 @@
 //! `runner`; the loops that meet the user's code are in Python.
 
 mod error;
+mod home;
 mod network;
 mod record;
 mod run;

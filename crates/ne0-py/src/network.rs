@@ -1,15 +1,21 @@
 //! A model that Python can call.
 
 use std::{
-    fs,
     path::PathBuf,
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
 use model::{Format, Mode, Model, Output, Predictor};
-use numpy::{AllowTypeChange, PyArray1, PyArrayLikeDyn, PyArrayMethods, PyUntypedArrayMethods};
-use pyo3::{exceptions::PyValueError, prelude::*, types::PyType};
-use runner::{Error, Folder};
+use numpy::{
+    AllowTypeChange, PyArray1, PyArrayLikeDyn, PyArrayMethods, PyUntypedArray,
+    PyUntypedArrayMethods,
+};
+use pyo3::{
+    exceptions::PyValueError,
+    prelude::*,
+    types::{PyList, PyTuple, PyType},
+};
+use runner::{FileKind, Folder, write_output};
 
 use crate::error::raise;
 
@@ -75,11 +81,17 @@ impl Network {
         Ok(Model::load(&file).map_err(raise)?.into())
     }
 
-    fn __call__<'py>(
-        &self,
-        py: Python<'py>,
-        inputs: PyArrayLikeDyn<'py, f64, AllowTypeChange>,
-    ) -> PyResult<Bound<'py, PyAny>> {
+    fn __call__<'py>(&self, inputs: Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        let py = inputs.py();
+        let is_plain = inputs.is_instance_of::<PyUntypedArray>()
+            || inputs.is_instance_of::<PyList>()
+            || inputs.is_instance_of::<PyTuple>();
+        let inputs = if is_plain {
+            inputs
+        } else {
+            py.import("ne0.columns")?.call_method1("in_order", (inputs, self.inputs()))?
+        };
+        let inputs: PyArrayLikeDyn<'py, f64, AllowTypeChange> = inputs.extract()?;
         let width = self.model().coding().inputs.len();
         // Fortran order is contiguous too, but is not one row after another.
         let values = || match inputs.as_slice() {
@@ -148,14 +160,17 @@ impl Network {
         edges.map(|edge| (edge.from.0, edge.to.0, edge.weight)).collect()
     }
 
-    /// Writes a `model.json`.
-    fn save(&self, path: PathBuf) -> PyResult<()> {
-        write(path, self.model().to_json().as_bytes())
+    /// Writes a `model.json`. Unless forced, it replaces only an earlier model outside any run.
+    #[pyo3(signature = (path, *, force = false))]
+    fn save(&self, path: PathBuf, force: bool) -> PyResult<()> {
+        write_output(&path, FileKind::Model, self.model().to_json().as_bytes(), force)
+            .map_err(raise)
     }
 
-    /// Writes the network as "onnx", "c", "rust" or "dot". `name` prefixes the C symbols.
-    #[pyo3(signature = (path, format, *, name = "model"))]
-    fn export(&self, path: PathBuf, format: &str, name: &str) -> PyResult<()> {
+    /// Writes the network as "onnx", "c", "rust" or "dot". `name` prefixes the C symbols. Unless
+    /// forced, it replaces only an earlier export in that format.
+    #[pyo3(signature = (path, format, *, name = "model", force = false))]
+    fn export(&self, path: PathBuf, format: &str, name: &str, force: bool) -> PyResult<()> {
         let format = match format {
             "onnx" => Format::Onnx,
             "c" => Format::C,
@@ -166,7 +181,8 @@ impl Network {
                 return Err(PyValueError::new_err(problem));
             }
         };
-        write(path, &self.model().export(format, name).map_err(raise)?)
+        let bytes = self.model().export(format, name).map_err(raise)?;
+        write_output(&path, FileKind::Export(format), &bytes, force).map_err(raise)
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (String,)) {
@@ -179,8 +195,4 @@ impl Network {
         let (hidden, edges) = (network.hidden().len(), network.edges().len());
         format!("<ne0.Network inputs={inputs} outputs={outputs} hidden={hidden} edges={edges}>")
     }
-}
-
-fn write(path: PathBuf, bytes: &[u8]) -> PyResult<()> {
-    fs::write(&path, bytes).map_err(|cause| raise(Error::Io { path, cause }))
 }

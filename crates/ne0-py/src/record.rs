@@ -3,10 +3,10 @@
 
 use std::path::PathBuf;
 
-use ne0::{Generation, LogEntry, Operator, Prior};
+use ne0::{Generation, LogEntry, Operator};
 use numpy::{Element, PyArray1};
 use pyo3::{prelude::*, pybacked::PyBackedBytes, types::PyDict};
-use runner::{Error, Folder, Problem, Record, Run, Source};
+use runner::{Claim, Error, Problem, Record, Run, Source};
 
 use crate::{error::raise, network::Network};
 
@@ -89,7 +89,7 @@ pub(crate) fn save_run(py: Python<'_>, run: &[u8], path: PathBuf, force: bool) -
     let save = || -> Result<_, Error> {
         let run = Run::from_bytes(run)?;
         let problem = problem(&run)?;
-        run.save(&Folder::create(&path, force)?, problem.as_ref())
+        run.save(&mut Claim::new(&path, force)?, problem.as_ref())
     };
     py.detach(save).map(drop).map_err(raise)
 }
@@ -99,26 +99,29 @@ pub(crate) fn write_report(
     py: Python<'_>,
     runs: Vec<PyBackedBytes>,
     path: PathBuf,
+    force: bool,
 ) -> PyResult<()> {
     let record = |run: &PyBackedBytes| {
         let run = Run::from_bytes(run)?;
         run.record(problem(&run)?.as_ref())
     };
-    let write =
-        || runner::write_report(&runs.iter().map(record).collect::<Result<Vec<_>, _>>()?, &path);
+    let write = || {
+        runner::write_report(&runs.iter().map(record).collect::<Result<Vec<_>, _>>()?, &path, force)
+    };
     py.detach(write).map_err(raise)
 }
 
 #[pyfunction]
-pub(crate) fn write_prior(py: Python<'_>, runs: Vec<PyBackedBytes>, path: PathBuf) -> PyResult<()> {
-    let outcome = |run: &PyBackedBytes| Ok(Run::from_bytes(run)?.evolution().outcome()?);
+pub(crate) fn write_prior(
+    py: Python<'_>,
+    runs: Vec<PyBackedBytes>,
+    path: PathBuf,
+    force: bool,
+) -> PyResult<()> {
+    let record = |run: &PyBackedBytes| Run::from_bytes(run)?.record(None);
     let write = || {
-        let prior = Prior::learn(&runs.iter().map(outcome).collect::<Result<Vec<_>, Error>>()?);
-        if prior.stages.is_empty() {
-            let problem = "no mutation in these runs brought a gain to learn from";
-            return Err(Error::Invalid(problem.into()));
-        }
-        runner::write_prior(&prior, &path)
+        let records = runs.iter().map(record).collect::<Result<Vec<_>, _>>()?;
+        runner::write_prior(&runner::learn_prior(&records)?, &path, force)
     };
     py.detach(write).map_err(raise)
 }

@@ -6,7 +6,6 @@ use std::{
 };
 
 use ann_graph::Score;
-use model::{Mode, Model};
 use pyo3::{
     exceptions::{PyOSError, PyTypeError},
     prelude::*,
@@ -17,6 +16,7 @@ use runner::{Error, Folder};
 
 use crate::{
     error::raise,
+    home::Home,
     network::Network,
     record,
     settings::Changes,
@@ -26,18 +26,17 @@ use crate::{
 /// How long Rust steps before Python gets to see signals and draw the progress bar.
 const SLICE: Duration = Duration::from_millis(50);
 
-#[pyclass(module = "ne0._native")]
+#[pyclass(module = "ne0._native", weakref)]
 pub(crate) struct Run {
     run: runner::Run,
     scorer: Scorer,
-    folder: Option<Folder>,
+    home: Option<Home>,
     /// The run's own, because a process forked from this one would wait forever on the global pool.
     pool: Option<ThreadPool>,
 }
 
 #[pymethods]
 impl Run {
-    /// No folder is made or cleared before the run has proved sound.
     #[staticmethod]
     fn begin(
         py: Python<'_>,
@@ -56,8 +55,8 @@ impl Run {
             if let Some(start) = start {
                 run.evolution_mut().start_from(start.model().network().clone())?;
             }
-            let folder = out.map(|path| Folder::create(&path, force)).transpose()?;
-            Ok(Self { run, scorer, folder, pool: None })
+            let home = out.map(|path| Home::new(path, force)).transpose()?;
+            Ok(Self { run, scorer, home, pool: None })
         };
         py.detach(begin).map_err(raise)
     }
@@ -73,6 +72,7 @@ impl Run {
     ) -> PyResult<Self> {
         let resume = || -> Result<Self, Error> {
             let folder = Folder::at(&out);
+            let home = Home::existing(folder.clone())?;
             let mut run = runner::Run::resume(&folder, &changes.overlay()?)?;
             let (settings, stored_seed) = (run.settings(), run.evolution().state().seed());
             let (given, scorer) = task.load(&settings.task, stored_seed)?;
@@ -93,7 +93,7 @@ impl Run {
                 run.move_data(&given.source.files())?;
                 run.problem()?;
             }
-            Ok(Self { run, scorer, folder: Some(folder), pool: None })
+            Ok(Self { run, scorer, home: Some(home), pool: None })
         };
         py.detach(resume).map_err(raise)
     }
@@ -132,10 +132,8 @@ impl Run {
             self.checkpoint_if_due()?;
             let candidates = self.run.evolution_mut().ask()?;
             let description = self.run.description();
-            let mode = if description.spec.memory { Mode::Step } else { Mode::Settle };
             let callable = |candidate: ne0::Candidate| {
-                let model = Model::new(&candidate.network, description.coding.clone(), mode)?;
-                Ok((model.into(), candidate.seed))
+                Ok((description.model(&candidate.network)?.into(), candidate.seed))
             };
             candidates.into_iter().map(callable).collect()
         };
@@ -175,8 +173,8 @@ impl Run {
     fn result<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         self.pool = None;
         let conclude = || -> Result<_, Error> {
-            let record = match &self.folder {
-                Some(folder) => self.run.save(folder, self.scorer.problem())?,
+            let record = match &mut self.home {
+                Some(home) => self.run.save(home.claim()?, self.scorer.problem())?,
                 None => self.run.record(self.scorer.problem())?,
             };
             Ok((record, self.run.to_bytes()?))
@@ -184,10 +182,20 @@ impl Run {
         let (record, checkpoint) = py.detach(conclude).map_err(raise)?;
         record::fields(py, &record, checkpoint)
     }
+
+    /// Lets other runs have the folder, until this one writes again.
+    fn release(&mut self) {
+        self.home.iter_mut().for_each(Home::release);
+    }
+
+    /// In a forked process, closes the copy of the folder's lock, so that it dies with its owner.
+    fn disown(&mut self) {
+        self.home = None;
+    }
 }
 
 impl Run {
     fn checkpoint_if_due(&mut self) -> Result<(), Error> {
-        self.folder.as_ref().map_or(Ok(()), |folder| self.run.checkpoint_if_due(folder))
+        self.home.as_mut().map_or(Ok(()), |home| self.run.checkpoint_if_due(home.claim()?))
     }
 }

@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from problems import ROWS, SHAPE, XOR, assert_same, noisy_xor, xor
 
@@ -70,6 +71,23 @@ def test_rows_and_batches_agree_with_the_edges_in_any_layout():
     assert network.inputs == ["a", "b", "c"]
     with pytest.raises(ValueError, match=r"\(3,\) or \(rows, 3\), not \(3, 4\)"):
         network(rows.T)
+
+
+def test_values_with_names_are_matched_by_name():
+    network = ne0.Evolution(inputs=["a", "b"], outputs=1).ask()[0].network
+    frame = pd.DataFrame({"note": ["x", "y"], "b": [1.0, 2.0], "a": [30.0, 40.0]})
+    expected = network([[30, 1], [40, 2]])
+    for rows in [frame, frame[["b", "a"]], frame.to_dict("list"), pd.DataFrame([[30, 1], [40, 2]])]:
+        np.testing.assert_array_equal(network(rows), expected)
+    for row in [frame.iloc[1], {"b": 2, "a": 40}, pd.Series([40, 2])]:
+        np.testing.assert_array_equal(network(row), expected[1])
+    with pytest.raises(ValueError, match="input 'a' is not among"):
+        network(frame[["b", "a"]].rename(columns={"a": "A"}))
+    with pytest.raises(ValueError, match="more than one column is called 'a'"):
+        network(frame[["a", "b", "a"]])
+
+    unnamed = ne0.Evolution(inputs=2, outputs=1).ask()[0].network
+    np.testing.assert_array_equal(unnamed(frame[["a", "b"]]), expected)
 
 
 def test_memory_lasts_until_a_reset():

@@ -1,9 +1,13 @@
+import math
+import subprocess
+import sys
 import tomllib
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from problems import ROWS, SHAPE, assert_same, noisy_xor, xor
+from problems import ROWS, SHAPE, assert_same, broken, noisy_xor, xor
 
 import ne0
 
@@ -21,9 +25,8 @@ def test_the_arrays_are_the_columns_of_the_csv_files(tmp_path):
 
 def test_saving_later_writes_the_same_folder(tmp_path):
     ne0.evolve("ant", generations=5, out=tmp_path / "during").save(tmp_path / "after")
-    contents = [{f.name: f.read_bytes() for f in run.iterdir()} for run in tmp_path.iterdir()]
-    assert contents[0] == contents[1]
-    assert len(contents[0]) == 6
+    assert contents(tmp_path / "during") == contents(tmp_path / "after")
+    assert len(contents(tmp_path / "after")) == 6
 
 
 def test_an_earlier_run_is_replaced_only_by_force(tmp_path):
@@ -99,3 +102,76 @@ def test_a_damaged_model_is_named(tmp_path):
     (tmp_path / "model.json").write_text((STORED / "model.json").read_text()[:100])
     with pytest.raises(ValueError, match=r"model\.json: not an ne0 model"):
         ne0.Network.load(tmp_path)
+
+
+def contents(folder):
+    return {file.name: file.read_bytes() for file in folder.iterdir()}
+
+
+@pytest.mark.parametrize(
+    "failing",
+    [{"fitness": broken}, {"fitness": lambda _: math.nan}, {"settings": {"max_edges": 1}}],
+)
+def test_a_forced_run_without_a_winner_leaves_the_earlier_one(failing, tmp_path):
+    ne0.evolve("xor", out=tmp_path)
+    before = contents(tmp_path)
+    with pytest.raises((KeyError, ValueError)):
+        ne0.evolve(**{"fitness": xor, **SHAPE, **failing}, out=tmp_path, force=True)
+    assert contents(tmp_path) == before
+    ne0.evolve("xor", out=tmp_path, resume=True)
+
+
+def test_an_output_replaces_only_its_own_kind_unless_forced(tmp_path):
+    result = ne0.evolve("xor", out=tmp_path / "run")
+    writers = [
+        result.report,
+        result.network.save,
+        partial(ne0.learn, [result]),
+        partial(result.network.export, format="c"),
+        partial(result.network.export, format="onnx"),
+        partial(result.network.export, format="dot"),
+    ]
+    file, run = tmp_path / "file", contents(tmp_path / "run")
+    file.write_text("x,y\n1,2\n")
+    for write in writers:
+        before = file.read_bytes()
+        for kept in [file, tmp_path / "run/model.json", tmp_path / "run/checkpoint.bin"]:
+            with pytest.raises(FileExistsError, match="force=True"):
+                write(kept)
+        assert file.read_bytes() == before
+        write(file, force=True)
+        write(file)
+        assert file.read_bytes() != before
+    assert contents(tmp_path / "run") == run
+
+
+def test_a_folder_has_one_writer_at_a_time(tmp_path):
+    first = ne0.Evolution(**SHAPE, out=tmp_path)
+    with pytest.raises(FileExistsError, match="in use"):
+        ne0.evolve("xor", out=tmp_path, force=True)
+    first.tell(xor(network) for network, _ in first.ask())
+    first.result()
+    first.tell(xor(network) for network, _ in first.ask())
+    first.result()
+
+    second = ne0.evolve("ant", generations=1, out=tmp_path, force=True)
+    with pytest.raises(ValueError, match="another run has written"):
+        first.result()
+    assert ne0.Network.load(tmp_path) == second.network
+
+
+def test_a_forked_worker_does_not_keep_a_killed_run_locked(tmp_path):
+    program = """if True:
+        import os, sys, ne0
+        run = ne0.Evolution(inputs=1, outputs=1, out=sys.argv[1])
+        ready, tell = os.pipe()
+        if os.fork() == 0:
+            os.write(tell, b"!")
+            sys.stdin.read()
+            os._exit(0)
+        os.read(ready, 1)
+        os.kill(os.getpid(), 9)
+    """
+    with subprocess.Popen([sys.executable, "-c", program, tmp_path], stdin=subprocess.PIPE) as run:
+        assert run.wait() == -9
+        assert ne0.evolve("xor", out=tmp_path).solved

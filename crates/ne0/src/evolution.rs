@@ -154,6 +154,13 @@ impl Evolution {
         }
     }
 
+    /// The best network so far, once any has had a finite score.
+    pub fn winner(&self) -> Option<&Network> {
+        let verdict = self.state.verdict.as_ref().map(|(champion, ..)| champion);
+        let winner = &verdict.or(self.state.champion.as_ref())?.individual;
+        winner.score.fitness.is_finite().then_some(&winner.network)
+    }
+
     /// The winner so far, and the run's records.
     pub fn outcome(&self) -> Result<Outcome, Error> {
         let state = &self.state;

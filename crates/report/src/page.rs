@@ -67,6 +67,12 @@ impl Page {
         )
     }
 
+    /// Whether this is the beginning of what [`html`](Self::html) writes, or has ever written.
+    pub fn begins(text: &str) -> bool {
+        const AFTER_TITLE: &str = "</title>\n<style>\nbody { margin: 0; background: #f5f7fa;";
+        text.starts_with("<!DOCTYPE html>\n") && text.contains(AFTER_TITLE)
+    }
+
     fn add(&mut self, element: String) -> &mut Self {
         self.body += &element;
         self.body.push('\n');

@@ -75,7 +75,9 @@ impl Output {
         self.file("report.html", self.page.html());
         let write_all = || {
             fs::create_dir_all(&self.folder)?;
-            self.files.iter().try_for_each(|(name, bytes)| fs::write(self.folder.join(name), bytes))
+            self.files
+                .iter()
+                .try_for_each(|(name, bytes)| atomic_file::write(&self.folder.join(name), bytes))
         };
         write_all().with_context(|| format!("cannot write to {}", self.folder.display()))?;
         writeln!(io::stdout(), "{}", self.markdown)?;

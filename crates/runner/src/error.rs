@@ -34,6 +34,20 @@ pub enum Error {
     /// The folder holds an earlier run.
     #[error("{} is in the way of a new run", .0.display())]
     Occupied(PathBuf),
+    /// Where a run keeps one of its files or subfolders, there is a link or something else.
+    #[error("{}: a run would replace this, and ne0 did not write it; move it or choose another folder", .0.display())]
+    Foreign(PathBuf),
+    /// Another run holds the folder's lock.
+    #[error("{} is in use by another run", .0.display())]
+    Busy(PathBuf),
+    /// An output would replace a file that is not an earlier output of its kind.
+    #[error("{} would be overwritten, and {problem}", path.display())]
+    WouldOverwrite {
+        /// The file.
+        path: PathBuf,
+        /// Why it is kept.
+        problem: String,
+    },
     /// No task has this name, or runs and settings do not fit together.
     #[error("{0}")]
     Invalid(String),

@@ -1,39 +1,17 @@
 //! What earlier runs hand on to new ones: a prior, or the paper's matrix of transitions.
 
-use std::path::Path;
-
 use analysis::{Transitions, mean_matrix};
 use ne0::{Operator, Prior};
-use serde::{Deserialize, Serialize};
 
-use crate::{Error, Record, error::check_format, files};
+use crate::{Error, Record};
 
-/// The version of `prior.json`.
-const FORMAT: u32 = 1;
-
-#[derive(Serialize, Deserialize)]
-struct Stored<P> {
-    ne0_prior: u32,
-    prior: P,
-}
-
-/// Writes `prior.json`.
-pub fn write_prior(prior: &Prior, path: &Path) -> Result<(), Error> {
-    let json = serde_json::to_string_pretty(&Stored { ne0_prior: FORMAT, prior });
-    files::write(path, json.map_err(|problem| Error::file(path, problem))? + "\n")
-}
-
-/// Reads and checks `prior.json`.
-pub fn read_prior(path: &Path) -> Result<Prior, Error> {
-    let json = files::read_text(path)?;
-    let damaged =
-        |cause| Error::file(path, format_args!("not an ne0 prior, or a damaged one: {cause}"));
-    // The version comes first, so that a newer file is called newer and not damaged.
-    let outline: Stored<Option<serde::de::IgnoredAny>> =
-        serde_json::from_str(&json).map_err(damaged)?;
-    check_format(outline.ne0_prior, FORMAT).map_err(|problem| Error::file(path, problem))?;
-    let Stored::<Prior> { prior, .. } = serde_json::from_str(&json).map_err(damaged)?;
-    prior.check().map_err(|problem| Error::file(path, problem))?;
+/// Distils which operators paid in these runs.
+pub fn learn_prior(records: &[Record]) -> Result<Prior, Error> {
+    let prior = Prior::learn(records.iter().map(|record| &record.outcome));
+    if prior.stages.is_empty() {
+        let problem = "no mutation in these runs brought a gain to learn from";
+        return Err(Error::Invalid(problem.into()));
+    }
     Ok(prior)
 }
 

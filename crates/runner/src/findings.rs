@@ -27,21 +27,26 @@ pub struct Findings {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Baselines {
-    /// Ridge or logistic regression.
-    pub linear: f64,
+    /// Ridge or logistic regression, unless a time limit or a signal left no time to fit it.
+    pub linear: Option<f64>,
     /// The mean, or the commonest class.
     pub constant: f64,
 }
 
 impl TableTask {
-    pub(crate) fn examine(&self, network: &Network) -> Result<Findings, Error> {
+    pub(crate) fn examine(
+        &self,
+        network: &Network,
+        has_time: &dyn Fn() -> bool,
+    ) -> Result<Findings, Error> {
         let (prepared, mut findings) = (&self.prepared, Findings::default());
         let own = prepared.assess(&Model::new(network, prepared.coding.clone(), Mode::Settle)?)?;
         if own.pairs.is_empty() {
             return Ok(findings);
         }
+        let linear = prepared.linear_while(has_time)?.map(|linear| prepared.assess(&linear));
         findings.baselines = Some(Baselines {
-            linear: prepared.assess(&prepared.linear()?)?.error,
+            linear: linear.transpose()?.map(|linear| linear.error),
             constant: prepared.assess(&prepared.constant()?)?.error,
         });
         findings.panels.push(match &prepared.coding.output {

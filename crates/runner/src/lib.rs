@@ -5,7 +5,7 @@
 //! save it in a [`Folder`] and open it again, and a [`Record`] is what it has found.
 //!
 //! ```
-//! use runner::{Folder, Overlay, Problem, Run, Source};
+//! use runner::{Claim, Folder, Overlay, Problem, Run, Source};
 //!
 //! # let directory = tempfile::tempdir()?;
 //! # let path = directory.path();
@@ -16,7 +16,7 @@
 //! let settings = overlay.settings(&problem.task().spec())?;
 //!
 //! let mut run = Run::new(problem.description().clone(), settings, seed)?;
-//! let record = run.advance(&problem, &Folder::create(path, false)?, |_| true)?;
+//! let record = run.advance(&problem, &mut Claim::new(path, false)?, &|| true, |_| {})?;
 //! assert!(path.join("report.html").exists());
 //!
 //! let reopened = Run::open(&Folder::at(path))?;
@@ -27,13 +27,9 @@
 //! For a task of your own, start from [`Description::own`], drive [`Run::evolution_mut`] by steps
 //! or by ask and tell, and call [`Run::checkpoint_if_due`] and [`Run::save`].
 
-mod checkpoint;
 mod error;
 mod experience;
-mod files;
 mod findings;
-mod folder;
-mod logs;
 mod page;
 mod proben1;
 mod problem;
@@ -41,17 +37,17 @@ mod record;
 mod run;
 mod settings;
 mod source;
+mod storage;
 mod table;
 
 pub use error::Error;
-pub use experience::{read_prior, transition_matrix, write_prior};
-pub use files::write as write_file;
+pub use experience::{learn_prior, transition_matrix};
 pub use findings::{Baselines, Findings};
-pub use folder::Folder;
 pub use page::{report, write_report};
 pub use problem::{Description, Problem};
 pub use record::{Record, Summary};
 pub use run::Run;
 pub use settings::{LossChoice, Overlay, Preset, Settings, TaskSettings, read_formula};
 pub use source::Source;
+pub use storage::{Claim, FileKind, Folder, read_prior, write_output, write_prior};
 pub use table::{Reading, TableSource};

@@ -5,7 +5,7 @@ use std::path::Path;
 use analysis::mean;
 use report::{RunReport, number};
 
-use crate::{Error, Findings, Record, files};
+use crate::{Error, FileKind, Findings, Record, write_output};
 
 /// What the report of these runs shows. They must share their task and their operators.
 pub fn report(records: &[Record]) -> Result<RunReport, Error> {
@@ -57,14 +57,14 @@ pub fn report(records: &[Record]) -> Result<RunReport, Error> {
     fact("Test error in %", |findings| findings.test_error);
     fact("Test loss", |findings| findings.test_loss);
     fact("Test RMSE", |findings| findings.test_rmse);
-    fact("Linear baseline", |findings| Some(findings.baselines?.linear));
+    fact("Linear baseline", |findings| findings.baselines?.linear);
     fact("Constant baseline", |findings| Some(findings.baselines?.constant));
     Ok(report)
 }
 
-/// Writes the [`report()`] of these runs as one HTML file.
-pub fn write_report(records: &[Record], path: &Path) -> Result<(), Error> {
-    files::write(path, report(records)?.html())
+/// Writes the [`report()`] of these runs as one HTML file, as [`write_output`] does.
+pub fn write_report(records: &[Record], path: &Path, force: bool) -> Result<(), Error> {
+    write_output(path, FileKind::Report, report(records)?.html().as_bytes(), force)
 }
 
 fn run(record: &Record) -> report::Run {

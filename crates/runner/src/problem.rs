@@ -1,12 +1,14 @@
 //! A task that is loaded, and what a run remembers of it.
 
 use ann_graph::{Evaluator, Network, Spec, Task};
-use model::{Coding, Input, Output, Quantity};
+use model::{Coding, Input, Mode, Model, Output, Quantity};
 use report::Panel;
 use serde::{Deserialize, Serialize};
 use tasks::{Ant, Dataset, DoublePole, Loss, Xor};
 
-use crate::{Error, Findings, Reading, Source, TaskSettings, files, proben1, table::TableTask};
+use crate::{
+    Error, Findings, Reading, Source, TaskSettings, proben1, storage::files, table::TableTask,
+};
 
 /// Ten times the standard episode. The report holds every step in memory.
 const MAX_POLE_STEPS: u32 = 1_000_000;
@@ -41,6 +43,12 @@ impl Description {
             source: Source::Own,
             checksums: Vec::new(),
         }
+    }
+
+    /// A network for this task, with the coding of its inputs and outputs.
+    pub fn model(&self, network: &Network) -> Result<Model, Error> {
+        let mode = if self.spec.memory { Mode::Step } else { Mode::Settle };
+        Ok(Model::new(network, self.coding.clone(), mode)?)
     }
 }
 
@@ -124,8 +132,13 @@ impl Problem {
         if let Kind::Table(table) = &self.kind { Some(&table.reading) } else { None }
     }
 
-    /// Tries a winner on the test rows, or watches it through an episode.
-    pub fn examine(&self, winner: &Network) -> Result<Findings, Error> {
+    /// Tries a winner on the test rows, or watches it through an episode. A table's linear
+    /// baseline is given up if `has_time` says no.
+    pub fn examine(
+        &self,
+        winner: &Network,
+        has_time: &dyn Fn() -> bool,
+    ) -> Result<Findings, Error> {
         let (network, mut findings) = (&mut Evaluator::new(winner), Findings::default());
         match &self.kind {
             Kind::Xor => {}
@@ -138,7 +151,7 @@ impl Problem {
                 let angles = states.map(|[_, _, long, _, short, _]| [long, short]).collect();
                 findings.panels.push(Panel::Poles { step_seconds: POLE_STEP_SECONDS, angles });
             }
-            Kind::Table(table) => findings = table.examine(winner)?,
+            Kind::Table(table) => findings = table.examine(winner, has_time)?,
             Kind::Data(dataset) => {
                 findings.test_error = dataset.test_error(network)?;
                 findings.test_loss = dataset.test_loss(network)?;

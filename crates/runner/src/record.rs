@@ -1,7 +1,7 @@
 //! What a run has found.
 
 use analysis::Entry;
-use model::{Mode, Model};
+use model::Model;
 use ne0::{Operator, Outcome, StopReason};
 use serde::Serialize;
 
@@ -82,8 +82,7 @@ impl Record {
 
     /// The winner with the coding of its inputs and outputs.
     pub fn model(&self) -> Result<Model, Error> {
-        let mode = if self.description.spec.memory { Mode::Step } else { Mode::Settle };
-        Ok(Model::new(&self.outcome.network, self.description.coding.clone(), mode)?)
+        self.description.model(&self.outcome.network)
     }
 
     /// The winner's ancestry as [`analysis`] takes it. Each operator becomes its index in

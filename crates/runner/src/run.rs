@@ -1,19 +1,22 @@
 //! An evolution that can be saved and opened again.
 
 use std::{
+    fs,
     path::{self, PathBuf},
     slice,
     time::{Duration, Instant},
 };
 
+use ann_graph::{Evaluator, Score, Spec, Task, TaskError};
 use ne0::{Evolution, State};
 
 use crate::{
-    Description, Error, Folder, Overlay, Problem, Record, Settings, checkpoint, files,
-    folder::{CHECKPOINT, CONFIG, HISTORY, LINEAGE},
-    logs, write_report,
+    Claim, Description, Error, Folder, Overlay, Problem, Record, Settings, report,
+    storage::{CHECKPOINT, CONFIG, HISTORY, LINEAGE, MODEL, REPORT, checkpoint, files, logs},
 };
 
+/// How long a run that is out of time, or told to stop, may still spend on its baselines.
+const GRACE: Duration = Duration::from_millis(250);
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(2);
 /// A large run waits this many times as long as its last checkpoint took, if that is longer.
 const WORK_PER_SAVE: u32 = 20;
@@ -111,8 +114,97 @@ impl Run {
 
     /// What has been found so far. Without the problem there are no test scores or pictures.
     pub fn record(&self, problem: Option<&Problem>) -> Result<Record, Error> {
-        let outcome = self.evolution.outcome()?;
-        let findings = problem.map(|problem| problem.examine(&outcome.network)).transpose()?;
+        self.record_while(problem, &|| true)
+    }
+
+    /// Steps, with checkpoints, until the run is over or `go_on` says no, and then
+    /// [saves](Self::save), even if the task failed. `watch` sees the state after each step.
+    ///
+    /// Once there is a winner, `go_on` is asked before every scoring.
+    pub fn advance(
+        &mut self,
+        problem: &Problem,
+        claim: &mut Claim,
+        go_on: &(dyn Fn() -> bool + Sync),
+        mut watch: impl FnMut(&State),
+    ) -> Result<Record, Error> {
+        self.find_winner(problem)?;
+        while self.evolution.stopped().is_none() && go_on() {
+            self.checkpoint_if_due(claim)?;
+            match self.evolution.step(&Stoppable { task: problem.task(), go_on }) {
+                Ok(()) => watch(self.evolution.state()),
+                Err(ne0::Error::Task(cause)) if cause.is::<Stopped>() => break,
+                Err(failure @ ne0::Error::Task(_)) => {
+                    // The failure says more than a save that finds no winner.
+                    drop(self.save(claim, Some(problem)));
+                    return Err(failure.into());
+                }
+                Err(failure) => return Err(failure.into()),
+            }
+        }
+        self.store(claim, self.record_while(Some(problem), go_on)?)
+    }
+
+    /// Writes the config, the checkpoint and the model, at the first call and then every few
+    /// seconds. A new run writes nothing until it has a winner.
+    pub fn checkpoint_if_due(&mut self, claim: &mut Claim) -> Result<(), Error> {
+        let start = Instant::now();
+        if start >= self.checkpoint_due && (self.has_winner() || !claim.is_new()) {
+            claim.store(|folder| self.checkpoint(folder))?;
+            self.checkpoint_due = start + CHECKPOINT_EVERY.max(start.elapsed() * WORK_PER_SAVE);
+        }
+        Ok(())
+    }
+
+    /// Writes every file of the run's folder, or none if there is no winner yet.
+    pub fn save(&self, claim: &mut Claim, problem: Option<&Problem>) -> Result<Record, Error> {
+        self.store(claim, self.record(problem)?)
+    }
+
+    /// Gives this run and each of the others a subfolder with its checkpoint. The folder gets all
+    /// of them or none, so a resume knows every seed.
+    pub fn store_with<E: From<Error>>(
+        &self,
+        others: impl IntoIterator<Item = Result<Self, E>>,
+        claim: &mut Claim,
+    ) -> Result<(), E> {
+        claim.store(|parent| {
+            let store = |run: &Self| {
+                let folder = parent.of_seed(run.evolution.state().seed());
+                fs::create_dir(folder.path()).map_err(Error::io(folder.path()))?;
+                run.checkpoint(&folder)
+            };
+            store(self)?;
+            others.into_iter().try_for_each(|run| Ok(store(&run?)?))
+        })
+    }
+
+    /// Steps until some network has had a finite score.
+    pub fn find_winner(&mut self, problem: &Problem) -> Result<(), Error> {
+        while !self.has_winner() && self.evolution.stopped().is_none() {
+            self.evolution.step(problem.task())?;
+        }
+        Ok(self.evolution.outcome().map(drop)?)
+    }
+
+    /// Whether any network has had a finite score.
+    fn has_winner(&self) -> bool {
+        self.evolution.winner().is_some()
+    }
+
+    fn record_while(
+        &self,
+        problem: Option<&Problem>,
+        go_on: &dyn Fn() -> bool,
+    ) -> Result<Record, Error> {
+        let (outcome, started) = (self.evolution.outcome()?, Instant::now());
+        // A time limit may be passed by a tenth.
+        let allowed = self.settings.engine.stop.seconds.map_or(f64::INFINITY, |limit| limit / 10.0);
+        let has_time = || {
+            let spent = started.elapsed();
+            spent < GRACE || (go_on() && spent.as_secs_f64() < allowed)
+        };
+        let findings = problem.map(|it| it.examine(&outcome.network, &has_time)).transpose()?;
         Ok(Record {
             description: self.description.clone(),
             settings: self.settings.clone(),
@@ -122,60 +214,53 @@ impl Run {
         })
     }
 
-    /// Steps, with checkpoints, until the run is over or `go_on` says no after a step. Then it
-    /// [saves](Self::save), even if the task failed.
-    pub fn advance(
-        &mut self,
-        problem: &Problem,
-        folder: &Folder,
-        mut go_on: impl FnMut(&State) -> bool,
-    ) -> Result<Record, Error> {
-        while self.evolution.stopped().is_none() {
-            self.checkpoint_if_due(folder)?;
-            if let Err(failure) = self.evolution.step(problem.task()) {
-                // The failure says more than a save that finds no winner.
-                drop(self.save(folder, Some(problem)));
-                return Err(failure.into());
-            }
-            if !go_on(self.evolution.state()) {
-                break;
-            }
-        }
-        self.save(folder, Some(problem))
-    }
-
-    /// Writes `config.toml` and the checkpoint, at the first call and then every few seconds.
-    pub fn checkpoint_if_due(&mut self, folder: &Folder) -> Result<(), Error> {
-        let start = Instant::now();
-        if start >= self.checkpoint_due {
-            let _lock = folder.lock();
+    fn store(&self, claim: &mut Claim, record: Record) -> Result<Record, Error> {
+        claim.store(|folder| {
             self.checkpoint(folder)?;
-            self.checkpoint_due = start + CHECKPOINT_EVERY.max(start.elapsed() * WORK_PER_SAVE);
-        }
-        Ok(())
-    }
-
-    /// Writes every file of the run's folder. If there is no winner yet, the checkpoint is still
-    /// written before that error is returned.
-    pub fn save(&self, folder: &Folder, problem: Option<&Problem>) -> Result<Record, Error> {
-        let _lock = folder.lock();
-        self.checkpoint(folder)?;
-        let record = self.record(problem)?;
-        files::write(&folder.model(), record.model()?.to_json())?;
-        files::write(&folder.file(HISTORY), logs::history(&record))?;
-        files::write(&folder.file(LINEAGE), logs::lineage(&record))?;
-        write_report(slice::from_ref(&record), &folder.report())?;
+            folder.write(HISTORY, logs::history(&record))?;
+            folder.write(LINEAGE, logs::lineage(&record))?;
+            folder.write(REPORT, report(slice::from_ref(&record))?.html())
+        })?;
         Ok(record)
     }
 
     /// The config goes first: a resume reads it over the checkpoint, so it must not be the older.
     fn checkpoint(&self, folder: &Folder) -> Result<(), Error> {
-        let path = folder.file(CHECKPOINT);
         let (name, seed) = (&self.description.name, self.evolution.state().seed());
         let config =
             format!("# The settings of {name:?} with seed {seed}.\n{}", self.settings.to_toml());
-        files::write(&folder.file(CONFIG), config)?;
-        files::write(&path, self.to_bytes().map_err(|problem| Error::file(&path, problem))?)
+        let bytes =
+            self.to_bytes().map_err(|error| Error::file(&folder.file(CHECKPOINT), error))?;
+        folder.write(CONFIG, config)?;
+        folder.write(CHECKPOINT, bytes)?;
+        match self.evolution.winner() {
+            Some(winner) => folder.write(MODEL, self.description.model(winner)?.to_json()),
+            None => Ok(()),
+        }
+    }
+}
+
+/// A task that fails once it is told to stop. The engine then drops the unfinished round.
+struct Stoppable<'a> {
+    task: &'a dyn Task,
+    go_on: &'a (dyn Fn() -> bool + Sync),
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("the run was told to stop")]
+struct Stopped;
+
+impl Task for Stoppable<'_> {
+    fn spec(&self) -> Spec {
+        self.task.spec()
+    }
+
+    fn score(&self, network: &mut Evaluator, seed: u64) -> Result<Score, TaskError> {
+        if (self.go_on)() { self.task.score(network, seed) } else { Err(Stopped.into()) }
+    }
+
+    fn validate(&self, network: &mut Evaluator) -> Result<Option<f64>, TaskError> {
+        self.task.validate(network)
     }
 }
 

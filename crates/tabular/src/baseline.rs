@@ -12,21 +12,31 @@ use crate::{
 impl Prepared {
     /// The model that always gives the mean, or the commonest class.
     pub fn constant(&self) -> Result<Model, Error> {
-        self.regression(0)
+        self.model(0, &self.weights(0, &|| true))
     }
 
     /// Ridge regression for numbers, and multinomial logistic regression for classes, with the
     /// penalty that is scikit-learn's default for both.
     pub fn linear(&self) -> Result<Model, Error> {
-        self.regression(self.coding.width())
+        let width = self.coding.width();
+        self.model(width, &self.weights(width, &|| true))
     }
 
-    /// A regression on the first `width` inputs.
-    fn regression(&self, width: usize) -> Result<Model, Error> {
-        let outputs = self.coding.output.names().len();
-        let objective = |weights: &[f64]| loss_and_gradient(&self.splits.training, width, weights);
-        let weights = minimise(objective, vec![0.0; outputs * (width + 1)]);
+    /// The [`linear`](Self::linear) model, or `None` if `go_on` says no before it is fitted.
+    pub fn linear_while(&self, go_on: &dyn Fn() -> bool) -> Result<Option<Model>, Error> {
+        let width = self.coding.width();
+        let weights = self.weights(width, go_on);
+        go_on().then(|| self.model(width, &weights)).transpose()
+    }
 
+    /// The weights of a regression on the first `width` inputs.
+    fn weights(&self, width: usize, go_on: &dyn Fn() -> bool) -> Vec<f64> {
+        let objective = |at: &[f64]| loss_and_gradient(&self.splits.training, width, at, go_on);
+        minimise(objective, vec![0.0; self.coding.output.names().len() * (width + 1)])
+    }
+
+    fn model(&self, width: usize, weights: &[f64]) -> Result<Model, Error> {
+        let outputs = self.coding.output.names().len();
         let build = || {
             let mut network = Network::new(self.coding.width(), outputs, Activation::Linear)?;
             for (output, weights) in weights.chunks(width + 1).enumerate() {
@@ -41,11 +51,20 @@ impl Prepared {
     }
 }
 
-/// `weights` holds, for each output, one weight an input and then the bias.
-fn loss_and_gradient(examples: &Examples, width: usize, weights: &[f64]) -> (f64, Vec<f64>) {
+/// `weights` holds, for each output, one weight an input and then the bias. It gives `None` if
+/// `go_on` says no.
+fn loss_and_gradient(
+    examples: &Examples,
+    width: usize,
+    weights: &[f64],
+    go_on: &dyn Fn() -> bool,
+) -> Option<(f64, Vec<f64>)> {
     let (mut loss, mut gradient) = (0.0, vec![0.0; weights.len()]);
     let (mut row, mut outputs) = (vec![1.0; width + 1], Vec::new());
     for (index, inputs) in examples.inputs.outer_iter().enumerate() {
+        if index % 64 == 0 && !go_on() {
+            return None;
+        }
         row[..width].iter_mut().zip(inputs).for_each(|(x, &input)| *x = f64::from(input));
         outputs.clear();
         outputs.extend(weights.chunks(width + 1).map(|weights| dot(weights, &row)));
@@ -59,7 +78,7 @@ fn loss_and_gradient(examples: &Examples, width: usize, weights: &[f64]) -> (f64
         gradient[index] += weights[index];
     }
     let rows = examples.inputs.nrows() as f64;
-    (loss / rows, gradient.into_iter().map(|sum| sum / rows).collect())
+    Some((loss / rows, gradient.into_iter().map(|sum| sum / rows).collect()))
 }
 
 /// Returns one row's loss, and replaces each output with the loss's derivative by it.

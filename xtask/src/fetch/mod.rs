@@ -1,6 +1,6 @@
 //! Copying checked files from a web server or a folder.
 
-use std::{fs, io::Write, path::Path, sync::Arc, time::Duration};
+use std::{fs, path::Path, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use sha2::{Digest, Sha256};
@@ -34,7 +34,8 @@ pub(crate) fn fetch(entries: &[Entry], source: &str, folder: &Path) -> Result<us
                 entry.path
             )
         })?;
-        write_atomically(&target, &bytes)
+        fs::create_dir_all(target.parent().unwrap_or(folder))
+            .and_then(|()| atomic_file::write(&target, &bytes))
             .with_context(|| format!("cannot write {}", target.display()))?;
         eprintln!("Fetched {}", target.display());
         fetched += 1;
@@ -67,14 +68,4 @@ fn download(url: &str) -> Result<Vec<u8>, ureq::Error> {
 
 fn sha256(bytes: &[u8]) -> String {
     Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-fn write_atomically(target: &Path, bytes: &[u8]) -> Result<()> {
-    let parent = target.parent().context("it has no folder")?;
-    fs::create_dir_all(parent)?;
-    // Made by `File::create_new`, because tempfile's own files are private to their owner.
-    let mut file = tempfile::Builder::new().make_in(parent, |path| fs::File::create_new(path))?;
-    file.write_all(bytes)?;
-    file.persist(target)?;
-    Ok(())
 }

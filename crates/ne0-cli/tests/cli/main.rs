@@ -1,5 +1,7 @@
 //! The `ne0` command as a user meets it, in one binary so that it is linked once.
 
+#[cfg(unix)]
+mod files;
 mod released;
 mod run;
 #[cfg(unix)]
@@ -70,6 +72,14 @@ impl Desk {
         let mut names: Vec<_> = entries.map(|e| e.file_name().into_string().unwrap()).collect();
         names.sort();
         names
+    }
+
+    /// Runs a line of shell, in which `ne0` is the command.
+    fn shell(&self, script: &str) -> Output {
+        let mut shell = Command::new("sh");
+        let script = format!("ne0() {{ \"$0\" \"$@\"; }}; {script}");
+        shell.current_dir(&self.0).args(["-c", &script, env!("CARGO_BIN_EXE_ne0")]);
+        shell.output().unwrap()
     }
 
     #[track_caller]

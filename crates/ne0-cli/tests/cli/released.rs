@@ -16,7 +16,8 @@ const FROM_PYTHON: [&str; 4] = ["python", "noisy", "cart-pole", "pendulum"];
 pub(crate) fn stored(format: &str, name: &str) -> (Desk, Value) {
     fn copy(from: &Path, to: &Path) {
         if !from.is_dir() {
-            return drop(fs::copy(from, to).unwrap());
+            fs::copy(from, to).unwrap();
+            return;
         }
         fs::create_dir(to).unwrap();
         for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {

@@ -154,7 +154,7 @@ fn a_report_needs_no_data_and_a_resume_is_told_where_it_went() {
 fn output_goes_through_a_link() {
     let desk = Desk::new();
     desk.ok("run xor --generations 1 --out run");
-    desk.write("published.html", "old");
+    desk.write("published.html", "");
     std::os::unix::fs::symlink("published.html", desk.path("link.html")).unwrap();
     desk.ok("report run -o link.html");
     assert!(desk.path("link.html").is_symlink());

@@ -7,6 +7,8 @@ use std::{
     time::{Duration, Instant},
 };
 
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
 use runner::{Folder, Run};
 
 use crate::Desk;
@@ -107,12 +109,76 @@ fn a_kill_or_a_full_disk_during_a_save_leaves_the_checkpoint_whole() {
 
         let script =
             format!("{preamble} ulimit -c 0; ulimit -f 16; exec \"$0\" resume cut --generations 4");
-        let mut shell = Command::new("sh");
-        shell.current_dir(desk.path("")).args(["-c", &script, env!("CARGO_BIN_EXE_ne0")]);
-        let Output { status, stderr, .. } = shell.output().unwrap();
+        let Output { status, stderr, .. } = desk.shell(&script);
         assert_eq!(status.code(), code);
         assert_eq!(String::from_utf8_lossy(&stderr).contains("checkpoint.bin"), code.is_some());
         assert!(fs::read(desk.path("cut/checkpoint.bin")).unwrap() == before);
         assert_resumes_as_if_unbroken(&desk, 2, "");
+    }
+}
+
+/// The moments are spread over the time that the whole command takes, and crowd toward its start.
+#[test]
+fn a_kill_at_any_moment_ends_in_the_bytes_of_runs_that_never_stopped() {
+    let desk = Desk::new();
+    desk.write("throws.csv", include_str!("../../../../datasets/throws.csv"));
+    let fit = "fit throws.csv --target distance --generations 25 --runs 6";
+    let started = Instant::now();
+    desk.ok(&format!("{fit} --out whole"));
+    let (whole, mut rng, mut resumed) = (started.elapsed(), Pcg64::seed_from_u64(1), 0);
+    let mut kill = |line: &str, share: f64| {
+        let mut child =
+            desk.command(line).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        thread::sleep(whole.mul_f64(share * rng.random::<f64>()));
+        child.kill().and_then(|()| child.wait()).unwrap();
+    };
+    for moment in 0..60 {
+        let line = format!("{fit} --out cut --force");
+        // Every other time, the runs have to take the place of earlier ones.
+        let has_earlier = moment % 2 == 1;
+        if has_earlier {
+            desk.ok("run xor --generations 1 --seed 5 --runs 3 --out cut");
+        }
+        kill(&line, f64::from(moment) / 50.0);
+        if moment % 3 == 0 {
+            kill("resume cut", 0.3);
+        }
+        let Output { stdout, stderr, .. } = desk.command("resume cut --json").output().unwrap();
+        let (results, message) =
+            (String::from_utf8_lossy(&stdout), String::from_utf8_lossy(&stderr));
+        if results.contains("throws") {
+            resumed += 1;
+        } else if has_earlier {
+            assert_eq!(results.matches("xor").count(), 3, "{message}");
+            desk.ok(&line);
+        } else {
+            assert!(message.contains("not a run") || !desk.path("cut").exists(), "{message}");
+            desk.ok(&format!("{fit} --out cut"));
+        }
+        desk.assert_same("cut", "whole");
+        fs::remove_dir_all(desk.path("cut")).unwrap();
+    }
+    assert!((1..60).contains(&resumed), "{resumed}");
+}
+
+/// A kill rarely falls inside the replacement itself, so its stages are laid out here.
+#[test]
+fn a_replacement_that_was_cut_short_is_completed() {
+    let (new, old) =
+        ("run xor --generations 2 --runs 3", "run ant --generations 1 --seed 3 --runs 2");
+    for stage in [
+        "mv new cut/.ne0-clearing; rm cut/seed-3/model.json cut/seed-4/checkpoint.bin",
+        "rm -r cut/*; mv new/seed-2 cut; mv new cut/.ne0-moving",
+    ] {
+        let desk = Desk::new();
+        for line in
+            [format!("{new} --out new"), format!("{new} --out whole"), format!("{old} --out cut")]
+        {
+            desk.ok(&line);
+        }
+        assert!(desk.shell(stage).status.success());
+        desk.fails("report cut", "resume it");
+        desk.ok("resume cut");
+        desk.assert_same("cut", "whole");
     }
 }

@@ -86,25 +86,24 @@ fn mistakes_are_refused_and_nothing_is_lost() {
     assert!(desk.ok("predict run new.csv").starts_with("prediction,score_baseball,"));
     desk.fails("predict old.csv new.csv", "old.csv: not an ne0 model");
     desk.fails("export run -o net.txt", "--format");
-    desk.fails("export run --format c -o run/model.json", "holds a model");
+    desk.fails("export run --format c -o run/model.json", "no earlier");
 }
 
 #[test]
 fn no_command_replaces_a_table_or_what_a_run_keeps() {
-    let (desk, fit) = (desk(), "--target ball --generations 3");
+    let (desk, fit) = (desk(), "--target ball --generations 30");
     desk.write("history.csv", THROWS);
-    desk.fails(&format!("fit history.csv {fit} --out . --force"), "its own data");
-    desk.fails(&format!("fit old.csv {fit} --out . --force"), "part of no earlier run");
+    desk.fails(&format!("fit history.csv {fit} --out . --force"), "ne0 did not write it");
+    desk.fails(&format!("fit old.csv {fit} --out . --force"), "ne0 did not write it");
     assert_eq!(desk.read("history.csv"), THROWS);
 
     desk.ok(&format!("fit old.csv {fit} --runs 1 --out all"));
     desk.fails("predict all new.csv", "name one seed's folder");
     for command in ["learn", "report", "export --format c"] {
-        desk.fails(&format!("{command} all/seed-1 -o all/seed-1/model.json"), "holds a model");
-        desk.fails(&format!("{command} all/seed-1 -o all/seed-1/checkpoint.bin"), "part of a run");
+        desk.fails(&format!("{command} all/seed-1 -o all/seed-1/model.json"), "no earlier");
+        desk.fails(&format!("{command} all/seed-1 -o all/seed-1/checkpoint.bin"), "no earlier");
     }
-    desk.write("all/seed-1/history.csv", THROWS);
-    desk.fails(&format!("fit all/seed-1/history.csv {fit} --out all --force"), "its own data");
+    desk.fails("fit all/seed-1/history.csv --target mean --out all --force", "its own data");
 
     let report = desk.read("all/report.html");
     fs::remove_file(desk.path("old.csv")).unwrap();

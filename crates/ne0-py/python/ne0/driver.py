@@ -27,7 +27,10 @@ def drive(run: Run, step: Callable[[], None], progress: bool | None) -> Result:
             vars(error)["ne0_result"] = Result(**run.result())
             error.add_note("The best network so far is in this exception's `ne0_result`.")
         raise
-    return Result(**run.result())
+    else:
+        return Result(**run.result())
+    finally:
+        run.release()
 
 
 def progress_bar(progress: bool | None, **style: Any) -> Any:

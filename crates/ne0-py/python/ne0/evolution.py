@@ -98,7 +98,10 @@ class Evolution:
 
     def result(self) -> Result:
         """The best so far. With `out=`, this also writes the run's folder."""
-        return Result(**self._run.result())
+        try:
+            return Result(**self._run.result())
+        finally:
+            self._run.release()
 
 
 def run_in_rust(task: Task, options: Options, threads: int | None, progress: bool | None) -> Result:

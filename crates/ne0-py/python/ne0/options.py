@@ -1,9 +1,12 @@
 """The keywords that every kind of run takes, and how they open one."""
 
 import json
+import os
 from collections.abc import Mapping
+from contextlib import suppress
 from os import PathLike
 from typing import Any, Literal, TypeAlias, TypedDict
+from weakref import WeakSet
 
 import numpy as np
 
@@ -53,12 +56,30 @@ def open_run(task: Task, options: Options, defaults: Mapping[str, Any] | None = 
         raise ValueError(f"seed must be from 0 to 2**64 - 1, not {seed}")
     if not options.get("resume"):
         changes, force = _changes(options, defaults or {}), options.get("force", False)
-        return Run.begin(
+        run = Run.begin(
             task, changes, 1 if seed is None else seed, options.get("start"), out, force
         )
-    if out is None or options.get("force"):
+    elif out is None or options.get("force"):
         raise TypeError("resume=True needs out=, the folder of the run, and excludes force=True")
-    return Run.resume(task, _changes(options, {}), seed, out)
+    else:
+        run = Run.resume(task, _changes(options, {}), seed, out)
+    _open_runs.add(run)
+    return run
+
+
+_open_runs: WeakSet[Run] = WeakSet()
+
+
+def _disown_runs() -> None:
+    """A pool's workers can outlive a killed parent, and must not keep its folders locked."""
+    for run in _open_runs:
+        # Raised for a run that another thread was stepping.
+        with suppress(RuntimeError):
+            run.disown()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_disown_runs)
 
 
 def _changes(options: Options, defaults: Mapping[str, Any]) -> dict[str, Any]:

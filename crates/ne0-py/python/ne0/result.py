@@ -35,20 +35,20 @@ class Result:
     """The text of config.toml."""
     _checkpoint: bytes = field(repr=False)
 
-    def report(self, path: Path) -> None:
-        """Writes the HTML report."""
-        report([self], path)
+    def report(self, path: Path, *, force: bool = False) -> None:
+        """Writes the HTML report. Unless forced, it replaces only an earlier report."""
+        report([self], path, force=force)
 
     def save(self, folder: Path, *, force: bool = False) -> None:
         """Writes the run's folder, as `out=` would have."""
         _native.save_run(self._checkpoint, folder, force)
 
 
-def report(results: Iterable[Result], path: Path) -> None:
+def report(results: Iterable[Result], path: Path, *, force: bool = False) -> None:
     """Writes one HTML report for several runs of one task."""
-    _native.write_report([result._checkpoint for result in results], path)
+    _native.write_report([result._checkpoint for result in results], path, force)
 
 
-def learn(results: Iterable[Result], path: Path) -> None:
+def learn(results: Iterable[Result], path: Path, *, force: bool = False) -> None:
     """Writes a prior: which operators paid in these runs, for `prior=` or `--prior`."""
-    _native.write_prior([result._checkpoint for result in results], path)
+    _native.write_prior([result._checkpoint for result in results], path, force)

@@ -1,12 +1,11 @@
 //! Finished work on disk, so that studies share it and an interrupted study goes on.
 
-use std::{fs, io::Write, path::Path};
+use std::{fs, path::Path};
 
 use anyhow::{Context, Result};
 use bincode::config::{Config, standard};
 use serde::{Serialize, de::DeserializeOwned};
 use sha2::{Digest, Sha256};
-use tempfile::NamedTempFile;
 
 use super::Lab;
 
@@ -52,9 +51,5 @@ fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
 fn write(folder: &Path, path: &Path, value: &impl Serialize) -> Result<()> {
     let body = bincode::serde::encode_to_vec(value, format())?;
     fs::create_dir_all(folder)?;
-    let mut file = NamedTempFile::new_in(folder)?;
-    file.write_all(&Sha256::digest(&body))?;
-    file.write_all(&body)?;
-    file.persist(path)?;
-    Ok(())
+    Ok(atomic_file::write(path, &[&Sha256::digest(&body)[..], &body].concat())?)
 }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use tasks::{Ant, DoublePole, ForceRule, Loss, Splits};
 
 pub use self::overlay::Overlay;
-use crate::{Error, files};
+use crate::{Error, storage::files};
 
 /// The version of `config.toml`.
 const FORMAT: u32 = 1;

@@ -13,7 +13,7 @@ use super::{
     layer::{Layer, entries, known_keys, merge},
     to_table,
 };
-use crate::{Error, error::check_format, files};
+use crate::{Error, error::check_format, storage::files};
 
 /// The top-level keys that are not the engine's.
 const OWN_KEYS: [&str; 4] = ["ne0_config", "preset", "weight_mutation", "task"];

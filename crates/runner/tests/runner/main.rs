@@ -6,7 +6,7 @@ mod stored;
 
 use std::{collections::BTreeMap, fs, path::Path};
 
-use runner::{Error, Folder, Overlay, Problem, Record, Run, Source};
+use runner::{Claim, Error, Folder, Overlay, Problem, Record, Run, Source};
 
 fn overlay(text: &str) -> Overlay {
     let mut overlay = Overlay::default();
@@ -23,12 +23,12 @@ fn begin(source: Source, config: &str) -> (Run, Problem) {
 
 fn complete(source: Source, config: &str, path: &Path) -> Record {
     let (mut run, problem) = begin(source, config);
-    run.advance(&problem, &Folder::create(path, false).unwrap(), |_| true).unwrap()
+    run.advance(&problem, &mut Claim::new(path, false).unwrap(), &|| true, |_| {}).unwrap()
 }
 
 fn resume(path: &Path, changes: &str) -> Result<Record, Error> {
     let mut run = Run::resume(&Folder::at(path), &overlay(changes))?;
-    run.advance(&run.problem()?, &Folder::at(path), |_| true)
+    run.advance(&run.problem()?, &mut Claim::existing(&Folder::at(path))?, &|| true, |_| {})
 }
 
 fn contents(folder: &Path) -> BTreeMap<String, Vec<u8>> {

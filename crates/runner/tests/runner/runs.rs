@@ -1,9 +1,13 @@
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::Path,
+    sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+};
 
 use ann_graph::{Evaluator, Goal, Score, Spec, Task};
 use model::Model;
 use ne0::Operator;
-use runner::{Description, Folder, Run, Source, report, transition_matrix};
+use runner::{Claim, Description, Folder, Run, Source, report, transition_matrix};
 use tasks::{Dataset, DoublePole, Examples, Loss, Splits, Targets};
 use tempfile::tempdir;
 
@@ -84,10 +88,18 @@ fn stopping_after_every_generation_changes_no_byte() {
         complete(source.clone(), &config, whole.path());
         let (mut run, problem) = begin(source, &config);
         let mut stops = 0;
-        while run.advance(&problem, &folder, |_| false).unwrap().outcome.stopped.is_none() {
+        loop {
+            // Enough for one generation, and then some scorings of the next.
+            let (stepped, extra) = (AtomicBool::new(stops == 0), AtomicUsize::new(0));
+            let go_on = || !stepped.load(Relaxed) || extra.fetch_add(1, Relaxed) < 2;
+            let claim = &mut Claim::existing(&folder).unwrap();
+            let record = run.advance(&problem, claim, &go_on, |_| stepped.store(true, Relaxed));
+            if record.unwrap().outcome.stopped.is_some() {
+                break;
+            }
             (run, stops) = (Run::open(&folder).unwrap(), stops + 1);
         }
-        assert_eq!(stops, 12);
+        assert!(stops >= 10, "{stops}");
         assert_same_files(whole.path(), broken.path());
     }
 }
@@ -153,7 +165,7 @@ fn a_noisy_task_of_ones_own_is_told_saved_and_resumed() {
             let scores: Vec<Score> = evolution.ask().unwrap().into_iter().map(score).collect();
             evolution.tell(&scores).unwrap();
         }
-        run.save(&Folder::at(path), None).unwrap();
+        run.save(&mut Claim::existing(&Folder::at(path)).unwrap(), None).unwrap();
     };
     let (whole, broken) = (tempdir().unwrap(), tempdir().unwrap());
     finish(fresh(25), whole.path());

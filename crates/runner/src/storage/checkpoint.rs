@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 use crate::{Description, Overlay, Settings, error::check_format};
 
-const MAGIC: &[u8; 8] = b"ne0\0ckpt";
+pub(super) const MAGIC: &[u8; 8] = b"ne0\0ckpt";
 const FORMAT: u32 = 1;
 pub(crate) const MAX_BYTES: u64 = 1 << 30;
 

@@ -1,13 +1,14 @@
-//! Reading with a limit, and writing so that a crash leaves the old file whole.
+//! Reading with a limit, and writing an output without destroying something else.
 
 use std::{
     fs::{self, File},
-    io::{self, Read, Write},
+    io::Read,
     path::Path,
 };
 
 use sha2::{Digest, Sha256};
 
+use super::{FileKind, Folder};
 use crate::Error;
 
 /// The limit for a config, a prior or a formula, each of which takes a few kilobytes.
@@ -41,31 +42,25 @@ pub(crate) fn sha256(path: &Path) -> Result<[u8; 32], Error> {
     }
 }
 
-/// Writes beside the file and renames. The draft's name is fixed, so the next write clears away
-/// what a killed one left.
-pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Error> {
-    // A link stays a link. What it points to is replaced.
+/// Writes a file that the user has named. Unless forced, it replaces only an earlier file of its
+/// kind, and never the model of a run.
+pub fn write_output(path: &Path, kind: FileKind, bytes: &[u8], force: bool) -> Result<(), Error> {
+    // The user chose this link, so it stays and what it points to is replaced.
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let draft = target.with_added_extension("part");
-    let replace = || {
-        remove(&draft)?;
-        let mut file = File::create_new(&draft)?;
-        file.write_all(bytes.as_ref())?;
-        file.sync_all()?;
-        fs::rename(&draft, &target)
-    };
-    let written = match path.metadata() {
+    match path.metadata() {
         // A device or a pipe, such as standard output, is written to and never replaced.
-        Ok(found) if !found.is_file() => fs::write(path, &bytes),
-        _ => replace().or_else(|cause| remove(&draft).and(Err(cause))),
-    };
-    written.map_err(Error::io(path))
-}
-
-/// Makes sure that there is no such file.
-pub(crate) fn remove(path: &Path) -> io::Result<()> {
-    match fs::remove_file(path) {
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(()),
-        result => result,
+        Ok(found) if !found.is_file() => return fs::write(path, bytes).map_err(Error::io(path)),
+        Ok(_) if !force => {
+            let problem = if !kind.may_replace(path)? {
+                Some(format!("it is no earlier {} of ne0's", kind.noun()))
+            } else {
+                Folder::is_model_of_run(&target).then(|| "it is the model of a run".to_owned())
+            };
+            if let Some(problem) = problem {
+                return Err(Error::WouldOverwrite { path: path.to_owned(), problem });
+            }
+        }
+        _ => {}
     }
+    atomic_file::write(&target, bytes).map_err(Error::io(path))
 }
