@@ -1,7 +1,8 @@
 //! A compiled network, and the two ways to run it on one input at a time.
 
 use crate::{
-    Activation, Error, MAX_VALUE, Network, Outputs, Rows, Size, maths,
+    Activation, Error, Network, Outputs, Rows, Size,
+    maths::admit,
     program::{Change, Program},
     rows::Columns,
 };
@@ -17,6 +18,7 @@ pub struct Evaluator {
     /// One value a slot, or empty after a reset.
     values: Vec<f32>,
     outputs: Vec<f32>,
+    runs: u64,
 }
 
 impl Evaluator {
@@ -82,6 +84,19 @@ impl Evaluator {
         self.values.clear();
     }
 
+    /// How often [`settle`](Self::settle) and [`step`](Self::step) have been called since this was
+    /// last asked.
+    pub fn take_runs(&mut self) -> u64 {
+        std::mem::take(&mut self.runs)
+    }
+
+    /// Becomes a copy of `source` that remembers no values.
+    pub fn copy_network(&mut self, source: &Self) {
+        self.program.copy_from(&source.program);
+        self.columns = Columns::default();
+        self.reset();
+    }
+
     /// Settles on every row of a table, with the same bits as [`settle`](Self::settle).
     pub fn rows(&mut self, rows: &Rows) -> Result<Outputs<'_>, Error> {
         Error::expect("inputs", self.program.inputs, rows.width())?;
@@ -91,6 +106,7 @@ impl Evaluator {
     #[inline(always)]
     fn load(&mut self, inputs: &[f32]) -> Result<(), Error> {
         Error::expect("inputs", self.program.inputs, inputs.len())?;
+        self.runs += 1;
         if self.values.is_empty() {
             self.values.resize(self.program.first_unit_slot() + self.program.units.len(), 0.0);
             self.values[self.program.inputs] = 1.0;
@@ -108,12 +124,6 @@ impl Evaluator {
         }
         &self.outputs
     }
-}
-
-/// An input as the network sees it.
-#[inline(always)]
-pub(crate) fn admit(input: f32) -> f32 {
-    if input.is_nan() { 0.0 } else { maths::clamp(input, MAX_VALUE) }
 }
 
 #[inline(always)]

@@ -42,7 +42,7 @@ pub use error::Error;
 pub use evaluator::Evaluator;
 pub use network::{Edge, Network, Node, NodeId, Role, Size};
 pub use rows::{Outputs, Rows, vector_instructions};
-pub use task::{Goal, Score, Spec, Task, TaskError, WeightMutation};
+pub use task::{Batched, Goal, Score, Spec, Task, TaskError, WeightMutation};
 
 /// Inputs and node values are clamped to plus or minus this, so that no sum overflows.
 pub const MAX_VALUE: f32 = 1e12;

@@ -12,6 +12,12 @@ pub fn clamp(x: f32, bound: f32) -> f32 {
     if x < bound { x } else { bound }
 }
 
+/// An input as the network sees it.
+#[inline(always)]
+pub(crate) fn admit(input: f32) -> f32 {
+    if input.is_nan() { 0.0 } else { clamp(input, crate::MAX_VALUE) }
+}
+
 /// `eˣ` as a numerator and a denominator, so that a sigmoid needs one division in all.
 ///
 /// It comes in two halves, each a short chain of dependent steps. A loop over a whole block for

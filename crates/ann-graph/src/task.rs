@@ -20,6 +20,19 @@ pub trait Task: Sync {
     fn validate(&self, _network: &mut Evaluator) -> Result<Option<f64>, TaskError> {
         Ok(None)
     }
+
+    /// A way to score a whole round in one call, which a search then uses in place of
+    /// [`score`](Self::score).
+    fn batched(&self) -> Option<&dyn Batched> {
+        None
+    }
+}
+
+/// A task that gains from seeing many networks at once, such as a vectorised simulator.
+pub trait Batched {
+    /// The score of each network on the seed at the same index.
+    fn score_all(&self, networks: &mut [Evaluator], seeds: &[u64])
+    -> Result<Vec<Score>, TaskError>;
 }
 
 /// Which way fitness improves.
@@ -44,7 +57,9 @@ impl Goal {
 }
 
 /// What a task declares about itself. Default settings depend on this and on nothing else.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+///
+/// It can gain fields, so build it as `Spec { noisy: true, ..Spec::new(inputs, outputs, goal) }`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Spec {
     /// The network's inputs.
     pub inputs: usize,
@@ -58,12 +73,33 @@ pub struct Spec {
     pub memory: bool,
     /// For a data set, the number of rows over which the loss is a mean.
     pub training_rows: Option<usize>,
-    /// Whether the outputs are scores for classes.
+    /// Whether the outputs are scores for classes or actions, of which the largest wins.
     pub classes: bool,
+    /// The lowest and the highest output that the task tells apart, if it clips them.
+    pub bounds: Option<[f32; 2]>,
+    /// Whether the task guarantees that a network always gets the same score. Unless it does, or
+    /// is `noisy`, a search spends a few scorings on finding out.
+    pub repeatable: bool,
+    /// For a simulator, the episodes that one score is the mean of. Each run of the network then
+    /// counts as a simulator step.
+    pub episodes: Option<usize>,
+    /// For a noisy task, the mean fitness that counts as solving it.
+    pub threshold: Option<f64>,
+    /// Whether a caller who tells the scores can also tell validation scores. A [`Task`] need
+    /// not set this.
+    pub validation: bool,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub rest: Rest,
 }
 
+/// Other crates cannot name this, so they cannot list all of a [`Spec`]'s fields. Unlike
+/// `#[non_exhaustive]`, it still allows `..`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Rest;
+
 impl Spec {
-    /// A deterministic task that needs no memory and is no data set.
+    /// A task without noise that needs no memory and is no data set.
     pub fn new(inputs: usize, outputs: usize, goal: Goal) -> Self {
         Self {
             inputs,
@@ -73,6 +109,12 @@ impl Spec {
             memory: false,
             training_rows: None,
             classes: false,
+            bounds: None,
+            repeatable: false,
+            episodes: None,
+            threshold: None,
+            validation: false,
+            rest: Rest,
         }
     }
 }

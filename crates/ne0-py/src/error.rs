@@ -13,6 +13,9 @@ pub(crate) fn raise(error: impl Into<Error>) -> PyErr {
     let error = error.into();
     let message = error.to_string();
     match error {
+        Error::Engine(ne0::Error::Task(cause)) => {
+            cause.downcast::<PyErr>().map_or_else(|_| PyValueError::new_err(message), |own| *own)
+        }
         Error::Io { cause, .. } => io::Error::new(cause.kind(), message).into(),
         Error::Model(model::Error::File { problem, .. }) => match *problem {
             model::Error::Io(cause) => io::Error::new(cause.kind(), message).into(),

@@ -1,6 +1,7 @@
 //! A model that Python can call.
 
 use std::{
+    collections::BTreeMap,
     path::PathBuf,
     sync::{Mutex, MutexGuard, PoisonError},
 };
@@ -16,6 +17,7 @@ use pyo3::{
     types::{PyList, PyTuple, PyType},
 };
 use runner::{FileKind, Folder, write_output};
+use serde_json::json;
 
 use crate::error::raise;
 
@@ -158,6 +160,30 @@ impl Network {
     fn edges(&self) -> Vec<(u32, u32, f32)> {
         let edges = self.model().network().edges().iter();
         edges.map(|edge| (edge.from.0, edge.to.0, edge.weight)).collect()
+    }
+
+    /// A network with these `edges`, and with these `nodes` in addition to its own or in place of
+    /// those with the same IDs. Nodes that then reach no output are dropped.
+    #[pyo3(signature = (edges, nodes = Vec::new()))]
+    fn rewired(&self, edges: Vec<(u32, u32, f32)>, nodes: Vec<(u32, String)>) -> PyResult<Self> {
+        let (model, network) = (self.model(), self.model().network());
+        let own = self.nodes().into_iter().map(|(id, activation)| (id, activation.to_owned()));
+        let nodes: BTreeMap<u32, String> = own.chain(nodes).collect();
+        if !edges.iter().all(|(_, _, weight)| weight.is_finite()) {
+            return Err(PyValueError::new_err("a weight must be a finite number"));
+        }
+        let node = |(id, activation)| json!({ "id": id, "activation": activation });
+        let edge = |(from, to, weight)| json!({ "from": from, "to": to, "weight": weight });
+        // As a stored network, so that it passes the same checks.
+        let stored = json!({
+            "inputs": network.inputs(),
+            "outputs": network.outputs(),
+            "nodes": Vec::from_iter(nodes.into_iter().map(node)),
+            "edges": Vec::from_iter(edges.into_iter().map(edge)),
+        });
+        let network =
+            serde_json::from_value(stored).map_err(|it| PyValueError::new_err(it.to_string()))?;
+        Ok(Model::new(&network, model.coding().clone(), model.mode()).map_err(raise)?.into())
     }
 
     /// Writes a `model.json`. Unless forced, it replaces only an earlier model outside any run.

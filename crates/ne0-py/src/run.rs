@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use ann_graph::Score;
+use ann_graph::{Score, Spec, TaskError};
 use pyo3::{
     exceptions::{PyOSError, PyTypeError},
     prelude::*,
@@ -77,11 +77,25 @@ impl Run {
             let (settings, stored_seed) = (run.settings(), run.evolution().state().seed());
             let (given, scorer) = task.load(&settings.task, stored_seed)?;
             let (stored, with_prior) = (run.description(), changes.with_prior(settings.clone())?);
+            let outline =
+                |it: Spec| (it.inputs, it.outputs, it.goal, it.noisy, it.memory, it.training_rows);
+            // A run that began from a network has that network's scaling.
+            let is_same_coding = (&given.coding.inputs, &given.coding.output)
+                == (&stored.coding.inputs, &stored.coding.output)
+                || (run.evolution().state().has_start()
+                    && given.coding.inputs.iter().map(|it| &it.name).eq(stored
+                        .coding
+                        .inputs
+                        .iter()
+                        .map(|it| &it.name)));
             let agreements = [
                 (given.name == stored.name, "task"),
-                (given.spec == stored.spec, "shape, `minimise`, `noisy` or `memory`"),
+                (
+                    outline(given.spec) == outline(stored.spec),
+                    "shape, `minimise`, `noisy` or `memory`",
+                ),
                 (given.fitness_label == stored.fitness_label, "measure of fitness"),
-                (given.coding == stored.coding, "naming or scaling of inputs and outputs"),
+                (is_same_coding, "naming or scaling of inputs and outputs"),
                 (seed.is_none_or(|seed| seed == stored_seed), "`seed`"),
                 (with_prior.to_toml() == settings.to_toml(), "`prior`"),
             ];
@@ -89,6 +103,7 @@ impl Run {
                 let problem = format!("this run of {} began with another {what}", stored.name);
                 return Err(Error::File { path: out, problem });
             }
+            run.evolution_mut().set_threshold(given.spec.threshold);
             if scorer.problem().is_some() {
                 run.move_data(&given.source.files())?;
                 run.problem()?;
@@ -122,12 +137,28 @@ impl Run {
         (stop.generations, stop.evaluations, stop.seconds)
     }
 
-    #[getter]
-    fn target(&self) -> Option<f64> {
-        self.run.settings().engine.stop.target
+    /// `mutate` takes a network and a seed, and returns a network or `None`.
+    fn add_operator(&mut self, name: &str, mutate: Py<PyAny>) -> PyResult<()> {
+        let description = self.run.description().clone();
+        let code = move |network: &mut ann_graph::Network, seed| -> Result<(), TaskError> {
+            let parent = description.model(network)?;
+            let child = Python::attach(|py| -> PyResult<_> {
+                let child = mutate.bind(py).call1((Network::from(parent.clone()), seed))?;
+                let child =
+                    if child.is_none() { None } else { Some(child.cast_into::<Network>()?) };
+                Ok(child.map(|child| child.get().model().network().clone()))
+            })?;
+            // Python sees only the live part, so handing that back is no change.
+            if let Some(child) = child.filter(|child| child != parent.network()) {
+                *network = child;
+            }
+            Ok(())
+        };
+        self.run.add_operator(name, code).map_err(raise)
     }
 
-    fn ask(&mut self, py: Python<'_>) -> PyResult<Vec<(Network, u64)>> {
+    /// The candidates, and whether their validation scores are wanted.
+    fn ask(&mut self, py: Python<'_>) -> PyResult<(Vec<(Network, u64)>, bool)> {
         let ask = || -> Result<_, Error> {
             self.checkpoint_if_due()?;
             let candidates = self.run.evolution_mut().ask()?;
@@ -135,15 +166,17 @@ impl Run {
             let callable = |candidate: ne0::Candidate| {
                 Ok((description.model(&candidate.network)?.into(), candidate.seed))
             };
-            candidates.into_iter().map(callable).collect()
+            let validation = candidates.iter().any(|candidate| candidate.validation);
+            Ok((candidates.into_iter().map(callable).collect::<Result<_, Error>>()?, validation))
         };
         py.detach(ask).map_err(raise)
     }
 
-    fn tell(&mut self, py: Python<'_>, scores: Vec<(f64, bool)>) -> PyResult<()> {
-        let scores = scores.into_iter().map(|(fitness, solved)| Score { fitness, solved });
-        let scores: Vec<Score> = scores.collect();
-        py.detach(|| self.run.evolution_mut().tell(&scores)).map_err(raise)
+    /// Each score is a fitness, whether it solves the task, and the simulator steps that it took.
+    fn tell(&mut self, py: Python<'_>, scores: Vec<(f64, bool, u64)>) -> PyResult<()> {
+        let score = |(fitness, solved, steps)| (Score { fitness, solved }, steps);
+        let scores: Vec<_> = scores.into_iter().map(score).collect();
+        py.detach(|| self.run.evolution_mut().tell_with_steps(&scores)).map_err(raise)
     }
 
     /// Steps for a moment, on this many threads or on one for each core.

@@ -7,11 +7,10 @@ use runner::{Error, Overlay, Settings, read_formula, read_prior};
 
 const ORIGIN: &str = "the arguments";
 
-/// The layers over the preset, lowest first. A string is a JSON object whose keys may be dotted.
+/// The layers over the preset, lowest first. `arguments` is a JSON object whose keys may be dotted.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub(crate) struct Changes {
-    defaults: String,
     config: Option<PathBuf>,
     arguments: String,
     formula_file: Option<PathBuf>,
@@ -20,18 +19,17 @@ pub(crate) struct Changes {
 
 impl Changes {
     pub(crate) fn overlay(&self) -> Result<Overlay, Error> {
-        let values = |json| {
-            serde_json::from_str::<toml::Table>(json).map_err(|problem| Error::Setting {
-                place: ORIGIN.into(),
-                problem: format!("a setting has a value that TOML cannot hold: {problem}"),
-            })
-        };
         let mut overlay = Overlay::default();
-        overlay.add_values("the task's defaults", values(&self.defaults)?);
         if let Some(file) = &self.config {
             overlay.add_file(file)?;
         }
-        let mut arguments = values(&self.arguments)?;
+        let mut arguments =
+            serde_json::from_str::<toml::Table>(&self.arguments).map_err(|problem| {
+                Error::Setting {
+                    place: ORIGIN.into(),
+                    problem: format!("a setting has a value that TOML cannot hold: {problem}"),
+                }
+            })?;
         if let Some(file) = &self.formula_file {
             arguments.insert("weight_mutation".into(), read_formula(file)?.to_string().into());
         }

@@ -40,7 +40,7 @@ impl Task {
 
     /// With `choice`, the largest output wins and outputs are not scaled.
     #[staticmethod]
-    #[pyo3(signature = (name, label, inputs, outputs, *, choice, minimise, noisy, memory))]
+    #[pyo3(signature = (name, label, inputs, outputs, *, choice, minimise, noisy, memory, validation = false, episodes = None, threshold = None))]
     #[expect(clippy::too_many_arguments, reason = "Python gives the flags by name")]
     fn own(
         name: &str,
@@ -51,9 +51,23 @@ impl Task {
         minimise: bool,
         noisy: bool,
         memory: bool,
+        validation: bool,
+        episodes: Option<usize>,
+        threshold: Option<f64>,
     ) -> Self {
         let goal = if minimise { Goal::Minimise } else { Goal::Maximise };
-        let spec = Spec { noisy, memory, ..Spec::new(inputs.len(), outputs.len(), goal) };
+        // An environment's continuous actions are scaled so that their bounds lie at ±1.
+        let bounds = (episodes.is_some() && !choice).then_some([-1.0, 1.0]);
+        let spec = Spec {
+            noisy,
+            memory,
+            validation,
+            episodes,
+            threshold,
+            bounds,
+            classes: choice,
+            ..Spec::new(inputs.len(), outputs.len(), goal)
+        };
         let inputs = inputs.into_iter().map(|(name, shift, by)| Input::number(name, shift, by));
         let outputs =
             outputs.into_iter().map(|(name, shift, scale)| Quantity { name, shift, scale });

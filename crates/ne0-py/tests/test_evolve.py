@@ -156,3 +156,28 @@ def test_the_extras_are_not_imported():
     program = "import sys, ne0; ne0.evolve('xor'); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert not {"gymnasium", "sklearn", "distributed"} & set(modules)
+
+
+@pytest.mark.parametrize("preset", ["adaptive", "paper"])
+def test_noise_that_was_not_declared_does_not_win(preset):
+    rng = np.random.default_rng(0)
+    options = {"target": -0.1, "generations": 30, "preset": preset}
+    with pytest.warns(UserWarning, match="treated as noisy"):
+        result = ne0.evolve(lambda network: xor(network) + rng.normal(0, 0.2), **SHAPE, **options)
+    assert (result.found_noise, result.solved, result.generations) == (True, False, 30)
+    assert result.fitness == pytest.approx(xor(result.network), abs=0.07)
+
+
+def test_validation_chooses_the_winner_whoever_scores():
+    def held_out(network):
+        return abs(network([0.5, 0.5])[0] - 0.2)
+
+    result = ne0.evolve(xor, **SHAPE, validation=held_out, generations=40)
+    assert result.history["validation"][-1] == held_out(result.network)
+    assert held_out(result.network) < held_out(ne0.evolve(xor, **SHAPE, generations=40).network)
+
+    evolution = ne0.Evolution(**SHAPE, validation=True, generations=40)
+    while not evolution.done:
+        candidates = evolution.ask()
+        evolution.tell((held_out if evolution.validating else xor)(each) for each, _ in candidates)
+    assert_same(evolution.result(), result)

@@ -62,6 +62,17 @@ def test_a_resume_that_changes_the_run_is_refused(change, message, tmp_path):
         ne0.evolve(xor, **{**SHAPE, **change}, out=tmp_path, resume=True)
 
 
+def test_a_resume_with_an_edited_function_is_refused_and_loses_nothing(tmp_path):
+    first = ne0.evolve(xor, **SHAPE, generations=5, out=tmp_path)
+    for generations in [5, 9]:
+        with pytest.raises(ValueError, match="not the one that this run began with") as caught:
+            ne0.evolve(
+                lambda it: 6 - xor(it), **SHAPE, generations=generations, out=tmp_path, resume=True
+            )
+        assert not hasattr(caught.value, "ne0_result")
+    assert_same(ne0.evolve(xor, **SHAPE, generations=5, out=tmp_path, resume=True), first)
+
+
 def test_a_config_repeats_its_run_and_keywords_win_over_it(tmp_path):
     settings = {"population": 7, "restart": {"patience": 3}}
     result = ne0.evolve("ant", settings=settings, generations=9, out=tmp_path)

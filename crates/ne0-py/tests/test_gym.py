@@ -106,3 +106,17 @@ def test_episodes_are_seeded_wherever_they_run(pool, tmp_path):
             "Pendulum-v1", **options, executor=executor, out=tmp_path, resume=True
         )
     assert_same(spread, ne0.evolve_gym("Pendulum-v1", **options))
+
+
+def test_one_count_of_the_cost_reaches_the_result_and_the_report(tmp_path):
+    result = ne0.evolve_gym(Probe, episodes=2, generations=3, out=tmp_path)
+    assert result.steps == result.evaluations * 2 * 3
+    totals = f"<td>All</td><td>{result.evaluations}</td><td>{result.steps:,}</td>"
+    assert totals in (tmp_path / "report.html").read_text()
+
+
+def test_the_papers_preset_is_the_papers_however_it_is_named():
+    options = {"max_steps": 5, "generations": 2}
+    by_setting = ne0.evolve_gym("Pendulum-v1", settings={"preset": "paper"}, **options)
+    assert_same(by_setting, ne0.evolve_gym("Pendulum-v1", preset="paper", **options))
+    assert "graft" not in by_setting.config

@@ -3,10 +3,7 @@
 use ann_graph::Activation;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Operator, Prior};
-
-const MAX_POPULATION: usize = 1_000_000;
-const MAX_SAMPLES: usize = 100_000;
+use crate::{Operator, Prior};
 
 /// The settings of a run. Start from [`Config::adaptive`] or [`Config::paper`], and change fields.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,9 +25,10 @@ pub struct Config {
     pub weight_range: f32,
     /// The usual step of Modify Weight and Shake before any learning, in weight ranges.
     pub first_step: f32,
-    /// Whether the sizes of steps are learned. Otherwise Modify Weight adds a value that is uniform
-    /// in the weight range, as in the paper, and the other operators keep their first step.
+    /// Whether the sizes of steps are learned. Otherwise each operator keeps its first step.
     pub adapt_steps: bool,
+    /// What Modify Weight adds to a weight.
+    pub weight_step: WeightStep,
     /// Whether edges may start at the bias node.
     pub bias: bool,
     /// Whether a new edge may close a cycle.
@@ -51,6 +49,10 @@ pub struct Config {
     pub max_edges: usize,
     /// Whether the winner is chosen by the task's validation score, where it has one.
     pub validation: bool,
+    /// Whether the winner's score is repeated now and then during the search, to find noise that
+    /// the task has not declared. It is always repeated at the end.
+    #[serde(default)]
+    pub watch_for_noise: bool,
     /// The first networks.
     pub founders: Founders,
     /// How long structure is left alone.
@@ -69,13 +71,22 @@ pub struct Config {
     pub stop: Stop,
 }
 
+/// The distribution of Modify Weight's step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum WeightStep {
+    /// Uniform in the weight range, as in the paper.
+    Uniform,
+    /// Gaussian, with the operator's step size.
+    Gaussian,
+}
+
 /// The shape of the first networks, whose weights are random.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Founders {
     /// Whether every input is joined to every output. Otherwise each output has only the bias.
     pub connected: bool,
-
     /// Hidden nodes that feed every output, and read all inputs or, if not `connected`, three.
     pub hidden_nodes: usize,
 }
@@ -169,6 +180,8 @@ pub struct Noise {
 }
 
 /// A run ends after the generation in which any of these is met.
+///
+/// It can gain fields, so change those of a preset, or build it as `Stop { target, ..config.stop }`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Stop {
@@ -182,7 +195,14 @@ pub struct Stop {
     pub evaluations: Option<u64>,
     /// Wall time since the run was started or resumed. Only this makes a run unrepeatable.
     pub seconds: Option<f64>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub rest: Rest,
 }
+
+/// Other crates cannot name this, so they cannot list all of a [`Stop`]'s fields.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Rest;
 
 /// Why a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -200,74 +220,15 @@ pub enum StopReason {
     Frozen,
 }
 
-impl Config {
-    /// Finds a setting that is out of range.
-    pub fn check(&self) -> Result<(), Error> {
-        let count = |name, value: usize, most: usize| {
-            Error::unless((1..=most).contains(&value), name, &format!("must be from 1 to {most}"))
-        };
-        let amount = |name, value: f64| {
-            Error::unless(value.is_finite() && value >= 0.0, name, "must be a number, 0 or more")
-        };
-        let fraction = |name, value: f64, most: f64| {
-            Error::unless((0.0..=most).contains(&value), name, &format!("must be from 0 to {most}"))
-        };
-        count("population", self.population, MAX_POPULATION)?;
-        count("tournament", self.tournament, MAX_POPULATION)?;
-        count("noise.duel_seeds", self.noise.duel_seeds, MAX_SAMPLES)?;
-        count("noise.final_seeds", self.noise.final_seeds, MAX_SAMPLES)?;
-        Error::unless(self.noise.duel_every > 0, "noise.duel_every", "must be 1 or more")?;
-        let range = self.weight_range > 0.0 && self.weight_range <= ann_graph::MAX_WEIGHT;
-        Error::unless(range, "weight_range", "must be above 0 and at most 1e6")?;
-        Error::unless(
-            (1e-6..=1e6).contains(&self.first_step),
-            "first_step",
-            "must be from 1e-6 to 1e6",
-        )?;
-        amount("penalty.edge", self.penalty.edge)?;
-        amount("penalty.weight", self.penalty.weight)?;
-        amount("penalty.floor", self.penalty.floor)?;
-        fraction("penalty.relief", self.penalty.relief, 1.0)?;
-        amount("restart.gain", self.restart.gain)?;
-        amount("stop.seconds", self.stop.seconds.unwrap_or(0.0))?;
-        Error::unless(
-            self.stop.target.is_none_or(f64::is_finite),
-            "stop.target",
-            "must be finite",
-        )?;
-        match self.mutations {
-            Mutations::Draws { probability } => {
-                fraction("mutations.draws.probability", probability, 1.0)?
-            }
-            Mutations::Chain { more } => fraction("mutations.chain.more", more, 0.99)?,
-        }
-        for (name, activations) in [
-            ("output_activation", &[self.output_activation][..]),
-            ("hidden_activation", &[self.hidden_activation]),
-            ("activations", &self.activations),
-        ] {
-            Error::unless(!activations.is_empty(), name, "must not be empty")?;
-            let computing = !activations.contains(&Activation::Identity);
-            Error::unless(computing, name, "cannot be identity, which is for inputs; use linear")?;
-        }
-        let operators = &self.operators;
-        let distinct = (0..operators.len()).all(|i| !operators[..i].contains(&operators[i]));
-        let listed = distinct && !operators.is_empty();
-        Error::unless(listed, "operators", "must name at least one operator, and none twice")?;
-        match &self.choice {
-            Choice::Uniform => Ok(()),
-            Choice::Transitions { matrix } => {
-                let size = operators.len();
-                let square = matrix.len() == size && matrix.iter().all(|row| row.len() == size);
-                let name = "choice.transitions.matrix";
-                Error::unless(square, name, &format!("needs {size} rows of {size} numbers"))?;
-                let mut known = matrix.iter().flatten().filter(|cell| !cell.is_nan());
-                known.try_for_each(|&cell| fraction(name, cell, 1.0))
-            }
-            Choice::Learned { floor, prior } => {
-                fraction("choice.learned.floor", *floor, 1.0)?;
-                prior.as_ref().map_or(Ok(()), Prior::check)
-            }
+impl StopReason {
+    /// What JSON and Python call it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Solved => "solved",
+            Self::Generations => "generations",
+            Self::Evaluations => "evaluations",
+            Self::Time => "time",
+            Self::Frozen => "frozen",
         }
     }
 }

@@ -15,7 +15,7 @@ pub enum Error {
     /// A network does not fit the task.
     #[error(transparent)]
     Network(#[from] ann_graph::Error),
-    /// The task failed.
+    /// The task failed, or an operator of the caller's own did.
     #[error(transparent)]
     Task(TaskError),
     /// `tell` was not given one score for each candidate.
@@ -32,6 +32,20 @@ pub enum Error {
     /// There is no winner, because no fitness was a finite number.
     #[error("all {0} scores were NaN or infinite")]
     NoFiniteScore(u64),
+    /// There is no winner, because a noisy task gave the last one scores that were not finite.
+    #[error("the winner's last scores were partly NaN or infinite, so it has no mean fitness")]
+    NoFiniteMean,
+    /// After a resume, a stored network does not get the score that it had.
+    #[error(
+        "the task is not the one that this run began with: a network that scored {stored} now \
+         scores {found}. Begin a new run, which can start from this one's network"
+    )]
+    TaskChanged {
+        /// The fitness that was stored.
+        stored: f64,
+        /// The fitness now.
+        found: f64,
+    },
     /// A saved state or tally contradicts itself.
     #[error("the saved state is damaged: {0}")]
     Damaged(&'static str),

@@ -1,15 +1,13 @@
 //! A member of the population.
 
 use ann_graph::{Evaluator, Goal, Network, Score, Size};
-use serde::{Deserialize, Serialize};
 
 use crate::{Penalty, records::Ancestor};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Individual {
     pub(crate) network: Network,
-    /// The network, compiled. It is made again after loading.
-    #[serde(skip)]
+    /// The network, compiled.
     pub(crate) evaluator: Evaluator,
     pub(crate) size: Size,
     pub(crate) live_size: Size,
@@ -47,27 +45,36 @@ impl Individual {
     }
 
     /// Takes its sizes again after a change of structure, and drops silent parts if asked to.
-    pub(crate) fn measure(&mut self, prune: bool) {
-        (self.size, self.live_size) = (self.network.size(), self.evaluator.size());
+    pub(crate) fn measure(&mut self, live_size: Size, prune: bool) {
+        (self.size, self.live_size) = (self.network.size(), live_size);
         if prune && self.size != self.live_size {
             (self.network, self.size) = (self.network.pruned(), self.live_size);
         }
     }
 
-    pub(crate) fn rate(&mut self, score: Score, goal: Goal, penalty: Penalty) {
+    /// Takes a score. `complexity` is the [`Penalty::complexity`] of the network that earned it.
+    pub(crate) fn rate(&mut self, score: Score, complexity: f64, goal: Goal, penalty: Penalty) {
         self.score = score;
         self.merit = merit(score.fitness, goal);
-        if penalty != Penalty::default() && self.merit.is_finite() {
-            let edges = self.network.edges();
-            let squares: f32 = edges.iter().map(|edge| edge.weight * edge.weight).sum();
-            let cost = penalty.edge * edges.len() as f64 + penalty.weight * f64::from(squares);
-            self.merit -= cost * (self.merit.abs() + penalty.floor).sqrt();
+        if complexity > 0.0 && self.merit.is_finite() {
+            self.merit -= complexity * (self.merit.abs() + penalty.floor).sqrt();
         }
     }
 
     /// Solving the task comes before any merit.
     pub(crate) fn beats(&self, other: &Self) -> bool {
         (self.score.solved, self.merit) > (other.score.solved, other.merit)
+    }
+}
+
+impl Penalty {
+    /// What the network's edges and weights cost, before that is scaled by its fitness.
+    pub(crate) fn complexity(self, network: &Network) -> f64 {
+        if self == Self::default() {
+            return 0.0;
+        }
+        let squares: f32 = network.edges().iter().map(|edge| edge.weight * edge.weight).sum();
+        self.edge * network.edges().len() as f64 + self.weight * f64::from(squares)
     }
 }
 

@@ -33,33 +33,35 @@
 //!
 //! [`Evolution::step`] advances one generation, for callers that show progress or save
 //! checkpoints. [`Evolution::ask`] and [`Evolution::tell`] make the same run when the scoring
-//! happens elsewhere.
+//! happens elsewhere, and [`Evolution::add_operator`] adds an operator of your own.
 
-mod breeding;
-mod champion;
+mod archive;
+mod batch;
+mod checks;
 mod config;
+mod context;
 mod error;
 mod evolution;
-mod founders;
 mod individual;
-mod judge;
 mod learning;
 mod operators;
 mod presets;
 mod random;
 mod records;
-mod rounds;
-mod selection;
+mod scoring;
 mod state;
+pub mod stored;
+mod tournament;
 mod workers;
 
+pub use batch::Candidate;
 pub use config::{
-    Choice, Config, Founders, Mutations, Noise, Penalty, Restart, Stop, StopReason, WeightsFirst,
+    Choice, Config, Founders, Mutations, Noise, Penalty, Restart, Stop, StopReason, WeightStep,
+    WeightsFirst,
 };
 pub use error::Error;
 pub use evolution::Evolution;
-pub use judge::Candidate;
 pub use learning::{FounderWeights, Prior, Stage, WeightRange};
-pub use operators::Operator;
+pub use operators::{Operator, OwnOperator};
 pub use records::{Generation, LogEntry, Outcome, Tallies, Tally};
 pub use state::State;

@@ -4,13 +4,21 @@ use ann_graph::{Activation::*, Spec};
 
 use crate::{
     Choice, Config, Founders, Mutations, Noise, Operator, Operator::*, Penalty, Restart, Stop,
-    WeightsFirst,
+    WeightStep, WeightsFirst, config::Rest,
 };
+
+/// On a noisy simulator, the episodes of a run and of one contestant in a duel.
+const EPISODES: usize = 12_000;
+const DUEL_EPISODES: usize = 30;
 
 impl Config {
     /// NE0 as published: six operators with equal odds, tournaments of 5, and no elitism. It runs
     /// for 1,000 generations on a data set and 10,000 otherwise.
     pub fn paper(spec: &Spec) -> Self {
+        Self::published(spec).with_budget_for(spec)
+    }
+
+    fn published(spec: &Spec) -> Self {
         let pairs = spec.inputs.saturating_mul(spec.outputs).max(1);
         Self {
             population: 50,
@@ -21,10 +29,10 @@ impl Config {
             weight_range: 0.5,
             first_step: 1.0,
             adapt_steps: false,
+            weight_step: WeightStep::Uniform,
             bias: false,
             cycles: true,
             self_loops: false,
-
             output_activation: Linear,
             hidden_activation: Sigmoid,
             activations: vec![Linear, Sigmoid, Gaussian],
@@ -33,6 +41,7 @@ impl Config {
             max_hidden_nodes: 10_000,
             max_edges: pairs.saturating_add(100_000),
             validation: false,
+            watch_for_noise: false,
             founders: Founders { connected: true, hidden_nodes: 0 },
             weights_first: WeightsFirst::default(),
             mutations: Mutations::Draws { probability: 1.0 / pairs as f64 },
@@ -42,17 +51,18 @@ impl Config {
             noise: Noise { duel_every: 10, duel_seeds: 20, final_seeds: 100 },
             stop: Stop {
                 when_solved: true,
-                target: None,
+                target: target(spec),
                 generations: Some(if spec.training_rows.is_some() { 1_000 } else { 10_000 }),
                 evaluations: None,
                 seconds: None,
+                rest: Rest,
             },
         }
     }
 
     /// The default: stronger operators, whose odds and step sizes are learned during the run.
     pub fn adaptive(spec: &Spec) -> Self {
-        let paper = Self::paper(spec);
+        let paper = Self::published(spec);
         let weights = spec.inputs.saturating_add(spec.memory.into()).saturating_mul(spec.outputs);
         // More weights to find take more individuals and more patience.
         let population = 6 * weights.clamp(2, 12) - 3;
@@ -65,6 +75,7 @@ impl Config {
             weight_range: 3.0,
             first_step: 2.0,
             adapt_steps: true,
+            weight_step: WeightStep::Gaussian,
             bias: true,
             activations: vec![Sigmoid, Gaussian, Tanh, Relu],
             operators: vec![
@@ -79,7 +90,7 @@ impl Config {
             max_hidden_nodes: 100,
             max_edges: weights.saturating_add(1_000),
             validation: true,
-
+            watch_for_noise: true,
             weights_first: WeightsFirst {
                 generations: 6 * weights.clamp(3, 5) as u64,
                 patience: 10,
@@ -91,17 +102,59 @@ impl Config {
             ..paper
         };
         let general = if spec.memory { general.with_memory() } else { general };
-        match spec.training_rows {
-            Some(rows) => general.for_data(rows.max(1), spec.classes),
-            // Noise hides stagnation, and makes each elite cost an evaluation a generation.
-            None if spec.noisy => Self {
-                elites: population / 6,
-                first_step: 1.0,
-                distinct: false,
-                restart: Restart { patience: 0, ..general.restart },
-                ..general
+        let general = general.with_budget_for(spec);
+        let config = match (spec.training_rows, spec.noisy, spec.bounds) {
+            (Some(rows), ..) => general.for_data(rows.max(1), spec.classes),
+            (_, true, Some(_)) => general.for_noise().for_continuous_actions(spec),
+            (_, true, None) => Self { first_step: 1.0, ..general.for_noise() },
+            _ => general,
+        };
+        let room = config.founder_edges(spec).saturating_add(500);
+        Self { max_edges: config.max_edges.max(room), ..config }
+    }
+
+    /// Noise hides stagnation, and makes each elite cost an evaluation a generation.
+    pub(crate) fn for_noise(self) -> Self {
+        Self {
+            elites: self.elites.min(self.population / 6),
+            distinct: false,
+            restart: Restart { patience: 0, ..self.restart },
+            ..self
+        }
+    }
+
+    /// A noisy simulator's budget is counted in episodes.
+    fn with_budget_for(self, spec: &Spec) -> Self {
+        let Some(episodes) = spec.episodes.filter(|_| spec.noisy) else { return self };
+        let scores = |total: usize| (total / episodes.max(1)).max(1);
+        Self {
+            noise: Noise { duel_every: 4, duel_seeds: scores(DUEL_EPISODES), ..self.noise },
+            stop: Stop {
+                generations: None,
+                evaluations: Some(scores(EPISODES) as u64),
+                ..self.stop
             },
-            None => general,
+            ..self
+        }
+    }
+
+    /// A linear controller for a continuous action is often a trap: any new node makes it worse
+    /// before it makes it better. So founders get a hidden layer, and their weights get long steps
+    /// and a head start. The steps stay long, since under noise they would learn to shrink.
+    fn for_continuous_actions(self, spec: &Spec) -> Self {
+        Self {
+            population: 24,
+            elites: 3,
+            founders: Founders { hidden_nodes: 5, ..self.founders },
+            hidden_activation: Relu,
+            weight_range: 8.0,
+            first_step: 1.0,
+            adapt_steps: false,
+            cycles: spec.memory,
+            operators: vec![Shake, Graft, RemoveNode, AddConnection, RemoveConnection],
+            weights_first: WeightsFirst { generations: 300, patience: 300 },
+            noise: Noise { duel_every: 20, ..self.noise },
+            ..self
         }
     }
 
@@ -149,4 +202,9 @@ impl Config {
             ..self
         }
     }
+}
+
+/// A tenth past the task's threshold, since one of many duels will flatter its winner.
+pub(crate) fn target(spec: &Spec) -> Option<f64> {
+    spec.threshold.map(|threshold| threshold + spec.goal.orient(threshold.abs() / 10.0))
 }

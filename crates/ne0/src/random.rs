@@ -44,7 +44,7 @@ pub(crate) fn signed(rng: &mut Stream) -> f32 {
 }
 
 /// Close to a standard normal, for the price of one draw: the sum of four uniform values.
-pub(crate) fn bell(rng: &mut Stream) -> f32 {
+pub(crate) fn gaussian(rng: &mut Stream) -> f32 {
     let bits = rng.next_u64();
     let sum: u32 = [0, 16, 32, 48].into_iter().map(|shift| u32::from((bits >> shift) as u16)).sum();
     (sum as f32 - 2.0 * 65_535.0) * (1.732_050_8 / 65_536.0)
@@ -115,7 +115,7 @@ mod tests {
         let close = |(a, b): (f64, f64), mean: f64, variance: f64| {
             assert!((a - mean).abs() < 0.02 && (b - variance).abs() < 0.03, "{a} {b}");
         };
-        close(moments(|rng| bell(rng).into()), 0.0, 1.0);
+        close(moments(|rng| gaussian(rng).into()), 0.0, 1.0);
         close(moments(|rng| binomial(rng, 10, 0.3) as f64), 3.0, 2.1);
         close(moments(|rng| binomial(rng, 174, 1.0 / 174.0) as f64), 1.0, 173.0 / 174.0);
         close(moments(|rng| binomial(rng, 2, 1.0) as f64), 2.0, 0.0);

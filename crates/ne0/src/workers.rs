@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use crate::{Error, judge::Judge};
+use crate::Error;
 
 /// Below this much work in a round, handing it over costs more than a second thread saves.
 const WORTH_SHARING: Duration = Duration::from_micros(40);
@@ -16,21 +16,19 @@ pub(crate) struct Workers {
 }
 
 impl Workers {
-    pub(crate) fn new() -> Self {
-        Self { allowed: true, usual: Duration::ZERO }
+    pub(crate) fn new(allowed: bool) -> Self {
+        Self { allowed, usual: Duration::ZERO }
     }
 
     /// Does `work` on every item. Of several errors, the first item's is returned.
     pub(crate) fn each<T: Send>(
         &mut self,
-        judge: &Judge<'_>,
         items: &mut [T],
         work: impl Fn(usize, &mut T) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
         let in_turn =
             |items: &mut [T]| items.iter_mut().enumerate().try_for_each(|(i, item)| work(i, item));
-        // Asking and telling match scores to candidates by their order.
-        if !self.allowed || !matches!(judge, Judge::Task(_)) || rayon::current_num_threads() == 1 {
+        if !self.allowed || items.len() < 2 || rayon::current_num_threads() == 1 {
             return in_turn(items);
         }
         let started = Instant::now();

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use toml::Table;
 
 use crate::{
-    comparison::Hypothesis,
+    hypothesis::Hypothesis,
     lab::{Batch, Lab},
 };
 

@@ -78,12 +78,12 @@ impl Error {
     }
 }
 
-/// Refuses a stored file of another format version.
+/// Refuses a stored file of a format version that is yet to come.
 pub(crate) fn check_format(found: u32, known: u32) -> Result<(), String> {
-    if found == known {
+    if (1..=known).contains(&found) {
         return Ok(());
     }
-    Err(format!("it has format {found} and this ne0 reads format {known}; use a newer ne0"))
+    Err(format!("it has format {found} and this ne0 reads up to format {known}; use a newer ne0"))
 }
 
 /// The candidate whose last dotted part is closest to `word`, if it is close enough to be meant.

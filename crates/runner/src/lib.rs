@@ -27,27 +27,21 @@
 //! For a task of your own, start from [`Description::own`], drive [`Run::evolution_mut`] by steps
 //! or by ask and tell, and call [`Run::checkpoint_if_due`] and [`Run::save`].
 
+mod catalogue;
 mod error;
-mod experience;
-mod findings;
-mod page;
-mod proben1;
-mod problem;
-mod record;
+mod results;
 mod run;
 mod settings;
-mod source;
 mod storage;
 mod table;
 
+pub use catalogue::{Description, Problem, Source};
 pub use error::Error;
-pub use experience::{learn_prior, transition_matrix};
-pub use findings::{Baselines, Findings};
-pub use page::{report, write_report};
-pub use problem::{Description, Problem};
-pub use record::{Record, Summary};
+pub use results::{
+    Baselines, Cells, Findings, Log, Record, Summary, learn_prior, report, transition_matrix,
+    write_report,
+};
 pub use run::Run;
 pub use settings::{LossChoice, Overlay, Preset, Settings, TaskSettings, read_formula};
-pub use source::Source;
 pub use storage::{Claim, FileKind, Folder, read_prior, write_output, write_prior};
 pub use table::{Reading, TableSource};

@@ -8,11 +8,11 @@ use std::{
 };
 
 use ann_graph::{Evaluator, Score, Spec, Task, TaskError};
-use ne0::{Evolution, State};
+use ne0::{Evolution, OwnOperator, State};
 
 use crate::{
     Claim, Description, Error, Folder, Overlay, Problem, Record, Settings, report,
-    storage::{CHECKPOINT, CONFIG, HISTORY, LINEAGE, MODEL, REPORT, checkpoint, files, logs},
+    storage::{CHECKPOINT, CONFIG, HISTORY, LINEAGE, MODEL, REPORT, checkpoint, files},
 };
 
 /// How long a run that is out of time, or told to stop, may still spend on its baselines.
@@ -86,6 +86,17 @@ impl Run {
     /// The evolution, to set it up further or to drive it.
     pub fn evolution_mut(&mut self) -> &mut Evolution {
         &mut self.evolution
+    }
+
+    /// As [`Evolution::add_operator`], and lists the operator in the settings.
+    pub fn add_operator(
+        &mut self,
+        name: &str,
+        code: impl OwnOperator + 'static,
+    ) -> Result<(), Error> {
+        self.evolution.add_operator(name, code)?;
+        self.settings.engine = self.evolution.config().clone();
+        Ok(())
     }
 
     /// Says where the task's data files are now, in the order of [`Source::files`](crate::Source::files).
@@ -217,8 +228,8 @@ impl Run {
     fn store(&self, claim: &mut Claim, record: Record) -> Result<Record, Error> {
         claim.store(|folder| {
             self.checkpoint(folder)?;
-            folder.write(HISTORY, logs::history(&record))?;
-            folder.write(LINEAGE, logs::lineage(&record))?;
+            folder.write(HISTORY, record.history().to_csv())?;
+            folder.write(LINEAGE, record.lineage().to_csv())?;
             folder.write(REPORT, report(slice::from_ref(&record))?.html())
         })?;
         Ok(record)

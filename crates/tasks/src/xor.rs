@@ -25,7 +25,7 @@ impl Xor {
 
 impl Task for Xor {
     fn spec(&self) -> Spec {
-        Spec::new(2, 1, Goal::Minimise)
+        Spec { repeatable: true, ..Spec::new(2, 1, Goal::Minimise) }
     }
 
     fn score(&self, network: &mut Evaluator, _seed: u64) -> Result<Score, TaskError> {

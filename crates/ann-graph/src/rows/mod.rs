@@ -16,7 +16,7 @@ use ndarray::ArrayView2;
 pub(crate) use columns::Columns;
 pub use outputs::Outputs;
 
-use crate::{evaluator::admit, maths::Exp};
+use crate::maths::{Exp, admit};
 
 const BLOCK_ROWS: usize = 128;
 

@@ -10,6 +10,11 @@ from typing import Any
 from ne0._native import Run
 from ne0.result import Result
 
+_UNDECLARED_NOISE = (
+    "the same network got different scores, so the task was treated as noisy and the fitness is a "
+    "mean; with noisy=True the function gets a seed, and the run is quicker and repeatable"
+)
+
 
 def drive(run: Run, step: Callable[[], None], progress: bool | None) -> Result:
     """Steps until the run is over. Whatever ends it early, the best so far is kept."""
@@ -28,7 +33,10 @@ def drive(run: Run, step: Callable[[], None], progress: bool | None) -> Result:
             error.add_note("The best network so far is in this exception's `ne0_result`.")
         raise
     else:
-        return Result(**run.result())
+        result = Result(**run.result())
+        if result.found_noise:
+            warnings.warn(_UNDECLARED_NOISE, stacklevel=4)
+        return result
     finally:
         run.release()
 

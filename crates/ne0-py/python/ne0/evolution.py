@@ -1,16 +1,16 @@
 """Evolving a network for a fitness function or a built-in task."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
-from typing import TypeAlias, Unpack
+from typing import SupportsFloat, TypeAlias, Unpack
 
 import numpy as np
 
-from ne0._native import Run, Task
+from ne0._native import Network, Run, Task
 from ne0.driver import drive
 from ne0.options import Options, Path, open_run
 from ne0.result import Result
-from ne0.scoring import Candidate, Client, Fitness, Score, checked, score, score_in_batches
+from ne0.scoring import Candidate, Client, Fitness, Score, Scorer, checked, score, score_in_batches
 
 Names: TypeAlias = int | Sequence[str]
 """How many there are, or the name of each."""
@@ -26,6 +26,7 @@ def evolve(
     minimise: bool = False,
     noisy: bool = False,
     memory: bool = False,
+    validation: Callable[[Network], SupportsFloat] | None = None,
     name: str | None = None,
     executor: Executor | Client | None = None,
     batches: int | None = None,
@@ -43,6 +44,7 @@ def evolve(
         minimise: Whether a lower fitness is better.
         noisy: Whether the score is random. `fitness` then gets a seed as its second argument.
         memory: Whether the network keeps its state from one row to the next.
+        validation: A fitness on cases that `fitness` does not see. It then chooses the winner.
         name: What the report calls the task.
         executor: A `concurrent.futures` executor or a Dask client, to call `fitness` in.
         batches: Into how many calls a generation is split. The default is one for each worker.
@@ -52,7 +54,7 @@ def evolve(
         options: The seed, the budget and the other settings. See `ne0.options.Options`.
     """
     if isinstance(fitness, str):
-        if any([inputs, outputs, minimise, noisy, memory, name, executor, batches]):
+        if any([inputs, outputs, minimise, noisy, memory, validation, name, executor, batches]):
             raise TypeError(
                 "a built-in task describes itself and is scored on threads of this process; "
                 "to spread its runs over an executor, use ne0.repeat"
@@ -62,8 +64,8 @@ def evolve(
         raise TypeError("evolve needs a task's name, or a function with inputs= and outputs=")
     if threads is not None:
         raise TypeError("threads= is for built-in tasks; give a function an executor=")
-    run = open_run(_own(name, inputs, outputs, minimise, noisy, memory), options)
-    return drive_with(run, fitness, executor, batches, progress)
+    run = open_run(_own(name, inputs, outputs, minimise, noisy, memory, bool(validation)), options)
+    return drive_with(run, fitness, executor, batches, progress, validation)
 
 
 class Evolution:
@@ -78,10 +80,15 @@ class Evolution:
         minimise: bool = False,
         noisy: bool = False,
         memory: bool = False,
+        validation: bool = False,
         name: str | None = None,
         **options: Unpack[Options],
     ) -> None:
-        self._run = open_run(_own(name, inputs, outputs, minimise, noisy, memory), options)
+        self._run = open_run(
+            _own(name, inputs, outputs, minimise, noisy, memory, validation), options
+        )
+        self.validating = False
+        """Whether the last `ask` wants validation scores. That needs `validation=True`."""
 
     @property
     def done(self) -> bool:
@@ -90,7 +97,8 @@ class Evolution:
 
     def ask(self) -> list[Candidate]:
         """What the next round needs scores for. An empty round must be told too."""
-        return _ask(self._run)
+        candidates, self.validating = _ask(self._run)
+        return candidates
 
     def tell(self, scores: Iterable[Score]) -> None:
         """Plays the round with a score for each candidate, in their order."""
@@ -114,34 +122,55 @@ def run_in_rust(task: Task, options: Options, threads: int | None, progress: boo
 
 def drive_with(
     run: Run,
-    fitness: Fitness,
+    fitness: Scorer,
     executor: Executor | Client | None,
     batches: int | None,
     progress: bool | None,
+    validation: Scorer | None = None,
 ) -> Result:
     """Takes a run to its end by ask and tell."""
-    if batches is not None and batches < 1:
-        raise ValueError(f"batches must be 1 or more, not {batches}")
 
     def step() -> None:
+        if batches is not None and batches < 1:
+            raise ValueError(f"batches must be 1 or more, not {batches}")
+        candidates, validating = _ask(run)
+        scorer = validation if validation and validating else fitness
         if executor is None:
-            run.tell(score(fitness, run.noisy, _ask(run)))
+            run.tell(score(scorer, run.noisy, candidates))
         else:
-            run.tell(score_in_batches(fitness, run.noisy, _ask(run), executor, batches))
+            run.tell(score_in_batches(scorer, run.noisy, candidates, executor, batches))
 
     return drive(run, step, progress)
 
 
-def _ask(run: Run) -> list[Candidate]:
-    return [Candidate(*pair) for pair in run.ask()]
+def _ask(run: Run) -> tuple[list[Candidate], bool]:
+    pairs, validating = run.ask()
+    return [Candidate(*pair) for pair in pairs], validating
 
 
 def _own(
-    name: str | None, inputs: Names, outputs: Names, minimise: bool, noisy: bool, memory: bool
+    name: str | None,
+    inputs: Names,
+    outputs: Names,
+    minimise: bool,
+    noisy: bool,
+    memory: bool,
+    validation: bool,
 ) -> Task:
+    if noisy and validation:
+        raise TypeError("under noise, fresh seeds choose the winner; give noisy= or validation=")
     xs, ys = _unscaled(inputs, "inputs", "x"), _unscaled(outputs, "outputs", "y")
-    flags = {"choice": False, "minimise": minimise, "noisy": noisy, "memory": memory}
-    return Task.own(name or "Python task", "Fitness", xs, ys, **flags)
+    return Task.own(
+        name or "Python task",
+        "Fitness",
+        xs,
+        ys,
+        choice=False,
+        minimise=minimise,
+        noisy=noisy,
+        memory=memory,
+        validation=validation,
+    )
 
 
 def _unscaled(names: Names, what: str, letter: str) -> list[tuple[str, float, float]]:

@@ -3,18 +3,17 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import closing, contextmanager
-from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias, Unpack
 
 import gymnasium
 
-from ne0 import gym_defaults, spaces
+from ne0 import spaces
 from ne0._native import Network, Task
 from ne0.evolution import drive_with
 from ne0.options import Options, open_run
 from ne0.result import Result
-from ne0.scoring import Client
+from ne0.scoring import Answer, Client
 
 Environment: TypeAlias = gymnasium.Env[Any, Any]
 
@@ -58,18 +57,19 @@ def evolve_gym(
 
     label = "Return" if episodes == 1 else f"Mean return of {episodes} episodes"
     task = Task.own(
-        name, label, inputs, outputs, choice=choice, minimise=False, noisy=True, memory=memory
+        name,
+        label,
+        inputs,
+        outputs,
+        choice=choice,
+        minimise=False,
+        noisy=True,
+        memory=memory,
+        episodes=episodes,
+        threshold=spec.reward_threshold if spec else None,
     )
-    threshold = spec.reward_threshold if spec else None
-    run = open_run(
-        task, options, gym_defaults.settings(choice, memory, episodes, threshold, options)
-    )
-    if run.target != gym_defaults.target(threshold):
-        # The user has a target of their own, which the environment's must not cut short.
-        threshold = None
-    with closing(_Episodes(make, episodes, max_steps, threshold)) as fitness:
-        result = drive_with(run, fitness, executor, batches, progress)
-    return result if threshold is None else replace(result, solved=result.fitness >= threshold)
+    with closing(_Episodes(make, episodes, max_steps)) as fitness:
+        return drive_with(open_run(task, options), fitness, executor, batches, progress)
 
 
 class Policy:
@@ -85,6 +85,9 @@ class Policy:
 
     def play(self, env: Environment, seed: int, max_steps: int | None = None) -> float:
         """The return of one episode, begun with an empty memory."""
+        return self._episode(env, seed, max_steps)[0]
+
+    def _episode(self, env: Environment, seed: int, max_steps: int | None) -> tuple[float, int]:
         self.network.reset()
         observation, _ = env.reset(seed=seed)
         total, steps, over = 0.0, 0, False
@@ -93,7 +96,7 @@ class Policy:
             total += float(reward)
             steps += 1
             over = terminated or truncated or steps == max_steps
-        return total
+        return total, steps
 
 
 class _Episodes:
@@ -105,21 +108,20 @@ class _Episodes:
         make: Callable[[], Environment],
         episodes: int,
         max_steps: int,
-        threshold: float | None,
     ) -> None:
         self._make, self._episodes, self._max_steps = make, episodes, max_steps
-        self._threshold = threshold
         self._idle: list[Environment] = []
 
-    def __call__(self, network: Network, seed: int) -> tuple[float, bool]:
+    def __call__(self, network: Network, seed: int) -> Answer:
         seeds = range(seed * self._episodes, (seed + 1) * self._episodes)
         with self._borrow() as env:
             policy = Policy(network, env)
-            mean = sum(policy.play(env, each, self._max_steps) for each in seeds) / len(seeds)
-        return mean, self._threshold is not None and mean >= self._threshold
+            played = [policy._episode(env, each, self._max_steps) for each in seeds]
+        returns, steps = zip(*played, strict=True)
+        return Answer(sum(returns) / len(seeds), steps=sum(steps))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._make, self._episodes, self._max_steps, self._threshold)
+        return type(self), (self._make, self._episodes, self._max_steps)
 
     def close(self) -> None:
         while self._idle:

@@ -2,8 +2,9 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from os import PathLike
 from typing import Any, Literal, TypeAlias, TypedDict
 from weakref import WeakSet
@@ -14,6 +15,8 @@ from ne0._native import Network, Run, Task
 
 Path: TypeAlias = str | PathLike[str]
 Preset: TypeAlias = Literal["adaptive", "paper"]
+Operator: TypeAlias = Callable[[Network, np.random.Generator], Network | None]
+"""Makes a child of a network with the given randomness, or returns `None` to leave it as it is."""
 
 
 class Options(TypedDict, total=False):
@@ -38,6 +41,8 @@ class Options(TypedDict, total=False):
     """A formula such as "WEIGHT + RAND", or the `pathlib.Path` of a file that holds one."""
     start: Network | None
     """A network that all founders copy."""
+    operators: Mapping[str, Operator] | None
+    """Mutation operators of your own, by name, in addition to the preset's."""
     out: Path | None
     """A folder for checkpoints, the model, the logs and the report."""
     force: bool
@@ -46,8 +51,8 @@ class Options(TypedDict, total=False):
     """Whether to go on with the run in `out`."""
 
 
-def open_run(task: Task, options: Options, defaults: Mapping[str, Any] | None = None) -> Run:
-    """A new or resumed run. `defaults` lie over the preset and under all that the user gives."""
+def open_run(task: Task, options: Options) -> Run:
+    """A new or resumed run."""
     if unknown := options.keys() - Options.__optional_keys__:
         known = ", ".join(Options.__annotations__)
         raise TypeError(f"there is no option {min(unknown)!r}; there are {known}")
@@ -55,16 +60,29 @@ def open_run(task: Task, options: Options, defaults: Mapping[str, Any] | None = 
     if seed is not None and not 0 <= seed < 2**64:
         raise ValueError(f"seed must be from 0 to 2**64 - 1, not {seed}")
     if not options.get("resume"):
-        changes, force = _changes(options, defaults or {}), options.get("force", False)
+        changes, force = _changes(options), options.get("force", False)
         run = Run.begin(
             task, changes, 1 if seed is None else seed, options.get("start"), out, force
         )
     elif out is None or options.get("force"):
         raise TypeError("resume=True needs out=, the folder of the run, and excludes force=True")
     else:
-        run = Run.resume(task, _changes(options, {}), seed, out)
+        run = Run.resume(task, _changes(options), seed, out)
     _open_runs.add(run)
+    try:
+        for name, operator in (options.get("operators") or {}).items():
+            run.add_operator(name, partial(_mutate, operator))
+    except Exception:
+        run.release()
+        raise
     return run
+
+
+def _mutate(operator: Operator, network: Network, seed: int) -> Network | None:
+    child = operator(network, np.random.default_rng(seed))
+    if not isinstance(child, Network | None):
+        raise TypeError(f"an operator must return a network or None, not {child!r}")
+    return child
 
 
 _open_runs: WeakSet[Run] = WeakSet()
@@ -82,7 +100,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_disown_runs)
 
 
-def _changes(options: Options, defaults: Mapping[str, Any]) -> dict[str, Any]:
+def _changes(options: Options) -> dict[str, Any]:
     formula = options.get("weight_mutation")
     keywords = {
         "preset": options.get("preset"),
@@ -94,7 +112,6 @@ def _changes(options: Options, defaults: Mapping[str, Any]) -> dict[str, Any]:
     }
     given = {key: value for key, value in keywords.items() if value is not None}
     return {
-        "defaults": _json(defaults),
         "config": options.get("config"),
         "arguments": _json({**(options.get("settings") or {}), **given}),
         "formula_file": None if isinstance(formula, str) else formula,

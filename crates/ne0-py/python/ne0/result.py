@@ -34,6 +34,12 @@ class Result:
     config: str = field(repr=False)
     """The text of config.toml."""
     _checkpoint: bytes = field(repr=False)
+    gradients: int = 0
+    """Passes over a data set for its derivatives."""
+    steps: int | None = None
+    """Simulator steps, on an environment or a built-in task that has episodes."""
+    found_noise: bool = False
+    """Whether a score failed to repeat, so that the task was treated as noisy."""
 
     def report(self, path: Path, *, force: bool = False) -> None:
         """Writes the HTML report. Unless forced, it replaces only an earlier report."""

@@ -24,6 +24,18 @@ class Candidate(NamedTuple):
     seed: int
 
 
+class Answer(NamedTuple):
+    """A score as the engine takes it."""
+
+    fitness: float
+    solved: bool = False
+    steps: int = 0
+    """The simulator steps that it took."""
+
+
+Scorer: TypeAlias = Callable[..., Score | Answer]
+
+
 @runtime_checkable
 class Client(Protocol):
     """The part of Dask's client that is used, so that Dask need not be imported."""
@@ -38,8 +50,10 @@ def as_executor(workers: Executor | Client) -> Executor:
     return workers.get_executor(pure=False) if isinstance(workers, Client) else workers
 
 
-def checked(score: Score) -> tuple[float, bool]:
-    """The fitness and whether it solves the task."""
+def checked(score: Score | Answer) -> Answer:
+    """What a fitness function returned, or an error that says what it may return."""
+    if isinstance(score, Answer):
+        return score
     fitness: Any = score
     solved: object = False
     if isinstance(score, tuple) and len(score) == 2:
@@ -49,12 +63,12 @@ def checked(score: Score) -> tuple[float, bool]:
     )
     if not is_number or not isinstance(solved, bool | np.bool_):
         raise TypeError(f"a score must be a number, or a number and a bool, not {score!r}")
-    return float(fitness.item() if isinstance(fitness, np.ndarray) else fitness), bool(solved)
+    return Answer(
+        float(fitness.item() if isinstance(fitness, np.ndarray) else fitness), bool(solved)
+    )
 
 
-def score(
-    fitness: Callable[..., Score], noisy: bool, candidates: Sequence[Candidate]
-) -> list[tuple[float, bool]]:
+def score(fitness: Scorer, noisy: bool, candidates: Sequence[Candidate]) -> list[Answer]:
     """Scores the candidates in turn."""
     return [
         checked(fitness(network, seed) if noisy else fitness(network))
@@ -63,12 +77,12 @@ def score(
 
 
 def score_in_batches(
-    fitness: Fitness,
+    fitness: Scorer,
     noisy: bool,
     candidates: Sequence[Candidate],
     workers: Executor | Client,
     batches: int | None,
-) -> list[tuple[float, bool]]:
+) -> list[Answer]:
     """Gives what `score` gives. Of several errors, the first candidate's is raised."""
     if not candidates:
         return []

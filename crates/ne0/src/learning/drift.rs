@@ -4,9 +4,8 @@
 //! CMA-ES does, but needs no matrix, and so survives edges coming and going.
 
 use ann_graph::{Edge, Network};
-use serde::{Deserialize, Serialize};
 
-use crate::random::{Stream, bell};
+use crate::random::{Stream, gaussian};
 
 const MOVES: usize = 16;
 /// What is left of each move when a newer one arrives.
@@ -14,10 +13,10 @@ const FADE: f32 = 0.9;
 /// Makes a blend about as long as one move.
 const BLEND_SCALE: f32 = 0.4;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Drift {
     /// The leader's edges, in the network's order, each with its last moves, newest first.
-    edges: Vec<(Edge, [f32; MOVES])>,
+    pub(crate) edges: Vec<(Edge, [f32; MOVES])>,
 }
 
 impl Drift {
@@ -44,7 +43,7 @@ impl Drift {
 
     /// Moves the weights that the network has in common with the leader.
     pub(crate) fn push(&self, network: &mut Network, step: f32, rng: &mut Stream) -> Option<()> {
-        let blend: [f32; MOVES] = std::array::from_fn(|_| BLEND_SCALE * step * bell(rng));
+        let blend: [f32; MOVES] = std::array::from_fn(|_| BLEND_SCALE * step * gaussian(rng));
         let (mut find, mut moved) = (self.finder(), false);
         for index in 0..network.edges().len() {
             let edge = network.edges()[index];

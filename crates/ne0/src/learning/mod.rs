@@ -5,8 +5,6 @@ mod drift;
 mod policy;
 mod prior;
 
-use serde::{Deserialize, Serialize};
-
 pub(crate) use drift::Drift;
 pub(crate) use policy::Policy;
 pub use prior::{FounderWeights, Prior, Stage, WeightRange};
@@ -18,28 +16,24 @@ const ODDS_MEMORY: f64 = 0.98;
 const STEP_MEMORY: f64 = 0.95;
 
 /// The recent record of one operator. Each figure fades a little with every generation.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-struct Evidence {
-    evaluations: f64,
-    credit: f64,
-    step_credit: f64,
-    credited_log_step: f64,
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Evidence {
+    pub(crate) evaluations: f64,
+    pub(crate) credit: f64,
+    pub(crate) step_credit: f64,
+    pub(crate) credited_log_step: f64,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Learner {
     /// For each of the config's operators.
-    evidence: Vec<Evidence>,
+    pub(crate) evidence: Vec<Evidence>,
     pub(crate) drift: Drift,
 }
 
 impl Learner {
     pub(crate) fn new(operators: usize) -> Self {
         Self { evidence: vec![Evidence::default(); operators], drift: Drift::default() }
-    }
-
-    pub(crate) fn operators(&self) -> usize {
-        self.evidence.len()
     }
 
     pub(crate) fn fade(&mut self) {

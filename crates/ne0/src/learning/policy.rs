@@ -5,8 +5,9 @@ use rand::RngExt;
 
 use super::{Evidence, Learner, Stage};
 use crate::{
-    Choice, Config, Operator, State,
-    random::{Stream, bell, weighted},
+    Choice, Config, Operator, Prior,
+    random::{Stream, gaussian, weighted},
+    tournament::Progress,
 };
 
 /// How much credit the run must earn with an operator before its own evidence on that operator's
@@ -14,7 +15,7 @@ use crate::{
 const TRUST_IN_ODDS: f64 = 2.0;
 const TRUST_IN_STEP: f64 = 1.0;
 
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Policy {
     /// One row of odds, or for Algorithm 2 a row for each previous operator. Empty if they are equal.
     odds: Vec<f64>,
@@ -25,9 +26,14 @@ pub(crate) struct Policy {
 
 impl Policy {
     /// Brings the policy up to date for the next generation.
-    pub(crate) fn revise(&mut self, config: &Config, state: &State) {
-        let State { learner, attempt, .. } = state;
-        let stage = state.prior(config).and_then(|prior| prior.stage_at(attempt.age));
+    pub(crate) fn revise(
+        &mut self,
+        config: &Config,
+        learner: &Learner,
+        progress: Progress,
+        prior: Option<&Prior>,
+    ) {
+        let stage = prior.and_then(|prior| prior.stage_at(progress.age));
         self.odds.clear();
         self.by_previous = matches!(config.choice, Choice::Transitions { .. });
         match &config.choice {
@@ -39,7 +45,7 @@ impl Policy {
             Choice::Learned { floor, .. } => self.learn_odds(config, learner, stage, *floor),
         }
         let first = config.weights_first;
-        if attempt.age < first.generations && attempt.stalled_for() < first.patience {
+        if progress.age < first.generations && progress.stalled_for() < first.patience {
             self.leave_structure_alone(&config.operators);
         }
         self.log_steps.clear();
@@ -101,7 +107,7 @@ impl Policy {
             Some(odds) => weighted(rng, odds),
             None => rng.random_range(0..count),
         };
-        (operator, self.log_steps[operator].map_or(1.0, |usual| maths::exp(usual + bell(rng))))
+        (operator, self.log_steps[operator].map_or(1.0, |usual| maths::exp(usual + gaussian(rng))))
     }
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, Operator, Outcome, Tallies, Tally,
-    random::{Stream, bell},
+    random::{Stream, gaussian},
 };
 
 /// What earlier runs found out about searching: which operators paid in each stage, with what
@@ -104,7 +104,7 @@ impl Prior {
             let place =
                 founder.edges().binary_search_by_key(&(range.to, range.from), |e| (e.to, e.from));
             if let Ok(index) = place {
-                founder.set_weight(index, range.mean as f32 + range.spread as f32 * bell(rng));
+                founder.set_weight(index, range.mean as f32 + range.spread as f32 * gaussian(rng));
             }
         }
     }

@@ -5,10 +5,10 @@ use ann_graph::maths;
 use rand::{RngExt, seq::IndexedRandom};
 
 use super::Mutation;
-use crate::random::{bell, signed};
+use crate::random::{gaussian, signed};
 
-/// A grafted node speaks softly at first, so that it seldom ruins what is there.
-const GRAFT_VOICE: f32 = 0.4;
+/// Scales a new node's outgoing weight, so that it barely changes the output.
+const GRAFT_OUTPUT_SCALE: f32 = 0.4;
 
 impl Mutation<'_> {
     pub(super) fn graft(&mut self) -> Option<()> {
@@ -30,7 +30,7 @@ impl Mutation<'_> {
             // Within ±1 a memory fades instead of blowing up.
             self.network.add_edge(node, node, signed(self.rng)).ok()?;
         }
-        let weight = GRAFT_VOICE * self.new_weight();
+        let weight = GRAFT_OUTPUT_SCALE * self.new_weight();
         self.network.add_edge(node, output, weight).ok()
     }
 
@@ -39,7 +39,7 @@ impl Mutation<'_> {
         // The step is shared out, so that its length does not grow with the number of edges.
         let step = self.step / (count as f32).sqrt();
         for index in 0..count {
-            let weight = self.network.edges()[index].weight + step * bell(self.rng);
+            let weight = self.network.edges()[index].weight + step * gaussian(self.rng);
             self.network.set_weight(index, weight);
         }
         Some(())
@@ -49,7 +49,7 @@ impl Mutation<'_> {
         let node = self.network.nodes().choose(self.rng)?.id;
         let count = Some(self.network.incoming(node).len()).filter(|&count| count > 0)?;
         let first = self.network.edges().partition_point(|edge| edge.to < node);
-        let factor = maths::exp(self.step * bell(self.rng));
+        let factor = maths::exp(self.step * gaussian(self.rng));
         for index in first..first + count {
             self.network.set_weight(index, self.network.edges()[index].weight * factor);
         }

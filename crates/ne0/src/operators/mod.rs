@@ -1,16 +1,20 @@
 //! The mutation operators.
 
 mod compound;
+mod name;
+mod own;
 mod paper;
 
-use ann_graph::{Network, WeightMutation};
-use serde::{Deserialize, Serialize};
+use ann_graph::Network;
 
-use crate::{Config, learning::Drift, random::Stream};
+pub use self::own::OwnOperator;
+pub(crate) use self::own::Rules;
+use crate::{Config, Error, learning::Drift, random::Stream};
 
 /// A way to change a network. The first six are the paper's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+///
+/// Its name in files is its [`Display`](std::fmt::Display): `add-node`, or `own:NAME`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Operator {
     /// Adds an isolated node.
@@ -29,11 +33,12 @@ pub enum Operator {
     Graft,
     /// Adds a random step to every weight.
     Shake,
-
     /// Multiplies the weights into one node by one factor.
     Scale,
     /// Moves all weights along a random blend of the steps that lately improved the best network.
     Follow,
+    /// One that was given to [`Evolution::add_operator`](crate::Evolution::add_operator).
+    Own(&'static str),
 }
 
 impl Operator {
@@ -58,9 +63,9 @@ impl Operator {
             Self::ModifyActivation => "Act",
             Self::Graft => "Graft",
             Self::Shake => "Shake",
-
             Self::Scale => "Scale",
             Self::Follow => "Follow",
+            Self::Own(name) => name,
         }
     }
 
@@ -79,12 +84,13 @@ pub(crate) struct Mutation<'a> {
     pub(crate) step: f32,
     pub(crate) config: &'a Config,
     pub(crate) drift: &'a Drift,
-    pub(crate) formula: Option<&'a dyn WeightMutation>,
+    pub(crate) rules: &'a Rules,
 }
 
 impl Mutation<'_> {
-    pub(crate) fn apply(mut self, operator: Operator) -> Option<()> {
-        match operator {
+    /// Says whether the network has changed.
+    pub(crate) fn apply(mut self, operator: Operator) -> Result<bool, Error> {
+        let changed = match operator {
             Operator::AddNode => self.add_node(),
             Operator::RemoveNode => self.remove_node(),
             Operator::AddConnection => self.add_connection(),
@@ -93,10 +99,11 @@ impl Mutation<'_> {
             Operator::ModifyActivation => self.modify_activation(),
             Operator::Graft => self.graft(),
             Operator::Shake => self.shake(),
-
             Operator::Scale => self.scale(),
             Operator::Follow => self.follow(),
-        }
+            Operator::Own(_) => return self.own(operator),
+        };
+        Ok(changed.is_some())
     }
 
     /// Whether the limits on size allow this much growth.

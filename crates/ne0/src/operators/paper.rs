@@ -4,7 +4,10 @@ use ann_graph::{Edge, NodeId, Role};
 use rand::{RngExt, seq::IndexedRandom};
 
 use super::Mutation;
-use crate::random::{bell, signed};
+use crate::{
+    WeightStep,
+    random::{gaussian, signed},
+};
 
 /// How often Add Connection draws a free pair again because it would close a forbidden cycle.
 const CYCLE_RETRIES: usize = 4;
@@ -47,9 +50,11 @@ impl Mutation<'_> {
     pub(super) fn modify_weight(&mut self) -> Option<()> {
         let index = self.any_edge()?;
         let old = self.network.edges()[index].weight;
-        let new = match self.formula {
+        let new = match &self.rules.weight_mutation {
             Some(formula) => formula.mutate(old, &mut || signed(self.rng)),
-            None if self.config.adapt_steps => old + self.step * bell(self.rng),
+            None if self.config.weight_step == WeightStep::Gaussian => {
+                old + self.step * gaussian(self.rng)
+            }
             None => old + self.new_weight(),
         };
         self.network.set_weight(index, new);

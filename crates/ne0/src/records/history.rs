@@ -31,8 +31,8 @@ pub struct Generation {
 }
 
 /// Past the first 10,000 generations it thins out, so that a run of any length stays small.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct History(Vec<Generation>);
+#[derive(Clone, Debug, Default)]
+pub(crate) struct History(pub(crate) Vec<Generation>);
 
 impl History {
     pub(crate) fn push(&mut self, generation: Generation) {
@@ -43,6 +43,10 @@ impl History {
             }
         }
         self.0.push(generation);
+    }
+
+    pub(crate) fn last_mut(&mut self) -> Option<&mut Generation> {
+        self.0.last_mut()
     }
 
     pub(crate) fn all(&self) -> &[Generation] {

@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Trial;
 use crate::Operator;
 
 /// One mutation in the winner's ancestry.
@@ -23,24 +24,39 @@ pub struct LogEntry {
 /// An individual's latest entry. A founder has none.
 pub(crate) type Ancestor = Option<u32>;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+/// A [`LogEntry`] whose operator is an index into the config's list.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Entry {
+    pub(crate) operator: u32,
+    pub(crate) change: f64,
+    pub(crate) generation: u64,
+    pub(crate) live: bool,
+}
+
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Lineage {
     /// Each entry with the one before it, which always has a lower index.
-    entries: Vec<(Ancestor, LogEntry)>,
+    pub(crate) entries: Vec<(Ancestor, Entry)>,
     /// The length after the last compaction.
-    survivors: usize,
+    pub(crate) survivors: usize,
 }
 
 impl Lineage {
-    pub(crate) fn extend(&mut self, ancestor: &mut Ancestor, entry: LogEntry) {
-        self.entries.push((*ancestor, entry));
+    pub(crate) fn extend(&mut self, ancestor: &mut Ancestor, trial: &Trial, generation: u64) {
+        let Trial { operator, change, live, .. } = *trial;
+        self.entries
+            .push((*ancestor, Entry { operator: operator as u32, change, generation, live }));
         *ancestor = Some(self.entries.len() as u32 - 1);
     }
 
     /// The log that ends at `ancestor`, oldest entry first.
-    pub(crate) fn log(&self, ancestor: Ancestor) -> Vec<LogEntry> {
+    pub(crate) fn log(&self, ancestor: Ancestor, operators: &[Operator]) -> Vec<LogEntry> {
         let chain = std::iter::successors(ancestor, |&index| self.entries[index as usize].0);
-        let mut log: Vec<LogEntry> = chain.map(|index| self.entries[index as usize].1).collect();
+        let entry = |index: u32| {
+            let (_, Entry { operator, change, generation, live }) = self.entries[index as usize];
+            LogEntry { operator: operators[operator as usize], change, generation, live }
+        };
+        let mut log: Vec<LogEntry> = chain.map(entry).collect();
         log.reverse();
         log
     }

@@ -4,16 +4,16 @@ mod history;
 mod lineage;
 mod tallies;
 
-use ann_graph::{Network, Score, Spec};
+use ann_graph::{Network, Spec};
 use serde::{Deserialize, Serialize};
 
 pub use history::Generation;
 pub(crate) use history::History;
 pub use lineage::LogEntry;
-pub(crate) use lineage::{Ancestor, Lineage};
+pub(crate) use lineage::{Ancestor, Entry, Lineage};
 pub use tallies::{Tallies, Tally};
 
-use crate::StopReason;
+use crate::{Operator, StopReason, batch::Answer};
 
 /// The winner of a run, and the records of how it was found.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,12 +31,19 @@ pub struct Outcome {
     pub solved: bool,
     /// Why the run ended, unless it could go on.
     pub stopped: Option<StopReason>,
+    /// Whether the task did not declare noise and a score failed to repeat. It was then treated
+    /// as noisy.
+    pub found_noise: bool,
     /// Generations after the first founders.
     pub generations: u64,
-    /// Scorings by the task, validation included. Skipped ones are not counted.
+    /// Scorings by the task, whatever they were for.
     pub evaluations: u64,
     /// How many of those gave NaN or an infinity.
     pub non_finite: u64,
+    /// Passes over a data set for its derivatives.
+    pub gradients: u64,
+    /// Simulator steps, if the task declares episodes.
+    pub steps: Option<u64>,
     /// How often the population was founded again.
     pub restarts: u64,
     /// Every mutation from a founder to the winner, oldest first.
@@ -48,8 +55,24 @@ pub struct Outcome {
     pub tallies: Tallies,
 }
 
-/// One mutation of one child.
-#[derive(Clone, Copy, Debug)]
+/// What a run keeps besides its networks.
+#[derive(Clone, Debug)]
+pub(crate) struct Records {
+    pub(crate) cost: Cost,
+    pub(crate) lineage: Lineage,
+    pub(crate) tallies: Tallies,
+    pub(crate) history: History,
+}
+
+impl Records {
+    pub(crate) fn new(operators: &[Operator]) -> Self {
+        let (cost, lineage, history) = Default::default();
+        Self { cost, lineage, tallies: Tallies::new(operators), history }
+    }
+}
+
+/// One mutation of one child. The fields from `steps` on are filled in once it has been scored.
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Trial {
     /// This and the lineage's previous operator, as indices into the config's list.
     pub(crate) operator: usize,
@@ -57,6 +80,9 @@ pub(crate) struct Trial {
     pub(crate) step: f32,
     /// Whether it changed the live network, and so cost an evaluation.
     pub(crate) live: bool,
+    /// What the penalty makes of the network after it.
+    pub(crate) complexity: f64,
+    pub(crate) steps: u64,
     /// The change in fitness.
     pub(crate) change: f64,
     /// The change in merit.
@@ -64,20 +90,29 @@ pub(crate) struct Trial {
     pub(crate) merit: f64,
 }
 
-/// A count of scorings.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+/// Work done, by kind.
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Cost {
     pub(crate) evaluations: u64,
     pub(crate) non_finite: u64,
+    pub(crate) gradients: u64,
+    pub(crate) steps: u64,
 }
 
 impl Cost {
-    pub(crate) fn count(&mut self, score: Score) {
-        self.add(Self { evaluations: 1, non_finite: u64::from(!score.fitness.is_finite()) });
+    pub(crate) fn of(answers: impl Iterator<Item = Answer>) -> Self {
+        let mut cost = Self::default();
+        for Answer { score, steps } in answers {
+            let non_finite = (!score.fitness.is_finite()).into();
+            cost.add(Self { evaluations: 1, non_finite, gradients: 0, steps });
+        }
+        cost
     }
 
     pub(crate) fn add(&mut self, other: Self) {
         self.evaluations = self.evaluations.saturating_add(other.evaluations);
         self.non_finite = self.non_finite.saturating_add(other.non_finite);
+        self.gradients = self.gradients.saturating_add(other.gradients);
+        self.steps = self.steps.saturating_add(other.steps);
     }
 }

@@ -13,6 +13,10 @@ pub struct Tally {
     pub tries: u64,
     /// Those that changed its live part, and so were scored.
     pub evaluations: u64,
+    /// The passes for derivatives that they took.
+    pub gradients: u64,
+    /// The simulator steps that they took.
+    pub steps: u64,
     /// Those that strictly improved it.
     pub successes: u64,
     /// The sum of their improvements, in the fitness's unit and after any penalty on size.
@@ -27,6 +31,8 @@ impl Tally {
     pub(crate) fn add(&mut self, other: Self) {
         self.tries = self.tries.saturating_add(other.tries);
         self.evaluations = self.evaluations.saturating_add(other.evaluations);
+        self.gradients = self.gradients.saturating_add(other.gradients);
+        self.steps = self.steps.saturating_add(other.steps);
         self.successes = self.successes.saturating_add(other.successes);
         self.gain += other.gain;
         self.credit += other.credit;
@@ -38,6 +44,8 @@ impl Tally {
         Self {
             tries: 1,
             evaluations: trial.live.into(),
+            gradients: 0,
+            steps: trial.steps,
             successes: (trial.gain > 0.0).into(),
             gain: trial.gain.max(0.0),
             credit,
@@ -52,7 +60,7 @@ impl Tally {
 pub struct Tallies {
     operators: Vec<Operator>,
     /// By stage, then previous operator with "none" last, then operator.
-    cells: Vec<Tally>,
+    pub(crate) cells: Vec<Tally>,
 }
 
 impl Tallies {
@@ -61,6 +69,13 @@ impl Tallies {
 
     pub(crate) fn new(operators: &[Operator]) -> Self {
         Self { operators: operators.to_vec(), cells: vec![Tally::default(); cell_count(operators)] }
+    }
+
+    pub(crate) fn from_cells(operators: Vec<Operator>, cells: Vec<Tally>) -> Result<Self, Error> {
+        if cells.len() != cell_count(&operators) {
+            return Err(Error::Damaged("the tallies do not match their operators"));
+        }
+        Ok(Self { operators, cells })
     }
 
     /// The operators that were in use.
@@ -104,9 +119,6 @@ impl TryFrom<Unchecked> for Tallies {
     type Error = Error;
 
     fn try_from(Unchecked { operators, cells }: Unchecked) -> Result<Self, Error> {
-        if cells.len() != cell_count(&operators) {
-            return Err(Error::Damaged("the tallies do not match their operators"));
-        }
-        Ok(Self { operators, cells })
+        Self::from_cells(operators, cells)
     }
 }

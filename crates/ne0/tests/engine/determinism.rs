@@ -50,7 +50,7 @@ fn the_number_of_threads_changes_nothing() {
 
 #[test]
 fn ask_and_tell_make_the_same_run_as_stepping() {
-    for task in [&Xor as &dyn Task, &noisy_product()] {
+    for task in [&Xor as &dyn Task, &noisy_product(), &rings()] {
         for preset in PRESETS {
             let config = lasting(preset(&task.spec()), 70);
             let mut evolution = Evolution::new(task.spec(), config.clone(), 5).unwrap();
@@ -61,7 +61,11 @@ fn ask_and_tell_make_the_same_run_as_stepping() {
                 let too_many = vec![Score::from(0.0); candidates.len() + 1];
                 assert!(matches!(evolution.tell(&too_many), Err(Error::ScoreCount { .. })));
                 let scores = candidates.iter().map(|candidate| {
-                    task.score(&mut Evaluator::new(&candidate.network), candidate.seed).unwrap()
+                    let network = &mut Evaluator::new(&candidate.network);
+                    match candidate.validation {
+                        true => task.validate(network).unwrap().unwrap().into(),
+                        false => task.score(network, candidate.seed).unwrap(),
+                    }
                 });
                 evolution.tell(&scores.collect::<Vec<_>>()).unwrap();
                 told += candidates.len() as u64;

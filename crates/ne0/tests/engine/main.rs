@@ -4,6 +4,9 @@ mod determinism;
 mod learning;
 mod noise;
 mod operators;
+mod own_operators;
+mod rounds;
+mod settings;
 mod winners;
 
 use ann_graph::{Evaluator, Goal, Score, Spec, Task, TaskError};

@@ -7,15 +7,9 @@ use rand_pcg::Pcg64Mcg;
 
 use crate::{Custom, lasting, product_error, run};
 
-const NOISY: Spec = Spec {
-    inputs: 2,
-    outputs: 1,
-    goal: Goal::Minimise,
-    noisy: true,
-    memory: false,
-    training_rows: None,
-    classes: false,
-};
+fn noisy() -> Spec {
+    Spec { noisy: true, ..Spec::new(2, 1, Goal::Minimise) }
+}
 
 /// Luck of up to ±1 that differs between networks, so that a shared seed does not cancel it.
 fn luck(error: f64, seed: u64) -> f64 {
@@ -23,7 +17,7 @@ fn luck(error: f64, seed: u64) -> f64 {
 }
 
 pub(crate) fn noisy_product() -> impl Task {
-    Custom(NOISY, |network: &mut Evaluator, seed| {
+    Custom(noisy(), |network: &mut Evaluator, seed| {
         let error = product_error(network);
         Ok(error + luck(error, seed))
     })
@@ -33,7 +27,7 @@ pub(crate) fn noisy_product() -> impl Task {
 fn the_reported_fitness_holds_no_luck() {
     let task = noisy_product();
     let excess = (0..10).map(|seed| {
-        let outcome = run(&task, lasting(Config::adaptive(&NOISY), 100), seed);
+        let outcome = run(&task, lasting(Config::adaptive(&noisy()), 100), seed);
         outcome.fitness - product_error(&mut Evaluator::new(&outcome.network))
     });
     // The best single score would be near −1, and a mean of 1,000 fresh ones is within ±0.06.
@@ -44,13 +38,13 @@ fn the_reported_fitness_holds_no_luck() {
 #[test]
 fn the_final_figure_is_a_mean_over_seeds_that_the_search_never_met() {
     let calls = Mutex::new(Vec::new());
-    let task = Custom(NOISY, |network: &mut Evaluator, seed| {
+    let task = Custom(noisy(), |network: &mut Evaluator, seed| {
         let error = product_error(network);
         calls.lock().unwrap().push((seed, error));
         Ok(error + luck(error, seed))
     });
     let mut evolution =
-        ne0::Evolution::new(NOISY, lasting(Config::adaptive(&NOISY), 25), 1).unwrap();
+        ne0::Evolution::new(noisy(), lasting(Config::adaptive(&noisy()), 25), 1).unwrap();
     evolution.set_parallel(false);
     let outcome = evolution.run(&task).unwrap();
     let calls = calls.into_inner().unwrap();
@@ -60,15 +54,15 @@ fn the_final_figure_is_a_mean_over_seeds_that_the_search_never_met() {
     let mut uses: BTreeMap<u64, usize> = BTreeMap::new();
     calls.iter().for_each(|&(seed, _)| *uses.entry(seed).or_default() += 1);
     let last: Vec<u64> = calls[calls.len() - 100..].iter().map(|&(seed, _)| seed).collect();
-    assert!(last.iter().all(|seed| uses[seed] <= 2), "only the two finalists meet these seeds");
+    assert!(last.iter().all(|seed| uses[seed] == 1), "only the winner meets these seeds");
     let mean = last.iter().map(|&seed| error + luck(error, seed)).sum::<f64>() / 100.0;
     assert_eq!(outcome.fitness, mean);
 }
 
 #[test]
 fn luck_that_parent_and_child_share_is_no_gain() {
-    let task = Custom(NOISY, |_: &mut Evaluator, seed| Ok(luck(0.0, seed)));
-    let outcome = run(&task, lasting(Config::adaptive(&NOISY), 20), 1);
+    let task = Custom(noisy(), |_: &mut Evaluator, seed| Ok(luck(0.0, seed)));
+    let outcome = run(&task, lasting(Config::adaptive(&noisy()), 20), 1);
     let all = outcome.tallies.sum(|_, _, _| true);
     assert!(all.evaluations > 100 && all.successes == 0, "{all:?}");
 }

@@ -31,6 +31,17 @@ pub struct Generation {
     pub live_edges: f64,
 }
 
+/// Work done, by kind.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Cost {
+    /// Scorings by the task.
+    pub evaluations: u64,
+    /// Passes over a data set for its derivatives.
+    pub gradients: u64,
+    /// Simulator steps.
+    pub steps: u64,
+}
+
 /// What one run left behind.
 #[derive(Clone, Debug)]
 pub struct Run {
@@ -42,6 +53,10 @@ pub struct Run {
     pub fitness: f64,
     /// The winner.
     pub network: Network,
+    /// All its work.
+    pub cost: Cost,
+    /// The part of that work that went into each operator's mutations.
+    pub operator_costs: Vec<Cost>,
     /// Its generations in order. Some may be left out, but not the last.
     pub history: Vec<Generation>,
     /// The mutations along the winner's ancestry, oldest first.
@@ -111,6 +126,12 @@ impl RunReport {
         self.add_winner(&mut page);
         self.add_search(&mut page);
         self.add_operators(&mut page);
+        page.heading("What it cost")
+            .text(
+                "All the work of the search, whether or not it led to the winner. The rest went \
+                 into founders, and into choosing and measuring the winner.",
+            )
+            .table(&self.cost_table());
         if self.pooled() {
             page.heading("Runs").table(&self.run_table());
         }

@@ -2,7 +2,7 @@
 
 use analysis::{Entry, mean, utility};
 
-use super::{Run, RunReport};
+use super::{Cost, Run, RunReport};
 use crate::{Table, number};
 
 const TOP_MUTATIONS: usize = 10;
@@ -49,6 +49,37 @@ impl RunReport {
         table
     }
 
+    /// A column for each kind of work that any run did, summed over the runs.
+    pub(super) fn cost_table(&self) -> Table {
+        type Kind = (&'static str, fn(&Cost) -> u64);
+        let kinds: [Kind; 3] = [
+            ("Evaluations", |cost| cost.evaluations),
+            ("Gradients", |cost| cost.gradients),
+            ("Simulator steps", |cost| cost.steps),
+        ];
+        let (mut header, mut columns) = (vec!["Spent on"], Vec::new());
+        for (name, of) in kinds {
+            let total: f64 = self.runs.iter().map(|run| of(&run.cost) as f64).sum();
+            let of_operator = |index| {
+                let costs = self.runs.iter().filter_map(|run| run.operator_costs.get(index));
+                costs.map(|cost: &Cost| of(cost) as f64).sum()
+            };
+            let mut column: Vec<f64> = (0..self.operators.len()).map(of_operator).collect();
+            column.extend([total - column.iter().sum::<f64>(), total]);
+            if total > 0.0 {
+                header.push(name);
+                columns.push(column);
+            }
+        }
+        let mut table = Table::new(header);
+        let names = self.operators.iter().map(String::as_str).chain(["The rest", "All"]);
+        for (row, name) in names.enumerate() {
+            table
+                .row([name.to_owned()].into_iter().chain(columns.iter().map(|it| number(it[row]))));
+        }
+        table
+    }
+
     /// The largest gains on the way to the best run's winner, if it had any.
     pub(super) fn top_mutations(&self) -> Option<Table> {
         let lineage = self.best()?.lineage.iter();
@@ -76,6 +107,6 @@ impl RunReport {
 /// In the order of [`RunReport::figure_labels`].
 fn figures(run: &Run) -> [f64; 4] {
     let (evaluations, generations) =
-        run.history.last().map_or((0, 0), |last| (last.evaluations, last.generation));
+        (run.cost.evaluations, run.history.last().map_or(0, |last| last.generation));
     [run.fitness, evaluations as f64, generations as f64, run.network.pruned().size().edges as f64]
 }

@@ -58,6 +58,8 @@ fn run(seed: u64, generations: u64, network: Network) -> Run {
         solved: seed == 1,
         fitness: state(generations).best,
         network,
+        cost: report::Cost { evaluations: state(generations).evaluations, ..Default::default() },
+        operator_costs: Vec::new(),
         history: (0..=generations).map(state).collect(),
         lineage: (1..=generations).map(entry).collect(),
         odds: (0..generations).step_by(1000).map(odds).collect(),

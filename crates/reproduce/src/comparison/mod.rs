@@ -1,63 +1,16 @@
 //! The general study: arms on tasks, each measured and set against the first arm on that task.
 
-mod measure;
 mod tables;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use report::{Axis, Chart, Svg};
-use serde::Deserialize;
 
-use self::measure::{Cell, Measure};
 use crate::{
-    claim::{Claim, Rule},
-    lab::{Batch, Lab, Sample},
+    lab::{Lab, Sample},
+    measure::{Cell, Measure, select},
     output::Output,
     plan::Plan,
 };
-
-/// A claim about one arm, as a study's file states it.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Hypothesis {
-    claim: String,
-    arm: String,
-    /// Without it, the measure is pooled over the arm's tasks.
-    task: Option<String>,
-    measure: Measure,
-    rule: Rule,
-}
-
-impl Hypothesis {
-    /// Finds a misspelt arm or task before any time is spent.
-    pub(crate) fn check(&self, batches: &[Batch]) -> Result<()> {
-        ensure!(
-            batches.iter().any(|batch| self.concerns(&batch.arm, &batch.task)),
-            "the claim \"{}\" is about the arm `{}` on {}, which the study does not run",
-            self.claim,
-            self.arm,
-            self.scope()
-        );
-        Ok(())
-    }
-
-    fn concerns(&self, arm: &str, task: &str) -> bool {
-        arm == self.arm && self.task.as_ref().is_none_or(|own| own == task)
-    }
-
-    fn scope(&self) -> &str {
-        self.task.as_deref().unwrap_or("all tasks")
-    }
-
-    fn judge(&self, cells: &[Cell]) -> Claim {
-        let concerned = select(cells, |sample| self.concerns(&sample.arm, &sample.task));
-        Claim {
-            claim: self.claim.clone(),
-            statistic: format!("{}; {}, {}", self.measure.label(), self.scope(), self.arm),
-            estimate: self.measure.of(&concerned),
-            rule: self.rule,
-        }
-    }
-}
 
 pub(crate) fn run(plan: &Plan, lab: &Lab, out: &mut Output) -> Result<()> {
     let batches = plan.batches(lab)?;
@@ -121,10 +74,6 @@ fn charts(cells: &[Cell], measure: Measure) -> Vec<Svg> {
     };
     let tasks = cells.chunk_by(|a, b| a.sample.task == b.sample.task);
     tasks.filter(|arms| arms.len() > 1).map(chart).collect()
-}
-
-fn select<'a>(cells: &[Cell<'a>], wanted: impl Fn(&Sample) -> bool) -> Vec<Cell<'a>> {
-    cells.iter().copied().filter(|cell| wanted(cell.sample)).collect()
 }
 
 /// Each name once, in the order in which they first come.

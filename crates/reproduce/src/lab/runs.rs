@@ -1,11 +1,7 @@
 //! Batches of runs, and the samples that they give.
 
-use std::{
-    ops::Range,
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
-};
+use std::ops::Range;
 
-use ann_graph::{Evaluator, Score, Spec, Task, TaskError};
 use anyhow::{Context, Result};
 use ne0::Outcome;
 use rayon::prelude::*;
@@ -131,12 +127,11 @@ impl Setup {
     }
 
     fn evolve(&self, seed: u64) -> Result<Outcome> {
-        let metered = Metered { task: self.problem.task(), steps: AtomicU64::new(0) };
-        let task = if self.step_budget.is_some() { &metered } else { metered.task };
-        let spent = || self.step_budget.is_some_and(|budget| metered.steps.load(Relaxed) >= budget);
+        let task = self.problem.task();
         let mut evolution = self.settings.evolution(task.spec(), seed)?;
         evolution.set_parallel(false);
-        while evolution.stopped().is_none() && !spent() {
+        let budget = self.step_budget.unwrap_or(u64::MAX);
+        while evolution.stopped().is_none() && evolution.state().steps() < budget {
             evolution.step(task)?;
         }
         let mut outcome = evolution.outcome()?;
@@ -146,23 +141,5 @@ impl Setup {
             .retain(|row| row.generation % spacing.max(1) == 0 || row.generation == last);
         outcome.history.shrink_to_fit();
         Ok(outcome)
-    }
-}
-
-/// Counts the steps that a pole task simulates: those survived, and the one that ends an episode.
-struct Metered<'a> {
-    task: &'a dyn Task,
-    steps: AtomicU64,
-}
-
-impl Task for Metered<'_> {
-    fn spec(&self) -> Spec {
-        self.task.spec()
-    }
-
-    fn score(&self, network: &mut Evaluator, seed: u64) -> Result<Score, TaskError> {
-        let score = self.task.score(network, seed)?;
-        self.steps.fetch_add(score.fitness as u64 + 1, Relaxed);
-        Ok(score)
     }
 }

@@ -8,7 +8,7 @@ use super::{
     Operators,
     arena::{Arena, Trial, lowest, paired_ratio},
     baselines,
-    search::Winner,
+    winner::Winner,
 };
 use crate::{
     claim::{Claim, Rule, interval},

@@ -6,6 +6,7 @@ mod contest;
 mod distributions;
 mod paper;
 mod search;
+mod winner;
 
 use std::ops::Range;
 

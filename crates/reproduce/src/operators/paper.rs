@@ -10,7 +10,7 @@ use super::{
     Operators,
     arena::{Arena, Trial, paired_ratio},
     contest::{Contest, versus},
-    search::Winner,
+    winner::Winner,
 };
 use crate::{
     claim::{Claim, Rule},

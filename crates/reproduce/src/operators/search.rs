@@ -2,14 +2,15 @@
 
 use analysis::Estimate;
 use anyhow::Result;
-use gp_mutator::{BedSettings, Individual, Scorer, Search};
+use gp_mutator::{BedSettings, Scorer, Search};
 use indicatif::ProgressBar;
 use report::{Axis, Chart, Table, number};
 
 use super::{
     Operators, SEARCH_SEED,
-    arena::{Arena, Trial, lowest},
+    arena::{Arena, lowest},
     contest::Contest,
+    winner::Winner,
 };
 use crate::{lab::Lab, output::Output};
 
@@ -20,15 +21,6 @@ pub(super) struct Searches {
     pub(super) winners: Vec<Winner>,
     /// How many different formulas were scored.
     scored: usize,
-}
-
-/// What one run found.
-pub(super) struct Winner {
-    pub(super) individual: Individual,
-    /// On the tuning seeds.
-    pub(super) tuning: Trial,
-    /// The run's best fitness in each generation, from the initial one.
-    pub(super) history: Vec<f64>,
 }
 
 pub(super) fn run(study: &Operators, full: &Arena, lab: &Lab) -> Result<Searches> {

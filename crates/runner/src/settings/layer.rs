@@ -24,7 +24,18 @@ impl Layer {
             place: layer.place(error.span().map(|span| span.start)),
             problem: error.message().to_owned(),
         })?;
+        layer.migrate();
         Ok(layer)
+    }
+
+    /// In format 1, `adapt_steps` also chose Modify Weight's distribution.
+    fn migrate(&mut self) {
+        if self.table.get("ne0_config") == Some(&Value::Integer(1))
+            && let Some(&Value::Boolean(adapts)) = self.table.get("adapt_steps")
+        {
+            let step = if adapts { "gaussian" } else { "uniform" };
+            self.table.entry("weight_step").or_insert(step.into());
+        }
     }
 
     /// Lays the top-level keys that `concerns` accepts over `base`, and reads the result.

@@ -15,7 +15,7 @@ pub use self::overlay::Overlay;
 use crate::{Error, storage::files};
 
 /// The version of `config.toml`.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 /// The settings that others are laid over.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use ann_graph::{Goal, Spec};
 use gp_mutator::Formula;
-use ne0::Config;
+use ne0::{Config, Operator};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use toml::{Table, Value};
 
@@ -70,8 +70,11 @@ impl Overlay {
     /// The full settings for a task.
     pub fn settings(&self, spec: &Spec) -> Result<Settings, Error> {
         let head = self.head()?;
-        let engine = head.preset.engine(spec);
-        self.complete(head, engine)
+        let mut engine = head.preset.engine(spec);
+        if head.weight_mutation.is_some() && !engine.operators.contains(&Operator::ModifyWeight) {
+            engine.operators.push(Operator::ModifyWeight);
+        }
+        self.complete(head, engine, |engine| engine.check_for(spec))
     }
 
     /// Settings that were stored in full, and so take nothing from today's presets.
@@ -85,8 +88,15 @@ impl Overlay {
     /// The settings of a run that has begun, in which only `[stop]` may change.
     pub(crate) fn amend(&self, old: &Settings) -> Result<Settings, Error> {
         let Settings { preset, weight_mutation, engine, task } = old.clone();
-        let new =
-            self.complete(self.over(Head { preset, weight_mutation, task }, is_own)?, engine)?;
+        let mut new = self.complete(
+            self.over(Head { preset, weight_mutation, task }, is_own)?,
+            engine,
+            Config::check,
+        )?;
+        // A program adds its own operators after the settings, which need not name them again.
+        let own = old.engine.operators.iter().filter(|it| matches!(it, Operator::Own(_)));
+        let unnamed: Vec<_> = own.filter(|it| !new.engine.operators.contains(it)).collect();
+        new.engine.operators.extend(unnamed);
         let (before, after) = (to_table(old)?, to_table(&new)?);
         // As text, since NaN must equal itself.
         let text = |table| entries(table).into_iter().map(|(key, value)| (key, value.to_string()));
@@ -108,10 +118,15 @@ impl Overlay {
         self.over(of(named), is_own)
     }
 
-    fn complete(&self, head: Head, engine: Config) -> Result<Settings, Error> {
+    fn complete(
+        &self,
+        head: Head,
+        engine: Config,
+        check: impl Fn(&Config) -> Result<(), ne0::Error>,
+    ) -> Result<Settings, Error> {
         let Head { preset, weight_mutation, task } = head;
         let engine = self.over(engine, |key| !is_own(key))?;
-        match engine.check() {
+        match check(&engine) {
             Ok(()) => Ok(Settings { preset, weight_mutation, engine, task }),
             Err(error @ ne0::Error::Setting { name, .. }) => {
                 Err(self.blame(name, error.to_string()))

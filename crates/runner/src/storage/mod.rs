@@ -8,7 +8,6 @@ mod claim;
 pub(crate) mod files;
 mod folder;
 mod kind;
-pub(crate) mod logs;
 mod prior;
 
 pub use claim::Claim;

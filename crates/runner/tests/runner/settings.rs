@@ -89,7 +89,7 @@ fn a_fault_is_named_with_its_line_and_what_was_meant() {
         ("\npopulation = 'ten'", "line 2", "`population`"),
         ("\nweight_range = 0,5", "line 2", ""),
         ("\nweight_mutation = 'WEIGHT +'", "line 2", "column 9"),
-        ("ne0_config = 2\nnovelty = true", "line 1", "use a newer ne0"),
+        ("ne0_config = 3\nnovelty = true", "line 1", "use a newer ne0"),
     ] {
         assert_says(read(text), &[&format!("test.toml, {place}:"), problem]);
     }

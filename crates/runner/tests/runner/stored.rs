@@ -56,7 +56,7 @@ fn an_empty_cut_foreign_newer_or_huge_checkpoint_is_named() {
         (b"%PDF-1.7 and so on", "not an ne0 checkpoint"),
         (&whole[..10], "cut off"),
         (&whole[..whole.len() - 1], "cut off"),
-        (&[&whole[..8], &[2], &whole[9..]].concat(), "format 2"),
+        (&[&whole[..8], &[3], &whole[9..]].concat(), "format 3"),
     ] {
         fs::write(&file, bytes).unwrap();
         assert_says(Run::open(&folder), &["checkpoint.bin", problem]);

@@ -77,7 +77,8 @@ impl Ant {
 
 impl Task for Ant {
     fn spec(&self) -> Spec {
-        Spec::new(4, 3, Goal::Maximise)
+        let spec = Spec::new(4, 3, Goal::Maximise);
+        Spec { classes: true, repeatable: true, episodes: Some(1), ..spec }
     }
 
     fn score(&self, network: &mut Evaluator, _seed: u64) -> Result<Score, TaskError> {

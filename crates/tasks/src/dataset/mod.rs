@@ -94,7 +94,13 @@ impl Task for Dataset {
     fn spec(&self) -> Spec {
         let Part { inputs, targets, labels } = &self.training;
         let spec = Spec::new(inputs.width(), targets.width(), Goal::Minimise);
-        Spec { training_rows: Some(inputs.len()), classes: labels.is_some(), ..spec }
+        Spec {
+            training_rows: Some(inputs.len()),
+            classes: labels.is_some(),
+            repeatable: true,
+            validation: !self.validation.inputs.is_empty(),
+            ..spec
+        }
     }
 
     fn score(&self, network: &mut Evaluator, _seed: u64) -> Result<Score, TaskError> {

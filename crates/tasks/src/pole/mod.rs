@@ -101,7 +101,14 @@ impl DoublePole {
 impl Task for DoublePole {
     fn spec(&self) -> Spec {
         let inputs = if self.velocities { 6 } else { 3 };
-        Spec { memory: !self.velocities, ..Spec::new(inputs, 1, Goal::Maximise) }
+        let lowest = if self.force_rule == ForceRule::Centred { -1.0 } else { 0.0 };
+        Spec {
+            memory: !self.velocities,
+            bounds: Some([lowest, 1.0]),
+            repeatable: true,
+            episodes: Some(1),
+            ..Spec::new(inputs, 1, Goal::Maximise)
+        }
     }
 
     fn score(&self, network: &mut Evaluator, _seed: u64) -> Result<Score, TaskError> {

@@ -38,6 +38,11 @@ pub struct Summary {
     pub generations: u64,
     /// Scorings by the task.
     pub evaluations: u64,
+    /// Passes over a data set for its derivatives.
+    pub gradients: u64,
+    /// Simulator steps, if the task has episodes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub steps: Option<u64>,
     /// The winner's fitness, in the task's own unit.
     pub fitness: f64,
     /// The nodes of the part that reaches an output, with all inputs.
@@ -70,6 +75,8 @@ impl Record {
             stopped,
             generations,
             evaluations,
+            gradients: self.outcome.gradients,
+            steps: self.outcome.steps,
             fitness,
             nodes: size.nodes,
             edges: size.edges,

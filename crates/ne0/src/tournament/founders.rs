@@ -1,7 +1,6 @@
 //! The first networks of a population.
 
 use ann_graph::{Network, Spec};
-
 use rand::seq::IndexedRandom;
 
 use crate::{
@@ -27,13 +26,7 @@ pub(crate) fn founder(spec: &Spec, config: &Config, rng: &mut Stream) -> Result<
         }
         pairs.extend(config.self_loops.then_some((output, output)));
     }
-    Error::unless(
-        config.founders.hidden_nodes <= config.max_hidden_nodes,
-        "max_hidden_nodes",
-        TOO_SMALL,
-    )?;
     for _ in 0..config.founders.hidden_nodes {
-        Error::unless(pairs.len() <= config.max_edges, "max_edges", TOO_SMALL)?;
         let node = network.add_node(config.hidden_activation)?;
         let reach = if config.founders.connected { inputs.len() } else { FEW_INPUTS };
         let sources: Vec<_> = inputs.sample(rng, reach).copied().chain(bias).collect();
@@ -41,12 +34,26 @@ pub(crate) fn founder(spec: &Spec, config: &Config, rng: &mut Stream) -> Result<
         pairs.extend(config.self_loops.then_some((node, node)));
         pairs.extend(outputs.iter().map(|&output| (node, output)));
     }
-    Error::unless(pairs.len() <= config.max_edges, "max_edges", TOO_SMALL)?;
-    for (from, to) in pairs {
-        network.add_edge(from, to, config.weight_range * signed(rng))?;
+    let weighted = |(from, to)| (to, from, config.weight_range * signed(rng));
+    let mut edges: Vec<_> = pairs.into_iter().map(weighted).collect();
+    // In the network's own order every edge is appended, which keeps a large founder linear.
+    edges.sort_unstable_by_key(|&(to, from, _)| (to, from));
+    for (to, from, weight) in edges {
+        network.add_edge(from, to, weight)?;
     }
     Ok(network)
 }
 
-/// The complaint about a limit on size that the first networks already break.
-pub(crate) const TOO_SMALL: &str = "is less than the first networks need";
+impl Config {
+    /// How many edges each founder has.
+    pub(crate) fn founder_edges(&self, spec: &Spec) -> usize {
+        let (bias, self_loop) = (usize::from(self.bias), usize::from(self.self_loops));
+        let (into_output, read) = match self.founders.connected {
+            true => (spec.inputs, spec.inputs),
+            false => (bias, spec.inputs.min(FEW_INPUTS)),
+        };
+        let of_hidden = read.saturating_add(spec.outputs).saturating_add(bias + self_loop);
+        let of_outputs = into_output.saturating_add(self_loop).saturating_mul(spec.outputs);
+        of_hidden.saturating_mul(self.founders.hidden_nodes).saturating_add(of_outputs)
+    }
+}

@@ -8,20 +8,20 @@ use crate::lab::Sample;
 
 /// One arm on one task, with the first arm on that task.
 #[derive(Clone, Copy)]
-pub(super) struct Cell<'a> {
-    pub(super) sample: &'a Sample,
-    pub(super) first: &'a Sample,
+pub(crate) struct Cell<'a> {
+    pub(crate) sample: &'a Sample,
+    pub(crate) first: &'a Sample,
 }
 
 impl Cell<'_> {
-    pub(super) fn is_compared(&self) -> bool {
+    pub(crate) fn is_compared(&self) -> bool {
         self.sample.arm != self.first.arm
     }
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(super) enum Measure {
+pub(crate) enum Measure {
     Solved,
     Evaluations,
     TestError,
@@ -39,7 +39,7 @@ const FITNESS: Figure = |run| Some(run.outcome.fitness);
 const TEST_ERROR: Figure = |run| run.findings.test_error;
 
 impl Measure {
-    pub(super) fn label(self) -> &'static str {
+    pub(crate) fn label(self) -> &'static str {
         match self {
             Self::Solved => "Runs solved (%)",
             Self::Evaluations => "Mean evaluations",
@@ -52,7 +52,7 @@ impl Measure {
     }
 
     /// Ratios are pooled by their geometric mean, and everything else by the arithmetic one.
-    pub(super) fn of(self, cells: &[Cell]) -> Option<Estimate> {
+    pub(crate) fn of(self, cells: &[Cell]) -> Option<Estimate> {
         let own: Vec<&Sample> = cells.iter().map(|cell| cell.sample).collect();
         let first: Vec<&Sample> = cells.iter().map(|cell| cell.first).collect();
         let compared = cells.iter().any(Cell::is_compared);
@@ -91,4 +91,8 @@ fn ratio(above: &[&Sample], below: &[&Sample], figure: Figure) -> Option<Estimat
         above.iter().zip(below).map(|(a, b)| (a.values(figure), b.values(figure))).collect();
     let pairs: Vec<(&[f64], &[f64])> = values.iter().map(|(a, b)| (&a[..], &b[..])).collect();
     Estimate::geometric_mean_ratio(&pairs)
+}
+
+pub(crate) fn select<'a>(cells: &[Cell<'a>], wanted: impl Fn(&Sample) -> bool) -> Vec<Cell<'a>> {
+    cells.iter().copied().filter(|cell| wanted(cell.sample)).collect()
 }

@@ -3,19 +3,17 @@
 use ann_graph::{Evaluator, Network, Spec, Task};
 use model::{Coding, Input, Mode, Model, Output, Quantity};
 use report::Panel;
-use serde::{Deserialize, Serialize};
 use tasks::{Ant, Dataset, DoublePole, Loss, Xor};
 
-use crate::{
-    Error, Findings, Reading, Source, TaskSettings, proben1, storage::files, table::TableTask,
-};
+use super::proben1;
+use crate::{Error, Findings, Reading, Source, TaskSettings, storage::files, table::TableTask};
 
 /// Ten times the standard episode. The report holds every step in memory.
 const MAX_POLE_STEPS: u32 = 1_000_000;
 const POLE_STEP_SECONDS: f64 = 0.02;
 
 /// What a checkpoint keeps of its task: enough for a model and a report, and to load it again.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Description {
     /// What the task is called.

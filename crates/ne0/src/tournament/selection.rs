@@ -12,6 +12,16 @@ pub(crate) struct Parents {
     pub(crate) first_elite: usize,
 }
 
+impl Parents {
+    /// Each parent once, in the population's order.
+    pub(crate) fn distinct(&self) -> Vec<usize> {
+        let mut parents = self.of_slots.clone();
+        parents.sort_unstable();
+        parents.dedup();
+        parents
+    }
+}
+
 pub(crate) fn select(population: &[Individual], config: &Config, rng: &mut Stream) -> Parents {
     let ranked = if config.elites > 0 || config.distinct {
         one_of_each_merit(population)

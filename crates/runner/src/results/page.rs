@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use analysis::mean;
-use report::{RunReport, number};
+use ne0::{Operator, Tally};
+use report::{Cost, RunReport, number};
 
 use crate::{Error, FileKind, Findings, Record, write_output};
 
@@ -81,7 +82,15 @@ fn run(record: &Record) -> report::Run {
     });
     let learned = outcome.history.iter().filter(|row| !row.odds.is_empty());
     let odds = learned.map(|row| (row.generation, row.odds.iter().map(|&o| o.into()).collect()));
+    let work_of = |&operator: &Operator| {
+        let Tally { evaluations, gradients, steps, .. } =
+            outcome.tallies.sum(|_, _, of| of == operator);
+        Cost { evaluations, gradients, steps }
+    };
+    let (evaluations, gradients) = (outcome.evaluations, outcome.gradients);
     report::Run {
+        cost: Cost { evaluations, gradients, steps: outcome.steps.unwrap_or(0) },
+        operator_costs: record.settings.engine.operators.iter().map(work_of).collect(),
         seed: record.seed,
         solved: outcome.solved,
         fitness: outcome.fitness,

@@ -1,0 +1,74 @@
+//! Choosing and measuring a winner under noise, by means over fresh seeds.
+
+use ann_graph::Score;
+
+use super::{Archive, Champion, Check};
+use crate::{
+    batch::{Batch, Job},
+    context::Context,
+    individual::{Individual, merit},
+    random::{Purpose, seed_for},
+};
+
+impl Archive {
+    /// The champion, and the population's leader if that is another network.
+    pub(super) fn contestants<'a>(&'a self, leader: &'a Individual) -> Vec<&'a Individual> {
+        let holder = self.champion.as_ref().map_or(leader, |champion| &champion.individual);
+        if holder.network == leader.network { vec![holder] } else { vec![holder, leader] }
+    }
+
+    /// Both contestants meet the same seeds.
+    pub(super) fn propose_duel(
+        &self,
+        check: Check,
+        leader: &Individual,
+        run: Context,
+        batch: &mut Batch,
+    ) {
+        let count = run.config.noise.duel_seeds;
+        // The last duel may follow another one directly, and must not share its seeds.
+        let first = if check == Check::Duel { 0 } else { count };
+        let seed = |slot| seed_for(run.seed, Purpose::Duel, run.generation, slot);
+        let entries = |contestant| (first..first + count).map(move |slot| (contestant, seed(slot)));
+        batch.open_with(self.contestants(leader).into_iter().flat_map(entries));
+    }
+
+    /// The contestant with the better mean, and the champion if they tie.
+    pub(super) fn duel_winner(&self, leader: &Individual, run: Context, batch: &Batch) -> Champion {
+        let means = batch.jobs().chunks(run.config.noise.duel_seeds).map(|jobs| mean(jobs, run));
+        let rank = |score: Score| (score.solved, merit(score.fitness, run.spec.goal));
+        let scored = self.contestants(leader).into_iter().zip(means);
+        let best =
+            scored.reduce(|best, next| if rank(next.1) > rank(best.1) { next } else { best });
+        let (winner, score) = best.unwrap_or((leader, leader.score));
+        Champion { individual: Individual { score, ..winner.clone() }, validation: None }
+    }
+
+    pub(super) fn propose_measure(&self, leader: &Individual, run: Context, batch: &mut Batch) {
+        let seed = |slot| seed_for(run.seed, Purpose::Verdict, run.generation, slot);
+        let finalist = self.finalist(leader);
+        batch.open_with((0..run.config.noise.final_seeds).map(|slot| (finalist, seed(slot))));
+    }
+}
+
+/// The winner's mean on seeds that decided nothing. It holds no luck, so it needs no margin over
+/// the task's threshold.
+pub(super) fn final_score(run: Context, batch: &Batch) -> Score {
+    let mean = mean(batch.jobs(), run);
+    Score { solved: mean.solved || reaches_threshold(mean.fitness, run), ..mean }
+}
+
+/// It has solved the task only if it did on every seed.
+fn mean(jobs: &[Job], run: Context) -> Score {
+    let scores = || jobs.iter().map(|job| job.answers[0].score);
+    Score {
+        fitness: scores().map(|score| score.fitness).sum::<f64>() / jobs.len() as f64,
+        solved: scores().all(|score| score.solved || reaches_threshold(score.fitness, run)),
+    }
+}
+
+/// A target of the user's own replaces the task's threshold.
+fn reaches_threshold(fitness: f64, Context { spec, config, .. }: Context) -> bool {
+    let threshold = spec.threshold.filter(|_| config.stop.target == crate::presets::target(spec));
+    threshold.is_some_and(|threshold| merit(fitness, spec.goal) >= spec.goal.orient(threshold))
+}

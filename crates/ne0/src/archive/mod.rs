@@ -1,0 +1,264 @@
+//! What holds the winner, and how a network becomes it.
+//!
+//! A proposer's scores only nominate a network. The archive may ask for more, in rounds of its
+//! own: a validation score, a duel, or repeats that show whether a score can be trusted.
+
+mod duels;
+
+use ann_graph::{Goal, Score, Spec};
+
+use crate::{
+    Config,
+    batch::Batch,
+    context::Context,
+    individual::{Individual, merit},
+    records::Cost,
+    tournament::Tournament,
+};
+
+/// How often a score is repeated to see whether it holds.
+const REPEATS: usize = 3;
+/// That is done at the end, and when the number of generations is a power of this.
+const REPEAT_SPACING: u64 = 16;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Archive {
+    pub(crate) criterion: Criterion,
+    pub(crate) champion: Option<Champion>,
+    /// The rounds to play before the next generation, in order.
+    pub(crate) due: Vec<Check>,
+    /// Kept apart from the rest, so that a run whose budget is raised goes on as if it had never
+    /// stopped.
+    pub(crate) verdict: Option<Verdict>,
+}
+
+/// What makes a network the winner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Criterion {
+    /// The best merit.
+    Fitness,
+    /// The best validation score among those that set a record of merit.
+    Validation,
+    /// The better mean over fresh seeds, since one score is partly luck.
+    Duels,
+}
+
+/// A round that the archive asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Check {
+    /// The leader's validation score.
+    Validate,
+    /// The champion's score, several times again.
+    Repeat,
+    /// The champion against the leader.
+    Duel,
+    /// At the end, a last duel.
+    Final,
+    /// At the end, the winner's fitness from scores that decide nothing.
+    Measure,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Champion {
+    /// After a duel, its score is the mean over the duel's seeds.
+    pub(crate) individual: Individual,
+    pub(crate) validation: Option<f64>,
+}
+
+/// What the rounds at the end of a run found.
+#[derive(Clone, Debug)]
+pub(crate) struct Verdict {
+    pub(crate) winner: Champion,
+    pub(crate) cost: Cost,
+    /// Whether the winner has its final score.
+    pub(crate) measured: bool,
+}
+
+impl Archive {
+    pub(crate) fn new(spec: &Spec, config: &Config) -> Self {
+        let criterion = match (spec.noisy, config.validation) {
+            (true, _) => Criterion::Duels,
+            (false, true) => Criterion::Validation,
+            (false, false) => Criterion::Fitness,
+        };
+        Self { criterion, champion: None, due: Vec::new(), verdict: None }
+    }
+
+    /// Whether a score holds only for the seed that it was made on.
+    pub(crate) fn scores_expire(&self) -> bool {
+        self.criterion == Criterion::Duels
+    }
+
+    /// The winner so far, if any network has had a finite score.
+    pub(crate) fn winner(&self) -> Option<&Champion> {
+        let winner =
+            self.verdict.as_ref().map(|verdict| &verdict.winner).or(self.champion.as_ref());
+        winner.filter(|winner| winner.individual.score.fitness.is_finite())
+    }
+
+    /// The champion's score, unless a duel has yet to confirm it.
+    pub(crate) fn confirmed_score(&self) -> Option<Score> {
+        let champion = self.champion.as_ref().filter(|_| !self.due.contains(&Check::Duel))?;
+        Some(champion.individual.score)
+    }
+
+    /// Sees a new generation's leader, which may have set a record for its population.
+    pub(crate) fn consider(&mut self, leader: &Individual, is_record: bool, run: Context) {
+        match self.criterion {
+            Criterion::Fitness if is_record => self.challenge(leader, None, run.spec.goal),
+            Criterion::Validation if is_record => self.due.push(Check::Validate),
+            Criterion::Duels if is_record && self.champion.is_none() => self.crown(leader, None),
+            _ => {}
+        }
+        let made = run.generation + 1;
+        if self.scores_expire() {
+            if run.generation.is_multiple_of(run.config.noise.duel_every) {
+                self.due.push(Check::Duel);
+            }
+        } else if run.config.watch_for_noise
+            && !run.spec.repeatable
+            && REPEAT_SPACING.pow(made.ilog(REPEAT_SPACING)) == made
+        {
+            self.due.push(Check::Repeat);
+        }
+    }
+
+    /// The round that it needs next. Once a limit has been reached, these lead to the verdict.
+    pub(crate) fn next_check(
+        &self,
+        at_limit: bool,
+        proposer: &Tournament,
+        spec: &Spec,
+    ) -> Option<Check> {
+        let due = self.due.first().copied();
+        if !at_limit || due == Some(Check::Validate) {
+            return due;
+        }
+        match &self.verdict {
+            Some(verdict) => (!verdict.measured).then_some(Check::Measure),
+            None if !self.scores_expire() => {
+                (!spec.repeatable && self.champion.is_some()).then_some(Check::Measure)
+            }
+            None if self.contestants(proposer.leader()).len() > 1 => Some(Check::Final),
+            None => Some(Check::Measure),
+        }
+    }
+
+    pub(crate) fn propose(
+        &self,
+        check: Check,
+        leader: &Individual,
+        run: Context,
+        batch: &mut Batch,
+    ) {
+        match check {
+            Check::Validate => {
+                batch.open_with([(leader, run.task_seed(0))]);
+                batch.validation = true;
+            }
+            Check::Duel | Check::Final => self.propose_duel(check, leader, run, batch),
+            Check::Measure if self.scores_expire() => self.propose_measure(leader, run, batch),
+            Check::Repeat | Check::Measure => {
+                let champion = self.champion.iter().map(|it| (&it.individual, run.task_seed(0)));
+                batch.open_with(champion.cycle().take(REPEATS));
+            }
+        }
+    }
+
+    /// Takes the answers, and returns what they add to the cost of the search.
+    pub(crate) fn absorb(
+        &mut self,
+        check: Check,
+        leader: &Individual,
+        run: Context,
+        batch: &Batch,
+    ) -> Cost {
+        let cost = Cost::of(batch.answers());
+        self.due.retain(|&due| due != check);
+        match check {
+            Check::Validate => {
+                let validation = batch.answers().next().map(|answer| answer.score.fitness);
+                self.challenge(leader, validation, run.spec.goal);
+            }
+            Check::Duel => {
+                let winner = self.duel_winner(leader, run, batch);
+                if winner.individual.score.fitness.is_finite() {
+                    self.champion = Some(winner);
+                }
+            }
+            Check::Final => {
+                let winner = self.duel_winner(leader, run, batch);
+                self.verdict = Some(Verdict { winner, cost, measured: false });
+                return Cost::default();
+            }
+            Check::Repeat | Check::Measure if !self.scores_expire() && !repeats(batch) => {
+                tracing::warn!("a score did not repeat, so the task is treated as noisy");
+                self.criterion = Criterion::Duels;
+                self.demand_duel();
+            }
+            Check::Repeat => {}
+            Check::Measure => {
+                self.conclude(leader, run, batch);
+                return Cost::default();
+            }
+        }
+        cost
+    }
+
+    /// Distrusts the champion's score until it has been in a duel.
+    pub(crate) fn demand_duel(&mut self) {
+        self.due = vec![Check::Duel];
+    }
+
+    fn conclude(&mut self, leader: &Individual, run: Context, batch: &Batch) {
+        let validation = self.champion.as_ref().and_then(|it| it.validation);
+        let mut winner = Champion { individual: self.finalist(leader).clone(), validation };
+        if self.scores_expire() {
+            winner.individual.score = duels::final_score(run, batch);
+            winner.validation = None;
+        }
+        let mut cost = Cost::of(batch.answers());
+        cost.add(self.verdict.as_ref().map(|verdict| verdict.cost).unwrap_or_default());
+        self.verdict = Some(Verdict { winner, cost, measured: true });
+    }
+
+    fn finalist<'a>(&'a self, leader: &'a Individual) -> &'a Individual {
+        let winner =
+            self.verdict.as_ref().map(|verdict| &verdict.winner).or(self.champion.as_ref());
+        winner.map_or(leader, |winner| &winner.individual)
+    }
+
+    fn challenge(&mut self, challenger: &Individual, validation: Option<f64>, goal: Goal) {
+        let wins = |champion: &Champion| match (validation, champion.validation) {
+            (Some(theirs), Some(mine)) => {
+                let (solved, held) = (challenger.score.solved, champion.individual.score.solved);
+                (solved, merit(theirs, goal)) > (held, merit(mine, goal))
+            }
+            _ => challenger.beats(&champion.individual),
+        };
+        if self.champion.as_ref().is_none_or(wins) {
+            self.crown(challenger, validation);
+        }
+    }
+
+    fn crown(&mut self, individual: &Individual, validation: Option<f64>) {
+        tracing::debug!(individual.score.fitness, "new best network");
+        self.champion = Some(Champion { individual: individual.clone(), validation });
+    }
+}
+
+/// The first stored fitness in the batch that its new score contradicts, and that score.
+pub(crate) fn contradiction(batch: &Batch) -> Option<(f64, f64)> {
+    // Enough for sums that a threaded library orders differently from call to call.
+    const ROUNDING: f64 = 1e-9;
+    let pairs =
+        batch.jobs().iter().map(|job| (job.individual.score.fitness, job.answers[0].score.fitness));
+    pairs.into_iter().find(|&(stored, new)| match (stored.is_finite(), new.is_finite()) {
+        (true, true) => (stored - new).abs() > ROUNDING * stored.abs().max(new.abs()),
+        (was_finite, is_finite) => was_finite != is_finite,
+    })
+}
+
+fn repeats(batch: &Batch) -> bool {
+    contradiction(batch).is_none()
+}

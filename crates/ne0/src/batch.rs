@@ -1,0 +1,200 @@
+//! The networks of one round, on their way from a proposer to the task and back.
+
+use ann_graph::{Evaluator, Network, Score};
+
+use crate::{Error, individual::Individual, records::Trial};
+
+/// A network that needs a score.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Candidate {
+    /// The network.
+    pub network: Network,
+    /// The seed to score it with.
+    pub seed: u64,
+    /// Whether its validation score is wanted instead. That holds for all of a round or for none.
+    pub validation: bool,
+}
+
+/// A score and what it took.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Answer {
+    pub(crate) score: Score,
+    /// Simulator steps.
+    pub(crate) steps: u64,
+}
+
+impl Answer {
+    pub(crate) fn new(score: Score, steps: u64) -> Self {
+        Self { score: Score { solved: score.solved && score.fitness.is_finite(), ..score }, steps }
+    }
+}
+
+/// The jobs of a round. Later rounds reuse their buffers.
+#[derive(Default)]
+pub(crate) struct Batch {
+    jobs: Vec<Job>,
+    len: usize,
+    pub(crate) validation: bool,
+}
+
+impl Batch {
+    /// Begins a round of this many jobs, which want no scores yet. `any` fills new ones.
+    pub(crate) fn open(&mut self, len: usize, any: &Network) -> &mut [Job] {
+        if self.jobs.len() < len {
+            self.jobs.resize_with(len, || Job::new(any));
+        }
+        (self.len, self.validation) = (len, false);
+        self.jobs_mut().iter_mut().for_each(Job::clear);
+        self.jobs_mut()
+    }
+
+    /// Begins a round that scores each of these individuals on its seed.
+    pub(crate) fn open_with<'a>(
+        &mut self,
+        entries: impl IntoIterator<Item = (&'a Individual, u64)>,
+    ) {
+        let entries: Vec<_> = entries.into_iter().collect();
+        self.len = 0;
+        let Some((first, _)) = entries.first() else { return };
+        for (job, (individual, seed)) in
+            self.open(entries.len(), &first.network).iter_mut().zip(entries.iter())
+        {
+            job.rescore(individual, *seed);
+        }
+    }
+
+    pub(crate) fn jobs(&self) -> &[Job] {
+        &self.jobs[..self.len]
+    }
+
+    pub(crate) fn jobs_mut(&mut self) -> &mut [Job] {
+        &mut self.jobs[..self.len]
+    }
+
+    /// Every network that needs a score, with its seed.
+    pub(crate) fn networks(&self) -> impl Iterator<Item = (&Network, u64)> {
+        self.jobs().iter().flat_map(|job| (0..job.scorings).map(|i| (job.network(i), job.seed)))
+    }
+
+    /// Takes an answer for each of the [`networks`](Self::networks), or changes nothing.
+    pub(crate) fn answer(
+        &mut self,
+        mut answers: impl ExactSizeIterator<Item = Answer>,
+    ) -> Result<(), Error> {
+        let (asked, told) = (self.networks().count(), answers.len());
+        if asked != told {
+            return Err(Error::ScoreCount { asked, told });
+        }
+        for job in self.jobs_mut() {
+            job.answers.extend(answers.by_ref().take(job.scorings));
+            if job.scorings > 1 {
+                job.individual.evaluator.update(&job.individual.network);
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn answers(&self) -> impl Iterator<Item = Answer> + Clone {
+        self.jobs().iter().flat_map(|job| &job.answers).copied()
+    }
+}
+
+/// One individual, which may need a score after each of several mutations. They are scored in
+/// turn by one evaluator, which recomputes only what lies downstream of each.
+pub(crate) struct Job {
+    /// Its network is the last to be scored. Until then, its evaluator has the first.
+    pub(crate) individual: Individual,
+    pub(crate) seed: u64,
+    /// The index of its parent in the population.
+    pub(crate) parent: usize,
+    pub(crate) trials: Vec<Trial>,
+    pub(crate) answers: Vec<Answer>,
+    scorings: usize,
+    /// The networks to score before the last, and spare buffers.
+    earlier: Vec<Network>,
+    /// Follows the mutations after the first live one, to tell which of those are live.
+    probe: Evaluator,
+}
+
+impl Job {
+    fn new(any: &Network) -> Self {
+        Self {
+            individual: Individual::unscored(any.clone()),
+            seed: 0,
+            parent: 0,
+            trials: Vec::new(),
+            answers: Vec::new(),
+            scorings: 0,
+            earlier: Vec::new(),
+            probe: Evaluator::default(),
+        }
+    }
+
+    fn clear(&mut self) {
+        self.trials.clear();
+        self.answers.clear();
+        self.scorings = 0;
+    }
+
+    /// Asks for the score of a new network.
+    pub(crate) fn found(&mut self, network: Network, seed: u64) {
+        (self.individual, self.seed, self.scorings) = (Individual::unscored(network), seed, 1);
+    }
+
+    /// Asks for another score of an individual as it is.
+    pub(crate) fn rescore(&mut self, individual: &Individual, seed: u64) {
+        self.individual.inherit(individual);
+        (self.seed, self.scorings) = (seed, 1);
+    }
+
+    /// Lets `mutation` edit the network, and asks for a score if that changed its live part. It
+    /// returns whether it did, or `None` if the mutation says that it changed nothing.
+    pub(crate) fn mutate(
+        &mut self,
+        mutation: impl FnOnce(&mut Network) -> Result<bool, Error>,
+    ) -> Result<Option<bool>, Error> {
+        let Individual { network, evaluator, .. } = &mut self.individual;
+        if let Some(last) = self.scorings.checked_sub(1) {
+            match self.earlier.get_mut(last) {
+                Some(buffer) => buffer.clone_from(network),
+                None => self.earlier.push(network.clone()),
+            }
+        }
+        if !mutation(network)? {
+            return Ok(None);
+        }
+        if self.scorings == 1 {
+            self.probe.copy_network(evaluator);
+        }
+        let live = if self.scorings == 0 { evaluator } else { &mut self.probe }.update(network);
+        self.scorings += usize::from(live);
+        Ok(Some(live))
+    }
+
+    /// Takes the sizes again after a change of structure, and drops silent parts if asked to.
+    pub(crate) fn measure(&mut self, prune: bool) {
+        let latest = if self.scorings > 1 { &self.probe } else { &self.individual.evaluator };
+        self.individual.measure(latest.size(), prune);
+    }
+
+    /// Calls `score` on each network in turn, and keeps the answers that it gives.
+    pub(crate) fn score_with(
+        &mut self,
+        score: impl Fn(&mut Evaluator, u64) -> Result<Option<Answer>, Error>,
+    ) -> Result<(), Error> {
+        let Individual { network, evaluator, .. } = &mut self.individual;
+        for index in 0..self.scorings {
+            if index > 0 {
+                evaluator.update(self.earlier[..self.scorings - 1].get(index).unwrap_or(network));
+            }
+            evaluator.reset();
+            self.answers.extend(score(evaluator, self.seed)?);
+        }
+        Ok(())
+    }
+
+    fn network(&self, index: usize) -> &Network {
+        self.earlier[..self.scorings - 1].get(index).unwrap_or(&self.individual.network)
+    }
+}

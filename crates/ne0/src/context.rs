@@ -1,0 +1,35 @@
+//! What a proposer and the archive may know about the run.
+
+use ann_graph::Spec;
+
+use crate::{
+    Config,
+    operators::Rules,
+    random::{self, Purpose, Stream},
+};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub(crate) spec: &'a Spec,
+    pub(crate) config: &'a Config,
+    pub(crate) rules: &'a Rules,
+    pub(crate) seed: u64,
+    /// The number of generations made so far, and so that of the next.
+    pub(crate) generation: u64,
+    /// Whether a score holds only for the generation that it was made in, as under noise.
+    pub(crate) scores_expire: bool,
+    /// Whether validation has chosen the winner so far.
+    pub(crate) validated: bool,
+}
+
+impl Context<'_> {
+    pub(crate) fn stream(&self, purpose: Purpose, slot: usize) -> Stream {
+        random::stream(self.seed, purpose, self.generation, slot)
+    }
+
+    /// The seed that all members of a generation are scored on.
+    pub(crate) fn task_seed(&self, generation: u64) -> u64 {
+        let generation = if self.scores_expire { generation } else { 0 };
+        random::seed_for(self.seed, Purpose::Training, generation, 0)
+    }
+}

@@ -1,0 +1,220 @@
+//! From a state to its snapshot, and back.
+
+use ann_graph::{Network, Score, Spec};
+
+use super::{Snapshot, rows::*};
+use crate::{
+    Error, Generation, State, Tallies, Tally,
+    archive::{Archive, Champion, Check, Criterion, Verdict},
+    individual::Individual,
+    learning::{Drift, Evidence, Learner, Policy},
+    records::{Cost, Entry, History, Lineage, Records},
+    tournament::{Progress, Tournament},
+};
+
+/// Conversions in both directions between two structs that have these fields in common.
+macro_rules! alike {
+    ($working:ident, $row:ident: $($field:ident),* $(; ..$rest:expr)?) => {
+        impl From<$working> for $row {
+            fn from(working: $working) -> Self {
+                Self { $($field: working.$field),* }
+            }
+        }
+
+        impl From<$row> for $working {
+            fn from(row: $row) -> Self {
+                Self { $($field: row.$field,)* $(..$rest)? }
+            }
+        }
+    };
+}
+
+alike!(Spec, ShapeRow: inputs, outputs, goal, noisy, memory, training_rows, classes;
+    ..Spec::new(0, 0, ann_graph::Goal::Minimise));
+alike!(Cost, CostRow: evaluations, non_finite, gradients, steps);
+alike!(Progress, ProgressRow: age, record, milestone);
+alike!(Tally, TallyRow: tries, evaluations, successes, gain, credit, credited_log_step;
+    ..Tally::default());
+alike!(Generation, GenerationRow: generation, evaluations, best, validation, leader, mean, nodes,
+    edges, live_nodes, live_edges, odds);
+
+impl From<&Individual> for IndividualRow {
+    fn from(individual: &Individual) -> Self {
+        let Individual { score: Score { fitness, solved }, merit, ancestor, last_operator, .. } =
+            *individual;
+        let rating = RatingRow { fitness, solved, merit, ancestor, last_operator };
+        Self { network: individual.network.clone(), rating }
+    }
+}
+
+impl From<IndividualRow> for Individual {
+    fn from(IndividualRow { network, rating }: IndividualRow) -> Self {
+        let RatingRow { fitness, solved, merit, ancestor, last_operator } = rating;
+        let score = Score { fitness, solved };
+        Self { score, merit, ancestor, last_operator, ..Self::unscored(network) }
+    }
+}
+
+impl From<State> for Snapshot {
+    fn from(state: State) -> Self {
+        (&state).into()
+    }
+}
+
+impl From<&State> for Snapshot {
+    fn from(state: &State) -> Self {
+        let State { spec, proposer, archive, records, .. } = state;
+        let champion = |it: &Champion| ((&it.individual).into(), it.validation);
+        let evidence =
+            |it: &Evidence| [it.evaluations, it.credit, it.step_credit, it.credited_log_step];
+        let entry = |&(before, Entry { operator, change, generation, live }): &_| EntryRow {
+            before,
+            operator,
+            change,
+            generation,
+            live,
+        };
+        let check = |check: &Check| match check {
+            Check::Validate => Some(CheckCode::Validate),
+            Check::Repeat => Some(CheckCode::Repeat),
+            Check::Duel => Some(CheckCode::Duel),
+            Check::Final | Check::Measure => None,
+        };
+        Self {
+            shape: Some((*spec).into()),
+            bounds: spec.bounds,
+            repeatable: spec.repeatable,
+            episodes: spec.episodes,
+            threshold: spec.threshold,
+            told_validation: spec.validation,
+            seed: state.seed,
+            generations: state.generations,
+            idle: state.idle,
+            cost: records.cost.into(),
+            population: proposer.population.iter().map(Into::into).collect(),
+            start: proposer.start.clone(),
+            progress: proposer.progress.into(),
+            foundings: proposer.foundings,
+            evidence: proposer.learner.evidence.iter().map(evidence).collect(),
+            drift: proposer.learner.drift.edges.clone(),
+            criterion: match archive.criterion {
+                Criterion::Fitness => CriterionCode::Fitness,
+                Criterion::Validation => CriterionCode::Validation,
+                Criterion::Duels => CriterionCode::Duels,
+            },
+            champion: archive.champion.as_ref().map(champion),
+            due: archive.due.iter().filter_map(check).collect(),
+            verdict: archive
+                .verdict
+                .as_ref()
+                .map(|it| (champion(&it.winner), it.cost.into(), it.measured)),
+            operators: records.tallies.operators().to_vec(),
+            lineage: LineageRows {
+                entries: records.lineage.entries.iter().map(entry).collect(),
+                survivors: records.lineage.survivors,
+            },
+            tallies: records.tallies.cells.iter().map(|&tally| tally.into()).collect(),
+            tally_costs: records.tallies.cells.iter().map(|it| [it.gradients, it.steps]).collect(),
+            history: records.history.all().iter().cloned().map(Into::into).collect(),
+        }
+    }
+}
+
+impl TryFrom<Snapshot> for State {
+    type Error = Error;
+
+    fn try_from(stored: Snapshot) -> Result<Self, Error> {
+        let spec = Spec {
+            bounds: stored.bounds,
+            repeatable: stored.repeatable,
+            episodes: stored.episodes,
+            threshold: stored.threshold,
+            validation: stored.told_validation,
+            ..stored.shape.ok_or(Error::Damaged("it has no task"))?.into()
+        };
+        let evidence = |[evaluations, credit, step_credit, credited_log_step]: [f64; 4]| Evidence {
+            evaluations,
+            credit,
+            step_credit,
+            credited_log_step,
+        };
+        let proposer = Tournament {
+            population: stored.population.into_iter().map(Into::into).collect(),
+            start: stored.start,
+            progress: stored.progress.into(),
+            foundings: stored.foundings,
+            learner: Learner {
+                evidence: stored.evidence.into_iter().map(evidence).collect(),
+                drift: Drift { edges: stored.drift },
+            },
+            policy: Policy::default(),
+        };
+
+        let champion =
+            |(row, validation): ChampionRow| Champion { individual: row.into(), validation };
+        let check = |code| match code {
+            CheckCode::Validate => Check::Validate,
+            CheckCode::Repeat => Check::Repeat,
+            CheckCode::Duel => Check::Duel,
+        };
+        let archive = Archive {
+            criterion: match stored.criterion {
+                CriterionCode::Fitness => Criterion::Fitness,
+                CriterionCode::Validation => Criterion::Validation,
+                CriterionCode::Duels => Criterion::Duels,
+            },
+            champion: stored.champion.map(champion),
+            due: stored.due.into_iter().map(check).collect(),
+            verdict: stored.verdict.map(|(winner, cost, measured)| Verdict {
+                winner: champion(winner),
+                cost: cost.into(),
+                measured,
+            }),
+        };
+
+        let entry = |EntryRow { before, operator, change, generation, live }| {
+            (before, Entry { operator, change, generation, live })
+        };
+        let mut tallies: Vec<Tally> = stored.tallies.into_iter().map(Into::into).collect();
+        for (tally, costs) in tallies.iter_mut().zip(stored.tally_costs) {
+            [tally.gradients, tally.steps] = costs;
+        }
+        let records = Records {
+            cost: stored.cost.into(),
+            lineage: Lineage {
+                entries: stored.lineage.entries.into_iter().map(entry).collect(),
+                survivors: stored.lineage.survivors,
+            },
+            tallies: Tallies::from_cells(stored.operators, tallies)?,
+            history: History(stored.history.into_iter().map(Into::into).collect()),
+        };
+
+        let Snapshot { seed, generations, idle, .. } = stored;
+        let state = Self { spec, seed, generations, idle, proposer, archive, records };
+        if is_sound(&state) {
+            Ok(state)
+        } else {
+            Err(Error::Damaged("its parts do not fit together"))
+        }
+    }
+}
+
+/// Whether every index in the state points at something, and no counter can overflow.
+fn is_sound(state: &State) -> bool {
+    let State { spec, generations, proposer, archive, records, .. } = state;
+    let winners = archive.champion.iter().chain(archive.verdict.iter().map(|it| &it.winner));
+    let living = proposer.population.iter().chain(winners.map(|it| &it.individual));
+    let fits =
+        |network: &Network| (network.inputs(), network.outputs()) == (spec.inputs, spec.outputs);
+    let operators = records.tallies.operators().len();
+    proposer.start.as_ref().is_none_or(fits)
+        && living
+            .clone()
+            .all(|it| fits(&it.network) && it.last_operator.is_none_or(|last| last < operators))
+        && records.lineage.is_sound(living.map(|individual| individual.ancestor))
+        && records.lineage.entries.iter().all(|(_, entry)| (entry.operator as usize) < operators)
+        && proposer.learner.evidence.len() == operators
+        && proposer.population.is_empty() == (*generations == 0)
+        && proposer.progress.age.max(state.idle).max(proposer.foundings) <= *generations
+        && *generations < 1 << 62
+}

@@ -1,0 +1,104 @@
+//! The layouts of a snapshot's sections. Released files depend on them: a struct may never change,
+//! and an enum may only gain variants at its end.
+
+use ann_graph::{Goal, Network};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct ShapeRow {
+    pub(super) inputs: usize,
+    pub(super) outputs: usize,
+    pub(super) goal: Goal,
+    pub(super) noisy: bool,
+    pub(super) memory: bool,
+    pub(super) training_rows: Option<usize>,
+    pub(super) classes: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct CostRow {
+    pub(super) evaluations: u64,
+    pub(super) non_finite: u64,
+    pub(super) gradients: u64,
+    pub(super) steps: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct IndividualRow {
+    pub(super) network: Network,
+    pub(super) rating: RatingRow,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct RatingRow {
+    pub(super) fitness: f64,
+    pub(super) solved: bool,
+    pub(super) merit: f64,
+    pub(super) ancestor: Option<u32>,
+    pub(super) last_operator: Option<usize>,
+}
+
+/// With its validation score.
+pub(super) type ChampionRow = (IndividualRow, Option<f64>);
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct ProgressRow {
+    pub(super) age: u64,
+    pub(super) record: f64,
+    pub(super) milestone: (f64, u64),
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) enum CriterionCode {
+    #[default]
+    Fitness,
+    Validation,
+    Duels,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) enum CheckCode {
+    Validate,
+    Repeat,
+    Duel,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct LineageRows {
+    pub(super) entries: Vec<EntryRow>,
+    pub(super) survivors: usize,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct EntryRow {
+    pub(super) before: Option<u32>,
+    pub(super) operator: u32,
+    pub(super) change: f64,
+    pub(super) generation: u64,
+    pub(super) live: bool,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct TallyRow {
+    pub(super) tries: u64,
+    pub(super) evaluations: u64,
+    pub(super) successes: u64,
+    pub(super) gain: f64,
+    pub(super) credit: f64,
+    pub(super) credited_log_step: f64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct GenerationRow {
+    pub(super) generation: u64,
+    pub(super) evaluations: u64,
+    pub(super) best: f64,
+    pub(super) validation: Option<f64>,
+    pub(super) leader: f64,
+    pub(super) mean: f64,
+    pub(super) nodes: f64,
+    pub(super) edges: f64,
+    pub(super) live_nodes: f64,
+    pub(super) live_edges: f64,
+    pub(super) odds: Vec<f32>,
+}

@@ -1,0 +1,13 @@
+//! What a run has found, as figures, tables and a report.
+
+mod experience;
+mod findings;
+mod logs;
+mod page;
+mod record;
+
+pub use experience::{learn_prior, transition_matrix};
+pub use findings::{Baselines, Findings};
+pub use logs::{Cells, Log};
+pub use page::{report, write_report};
+pub use record::{Record, Summary};
