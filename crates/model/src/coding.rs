@@ -2,27 +2,56 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Input, Output, Quantity, input::Feature};
+use crate::{
+    Decimal, Error, Input, Kind, Notation, Output, Quantity, input::Feature, notation::is_default,
+};
 
 /// How a row becomes the network's inputs, and what its outputs mean.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(from = "Stored")]
 pub struct Coding {
     /// The values of a row, in order.
     pub inputs: Vec<Input>,
     /// The meaning of the outputs.
     pub output: Output,
-    /// What the user's tables write for a missing value, beyond the usual spellings.
-    pub missing: Vec<String>,
-    /// Whether the training table had decimal commas, so that `5.500` may be a whole number.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub decimal_comma: bool,
+    /// How the training table was written.
+    #[serde(skip_serializing_if = "is_default")]
+    pub notation: Notation,
+}
+
+/// A coding of any format, in a model's file or in a checkpoint.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Stored {
+    inputs: Vec<Input>,
+    output: Output,
+    #[serde(default)]
+    notation: Notation,
+    /// Format 1 had this and `decimal_comma` in place of a notation.
+    #[serde(default)]
+    missing: Vec<String>,
+    #[serde(default)]
+    decimal_comma: bool,
+}
+
+impl From<Stored> for Coding {
+    fn from(Stored { inputs, output, mut notation, missing, decimal_comma }: Stored) -> Self {
+        notation.missing.extend(missing);
+        if decimal_comma {
+            let numbers = inputs.iter().filter(|input| matches!(input.kind, Kind::Number(_)));
+            let targets = if let Output::Numbers(targets) = &output { &targets[..] } else { &[] };
+            for name in numbers.map(|it| &it.name).chain(targets.iter().map(|it| &it.name)) {
+                notation.styles.entry(name.clone()).or_default().decimal = Some(Decimal::Comma);
+            }
+        }
+        Self { inputs, output, notation }
+    }
 }
 
 impl Coding {
-    /// A coding that knows no spellings of its own for missing values.
+    /// A coding that came from no file.
     pub fn new(inputs: Vec<Input>, output: Output) -> Self {
-        Self { inputs, output, missing: Vec::new(), decimal_comma: false }
+        Self { inputs, output, notation: Notation::default() }
     }
 
     /// A coding that changes nothing, with inputs `x0`, `x1`, … and outputs `y0`, `y1`, ….

@@ -23,8 +23,8 @@ pub enum Error {
     /// The file is empty, cut off or something else.
     #[error("not an ne0 model, or a damaged one: {0}")]
     Damaged(serde_json::Error),
-    /// The file has another format than [`FORMAT`].
-    #[error("the model has format {0} and this ne0 reads format {FORMAT}; use a newer ne0")]
+    /// The file has a later format than [`FORMAT`].
+    #[error("the model has format {0} and this ne0 reads formats up to {FORMAT}; use a newer ne0")]
     Format(u64),
     /// Two things that must be equally many are not.
     #[error("expected {expected} {what}, found {found}")]

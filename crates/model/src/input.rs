@@ -23,6 +23,8 @@ pub enum Kind {
     Number(Scaling),
     /// A date, as days since 1970-01-01 with the time of day as a fraction.
     Date(Scaling),
+    /// A time of day as seconds since midnight, or a duration in seconds.
+    Time(Scaling),
     /// An index into this list, each entry of which has an input of the network to itself.
     /// Any other value stands for a category that training did not see.
     Categories(Vec<Category>),
@@ -67,7 +69,9 @@ impl Input {
 
     pub(crate) fn features(&self) -> impl Iterator<Item = Feature<'_>> {
         let (scaling, categories) = match &self.kind {
-            Kind::Number(scaling) | Kind::Date(scaling) => (Some(*scaling), &[][..]),
+            Kind::Number(scaling) | Kind::Date(scaling) | Kind::Time(scaling) => {
+                (Some(*scaling), &[][..])
+            }
             Kind::Categories(categories) => (None, &categories[..]),
         };
         let count = categories.len();

@@ -27,6 +27,7 @@ mod error;
 mod export;
 mod input;
 mod model;
+mod notation;
 mod output;
 mod predictor;
 
@@ -35,5 +36,6 @@ pub use error::Error;
 pub use export::Format;
 pub use input::{Category, Input, Kind, Scaling};
 pub use model::{FORMAT, MAX_FILE_BYTES, Mode, Model};
+pub use notation::{DateOrder, Decimal, Layout, Matching, Notation, Style, TimeOrder};
 pub use output::{Classes, Output, Quantity};
 pub use predictor::{Prediction, Predictor};

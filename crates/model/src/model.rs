@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Coding, Error};
 
-/// The version of the file format that is written.
-pub const FORMAT: u64 = 1;
+/// The version of the file format that is written. All earlier ones are read.
+pub const FORMAT: u64 = 2;
 
 /// The longest file that is read: room for about 300,000 edges.
 pub const MAX_FILE_BYTES: usize = 32 << 20;
@@ -79,7 +79,7 @@ impl Model {
         }
         let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
         let Version { ne0_model } = serde_json::from_slice(json).map_err(Error::Damaged)?;
-        if ne0_model != FORMAT {
+        if !(1..=FORMAT).contains(&ne0_model) {
             return Err(Error::Format(ne0_model));
         }
         let stored: Stored = serde_json::from_slice(json).map_err(Error::Damaged)?;

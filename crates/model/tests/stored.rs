@@ -1,11 +1,12 @@
 //! The model's file: the fixture of each format, and what else may be given in its place.
 
 use ann_graph::{Activation, Network};
-use model::{Coding, Error, Format, Input, MAX_FILE_BYTES, Mode, Model};
+use model::{Coding, Decimal, Error, Format, Input, MAX_FILE_BYTES, Mode, Model};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
 const FORMAT_1: &str = include_str!("fixtures/format-1.json");
+const FORMAT_2: &str = include_str!("fixtures/format-2.json");
 
 #[test]
 fn format_1_predicts_what_was_worked_out_by_hand() {
@@ -27,6 +28,24 @@ fn format_1_predicts_what_was_worked_out_by_hand() {
     assert!(matches!(predictor.predict(&[1.0]), Err(Error::Count { expected: 3, found: 1, .. })));
     let names = ["mass", "mass is missing", "laid", "colour = blue", "colour = red"];
     assert_eq!(model.coding().feature_names(), names);
+}
+
+#[test]
+fn format_1_migrates_and_format_2_adds_only_the_notation() {
+    let read = |json: &str| Model::from_json(json.as_bytes()).unwrap();
+    let old = read(&FORMAT_1.replace(r#""missing""#, r#""decimal_comma": true, "missing""#));
+    let new = read(FORMAT_2);
+    for model in [&old, &new] {
+        let notation = &model.coding().notation;
+        assert_eq!(notation.missing, ["-999"]);
+        assert_eq!(notation.styles["mass"].decimal, Some(Decimal::Comma));
+        assert_eq!(read(&model.to_json()), *model);
+    }
+    assert_eq!((old.network(), &old.coding().inputs), (new.network(), &new.coding().inputs));
+
+    let value = |json: &str| serde_json::from_str::<serde_json::Value>(json).unwrap();
+    assert_eq!(value(&new.to_json()), value(FORMAT_2));
+    assert_eq!(read(&FORMAT_2.replace(r#""unit""#, r#""later": 1, "unit""#)), new);
 }
 
 #[test]
@@ -53,7 +72,7 @@ fn a_file_that_is_no_model_is_named_with_the_cause() {
         (FORMAT_1[..500].to_owned(), "damaged"),
         (r#"{"name": "something else"}"#.to_owned(), "not an ne0 model"),
         ("[".repeat(100_000), "not an ne0 model"),
-        (r#"{"ne0_model": 2, "new": true}"#.to_owned(), "use a newer ne0"),
+        (r#"{"ne0_model": 3, "new": true}"#.to_owned(), "use a newer ne0"),
         (FORMAT_1.replace(r#""scale": 2.0"#, r#""scale": 0"#), r#"coding of "mass""#),
         (FORMAT_1.replace("true\n", "false\n"), "expected 4 inputs"),
         (" ".repeat(MAX_FILE_BYTES + 1), "32 MiB"),
@@ -70,7 +89,7 @@ fn a_damaged_file_is_refused_or_still_runs() {
     let mut rng = Pcg64::seed_from_u64(1);
     let (mut refused, mut opened) = (0, 0);
     for _ in 0..5_000 {
-        let mut bytes = FORMAT_1.as_bytes().to_vec();
+        let mut bytes = FORMAT_2.as_bytes().to_vec();
         let at = rng.random_range(0..bytes.len());
         let pieces = ["", "9", "-", "e38", "e308", "99999999999", "\"", "]", "null", "\u{0}"];
         let piece = pieces[rng.random_range(0..pieces.len())];

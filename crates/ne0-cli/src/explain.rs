@@ -1,6 +1,8 @@
 //! How a table was understood, in the command line's words.
 
+use anyhow::anyhow;
 use runner::Reading;
+use tabular::{Note, Remedy};
 
 /// What each column was taken for, and the sizes of the split.
 pub(crate) fn columns(reading: &Reading) -> String {
@@ -21,5 +23,49 @@ pub(crate) fn columns(reading: &Reading) -> String {
 
 /// What was assumed or passed over.
 pub(crate) fn notes(reading: &Reading) -> Vec<String> {
-    reading.notes.clone()
+    reading.notes.iter().map(note).collect()
+}
+
+/// A note, and the flags that would change what it says.
+pub(crate) fn note(note: &Note) -> String {
+    let flags: Vec<String> = note.remedies.iter().map(flag).collect();
+    if flags.is_empty() { note.text.clone() } else { format!("{note} {}.", flags.join("; ")) }
+}
+
+/// Adds the flags that may help to an error of `fit`, if it is about the table.
+pub(crate) fn fit_error(error: anyhow::Error) -> anyhow::Error {
+    match error.downcast_ref() {
+        Some(runner::Error::Table(cause)) => with_flags(&error, &cause.problem.remedies()),
+        _ => error,
+    }
+}
+
+/// Adds the flags that may help to an error of `predict`, which has none for the roles of columns.
+pub(crate) fn predict_error(error: &tabular::Error) -> anyhow::Error {
+    let mut remedies = error.problem.remedies();
+    remedies.retain(|remedy| !matches!(remedy, Remedy::Ignore(_)));
+    with_flags(error, &remedies)
+}
+
+fn with_flags(error: &impl std::fmt::Display, remedies: &[Remedy]) -> anyhow::Error {
+    let flags: String = remedies.iter().map(|remedy| format!("; {}", flag(remedy))).collect();
+    anyhow!("{error:#}{flags}")
+}
+
+fn flag(remedy: &Remedy) -> String {
+    match remedy {
+        Remedy::Header => "--header takes the first row for names".into(),
+        Remedy::NoHeader => "--no-header takes the first row for data".into(),
+        Remedy::Decimal => "--decimal point or --decimal comma says which".into(),
+        Remedy::Dates => "--dates day-first or --dates month-first says which".into(),
+        Remedy::Encoding => "--encoding names another encoding".into(),
+        Remedy::Sheet => "--sheet chooses another sheet".into(),
+        Remedy::Missing(text) => format!("--missing {text:?} takes it for a missing value"),
+        Remedy::NotMissing(text) => format!("--not-missing {text:?} takes it for a class"),
+        Remedy::ExactLabels => "--exact-labels keeps them apart".into(),
+        Remedy::Ignore(column) => format!("--ignore {column:?} leaves it out, if it is an input"),
+        Remedy::Numbers(column) => format!("--number {column:?} takes it as numbers"),
+        Remedy::Categories(column) => format!("--category {column:?} takes it as categories"),
+        Remedy::Include => "--number or --category puts a column in".into(),
+    }
 }

@@ -7,7 +7,7 @@ use clap::Args;
 use runner::{Source, TableSource};
 use tabular::{Roles, Shares};
 
-use crate::{options::Options, spelling::SpellingFlags, start::start};
+use crate::{explain, options::Options, spelling::SpellingFlags, start::start};
 
 const COLUMNS: &str =
     "Columns (by name or by number; all but --target and --group may be repeated)";
@@ -36,6 +36,9 @@ pub(crate) struct Fit {
     /// Keep labels apart that differ only in letter case or spacing
     #[arg(long, help_heading = COLUMNS)]
     exact_labels: bool,
+    /// Take a text such as NA or null for a label, and not for a missing value
+    #[arg(long, value_name = "TEXT", help_heading = COLUMNS)]
+    not_missing: Vec<String>,
     /// Test on this file, and on no rows of the first
     #[arg(long, value_name = "FILE", help_heading = "Split")]
     test: Option<PathBuf>,
@@ -62,12 +65,19 @@ Examples:
 impl Fit {
     pub(crate) fn execute(self) -> Result<()> {
         let Self {
-            target, ignore, number: numbers, category: categories, group, exact_labels, ..
+            target,
+            ignore,
+            number: numbers,
+            category: categories,
+            group,
+            exact_labels,
+            not_missing,
+            ..
         } = self;
-        let roles = Roles { target, ignore, numbers, categories, group, exact_labels };
+        let roles = Roles { target, ignore, numbers, categories, group, exact_labels, not_missing };
         let mut table = TableSource::new(&self.file, self.test.as_deref(), roles)?;
         table.spelling = self.spelling.into();
         table.shares = Shares { validation: self.validation_share, test: self.test_share };
-        start(&Source::Table(Box::new(table)), &self.options)
+        start(&Source::Table(Box::new(table)), &self.options).map_err(explain::fit_error)
     }
 }

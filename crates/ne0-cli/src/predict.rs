@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::Args;
 use tabular::Problem;
 
-use crate::{saved, spelling::SpellingFlags};
+use crate::{console, explain, saved, spelling::SpellingFlags};
 
 /// Print a model's prediction for each row of a table, as CSV
 #[derive(Args)]
@@ -37,9 +37,9 @@ impl Predict {
             Problem::Write(cause) => {
                 anyhow::Error::from(cause).context("cannot write the predictions")
             }
-            _ => error.into(),
+            _ => explain::predict_error(&error),
         })?;
-        notes.iter().for_each(|note| eprintln!("note: {note}"));
+        notes.iter().for_each(|note| console::aside(format!("note: {}", explain::note(note))));
         Ok(())
     }
 }

@@ -24,7 +24,7 @@ pub(crate) struct SpellingFlags {
     /// The text's encoding, such as windows-1252
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
-    /// The sheet of a workbook [default: the first]
+    /// The sheet of a workbook [default: the first that has the columns]
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
 }

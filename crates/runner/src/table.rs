@@ -2,9 +2,9 @@
 
 use std::path::{self, Path, PathBuf};
 
-use model::Output;
+use model::{Coding, Output};
 use serde::{Deserialize, Serialize};
-use tabular::{Prepared, Roles, Shares, Spelling, Table, Verdict};
+use tabular::{Note, Prepared, Roles, Shares, Spelling, Table, Verdict};
 use tasks::{Dataset, Loss};
 
 use crate::{Error, TaskSettings};
@@ -46,12 +46,12 @@ impl TableSource {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Reading {
-    /// What each column was taken for.
+    /// What each column was taken for. Empty when a stored run reads its table again.
     pub verdicts: Vec<Verdict>,
     /// The numbers of training, validation and test rows.
     pub rows: [usize; 3],
     /// What was assumed or passed over.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 #[derive(Debug)]
@@ -63,15 +63,20 @@ pub(crate) struct TableTask {
 }
 
 impl TableTask {
+    /// With the coding of a run that has begun, nothing is inferred or learned again.
     pub(crate) fn load(
         source: &TableSource,
         settings: &TaskSettings,
         seed: u64,
-        _stored: Option<&model::Coding>,
+        stored: Option<&Coding>,
     ) -> Result<Self, Error> {
-        let mut table = Table::read(&source.file, &source.spelling, &source.roles)?;
+        let TableSource { file, spelling, roles, .. } = source;
+        let mut table = match stored {
+            Some(coding) => Table::read_as(file, spelling, roles, coding)?,
+            None => Table::read(file, spelling, roles)?,
+        };
         if let Some(test) = &source.test {
-            table = table.with_test_file(test, &source.spelling)?;
+            table = table.with_test_file(test, spelling)?;
         }
         let mut prepared = Prepared::new(&table, source.shares, seed)?;
         let splits = &prepared.splits;

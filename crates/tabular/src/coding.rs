@@ -3,10 +3,9 @@
 use model::{Category, Classes, Coding, Input, Kind, Output, Quantity, Scaling};
 
 use crate::{
-    Column, Table,
-    cell::Scalar,
-    limits,
-    table::{Content, LARGEST},
+    Column, Table, limits,
+    read::{Content, cell::Scalar},
+    table::LARGEST,
 };
 
 pub(crate) fn learn(table: &Table, rows: &[usize]) -> Coding {
@@ -19,8 +18,7 @@ pub(crate) fn learn(table: &Table, rows: &[usize]) -> Coding {
         }
     };
     let inputs = table.inputs.iter().map(|column| input(column, rows)).collect();
-    let (missing, decimal_comma) = (table.origin.missing.clone(), table.origin.decimal_comma);
-    Coding { inputs, output, missing, decimal_comma }
+    Coding { inputs, output, notation: table.origin.notation.clone() }
 }
 
 fn present(column: &Column, rows: &[usize]) -> Vec<f64> {
@@ -35,6 +33,7 @@ fn input(column: &Column, rows: &[usize]) -> Input {
     let kind = match &column.content {
         Content::Scalars(Scalar::Number) => Kind::Number(scaling(values)),
         Content::Scalars(Scalar::Date) => Kind::Date(scaling(values)),
+        Content::Scalars(Scalar::Time) => Kind::Time(scaling(values)),
         Content::Labels(labels) => Kind::Categories(categories(labels, &values, enough)),
     };
     Input { name: column.name.clone(), kind, flag_missing }

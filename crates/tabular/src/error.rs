@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::{cell::SHORT_YEARS_SPAN, limits::Limit};
+use crate::{Remedy, limits::Limit};
 
 /// A problem and where it is.
 #[derive(Debug)]
@@ -18,7 +18,7 @@ pub struct Error {
     pub problem: Box<Problem>,
 }
 
-/// What is wrong. Where an option is the remedy, it is named as the command line spells it.
+/// What is wrong. [`Problem::remedies`] gives the options that may put it right.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's message documents it")]
@@ -27,11 +27,9 @@ pub enum Problem {
     Read(#[from] std::io::Error),
     #[error("cannot write the predictions: {0}")]
     Write(std::io::Error),
-    #[error("this is neither text nor an xlsx workbook; save it as CSV in UTF-8")]
-    NotATable,
-    #[error(
-        "this is not UTF-8 like the lines before it; save the file as UTF-8 or give --encoding"
-    )]
+    #[error("this is {0}, and only text and xlsx are read; unpack it, or save it as CSV or xlsx")]
+    Unsupported(&'static str),
+    #[error("this is not UTF-8 like the lines before it; save the file as UTF-8")]
     NotUtf8,
     #[error("{0:?} is not the name of an encoding; try utf-8 or windows-1252")]
     UnknownEncoding(String),
@@ -52,41 +50,24 @@ pub enum Problem {
     StrayQuote,
     #[error("line {first} has {expected} cells, but this row has {found}")]
     Ragged { found: usize, expected: usize, first: u64 },
+    #[error("there is no column {name:?}; the columns are {}", list(.columns))]
+    NoSuchColumn { name: String, columns: Vec<String>, remedy: Option<Remedy> },
     #[error(
-        "there is no column {name:?}; the columns are {}{}",
-        list(.columns),
-        if *.more_sheets { "; --sheet chooses another sheet" } else { "" }
+        "the columns cannot be found by name, and there are {found} of them; the file needs the \
+         training file's columns, or only the {expected} that are used, in their order"
     )]
-    NoSuchColumn { name: String, columns: Vec<String>, more_sheets: bool },
+    Width { found: usize, expected: usize },
     #[error("more than one column is called {0:?}; rename one of them")]
     SameName(String),
     #[error("column {0:?} is given two roles")]
     TwoRoles(String),
+    #[error("{:?} in column {column:?} {fault}", short(.cell))]
+    Cell { column: String, cell: String, fault: Fault },
     #[error(
-        "{:?} in column {column:?} is not a {kind} like the others; correct it, give it to \
-         --missing if it means that there is no value, or --ignore the column if it is an input",
-        short(.cell)
+        "column {0:?} has a formula without a stored value; open the workbook in a spreadsheet \
+         program and save it"
     )]
-    Unreadable { column: String, cell: String, kind: &'static str },
-    #[error(
-        "column {column:?} has a unit in its cells, as in {:?}; move the unit to the header, or \
-         give the column to --category or --ignore",
-        short(.cell)
-    )]
-    Units { column: String, cell: String },
-    #[error(
-        "column {column:?} seems to hold numbers, but has cells such as {:?}; write them as plain \
-         numbers, give the column to --category, or --ignore it if it is an input",
-        short(.cell)
-    )]
-    NearlyNumbers { column: String, cell: String },
-    #[error(
-        "the two-digit years of column {column:?} do not show their century, and {cell:?} would \
-         be over {SHORT_YEARS_SPAN} years from another date; write the years with four digits"
-    )]
-    Century { column: String, cell: String },
-    #[error("{cell:?} in column {column:?} can be read in two ways; give {options}")]
-    Ambiguous { column: String, cell: String, options: &'static str },
+    Uncalculated(String),
     #[error("the class {:?} does not occur in the training file", short(.0))]
     UnknownClass(String),
     #[error("the target {0:?} has the same value in every row, so there is nothing to learn")]
@@ -95,7 +76,7 @@ pub enum Problem {
     BadTarget(String, &'static str),
     #[error("too few rows: {0}, not counting copies and rows without a value for the target")]
     TooFewRows(usize),
-    #[error("no column is left to predict from; --number or --category puts one in")]
+    #[error("no column is left to predict from")]
     NoInputs,
     #[error("column {0:?} differs from the target in length, or has a code without a label")]
     BadColumn(String),
@@ -105,7 +86,62 @@ pub enum Problem {
     Model(#[from] model::Error),
 }
 
+/// What is wrong with one cell.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message documents it")]
+pub enum Fault {
+    #[error("is not a {0} like the others")]
+    Not(&'static str),
+    #[error("is not a plain number, though the column seems to hold numbers")]
+    NearlyNumber,
+    #[error("has a unit; move the unit to the header")]
+    Measurement,
+    #[error("can be read in two ways: {point} with a decimal point, {comma} with a decimal comma")]
+    DecimalMark { point: f64, comma: f64 },
+    #[error("can be read in two ways: with the day first, or with the month first")]
+    DateOrder,
+    #[error("may be in {} or in {}; write the years with four digits", .0[0], .0[1])]
+    Century([i32; 2]),
+    #[error(
+        "has {}, but the training rows have {}; write the column in one way",
+        sign(.found, .expected),
+        sign(.expected, .found)
+    )]
+    Unit { expected: String, found: String },
+}
+
+fn sign(unit: &str, other: &str) -> String {
+    if unit.is_empty() { format!("no {other} sign") } else { format!("a {unit} sign") }
+}
+
 impl Problem {
+    /// The options that may put it right.
+    pub fn remedies(&self) -> Vec<Remedy> {
+        match self {
+            Self::NotUtf8 => vec![Remedy::Encoding],
+            Self::NoSuchColumn { remedy, .. } => Vec::from_iter(remedy.clone()),
+            Self::NoInputs => vec![Remedy::Include],
+            Self::Cell { column, cell, fault } => {
+                let ignore = Remedy::Ignore(column.clone());
+                match fault {
+                    Fault::Not(_) => vec![Remedy::Missing(short(cell)), ignore],
+                    Fault::NearlyNumber | Fault::Measurement => {
+                        vec![Remedy::Categories(column.clone()), ignore]
+                    }
+                    Fault::DecimalMark { .. } => vec![Remedy::Decimal],
+                    Fault::DateOrder => vec![Remedy::Dates],
+                    Fault::Century(_) | Fault::Unit { .. } => Vec::new(),
+                }
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    pub(crate) fn cell(column: &str, cell: &str, fault: Fault) -> Self {
+        Self::Cell { column: column.into(), cell: cell.into(), fault }
+    }
+
     pub(crate) fn at(self, line: u64) -> Error {
         Error { line: Some(line), ..self.into() }
     }

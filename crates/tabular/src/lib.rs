@@ -1,7 +1,8 @@
 //! From a user's table to a data set and its coding, and from a model to predictions.
 //!
 //! 1. [`Table::read`] reads a CSV or xlsx file and decides what each column is. [`Table::new`]
-//!    takes columns that are already in memory.
+//!    takes columns that are already in memory, and [`Table::read_as`] reads a file by the coding
+//!    that it got before.
 //! 2. [`Prepared::new`] splits the rows and learns a [`model::Coding`] from the training rows.
 //! 3. [`Prepared::assess`] scores a model on the test rows, and [`Prepared::linear`] and
 //!    [`Prepared::constant`] give the baselines to set beside it.
@@ -22,23 +23,25 @@
 //! ```
 
 mod baseline;
-mod cell;
 mod coding;
-mod decoder;
 mod error;
-mod file;
 mod infer;
 pub mod limits;
 mod minimise;
+mod note;
 mod options;
 mod predict;
 mod prepared;
+mod read;
+mod reread;
 mod split;
 mod table;
 
-pub use error::{Error, Problem};
+pub use error::{Error, Fault, Problem};
 pub use infer::{Role, Verdict};
-pub use options::{DateOrder, Decimal, Roles, Spelling};
+pub use model::{DateOrder, Decimal};
+pub use note::{Note, Remedy};
+pub use options::{Roles, Spelling};
 pub use predict::predict;
 pub use prepared::{Assessment, Prepared};
 pub use split::Shares;

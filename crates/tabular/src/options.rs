@@ -1,5 +1,6 @@
 //! What a user can say where a file does not speak for itself.
 
+use model::{DateOrder, Decimal};
 use serde::{Deserialize, Serialize};
 
 /// How a file is written. What is left open is worked out from the file.
@@ -16,28 +17,8 @@ pub struct Spelling {
     pub missing: Vec<String>,
     /// The text encoding, by a name such as `windows-1252`.
     pub encoding: Option<String>,
-    /// The sheet of a workbook, if not the first.
+    /// The sheet of a workbook, if not the first that has the columns.
     pub sheet: Option<String>,
-}
-
-/// A decimal mark. The other mark may group thousands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Decimal {
-    /// `1,234.5`
-    Point,
-    /// `1.234,5`
-    Comma,
-}
-
-/// The order of a date that does not start with its year.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum DateOrder {
-    /// `31/01/2024`
-    DayFirst,
-    /// `01/31/2024`
-    MonthFirst,
 }
 
 /// What the columns are for, each by its name or its number from 1. Only the target must be given.
@@ -56,4 +37,6 @@ pub struct Roles {
     pub group: Option<String>,
     /// Whether labels that differ only in letter case, spacing and the like are kept apart.
     pub exact_labels: bool,
+    /// Texts such as `NA` that are labels, though they usually stand for a missing value.
+    pub not_missing: Vec<String>,
 }

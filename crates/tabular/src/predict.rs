@@ -2,10 +2,15 @@
 
 use std::{io::Write, path::Path};
 
-use model::{Input, Kind, Model, Output, Prediction};
+use model::{Input, Kind, Model, Notation, Output, Prediction, Scaling};
 
 use crate::{
-    Error, Problem, Spelling, cell::Scalar, decoder::Decoder, file::Cells, table::Content,
+    Error, Note, Problem, Spelling,
+    read::{
+        Field, Rows,
+        cell::Scalar,
+        file::{Cells, Expected},
+    },
 };
 
 /// Writes CSV with one row for each row of the file, and returns notes for the user.
@@ -18,56 +23,70 @@ pub fn predict(
     spelling: &Spelling,
     keep: &[String],
     out: impl Write,
-) -> Result<Vec<String>, Error> {
-    let mut spelling = spelling.clone();
-    spelling.missing.extend_from_slice(&model.coding().missing);
-    let inputs = model.coding().inputs.iter();
-    let columns: Vec<_> = inputs.map(|input| (&input.name[..], content(input))).collect();
-    let decoder = Decoder::open(path, &spelling, &columns, model.coding().decimal_comma);
-    decoder.and_then(|rows| stream(model, rows, keep, out)).map_err(|error| error.in_file(path))
+) -> Result<Vec<Note>, Error> {
+    let coding = model.coding();
+    let mut notation = coding.notation.clone();
+    notation.missing.extend_from_slice(&spelling.missing);
+    let fields = coding.inputs.iter().map(|input| field(input, &notation)).collect();
+    let target = match &coding.output {
+        Output::Classes(classes) => &classes.name[..],
+        output => output.names().first().copied().unwrap_or_default(),
+    };
+    let expected = Expected { notation: Some(&notation), ..Expected::default() };
+    let rows = Rows::open(path, spelling, expected, fields, target);
+    rows.and_then(|rows| stream(model, rows, keep, out)).map_err(|error| error.in_file(path))
+}
+
+/// Where the model has no style for an input, its scaling still shows the century and a 0/1 flag.
+fn field(input: &Input, notation: &Notation) -> Field {
+    let mut field = Field::known(&input.name, input.into(), notation);
+    match input.kind {
+        Kind::Date(Scaling { range: Some([low, high]), .. }) => {
+            let middle = 1970.0 + (low + high) / 2.0 / 365.25;
+            field.style.years.get_or_insert([middle as i16; 2]);
+        }
+        Kind::Number(Scaling { shift: 0.0..=1.0, scale: 0.5, .. }) => {
+            field.style.range.get_or_insert([0.0, 1.0]);
+        }
+        _ => {}
+    }
+    field
 }
 
 fn stream(
     model: &Model,
-    mut decoder: Decoder,
+    mut rows: Rows,
     keep: &[String],
     out: impl Write,
-) -> Result<Vec<String>, Error> {
+) -> Result<Vec<Note>, Error> {
     let (inputs, output) = (&model.coding().inputs, &model.coding().output);
-    let keep =
-        keep.iter().map(|name| decoder.reader.choose(name)).collect::<Result<Vec<_>, _>>()?;
+    let keep = keep.iter().map(|name| rows.reader.choose(name)).collect::<Result<Vec<_>, _>>()?;
 
     let mut writer = csv::Writer::from_writer(out);
-    let kept_names = keep.iter().map(|&place| inert(&decoder.reader.names[place]));
+    let kept_names = keep.iter().map(|&place| inert(&rows.reader.layout.columns[place]));
     writer.write_record(kept_names.chain(headings(output))).map_err(unwritten)?;
 
-    let mut predictor = model.predictor();
+    let (mut predictor, mut empty_rows) = (model.predictor(), 0);
     let mut write = |cells: &Cells, row: &[f64]| -> Result<(), Problem> {
+        empty_rows += u64::from(row.iter().all(|value| value.is_nan()));
         let kept = keep.iter().map(|&place| inert(cells.get(place)));
         writer.write_record(kept.chain(texts(output, predictor.predict(row)?))).map_err(unwritten)
     };
     let (mut row, nothing) = (Vec::new(), vec![f64::NAN; inputs.len()]);
-    let mut empty_rows = 0;
-    while let Some(record) = decoder.next(&mut row)? {
+    while let Some(record) = rows.next(&mut row)? {
         // An empty row keeps its place, so that the output can be pasted beside the input.
         (0..record.empty_rows_before).try_for_each(|_| write(&Cells::default(), &nothing))?;
-        empty_rows += record.empty_rows_before;
         write(&record.cells, &row)?;
     }
     writer.flush().map_err(Problem::Write)?;
-    let mut notes = decoder.into_notes();
+    let mut notes = rows.into_notes();
     if empty_rows > 0 {
-        notes.push(format!("Empty rows, predicted with every value missing: {empty_rows}."));
+        notes.push(
+            format!("Rows with no input at all, predicted with every value missing: {empty_rows}.")
+                .into(),
+        );
     }
     Ok(notes)
-}
-
-fn content(input: &Input) -> Content {
-    match &input.kind {
-        Kind::Number(_) => Content::Scalars(Scalar::Number),
-        Kind::Date(_) => Content::Scalars(Scalar::Date),
-        Kind::Categories(list) => Content::Labels(list.iter().map(|it| it.label.clone()).collect()),
-    }
 }
 
 fn headings(output: &Output) -> Vec<String> {

@@ -1,10 +1,12 @@
 //! A table made ready for a search, and the test of what the search finds.
 
-use model::{Coding, Model, Output};
+use model::{Coding, Input, Kind, Model, Output};
 use ndarray::Array2;
 use tasks::{Examples, Splits, Targets};
 
-use crate::{Error, Problem, Shares, Table, coding, limits, split::split};
+use crate::{
+    Column, Error, Note, Problem, Shares, Table, coding, limits, read::UNKNOWN, split::split,
+};
 
 /// A table split into three parts and coded.
 #[derive(Clone, Debug)]
@@ -14,7 +16,7 @@ pub struct Prepared {
     /// The coded rows, for [`tasks::Dataset`].
     pub splits: Splits,
     /// What the user should know about the split.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     /// The test rows before coding, one after another, so that a test runs the whole model.
     test_inputs: Vec<f64>,
     test_targets: Vec<f64>,
@@ -32,24 +34,28 @@ pub struct Assessment {
 
 impl Prepared {
     /// Splits the rows, with each class or range of the target in proportion, and codes them.
+    /// A table from [`Table::read_as`] keeps its coding.
     pub fn new(table: &Table, shares: Shares, seed: u64) -> Result<Self, Error> {
         let prepare = || -> Result<Self, Problem> {
             let split = split(table, shares, seed)?;
-            let coding = coding::learn(table, &split.training);
+            let stored = table.origin.coding.clone();
+            let coding = stored.unwrap_or_else(|| coding::learn(table, &split.training));
             if coding.width() == 0 {
                 return Err(Problem::NoInputs);
             }
             limits::INPUTS.check(coding.width())?;
             limits::VALUES.check(table.rows() * (coding.width() + coding.output.names().len()))?;
+            let rows = ModelRows::new(table, &coding);
+            let examples = |part: &[usize]| examples(&rows, &coding, part);
             Ok(Self {
                 splits: Splits {
-                    training: examples(table, &coding, &split.training)?,
-                    validation: examples(table, &coding, &split.validation)?,
-                    test: examples(table, &coding, &split.test)?,
+                    training: examples(&split.training)?,
+                    validation: examples(&split.validation)?,
+                    test: examples(&split.test)?,
                 },
                 coding,
-                notes: split.notes,
-                test_inputs: split.test.iter().flat_map(|&row| table.row(row)).collect(),
+                notes: split.notes.into_iter().map(Note::from).collect(),
+                test_inputs: split.test.iter().flat_map(|&row| rows.get(row)).collect(),
                 test_targets: split.test.iter().map(|&row| table.target.values[row]).collect(),
             })
         };
@@ -76,17 +82,50 @@ impl Prepared {
     }
 }
 
-fn examples(table: &Table, coding: &Coding, rows: &[usize]) -> Result<Examples, Problem> {
+/// A table's rows as a model takes them. The coding leaves out rare labels, so its categories have
+/// other indices than the table's.
+struct ModelRows<'a> {
+    table: &'a Table,
+    /// For each input, the category of each of its labels.
+    categories: Vec<Option<Vec<f64>>>,
+}
+
+impl<'a> ModelRows<'a> {
+    fn new(table: &'a Table, coding: &Coding) -> Self {
+        let categories = |(column, input): (&Column, &Input)| {
+            let Kind::Categories(kept) = &input.kind else { return None };
+            let index = |label: &String| kept.iter().position(|it| it.label == *label);
+            Some(
+                column.labels()?.iter().map(|it| index(it).map_or(UNKNOWN, |i| i as f64)).collect(),
+            )
+        };
+        Self {
+            table,
+            categories: table.inputs.iter().zip(&coding.inputs).map(categories).collect(),
+        }
+    }
+
+    fn get(&self, row: usize) -> impl Iterator<Item = f64> {
+        self.table.inputs.iter().zip(&self.categories).map(move |(column, categories)| {
+            match (column.values[row], categories) {
+                (code @ 0.0.., Some(categories)) => categories[code as usize],
+                (value, _) => value,
+            }
+        })
+    }
+}
+
+fn examples(all: &ModelRows, coding: &Coding, rows: &[usize]) -> Result<Examples, Problem> {
     let mut inputs = Array2::zeros((rows.len(), coding.width()));
     let (mut values, mut features) = (Vec::new(), Vec::new());
     for (mut coded, &row) in inputs.outer_iter_mut().zip(rows) {
         values.clear();
-        values.extend(table.row(row));
+        values.extend(all.get(row));
         features.clear();
         coding.encode(&values, &mut features)?;
         coded.assign(&ndarray::aview1(&features));
     }
-    let target = |index: usize| table.target.values[rows[index]];
+    let target = |index: usize| all.table.target.values[rows[index]];
     let targets = match &coding.output {
         Output::Classes(classes) => {
             let labels = (0..rows.len()).map(|index| target(index) as usize).collect();

@@ -1,8 +1,13 @@
-//! A table in memory, with nothing left of how it was written.
+//! A table in memory.
 
 use std::path::PathBuf;
 
-use crate::{Error, Problem, Verdict, cell::Scalar, limits};
+use model::{Coding, Notation};
+
+use crate::{
+    Error, Note, Problem, Verdict, limits,
+    read::{Content, Field, Text, cell::Scalar},
+};
 
 /// One value for each row, with NaN where it is missing.
 #[derive(Clone, Debug, PartialEq)]
@@ -10,13 +15,6 @@ pub struct Column {
     pub(crate) name: String,
     pub(crate) content: Content,
     pub(crate) values: Vec<f64>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Content {
-    Scalars(Scalar),
-    /// The values are indices into this list, or -1 for a label that only a test file has.
-    Labels(Vec<String>),
 }
 
 impl Column {
@@ -28,6 +26,11 @@ impl Column {
     /// A column of categories or classes, whose `codes` are indices into `labels`.
     pub fn categories(name: impl Into<String>, labels: Vec<String>, codes: Vec<f64>) -> Self {
         Self { name: name.into(), content: Content::Labels(labels), values: codes }
+    }
+
+    pub(crate) fn read(text: &Text, place: usize, field: &mut Field) -> Result<Self, Error> {
+        let values = text.values(place, field)?;
+        Ok(Self { name: field.name.clone(), content: field.content(), values })
     }
 
     pub(crate) fn labels(&self) -> Option<&[String]> {
@@ -62,10 +65,11 @@ pub struct Table {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Origin {
     pub(crate) path: Option<PathBuf>,
-    pub(crate) missing: Vec<String>,
-    pub(crate) decimal_comma: bool,
+    pub(crate) notation: Notation,
+    /// The coding that it was read by, if it had one already.
+    pub(crate) coding: Option<Coding>,
     pub(crate) verdicts: Vec<Verdict>,
-    pub(crate) notes: Vec<String>,
+    pub(crate) notes: Vec<Note>,
 }
 
 impl Table {
@@ -94,17 +98,12 @@ impl Table {
     }
 
     /// What the user should know about how the file was read.
-    pub fn notes(&self) -> &[String] {
+    pub fn notes(&self) -> &[Note] {
         &self.origin.notes
     }
 
     pub(crate) fn rows(&self) -> usize {
         self.target.values.len()
-    }
-
-    /// One row's inputs.
-    pub(crate) fn row(&self, index: usize) -> impl Iterator<Item = f64> {
-        self.inputs.iter().map(move |column| column.values[index])
     }
 
     pub(crate) fn locate(&self, error: Error) -> Error {

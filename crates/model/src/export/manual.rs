@@ -12,10 +12,15 @@ pub(super) fn lines(model: &Model) -> Vec<String> {
         String::new(),
         "Inputs, unscaled. Give NaN for a missing value, and -1 for an unlisted category.".into(),
     ];
+    let is_percentage = |name: &str| {
+        coding.notation.styles.get(name).is_some_and(|style| style.unit.as_deref() == Some("%"))
+    };
     for (index, input) in coding.inputs.iter().enumerate() {
         let meaning = match &input.kind {
+            Kind::Number(_) if is_percentage(&input.name) => "a fraction, so 0.07 for 7%",
             Kind::Number(_) => "a number",
             Kind::Date(_) => "a date, in days since 1970-01-01",
+            Kind::Time(_) => "a time of day or a duration, in seconds",
             Kind::Categories(_) => "one of",
         };
         lines.push(format!("  [{index}] {:?}: {meaning}", input.name));

@@ -17,7 +17,7 @@ pub(crate) struct Case {
 pub(crate) fn all() -> Vec<Case> {
     let case = |seed: usize| {
         let mut rng = Pcg64::seed_from_u64(seed as u64);
-        let coding = Coding::new(inputs(), output(seed % 3));
+        let coding = Coding::new(inputs(seed), output(seed % 3));
         let network = network(&mut rng, coding.width(), seed / 6 * 7);
         let model = Model::new(&network, coding, [Mode::Settle, Mode::Step][seed % 2]).unwrap();
         Case { model, rows: rows(&mut rng) }
@@ -25,16 +25,17 @@ pub(crate) fn all() -> Vec<Case> {
     (0..48).map(case).collect()
 }
 
-fn inputs() -> Vec<Input> {
+fn inputs(seed: usize) -> Vec<Input> {
     let category = |(label, share): (&str, f32)| Category { label: label.into(), share };
     let categories = [("a", 0.5), (HOSTILE, 0.3), ("", 0.1)].map(category).to_vec();
     let limited = Scaling { shift: -1.5, scale: 2.0, range: Some([-20.0, 10.0]) };
     // A spread of minutes, which single precision would lose.
     let date = Scaling { shift: 19_000.0, scale: 0.001, range: Some([18_999.99, 19_000.01]) };
+    let when = [Kind::Date(date), Kind::Time(date)][seed / 2 % 2].clone();
     vec![
         Input::number("plain", 0.0, 1.0),
         Input { name: HOSTILE.into(), kind: Kind::Number(limited), flag_missing: true },
-        Input { name: "when".into(), kind: Kind::Date(date), flag_missing: false },
+        Input { name: "when".into(), kind: when, flag_missing: false },
         Input { name: "kind".into(), kind: Kind::Categories(categories), flag_missing: true },
     ]
 }

@@ -111,3 +111,22 @@ fn no_command_replaces_a_table_or_what_a_run_keeps() {
     desk.ok("report all -o poorer.html");
     assert_eq!(desk.read("all/report.html"), report);
 }
+
+#[test]
+fn errors_and_notes_name_the_flags_that_help() {
+    let desk = Desk::new();
+    let class = |i: usize| ["low", "high", "null"][i % 3];
+    let row = |i: usize| format!("{}/{}/2020,{}:30,{}\n", 1 + i % 12, 1 + i / 12, i % 24, class(i));
+    desk.write("a.csv", &format!("day,at,y\n{}", (0..120).map(row).collect::<String>()));
+    let fit = "fit a.csv --target y --generations 2";
+    desk.fails(fit, "--dates day-first or --dates month-first");
+    let noted = desk.command(&format!("{fit} --dates day-first --out two")).output().unwrap();
+    assert!(String::from_utf8_lossy(&noted.stderr).contains(r#"--not-missing "null""#));
+    let printed = desk.ok(&format!("{fit} --dates day-first --not-missing null --out run"));
+    assert!(printed.contains("3 classes") && printed.contains("times"), "{printed}");
+
+    assert_eq!(desk.ok("predict run a.csv").lines().count(), 121);
+    assert!(desk.ok("export run --format c").contains(r#""at": a time of day or a duration"#));
+    desk.write("b.csv", "day,at\n1/2/2020,late\n");
+    desk.fails("predict run b.csv", r#"--missing "late""#);
+}

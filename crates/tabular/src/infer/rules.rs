@@ -1,66 +1,77 @@
 //! The rules of thumb that give a column its role. None compares an input with the target.
 
-use super::Role;
-use crate::{Column, cell::Scalar, error::short, table::Content};
+use super::{Role, labels, serial};
+use crate::{
+    Column, Note, Problem, Remedy,
+    error::short,
+    read::{Content, cell::Scalar},
+};
 
 /// Up to this many different values are a list to choose from, and no measurement or ID.
 pub(super) const FEW: usize = 10;
 
-/// The role of the input at this place in the file. `rows` is the number of rows that differ from each other.
-pub(super) fn input_role(column: &Column, place: usize, rows: usize) -> Role {
-    let distinct = column.distinct();
-    let per_value = rows_per_value(column, distinct.len(), rows);
-    let many = distinct.len() > FEW;
-    match (&column.content, &distinct[..]) {
-        (_, []) => Role::Empty,
-        (_, [_]) if !column.values.iter().any(|value| value.is_nan()) => Role::Constant,
-        (Content::Scalars(Scalar::Date), _) => Role::Dates,
-        (Content::Scalars(_), [first, ..]) if many && all_whole(&distinct) => {
-            // A sweep of some quantity also starts at 0, but its column has a name.
-            let starts = *first == 1.0 || (*first == 0.0 && column.name == "column1");
-            let counts_rows = place == 0 && starts && is_sequence(&distinct, per_value);
-            let named =
-                is_named_as_id(&column.name) && (per_value < 4.0 || ends_in_id(&column.name));
-            if counts_rows || named { Role::Identifier } else { Role::Numbers }
-        }
-        (Content::Scalars(_), _) => Role::Numbers,
-        (Content::Labels(_), _) if many && per_value < 4.0 && is_named_as_id(&column.name) => {
-            Role::Identifier
-        }
-        (Content::Labels(_), _) if is_free_text(column, per_value) => Role::FreeText,
-        (Content::Labels(labels), _) => Role::Categories(labels.len()),
+/// The role of a column that is to be an input.
+pub(super) fn plain_role(column: &Column) -> Role {
+    match &column.content {
+        Content::Scalars(Scalar::Number) => Role::Numbers,
+        Content::Scalars(Scalar::Date) => Role::Dates,
+        Content::Scalars(Scalar::Time) => Role::Times,
+        Content::Labels(labels) => Role::Categories(labels.len()),
     }
 }
 
-/// A note for the user, where the role that a column got may well be the wrong one.
-pub(super) fn doubt(column: &Column, role: Role, rows: usize) -> Option<String> {
-    let name = &column.name;
-    if let Some(labels) = column.labels() {
-        let numbers = labels.iter().filter(|label| Scalar::Number.accepts(label)).count();
-        let other = short(labels.iter().find(|label| !Scalar::Number.accepts(label))?);
-        return (numbers > FEW && numbers * 2 > labels.len()).then(|| {
-            format!("{name:?} is mostly numbers, but cells such as {other:?} make it text.")
-        });
-    }
-    let distinct = column.distinct();
+/// The role of the column at this place in the file, with a note where it may well be wrong.
+/// `rows` is the number of rows that differ from each other.
+pub(super) fn input_role(
+    column: &Column,
+    place: usize,
+    rows: usize,
+    is_alone: bool,
+    notes: &mut Vec<Note>,
+) -> Result<Role, Problem> {
+    let (name, distinct) = (&column.name, column.distinct());
     let per_value = rows_per_value(column, distinct.len(), rows);
-    (role == Role::Numbers && is_sequence(&distinct, per_value))
-        .then(|| format!("{name:?} is an input. If it only numbers the rows, give it to --ignore."))
+    let is_named = distinct.len() > FEW && per_value < 4.0 && serial::is_named_as_id(name);
+    match (&column.content, distinct.len()) {
+        (_, 0) => return Ok(Role::Empty),
+        (_, 1) if !column.values.iter().any(|value| value.is_nan()) => return Ok(Role::Constant),
+        (Content::Scalars(Scalar::Number), count) if count > FEW && all_whole(&distinct) => {
+            let is_unique = per_value < 1.05;
+            if is_named || serial::ends_in_id(name) {
+                return Ok(Role::Identifier);
+            } else if is_unique && !is_alone && serial::is_serial(column, &distinct, place == 0) {
+                let text = format!("{name:?} seems to number the rows, and was left out.");
+                notes.push(Note::new(text, [Remedy::Numbers(name.clone())]));
+                return Ok(Role::Identifier);
+            } else if is_unique && distinct[count - 1] - distinct[0] < 1.5 * count as f64 {
+                let text = format!("{name:?} is an input, though it may only number the rows.");
+                notes.push(Note::new(text, [Remedy::Ignore(name.clone())]));
+            }
+        }
+        (Content::Labels(_), _) if is_named => return Ok(Role::Identifier),
+        (Content::Labels(labels), _) => {
+            labels::check_not_numbers(column)?;
+            let (numbers, others): (Vec<_>, Vec<_>) =
+                labels.iter().partition(|it| Scalar::Number.accepts(it));
+            if let (true, Some(other)) = (numbers.len() > FEW.max(others.len()), others.first()) {
+                let other = short(other);
+                notes.push(
+                    format!(
+                        "{name:?} is mostly numbers, but cells such as {other:?} make it text."
+                    )
+                    .into(),
+                );
+            }
+        }
+        _ => {}
+    }
+    Ok(if is_free_text(column, per_value) { Role::FreeText } else { plain_role(column) })
 }
 
 /// How often values recur, leaving aside what comes of whole rows being copied.
 fn rows_per_value(column: &Column, distinct: usize, rows: usize) -> f64 {
     let present = column.values.iter().filter(|value| !value.is_nan()).count();
     (present * rows) as f64 / (column.values.len() * distinct) as f64
-}
-
-/// Whether these are many whole numbers, with few gaps and one row each.
-fn is_sequence(distinct: &[f64], rows_per_value: f64) -> bool {
-    let count = distinct.len();
-    count > FEW
-        && rows_per_value < 1.05
-        && all_whole(distinct)
-        && distinct[count - 1] - distinct[0] < 1.5 * count as f64
 }
 
 /// Whether a column has many labels, each in fewer than two rows on average.
@@ -93,46 +104,4 @@ pub(super) fn numbers_are_classes(target: &Column) -> Option<bool> {
 
 fn all_whole(values: &[f64]) -> bool {
     values.iter().all(|value| value.fract() == 0.0)
-}
-
-/// `id`, `user_id`, `Individual ID`, `PassengerId`
-fn ends_in_id(name: &str) -> bool {
-    let camel = name.strip_suffix("Id").or(name.strip_suffix("ID"));
-    camel.is_some_and(|start| start.ends_with(char::is_lowercase))
-        || words(name).last().is_some_and(|word| matches!(word.as_str(), "id" | "uuid" | "guid"))
-}
-
-/// Also `Sample Number` and `row`, but neither `number of rooms` nor `price index`.
-fn is_named_as_id(name: &str) -> bool {
-    let words = words(name);
-    let words: Vec<&str> = words.iter().map(String::as_str).collect();
-    ends_in_id(name)
-        || matches!(
-            words[..],
-            ["index" | "idx" | "row" | "no" | "nr" | "key"] | ["unnamed", _] | ["id", ..]
-        )
-        || matches!(
-            words[..],
-            [
-                ..,
-                "sample"
-                    | "row"
-                    | "record"
-                    | "serial"
-                    | "case"
-                    | "code"
-                    | "order"
-                    | "account"
-                    | "customer"
-                    | "patient"
-                    | "invoice"
-                    | "phone",
-                "number" | "no" | "nr"
-            ]
-        )
-}
-
-fn words(name: &str) -> Vec<String> {
-    let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.map(str::to_lowercase).collect()
 }

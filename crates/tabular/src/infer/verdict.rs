@@ -25,6 +25,8 @@ pub enum Role {
     Numbers,
     /// An input of dates.
     Dates,
+    /// An input of times of day or durations.
+    Times,
     /// An input with this many categories.
     Categories(usize),
     /// Keeps rows together in the split.
@@ -43,7 +45,7 @@ pub enum Role {
 
 impl Role {
     pub(super) fn is_input(self) -> bool {
-        matches!(self, Self::Numbers | Self::Dates | Self::Categories(_))
+        matches!(self, Self::Numbers | Self::Dates | Self::Times | Self::Categories(_))
     }
 }
 
@@ -56,6 +58,7 @@ impl fmt::Display for Role {
             Self::TargetNumbers => "target, numbers",
             Self::Numbers => "numbers",
             Self::Dates => "dates",
+            Self::Times => "times",
             Self::Group => "groups for the split",
             Self::Ignored => "left out as asked",
             Self::Empty => "left out: empty",

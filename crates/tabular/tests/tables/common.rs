@@ -2,6 +2,7 @@
 
 use std::{fs, path::PathBuf};
 
+use model::{Kind, Model};
 use tabular::{Error, Prepared, Roles, Shares, Spelling, Table};
 use tempfile::TempDir;
 
@@ -54,4 +55,53 @@ pub(crate) fn respell(text: &str, column: usize, change: impl Fn(&str) -> String
         cells.join(",") + "\n"
     };
     text.lines().enumerate().map(line).collect()
+}
+
+/// A header and 120 rows, each made from its index.
+pub(crate) fn table(header: &str, row: impl Fn(usize) -> String) -> String {
+    (0..120).fold(format!("{header}\n"), |text, index| text + &row(index) + "\n")
+}
+
+/// The numbers from 0 to 119 in no order, one for each row of [`table`].
+pub(crate) fn mixed(index: usize) -> usize {
+    index * 49 % 120
+}
+
+/// The linear model of a table, after a trip through its file.
+pub(crate) fn fit(content: impl AsRef<[u8]>, name: &str) -> Model {
+    let model = prepare(content, name).unwrap().linear().unwrap();
+    Model::from_json(model.to_json().as_bytes()).unwrap()
+}
+
+/// The first column that `predict` writes, and its notes.
+pub(crate) fn predictions(
+    model: &Model,
+    content: impl AsRef<[u8]>,
+) -> Result<(Vec<String>, String), Error> {
+    let mut out = Vec::new();
+    let notes = tabular::predict(model, &save(content).path, &Spelling::default(), &[], &mut out)?;
+    let first = |line: &str| line.split(',').next().unwrap().to_owned();
+    let notes: Vec<_> = notes.into_iter().map(|note| note.text).collect();
+    Ok((str::from_utf8(&out).unwrap().lines().skip(1).map(first).collect(), notes.join(" ")))
+}
+
+/// Checks that a file is read as these values, by giving them to the model directly.
+#[track_caller]
+pub(crate) fn assert_reads(model: &Model, content: impl AsRef<[u8]>, rows: &[&[f64]]) {
+    let direct = |row: &&[f64]| format!("{:?}", model.predictor().predict(row).unwrap().values[0]);
+    let (found, text) = (predictions(model, &content), String::from_utf8_lossy(content.as_ref()));
+    let found = found.unwrap_or_else(|error| panic!("{text}: {error}")).0;
+    assert_eq!(found, Vec::from_iter(rows.iter().map(direct)), "{text}");
+}
+
+#[track_caller]
+pub(crate) fn assert_refuses(model: &Model, content: impl AsRef<[u8]>, cause: &str) {
+    let message = predictions(model, content).unwrap_err().to_string();
+    assert!(message.contains(cause), "{message}");
+}
+
+/// The categories of the first input.
+pub(crate) fn categories(model: &Model) -> Vec<&str> {
+    let Kind::Categories(all) = &model.coding().inputs[0].kind else { panic!("no categories") };
+    all.iter().map(|category| &category.label[..]).collect()
 }

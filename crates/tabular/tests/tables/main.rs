@@ -1,7 +1,11 @@
 //! The crate as its users meet it, from a file's bytes to predictions.
 
 mod common;
+mod kinds;
 mod learning;
 mod predicting;
 mod reading;
+mod remembering;
+mod rereading;
 mod roles;
+mod workbooks;

@@ -1,15 +1,11 @@
 //! From a model and a file to CSV.
 
 use model::Model;
-use tabular::{Error, Spelling};
+use tabular::{Error, Note, Spelling};
 
-use crate::common::{eggs, prepare, respell, save};
+use crate::common::{eggs, fit as model, respell, save};
 
-fn model(text: &str, target: &str) -> Model {
-    prepare(text, target).unwrap().linear().unwrap()
-}
-
-fn predict(model: &Model, text: &str, keep: &[&str]) -> Result<(String, Vec<String>), Error> {
+fn predict(model: &Model, text: &str, keep: &[&str]) -> Result<(String, Vec<Note>), Error> {
     let (mut out, keep) = (Vec::new(), keep.iter().map(|&name| name.into()).collect::<Vec<_>>());
     let notes = tabular::predict(model, &save(text).path, &Spelling::default(), &keep, &mut out)?;
     Ok((String::from_utf8(out).unwrap(), notes))
@@ -17,18 +13,18 @@ fn predict(model: &Model, text: &str, keep: &[&str]) -> Result<(String, Vec<Stri
 
 #[test]
 fn the_file_gives_what_the_model_gives_for_its_values() {
-    let model = model(&eggs(), "Größe (mm)");
+    let model = model(eggs(), "Größe (mm)");
     let text = "mass,laid,nest,hatched\n1000,1970-01-11,Prairie,yes\n,,,\n1e300,?,moon,no\n,,,\n";
     let (csv, notes) = predict(&model, text, &[]).unwrap();
     let rows = [[1000.0, 10.0, 2.0, 1.0], [f64::NAN; 4], [1e300, f64::NAN, -1.0, 0.0]];
     let expected = rows.map(|row| model.predictor().predict(&row).unwrap().values[0].to_string());
     assert_eq!(csv, format!("prediction\n{}\n", expected.join("\n")));
-    assert!(notes[0].contains("\"nest\"") && notes[0].contains("\"moon\""), "{notes:?}");
+    assert!(notes[0].text.contains("\"nest\"") && notes[0].text.contains("\"moon\""), "{notes:?}");
 }
 
 #[test]
 fn the_order_and_spelling_of_columns_change_nothing() {
-    let (text, model) = (eggs(), model(&eggs(), "hatched"));
+    let (text, model) = (eggs(), model(eggs(), "hatched"));
     let (expected, _) = predict(&model, &text, &[]).unwrap();
     assert!(
         expected.starts_with("prediction,probability_no,probability_yes\nno,0.9"),
@@ -54,11 +50,11 @@ fn the_order_and_spelling_of_columns_change_nothing() {
 
 #[test]
 fn a_spelling_is_settled_once_for_the_whole_file() {
-    let model = model(&eggs(), "hatched");
+    let model = model(eggs(), "hatched");
     let header = "Größe (mm)\tmass\tlaid\tnest\n";
     let message =
         predict(&model, &format!("{header}1\t1\t1/2/2024\t\n"), &[]).unwrap_err().to_string();
-    assert!(message.contains("line 2") && message.contains("--dates"), "{message}");
+    assert!(message.contains("line 2") && message.contains("month first"), "{message}");
 
     // The comma comes long after the rows that were read ahead.
     let text = format!("{header}{}3,14\t1\t\t\n", "1.234\t1\t\t\n".repeat(25_000));
@@ -80,18 +76,6 @@ fn text_stays_text_in_the_output() {
     assert!(
         lines[1].starts_with("'+cmd,forêt,-1,") && lines[3].starts_with("'+cmd,falaise,'=1+1,")
     );
-}
-
-#[test]
-fn a_model_from_decimal_commas_does_not_guess_at_a_point() {
-    let german = model(&eggs().replace(',', "\t").replace('.', ","), "hatched");
-    let german = Model::from_json(german.to_json().as_bytes()).unwrap();
-    let file =
-        |size: &str, mass: &str| format!("Größe (mm)\tmass\tlaid\tnest\n{size}\t{mass}\t\t\n");
-    let message = predict(&german, &file("35", "1.050"), &[]).unwrap_err().to_string();
-    assert!(message.contains("line 2") && message.contains("--decimal"), "{message}");
-    let settled = predict(&german, &file("35,0", "1.050"), &[]).unwrap();
-    assert_eq!(settled, predict(&german, &file("35", "1050"), &[]).unwrap());
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::io::{Cursor, Write};
 
 use rand::{RngExt, SeedableRng, seq::IndexedRandom};
 use rand_pcg::Pcg64;
-use tabular::{DateOrder, Decimal, Prepared, Shares, Spelling, Table, limits};
+use tabular::{DateOrder, Decimal, Prepared, Remedy, Shares, Spelling, Table, limits};
 
 use crate::common::{eggs, prepare, read, respell, save, target};
 
@@ -50,6 +50,9 @@ fn every_way_of_saving_gives_the_same_data() {
         ),
         ("stray spellings", clean.replacen("yes", " YES. ", 1).replacen("ê", "e\u{302}", 1).into()),
         ("rows without a target", format!("{clean}61,1,1,2024-01-01,x,y,\n").into()),
+        ("spaces", clean.replace("Größe (mm)", "\"Größe (mm)\"").replace(',', "   ").into()),
+        ("units", clean.replacen("\n1,", "\n,mm,g,,,,\n1,", 1).into()),
+        ("newer errors", clean.replacen("NA", "#SPILL!", 3).replace("NA", "#CALC!").into()),
         ("a workbook", WORKBOOK.into()),
     ];
     let expected = prepare(&clean, "hatched").unwrap();
@@ -62,11 +65,15 @@ fn every_way_of_saving_gives_the_same_data() {
 }
 
 #[test]
-fn two_digit_years_may_cross_the_year_2000() {
-    let year = |month: &str| 1997 + month.parse::<u32>().unwrap();
-    let short = dates(&eggs(), |_, m, d| format!("{d}/{m}/{:02}", year(m) % 100));
-    let long = dates(&eggs(), |_, m, d| format!("{}-{m}-{d}", year(m)));
-    assert_eq!(prepare(short, "hatched").unwrap().coding, prepare(long, "hatched").unwrap().coding);
+fn two_digit_years_may_cross_the_year_2000_or_1969() {
+    for first in [1997, 1966] {
+        let year = |month: &str| first + month.parse::<u32>().unwrap();
+        let short = dates(&eggs(), |_, m, d| format!("{d}/{m}/{:02}", year(m) % 100));
+        let long = dates(&eggs(), |_, m, d| format!("{}-{m}-{d}", year(m)));
+        let [short, long] =
+            [short, long].map(|text| prepare(text, "hatched").unwrap().coding.inputs);
+        assert_eq!(short, long);
+    }
 }
 
 #[test]
@@ -100,29 +107,35 @@ fn what_is_ambiguous_is_refused_until_an_option_settles_it() {
     };
     let comma = Spelling { decimal: Some(Decimal::Comma), ..Spelling::default() };
     let month_first = Spelling { dates: Some(DateOrder::MonthFirst), ..Spelling::default() };
+    let rent = |i: usize| 700 + 51 * i;
+    let grouped = |i: usize| format!("{:.3}", rent(i) as f64 / 1e3).replace("0.", "");
+    let rents = |cell: &dyn Fn(usize) -> String| {
+        (0..24).rev().fold("x\ty\n".to_owned(), |text, i| format!("{text}{}\t{}\n", cell(i), i % 2))
+    };
     let cases = [
+        (rents(&grouped), Remedy::Decimal, &comma, rents(&|i| rent(i).to_string())),
         (
             file(|i| format!("{}.250", i + 1)),
-            "--decimal",
+            Remedy::Decimal,
             &comma,
             file(|i| format!("{}250", i + 1)),
         ),
         (
             file(|i| format!("{},250", i + 1)),
-            "--decimal",
+            Remedy::Decimal,
             &comma,
             file(|i| format!("{}.25", i + 1)),
         ),
         (
             file(|i| format!("{}/1/{}", i % 11 + 2, 2000 + i)),
-            "--dates",
+            Remedy::Dates,
             &month_first,
             file(|i| format!("{}-{}-1", 2000 + i, i % 11 + 2)),
         ),
     ];
     for (content, option, spelling, plain) in cases {
-        let message = read(&content, &target("y")).unwrap_err().to_string();
-        assert!(message.contains("line 2") && message.contains(option), "{message}");
+        let error = read(&content, &target("y")).unwrap_err();
+        assert_eq!((error.line, error.problem.remedies()), (Some(2), vec![option]));
         let table = Table::read(&save(content).path, spelling, &target("y")).unwrap();
         let found = Prepared::new(&table, Shares::default(), 1).unwrap();
         assert_eq!(found.coding.inputs, prepare(plain, "y").unwrap().coding.inputs);
@@ -151,20 +164,23 @@ fn a_bad_file_is_named_with_the_place_and_the_cause() {
         (clean.replace(",33.7,", ",ca. 34,").into(), r#"line 3: "ca. 34" in column "Größe (mm)""#),
         (clean.replace(",33.7,", ",\"33,7\",").into(), "not a number with a decimal point"),
         (clean.replace("2024-02-12", "2024-02-30").into(), "is not a date"),
-        (respell(&clean, 1, |size| format!("{size} mm")).into(), "has a unit in its cells"),
+        (respell(&clean, 1, |size| format!("{size} mm")).into(), "has a unit"),
         (clean.replace("NA", "unknown").into(), r#"line 6: "unknown" in column "mass""#),
         (clean.replacen("north", "\"", 2).into(), "line 2: a quote opens in this row and takes"),
         (clean.replace("\n3,", "\n\"3,").replace("\n9,", "\n9\",").into(), "line 4: a quote"),
         (clean.replace("\n3,", "\n\"3,").replace("\n4,", "\n4\" x,").into(), "line 4: a quote"),
         (
-            dates(&clean, |_, m, d| format!("{d}/{m}/{}", 66 + m.parse::<u8>().unwrap())).into(),
+            dates(&clean, |_, m, d| format!("{d}/{m}/{:02}", 24 * m.parse::<u8>().unwrap())).into(),
             "four digits",
         ),
-        (respell(&clean, 1, |size| format!("R$ {size}")).into(), "cells such as \"R$ 3"),
+        (respell(&clean, 1, |size| format!("R$ {size}")).into(), "\"R$ 3"),
         (respell(&clean, 1, |size| format!("({size})")).into(), "seems to hold numbers"),
-        (clean.replace(",30.", ",<30.").replace(",31.", ",<31.").into(), "such as \"<30"),
+        (clean.replace(",30.", ",<30.").replace(",31.", ",<31.").into(), "\"<30"),
         (late_latin, "not UTF-8"),
-        (vec![0; 100], "neither text nor"),
+        (vec![0; 100], "not text"),
+        (b"\x1f\x8b\x08rest".into(), "compressed with gzip"),
+        (b"\xd0\xcf\x11\xe0rest".into(), "an xls workbook"),
+        (clean.replace(",33.7,", ",33.7%,").into(), "has no % sign"),
         (WORKBOOK[..2000].into(), "cannot read the workbook"),
         ("x,".repeat(limits::COLUMNS.most + 1).into(), "limit of 2000 columns"),
         ("x".repeat(limits::CELL.most + 1).into(), "bytes in a cell"),
@@ -173,6 +189,7 @@ fn a_bad_file_is_named_with_the_place_and_the_cause() {
     for (content, cause) in cases {
         let message = prepare(content, "hatched").unwrap_err().to_string();
         assert!(message.contains("mine.csv") && message.contains(cause), "{cause}: {message}");
+        assert!(!message.contains(" --"), "{message}");
     }
 }
 

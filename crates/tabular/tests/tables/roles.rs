@@ -1,6 +1,6 @@
 //! What columns are taken for.
 
-use tabular::{Role, Roles, Spelling, Table};
+use tabular::{Remedy, Role, Roles, Spelling, Table};
 
 use crate::common::{eggs, read, save, target};
 
@@ -70,10 +70,10 @@ fn the_user_overrides_any_role() {
     let both = Roles { ignore: vec!["hatched".into()], ..target("hatched") };
     assert!(read(eggs(), &both).unwrap_err().to_string().contains("two roles"));
 
-    let genes = with_column("gene", |i| ["AA", "Aa", "aa"][i % 3].into());
-    let merged = read(&genes, &target("y")).unwrap();
-    assert!(merged.notes()[0].contains("--exact-labels"));
-    let exact = read(&genes, &Roles { exact_labels: true, ..target("y") }).unwrap();
+    let units = with_column("unit", |i| ["mW", "MW", "kW"][i % 3].into());
+    let merged = read(&units, &target("y")).unwrap();
+    assert_eq!(merged.notes()[0].remedies, [Remedy::ExactLabels]);
+    let exact = read(&units, &Roles { exact_labels: true, ..target("y") }).unwrap();
     assert_eq!(roles_of(&exact)[0], Categories(3));
 
     let file = save(eggs().replace("NA", "unknown"));
@@ -88,12 +88,24 @@ fn a_target_of_whole_numbers_is_explained_and_can_be_changed() {
     let as_numbers = Roles { numbers: vec!["t".into()], ..target("t") };
     let as_classes = Roles { categories: vec!["t".into()], ..target("t") };
     for (text, role, option, roles, changed) in [
-        (digits, Role::TargetClasses(10), "--number", as_numbers, Role::TargetNumbers),
-        (ratings, Role::TargetNumbers, "--category", as_classes, Role::TargetClasses(5)),
+        (
+            digits,
+            Role::TargetClasses(10),
+            Remedy::Numbers("t".into()),
+            as_numbers,
+            Role::TargetNumbers,
+        ),
+        (
+            ratings,
+            Role::TargetNumbers,
+            Remedy::Categories("t".into()),
+            as_classes,
+            Role::TargetClasses(5),
+        ),
     ] {
         let table = read(&text, &target("t")).unwrap();
         assert_eq!(roles_of(&table)[0], role);
-        assert!(table.notes()[0].contains(option), "{:?}", table.notes());
+        assert_eq!(table.notes()[0].remedies, [option]);
         assert_eq!(roles_of(&read(&text, &roles).unwrap())[0], changed);
     }
 }

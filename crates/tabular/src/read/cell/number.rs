@@ -2,6 +2,13 @@
 
 use super::Readings;
 
+const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
+
+/// The percent or currency sign of a number, or nothing.
+pub(crate) fn unit(cell: &str) -> &str {
+    cell.matches(|c| c == '%' || CURRENCIES.contains(&c)).next().unwrap_or("")
+}
+
 /// The value with a decimal point, and with a decimal comma.
 pub(super) fn read(cell: &str) -> Readings {
     // Most cells are plain, and a point can group thousands only before three digits.
@@ -19,8 +26,13 @@ fn plain(text: &str) -> Option<f64> {
 }
 
 fn with_marks(cell: &str, decimal: char, thousands: char) -> Option<f64> {
-    let unit = |c: char| matches!(c, '$' | '€' | '£' | '¥' | '₹') || c.is_whitespace();
-    let (text, percent) = cell.strip_suffix('%').map_or((cell, ""), |rest| (rest, "e-2"));
+    let narrow = |c: char| match c {
+        '，'..='９' => char::from((c as u32 - 0xfee0) as u8),
+        _ => c,
+    };
+    let cell: String = cell.chars().map(narrow).collect();
+    let unit = |c: char| CURRENCIES.contains(&c) || c.is_whitespace();
+    let (text, percent) = cell.strip_suffix('%').map_or((&cell[..], ""), |rest| (rest, "e-2"));
     let text = text.trim_matches(unit);
     let (sign, text) = match text.strip_prefix(['-', '−']) {
         Some(rest) => ("-", rest.trim_start_matches(unit)),
@@ -58,6 +70,7 @@ mod tests {
             ("1 234", both(1234.0)),
             ("-$5", both(-5.0)),
             ("7 %", both(0.07)),
+            ("２．５", [Some(2.5), None]),
             ("2.5", [Some(2.5), None]),
             ("0.125", [Some(0.125), None]),
             ("1234.567", [Some(1234.567), None]),

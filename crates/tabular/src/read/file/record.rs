@@ -1,7 +1,7 @@
 //! Many cells in one allocation.
 
 /// A list of texts: a row of a file, or a column.
-#[derive(Clone, Debug, Default, Hash)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Cells {
     text: String,
     /// The limit on a table's text keeps these within 32 bits.
@@ -49,7 +49,9 @@ impl Cells {
 pub(crate) struct Record {
     /// Where it starts, counted from 1.
     pub(crate) line: u64,
-    /// How many rows of empty cells come before it. A blank line of text is no row at all.
+    /// How many rows of empty cells come before it.
     pub(crate) empty_rows_before: u64,
+    /// How many blank lines of text come before it.
+    pub(super) blank_lines_before: u64,
     pub(crate) cells: Cells,
 }

@@ -3,7 +3,7 @@
 use std::collections::{HashSet, VecDeque};
 
 use super::{Record, Records};
-use crate::{Error, cell::Scalar};
+use crate::{Error, read::cell::Scalar};
 
 /// The words that can start a table's foot, and those that can only go on with it.
 const FIRST_WORDS: [&str; 9] =
@@ -18,7 +18,8 @@ const FOOT_ROWS: usize = 30;
 pub(super) struct Body {
     records: Records,
     ahead: VecDeque<Record>,
-    width: usize,
+    /// The table's width, unless it is known to have no foot.
+    width: Option<usize>,
     rows: usize,
     /// Columns in which one of the words is an ordinary label.
     labels: HashSet<(usize, &'static str)>,
@@ -28,7 +29,13 @@ pub(super) struct Body {
 
 impl Body {
     pub(super) fn new(records: Records, width: usize) -> Self {
-        Self { records, ahead: VecDeque::new(), width, rows: 0, labels: HashSet::new(), foot: None }
+        Self { width: Some(width), ..Self::whole(records) }
+    }
+
+    /// Rows that are all data.
+    pub(super) fn whole(records: Records) -> Self {
+        let (ahead, labels) = Default::default();
+        Self { records, ahead, width: None, rows: 0, labels, foot: None }
     }
 
     /// Says that a row with this label in this column is data.
@@ -39,8 +46,8 @@ impl Body {
     pub(super) fn next(&mut self) -> Result<Option<Record>, Error> {
         let record = self.ahead.pop_front().map(Ok).or_else(|| self.records.next()).transpose()?;
         let Some(record) = record else { return Ok(None) };
-        if let Some(label) = self.summary(&record, &FIRST_WORDS) {
-            if self.rows > 1 && self.only_foot_follows()? {
+        if let (Some(width), Some(label)) = (self.width, self.summary(&record, &FIRST_WORDS)) {
+            if self.rows > 1 && self.only_foot_follows(width)? {
                 self.ahead.clear();
                 self.foot = Some(record.line);
                 return Ok(None);
@@ -57,12 +64,12 @@ impl Body {
         Some((column, word(cell, words)?)).filter(|label| !self.labels.contains(label))
     }
 
-    fn only_foot_follows(&mut self) -> Result<bool, Error> {
+    fn only_foot_follows(&mut self, width: usize) -> Result<bool, Error> {
         for record in self.records.by_ref().take(FOOT_ROWS + 1 - self.ahead.len()) {
             self.ahead.push_back(record?);
         }
         let is_foot = |record: &Record| {
-            let is_remark = record.cells.filled().count() * 2 <= self.width
+            let is_remark = record.cells.filled().count() * 2 <= width
                 && !record.cells.filled().any(|cell| Scalar::Number.accepts(cell));
             is_remark
                 || self

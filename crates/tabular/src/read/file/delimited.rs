@@ -7,34 +7,39 @@ use csv_core::{ReadFieldResult, ReaderBuilder};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::{Cells, HEAD_ROWS, Record, Source};
-use crate::{Error, Problem, Spelling, limits};
+use model::Layout;
+
+use super::{Cells, Expected, HEAD_ROWS, Record, Source};
+use crate::{Error, Note, Problem, Remedy, Spelling, limits, read::cell::label::name_key};
 
 /// Where two fit equally well the earlier wins, since commas also occur inside numbers.
 const SEPARATORS: [u8; 4] = *b"\t;|,";
+
+/// A top-level domain that tells the detector to expect Western European text. Without a hint it
+/// takes `µg` for Japanese and `Tromsø` for Lithuanian.
+const WESTERN: &[u8] = b"uk";
 
 /// `head` is the start of the file, and `rest` is what follows.
 pub(super) fn open(
     head: Vec<u8>,
     rest: impl Read + 'static,
     spelling: &Spelling,
+    expected: &Expected,
 ) -> Result<Source, Error> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&head, false);
-    let encoding = match &spelling.encoding {
-        Some(name) => {
-            Encoding::for_label(name.as_bytes()).ok_or(Problem::UnknownEncoding(name.clone()))?
-        }
-        None => detector.guess(None, Utf8Detection::Allow),
-    };
+    let guess = detector.guess((!expected.is_format_1()).then_some(WESTERN), Utf8Detection::Allow);
+    let trained = expected.layout().and_then(|it| it.encoding.as_ref()).filter(|_| guess != UTF_8);
+    let encoding = spelling.encoding.as_ref().or(trained).map_or(Ok(guess), |name| {
+        Encoding::for_label(name.as_bytes()).ok_or(Problem::UnknownEncoding(name.clone()))
+    })?;
     // A byte-order mark overrules the encoding here, as it does in the stream below.
     let (sample, encoding, _) = encoding.decode(&head);
-    if sample.matches('\0').count() * 50 > sample.len() || head.starts_with(b"\xd0\xcf\x11\xe0") {
-        return Err(Problem::NotATable.into());
+    if sample.matches('\0').count() * 50 > sample.len() {
+        return Err(Problem::Unsupported("not text").into());
     }
-    let fit = |separator: &&u8| regularity(sample.as_bytes(), **separator);
-    let best = SEPARATORS.iter().rev().max_by_key(fit).filter(|best| fit(best) > 0);
-    let separator = best.copied().unwrap_or(b',');
+    let stored = expected.exactly.and_then(|layout| u8::try_from(layout.separator?).ok());
+    let separator = stored.unwrap_or_else(|| separator(&sample, expected));
 
     // UTF-8 passes unchecked, so that a bad byte is an error with a line and is not replaced.
     let text = DecodeReaderBytesBuilder::new()
@@ -42,13 +47,29 @@ pub(super) fn open(
         .utf8_passthru(true)
         .strip_bom(true)
         .build(Cursor::new(head).chain(rest));
-    let note = (encoding != UTF_8).then(|| format!("The text was read as {}.", encoding.name()));
+    let legacy = (encoding.output_encoding() != UTF_8).then(|| encoding.name().to_owned());
+    let note = |name| Note::new(format!("The text was read as {name}."), [Remedy::Encoding]);
     Ok(Source {
         records: Box::new(Delimited::new(BufReader::with_capacity(1 << 16, text), separator)),
-        separator: Some(separator),
+        notes: legacy.iter().filter(|_| spelling.encoding.is_none()).map(note).collect(),
+        layout: Layout { separator: Some(separator.into()), encoding: legacy, ..Layout::default() },
         more_sheets: false,
-        notes: note.into_iter().collect(),
     })
+}
+
+fn separator(sample: &str, expected: &Expected) -> u8 {
+    // A model's only input may come alone, and then the comma of `1,5` separates nothing.
+    let may_be_alone = expected.notation.is_some() && expected.names.len() == 1;
+    let top = sample.trim_start().split(['\r', '\n']).next().unwrap_or("").trim_matches('"');
+    if may_be_alone && name_key(top) == name_key(expected.names[0]) && !top.contains('\t') {
+        return b'\t';
+    }
+    let fit = |separator: u8| regularity(sample.as_bytes(), separator);
+    let fits = SEPARATORS.map(|separator| (separator, fit(separator)));
+    let best = fits.into_iter().rev().max_by_key(|it| it.1).filter(|it| it.1 > 0);
+    let (best, best_fit) = best.unwrap_or((b',', 0));
+    let had_spaces = expected.layout().is_some_and(|layout| layout.separator == Some(' '));
+    if (had_spaces || !may_be_alone) && fit(b' ') > 2 * best_fit { b' ' } else { best }
 }
 
 /// The thousandths of the first rows that this separator cuts into equally many cells.
@@ -56,9 +77,10 @@ fn regularity(sample: &[u8], separator: u8) -> usize {
     let mut widths = Vec::new();
     for record in Delimited::new(sample, separator).take(HEAD_ROWS) {
         match record {
+            Ok(record) if separator == b' ' => widths.push(record.cells.extent()),
             Ok(record) => widths.push(record.cells.len()),
             Err(error) if matches!(*error.problem, Problem::TooLarge(limits::COLUMNS)) => {
-                return 1000;
+                return if separator == b' ' { 0 } else { 1000 };
             }
             Err(error) if matches!(*error.problem, Problem::StrayQuote) => {}
             Err(_) => break,
@@ -181,16 +203,18 @@ impl<R: BufRead> Delimited<R> {
     }
 
     fn read_record(&mut self) -> Result<Option<Record>, Error> {
-        let mut empty_rows_before = 0;
-        while self.skip(b" \r\n")?.is_some() {
+        let (mut empty_rows_before, start) = (0, self.place.line_ends);
+        while let Some(first) = self.skip(b" \r\n")? {
             let (line, mut cells) = (self.place.line_ends + 1, Cells::default());
             while !self.read_cell(&mut cells).map_err(|problem| problem.at(line))? {}
             let swallows = [Spill::Certain, Spill::IfColumns(cells.len())];
             if self.spills.drain(..).any(|spill| swallows.contains(&spill)) {
                 return Err(Problem::StrayQuote.at(line));
             }
-            if cells.bytes() > 0 {
-                return Ok(Some(Record { line, empty_rows_before, cells }));
+            // A lone `""` is how programs write a missing value in a table of one column.
+            if cells.bytes() > 0 || (first == b'"' && cells.len() == 1) {
+                let blank_lines_before = (line - 1 - start).saturating_sub(empty_rows_before);
+                return Ok(Some(Record { line, empty_rows_before, blank_lines_before, cells }));
             }
             empty_rows_before += 1;
         }

@@ -1,0 +1,119 @@
+//! How the training table was written, so that a new file can be read in the same way.
+//!
+//! Nothing here reaches the network. Every key may be absent and unknown keys are passed over, so
+//! a key can be added without a new format.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// How a table was written. The default knows nothing, as for a model that came from no file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Notation {
+    /// What the user's tables write for a missing value, beyond the usual spellings.
+    #[serde(skip_serializing_if = "is_default")]
+    pub missing: Vec<String>,
+    /// The file's layout. Format 1 did not record it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub layout: Option<Layout>,
+    /// The style of each column that was used, by its name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub styles: BTreeMap<String, Style>,
+}
+
+/// Where the rows and columns of a file were.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Layout {
+    /// All the columns in order, whether they were used or not.
+    pub columns: Vec<String>,
+    /// Whether a row named them.
+    pub header: bool,
+    /// The lines of the first and the last row of data, counted from 1.
+    pub lines: [u64; 2],
+    /// What stood between cells. A workbook has none.
+    pub separator: Option<char>,
+    /// The name of the text's encoding, unless it was a form of Unicode.
+    pub encoding: Option<String>,
+}
+
+/// How the cells of one column were written. `None` means that nothing showed it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Style {
+    /// The decimal mark of numbers.
+    #[serde(skip_serializing_if = "is_default")]
+    pub decimal: Option<Decimal>,
+    /// The percent or currency sign of numbers, which is empty if they had none.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unit: Option<String>,
+    /// The lowest and the highest number.
+    #[serde(skip_serializing_if = "is_default")]
+    pub range: Option<[f64; 2]>,
+    /// The order of dates.
+    #[serde(skip_serializing_if = "is_default")]
+    pub dates: Option<DateOrder>,
+    /// The first and the last year of dates. A year of two digits is the one nearest to these.
+    #[serde(skip_serializing_if = "is_default")]
+    pub years: Option<[i16; 2]>,
+    /// Whether every year had two digits, so that `years` may be a century off.
+    #[serde(skip_serializing_if = "is_default")]
+    pub short_years: bool,
+    /// What times with one colon start with.
+    #[serde(skip_serializing_if = "is_default")]
+    pub times: Option<TimeOrder>,
+    /// Which texts are one label.
+    #[serde(skip_serializing_if = "is_default")]
+    pub matching: Matching,
+    /// Labels, such as `NA`, that elsewhere stand for a missing value.
+    #[serde(skip_serializing_if = "is_default")]
+    pub not_missing: Vec<String>,
+}
+
+/// A decimal mark. The other mark may group thousands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Decimal {
+    /// `1,234.5`
+    Point,
+    /// `1.234,5`
+    Comma,
+}
+
+/// The order of a date that does not start with its year.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum DateOrder {
+    /// `31/01/2024`
+    DayFirst,
+    /// `01/31/2024`
+    MonthFirst,
+}
+
+/// How to read `12:30`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TimeOrder {
+    /// Hours and minutes.
+    HoursFirst,
+    /// Minutes and seconds.
+    MinutesFirst,
+}
+
+/// Which texts are one label.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Matching {
+    /// Only equal ones.
+    Exact,
+    /// Those that differ in letter case, spacing, Unicode form or a final full stop.
+    #[default]
+    Loose,
+    /// All words for yes, and all words for no.
+    YesNo,
+}
+
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,0 +1,156 @@
+//! The labels of a column of text, and the texts that should have been numbers.
+
+use std::collections::{BTreeMap, HashMap};
+
+use model::{Matching, Style};
+
+use super::rules::FEW;
+use crate::{
+    Column, Fault, Note, Problem, Remedy, Roles,
+    error::short,
+    read::{
+        Content,
+        cell::{Scalar, is_among, is_missing, label},
+        file::Cells,
+    },
+};
+
+/// The column's labels in their natural order, and how its cells are matched to them.
+pub(super) fn find(
+    name: &str,
+    cells: &Cells,
+    missing: &[String],
+    roles: &Roles,
+    is_target: bool,
+    notes: &mut Vec<Note>,
+) -> (Content, Style) {
+    let mut counts: HashMap<&str, usize> = HashMap::new();
+    for cell in cells.iter().filter(|cell| !is_among(cell, missing)) {
+        *counts.entry(cell).or_default() += 1;
+    }
+    let (mut words, mut texts): (Vec<&str>, Vec<&str>) =
+        counts.keys().partition(|it| is_missing(it, &[]));
+    words.sort_unstable();
+    let mut style = Style::default();
+    for word in words {
+        if is_among(word, &roles.not_missing) {
+            style.not_missing.push(word.into());
+        } else if is_label(word, &texts, is_target) {
+            let text = format!("In {name:?}, {word:?} was taken for a label.");
+            notes.push(Note::new(text, [Remedy::Missing(word.into())]));
+            style.not_missing.push(word.into());
+        }
+    }
+    texts.extend(counts.keys().filter(|&&text| style.not_missing.iter().any(|it| it == text)));
+    texts.sort_unstable_by(|a, b| counts[b].cmp(&counts[a]).then(a.cmp(b)));
+
+    let group = |matching| {
+        let mut by_key: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+        texts
+            .iter()
+            .for_each(|text| by_key.entry(label::key(text, matching)).or_default().push(text));
+        Vec::from_iter(by_key.into_values())
+    };
+    let mut groups = group(Matching::Loose);
+    let is_yes_or_no = |spellings: &Vec<&str>| label::truth(spellings[0]).is_some();
+    if roles.exact_labels || case_matters(&groups, &counts, cells.len()) {
+        style.matching = Matching::Exact;
+    } else if groups.len() > 2 && groups.iter().all(is_yes_or_no) {
+        style.matching = Matching::YesNo;
+    }
+    if style.matching != Matching::Loose {
+        groups = group(style.matching);
+    }
+    if let Some(spellings) = groups.iter().find(|spellings| spellings.len() > 1) {
+        let (usual, other) = (short(spellings[0]), short(spellings[1]));
+        let text = format!("In {name:?}, spellings such as {usual:?} and {other:?} count as one.");
+        notes.push(Note::new(text, [Remedy::ExactLabels]));
+    }
+    // The usual spelling names a label, but a decimal comma leaves no trace in it.
+    let name_of = |usual: &str| {
+        let (plain, key) = (usual.replace(',', "."), |text: &str| label::key(text, style.matching));
+        let has_comma = matches!(Scalar::Number.read(usual), [None, Some(_)]);
+        if has_comma && key(&plain) == key(usual) { plain } else { usual.into() }
+    };
+    let with_value = |usual: &str| (label::value(usual).unwrap_or(f64::INFINITY), name_of(usual));
+    let mut labels: Vec<_> = groups.iter().map(|spellings| with_value(spellings[0])).collect();
+    labels.sort_by(|a, b| a.0.total_cmp(&b.0));
+    (Content::Labels(labels.into_iter().map(|(_, label)| label).collect()), style)
+}
+
+/// Whether a word for a missing value is a label among these others: `NA` beside `EU` and `APAC`,
+/// `Na` beside `K` and `Ca`, or `null` as one of a target's only two classes.
+fn is_label(word: &str, others: &[&str], is_target: bool) -> bool {
+    let is_capitals = |text: &str| !text.contains(char::is_lowercase);
+    let is_alike = |text: &&str| match is_capitals(word) {
+        true => text.len() <= 5 && is_capitals(text) && text.starts_with(char::is_alphabetic),
+        false => text.len() <= 2,
+    };
+    let is_code = word.eq_ignore_ascii_case("na")
+        && others.iter().all(is_alike)
+        && others.iter().any(|text| {
+            text.len() > 1 && label::truth(text).is_none() && label::value(text).is_none()
+        });
+    let is_second_class = is_target
+        && others.len() == 1
+        && word.starts_with(char::is_alphabetic)
+        && label::truth(others[0]).is_none();
+    is_code || is_second_class
+}
+
+/// Whether letter case is what tells labels apart, as with the genotypes `AA`, `Aa` and `aa`.
+fn case_matters(groups: &[Vec<&str>], counts: &HashMap<&str, usize>, rows: usize) -> bool {
+    groups.iter().any(|spellings| {
+        let common =
+            spellings.iter().filter(|&it| counts[it] * 20 >= rows && it.len() <= 4).count();
+        let is_word = label::truth(spellings[0]).is_none() && label::value(spellings[0]).is_none();
+        is_word && ((common > 2 && spellings[0].len() == 2) || (common > 1 && groups.len() == 1))
+    })
+}
+
+/// A label such as `39.1 mm`, if there are many and nearly all are a number and that unit.
+fn measurement(labels: &[String]) -> Option<&String> {
+    fn unit(label: &str) -> Option<&str> {
+        let end = label.find(|c: char| c.is_alphabetic() || c == '°')?;
+        let (number, unit) = label.split_at(end);
+        Scalar::Number.accepts(number.trim_end()).then_some(unit)
+    }
+    let example = labels.get(labels.len() / 2).filter(|label| unit(label).is_some())?;
+    let alike = labels.iter().filter(|label| unit(label) == unit(example)).count();
+    (alike > FEW && alike * 10 >= labels.len() * 9).then_some(example)
+}
+
+/// Refuses labels that are mostly quantities, such as `4.2`, `(1.50)`, `R$ 4` or `<0.5`.
+///
+/// Whole numbers with no sign of measuring, such as `A17`, may be codes. So may numbers whose
+/// letters differ from label to label, such as `E11.9`.
+pub(super) fn check_not_numbers(column: &Column) -> Result<(), Problem> {
+    let labels = column.labels().unwrap_or_default();
+    if let Some(cell) = measurement(labels) {
+        return Err(Problem::cell(&column.name, cell, Fault::Measurement));
+    }
+    let mut by_letters: HashMap<String, usize> = HashMap::new();
+    for letters in labels.iter().filter_map(|label| letters_of_quantity(label)) {
+        *by_letters.entry(letters).or_default() += 1;
+    }
+    let bare = by_letters.remove("").unwrap_or(0);
+    let quantities = bare + by_letters.into_values().max().unwrap_or(0);
+    let whole = |label: &&String| label.parse::<i64>().is_ok();
+    let others = labels.len() - labels.iter().filter(whole).count();
+    match labels.iter().find(|label| !Scalar::Number.accepts(label)) {
+        Some(cell) if labels.len() > FEW && quantities > 1 && quantities * 2 > others => {
+            Err(Problem::cell(&column.name, cell, Fault::NearlyNumber))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The letters around a number that has a fraction or a sign of measuring.
+fn letters_of_quantity(label: &str) -> Option<String> {
+    let number = label.trim_matches(|c: char| !c.is_ascii_digit());
+    let measures = number.contains(['.', ','])
+        || label.contains(['<', '>', '≤', '≥', '~', '≈', '$', '€', '£', '¥', '₹', '%'])
+        || label.starts_with('(');
+    (measures && Scalar::Number.accepts(number))
+        .then(|| label.chars().filter(|c| c.is_alphabetic()).collect())
+}

@@ -1,0 +1,117 @@
+//! Whether a column holds numbers, dates or times, and in what style.
+
+use std::collections::{BTreeSet, HashSet};
+
+use model::{Style, TimeOrder};
+
+use super::rules::FEW;
+use crate::{
+    Fault, Note, Problem,
+    read::{
+        cell::{
+            Scalar, UNCALCULATED,
+            date::{Date, POSIX_FIRST_YEAR},
+            number,
+        },
+        file::Cells,
+    },
+};
+
+/// The kind of scalar in a column, if it is not text.
+///
+/// A few other cells, or one recurring word such as "unknown", do not make it text: they are to be
+/// reported. The exception is a short list of values such as 0, 1, 2 and 3+.
+pub(crate) fn kind(cells: &Cells, is_gap: impl Fn(&str) -> bool) -> Option<Scalar> {
+    let present = || cells.iter().filter(|&cell| !is_gap(cell) && cell != UNCALCULATED);
+    let count = present().count();
+    let holds = |scalar: &Scalar| {
+        let (mut strays, mut spellings) = (0, HashSet::new());
+        for cell in present().filter(|cell| !scalar.accepts(cell)) {
+            strays += 1;
+            spellings.insert(cell);
+            if strays > count / 10 && spellings.len() > 2 {
+                return false;
+            }
+        }
+        strays * 2 < count.min(4) || (strays < count && is_varied(present()))
+    };
+    Scalar::ALL.into_iter().find(holds).filter(|_| !are_long_codes(present(), count))
+}
+
+fn is_varied<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
+    let mut seen = HashSet::new();
+    cells.any(|cell| seen.insert(cell) && seen.len() > FEW)
+}
+
+/// Whether whole numbers have more digits than a float holds, and either recur or differ only there.
+fn are_long_codes<'a>(cells: impl Iterator<Item = &'a str>, count: usize) -> bool {
+    let is_long = |cell: &&str| cell.len() > 15 && cell.bytes().all(|byte| byte.is_ascii_digit());
+    let long: Vec<&str> = cells.filter(is_long).collect();
+    let texts: HashSet<&str> = long.iter().copied().collect();
+    let values: HashSet<_> = texts.iter().map(|it| it.parse().map(f64::to_bits).ok()).collect();
+    values.len() < texts.len() || (long.len() == count && texts.len() * 2 <= count)
+}
+
+/// What the column as a whole shows: its unit, its century or the order of its times.
+pub(super) fn style(
+    name: &str,
+    kind: Scalar,
+    cells: &Cells,
+    notes: &mut Vec<Note>,
+) -> Result<Style, Problem> {
+    let mut style = Style::default();
+    match kind {
+        Scalar::Number => {
+            let signed = |cell: &&str| !number::unit(cell).is_empty() && kind.accepts(cell);
+            style.unit = Some(cells.iter().find(signed).map_or("", number::unit).into());
+        }
+        Scalar::Time => style.times = Some(time_order(cells)),
+        Scalar::Date => {
+            let dates = cells.iter().filter_map(|cell| Some((cell, Date::parse(cell)?)));
+            let (short, long): (Vec<_>, Vec<_>) = dates.partition(|(_, date)| date.is_short);
+            style.short_years = long.is_empty();
+            let dates = if style.short_years { short } else { long };
+            let years_from = |first| dates.iter().map(|(_, date)| date.year_from(first)).collect();
+            let mut years: BTreeSet<i32> = years_from(POSIX_FIRST_YEAR);
+            if let (true, Some((cell, date))) = (style.short_years, dates.first()) {
+                let fault = Fault::Century([1900 + date.year, 2000 + date.year]);
+                years = years_from(first_year(&years).ok_or(Problem::cell(name, cell, fault))?);
+            }
+            style.years = years.first().zip(years.last()).map(|(&a, &b)| [a as i16, b as i16]);
+            if let (true, Some([first, last])) = (style.short_years, style.years) {
+                let text =
+                    format!("The two-digit years of {name:?} were read as {first} to {last}.");
+                notes.push(text.into());
+            }
+        }
+    }
+    Ok(style)
+}
+
+/// The first of the hundred years that two digits stand for, given the years as POSIX reads them.
+///
+/// Years that come out over 60 apart lie on both sides of its pivot. The century is then cut at
+/// their widest gap, if one is clearly the widest.
+fn first_year(posix: &BTreeSet<i32>) -> Option<i32> {
+    let (first, last) = (*posix.first()?, *posix.last()?);
+    if last - first <= 60 {
+        return Some(POSIX_FIRST_YEAR);
+    }
+    let next = posix.iter().skip(1).copied().chain([first + 100]);
+    let mut gaps: Vec<(i32, i32)> = posix.iter().zip(next).map(|(a, b)| (b - a, b)).collect();
+    gaps.sort_unstable();
+    let [.., (second, _), (widest, end)] = gaps[..] else { return None };
+    (widest >= 10.max(2 * second)).then_some(1900 + end % 100)
+}
+
+/// Minutes come first if a cell such as `1:02.5` shows it, or if `59:30` is followed by `1:02:10`.
+fn time_order(cells: &Cells) -> TimeOrder {
+    let leads = |colons: usize| {
+        let cells = cells.iter().filter(move |cell| cell.matches(':').count() == colons);
+        cells.filter_map(|cell| cell.split(':').next()?.parse::<u32>().ok())
+    };
+    let rolls_over = leads(2).max().zip(leads(1).min()).is_some_and(|(hours, least)| hours < least)
+        && leads(1).max().is_some_and(|most| (24..60).contains(&most));
+    let has_fraction = cells.iter().any(|cell| matches!(Scalar::Time.read(cell), [None, Some(_)]));
+    if rolls_over || has_fraction { TimeOrder::MinutesFirst } else { TimeOrder::HoursFirst }
+}

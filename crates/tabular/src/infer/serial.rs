@@ -1,0 +1,73 @@
+//! Whether a column names or numbers the rows. Only its name and its own values are looked at.
+
+use std::collections::HashSet;
+
+use crate::Column;
+
+/// Things that get a number: `ticket`, `Sample Number`, `invoice_no`.
+const NUMBERED: &str = "account booking case code customer entry invoice order patient phone \
+    receipt record ref reference row sample seq sequence serial ticket transaction";
+const NUMBER: &str = "number no nr num";
+/// Quantities that are often sorted or swept in whole steps.
+const SWEPT: &str = "age altitude amount angle cycle day days depth distance dose epoch frequency \
+    height hour hours income iteration length load mass minute minutes month n period pressure price \
+    rpm second seconds size speed step t temp temperature time timestamp voltage wavelength week \
+    weight x year";
+
+/// `id`, `user_id`, `Individual ID`, `PassengerId`
+pub(super) fn ends_in_id(name: &str) -> bool {
+    let camel = name.strip_suffix("Id").or(name.strip_suffix("ID"));
+    camel.is_some_and(|start| start.ends_with(char::is_lowercase))
+        || words(name).last().is_some_and(|word| is_in("id uuid guid", word))
+}
+
+/// Also `Sample Number` and `row`, but neither `number of rooms` nor `price index`.
+pub(super) fn is_named_as_id(name: &str) -> bool {
+    ends_in_id(name)
+        || match &words(name)[..] {
+            [word] => is_in("index idx row no nr key", word),
+            [first, ..] if first == "id" => true,
+            [first, _] if first == "unnamed" => true,
+            [.., thing, last] => is_in(NUMBERED, thing) && is_in(NUMBER, last),
+            [] => false,
+        }
+}
+
+/// Whether many whole numbers, each in one row, are serial numbers. `sorted` has each of them once.
+pub(super) fn is_serial(column: &Column, sorted: &[f64], is_first: bool) -> bool {
+    let words = words(&column.name);
+    if !words.is_empty() && words.iter().all(|word| is_in(NUMBERED, word) || is_in(NUMBER, word)) {
+        return true;
+    }
+    let (low, high, count) = (sorted[0], sorted[sorted.len() - 1], sorted.len() as f64);
+    let has_unit = column.name.ends_with([')', ']']);
+    let are_years = low >= 1500.0 && high <= 2200.0;
+    if has_unit || are_years || words.iter().any(|word| is_in(SWEPT, word)) {
+        return false;
+    }
+    // A sweep also starts at 0, but its column has a name.
+    let is_nameless = column.name.starts_with("column");
+    let counts = (low == 1.0 || (low == 0.0 && is_nameless)) && high - low < 1.5 * count;
+    let mut seen = HashSet::new();
+    let firsts = column.values.iter().filter(|it| !it.is_nan() && seen.insert(it.to_bits()));
+    let firsts: Vec<f64> = firsts.copied().collect();
+    let is_in_order = firsts == sorted || firsts.iter().rev().eq(sorted);
+    let step = (high - low) / (count - 1.0);
+    let looks_serial = if sorted.windows(2).all(|pair| pair[1] - pair[0] == step) {
+        // A sweep starts low, or takes round steps.
+        low >= 1000.0 && step % 5.0 != 0.0
+    } else {
+        // Measurements that lay this close together would have some equal values.
+        step < count / 6.0
+    };
+    (counts && is_first) || (is_in_order && (counts || looks_serial))
+}
+
+fn is_in(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|listed| listed == word)
+}
+
+fn words(name: &str) -> Vec<String> {
+    let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.map(str::to_lowercase).collect()
+}

@@ -1,0 +1,62 @@
+//! What the user should know, and the options that would change it.
+
+use std::fmt;
+
+/// Something that was assumed or passed over.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    /// Whole sentences, which name no option.
+    pub text: String,
+    /// The options that would change it.
+    pub remedies: Vec<Remedy>,
+}
+
+/// A field of [`Spelling`](crate::Spelling) or [`Roles`](crate::Roles) that may help. Each front
+/// end words it in its own terms.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Remedy {
+    /// Say that the first row is a header.
+    Header,
+    /// Say that the first row is data.
+    NoHeader,
+    /// Give the decimal mark.
+    Decimal,
+    /// Give the order of dates.
+    Dates,
+    /// Give the encoding.
+    Encoding,
+    /// Choose a sheet.
+    Sheet,
+    /// Say that this text stands for a missing value.
+    Missing(String),
+    /// Say that this text is a label.
+    NotMissing(String),
+    /// Keep the spellings of labels apart.
+    ExactLabels,
+    /// Leave this column out.
+    Ignore(String),
+    /// Take this column as numbers.
+    Numbers(String),
+    /// Take this column as categories or classes.
+    Categories(String),
+    /// Take any column that was left out as numbers or as categories.
+    Include,
+}
+
+impl Note {
+    pub(crate) fn new(text: impl Into<String>, remedies: impl IntoIterator<Item = Remedy>) -> Self {
+        Self { text: text.into(), remedies: remedies.into_iter().collect() }
+    }
+}
+
+impl From<String> for Note {
+    fn from(text: String) -> Self {
+        Self::new(text, [])
+    }
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}

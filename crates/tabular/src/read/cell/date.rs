@@ -1,0 +1,117 @@
+//! Dates as people write them: `2024-01-31`, `31.1.2024 08:30`, `1/31/24`, `Jan 31, 2024`.
+
+use jiff::{civil, fmt::strtime};
+
+use super::{Readings, time};
+
+const EPOCH: civil::Date = civil::date(1970, 1, 1);
+
+/// The first of the hundred years that two digits stand for in POSIX.
+pub(crate) const POSIX_FIRST_YEAR: i32 = 1969;
+
+/// Days since 1970-01-01 with the day first, and with the month first.
+pub(super) fn read(cell: &str) -> Readings {
+    Date::parse(cell).map_or([None; 2], |date| date.days(date.year_from(POSIX_FIRST_YEAR)))
+}
+
+/// The parts of a date, before its century and its order are known.
+pub(crate) struct Date {
+    pub(crate) year: i32,
+    /// Whether the year has two digits.
+    pub(crate) is_short: bool,
+    month_and_day: [Option<(i8, i8)>; 2],
+    seconds: f64,
+}
+
+impl Date {
+    pub(crate) fn parse(cell: &str) -> Option<Self> {
+        let (text, seconds) = match cell.find(':') {
+            Some(colon) => {
+                let (date, time) = cell.split_at(cell[..colon].rfind([' ', 'T'])?);
+                (date, time::of_day(&time[1..])?)
+            }
+            None => (cell, 0.0),
+        };
+        let words = text.split(['-', '/', '.', ' ', ',']).filter(|word| !word.is_empty());
+        let words: Vec<&str> = words.take(4).collect();
+        let named = |word: &str| month_by_name(word).is_some();
+        let (year, orders) = match words[..] {
+            [year, month] if year.len() == 4 && month.len() == 2 && text.contains('-') => {
+                (year, [(month, "1"); 2])
+            }
+            [month, year] if year.len() == 4 && named(month) => (year, [(month, "1"); 2]),
+            [year, month, day] if year.len() == 4 && !named(year) => (year, [(month, day); 2]),
+            [day, month, year] | [month, day, year] if named(month) => (year, [(month, day); 2]),
+            // 24-01-31 may start with its year, and 1.2.10 is a version.
+            [a, b, year]
+                if year.len() == 4
+                    || text.contains('/')
+                    || (text.len() == 8 && text.contains('.')) =>
+            {
+                (year, [(b, a), (a, b)])
+            }
+            _ => return None,
+        };
+        let month_and_day = orders.map(|(month, day)| {
+            Some((time::digits(month).or_else(|| month_by_name(month))?, time::digits(day)?))
+        });
+        let is_short = year.len() == 2;
+        let year = time::digits(year).filter(|_| is_short || year.len() == 4)?;
+        Some(Self { year, is_short, month_and_day, seconds })
+    }
+
+    /// Its year, if two digits stand for one of the hundred years from `first`.
+    pub(crate) fn year_from(&self, first: i32) -> i32 {
+        if self.is_short { first + (self.year - first).rem_euclid(100) } else { self.year }
+    }
+
+    pub(crate) fn days(&self, year: i32) -> Readings {
+        self.month_and_day.map(|parts| {
+            let date = civil::Date::new(year.try_into().ok()?, parts?.0, parts?.1).ok()?;
+            Some((date.duration_since(EPOCH).as_hours() / 24) as f64 + self.seconds / 86_400.0)
+        })
+    }
+}
+
+fn month_by_name(word: &str) -> Option<i8> {
+    let word = word.starts_with(char::is_alphabetic).then_some(word)?;
+    let word = if word.eq_ignore_ascii_case("sept") { "sep" } else { word };
+    strtime::parse("%B", word).or_else(|_| strtime::parse("%b", word)).ok()?.month()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_spelling_has_exactly_its_readings() {
+        // `date -ud 2024-01-31 +%s`, divided by 86,400.
+        const DAY: f64 = 19_753.0;
+        let both = |days| [Some(days), Some(days)];
+        let cases = [
+            ("1970-01-01", both(0.0)),
+            ("1900-03-01", both(-25_508.0)),
+            ("2024/1/31", both(DAY)),
+            ("31 Jan 2024", both(DAY)),
+            ("31-JAN-24", both(DAY)),
+            ("January 31, 2024", both(DAY)),
+            ("June 1, 2024", both(DAY + 122.0)),
+            ("1 Sept 2024", both(DAY + 214.0)),
+            ("2024-02", both(DAY + 1.0)),
+            ("2024-02-29", both(DAY + 29.0)),
+            ("2024-12-31", both(DAY + 335.0)),
+            ("2024-01-31T06:00:00.000Z", both(DAY + 0.25)),
+            ("2024-01-31 13:30+01:30", both(DAY + 0.5)),
+            ("31.01.2024", [Some(DAY), None]),
+            ("1/31/24 6:00 pm", [None, Some(DAY + 0.75)]),
+            ("01/02/2024", [Some(DAY + 1.0), Some(DAY - 29.0)]),
+        ];
+        for (cell, readings) in cases {
+            assert_eq!(read(cell), readings, "{cell}");
+        }
+        for cell in ["", "2023-02-29", "13/13/2024", "24-01-31", "1.2.10", "12:30", "May", "é:é"]
+        {
+            assert_eq!(read(cell), [None, None], "{cell}");
+        }
+    }
+}

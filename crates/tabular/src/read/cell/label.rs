@@ -1,0 +1,54 @@
+//! When two texts name the same thing.
+
+use model::Matching;
+use unicode_normalization::UnicodeNormalization;
+
+use super::Scalar;
+
+/// The number that a label unmistakably spells, if it is short enough to be held exactly.
+pub(crate) fn value(label: &str) -> Option<f64> {
+    let value = match Scalar::Number.read(label) {
+        [Some(a), Some(b)] if a != b => None,
+        [point, comma] => point.or(comma),
+    };
+    value.filter(|value| value.abs() < 1e15)
+}
+
+/// What the spellings of one label share.
+pub(crate) fn key(label: &str, matching: Matching) -> String {
+    match matching {
+        Matching::Exact => label.to_owned(),
+        Matching::YesNo if let Some(truth) = truth(label) => truth.to_string(),
+        _ if let Some(value) = value(label) => value.to_string(),
+        _ => fold(label)
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .trim_end_matches('.')
+            .into(),
+    }
+}
+
+/// Whether a label says yes or no.
+pub(crate) fn truth(label: &str) -> Option<bool> {
+    match key(label, Matching::Loose).as_str() {
+        "yes" | "y" | "true" | "t" | "1" | "on" | "ja" | "wahr" | "oui" | "vrai" => Some(true),
+        "no" | "n" | "false" | "f" | "0" | "off" | "nein" | "falsch" | "non" | "faux" => {
+            Some(false)
+        }
+        _ => None,
+    }
+}
+
+/// What the spellings of one column name share: `Body Mass` is `body_mass`, and `400.0` is `400`.
+pub(crate) fn name_key(name: &str) -> String {
+    match Scalar::Number.read(name) {
+        [Some(value), _] | [_, Some(value)] if value.abs() < 1e15 => value.to_string(),
+        _ => fold(name).replace(|c: char| c.is_whitespace() || matches!(c, '_' | '-' | '.'), ""),
+    }
+}
+
+/// Through upper case, where `ß` and `SS` meet.
+fn fold(text: &str) -> String {
+    text.nfkc().flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect()
+}

@@ -1,0 +1,64 @@
+//! What the text of one cell can mean.
+
+pub(crate) mod date;
+pub(crate) mod label;
+pub(crate) mod number;
+pub(crate) mod time;
+
+/// The kinds of cell that become a number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Scalar {
+    Number,
+    Date,
+    Time,
+}
+
+/// Each kind can be written in two ways. This is a cell's value with a decimal point, the day
+/// first or hours first, and then with a decimal comma, the month first or minutes first.
+pub(crate) type Readings = [Option<f64>; 2];
+
+impl Scalar {
+    pub(crate) const ALL: [Self; 3] = [Self::Number, Self::Date, Self::Time];
+
+    pub(crate) fn read(self, cell: &str) -> Readings {
+        match self {
+            Self::Number => number::read(cell),
+            Self::Date => date::read(cell),
+            Self::Time => time::read(cell),
+        }
+    }
+
+    pub(crate) fn accepts(self, cell: &str) -> bool {
+        self.read(cell) != [None, None]
+    }
+
+    pub(crate) fn of(cell: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|scalar| scalar.accepts(cell))
+    }
+}
+
+/// Stands in a workbook's cell whose formula has no stored value. XML cannot hold this text.
+pub(crate) const UNCALCULATED: &str = "=\u{1}";
+
+/// Whether a cell stands for no value in a column of any kind. `also` are the user's spellings.
+pub(crate) fn is_missing(cell: &str, also: &[String]) -> bool {
+    const WORDS: [&str; 11] =
+        ["", "?", "NA", "N/A", "NaN", "null", "<NA>", "\\N", "#N/A", "#NV", "#GETTING_DATA"];
+    let is_spreadsheet_error =
+        cell.starts_with('#') && cell.ends_with(['!', '?']) && !cell.contains(char::is_lowercase);
+    is_spreadsheet_error
+        || WORDS.iter().any(|word| word.eq_ignore_ascii_case(cell))
+        || is_among(cell, also)
+}
+
+/// Whether a cell stands for no value among scalars. Among labels these are labels.
+pub(crate) fn is_gap(cell: &str, also: &[String]) -> bool {
+    matches!(cell, "-" | "--" | "–" | "—" | "." | "None" | "NaT") || is_missing(cell, also)
+}
+
+/// Whether a cell is one of these words, or the same number as one.
+pub(crate) fn is_among(cell: &str, words: &[String]) -> bool {
+    words.iter().any(|word| {
+        word == cell || label::value(word).is_some_and(|value| label::value(cell) == Some(value))
+    })
+}

@@ -1,0 +1,115 @@
+//! The one way from a column's cells to its values, for every file that is read.
+
+use model::{Input, Kind, Notation, Style};
+
+use super::{
+    cell::{Scalar, UNCALCULATED},
+    labels::Labels,
+    scalars::{Evidence, Scalars},
+};
+use crate::{Problem, Spelling};
+
+/// The code of a label that is not in the list.
+pub(crate) const UNKNOWN: f64 = -1.0;
+
+/// What a column's values are.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Content {
+    Scalars(Scalar),
+    /// Indices into this list, or [`UNKNOWN`].
+    Labels(Vec<String>),
+}
+
+impl From<&Input> for Content {
+    fn from(input: &Input) -> Self {
+        match &input.kind {
+            Kind::Number(_) => Self::Scalars(Scalar::Number),
+            Kind::Date(_) => Self::Scalars(Scalar::Date),
+            Kind::Time(_) => Self::Scalars(Scalar::Time),
+            Kind::Categories(all) => Self::Labels(all.iter().map(|it| it.label.clone()).collect()),
+        }
+    }
+}
+
+/// Reads the cells of one column, all in the same way.
+pub(crate) struct Field {
+    pub(crate) name: String,
+    /// How the column is written. Reading adds what the cells show.
+    pub(crate) style: Style,
+    missing: Vec<String>,
+    pub(super) reader: Cell,
+}
+
+pub(super) enum Cell {
+    Scalars(Scalars),
+    Labels(Labels),
+}
+
+impl Field {
+    pub(crate) fn new(name: &str, content: Content, style: Style, missing: &[String]) -> Self {
+        let reader = match content {
+            Content::Scalars(scalar) => Cell::Scalars(Scalars::new(scalar)),
+            Content::Labels(labels) => Cell::Labels(Labels::new(labels, style.matching)),
+        };
+        Self { name: name.into(), style, missing: missing.into(), reader }
+    }
+
+    /// A column of a table that has been read before.
+    pub(crate) fn known(name: &str, content: Content, notation: &Notation) -> Self {
+        let style = notation.styles.get(name).cloned().unwrap_or_default();
+        Self::new(name, content, style, &notation.missing)
+    }
+
+    pub(crate) fn content(&self) -> Content {
+        match &self.reader {
+            Cell::Scalars(scalars) => Content::Scalars(scalars.kind),
+            Cell::Labels(labels) => Content::Labels(labels.list.clone()),
+        }
+    }
+
+    pub(crate) fn labels(&self) -> Option<&[String]> {
+        if let Cell::Labels(labels) = &self.reader { Some(&labels.list) } else { None }
+    }
+
+    /// Looks at cells for signs of how they are written, before [`settle`].
+    pub(crate) fn poll<'a>(&mut self, cells: impl Iterator<Item = &'a str>) {
+        if let Cell::Scalars(scalars) = &mut self.reader {
+            cells.for_each(|cell| scalars.poll(cell, &self.missing));
+        }
+    }
+
+    /// Adds the cell to the labels if it is none of them.
+    pub(crate) fn admit(&mut self, cell: &str) {
+        if let Cell::Labels(labels) = &mut self.reader
+            && labels.read(cell, &self.style, &self.missing) == UNKNOWN
+        {
+            labels.push(cell.into(), self.style.matching);
+        }
+    }
+
+    /// The cell's value, or NaN if it has none.
+    pub(crate) fn read(&mut self, cell: &str) -> Result<f64, Problem> {
+        match &mut self.reader {
+            _ if cell == UNCALCULATED => Err(Problem::Uncalculated(self.name.clone())),
+            Cell::Labels(labels) => Ok(labels.read(cell, &self.style, &self.missing)),
+            Cell::Scalars(scalars) => (scalars.read(cell, &mut self.style, &self.missing))
+                .map_err(|fault| Problem::cell(&self.name, cell, fault)),
+        }
+    }
+}
+
+/// Decides how each of a file's fields reads a cell that is valid in two ways.
+pub(crate) fn settle<'a>(
+    fields: impl IntoIterator<Item = &'a mut Field>,
+    spelling: &Spelling,
+    separator: Option<char>,
+) {
+    let scalars = fields.into_iter().filter_map(|field| match &mut field.reader {
+        // Times keep the order that training took, since it set their scale.
+        Cell::Scalars(scalars) if scalars.kind != Scalar::Time => Some((scalars, &mut field.style)),
+        _ => None,
+    });
+    let (columns, mut evidence): (Vec<_>, _) = (scalars.collect(), Evidence::new(separator));
+    columns.iter().for_each(|(scalars, style)| evidence.add(scalars, style));
+    columns.into_iter().for_each(|(scalars, style)| scalars.settle(style, spelling, &evidence));
+}

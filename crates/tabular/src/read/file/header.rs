@@ -1,0 +1,122 @@
+//! Where a table starts, and whether its first row names the columns.
+
+use std::collections::HashSet;
+
+use super::{Expected, Record, position};
+use crate::{
+    Note, Remedy, Spelling,
+    read::cell::{Scalar, is_gap, label},
+};
+
+/// The index of the table's first row among the file's first rows, and whether it is a header.
+pub(super) fn find(
+    head: &[Record],
+    expected: &Expected,
+    given: Option<bool>,
+    notes: &mut Vec<Note>,
+) -> (usize, bool) {
+    let filled = |index: usize| head[index].cells.filled().count();
+    let fullest = (0..head.len()).map(filled).max().unwrap_or(0);
+    let is_title = |index: usize| {
+        filled(index) * 2 <= fullest && !head[index].cells.filled().next().is_some_and(is_scalar)
+    };
+    let first = (0..head.len()).find(|&index| !is_title(index)).unwrap_or(0);
+    let named = row_with_names(head, first, expected).filter(|_| given != Some(false));
+    let start = named.unwrap_or(first);
+    if start > 0 {
+        let line = head[start].line;
+        notes.push(format!("The table starts at line {line}; what is above was skipped.").into());
+    }
+    let rows = &head[start..];
+    let known = given.or(named.map(|_| true));
+    let is_header = known.unwrap_or_else(|| looks_like_header(rows, expected));
+    if !is_header {
+        let text = "There is no header, so the columns are column1, column2, ….";
+        notes.push(Note::new(text, known.is_none().then_some(Remedy::Header)));
+    } else if known.is_none() && rows[0].cells.filled().all(is_scalar) {
+        notes.push(Note::new("The first row was taken for a header.", [Remedy::NoHeader]));
+    }
+    (start, is_header)
+}
+
+/// The row that holds the most of the expected names.
+fn row_with_names(head: &[Record], first: usize, expected: &Expected) -> Option<usize> {
+    // A user's `3` may be a column's number, and then a 3 in the first row shows nothing.
+    let may_be_position = |name: &str| {
+        expected.notation.is_none() && position(name, head[first].cells.len()).is_some()
+    };
+    let names = expected.names.iter().filter(|name| !may_be_position(name));
+    let keys: HashSet<String> = names.map(|name| label::name_key(name)).collect();
+    let count = |index: usize| {
+        let cells = || head[index].cells.filled().filter(|it| keys.contains(&label::name_key(it)));
+        let found = cells().map(label::name_key).collect::<HashSet<_>>().len();
+        // A name counts further down only in a row that cannot be data. A number may be a value.
+        let counts = if cells().all(is_scalar) {
+            index == first && found * 2 > keys.len()
+        } else {
+            index <= first || odd_tops(&head[index..], &[]) > 0
+        };
+        counts.then_some((found, head[index].cells.filled().count(), index))
+    };
+    (0..head.len()).rev().filter_map(count).max_by_key(|&(a, b, _)| (a, b)).map(|it| it.2)
+}
+
+fn looks_like_header(rows: &[Record], expected: &Expected) -> bool {
+    let top = &rows[0].cells;
+    let recurs = |(column, cell): (usize, &str)| {
+        !cell.is_empty() && cells_below(rows, column).any(|below| below == cell)
+    };
+    let is_words = !(top.iter().any(is_scalar) || top.iter().enumerate().any(recurs));
+    let Some(notation) = expected.notation else {
+        return odd_tops(rows, &[]) > 0 || is_words || is_numbered(rows, expected);
+    };
+    let key = |text: &str| label::key(text, model::Matching::Loose);
+    let labels: HashSet<String> = expected.labels.iter().map(|label| key(label)).collect();
+    let is_value = |cell: &str| labels.contains(&key(cell));
+    let is_gaps = top.iter().all(|cell| is_gap(cell, &notation.missing));
+    let is_odd = odd_tops(rows, &notation.missing) > 0 || (is_words && !is_gaps);
+    is_odd && !top.filled().any(is_value) && !(expected.is_nameless() && expected.is_stored)
+}
+
+/// Whether only the top row rises in even steps, as `0,1,2` and `400,410,420` do.
+fn is_numbered(rows: &[Record], expected: &Expected) -> bool {
+    let rises = |row: &Record| {
+        let numbers: Option<Vec<i32>> = row.cells.filled().map(|cell| cell.parse().ok()).collect();
+        let numbers = numbers.unwrap_or_default();
+        let steps: HashSet<_> = numbers.windows(2).map(|it| it[1].saturating_sub(it[0])).collect();
+        // Any two numbers have even steps, so these must be pandas' names with the target's.
+        let is_enough = numbers.len() > 2 || (numbers == [0, 1] && expected.names == ["1"]);
+        is_enough && steps.len() == 1 && steps.iter().all(|&step| step > 0)
+    };
+    rises(&rows[0]) && rows[1..].iter().filter(|row| rises(row)).count() * 10 < rows.len()
+}
+
+/// Whether the first row below a header has no scalar, and words above several columns of them.
+/// A dash, for a column without a unit, can be one of those words.
+pub(super) fn has_units(rows: &[Record], expected: &Expected, spelling: &Spelling) -> bool {
+    let missing = expected.notation.map_or(&spelling.missing, |notation| &notation.missing);
+    let Some(top) = rows.first().filter(|row| !row.cells.filled().any(is_scalar)) else {
+        return false;
+    };
+    odd_tops(rows, missing) > usize::from(!top.cells.filled().any(|cell| cell == "-"))
+}
+
+/// How many columns hold one kind of scalar below the top row, and something else in it.
+fn odd_tops(rows: &[Record], missing: &[String]) -> usize {
+    let is_odd = |&(column, top): &(usize, &str)| {
+        let below = || cells_below(rows, column).filter(|cell| !is_gap(cell, missing));
+        let holds =
+            |kind: Scalar| below().filter(|it| kind.accepts(it)).count() * 10 > below().count() * 9;
+        !is_gap(top, missing)
+            && Scalar::ALL.into_iter().any(|kind| !kind.accepts(top) && holds(kind))
+    };
+    rows[0].cells.iter().enumerate().filter(is_odd).count()
+}
+
+fn is_scalar(cell: &str) -> bool {
+    Scalar::of(cell).is_some()
+}
+
+fn cells_below(rows: &[Record], column: usize) -> impl Iterator<Item = &str> {
+    rows[1..].iter().map(move |row| row.cells.get(column))
+}

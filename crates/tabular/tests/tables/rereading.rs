@@ -1,0 +1,50 @@
+//! A stored coding gives back the rows and the split that it was learned from.
+
+use model::{Coding, Notation};
+use tabular::{Prepared, Roles, Shares, Spelling, Table};
+
+use crate::common::{eggs, mixed, save, table, target};
+
+fn prepare(table: Result<Table, tabular::Error>) -> Prepared {
+    Prepared::new(&table.unwrap(), Shares::default(), 5).unwrap()
+}
+
+#[test]
+fn every_kind_of_table_comes_back_whole() {
+    let awkward = table("Title\nwho;c;g;ok;t;d;p;y", |i| {
+        let rare = if i < 8 { format!("r{}", i / 2) } else { ["EU", "NA"][i % 2].into() };
+        let (gene, ok) = (["AA", "Aa", "aa"][i % 3], ["yes", "Y", "no", "0"][i % 4]);
+        let y = ["1", "2", "-", "1", "2,0"][i % 5];
+        format!("w{};{rare};{gene};{ok};{}:30;1/13/{};{},5%;{y}", i / 4, i % 30, 40 + i / 2, i % 9)
+    }) + "Total;;;;;;;9\n";
+    let copies = table("c,x,y", |i| format!("k{},{}.5,{}:15", i % 50, i % 25, i % 50));
+    let grouped = Roles { group: Some("who".into()), ..target("y") };
+    let nameless = eggs().split_once('\n').unwrap().1.to_owned();
+    for (text, roles) in [
+        (awkward.clone(), target("y")),
+        (awkward, grouped),
+        (copies, target("y")),
+        (eggs(), target("mass")),
+        (nameless, target("7")),
+    ] {
+        let (file, spelling) = (save(text), Spelling::default());
+        let first = prepare(Table::read(&file.path, &spelling, &roles));
+        let again = prepare(Table::read_as(&file.path, &spelling, &roles, &first.coding));
+        assert_eq!((again.coding, again.splits), (first.coding, first.splits));
+    }
+}
+
+#[test]
+fn a_format_1_coding_outweighs_todays_rules() {
+    // Format 1 took this header for a row and these points for decimal points.
+    let rent = |i: usize| if i < 20 { format!("{}", 900 + i) } else { format!("1.{:03}", 7 * i) };
+    let then = table("0,1,2", |i| format!("{},{},{}", rent(i), 5000 + i, mixed(i)));
+    let plain = table("0.0,1,2", |i| format!("{}e0,{},{}", rent(i), 5000 + i, mixed(i)));
+    let spelling = Spelling { header: Some(false), ..Spelling::default() };
+    let roles = Roles { numbers: vec!["2".into()], ..target("3") };
+    let expected = prepare(Table::read(&save(plain).path, &spelling, &roles));
+
+    let coding = Coding { notation: Notation::default(), ..expected.coding };
+    let found = Table::read_as(&save(then).path, &Spelling::default(), &target("3"), &coding);
+    assert_eq!(prepare(found).splits, expected.splits);
+}
