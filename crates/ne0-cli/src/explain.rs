@@ -61,7 +61,7 @@ fn flag(remedy: &Remedy) -> String {
         Remedy::Encoding => "--encoding names another encoding".into(),
         Remedy::Sheet => "--sheet chooses another sheet".into(),
         Remedy::Missing(text) => format!("--missing {text:?} takes it for a missing value"),
-        Remedy::NotMissing(text) => format!("--not-missing {text:?} takes it for a class"),
+        Remedy::NotMissing(text) => format!("--not-missing {text:?} takes it for a label"),
         Remedy::ExactLabels => "--exact-labels keeps them apart".into(),
         Remedy::Ignore(column) => format!("--ignore {column:?} leaves it out, if it is an input"),
         Remedy::Numbers(column) => format!("--number {column:?} takes it as numbers"),

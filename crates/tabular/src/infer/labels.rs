@@ -39,6 +39,12 @@ pub(super) fn find(
             let text = format!("In {name:?}, {word:?} was taken for a label.");
             notes.push(Note::new(text, [Remedy::Missing(word.into())]));
             style.not_missing.push(word.into());
+        } else if !is_target
+            && word.starts_with(char::is_alphabetic)
+            && counts[word] * 10 > cells.len()
+        {
+            let text = format!("In {name:?}, {word:?} was taken for a missing value.");
+            notes.push(Note::new(text, [Remedy::NotMissing(word.into())]));
         }
     }
     texts.extend(counts.keys().filter(|&&text| style.not_missing.iter().any(|it| it == text)));

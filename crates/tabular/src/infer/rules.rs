@@ -36,16 +36,21 @@ pub(super) fn input_role(
         (_, 0) => return Ok(Role::Empty),
         (_, 1) if !column.values.iter().any(|value| value.is_nan()) => return Ok(Role::Constant),
         (Content::Scalars(Scalar::Number), count) if count > FEW && all_whole(&distinct) => {
-            let is_unique = per_value < 1.05;
             if is_named || serial::ends_in_id(name) {
                 return Ok(Role::Identifier);
-            } else if is_unique && !is_alone && serial::is_serial(column, &distinct, place == 0) {
-                let text = format!("{name:?} seems to number the rows, and was left out.");
-                notes.push(Note::new(text, [Remedy::Numbers(name.clone())]));
-                return Ok(Role::Identifier);
-            } else if is_unique && distinct[count - 1] - distinct[0] < 1.5 * count as f64 {
-                let text = format!("{name:?} is an input, though it may only number the rows.");
-                notes.push(Note::new(text, [Remedy::Ignore(name.clone())]));
+            }
+            let may_be_serial = per_value < 1.05 && !is_alone;
+            match may_be_serial.then(|| serial::is_serial(column, &distinct, place == 0)) {
+                Some(Some(true)) => {
+                    let text = format!("{name:?} seems to number the rows, and was left out.");
+                    notes.push(Note::new(text, [Remedy::Numbers(name.clone())]));
+                    return Ok(Role::Identifier);
+                }
+                Some(None) => {
+                    let text = format!("{name:?} is an input, though it may only number the rows.");
+                    notes.push(Note::new(text, [Remedy::Ignore(name.clone())]));
+                }
+                _ => {}
             }
         }
         (Content::Labels(_), _) if is_named => return Ok(Role::Identifier),

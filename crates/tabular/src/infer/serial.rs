@@ -10,9 +10,9 @@ const NUMBERED: &str = "account booking case code customer entry invoice order p
 const NUMBER: &str = "number no nr num";
 /// Quantities that are often sorted or swept in whole steps.
 const SWEPT: &str = "age altitude amount angle cycle day days depth distance dose epoch frequency \
-    height hour hours income iteration length load mass minute minutes month n period pressure price \
+    height hour hours income iteration length load mass minute minutes month period pressure price \
     rpm second seconds size speed step t temp temperature time timestamp voltage wavelength week \
-    weight x year";
+    weight year";
 
 /// `id`, `user_id`, `Individual ID`, `PassengerId`
 pub(super) fn ends_in_id(name: &str) -> bool {
@@ -33,34 +33,41 @@ pub(super) fn is_named_as_id(name: &str) -> bool {
         }
 }
 
-/// Whether many whole numbers, each in one row, are serial numbers. `sorted` has each of them once.
-pub(super) fn is_serial(column: &Column, sorted: &[f64], is_first: bool) -> bool {
+/// Whether many whole numbers, each in one row, are serial numbers, or `None` if they may be.
+/// `sorted` has each of them once.
+pub(super) fn is_serial(column: &Column, sorted: &[f64], is_first: bool) -> Option<bool> {
     let words = words(&column.name);
     if !words.is_empty() && words.iter().all(|word| is_in(NUMBERED, word) || is_in(NUMBER, word)) {
-        return true;
+        return Some(true);
     }
     let (low, high, count) = (sorted[0], sorted[sorted.len() - 1], sorted.len() as f64);
     let has_unit = column.name.ends_with([')', ']']);
     let are_years = low >= 1500.0 && high <= 2200.0;
-    if has_unit || are_years || words.iter().any(|word| is_in(SWEPT, word)) {
-        return false;
+    let is_variable = low <= 1.0 && matches!(&column.name[..], "x" | "n");
+    if has_unit || are_years || is_variable || words.iter().any(|word| is_in(SWEPT, word)) {
+        return Some(false);
     }
+    let is_dense = high - low < 1.5 * count;
     // A sweep also starts at 0, but its column has a name.
     let is_nameless = column.name.starts_with("column");
-    let counts = (low == 1.0 || (low == 0.0 && is_nameless)) && high - low < 1.5 * count;
+    let counts = (low == 1.0 || (low == 0.0 && is_nameless)) && is_dense;
     let mut seen = HashSet::new();
     let firsts = column.values.iter().filter(|it| !it.is_nan() && seen.insert(it.to_bits()));
     let firsts: Vec<f64> = firsts.copied().collect();
     let is_in_order = firsts == sorted || firsts.iter().rev().eq(sorted);
     let step = (high - low) / (count - 1.0);
     let looks_serial = if sorted.windows(2).all(|pair| pair[1] - pair[0] == step) {
-        // A sweep starts low, or takes round steps.
-        low >= 1000.0 && step % 5.0 != 0.0
+        // A sweep starts low, or takes round steps that are large for where it starts.
+        low >= 1000.0 && (step % 5.0 != 0.0 || step * 1000.0 < low)
     } else {
         // Measurements that lay this close together would have some equal values.
         step < count / 6.0
     };
-    (counts && is_first) || (is_in_order && (counts || looks_serial))
+    let is_number = words.iter().any(|word| is_in(NUMBER, word));
+    if (counts && is_first) || (is_in_order && (counts || looks_serial || is_number)) {
+        return Some(true);
+    }
+    (!is_in_order && !is_dense).then_some(false)
 }
 
 fn is_in(list: &str, word: &str) -> bool {

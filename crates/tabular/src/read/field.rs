@@ -37,21 +37,21 @@ pub(crate) struct Field {
     /// How the column is written. Reading adds what the cells show.
     pub(crate) style: Style,
     missing: Vec<String>,
-    pub(super) reader: Cell,
+    pub(super) parser: Parser,
 }
 
-pub(super) enum Cell {
+pub(super) enum Parser {
     Scalars(Scalars),
     Labels(Labels),
 }
 
 impl Field {
     pub(crate) fn new(name: &str, content: Content, style: Style, missing: &[String]) -> Self {
-        let reader = match content {
-            Content::Scalars(scalar) => Cell::Scalars(Scalars::new(scalar)),
-            Content::Labels(labels) => Cell::Labels(Labels::new(labels, style.matching)),
+        let parser = match content {
+            Content::Scalars(scalar) => Parser::Scalars(Scalars::new(scalar)),
+            Content::Labels(labels) => Parser::Labels(Labels::new(labels, style.matching)),
         };
-        Self { name: name.into(), style, missing: missing.into(), reader }
+        Self { name: name.into(), style, missing: missing.into(), parser }
     }
 
     /// A column of a table that has been read before.
@@ -61,26 +61,26 @@ impl Field {
     }
 
     pub(crate) fn content(&self) -> Content {
-        match &self.reader {
-            Cell::Scalars(scalars) => Content::Scalars(scalars.kind),
-            Cell::Labels(labels) => Content::Labels(labels.list.clone()),
+        match &self.parser {
+            Parser::Scalars(scalars) => Content::Scalars(scalars.kind),
+            Parser::Labels(labels) => Content::Labels(labels.list.clone()),
         }
     }
 
     pub(crate) fn labels(&self) -> Option<&[String]> {
-        if let Cell::Labels(labels) = &self.reader { Some(&labels.list) } else { None }
+        if let Parser::Labels(labels) = &self.parser { Some(&labels.list) } else { None }
     }
 
     /// Looks at cells for signs of how they are written, before [`settle`].
     pub(crate) fn poll<'a>(&mut self, cells: impl Iterator<Item = &'a str>) {
-        if let Cell::Scalars(scalars) = &mut self.reader {
+        if let Parser::Scalars(scalars) = &mut self.parser {
             cells.for_each(|cell| scalars.poll(cell, &self.missing));
         }
     }
 
     /// Adds the cell to the labels if it is none of them.
     pub(crate) fn admit(&mut self, cell: &str) {
-        if let Cell::Labels(labels) = &mut self.reader
+        if let Parser::Labels(labels) = &mut self.parser
             && labels.read(cell, &self.style, &self.missing) == UNKNOWN
         {
             labels.push(cell.into(), self.style.matching);
@@ -89,10 +89,10 @@ impl Field {
 
     /// The cell's value, or NaN if it has none.
     pub(crate) fn read(&mut self, cell: &str) -> Result<f64, Problem> {
-        match &mut self.reader {
+        match &mut self.parser {
             _ if cell == UNCALCULATED => Err(Problem::Uncalculated(self.name.clone())),
-            Cell::Labels(labels) => Ok(labels.read(cell, &self.style, &self.missing)),
-            Cell::Scalars(scalars) => (scalars.read(cell, &mut self.style, &self.missing))
+            Parser::Labels(labels) => Ok(labels.read(cell, &self.style, &self.missing)),
+            Parser::Scalars(scalars) => (scalars.read(cell, &mut self.style, &self.missing))
                 .map_err(|fault| Problem::cell(&self.name, cell, fault)),
         }
     }
@@ -104,9 +104,11 @@ pub(crate) fn settle<'a>(
     spelling: &Spelling,
     separator: Option<char>,
 ) {
-    let scalars = fields.into_iter().filter_map(|field| match &mut field.reader {
+    let scalars = fields.into_iter().filter_map(|field| match &mut field.parser {
         // Times keep the order that training took, since it set their scale.
-        Cell::Scalars(scalars) if scalars.kind != Scalar::Time => Some((scalars, &mut field.style)),
+        Parser::Scalars(scalars) if scalars.kind != Scalar::Time => {
+            Some((scalars, &mut field.style))
+        }
         _ => None,
     });
     let (columns, mut evidence): (Vec<_>, _) = (scalars.collect(), Evidence::new(separator));

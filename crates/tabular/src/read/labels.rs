@@ -15,8 +15,8 @@ pub(super) struct Labels {
     pub(super) list: Vec<String>,
     exact: HashMap<String, usize>,
     by_key: HashMap<String, Option<usize>>,
-    /// The labels that any word for no, and any word for yes, stands for.
-    no_and_yes: [Option<usize>; 2],
+    /// The values that any word for no, and any word for yes, stands for.
+    no_and_yes: Option<[f64; 2]>,
 }
 
 impl Labels {
@@ -36,9 +36,12 @@ impl Labels {
     /// Lets `1` find `True`, and the like, if the list has a yes and a no. `N` alone may be north.
     pub(super) fn accept_any_yes_or_no(&mut self) {
         let find = |truth| self.list.iter().position(|it| label::truth(it) == Some(truth));
-        if let both @ [Some(_), Some(_)] = [false, true].map(find) {
-            self.no_and_yes = both;
-        }
+        self.no_and_yes = match [false, true].map(find) {
+            [Some(no), Some(yes)] => Some([no as f64, yes as f64]),
+            // A column of ticks, which was left empty for no.
+            [None, Some(_)] if self.list.len() == 1 => Some([f64::NAN, 0.0]),
+            _ => None,
+        };
     }
 
     pub(super) fn read(&self, cell: &str, style: &Style, missing: &[String]) -> f64 {
@@ -48,7 +51,7 @@ impl Labels {
             return f64::NAN;
         }
         let by_key = || *self.by_key.get(&label::key(cell, style.matching))?;
-        let by_truth = || self.no_and_yes[usize::from(label::truth(cell)?)];
-        exact.or_else(by_key).or_else(by_truth).map_or(UNKNOWN, |code| code as f64)
+        let by_truth = || Some(self.no_and_yes?[usize::from(label::truth(cell)?)]);
+        exact.or_else(by_key).map(|code| code as f64).or_else(by_truth).unwrap_or(UNKNOWN)
     }
 }

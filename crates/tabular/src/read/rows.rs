@@ -4,7 +4,7 @@ use std::{collections::VecDeque, path::Path};
 
 use super::{
     Field, UNKNOWN,
-    field::Cell,
+    field::Parser,
     file::{Expected, Reader, Record},
     settle,
 };
@@ -43,7 +43,7 @@ impl Rows {
             (places(&mut reader, &expected, target)?, expected.is_format_1_run());
         for (field, &place) in fields.iter_mut().zip(&places) {
             reader.expect_labels(place, field.labels().unwrap_or_default());
-            if let (Cell::Labels(labels), false) = (&mut field.reader, is_format_1_run) {
+            if let (Parser::Labels(labels), false) = (&mut field.parser, is_format_1_run) {
                 labels.accept_any_yes_or_no();
             }
         }

@@ -26,11 +26,13 @@ fn a_header_may_be_numbers_or_dates_and_a_name_beats_a_position() {
         ("0,1,2,3", "3", 3),
         ("0,1,2,3", "0", 0),
         ("2019,2020,2021,2022", "2", 1),
+        ("1990,2005,2010,2022", "4", 3),
+        ("0.5,1.0,1.5,2.0", "4", 3),
         ("400,415,470,y", "y", 3),
         ("0.5,1.5,7.5,9.5", "7.5", 2),
         ("2024-01,2024-02,2024-03,2024-04", "4", 3),
     ] {
-        let text = table(header, |i| format!("{0}.1,{i}.2,{0}.3,{i}.4", mixed(i)));
+        let text = table(header, |i| format!("{0}.1,{i}.2,{0}.7,{i}.4", mixed(i)));
         let table = read(text, &target(choice)).unwrap();
         assert_eq!(names(&table).join(","), header);
         assert_eq!(table.verdicts()[place].role, Role::TargetNumbers, "{header}");
@@ -61,6 +63,8 @@ fn rows_dropped_for_a_word_name_it_and_can_be_kept() {
         let note = read(&text, &target("y")).unwrap().notes()[0].clone();
         assert!(note.text.contains(word) && note.text.contains("40"), "{note}");
         assert_eq!(note.remedies, [Remedy::NotMissing(word.into())]);
+        let as_input = read(&text, &target("x")).unwrap();
+        assert_eq!(as_input.notes()[0].remedies, note.remedies);
         let kept = read(&text, &Roles { not_missing: vec![word.into()], ..target("y") }).unwrap();
         assert_eq!(kept.verdicts()[1].role, Role::TargetClasses(3));
     }
@@ -130,12 +134,15 @@ fn times_and_durations_are_seconds() {
 fn serial_numbers_are_left_out_and_sorted_quantities_are_not() {
     use Role::{Identifier, Numbers};
     type Case = (&'static str, fn(usize) -> usize, Role);
-    let cases: [Case; 13] = [
+    let cases: [Case; 16] = [
         ("ticket", |i| 1000 + 3 * i, Identifier),
         ("Invoice No.", |i| 500 + 7 * mixed(i), Identifier),
         ("beleg", |i| 40_001 + i, Identifier),
         ("beleg", |i| 17 + 3 * i + i * i % 3, Identifier),
         ("beleg", |i| 90_000 - 4 * i - i % 3, Identifier),
+        ("beleg", |i| 100_000 + 10 * i, Identifier),
+        ("num_dossier", |i| 20 + i * i, Identifier),
+        ("x", |i| 1 + i, Numbers),
         ("lfd", |i| 1 + i, Identifier),
         ("jahr", |i| 1901 + i, Numbers),
         ("day", |i| 1 + i, Numbers),

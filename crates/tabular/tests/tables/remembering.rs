@@ -97,6 +97,8 @@ fn yes_and_no_may_change_their_spelling() {
             assert_reads(&model, format!("x\n{yes}\n{no}\n"), &[&[1.0], &[0.0]]);
         }
     }
+    let ticks = from_cells(|i| ["", "yes"][i / 60].into());
+    assert_reads(&ticks, "x\nTRUE\nno\n", &[&[0.0], &[NAN]]);
     assert_reads(&from_cells(|i| ["N", "S"][i / 60].into()), "x\n0\n", &[&[-1.0]]);
     assert_refuses(&from_cells(|i| format!("{i}.5")), "x\nyes\n", "not a number");
 }

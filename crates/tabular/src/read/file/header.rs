@@ -78,17 +78,30 @@ fn looks_like_header(rows: &[Record], expected: &Expected) -> bool {
     is_odd && !top.filled().any(is_value) && !(expected.is_nameless() && expected.is_stored)
 }
 
-/// Whether only the top row rises in even steps, as `0,1,2` and `400,410,420` do.
+/// Whether the top row is rising numbers that are unlike the rows below: in even steps, as `0,1,2`
+/// and `400,410,420`, or far from the values in their columns.
 fn is_numbered(rows: &[Record], expected: &Expected) -> bool {
-    let rises = |row: &Record| {
-        let numbers: Option<Vec<i32>> = row.cells.filled().map(|cell| cell.parse().ok()).collect();
-        let numbers = numbers.unwrap_or_default();
-        let steps: HashSet<_> = numbers.windows(2).map(|it| it[1].saturating_sub(it[0])).collect();
+    let steps = |row: &Record| {
+        let numbers: Vec<f64> = row.cells.filled().map(label::value).collect::<Option<_>>()?;
+        let steps: Vec<f64> = numbers.windows(2).map(|pair| pair[1] - pair[0]).collect();
         // Any two numbers have even steps, so these must be pandas' names with the target's.
-        let is_enough = numbers.len() > 2 || (numbers == [0, 1] && expected.names == ["1"]);
-        is_enough && steps.len() == 1 && steps.iter().all(|&step| step > 0)
+        let is_enough = steps.len() > 1 || (numbers == [0.0, 1.0] && expected.names == ["1"]);
+        (is_enough && steps.iter().all(|&step| step > 0.0)).then_some(steps)
     };
-    rises(&rows[0]) && rows[1..].iter().filter(|row| rises(row)).count() * 10 < rows.len()
+    let is_even = |row: &Record| {
+        steps(row).is_some_and(|all| all.iter().all(|it| (it / all[0] - 1.0).abs() < 1e-6))
+    };
+    let is_far = |(column, top): (usize, &str)| {
+        let below = || cells_below(rows, column).filter_map(label::value);
+        let range = below().reduce(f64::min).zip(below().reduce(f64::max));
+        let ends = label::value(top).zip(range);
+        ends.is_none_or(|(top, (low, high))| top < 2.0 * low - high || top > 2.0 * high - low)
+    };
+    let others_even = rows[1..].iter().filter(|row| is_even(row)).count();
+    (is_even(&rows[0]) && others_even * 10 < rows.len())
+        || (steps(&rows[0]).is_some()
+            && rows.len() > 10
+            && rows[0].cells.iter().enumerate().all(is_far))
 }
 
 /// Whether the first row below a header has no scalar, and words above several columns of them.
