@@ -25,6 +25,7 @@
 mod baseline;
 mod coding;
 mod error;
+mod format_1;
 mod infer;
 pub mod limits;
 mod minimise;

@@ -5,12 +5,11 @@ use std::path::Path;
 use model::{Coding, Matching, Output};
 
 use crate::{
-    Column, Error, Fault, Note, Problem, Roles, Spelling, Table, infer, limits,
+    Column, Error, Fault, Note, Problem, Roles, Spelling, Table, format_1, infer, limits,
     read::{
         Content, Field, Rows, Text, UNKNOWN,
-        cell::{Scalar, is_gap, is_missing},
+        cell::{Scalar, is_gap},
         file::Expected,
-        settle,
     },
     table::{LARGEST, Origin},
 };
@@ -18,6 +17,9 @@ use crate::{
 impl Table {
     /// Reads again the file that `coding` was learned from, with the options of that time. The
     /// coding decides what each column is, so the rows and their split are what they were.
+    ///
+    /// A format-1 coding may list other labels than its network learned. [`Prepared`](crate::Prepared)
+    /// then has a corrected one.
     pub fn read_as(
         path: &Path,
         spelling: &Spelling,
@@ -111,7 +113,7 @@ fn read_as(
         places.push(place);
     }
     if notation.layout.is_none() {
-        settle_format_1(&mut text, &mut fields, &places, spelling, roles);
+        format_1::settle(&mut text, &mut fields, &places, spelling, roles);
     }
     // The coding lists every class, so a row with any other was left out.
     let has_classes = fields[0].labels().is_some();
@@ -121,31 +123,11 @@ fn read_as(
     let column = |(field, &place): (&mut Field, &usize)| Column::read(&text, place, field);
     let mut inputs = fields.iter_mut().zip(&places).map(column).collect::<Result<Vec<_>, _>>()?;
     let (group, target) = (roles.group.as_ref().and_then(|_| inputs.pop()), inputs.remove(0));
-    let (path, notation, coding) = (Some(path.into()), notation.clone(), Some(coding.clone()));
+    let mut coding = coding.clone();
+    if notation.layout.is_none() {
+        format_1::relabel(&mut coding, &inputs, &fields[1..]);
+    }
+    let (path, notation, coding) = (Some(path.into()), notation.clone(), Some(coding));
     let origin = Origin { path, notation, coding, ..Origin::default() };
     Ok(Table { group, origin, ..Table::new(inputs, target)? })
-}
-
-/// Format 1 stored no decimal marks or date orders. The rows with a target settled them, in the
-/// columns that were not used too.
-fn settle_format_1(
-    text: &mut Text,
-    fields: &mut [Field],
-    places: &[usize],
-    spelling: &Spelling,
-    roles: &Roles,
-) {
-    text.drop_rows(places[0], |cell| is_missing(cell, &spelling.missing));
-    let ignored: Vec<_> = roles.ignore.iter().flat_map(|it| text.reader.choose(it)).collect();
-    let unused = (0..text.columns.len()).filter(|it| !places.contains(it) && !ignored.contains(it));
-    let witness = |place: usize| {
-        let kind = infer::scalar_kind(&text.columns[place], |it| is_gap(it, &spelling.missing))?;
-        let mut field =
-            Field::new("", Content::Scalars(kind), Default::default(), &spelling.missing);
-        field.poll(text.columns[place].iter());
-        Some(field)
-    };
-    let mut witnesses: Vec<Field> = unused.filter_map(witness).collect();
-    fields.iter_mut().zip(places).for_each(|(field, &at)| field.poll(text.columns[at].iter()));
-    settle(fields.iter_mut().chain(&mut witnesses), spelling, text.reader.layout.separator);
 }

@@ -1,6 +1,6 @@
 //! A stored coding gives back the rows and the split that it was learned from.
 
-use model::{Coding, Notation};
+use model::{Coding, Kind, Notation};
 use tabular::{Prepared, Roles, Shares, Spelling, Table};
 
 use crate::common::{eggs, mixed, save, table, target};
@@ -47,4 +47,19 @@ fn a_format_1_coding_outweighs_todays_rules() {
     let coding = Coding { notation: Notation::default(), ..expected.coding };
     let found = Table::read_as(&save(then).path, &Spelling::default(), &target("3"), &coding);
     assert_eq!(prepare(found).splits, expected.splits);
+}
+
+#[test]
+fn a_format_1_run_gets_the_labels_that_its_network_learned() {
+    let label = |i: usize| if i == 0 { "a" } else { ["b", "c"][i % 2] };
+    let file = save(table("c,x,y", |i| format!("{},{}.5,{i}", label(i), mixed(i))));
+    let (spelling, roles) = (Spelling::default(), target("y"));
+    let coding = prepare(Table::read(&file.path, &spelling, &roles)).coding;
+    let mut coding = Coding { notation: Notation::default(), ..coding };
+    // The stored list is b and c, but b had index 1 among all labels, and c was past the list.
+    for _ in 0..2 {
+        coding = prepare(Table::read_as(&file.path, &spelling, &roles, &coding)).coding;
+        let Kind::Categories(categories) = &coding.inputs[0].kind else { panic!("no categories") };
+        assert_eq!(Vec::from_iter(categories.iter().map(|it| &it.label[..])), ["a", "b"]);
+    }
 }
