@@ -33,6 +33,7 @@ pub mod maths;
 mod network;
 mod program;
 mod rows;
+mod scaling;
 mod stored;
 mod task;
 
@@ -42,6 +43,7 @@ pub use error::Error;
 pub use evaluator::Evaluator;
 pub use network::{Edge, Network, Node, NodeId, Role, Size};
 pub use rows::{Outputs, Rows, vector_instructions};
+pub use scaling::Scaling;
 pub use task::{Batched, Goal, Score, Spec, Task, TaskError, WeightMutation};
 
 /// Inputs and node values are clamped to plus or minus this, so that no sum overflows.

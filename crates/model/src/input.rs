@@ -1,6 +1,6 @@
 //! How one value of a row becomes inputs of the network.
 
-use ann_graph::MAX_VALUE;
+pub use ann_graph::Scaling;
 use serde::{Deserialize, Serialize};
 
 /// One value of a row: a column of a table, or a sensor.
@@ -28,18 +28,6 @@ pub enum Kind {
     /// An index into this list, each entry of which has an input of the network to itself.
     /// Any other value stands for a category that training did not see.
     Categories(Vec<Category>),
-}
-
-/// The network sees `(value - shift) / scale`, after the value has been limited to `range`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Scaling {
-    /// Also what a missing value is filled with.
-    pub shift: f64,
-    /// Above zero.
-    pub scale: f64,
-    /// The lowest and highest value, if there are limits.
-    pub range: Option<[f64; 2]>,
 }
 
 /// The network sees `1 - share` for this category and `-share` for the others in the list.
@@ -82,23 +70,12 @@ impl Input {
     }
 }
 
-impl Scaling {
-    /// The limits of a value, which are finite even without a range.
-    pub(crate) fn limits(self) -> [f64; 2] {
-        self.range.unwrap_or([f64::MIN, f64::MAX])
-    }
-}
-
 impl Feature<'_> {
     pub(crate) fn of(self, value: f64) -> f32 {
         match self {
             Self::Missing => f32::from(value.is_nan()),
             _ if value.is_nan() => 0.0,
-            Self::Scaled(scaling) => {
-                let [low, high] = scaling.limits();
-                let scaled = (value.max(low).min(high) - scaling.shift) / scaling.scale;
-                scaled.clamp((-MAX_VALUE).into(), MAX_VALUE.into()) as f32
-            }
+            Self::Scaled(scaling) => scaling.apply(value),
             Self::Is { category, index, count } => {
                 let known = value >= 0.0 && value < count as f64;
                 if known { f32::from(value as usize == index) - category.share } else { 0.0 }

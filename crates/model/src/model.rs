@@ -10,8 +10,8 @@ use crate::{Coding, Error};
 /// The version of the file format that is written. All earlier ones are read.
 pub const FORMAT: u64 = 2;
 
-/// The longest file that is read: room for about 300,000 edges.
-pub const MAX_FILE_BYTES: usize = 32 << 20;
+/// The longest file that is read: room for the largest network that a search begins with.
+pub const MAX_FILE_BYTES: usize = 256 << 20;
 
 /// How the network is run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -75,7 +75,7 @@ fn a_file_that_is_no_model_is_named_with_the_cause() {
         (r#"{"ne0_model": 3, "new": true}"#.to_owned(), "use a newer ne0"),
         (FORMAT_1.replace(r#""scale": 2.0"#, r#""scale": 0"#), r#"coding of "mass""#),
         (FORMAT_1.replace("true\n", "false\n"), "expected 4 inputs"),
-        (" ".repeat(MAX_FILE_BYTES + 1), "32 MiB"),
+        (" ".repeat(MAX_FILE_BYTES + 1), "256 MiB"),
     ];
     for (content, cause) in cases {
         std::fs::write(&path, content).unwrap();

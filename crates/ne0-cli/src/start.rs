@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::Args;
-use model::Model;
 use ne0::Choice;
 use runner::{Claim, Problem, Run, Source, read_prior, transition_matrix};
 
@@ -55,7 +54,7 @@ pub(crate) fn start(source: &Source, options: &Options) -> Result<()> {
     let model = options.start.as_deref().map(saved::model).transpose()?;
 
     let prepare = |seed| -> Result<(Run, Problem)> {
-        let problem = Problem::load(source.clone(), &task_settings, seed)?;
+        let problem = Problem::load_for(source.clone(), &task_settings, seed, model.as_ref())?;
         let mut settings = overlay.settings(&problem.task().spec())?;
         if let Some(prior) = &prior {
             settings.set_prior(prior.clone())?;
@@ -66,7 +65,7 @@ pub(crate) fn start(source: &Source, options: &Options) -> Result<()> {
         }
         let mut run = Run::new(problem.description().clone(), settings, seed)?;
         if let Some(model) = &model {
-            start_from(&mut run, model).context("--start")?;
+            run.start_from(model).context("--start")?;
         }
         Ok((run, problem))
     };
@@ -83,6 +82,11 @@ pub(crate) fn start(source: &Source, options: &Options) -> Result<()> {
             .iter()
             .for_each(|note| console::aside(format_args!("note: {note}")));
     }
+    if model.is_some() && problem.reading().is_some() {
+        console::aside(
+            "note: if the starting network learned from this run's test rows, the test score will flatter it",
+        );
+    }
     options.manner.pool()?.install(|| run.find_winner(&problem))?;
     let interruption = Interruption::watch()?;
     if options.runs.is_some() {
@@ -95,15 +99,4 @@ pub(crate) fn start(source: &Source, options: &Options) -> Result<()> {
         run.checkpoint_if_due(&mut claim)?;
     }
     Batch { claim, first: (run, problem) }.drive(&options.manner, &interruption)
-}
-
-fn start_from(run: &mut Run, model: &Model) -> Result<()> {
-    run.evolution_mut().start_from(model.network().clone())?;
-    if model.coding().inputs != run.description().coding.inputs {
-        console::aside(
-            "note: the starting network learned from other rows or otherwise coded inputs. If \
-             it saw this run's test rows, the test score will flatter it",
-        );
-    }
-    Ok(())
 }

@@ -12,16 +12,9 @@ use pyo3::{
     types::PyDict,
 };
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use runner::{Error, Folder};
+use runner::{Description, Error, Folder, Problem};
 
-use crate::{
-    error::raise,
-    home::Home,
-    network::Network,
-    record,
-    settings::Changes,
-    task::{Scorer, Task},
-};
+use crate::{error::raise, home::Home, network::Network, record, settings::Changes, task::Task};
 
 /// How long Rust steps before Python gets to see signals and draw the progress bar.
 const SLICE: Duration = Duration::from_millis(50);
@@ -29,7 +22,7 @@ const SLICE: Duration = Duration::from_millis(50);
 #[pyclass(module = "ne0._native", weakref)]
 pub(crate) struct Run {
     run: runner::Run,
-    scorer: Scorer,
+    problem: Option<Problem>,
     home: Option<Home>,
     /// The run's own, because a process forked from this one would wait forever on the global pool.
     pool: Option<ThreadPool>,
@@ -49,14 +42,15 @@ impl Run {
     ) -> PyResult<Self> {
         let begin = || -> Result<Self, Error> {
             let overlay = changes.overlay()?;
-            let (description, scorer) = task.load(&overlay.task_settings()?, seed)?;
+            let (description, problem) =
+                task.load(&overlay.task_settings()?, seed, start.map(Network::model))?;
             let settings = changes.with_prior(overlay.settings(&description.spec)?)?;
             let mut run = runner::Run::new(description, settings, seed)?;
             if let Some(start) = start {
-                run.evolution_mut().start_from(start.model().network().clone())?;
+                run.start_from(start.model())?;
             }
             let home = out.map(|path| Home::new(path, force)).transpose()?;
-            Ok(Self { run, scorer, home, pool: None })
+            Ok(Self { run, problem, home, pool: None })
         };
         py.detach(begin).map_err(raise)
     }
@@ -75,19 +69,14 @@ impl Run {
             let home = Home::existing(folder.clone())?;
             let mut run = runner::Run::resume(&folder, &changes.overlay()?)?;
             let (settings, stored_seed) = (run.settings(), run.evolution().state().seed());
-            let (given, scorer) = task.load(&settings.task, stored_seed)?;
+            let (given, mut problem) = task.load(&settings.task, stored_seed, None)?;
             let (stored, with_prior) = (run.description(), changes.with_prior(settings.clone())?);
             let outline =
                 |it: Spec| (it.inputs, it.outputs, it.goal, it.noisy, it.memory, it.training_rows);
-            // A run that began from a network has that network's scaling.
-            let is_same_coding = (&given.coding.inputs, &given.coding.output)
-                == (&stored.coding.inputs, &stored.coding.output)
-                || (run.evolution().state().has_start()
-                    && given.coding.inputs.iter().map(|it| &it.name).eq(stored
-                        .coding
-                        .inputs
-                        .iter()
-                        .map(|it| &it.name)));
+            // The scaling is the stored run's, whatever the task would choose now.
+            let names = |it: &Description| {
+                Vec::from_iter(it.coding.inputs.iter().map(|it| it.name.clone()))
+            };
             let agreements = [
                 (given.name == stored.name, "task"),
                 (
@@ -95,7 +84,7 @@ impl Run {
                     "shape, `minimise`, `noisy` or `memory`",
                 ),
                 (given.fitness_label == stored.fitness_label, "measure of fitness"),
-                (is_same_coding, "naming or scaling of inputs and outputs"),
+                (names(&given) == names(stored), "naming of its inputs"),
                 (seed.is_none_or(|seed| seed == stored_seed), "`seed`"),
                 (with_prior.to_toml() == settings.to_toml(), "`prior`"),
             ];
@@ -104,11 +93,11 @@ impl Run {
                 return Err(Error::File { path: out, problem });
             }
             run.evolution_mut().set_threshold(given.spec.threshold);
-            if scorer.problem().is_some() {
+            if problem.is_some() {
                 run.move_data(&given.source.files())?;
-                run.problem()?;
+                problem = Some(run.problem()?);
             }
-            Ok(Self { run, scorer, home: Some(home), pool: None })
+            Ok(Self { run, problem, home: Some(home), pool: None })
         };
         py.detach(resume).map_err(raise)
     }
@@ -183,7 +172,7 @@ impl Run {
     fn advance(&mut self, py: Python<'_>, threads: Option<usize>) -> PyResult<()> {
         py.detach(|| {
             self.checkpoint_if_due().map_err(raise)?;
-            let task = self.scorer.task();
+            let task = self.problem.as_ref().map(Problem::task);
             let task = task.ok_or_else(|| PyTypeError::new_err("this task needs a fitness"))?;
             let pool = match &mut self.pool {
                 Some(pool) => pool,
@@ -207,8 +196,8 @@ impl Run {
         self.pool = None;
         let conclude = || -> Result<_, Error> {
             let record = match &mut self.home {
-                Some(home) => self.run.save(home.claim()?, self.scorer.problem())?,
-                None => self.run.record(self.scorer.problem())?,
+                Some(home) => self.run.save(home.claim()?, self.problem.as_ref())?,
+                None => self.run.record(self.problem.as_ref())?,
             };
             Ok((record, self.run.to_bytes()?))
         };

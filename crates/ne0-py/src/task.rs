@@ -2,18 +2,20 @@
 
 use std::path::PathBuf;
 
-use ann_graph::{Goal, Spec, Task as _};
-use model::{Classes, Coding, Input, Output, Quantity};
+use ann_graph::{Goal, Spec};
+use model::{Classes, Coding, Input, Model, Output, Quantity, Scaling};
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use runner::{Description, Error, Problem, Source, TaskSettings};
-use tabular::{Column, Prepared, Shares, Table};
-use tasks::{Dataset, Loss};
+use tabular::{Column, Shares, Table};
 
 use crate::error::raise;
 
-/// A name, a shift and a scale.
-type Channel = (String, f64, f64);
+/// A name, and the bounds that an environment declares.
+type Channel = (String, Option<[f64; 2]>);
+
+/// An observation's bounds are extremes, so they are taken as three standard deviations.
+const OBSERVED_REACH: f64 = 3.0;
 
 #[pyclass(module = "ne0._native", frozen)]
 pub(crate) struct Task(Kind);
@@ -22,13 +24,6 @@ enum Kind {
     Named(Source),
     Table(Table, Shares),
     Own(Description),
-}
-
-/// Who scores a run's networks.
-pub(crate) enum Scorer {
-    Problem(Box<Problem>),
-    Rows(Box<Dataset>),
-    Python,
 }
 
 #[pymethods]
@@ -68,9 +63,17 @@ impl Task {
             classes: choice,
             ..Spec::new(inputs.len(), outputs.len(), goal)
         };
-        let inputs = inputs.into_iter().map(|(name, shift, by)| Input::number(name, shift, by));
-        let outputs =
-            outputs.into_iter().map(|(name, shift, scale)| Quantity { name, shift, scale });
+        let scaling = |bounds: Option<_>, reach| {
+            bounds.map_or(Scaling::NONE, |it| Scaling::of_bounds(it, reach))
+        };
+        let inputs = inputs.into_iter().map(|(name, bounds)| {
+            let Scaling { shift, scale, .. } = scaling(bounds, OBSERVED_REACH);
+            Input::number(name, shift, scale)
+        });
+        let outputs = outputs.into_iter().map(|(name, bounds)| {
+            let Scaling { shift, scale, .. } = scaling(bounds, 1.0);
+            Quantity { name, shift, scale }
+        });
         let output = if choice {
             let labels = outputs.map(|output| output.name).collect();
             Output::Classes(Classes { name: "action".into(), labels, softmax: false })
@@ -105,42 +108,18 @@ impl Task {
 }
 
 impl Task {
+    /// The task's description, and the task itself unless Python scores it.
     pub(crate) fn load(
         &self,
         settings: &TaskSettings,
         seed: u64,
-    ) -> Result<(Description, Scorer), Error> {
-        Ok(match &self.0 {
-            Kind::Own(description) => (description.clone(), Scorer::Python),
-            Kind::Named(source) => {
-                let problem = Problem::load(source.clone(), settings, seed)?;
-                (problem.description().clone(), Scorer::Problem(Box::new(problem)))
-            }
-            Kind::Table(table, shares) => {
-                let Prepared { mut coding, splits, .. } = Prepared::new(table, *shares, seed)?;
-                let loss = settings.loss.on(&splits);
-                if let Output::Classes(classes) = &mut coding.output {
-                    classes.softmax = loss == Loss::CrossEntropy;
-                }
-                let dataset = Dataset::new(&splits, loss)?;
-                let mut description = Description::own("table", dataset.spec());
-                (description.fitness_label, description.coding) = ("Loss".into(), coding);
-                (description, Scorer::Rows(Box::new(dataset)))
-            }
-        })
-    }
-}
-
-impl Scorer {
-    pub(crate) fn task(&self) -> Option<&dyn ann_graph::Task> {
-        match self {
-            Self::Problem(problem) => Some(problem.task()),
-            Self::Rows(dataset) => Some(&**dataset),
-            Self::Python => None,
-        }
-    }
-
-    pub(crate) fn problem(&self) -> Option<&Problem> {
-        if let Self::Problem(problem) = self { Some(problem) } else { None }
+        start: Option<&Model>,
+    ) -> Result<(Description, Option<Problem>), Error> {
+        let problem = match &self.0 {
+            Kind::Own(description) => return Ok((description.clone(), None)),
+            Kind::Named(source) => Problem::load_for(source.clone(), settings, seed, start)?,
+            Kind::Table(table, shares) => Problem::of_table(table, *shares, settings, seed)?,
+        };
+        Ok((problem.description().clone(), Some(problem)))
     }
 }

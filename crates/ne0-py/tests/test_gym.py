@@ -120,3 +120,22 @@ def test_the_papers_preset_is_the_papers_however_it_is_named():
     by_setting = ne0.evolve_gym("Pendulum-v1", settings={"preset": "paper"}, **options)
     assert_same(by_setting, ne0.evolve_gym("Pendulum-v1", preset="paper", **options))
     assert "graft" not in by_setting.config
+
+
+def test_a_starting_network_keeps_its_scaling(tmp_path):
+    scaled = ne0.evolve_gym("Pendulum-v1", max_steps=5, generations=1).network
+    rows = np.random.default_rng(1).normal(size=(5, 3))
+    task = {"fitness": lambda it: it(rows).sum(), "inputs": 3, "outputs": 1, "out": tmp_path}
+    result = ne0.evolve(**task, start=scaled, generations=0)
+    np.testing.assert_array_equal(result.network(rows), scaled(rows))
+    resumed = ne0.evolve(**task, generations=3, resume=True)
+    assert resumed.fitness == resumed.network(rows).sum() > result.fitness
+
+    plain = ne0.Evolution(inputs=3, outputs=1).ask()[0].network
+    result = ne0.evolve_gym("Pendulum-v1", max_steps=5, start=plain, generations=0)
+    np.testing.assert_array_equal(result.network(rows), plain(rows))
+    with pytest.raises(ValueError, match="scales or codes its values otherwise"):
+        ne0.evolve(
+            "xor",
+            start=ne0.evolve_gym(lambda: Probe(None, spaces.Box(0, 9)), generations=0).network,
+        )

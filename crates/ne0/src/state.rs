@@ -52,11 +52,6 @@ impl State {
         self.records.history.all().last()
     }
 
-    /// Whether its founders copy a given network.
-    pub fn has_start(&self) -> bool {
-        self.proposer.start.is_some()
-    }
-
     /// The simulator steps of the search so far.
     pub fn steps(&self) -> u64 {
         self.records.cost.steps

@@ -33,9 +33,8 @@ mod results;
 mod run;
 mod settings;
 mod storage;
-mod table;
 
-pub use catalogue::{Description, Problem, Source};
+pub use catalogue::{Description, Problem, Reading, Source, TableSource};
 pub use error::Error;
 pub use results::{
     Baselines, Cells, Findings, Log, Record, Summary, learn_prior, report, transition_matrix,
@@ -44,4 +43,3 @@ pub use results::{
 pub use run::Run;
 pub use settings::{LossChoice, Overlay, Preset, Settings, TaskSettings, read_formula};
 pub use storage::{Claim, FileKind, Folder, read_prior, write_output, write_prior};
-pub use table::{Reading, TableSource};

@@ -8,10 +8,13 @@ use std::{
 };
 
 use ann_graph::{Evaluator, Score, Spec, Task, TaskError};
+use model::Model;
 use ne0::{Evolution, OwnOperator, State};
 
 use crate::{
-    Claim, Description, Error, Folder, Overlay, Problem, Record, Settings, report,
+    Claim, Description, Error, Folder, Overlay, Problem, Record, Settings,
+    catalogue::Basis,
+    report,
     storage::{CHECKPOINT, CONFIG, HISTORY, LINEAGE, MODEL, REPORT, checkpoint, files},
 };
 
@@ -88,6 +91,13 @@ impl Run {
         &mut self.evolution
     }
 
+    /// Makes founders copies of the model's network, which must compute the same function here. A
+    /// task with rows has to come from [`Problem::load_for`].
+    pub fn start_from(&mut self, model: &Model) -> Result<(), Error> {
+        self.evolution.start_from(model.network().clone())?;
+        self.description.fit_start(model)
+    }
+
     /// As [`Evolution::add_operator`], and lists the operator in the settings.
     pub fn add_operator(
         &mut self,
@@ -120,7 +130,7 @@ impl Run {
             }
         }
         let seed = self.evolution.state().seed();
-        Problem::load_as(source.clone(), &self.settings.task, seed, Some(coding))
+        Problem::load_as(source.clone(), &self.settings.task, seed, Basis::Stored(coding))
     }
 
     /// What has been found so far. Without the problem there are no test scores or pictures.
@@ -139,6 +149,8 @@ impl Run {
         go_on: &(dyn Fn() -> bool + Sync),
         mut watch: impl FnMut(&State),
     ) -> Result<Record, Error> {
+        // Reading a table again mends the categories that format 1 may have stored out of step.
+        self.description.coding.clone_from(&problem.description().coding);
         self.find_winner(problem)?;
         while self.evolution.stopped().is_none() && go_on() {
             self.checkpoint_if_due(claim)?;

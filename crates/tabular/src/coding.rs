@@ -13,7 +13,8 @@ pub(crate) fn learn(table: &Table, rows: &[usize]) -> Coding {
     let output = match table.target.labels() {
         Some(labels) => Output::Classes(Classes { name, labels: labels.into(), softmax: true }),
         None => {
-            let (shift, scale) = mean_and_deviation(&present(&table.target, rows));
+            let Scaling { shift, scale, .. } =
+                Scaling::standardising(&present(&table.target, rows));
             Output::Numbers(vec![Quantity { name, shift, scale }])
         }
     };
@@ -67,19 +68,5 @@ fn scaling(mut values: Vec<f64>) -> Scaling {
     let margin = 2.0 * (high - low);
     let range = if low < high { [low - margin, high + margin] } else { [lowest, highest] };
     values.iter_mut().for_each(|value| *value = value.clamp(range[0], range[1]));
-
-    let (shift, deviation) = mean_and_deviation(&values);
-    // A rare flag has a tiny deviation, which would blow it up.
-    let is_flag = lowest < highest && values.iter().all(|&v| v == lowest || v == highest);
-    let scale = if is_flag { ((highest - lowest) / 2.0).max(f64::MIN_POSITIVE) } else { deviation };
-    Scaling { shift, scale, range: Some(range) }
-}
-
-/// A deviation of 0 is given as 1, so that it can be divided by.
-fn mean_and_deviation(values: &[f64]) -> (f64, f64) {
-    // Measured from the first value, so that equal values give exactly that value and exactly 0.
-    let (first, count) = (values[0], values.len() as f64);
-    let mean = first + values.iter().map(|value| value - first).sum::<f64>() / count;
-    let variance = values.iter().map(|value| (value - mean) * (value - mean)).sum::<f64>() / count;
-    (mean, if variance > 0.0 { variance.sqrt() } else { 1.0 })
+    Scaling { range: Some(range), ..Scaling::of_input(&values) }
 }

@@ -78,6 +78,8 @@ pub enum Problem {
     TooFewRows(usize),
     #[error("no column is left to predict from")]
     NoInputs,
+    #[error("the starting model has other input columns or classes, or has them in another order")]
+    OtherColumns,
     #[error("column {0:?} differs from the target in length, or has a code without a label")]
     BadColumn(String),
     #[error("the validation and test shares must be 0 or more, and less than 1 together")]

@@ -1,5 +1,7 @@
 //! A table made ready for a search, and the test of what the search finds.
 
+use std::mem::discriminant;
+
 use model::{Coding, Input, Kind, Model, Output};
 use ndarray::Array2;
 use tasks::{Examples, Splits, Targets};
@@ -36,10 +38,43 @@ impl Prepared {
     /// Splits the rows, with each class or range of the target in proportion, and codes them.
     /// A table from [`Table::read_as`] keeps its coding.
     pub fn new(table: &Table, shares: Shares, seed: u64) -> Result<Self, Error> {
+        Self::coded_by(table, shares, seed, table.origin.coding.clone())
+    }
+
+    /// As [`new`](Self::new), but with the scaling and the categories of an earlier model, so that
+    /// its network computes the same function here. It must have the table's columns and classes.
+    pub fn like(table: &Table, shares: Shares, seed: u64, earlier: &Coding) -> Result<Self, Error> {
+        let matches = |(column, input): (&Column, &Input)| {
+            column.name == input.name
+                && discriminant(&column.content) == discriminant(&input.into())
+        };
+        let has_target = match (&earlier.output, table.target.labels()) {
+            (Output::Classes(classes), Some(labels)) => classes.labels == labels,
+            (Output::Numbers(quantities), None) => quantities.len() == 1,
+            _ => false,
+        };
+        let has_inputs = table.inputs.len() == earlier.inputs.len()
+            && table.inputs.iter().zip(&earlier.inputs).all(matches);
+        if !(has_inputs && has_target) {
+            return Err(table.locate(Problem::OtherColumns.into()));
+        }
+        let mut coding = Coding { notation: table.origin.notation.clone(), ..earlier.clone() };
+        match &mut coding.output {
+            Output::Classes(classes) => classes.name.clone_from(&table.target.name),
+            Output::Numbers(quantities) => quantities[0].name.clone_from(&table.target.name),
+        }
+        Self::coded_by(table, shares, seed, Some(coding))
+    }
+
+    fn coded_by(
+        table: &Table,
+        shares: Shares,
+        seed: u64,
+        given: Option<Coding>,
+    ) -> Result<Self, Error> {
         let prepare = || -> Result<Self, Problem> {
             let split = split(table, shares, seed)?;
-            let stored = table.origin.coding.clone();
-            let coding = stored.unwrap_or_else(|| coding::learn(table, &split.training));
+            let coding = given.unwrap_or_else(|| coding::learn(table, &split.training));
             if coding.width() == 0 {
                 return Err(Problem::NoInputs);
             }

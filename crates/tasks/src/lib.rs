@@ -22,7 +22,7 @@ mod xor;
 
 pub use ant::Ant;
 pub use controller::Controller;
-pub use dataset::{Dataset, Examples, Loss, Scale, Splits, Targets};
+pub use dataset::{Dataset, Examples, Loss, Splits, Targets};
 pub use error::Error;
 pub use pole::{CartState, DoublePole, ForceRule};
 pub use xor::Xor;

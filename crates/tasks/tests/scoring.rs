@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use ann_graph::{Activation::*, Evaluator, Network, NodeId, Task};
+use ann_graph::{Activation::*, Evaluator, Network, NodeId, Scaling, Task};
 use ndarray::array;
 use rand::prelude::*;
 use rand_pcg::Pcg64Mcg;
-use tasks::{Ant, Dataset, DoublePole, Examples, Loss, Scale, Splits, Targets, Xor};
+use tasks::{Ant, Dataset, DoublePole, Examples, Loss, Splits, Targets, Xor};
 
 fn wired(task: &dyn Task, edges: &[(u32, u32, f32)]) -> Network {
     let mut network = Network::new(task.spec().inputs, task.spec().outputs, Linear).unwrap();
@@ -79,17 +79,14 @@ fn each_part_of_a_data_set_is_used_for_its_own_purpose() {
     assert_eq!(data.test_error(&mut network).unwrap(), Some(25.0));
 
     let mut scaled = splits;
-    assert_eq!(scaled.standardise(), [Scale { shift: 2.0, factor: 1.0 }]);
+    assert_eq!(scaled.standardise(), [Scaling { shift: 2.0, scale: 1.0, range: None }]);
     assert_eq!(scaled.test.inputs, array![[-1.0], [-3.0], [-2.0], [3.0]]);
 }
 
 #[test]
 fn numbers_get_unit_deviation_and_flags_a_fixed_distance() {
-    let scale = |column: ndarray::Array1<f32>| Scale::of(column.view());
-    assert_eq!(
-        scale(array![-4.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 4.0]),
-        Scale { shift: 0.0, factor: 0.5 }
-    );
-    assert_eq!(scale(array![0.0, 0.0, 0.0, 1.0]), Scale { shift: 0.25, factor: 2.0 });
-    assert_eq!(scale(array![7.0, 7.0]), Scale { shift: 7.0, factor: 0.0 });
+    let scale = |values: &[f64]| (Scaling::of_input(values).shift, Scaling::of_input(values).scale);
+    assert_eq!(scale(&[-4.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 4.0]), (0.0, 2.0));
+    assert_eq!(scale(&[0.0, 0.0, 0.0, 1.0]), (0.25, 0.5));
+    assert_eq!(scale(&[7.0, 7.0]), (7.0, 1.0));
 }

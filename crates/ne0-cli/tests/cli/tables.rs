@@ -130,3 +130,14 @@ fn errors_and_notes_name_the_flags_that_help() {
     desk.write("b.csv", "day,at\n1/2/2020,late\n");
     desk.fails("predict run b.csv", r#"--missing "late""#);
 }
+
+#[test]
+fn a_fit_that_starts_from_a_model_begins_with_its_function() {
+    let (desk, fit) = (desk(), "--target distance --ignore throw --set validation=false");
+    desk.ok(&format!("fit old.csv {fit} --generations 30 --out first"));
+    desk.ok(&format!("fit new.csv {fit} --generations 0 --start first --out second"));
+    assert_eq!(desk.ok("predict second old.csv"), desk.ok("predict first old.csv"));
+    desk.ok("resume second --generations 3");
+    desk.write("renamed.csv", &THROWS.replace("speed", "pace"));
+    desk.fails(&format!("fit renamed.csv {fit} --start first"), "other input columns");
+}

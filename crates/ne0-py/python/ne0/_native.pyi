@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 __all__ = ["Network", "Run", "Task", "save_run", "write_prior", "write_report"]
 
 _Path: TypeAlias = str | PathLike[str]
-_Channels: TypeAlias = Sequence[tuple[str, float, float]]
+_Channels: TypeAlias = Sequence[tuple[str, tuple[float, float] | None]]
 
 @final
 class Network:

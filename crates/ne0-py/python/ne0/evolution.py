@@ -173,9 +173,9 @@ def _own(
     )
 
 
-def _unscaled(names: Names, what: str, letter: str) -> list[tuple[str, float, float]]:
+def _unscaled(names: Names, what: str, letter: str) -> list[tuple[str, None]]:
     if isinstance(names, Iterable) and not isinstance(names, str):
-        return [(str(name), 0.0, 1.0) for name in names]
+        return [(str(name), None) for name in names]
     if not isinstance(names, int | np.integer) or not 1 <= names <= _MOST_NAMES:
         raise ValueError(f"{what} must be names or a count from 1 to {_MOST_NAMES}, not {names!r}")
-    return [(f"{letter}{index}", 0.0, 1.0) for index in range(names)]
+    return [(f"{letter}{index}", None) for index in range(names)]

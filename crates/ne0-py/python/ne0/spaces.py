@@ -8,28 +8,23 @@ import numpy as np
 from gymnasium import Space, spaces
 from numpy.typing import NDArray
 
-Channel: TypeAlias = tuple[str, float, float]
-"""A name, a shift and a scale."""
-
-# Environments write "no bound" as infinity, as the largest float, or as some other huge number.
-_WIDEST = 1e6
-# Bounds are extremes, so they are taken as three standard deviations.
-_REACH = 3.0
+Channel: TypeAlias = tuple[str, tuple[float, float] | None]
+"""A name, and the bounds that the space declares."""
 
 
 def inputs(space: Space[Any]) -> list[Channel]:
-    """An input for each value of a flattened observation. Declared bounds are mapped to ±3."""
+    """An input for each value of a flattened observation."""
     _check_observations(space)
     flat = spaces.flatten_space(space)
     assert isinstance(flat, spaces.Box)
     bounds = enumerate(zip(flat.low.tolist(), flat.high.tolist(), strict=True))
-    return [_channel(f"observation {index}", low, high, _REACH) for index, (low, high) in bounds]
+    return [(f"observation {index}", pair) for index, pair in bounds]
 
 
 def outputs(space: Space[Any]) -> list[Channel]:
     """An output for each discrete action, or for each value of a continuous one."""
     if isinstance(space, spaces.Discrete):
-        return [(str(space.start + index), 0.0, 1.0) for index in range(space.n)]
+        return [(str(space.start + index), None) for index in range(space.n)]
     if not isinstance(space, spaces.Box) or not np.issubdtype(space.dtype, np.floating):
         raise ValueError(
             f"the action space {space} is not supported: use Discrete or a bounded Box of floats"
@@ -37,7 +32,7 @@ def outputs(space: Space[Any]) -> list[Channel]:
     if not space.is_bounded():
         raise ValueError(f"the action space {space} is not supported: a Box must have bounds")
     bounds = enumerate(zip(space.low.ravel().tolist(), space.high.ravel().tolist(), strict=True))
-    return [_channel(f"action {index}", low, high, 1.0) for index, (low, high) in bounds]
+    return [(f"action {index}", pair) for index, pair in bounds]
 
 
 def flattener(space: Space[Any]) -> Callable[[Any], Any] | None:
@@ -63,11 +58,6 @@ def _clip(space: Any, outputs: NDArray[np.float64]) -> Any:
     # np.clip takes several times as long on so few values.
     action = outputs.astype(space.dtype).reshape(space.shape)
     return np.minimum(np.maximum(action, space.low), space.high)
-
-
-def _channel(name: str, low: float, high: float, reach: float) -> Channel:
-    bounded = 0 < high - low <= _WIDEST
-    return (name, (low + high) / 2, (high - low) / 2 / reach) if bounded else (name, 0.0, 1.0)
 
 
 def _check_observations(space: Space[Any]) -> None:

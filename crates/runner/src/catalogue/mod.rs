@@ -1,8 +1,26 @@
 //! The tasks that can be named, and how each is loaded.
 
+mod description;
 mod proben1;
 mod problem;
 mod source;
+mod table;
 
-pub use problem::{Description, Problem};
+use model::Coding;
+
+pub use description::Description;
+pub use problem::Problem;
 pub use source::Source;
+pub(crate) use table::TableTask;
+pub use table::{Reading, TableSource};
+
+/// Where the coding of a task's rows comes from.
+#[derive(Clone, Copy)]
+pub(crate) enum Basis<'a> {
+    /// The training rows.
+    Rows,
+    /// The run itself, which has begun. Nothing is inferred or learned again.
+    Stored(&'a Coding),
+    /// The model that the run starts from.
+    Start(&'a Coding),
+}

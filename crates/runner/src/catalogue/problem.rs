@@ -1,54 +1,17 @@
-//! A task that is loaded, and what a run remembers of it.
+//! A task that is loaded.
 
-use ann_graph::{Evaluator, Network, Spec, Task};
-use model::{Coding, Input, Mode, Model, Output, Quantity};
+use ann_graph::{Evaluator, Network, Task};
+use model::{Coding, Input, Model, Output, Quantity};
 use report::Panel;
+use tabular::{Shares, Table};
 use tasks::{Ant, Dataset, DoublePole, Loss, Xor};
 
-use super::proben1;
-use crate::{Error, Findings, Reading, Source, TaskSettings, storage::files, table::TableTask};
+use super::{Basis, Description, TableTask, proben1};
+use crate::{Error, Findings, Reading, Source, TaskSettings, storage::files};
 
 /// Ten times the standard episode. The report holds every step in memory.
 const MAX_POLE_STEPS: u32 = 1_000_000;
 const POLE_STEP_SECONDS: f64 = 0.02;
-
-/// What a checkpoint keeps of its task: enough for a model and a report, and to load it again.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Description {
-    /// What the task is called.
-    pub name: String,
-    /// What its fitness measures, such as "Pellets eaten".
-    pub fitness_label: String,
-    /// What it declares about itself.
-    pub spec: Spec,
-    /// The meaning of the network's inputs and outputs.
-    pub coding: Coding,
-    /// Where it comes from.
-    pub source: Source,
-    /// The SHA-256 of each of the source's files.
-    pub(crate) checksums: Vec<[u8; 32]>,
-}
-
-impl Description {
-    /// A task that the caller scores. Change the fields for better labels and names.
-    pub fn own(name: &str, spec: Spec) -> Self {
-        Self {
-            name: name.into(),
-            fitness_label: "Fitness".into(),
-            spec,
-            coding: Coding::plain(spec.inputs, spec.outputs),
-            source: Source::Own,
-            checksums: Vec::new(),
-        }
-    }
-
-    /// A network for this task, with the coding of its inputs and outputs.
-    pub fn model(&self, network: &Network) -> Result<Model, Error> {
-        let mode = if self.spec.memory { Mode::Step } else { Mode::Settle };
-        Ok(Model::new(network, self.coding.clone(), mode)?)
-    }
-}
 
 /// A task that is ready to score networks. Runs on several threads can share it.
 #[derive(Debug)]
@@ -69,15 +32,42 @@ enum Kind {
 impl Problem {
     /// Loads a task. The seed matters only where rows have to be split.
     pub fn load(source: Source, settings: &TaskSettings, seed: u64) -> Result<Self, Error> {
-        Self::load_as(source, settings, seed, None)
+        Self::load_as(source, settings, seed, Basis::Rows)
     }
 
-    /// With the coding of a run that has begun, a table is read as it was then.
+    /// Loads a task for a run that may start from a model. Rows are then scaled as it scales them.
+    pub fn load_for(
+        source: Source,
+        settings: &TaskSettings,
+        seed: u64,
+        start: Option<&Model>,
+    ) -> Result<Self, Error> {
+        Self::load_as(
+            source,
+            settings,
+            seed,
+            start.map_or(Basis::Rows, |it| Basis::Start(it.coding())),
+        )
+    }
+
+    /// A table in memory. A run of it cannot load it again.
+    pub fn of_table(
+        table: &Table,
+        shares: Shares,
+        settings: &TaskSettings,
+        seed: u64,
+    ) -> Result<Self, Error> {
+        let table = TableTask::new(table, shares, settings, seed, Basis::Rows)?;
+        let (kind, coding, label) = of_table(table);
+        let own = Description::own("table", kind.task().spec());
+        Ok(Self { description: Description { fitness_label: label.into(), coding, ..own }, kind })
+    }
+
     pub(crate) fn load_as(
         source: Source,
         settings: &TaskSettings,
         seed: u64,
-        stored: Option<&Coding>,
+        basis: Basis,
     ) -> Result<Self, Error> {
         let (kind, coding, fitness_label) = match &source {
             Source::Xor => (Kind::Xor, named(&["a", "b"], &["a xor b"]), label(Loss::SquaredError)),
@@ -89,16 +79,10 @@ impl Problem {
             Source::DoublePole => pole(true, settings)?,
             Source::DoublePoleNoVelocity => pole(false, settings)?,
             Source::Proben1(path) => {
-                let (dataset, coding, loss) = proben1::load(path, settings)?;
+                let (dataset, coding, loss) = proben1::load(path, settings, basis)?;
                 (Kind::Data(Box::new(dataset)), coding, label(loss))
             }
-            Source::Table(source) => {
-                let table = Box::new(TableTask::load(source, settings, seed, stored)?);
-                let (coding, loss) = (table.prepared.coding.clone(), table.loss);
-                let scaled = matches!(coding.output, Output::Numbers(_));
-                let name = if scaled { "Mean squared error (standardised)" } else { label(loss) };
-                (Kind::Table(table), coding, name)
-            }
+            Source::Table(source) => of_table(TableTask::load(source, settings, seed, basis)?),
             Source::Own => {
                 let problem = "this task belongs to the program that started the run";
                 return Err(Error::Invalid(problem.into()));
@@ -169,6 +153,13 @@ impl Kind {
             Self::Table(table) => &table.dataset,
         }
     }
+}
+
+fn of_table(table: TableTask) -> (Kind, Coding, &'static str) {
+    let coding = table.prepared.coding.clone();
+    let scaled = matches!(coding.output, Output::Numbers(_));
+    let name = if scaled { "Mean squared error (standardised)" } else { label(table.loss) };
+    (Kind::Table(Box::new(table)), coding, name)
 }
 
 fn pole(velocities: bool, settings: &TaskSettings) -> Result<(Kind, Coding, &'static str), Error> {

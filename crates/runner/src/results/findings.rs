@@ -5,7 +5,7 @@ use model::{Mode, Model, Output};
 use report::Panel;
 use serde::Serialize;
 
-use crate::{Error, table::TableTask};
+use crate::{Error, catalogue::TableTask};
 
 /// How a winner does on what the search never saw, and pictures of it at work.
 #[derive(Clone, Debug, Default)]

@@ -6,7 +6,7 @@ use ann_graph::{Evaluator, Goal, Rows, Score, Spec, Task, TaskError};
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-pub use self::splits::{Examples, Scale, Splits, Targets};
+pub use self::splits::{Examples, Splits, Targets};
 use crate::Error;
 
 /// How a network's outputs are compared with the targets.

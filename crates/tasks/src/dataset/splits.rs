@@ -1,7 +1,7 @@
 //! Examples as plain matrices, before they are laid out for evaluation.
 
+use ann_graph::Scaling;
 use ndarray::{Array2, ArrayView1};
-use serde::{Deserialize, Serialize};
 
 use crate::Loss;
 
@@ -39,31 +39,6 @@ pub struct Splits {
     pub test: Examples,
 }
 
-/// The map `(x − shift) · factor` for one input.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Scale {
-    /// Subtracted first.
-    pub shift: f32,
-    /// Multiplied by second.
-    pub factor: f32,
-}
-
-impl Scale {
-    /// The scale that centres a column. A column of numbers also gets a standard deviation of 1.
-    /// One that holds only two values gets them 2 apart instead: dividing a rare flag by its tiny
-    /// deviation would let a small weight single out a few rows.
-    pub fn of(column: ArrayView1<'_, f32>) -> Self {
-        let values = || column.iter().map(|&x| f64::from(x));
-        let count = column.len().max(1) as f64;
-        let mean = values().sum::<f64>() / count;
-        let deviation = (values().map(|x| (x - mean) * (x - mean)).sum::<f64>() / count).sqrt();
-        let (low, high) = values().fold((mean, mean), |(low, high), x| (low.min(x), high.max(x)));
-        let two_valued = values().all(|x| x == low || x == high);
-        let factor = (1.0 / if two_valued { (high - low) / 2.0 } else { deviation }) as f32;
-        Self { shift: mean as f32, factor: if factor.is_finite() { factor } else { 0.0 } }
-    }
-}
-
 impl Splits {
     /// Cross-entropy for classes, and squared error for numbers.
     pub fn suitable_loss(&self) -> Loss {
@@ -73,15 +48,28 @@ impl Splits {
         }
     }
 
-    /// Scales the inputs of all three parts by what the training rows show, and returns the scales.
-    pub fn standardise(&mut self) -> Vec<Scale> {
-        let scales: Vec<Scale> =
-            self.training.inputs.columns().into_iter().map(Scale::of).collect();
+    /// Scales the inputs of all three parts by what the training rows show, and returns how.
+    pub fn standardise(&mut self) -> Vec<Scaling> {
+        let of = |column: ArrayView1<f32>| Scaling::of_input(&column.mapv(as_written).to_vec());
+        let scalings: Vec<Scaling> = self.training.inputs.columns().into_iter().map(of).collect();
+        self.scale(&scalings);
+        scalings
+    }
+
+    /// Applies a scaling to each input of all three parts.
+    pub fn scale(&mut self, scalings: &[Scaling]) {
         for part in [&mut self.training, &mut self.validation, &mut self.test] {
-            for (mut column, scale) in part.inputs.columns_mut().into_iter().zip(&scales) {
-                column.mapv_inplace(|x| (x - scale.shift) * scale.factor);
+            for (mut column, scaling) in part.inputs.columns_mut().into_iter().zip(scalings) {
+                if *scaling != Scaling::NONE {
+                    column.mapv_inplace(|value| scaling.apply(as_written(value)));
+                }
             }
         }
-        scales
     }
+}
+
+/// The `f64` that a prediction reads from the same text, so that a saved model scores the same
+/// bits: 0.1, where widening gives 0.10000000149.
+fn as_written(value: f32) -> f64 {
+    if value.fract() == 0.0 { value.into() } else { value.to_string().parse().unwrap_or(f64::NAN) }
 }

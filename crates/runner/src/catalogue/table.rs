@@ -1,12 +1,16 @@
 //! A user's table as a task.
 
-use std::path::{self, Path, PathBuf};
+use std::{
+    borrow::Borrow,
+    path::{self, Path, PathBuf},
+};
 
-use model::{Coding, Output};
+use model::Output;
 use serde::{Deserialize, Serialize};
 use tabular::{Note, Prepared, Roles, Shares, Spelling, Table, Verdict};
 use tasks::{Dataset, Loss};
 
+use super::Basis;
 use crate::{Error, TaskSettings};
 
 /// A table, and all that it takes to read and split it again.
@@ -63,29 +67,43 @@ pub(crate) struct TableTask {
 }
 
 impl TableTask {
-    /// With the coding of a run that has begun, nothing is inferred or learned again.
     pub(crate) fn load(
         source: &TableSource,
         settings: &TaskSettings,
         seed: u64,
-        stored: Option<&Coding>,
+        basis: Basis,
     ) -> Result<Self, Error> {
         let TableSource { file, spelling, roles, .. } = source;
-        let mut table = match stored {
-            Some(coding) => Table::read_as(file, spelling, roles, coding)?,
-            None => Table::read(file, spelling, roles)?,
+        let mut table = match basis {
+            Basis::Stored(coding) => Table::read_as(file, spelling, roles, coding)?,
+            _ => Table::read(file, spelling, roles)?,
         };
         if let Some(test) = &source.test {
             table = table.with_test_file(test, spelling)?;
         }
-        let mut prepared = Prepared::new(&table, source.shares, seed)?;
+        Self::new(table, source.shares, settings, seed, basis)
+    }
+
+    /// A table that is owned is freed as soon as it has been coded.
+    pub(crate) fn new(
+        held: impl Borrow<Table>,
+        shares: Shares,
+        settings: &TaskSettings,
+        seed: u64,
+        basis: Basis,
+    ) -> Result<Self, Error> {
+        let table = held.borrow();
+        let mut prepared = match basis {
+            Basis::Start(coding) => Prepared::like(table, shares, seed, coding)?,
+            _ => Prepared::new(table, shares, seed)?,
+        };
         let splits = &prepared.splits;
         let reading = Reading {
             verdicts: table.verdicts().into(),
             rows: [&splits.training, &splits.validation, &splits.test].map(|p| p.inputs.nrows()),
             notes: [table.notes(), &prepared.notes].concat(),
         };
-        drop(table);
+        drop(held);
 
         let loss = settings.loss.on(splits);
         if let Output::Classes(classes) = &mut prepared.coding.output {
