@@ -73,6 +73,11 @@ impl Coding {
         self.features().map(|(index, feature)| feature.name(&self.inputs[index].name)).collect()
     }
 
+    /// For each input of the network, the index in `inputs` of the value that it is made from.
+    pub fn columns(&self) -> Vec<usize> {
+        self.features().map(|(index, _)| index).collect()
+    }
+
     /// Appends the network's inputs for a row to `features`.
     pub fn encode(&self, row: &[f64], features: &mut Vec<f32>) -> Result<(), Error> {
         Error::count("values in a row", self.inputs.len(), row.len())?;

@@ -1,8 +1,8 @@
 //! The model and its file.
 
-use std::{fs::File, io::Read, path::Path};
+use std::{collections::BTreeSet, fs::File, io::Read, path::Path};
 
-use ann_graph::Network;
+use ann_graph::{Edge, Network, Role};
 use serde::{Deserialize, Serialize};
 
 use crate::{Coding, Error};
@@ -59,6 +59,17 @@ impl Model {
     /// The coding of its inputs and outputs.
     pub fn coding(&self) -> &Coding {
         &self.0.coding
+    }
+
+    /// The values of a row that the network reads, as ascending indices into the coding's inputs.
+    /// No other value has any effect on a prediction.
+    pub fn used_inputs(&self) -> Vec<usize> {
+        let (network, columns) = (self.network(), self.coding().columns());
+        let column = |edge: &Edge| match network.role(edge.from) {
+            Role::Input(index) => Some(columns[index]),
+            _ => None,
+        };
+        Vec::from_iter(network.edges().iter().filter_map(column).collect::<BTreeSet<_>>())
     }
 
     /// How it is run.

@@ -49,6 +49,21 @@ fn format_1_migrates_and_format_2_adds_only_the_notation() {
 }
 
 #[test]
+fn a_model_uses_the_inputs_that_reach_an_output() {
+    let coding = Model::from_json(FORMAT_2.as_bytes()).unwrap().coding().clone();
+    assert_eq!(coding.columns(), [0, 0, 1, 2, 2]);
+
+    let mut network = Network::new(5, 2, Activation::Linear).unwrap();
+    let dead_end = network.add_node(Activation::Linear).unwrap();
+    network.add_edge(network.input(2), dead_end, 1.0).unwrap();
+    for from in [network.input(4), network.input(3), network.bias()] {
+        network.add_edge(from, network.output(0), 1.0).unwrap();
+    }
+    network.add_edge(network.input(1), network.output(1), 1.0).unwrap();
+    assert_eq!(Model::new(&network, coding, Mode::Settle).unwrap().used_inputs(), [0, 2]);
+}
+
+#[test]
 fn a_model_that_steps_remembers_and_keeps_every_bit_in_its_file() {
     let mut network = Network::new(1, 1, Activation::Linear).unwrap();
     network.add_edge(network.input(0), network.output(0), 0.1).unwrap();
