@@ -3,7 +3,9 @@
 
 mod fetch;
 mod manifest;
+mod request;
 mod study;
+mod uci;
 
 use std::{
     env,
@@ -14,23 +16,14 @@ use std::{
 use anyhow::{Context, Result};
 use clap::{Args, Parser};
 
-use crate::manifest::Entry;
+use crate::{manifest::Entry, request::Request};
 
 /// Downloads the data, and starts the studies and the benchmark.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Xtask {
-    /// Download Proben1 problems into datasets/
-    FetchData {
-        /// Problems such as cancer2 [default: the paper's seven]
-        names: Vec<String>,
-        /// Fetch the first permutation of all 15 problems
-        #[arg(long, conflicts_with = "names")]
-        all: bool,
-        /// A folder or a mirror's URL, laid out as Proben1 is
-        #[arg(long, value_name = "DIR|URL", env = MIRROR, default_value = fetch::UPSTREAM)]
-        from: String,
-    },
+    /// Download Proben1 problems or UCI tables into datasets/
+    FetchData(Request),
     /// Run a study of experiments/, after fetching the data that it names
     Reproduce(Forwarded),
     /// Measure ne0 beside its peers, after fetching the paper's problems
@@ -44,8 +37,6 @@ struct Forwarded {
     arguments: Vec<String>,
 }
 
-const MIRROR: &str = "PROBEN1_MIRROR";
-
 fn main() -> ExitCode {
     run(Xtask::parse()).unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
@@ -55,14 +46,14 @@ fn main() -> ExitCode {
 
 fn run(task: Xtask) -> Result<ExitCode> {
     match task {
-        Xtask::FetchData { names, all, from } => {
-            let entries = match (all, names.is_empty()) {
-                (true, _) => manifest::first_permutations(),
-                (false, true) => manifest::named(&manifest::PAPER)?,
-                (false, false) => manifest::named(&names)?,
-            };
-            let fetched = fetch::fetch(&entries, &from, &root().join("datasets"))?;
-            eprintln!("{fetched} fetched, {} already there", entries.len() - fetched);
+        Xtask::FetchData(request) => {
+            let (mut wanted, mut fetched) = (0, 0);
+            for batch in request.batches(proben1_mirror().as_deref())? {
+                let folder = root().join("datasets").join(batch.folder);
+                wanted += batch.entries.len();
+                fetched += fetch::fetch(&batch.entries, batch.source, &folder)?;
+            }
+            eprintln!("{fetched} fetched, {} already there", wanted - fetched);
             Ok(ExitCode::SUCCESS)
         }
         Xtask::Reproduce(Forwarded { mut arguments }) => {
@@ -88,9 +79,13 @@ fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies in the workspace")
 }
 
+fn proben1_mirror() -> Option<String> {
+    env::var(fetch::PROBEN1_MIRROR).ok()
+}
+
 fn fetch_missing(entries: &[Entry]) -> Result<usize> {
-    let source = env::var(MIRROR).unwrap_or_else(|_| fetch::UPSTREAM.into());
-    fetch::fetch(entries, &source, &root().join("datasets"))
+    let mirror = proben1_mirror();
+    fetch::fetch(entries, fetch::PROBEN1.or_at(mirror.as_deref()), &root().join("datasets"))
 }
 
 fn run_release(package: [&str; 2], arguments: &[String]) -> Result<ExitCode> {

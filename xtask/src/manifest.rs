@@ -20,7 +20,12 @@ impl<'a> Entry<'a> {
 }
 
 fn entries() -> impl Iterator<Item = Entry<'static>> {
-    include_str!("../../datasets/proben1.sha256")
+    parse(include_str!("../../datasets/proben1.sha256"))
+}
+
+/// Reads lines as `sha256sum` writes them.
+pub(crate) fn parse(checksums: &str) -> impl Iterator<Item = Entry<'_>> {
+    checksums
         .lines()
         .filter_map(|line| line.split_once("  "))
         .map(|(sha256, path)| Entry { path, sha256 })

@@ -7,7 +7,7 @@ use std::{
 
 use tempfile::tempdir;
 
-use super::{Entry, fetch};
+use super::{Entry, PROBEN1, PROBEN1_MIRROR, Source, UCI, fetch};
 
 /// The checksum of "abc" is the first example in the SHA-256 standard.
 const ABC: Entry = Entry {
@@ -30,9 +30,13 @@ fn serve(status: &str, length: usize, body: &str) -> (String, JoinHandle<String>
     (format!("http://{address}/mirror/"), server)
 }
 
+fn at(location: &str) -> Source<'_> {
+    PROBEN1.or_at(Some(location))
+}
+
 fn failure(source: &str) -> String {
     let folder = tempdir().unwrap();
-    let error = format!("{:#}", fetch(&[ABC], source, folder.path()).unwrap_err());
+    let error = format!("{:#}", fetch(&[ABC], at(source), folder.path()).unwrap_err());
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 0, "something was left behind");
     assert!(error.contains(ABC.path) && error.contains("--from"), "{error}");
     error
@@ -42,7 +46,7 @@ fn failure(source: &str) -> String {
 fn a_good_file_is_downloaded() {
     let (url, server) = serve("200 OK", 3, "abc");
     let folder = tempdir().unwrap();
-    assert_eq!(fetch(&[ABC], &url, folder.path()).unwrap(), 1);
+    assert_eq!(fetch(&[ABC], at(&url), folder.path()).unwrap(), 1);
     assert_eq!(server.join().unwrap(), "GET /mirror/letters/abc.dt HTTP/1.1");
     assert_eq!(fs::read(folder.path().join(ABC.path)).unwrap(), b"abc");
 }
@@ -50,6 +54,15 @@ fn a_good_file_is_downloaded() {
 #[test]
 fn a_missing_file_is_an_error() {
     assert!(failure(&serve("404 Not Found", 3, "abc").0).contains("404"));
+}
+
+#[test]
+fn only_a_proben1_error_suggests_the_proben1_mirror() {
+    let empty = tempdir().unwrap();
+    let location = empty.path().to_str().unwrap();
+    assert!(failure(location).contains(PROBEN1_MIRROR));
+    let error = fetch(&[ABC], UCI.or_at(Some(location)), empty.path()).unwrap_err().to_string();
+    assert!(error.contains("--from") && !error.contains(PROBEN1_MIRROR), "{error}");
 }
 
 #[test]
@@ -69,10 +82,10 @@ fn a_whole_file_is_skipped_and_a_damaged_one_replaced() {
     failure(source);
     fs::create_dir(mirror.path().join("letters")).unwrap();
     fs::write(mirror.path().join(ABC.path), "abc").unwrap();
-    assert_eq!(fetch(&[ABC], source, folder.path()).unwrap(), 1);
-    assert_eq!(fetch(&[ABC], source, folder.path()).unwrap(), 0);
+    assert_eq!(fetch(&[ABC], at(source), folder.path()).unwrap(), 1);
+    assert_eq!(fetch(&[ABC], at(source), folder.path()).unwrap(), 0);
 
     fs::write(folder.path().join(ABC.path), "ab").unwrap();
-    assert_eq!(fetch(&[ABC], source, folder.path()).unwrap(), 1);
+    assert_eq!(fetch(&[ABC], at(source), folder.path()).unwrap(), 1);
     assert_eq!(fs::read(folder.path().join(ABC.path)).unwrap(), b"abc");
 }
