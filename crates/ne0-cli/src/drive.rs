@@ -89,6 +89,8 @@ impl Batch {
         let folder = claim.folder().clone();
         let runs = folder.runs()?;
         let is_parent = runs[0] != folder;
+        let (parent, mut own_claim) =
+            if is_parent { (Some(&claim), None) } else { (None, Some(&mut claim)) };
         let (progress, failed) = (Progress::new(runs.len()), AtomicBool::new(false));
         let go_on = || interruption.signal().is_none() && !failed.load(Relaxed);
         let finish =
@@ -96,9 +98,10 @@ impl Batch {
                 if loaded.is_none() && !go_on() {
                     return anyhow::Ok(None);
                 }
-                let claim = match claim {
-                    Some(claim) => claim,
-                    None => &mut Claim::existing(folder)?,
+                let claim = match (claim, parent) {
+                    (Some(claim), _) => claim,
+                    (None, Some(parent)) => &mut parent.of_seed(folder)?,
+                    (None, None) => return Ok(None),
                 };
                 let (mut run, problem) = match loaded {
                     Some(loaded) => loaded,
@@ -110,7 +113,6 @@ impl Batch {
             };
 
         let mut records = Vec::new();
-        let mut own_claim = (!is_parent).then_some(&mut claim);
         manner.pool()?.in_place_scope_fifo(|scope| {
             let (sender, results) = mpsc::channel();
             let mut first = Some(first);
@@ -136,7 +138,8 @@ impl Batch {
         })?;
         drop(progress);
 
-        if is_parent {
+        if let Some(parent) = parent {
+            parent.check_place()?;
             write_report(&records, &folder.report(), false)?;
         }
         print::closing(&records, &folder, !is_parent, manner.json);

@@ -42,9 +42,9 @@ impl Resume {
             self.amend(&mut claim)?
         } else {
             for seed in &runs[1..] {
-                self.amend(&mut Claim::existing(seed)?)?;
+                self.amend(&mut claim.of_seed(seed)?)?;
             }
-            self.amend(&mut Claim::existing(&runs[0])?)?
+            self.amend(&mut claim.of_seed(&runs[0])?)?
         };
         Batch { claim, first }.drive(&self.manner, &Interruption::watch()?)
     }

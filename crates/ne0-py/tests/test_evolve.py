@@ -86,6 +86,9 @@ def test_values_with_names_are_matched_by_name():
     with pytest.raises(ValueError, match="more than one column is called 'a'"):
         network(frame[["a", "b", "a"]])
 
+    with pytest.raises(ValueError, match="in another place"):
+        ne0.Evolution(inputs=["b", "a"], outputs=1, start=network)
+
     unnamed = ne0.Evolution(inputs=2, outputs=1).ask()[0].network
     np.testing.assert_array_equal(unnamed(frame[["a", "b"]]), expected)
 
@@ -175,6 +178,9 @@ def test_validation_chooses_the_winner_whoever_scores():
     result = ne0.evolve(xor, **SHAPE, validation=held_out, generations=40)
     assert result.history["validation"][-1] == held_out(result.network)
     assert held_out(result.network) < held_out(ne0.evolve(xor, **SHAPE, generations=40).network)
+
+    paper = ne0.evolve(xor, **SHAPE, validation=held_out, generations=5, preset="paper")
+    assert paper.history["validation"][-1] == held_out(paper.network)
 
     evolution = ne0.Evolution(**SHAPE, validation=True, generations=40)
     while not evolution.done:

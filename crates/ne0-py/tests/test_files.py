@@ -171,6 +171,16 @@ def test_a_folder_has_one_writer_at_a_time(tmp_path):
     assert ne0.Network.load(tmp_path) == second.network
 
 
+def test_a_run_keeps_its_folder_when_the_directory_changes(tmp_path, monkeypatch):
+    other = ne0.evolve("ant", generations=1, out=tmp_path / "b/run")
+    monkeypatch.chdir(tmp_path)
+    result = ne0.evolve(
+        lambda it: monkeypatch.chdir(tmp_path / "b") or xor(it), **SHAPE, generations=2, out="run"
+    )
+    assert ne0.Network.load(tmp_path / "run") == result.network
+    assert ne0.Network.load(tmp_path / "b/run") == other.network
+
+
 def test_a_forked_worker_does_not_keep_a_killed_run_locked(tmp_path):
     program = """if True:
         import os, sys, ne0

@@ -1,9 +1,10 @@
 //! What a proposer and the archive may know about the run.
 
-use ann_graph::Spec;
+use ann_graph::{Score, Spec};
 
 use crate::{
     Config,
+    individual::merit,
     operators::Rules,
     random::{self, Purpose, Stream},
 };
@@ -16,6 +17,8 @@ pub(crate) struct Context<'a> {
     pub(crate) seed: u64,
     /// The number of generations made so far, and so that of the next.
     pub(crate) generation: u64,
+    /// The evaluations so far.
+    pub(crate) evaluations: u64,
     /// Whether a score holds only for the generation that it was made in, as under noise.
     pub(crate) scores_expire: bool,
     /// Whether validation has chosen the winner so far.
@@ -25,6 +28,13 @@ pub(crate) struct Context<'a> {
 impl Context<'_> {
     pub(crate) fn stream(&self, purpose: Purpose, slot: usize) -> Stream {
         random::stream(self.seed, purpose, self.generation, slot)
+    }
+
+    /// Whether a score solves the task or reaches the target.
+    pub(crate) fn solves(&self, score: Score) -> bool {
+        let reaches =
+            |target| merit(score.fitness, self.spec.goal) >= self.spec.goal.orient(target);
+        score.solved || self.config.stop.target.is_some_and(reaches)
     }
 
     /// The seed that all members of a generation are scored on.

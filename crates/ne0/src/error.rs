@@ -1,4 +1,4 @@
-use ann_graph::TaskError;
+use ann_graph::{Score, TaskError};
 
 /// Why a run could not start or go on. After any of these, what was found so far is kept.
 #[derive(Debug, thiserror::Error)]
@@ -33,18 +33,20 @@ pub enum Error {
     #[error("all {0} scores were NaN or infinite")]
     NoFiniteScore(u64),
     /// There is no winner, because a noisy task gave the last one scores that were not finite.
-    #[error("the winner's last scores were partly NaN or infinite, so it has no mean fitness")]
+    #[error("the winner's last scores were mostly NaN or infinite, so it has no mean fitness")]
     NoFiniteMean,
     /// After a resume, a stored network does not get the score that it had.
     #[error(
-        "the task is not the one that this run began with: a network that scored {stored} now \
-         scores {found}. Begin a new run, which can start from this one's network"
+        "the task is not the one that this run began with: a network that scored {} now scores \
+         {}. Begin a new run, which can start from this one's network",
+        describe(*.stored),
+        describe(*.found)
     )]
     TaskChanged {
-        /// The fitness that was stored.
-        stored: f64,
-        /// The fitness now.
-        found: f64,
+        /// The score that was stored.
+        stored: Score,
+        /// The score now.
+        found: Score,
     },
     /// A saved state or tally contradicts itself.
     #[error("the saved state is damaged: {0}")]
@@ -55,4 +57,8 @@ impl Error {
     pub(crate) fn unless(holds: bool, name: &'static str, problem: &str) -> Result<(), Self> {
         if holds { Ok(()) } else { Err(Self::Setting { name, problem: problem.to_owned() }) }
     }
+}
+
+fn describe(Score { fitness, solved }: Score) -> String {
+    if solved { format!("{fitness} (solved)") } else { fitness.to_string() }
 }

@@ -9,7 +9,6 @@ use crate::{
     archive::{Champion, Check, contradiction},
     batch::{Answer, Batch},
     context::Context,
-    individual::merit,
     operators::Rules,
     records::Cost,
     scoring,
@@ -51,7 +50,7 @@ enum Round {
 enum Trust {
     Unknown,
     Sound,
-    Refuted { stored: f64, found: f64 },
+    Refuted { stored: Score, found: Score },
 }
 
 impl Evolution {
@@ -366,9 +365,7 @@ impl Evolution {
     }
 
     fn is_good_enough(&self, score: Score) -> bool {
-        let goal = self.state.spec.goal;
-        let reaches = |target| merit(score.fitness, goal) >= goal.orient(target);
-        score.solved || self.config.stop.target.is_some_and(reaches)
+        context(&self.state, &self.state.spec, &self.config, &self.rules).solves(score)
     }
 
     fn found_noise(&self) -> bool {
@@ -391,6 +388,7 @@ fn context<'a>(state: &State, spec: &'a Spec, config: &'a Config, rules: &'a Rul
         rules,
         seed: state.seed,
         generation: state.generations,
+        evaluations: state.records.cost.evaluations,
         scores_expire: state.archive.scores_expire(),
         validated: champion.is_some_and(|champion| champion.validation.is_some()),
     }

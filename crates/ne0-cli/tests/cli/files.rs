@@ -100,8 +100,13 @@ fn a_second_writer_is_refused_until_the_first_has_died() {
     while !desk.path("all/seed-1/model.json").exists() && start.elapsed().as_secs() < 60 {
         thread::sleep(Duration::from_millis(5));
     }
-    let seconds = ["run xor --out all --force", "run xor --out all", "resume all --generations 1"]
-        .map(|line| desk.command(line).output().unwrap());
+    let seconds = [
+        "run xor --out all --force",
+        "run xor --out all",
+        "run xor --out all/seed-9",
+        "resume all --generations 1",
+    ]
+    .map(|line| desk.command(line).output().unwrap());
     first.kill().and_then(|()| first.wait()).unwrap();
     for second in seconds {
         assert!(String::from_utf8_lossy(&second.stderr).contains("all is in use"));
@@ -160,4 +165,23 @@ fn a_time_limit_gives_up_a_slow_baseline() {
     desk.write("wide.csv", &format!("{header}\n{}", (0..9000).map(line).collect::<String>()));
     let result = desk.json("fit wide.csv --target c0 --seconds 0.01").remove(0);
     assert!(result["baselines"]["linear"].is_null() && result["baselines"]["constant"].is_number());
+}
+
+#[test]
+fn a_run_whose_folder_has_moved_spares_the_one_in_its_place() {
+    let desk = Desk::new();
+    let endless = "run ant --set stop.when_solved=false --generations 100000000 --out here";
+    let first = desk.command(endless).stderr(Stdio::piped()).spawn().unwrap();
+    while !desk.path("here/model.json").exists() || desk.path("here/.ne0-moving").exists() {
+        thread::sleep(Duration::from_millis(5));
+    }
+    // Long enough for it to be under way, and not for its next checkpoint.
+    thread::sleep(Duration::from_millis(300));
+    fs::rename(desk.path("here"), desk.path("there")).unwrap();
+    desk.ok("run xor --out here");
+    desk.ok("run xor --out same");
+    desk.shell(&format!("kill {}", first.id()));
+    assert_eq!(first.wait_with_output().unwrap().status.code(), Some(1));
+    desk.assert_same("here", "same");
+    desk.ok("resume there --generations 1");
 }

@@ -11,8 +11,8 @@ from ne0._native import Run
 from ne0.result import Result
 
 _UNDECLARED_NOISE = (
-    "the same network got different scores, so the task was treated as noisy and the fitness is a "
-    "mean; with noisy=True the function gets a seed, and the run is quicker and repeatable"
+    "the same network got different scores, so the task was treated as noisy: means over many "
+    "scores chose the winner and give its fitness. With noisy=True the function gets a seed, and the run is quicker and repeatable"
 )
 
 

@@ -57,6 +57,8 @@ def open_run(task: Task, options: Options) -> Run:
         known = ", ".join(Options.__annotations__)
         raise TypeError(f"there is no option {min(unknown)!r}; there are {known}")
     seed, out = options.get("seed"), options.get("out")
+    # The working directory may change during the run.
+    out = None if out is None else os.path.abspath(out)
     if seed is not None and not 0 <= seed < 2**64:
         raise ValueError(f"seed must be from 0 to 2**64 - 1, not {seed}")
     if not options.get("resume"):

@@ -58,11 +58,18 @@ pub(super) fn final_score(run: Context, batch: &Batch) -> Score {
     Score { solved: mean.solved || reaches_threshold(mean.fitness, run), ..mean }
 }
 
-/// It has solved the task only if it did on every seed.
+/// The mean of the finite scores, if they are the greater part. It has solved the task only if it
+/// did on every seed.
 fn mean(jobs: &[Job], run: Context) -> Score {
     let scores = || jobs.iter().map(|job| job.answers[0].score);
+    let finite = || scores().map(|score| score.fitness).filter(|fitness| fitness.is_finite());
+    let count = finite().count();
     Score {
-        fitness: scores().map(|score| score.fitness).sum::<f64>() / jobs.len() as f64,
+        fitness: if 2 * count > jobs.len() {
+            finite().sum::<f64>() / count as f64
+        } else {
+            f64::NAN
+        },
         solved: scores().all(|score| score.solved || reaches_threshold(score.fitness, run)),
     }
 }

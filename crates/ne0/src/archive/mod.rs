@@ -16,8 +16,10 @@ use crate::{
     tournament::Tournament,
 };
 
-/// How often a score is repeated to see whether it holds.
-const REPEATS: usize = 3;
+/// How often a score is repeated to see whether it holds: once for every so many evaluations so
+/// far, within these bounds. One that solves the task gets the most, since noise may be rare.
+const EVALUATIONS_PER_REPEAT: u64 = 25;
+const REPEATS: [u64; 2] = [3, 40];
 /// That is done at the end, and when the number of generations is a power of this.
 const REPEAT_SPACING: u64 = 16;
 
@@ -160,7 +162,15 @@ impl Archive {
             Check::Measure if self.scores_expire() => self.propose_measure(leader, run, batch),
             Check::Repeat | Check::Measure => {
                 let champion = self.champion.iter().map(|it| (&it.individual, run.task_seed(0)));
-                batch.open_with(champion.cycle().take(REPEATS));
+                let [least, most] = REPEATS;
+                let solves =
+                    self.champion.as_ref().is_some_and(|it| run.solves(it.individual.score));
+                let count = if solves && check == Check::Measure {
+                    most
+                } else {
+                    (run.evaluations / EVALUATIONS_PER_REPEAT).clamp(least, most)
+                };
+                batch.open_with(champion.cycle().take(count as usize));
             }
         }
     }
@@ -247,16 +257,18 @@ impl Archive {
     }
 }
 
-/// The first stored fitness in the batch that its new score contradicts, and that score.
-pub(crate) fn contradiction(batch: &Batch) -> Option<(f64, f64)> {
+/// The first stored score in the batch that its new one contradicts, and the new one.
+pub(crate) fn contradiction(batch: &Batch) -> Option<(Score, Score)> {
     // Enough for sums that a threaded library orders differently from call to call.
     const ROUNDING: f64 = 1e-9;
-    let pairs =
-        batch.jobs().iter().map(|job| (job.individual.score.fitness, job.answers[0].score.fitness));
-    pairs.into_iter().find(|&(stored, new)| match (stored.is_finite(), new.is_finite()) {
-        (true, true) => (stored - new).abs() > ROUNDING * stored.abs().max(new.abs()),
-        (was_finite, is_finite) => was_finite != is_finite,
-    })
+    let differ = |(stored, new): &(Score, Score)| {
+        let (a, b) = (stored.fitness, new.fitness);
+        let is_close = (a - b).abs() <= ROUNDING * a.abs().max(b.abs());
+        let agree =
+            if a.is_finite() && b.is_finite() { is_close } else { a.is_finite() == b.is_finite() };
+        !agree || stored.solved != new.solved
+    };
+    batch.jobs().iter().map(|job| (job.individual.score, job.answers[0].score)).find(differ)
 }
 
 fn repeats(batch: &Batch) -> bool {

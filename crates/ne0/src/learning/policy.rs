@@ -86,7 +86,8 @@ impl Policy {
         }
         self.odds.resize(self.odds.len().max(operators.len()), 1.0);
         for (odds, operator) in self.odds.iter_mut().zip(operators.iter().cycle()) {
-            *odds *= f64::from(operator.moves_weights());
+            // What a program's own operator does is not known, and its user wants it tried.
+            *odds *= f64::from(operator.moves_weights() || matches!(operator, Operator::Own(_)));
         }
     }
 

@@ -22,8 +22,8 @@ fn operators_fire_at_their_set_rates() {
         assert!((tries as f64 / (50_000.0 / 6.0) - 1.0).abs() < 0.05, "{operator:?}: {tries}");
     }
     let all = outcome.tallies.sum(|_, _, _| true);
-    // The founders come before, and three repeats of the winner's score after.
-    assert_eq!(outcome.evaluations, 50 + all.evaluations + 3);
+    // The founders come before, and 40 repeats of the winner's score after.
+    assert_eq!(outcome.evaluations, 50 + all.evaluations + 40);
     assert_eq!(outcome.tallies.sum(|_, _, of| of == AddNode).evaluations, 0);
 }
 

@@ -100,6 +100,23 @@ fn noise_that_was_not_declared_is_found() {
 }
 
 #[test]
+fn rare_noise_is_found_before_it_is_called_solved_and_a_rare_nan_loses_nothing() {
+    for bad_luck in [5.0, f64::NAN] {
+        let calls = AtomicU64::new(1);
+        let task = custom(Minimise, |network, _| {
+            let is_unlucky = calls.fetch_add(1, Relaxed).is_multiple_of(29);
+            Ok(product_error(network) + if is_unlucky { bad_luck } else { 0.0 })
+        });
+        let mut config = lasting(Config::paper(&task.spec()), 20);
+        (config.stop.when_solved, config.stop.target) = (true, Some(1e6));
+        let outcome = run(&task, config, 1);
+        let clean = product_error(&mut Evaluator::new(&outcome.network));
+        let expected = clean + if bad_luck.is_nan() { 0.0 } else { bad_luck / 29.0 };
+        assert!(outcome.found_noise && (outcome.fitness - expected).abs() < 0.05);
+    }
+}
+
+#[test]
 fn a_resume_never_reports_another_tasks_score() {
     let (before, after) = (
         custom(Minimise, |network, _| Ok(product_error(network))),

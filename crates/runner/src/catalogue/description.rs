@@ -46,6 +46,18 @@ impl Description {
     /// task that the caller scores takes over the model's scaling for that.
     pub(crate) fn fit_start(&mut self, start: &Model) -> Result<(), Error> {
         let (mine, theirs) = (&mut self.coding, start.coding());
+        let place = |name: &str| theirs.inputs.iter().position(|it| it.name == name);
+        let mut named = mine.inputs.iter().enumerate();
+        if let Some((_, moved)) = named.find(|(at, it)| {
+            place(&it.name).is_some_and(|other| {
+                other != *at && theirs.inputs.get(*at).is_none_or(|there| there.name != it.name)
+            })
+        }) {
+            return Err(Error::Invalid(format!(
+                "the starting network has the input {:?} in another place",
+                moved.name
+            )));
+        }
         if self.source == Source::Own && mine.inputs.len() == theirs.inputs.len() {
             let renamed = |(mine, theirs): (&Input, &Input)| Input {
                 name: mine.name.clone(),

@@ -71,6 +71,8 @@ impl Overlay {
     pub fn settings(&self, spec: &Spec) -> Result<Settings, Error> {
         let head = self.head()?;
         let mut engine = head.preset.engine(spec);
+        // A program that scores for itself declares a validation score only to have it used.
+        engine.validation |= spec.validation && spec.training_rows.is_none();
         if head.weight_mutation.is_some() && !engine.operators.contains(&Operator::ModifyWeight) {
             engine.operators.push(Operator::ModifyWeight);
         }

@@ -1,15 +1,15 @@
 //! The right to write to a run's folder, and how a new run takes an earlier one's place.
 
 use std::{
-    fs::{self, File, TryLockError},
+    fs,
     io::ErrorKind,
     path::{Path, PathBuf},
-    process,
 };
 
 use super::{
     CONFIG, Folder, RunFile,
     folder::{FILES, STAGES},
+    lock::Lock,
 };
 use crate::Error;
 
@@ -27,6 +27,17 @@ pub struct Claim {
 impl Claim {
     /// Claims a folder to go on with what it holds.
     pub fn existing(folder: &Folder) -> Result<Self, Error> {
+        check_parent(folder)?;
+        Self::reopen(folder)
+    }
+
+    /// Claims the subfolder of one of this folder's seeds.
+    pub fn of_seed(&self, seed: &Folder) -> Result<Self, Error> {
+        self.check_place()?;
+        Self::reopen(seed)
+    }
+
+    fn reopen(folder: &Folder) -> Result<Self, Error> {
         let claim = Self::take(folder, false)?;
         // A resume reads the config, which its user may have rewritten.
         own_files(folder, FILES.into_iter().filter(|&file| file != CONFIG))?;
@@ -36,6 +47,7 @@ impl Claim {
     /// Claims a folder for a new run. An earlier run in it is an error unless `force` is set, and
     /// even then it stays until the new one has a winner. Anything else in the way is an error.
     pub fn new(path: &Path, force: bool) -> Result<Self, Error> {
+        check_parent(&Folder::at(path))?;
         let made_folder = !path.exists();
         fs::create_dir_all(path).map_err(Error::io(path))?;
         let mut claim = Self::take(&Folder::at(path), true)?;
@@ -93,6 +105,7 @@ impl Claim {
         &mut self,
         write: impl FnOnce(&Folder) -> Result<T, E>,
     ) -> Result<T, E> {
+        self.check_place()?;
         if !self.is_new {
             return write(&self.folder);
         }
@@ -113,6 +126,15 @@ impl Claim {
         let claim = Self { folder: folder.clone(), lock, is_new, made_folder: false };
         claim.recover()?;
         Ok(claim)
+    }
+
+    /// Fails if the folder has been moved away, since another run may have taken its place.
+    pub fn check_place(&self) -> Result<(), Error> {
+        if self.lock.is_at(self.folder.path()) {
+            return Ok(());
+        }
+        let problem = "the folder was moved or removed during the run; resume it where it is now";
+        Err(Error::file(self.folder.path(), problem))
     }
 
     fn stages(&self) -> [PathBuf; 3] {
@@ -152,7 +174,7 @@ impl Claim {
             if !seed.path().symlink_metadata().is_ok_and(|it| it.is_dir()) {
                 return Err(Error::Foreign(seed.path().to_owned()));
             }
-            drop(Lock::take(seed.path())?);
+            Lock::check_free(seed.path())?;
             files.extend(own_files(&seed, FILES)?);
         }
         Ok(files)
@@ -161,11 +183,18 @@ impl Claim {
 
 impl Drop for Claim {
     fn drop(&mut self) {
-        if self.is_new && self.made_folder && self.lock.is_ours() {
+        if self.is_new && self.made_folder && self.lock.is_ours() && self.check_place().is_ok() {
             // This succeeds only if the folder is empty.
             drop(fs::remove_dir(self.folder.path()));
         }
     }
+}
+
+/// A seed's subfolder belongs to whoever holds its parent, even while it waits for its turn.
+fn check_parent(folder: &Folder) -> Result<(), Error> {
+    let path = folder.path().canonicalize().unwrap_or_else(|_| folder.path().to_owned());
+    let is_seed = path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("seed-"));
+    path.parent().filter(|_| is_seed).map_or(Ok(()), Lock::check_free)
 }
 
 /// Those of the files that exist. One that ne0 did not write, or a link, is an error.
@@ -206,35 +235,4 @@ fn move_contents(from: &Path, to: &Path) -> Result<(), Error> {
         }
     }
     fs::remove_dir(from).map_err(Error::io(from))
-}
-
-/// The system's advisory lock on a folder, where it has such locks.
-#[derive(Debug)]
-struct Lock {
-    folder: Option<File>,
-    process: u32,
-}
-
-impl Lock {
-    fn take(path: &Path) -> Result<Self, Error> {
-        let folder = File::open(path).ok();
-        match folder.as_ref().map(File::try_lock) {
-            Some(Err(TryLockError::WouldBlock)) => Err(Error::Busy(path.to_owned())),
-            _ => Ok(Self { folder, process: process::id() }),
-        }
-    }
-
-    /// A forked process has a copy of the lock, which is not its own to release.
-    fn is_ours(&self) -> bool {
-        self.process == process::id()
-    }
-}
-
-impl Drop for Lock {
-    fn drop(&mut self) {
-        // Closing alone would leave it locked for as long as a forked process has it open.
-        if let Some(folder) = self.folder.as_ref().filter(|_| self.is_ours()) {
-            drop(folder.unlock());
-        }
-    }
 }

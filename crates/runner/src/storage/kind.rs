@@ -2,7 +2,7 @@
 
 use std::{fs::File, io::Read, path::Path};
 
-use model::Format;
+use model::{Format, Model};
 
 use super::checkpoint;
 use crate::Error;
@@ -54,7 +54,10 @@ impl FileKind {
     pub(crate) fn may_replace(self, path: &Path) -> Result<bool, Error> {
         let mut head = Vec::new();
         let read = File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
-        Ok(read.map_err(Error::io(path))? == 0 || self.begins(&head))
+        // A formatter may have sorted a model's keys.
+        let is_model =
+            || self == Self::Model && head.starts_with(b"{") && Model::load(path).is_ok();
+        Ok(read.map_err(Error::io(path))? == 0 || self.begins(&head) || is_model())
     }
 
     fn begins(self, head: &[u8]) -> bool {

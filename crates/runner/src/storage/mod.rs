@@ -8,6 +8,7 @@ mod claim;
 pub(crate) mod files;
 mod folder;
 mod kind;
+mod lock;
 mod prior;
 
 pub use claim::Claim;
