@@ -30,6 +30,9 @@ pub struct Layout {
     pub columns: Vec<String>,
     /// Whether a row named them.
     pub header: bool,
+    /// The row of units below the header, if there was one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub units: Vec<String>,
     /// The lines of the first and the last row of data, counted from 1.
     pub lines: [u64; 2],
     /// What stood between cells. A workbook has none.
@@ -48,7 +51,7 @@ pub struct Style {
     /// The percent or currency sign of numbers, which is empty if they had none.
     #[serde(skip_serializing_if = "is_default")]
     pub unit: Option<String>,
-    /// The lowest and the highest number.
+    /// The lowest and the highest value.
     #[serde(skip_serializing_if = "is_default")]
     pub range: Option<[f64; 2]>,
     /// The order of dates.
@@ -81,7 +84,7 @@ pub enum Decimal {
     Comma,
 }
 
-/// The order of a date that does not start with its year.
+/// The order of a date that does not start with a year of four digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum DateOrder {
@@ -89,6 +92,8 @@ pub enum DateOrder {
     DayFirst,
     /// `01/31/2024`
     MonthFirst,
+    /// `24/01/31`
+    YearFirst,
 }
 
 /// How to read `12:30`.
@@ -99,6 +104,8 @@ pub enum TimeOrder {
     HoursFirst,
     /// Minutes and seconds.
     MinutesFirst,
+    /// Whichever fits the range, since no cell was written like this.
+    Either,
 }
 
 /// Which texts are one label.

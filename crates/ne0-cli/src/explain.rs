@@ -57,7 +57,10 @@ fn flag(remedy: &Remedy) -> String {
         Remedy::Header => "--header takes the first row for names".into(),
         Remedy::NoHeader => "--no-header takes the first row for data".into(),
         Remedy::Decimal => "--decimal point or --decimal comma says which".into(),
-        Remedy::Dates => "--dates day-first or --dates month-first says which".into(),
+        Remedy::Dates => {
+            "--dates day-first or --dates month-first or --dates year-first says which".into()
+        }
+        Remedy::Times => "--times hours-first or --times minutes-first says which".into(),
         Remedy::Encoding => "--encoding names another encoding".into(),
         Remedy::Sheet => "--sheet chooses another sheet".into(),
         Remedy::Missing(text) => format!("--missing {text:?} takes it for a missing value"),

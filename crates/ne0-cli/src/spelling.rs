@@ -1,7 +1,7 @@
 //! The flags that say how a table is written.
 
 use clap::{Args, ValueEnum};
-use tabular::{DateOrder, Decimal, Spelling};
+use tabular::{DateOrder, Decimal, Spelling, TimeOrder};
 
 #[derive(Args)]
 #[command(next_help_heading = "How the file is written (worked out from it by default)")]
@@ -18,6 +18,9 @@ pub(crate) struct SpellingFlags {
     /// The order that decides what 01/02/2024 is
     #[arg(long, value_name = "ORDER")]
     dates: Option<Order>,
+    /// The order that decides what 12:30 is
+    #[arg(long, value_name = "ORDER")]
+    times: Option<Clock>,
     /// Another way to write a missing value, such as -999 or unknown; may be repeated
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     missing: Vec<String>,
@@ -36,9 +39,17 @@ enum Mark {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
+#[allow(clippy::enum_variant_names, reason = "these are the flag's values")]
 enum Order {
     DayFirst,
     MonthFirst,
+    YearFirst,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Clock {
+    HoursFirst,
+    MinutesFirst,
 }
 
 impl From<SpellingFlags> for Spelling {
@@ -52,6 +63,11 @@ impl From<SpellingFlags> for Spelling {
             dates: flags.dates.map(|order| match order {
                 Order::DayFirst => DateOrder::DayFirst,
                 Order::MonthFirst => DateOrder::MonthFirst,
+                Order::YearFirst => DateOrder::YearFirst,
+            }),
+            times: flags.times.map(|order| match order {
+                Clock::HoursFirst => TimeOrder::HoursFirst,
+                Clock::MinutesFirst => TimeOrder::MinutesFirst,
             }),
             missing: flags.missing,
             encoding: flags.encoding,

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::{Remedy, limits::Limit};
+use crate::{Remedy, Verdict, limits::Limit};
 
 /// A problem and where it is.
 #[derive(Debug)]
@@ -78,6 +78,10 @@ pub enum Problem {
     TooFewRows(usize),
     #[error("no column is left to predict from")]
     NoInputs,
+    #[error("no column is left to predict from: {}", reasons(.0))]
+    AllLeftOut(Vec<Verdict>),
+    #[error("{0:?} may be one number or several cells; put a header above it")]
+    NumberOrCells(String),
     #[error("the starting model has other input columns or classes, or has them in another order")]
     OtherColumns,
     #[error("column {0:?} differs from the target in length, or has a code without a label")]
@@ -99,10 +103,10 @@ pub enum Fault {
     NearlyNumber,
     #[error("has a unit; move the unit to the header")]
     Measurement,
-    #[error("can be read in two ways: {point} with a decimal point, {comma} with a decimal comma")]
-    DecimalMark { point: f64, comma: f64 },
-    #[error("can be read in two ways: with the day first, or with the month first")]
-    DateOrder,
+    #[error("can be read in two ways: {ways}")]
+    TwoWays { ways: String, remedy: Remedy },
+    #[error("cannot be read {way}, as the others are")]
+    OtherWay { way: &'static str, remedy: Remedy },
     #[error("may be in {} or in {}; write the years with four digits", .0[0], .0[1])]
     Century([i32; 2]),
     #[error(
@@ -123,7 +127,7 @@ impl Problem {
         match self {
             Self::NotUtf8 => vec![Remedy::Encoding],
             Self::NoSuchColumn { remedy, .. } => Vec::from_iter(remedy.clone()),
-            Self::NoInputs => vec![Remedy::Include],
+            Self::NoInputs | Self::AllLeftOut(_) => vec![Remedy::Include],
             Self::Cell { column, cell, fault } => {
                 let ignore = Remedy::Ignore(column.clone());
                 match fault {
@@ -131,8 +135,9 @@ impl Problem {
                     Fault::NearlyNumber | Fault::Measurement => {
                         vec![Remedy::Categories(column.clone()), ignore]
                     }
-                    Fault::DecimalMark { .. } => vec![Remedy::Decimal],
-                    Fault::DateOrder => vec![Remedy::Dates],
+                    Fault::TwoWays { remedy, .. } | Fault::OtherWay { remedy, .. } => {
+                        vec![remedy.clone()]
+                    }
                     Fault::Century(_) | Fault::Unit { .. } => Vec::new(),
                 }
             }
@@ -178,6 +183,11 @@ impl std::error::Error for Error {}
 /// The start of a text that may be very long.
 pub(crate) fn short(text: &str) -> String {
     text.char_indices().nth(60).map_or(text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+fn reasons(verdicts: &[Verdict]) -> String {
+    let reason = |it: &Verdict| format!("{:?} is {}", short(&it.name), it.role);
+    Vec::from_iter(verdicts.iter().take(20).map(reason)).join("; ")
 }
 
 fn list(names: &[String]) -> String {

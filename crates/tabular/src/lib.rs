@@ -40,7 +40,7 @@ mod table;
 
 pub use error::{Error, Fault, Problem};
 pub use infer::{Role, Verdict};
-pub use model::{DateOrder, Decimal};
+pub use model::{DateOrder, Decimal, TimeOrder};
 pub use note::{Note, Remedy};
 pub use options::{Roles, Spelling};
 pub use predict::predict;

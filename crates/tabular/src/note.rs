@@ -23,6 +23,8 @@ pub enum Remedy {
     Decimal,
     /// Give the order of dates.
     Dates,
+    /// Say what times with one colon start with.
+    Times,
     /// Give the encoding.
     Encoding,
     /// Choose a sheet.

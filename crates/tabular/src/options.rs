@@ -1,6 +1,6 @@
 //! What a user can say where a file does not speak for itself.
 
-use model::{DateOrder, Decimal};
+use model::{DateOrder, Decimal, TimeOrder};
 use serde::{Deserialize, Serialize};
 
 /// How a file is written. What is left open is worked out from the file.
@@ -13,6 +13,8 @@ pub struct Spelling {
     pub decimal: Option<Decimal>,
     /// How to read `01/02/2024`.
     pub dates: Option<DateOrder>,
+    /// How to read `12:30`.
+    pub times: Option<TimeOrder>,
     /// Cells that stand for a missing value, beyond the usual ones.
     pub missing: Vec<String>,
     /// The text encoding, by a name such as `windows-1252`.

@@ -15,6 +15,8 @@ use crate::{
 
 /// Writes CSV with one row for each row of the file, and returns notes for the user.
 ///
+/// A file with a header needs only the [used inputs](Model::used_inputs), and no others are read.
+///
 /// The columns named in `keep` come first. Then comes `prediction`, and for classes a
 /// `probability_` or `score_` column each. Several numbers get a `prediction_` column each.
 pub fn predict(
@@ -32,7 +34,9 @@ pub fn predict(
         Output::Classes(classes) => &classes.name[..],
         output => output.names().first().copied().unwrap_or_default(),
     };
-    let expected = Expected { notation: Some(&notation), ..Expected::default() };
+    let (inputs, used) = (coding.inputs.iter().enumerate(), model.used_inputs());
+    let unused = inputs.filter(|(at, _)| !used.contains(at)).map(|(_, it)| &it.name[..]).collect();
+    let expected = Expected { unused, notation: Some(&notation), ..Expected::default() };
     let rows = Rows::open(path, spelling, expected, fields, target);
     rows.and_then(|rows| stream(model, rows, keep, out)).map_err(|error| error.in_file(path))
 }
@@ -79,14 +83,7 @@ fn stream(
         write(&record.cells, &row)?;
     }
     writer.flush().map_err(Problem::Write)?;
-    let mut notes = rows.into_notes();
-    if empty_rows > 0 {
-        notes.push(
-            format!("Rows with no input at all, predicted with every value missing: {empty_rows}.")
-                .into(),
-        );
-    }
-    Ok(notes)
+    Ok(rows.into_notes(if model.used_inputs().is_empty() { 0 } else { empty_rows }))
 }
 
 fn headings(output: &Output) -> Vec<String> {

@@ -43,6 +43,7 @@ impl Table {
         let expected = Expected { notation: Some(notation), is_stored, ..Expected::default() };
         let mut rows = Rows::open(path, spelling, expected, fields, &self.target.name)?;
         let (mut row, last, mut skipped) = (Vec::new(), self.inputs.len(), Vec::new());
+        let mut empty = 0;
         while let Some(record) = rows.next(&mut row)? {
             let cell = record.cells.get(rows.places[last]);
             let is_unknown = self.target.labels().is_some() && row[last] == UNKNOWN;
@@ -59,11 +60,12 @@ impl Table {
             let columns = self.inputs.iter_mut().chain([&mut self.target]);
             columns.zip(&row).for_each(|(column, &value)| column.values.push(value));
             self.test_rows += 1;
+            empty += u64::from(row[..last].iter().all(|value| value.is_nan()));
         }
         if self.test_rows == 0 {
             return Err(Problem::TooFewRows(0).into());
         }
-        let notes = rows.into_notes().into_iter().chain(infer::without_target(skipped, false));
+        let notes = rows.into_notes(empty).into_iter().chain(infer::without_target(skipped, false));
         let prefix = |note: Note| Note { text: format!("Test file: {note}"), ..note };
         self.origin.notes.extend(notes.map(prefix));
         Ok(())

@@ -84,7 +84,21 @@ pub(super) fn find(
     (Content::Labels(labels.into_iter().map(|(_, label)| label).collect()), style)
 }
 
-/// Whether a word for a missing value is a label among these others: `NA` beside `EU` and `APAC`,
+/// Beside any of these, `NA` is North America.
+const REGIONS: [&str; 10] = [
+    "africa",
+    "america",
+    "apac",
+    "asia",
+    "australia",
+    "emea",
+    "europe",
+    "latam",
+    "oceania",
+    "pacific",
+];
+
+/// Whether a word for a missing value is a label among these others: `NA` beside `EU` or `Asia`,
 /// `Na` beside `K` and `Ca`, or `null` as one of a target's only two classes.
 fn is_label(word: &str, others: &[&str], is_target: bool) -> bool {
     let is_capitals = |text: &str| !text.contains(char::is_lowercase);
@@ -101,16 +115,31 @@ fn is_label(word: &str, others: &[&str], is_target: bool) -> bool {
         && others.len() == 1
         && word.starts_with(char::is_alphabetic)
         && label::truth(others[0]).is_none();
-    is_code || is_second_class
+    let names = |region: &str| {
+        others.iter().any(|text| text.to_lowercase().split([' ', '-']).any(|it| it == region))
+    };
+    let is_region = word == "NA"
+        && others.len() <= FEW
+        && REGIONS.into_iter().any(names)
+        && !others.iter().any(|text| label::name_key(text) == "northamerica");
+    is_code || is_region || is_second_class
 }
 
-/// Whether letter case is what tells labels apart, as with the genotypes `AA`, `Aa` and `aa`.
+/// Whether letter case is what tells common labels apart: `Co` and `CO`, `Aaa` and `AAA`, `AaBb`
+/// and `AABB`. Careless typing gives words such as `Male` and `MALE`, with no capitals within.
 fn case_matters(groups: &[Vec<&str>], counts: &HashMap<&str, usize>, rows: usize) -> bool {
+    let is_symbol = |text: &&str| {
+        let inner = text.chars().skip(1).filter(|c| c.is_uppercase()).count();
+        let is_grade = text.as_bytes().windows(2).all(|it| it[0].eq_ignore_ascii_case(&it[1]));
+        let is_dense =
+            is_grade || text.chars().count() <= 2 || (inner > 0 && inner * 4 >= text.len());
+        text.contains(char::is_lowercase) && text.contains(char::is_uppercase) && is_dense
+    };
     groups.iter().any(|spellings| {
-        let common =
-            spellings.iter().filter(|&it| counts[it] * 20 >= rows && it.len() <= 4).count();
+        let common = Vec::from_iter(spellings.iter().copied().filter(|it| counts[it] * 20 >= rows));
         let is_word = label::truth(spellings[0]).is_none() && label::value(spellings[0]).is_none();
-        is_word && ((common > 2 && spellings[0].len() == 2) || (common > 1 && groups.len() == 1))
+        let is_all_there_is = groups.len() == 1 && spellings[0].len() <= 4;
+        is_word && common.len() > 1 && (is_all_there_is || common.iter().any(is_symbol))
     })
 }
 

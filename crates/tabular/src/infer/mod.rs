@@ -95,6 +95,10 @@ fn read(path: &Path, spelling: &Spelling, roles: &Roles) -> Result<Table, Error>
             group = Some(column);
         }
     }
+    if columns.is_empty() && verdicts.len() > 1 {
+        verdicts.remove(target);
+        return Err(Problem::AllLeftOut(verdicts).into());
+    }
     let (path, notes) = (Some(path.to_owned()), judge.notes);
     let origin = Origin { path, notation, coding: None, verdicts, notes };
     Ok(Table { group, origin, ..Table::new(columns, predicted)? })
@@ -145,7 +149,7 @@ impl Guess {
     fn into_style(self, column: &Column) -> Style {
         let numbers = column.values.iter().filter(|value| value.is_finite());
         let range = numbers.map(|&it| [it; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
-        let range = range.filter(|_| column.content == Content::Scalars(Scalar::Number));
+        let range = range.filter(|_| column.labels().is_none());
         Style { range, ..self.field.style }
     }
 }
@@ -175,7 +179,10 @@ impl Judge<'_> {
             Some(_) => None,
         };
         let (content, style) = match kind {
-            Some(kind) => (Content::Scalars(kind), scalars::style(name, kind, cells, &mut notes)?),
+            Some(kind) => (
+                Content::Scalars(kind),
+                scalars::style(name, kind, cells, self.spelling, &mut notes)?,
+            ),
             None => labels::find(name, cells, missing, self.roles, is_target, &mut notes),
         };
         let mut field = Field::new(name, content, style, missing);

@@ -2,18 +2,19 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use model::{Style, TimeOrder};
+use model::{DateOrder, Style, TimeOrder};
 
 use super::rules::FEW;
 use crate::{
-    Fault, Note, Problem,
+    Fault, Note, Problem, Remedy, Spelling,
     read::{
         cell::{
             Scalar, UNCALCULATED,
-            date::{Date, POSIX_FIRST_YEAR},
+            date::{self, Date, POSIX_FIRST_YEAR},
             number,
         },
         file::Cells,
+        year_in_doubt,
     },
 };
 
@@ -35,7 +36,11 @@ pub(crate) fn kind(cells: &Cells, is_gap: impl Fn(&str) -> bool) -> Option<Scala
         }
         strays * 2 < count.min(4) || (strays < count && is_varied(present()))
     };
-    Scalar::ALL.into_iter().find(holds).filter(|_| !are_long_codes(present(), count))
+    // Dates come first, since each cell of a column such as `20240131` is also a number.
+    [Scalar::Date, Scalar::Number, Scalar::Time]
+        .into_iter()
+        .find(holds)
+        .filter(|_| !are_long_codes(present(), count))
 }
 
 fn is_varied<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
@@ -57,6 +62,7 @@ pub(super) fn style(
     name: &str,
     kind: Scalar,
     cells: &Cells,
+    spelling: &Spelling,
     notes: &mut Vec<Note>,
 ) -> Result<Style, Problem> {
     let mut style = Style::default();
@@ -65,9 +71,17 @@ pub(super) fn style(
             let signed = |cell: &&str| !number::unit(cell).is_empty() && kind.accepts(cell);
             style.unit = Some(cells.iter().find(signed).map_or("", number::unit).into());
         }
-        Scalar::Time => style.times = Some(time_order(cells)),
+        Scalar::Time => {
+            style.times = spelling.times.or_else(|| Some(time_order(name, cells, notes)))
+        }
         Scalar::Date => {
-            let dates = cells.iter().filter_map(|cell| Some((cell, Date::parse(cell)?)));
+            let year_first = match spelling.dates {
+                Some(order) => order == DateOrder::YearFirst,
+                None => is_year_first(name, cells, notes)?,
+            };
+            style.dates = year_first.then_some(DateOrder::YearFirst);
+            let dates =
+                cells.iter().filter_map(|cell| Some((cell, Date::parse(cell, year_first)?)));
             let (short, long): (Vec<_>, Vec<_>) = dates.partition(|(_, date)| date.is_short);
             style.short_years = long.is_empty();
             let dates = if style.short_years { short } else { long };
@@ -104,14 +118,51 @@ fn first_year(posix: &BTreeSet<i32>) -> Option<i32> {
     (widest >= 10.max(2 * second)).then_some(1900 + end % 100)
 }
 
-/// Minutes come first if a cell such as `1:02.5` shows it, or if `59:30` is followed by `1:02:10`.
-fn time_order(cells: &Cells) -> TimeOrder {
-    let leads = |colons: usize| {
-        let cells = cells.iter().filter(move |cell| cell.matches(':').count() == colons);
-        cells.filter_map(|cell| cell.split(':').next()?.parse::<u32>().ok())
+/// Whether dates such as `22/03/13` start with their year. A table's days usually spread over more
+/// numbers than its years do, and reach the end of a month.
+fn is_year_first(name: &str, cells: &Cells, notes: &mut Vec<Note>) -> Result<bool, Problem> {
+    let year = |cell, first| {
+        Date::parse(cell, first).filter(|_| date::days(cell, first) != [None; 2]).map(|it| it.year)
     };
-    let rolls_over = leads(2).max().zip(leads(1).min()).is_some_and(|(hours, least)| hours < least)
-        && leads(1).max().is_some_and(|most| (24..60).contains(&most));
-    let has_fraction = cells.iter().any(|cell| matches!(Scalar::Time.read(cell), [None, Some(_)]));
-    if rolls_over || has_fraction { TimeOrder::MinutesFirst } else { TimeOrder::HoursFirst }
+    let short = || cells.iter().filter(|&cell| year(cell, true) != year(cell, false));
+    let spread = |first| {
+        let years: BTreeSet<i32> = short().map(|cell| year(cell, first)).collect::<Option<_>>()?;
+        Some((years.last()? - years.first()?, *years.last()?))
+    };
+    match (spread(true), spread(false)) {
+        (None, _) => return Ok(false),
+        (Some(_), None) => {}
+        (Some((years, _)), Some((days, 30..))) if days > 2 * years.max(10) => {}
+        (Some((years, _)), Some((days, last))) if days > years || last == 1 => {
+            return Err(Problem::cell(name, short().next().unwrap_or(""), year_in_doubt()));
+        }
+        _ => return Ok(false),
+    }
+    notes.push(Note::new(format!("{name:?} was read with the year first."), [Remedy::Dates]));
+    Ok(true)
+}
+
+/// Minutes come first if a cell such as `1:02.5` shows it, or if the first part passes 24 and stays
+/// below 60, as where `59:30` is followed by `1:02:10`.
+fn time_order(name: &str, cells: &Cells, notes: &mut Vec<Note>) -> TimeOrder {
+    let (mut minutes, mut hours) = (BTreeSet::new(), None);
+    for cell in cells.iter() {
+        match Scalar::Time.read(cell) {
+            [None, Some(_)] => return TimeOrder::MinutesFirst,
+            [Some(a), Some(b)] if a != b => minutes.extend([(b / 60.0) as i64]),
+            [seconds, _] => hours = hours.max(seconds.map(|it| (it / 3600.0) as i64)),
+        }
+    }
+    let order = match minutes.first().zip(minutes.last()) {
+        // Times that reach the afternoon are taken for times of day.
+        None if hours >= Some(12) => return TimeOrder::HoursFirst,
+        None => return TimeOrder::Either,
+        Some((&least, 25..60)) if hours.is_none_or(|hours| hours < least.max(2)) => {
+            TimeOrder::MinutesFirst
+        }
+        Some(_) => TimeOrder::HoursFirst,
+    };
+    let way = Scalar::Time.ways().0[order as usize];
+    notes.push(Note::new(format!("{name:?} was read {way}."), [Remedy::Times]));
+    order
 }

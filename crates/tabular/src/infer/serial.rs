@@ -9,10 +9,10 @@ const NUMBERED: &str = "account booking case code customer entry invoice order p
     receipt record ref reference row sample seq sequence serial ticket transaction";
 const NUMBER: &str = "number no nr num";
 /// Quantities that are often sorted or swept in whole steps.
-const SWEPT: &str = "age altitude amount angle cycle day days depth distance dose epoch frequency \
-    height hour hours income iteration length load mass minute minutes month period pressure price \
-    rpm second seconds size speed step t temp temperature time timestamp voltage wavelength week \
-    weight year";
+const SWEPT: &str = "age altitude amount angle current cycle day days depth distance dose energy \
+    epoch field force frequency height hour hours hz income iteration length load mass minute \
+    minutes month nm period position pressure price rpm second seconds shift size speed step t temp \
+    temperature time timestamp voltage wavelength wavenumber week weight year";
 
 /// `id`, `user_id`, `Individual ID`, `PassengerId`
 pub(super) fn ends_in_id(name: &str) -> bool {
@@ -57,8 +57,8 @@ pub(super) fn is_serial(column: &Column, sorted: &[f64], is_first: bool) -> Opti
     let is_in_order = firsts == sorted || firsts.iter().rev().eq(sorted);
     let step = (high - low) / (count - 1.0);
     let looks_serial = if sorted.windows(2).all(|pair| pair[1] - pair[0] == step) {
-        // A sweep starts low, or takes round steps that are large for where it starts.
-        low >= 1000.0 && (step % 5.0 != 0.0 || step * 1000.0 < low)
+        // A sweep starts low, or takes steps that are large for where it starts.
+        low >= 1000.0 && (step == 1.0 || step * 5000.0 < low)
     } else {
         // Measurements that lay this close together would have some equal values.
         step < count / 6.0

@@ -7,7 +7,7 @@ use super::{
     labels::Labels,
     scalars::{Evidence, Scalars},
 };
-use crate::{Problem, Spelling};
+use crate::{Note, Problem, Spelling};
 
 /// The code of a label that is not in the list.
 pub(crate) const UNKNOWN: f64 = -1.0;
@@ -74,7 +74,7 @@ impl Field {
     /// Looks at cells for signs of how they are written, before [`settle`].
     pub(crate) fn poll<'a>(&mut self, cells: impl Iterator<Item = &'a str>) {
         if let Parser::Scalars(scalars) = &mut self.parser {
-            cells.for_each(|cell| scalars.poll(cell, &self.missing));
+            cells.for_each(|cell| scalars.poll(cell, &self.style, &self.missing));
         }
     }
 
@@ -98,20 +98,22 @@ impl Field {
     }
 }
 
-/// Decides how each of a file's fields reads a cell that is valid in two ways.
+/// Decides how each of a file's fields reads a cell that is valid in two ways. Returns a note for
+/// each that only the training range decided.
 pub(crate) fn settle<'a>(
     fields: impl IntoIterator<Item = &'a mut Field>,
     spelling: &Spelling,
     separator: Option<char>,
-) {
+) -> Vec<Note> {
     let scalars = fields.into_iter().filter_map(|field| match &mut field.parser {
-        // Times keep the order that training took, since it set their scale.
-        Parser::Scalars(scalars) if scalars.kind != Scalar::Time => {
-            Some((scalars, &mut field.style))
-        }
-        _ => None,
+        Parser::Scalars(scalars) => Some((scalars, &mut field.style, &field.name)),
+        Parser::Labels(_) => None,
     });
     let (columns, mut evidence): (Vec<_>, _) = (scalars.collect(), Evidence::new(separator));
-    columns.iter().for_each(|(scalars, style)| evidence.add(scalars, style));
-    columns.into_iter().for_each(|(scalars, style)| scalars.settle(style, spelling, &evidence));
+    columns.iter().for_each(|(scalars, style, _)| evidence.add(scalars, style));
+    let notes = columns.into_iter().filter_map(|(scalars, style, name)| {
+        let (way, remedy) = scalars.settle(style, spelling, &evidence)?;
+        Some(Note::new(format!("{name:?} was read {way}, which fits the training rows."), [remedy]))
+    });
+    notes.collect()
 }

@@ -15,5 +15,6 @@ mod text;
 pub(crate) use self::{
     field::{Content, Field, UNKNOWN, settle},
     rows::Rows,
+    scalars::year_in_doubt,
     text::Text,
 };

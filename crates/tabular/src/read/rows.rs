@@ -14,6 +14,9 @@ use crate::{Error, Note, Problem, Remedy, Spelling, error::short};
 const LOOKAHEAD_BYTES: usize = 4 << 20;
 const LOOKAHEAD_ROWS: usize = 20_000;
 
+/// The place of a column that the file lacks. Its cells are empty.
+const ABSENT: usize = usize::MAX;
+
 /// Turns rows of text into rows of values, one at a time.
 pub(crate) struct Rows {
     pub(crate) reader: Reader,
@@ -39,8 +42,12 @@ impl Rows {
             fields.iter().filter_map(Field::labels).flatten().map(String::as_str).collect();
         let expected = Expected { names, labels, ..expected };
         let mut reader = Reader::open(path, spelling, &expected)?;
-        let (places, is_format_1_run) =
+        let (mut places, is_format_1_run) =
             (places(&mut reader, &expected, target)?, expected.is_format_1_run());
+        let is_unread = |&index: &usize| {
+            reader.layout.header && expected.unused.contains(&expected.names[index])
+        };
+        let unread = Vec::from_iter((0..places.len()).filter(is_unread));
         for (field, &place) in fields.iter_mut().zip(&places) {
             reader.expect_labels(place, field.labels().unwrap_or_default());
             if let (Parser::Labels(labels), false) = (&mut field.parser, is_format_1_run) {
@@ -56,7 +63,9 @@ impl Rows {
         for (field, &place) in fields.iter_mut().zip(&places) {
             field.poll(ahead.iter().map(|record| record.cells.get(place)));
         }
-        settle(&mut fields, spelling, reader.layout.separator);
+        // An unused column may show how the file is written, but is not read.
+        reader.notes.extend(settle(&mut fields, spelling, reader.layout.separator));
+        unread.into_iter().for_each(|index| places[index] = ABSENT);
         Ok(Self { reader, places, unknown: vec![(0, String::new()); fields.len()], fields, ahead })
     }
 
@@ -75,8 +84,8 @@ impl Rows {
         Ok(Some(record))
     }
 
-    /// What the user should know about the rows that were read.
-    pub(crate) fn into_notes(mut self) -> Vec<Note> {
+    /// What the user should know about the rows that were read, of which `empty` had no input.
+    pub(crate) fn into_notes(mut self, empty: u64) -> Vec<Note> {
         for (Field { name, .. }, (rows, example)) in self.fields.iter().zip(self.unknown) {
             self.reader.notes.extend((rows > 0).then(|| {
                 Note::from(format!(
@@ -85,6 +94,9 @@ impl Rows {
                 ))
             }));
         }
+        let text =
+            format!("Rows with no input at all, predicted with every value missing: {empty}.");
+        self.reader.notes.extend((empty > 0).then(|| text.into()));
         self.reader.notes
     }
 }
@@ -93,9 +105,16 @@ impl Rows {
 /// whether it has the training file's columns, only the expected ones, or all but the target.
 fn places(reader: &mut Reader, expected: &Expected, target: &str) -> Result<Vec<usize>, Problem> {
     let names = &expected.names;
-    let by_name: Result<Vec<_>, _> = names.iter().map(|name| reader.find(name)).collect();
     let (has_header, width) = (reader.layout.header, reader.layout.columns.len());
     let trained = expected.layout().map_or(&[][..], |layout| &layout.columns);
+    // A row of numbers that only resembles the header must not be lost as one.
+    let is_sure = has_header
+        && (!reader.may_be_data() || reader.layout.columns.iter().all(|it| trained.contains(it)));
+    let find = |name: &&str| match reader.find(name) {
+        Err(_) if is_sure && expected.unused.contains(name) => Ok(ABSENT),
+        found => found,
+    };
+    let by_name: Result<Vec<_>, _> = names.iter().map(find).collect();
     if (has_header && !expected.is_nameless())
         || (by_name.is_ok() && (has_header || trained.is_empty()))
     {

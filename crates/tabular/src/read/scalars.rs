@@ -1,23 +1,28 @@
 //! A column of numbers, dates or times.
 //!
-//! A cell such as `1,234` or `01/02/2024` is valid in two ways, numbered as in [`Readings`]. The
-//! user's word decides first, then the column's own cells, the other columns and the training table.
+//! A cell such as `1,234`, `01/02/2024` or `12:30` is valid in two ways, numbered as in [`Readings`].
+//! The user's word decides first, then the column's own cells, the other columns and the training
+//! table. After those the way that fits the training range wins, and otherwise it is an error.
 
-use model::{DateOrder, Decimal, Style};
+use model::{DateOrder, Decimal, Style, TimeOrder};
 
 use super::cell::{
     Readings, Scalar,
-    date::{Date, POSIX_FIRST_YEAR},
+    date::{self, Date, POSIX_FIRST_YEAR},
     is_gap, label, number,
 };
-use crate::{Fault, Spelling};
+use crate::{Fault, Remedy, Spelling};
 
 pub(super) struct Scalars {
     pub(super) kind: Scalar,
     /// How many cells can be read only in the first way, and only in the second.
     votes: [usize; 2],
+    /// Whether each of the [`rivals`](Self::rivals) puts some cell far from the training range.
+    misfits: [bool; 2],
     /// Whether the user or the column's own cells gave the way.
     is_certain: bool,
+    /// Whether the rivals cannot be told apart, whatever training took.
+    is_doubtful: bool,
     /// Whether `1.234` has a decimal point when nothing shows otherwise.
     trusts_points: bool,
     /// Whether there are numbers such as `999`, beside which `1.993` may be the next thousand.
@@ -26,21 +31,24 @@ pub(super) struct Scalars {
 
 /// What all the columns of a file show together.
 pub(super) struct Evidence {
-    /// For numbers and for dates, the ways that some column shows and did not have in training.
-    shown: [[bool; 2]; 2],
+    /// For each kind, the ways that some column shows and did not have in training.
+    shown: [[bool; 2]; 3],
     commas_likely: bool,
 }
 
 impl Evidence {
     pub(super) fn new(separator: Option<char>) -> Self {
         // A workbook's numbers were written out with points, whatever its text cells use.
-        let shown = [[separator.is_none(), false], [false; 2]];
+        let shown = [[separator.is_none(), false], [false; 2], [false; 2]];
         Self { shown, commas_likely: separator == Some(';') }
     }
 
     pub(super) fn add(&mut self, column: &Scalars, style: &Style) {
         for way in [0, 1] {
-            let is_news = column.votes[way] > 0 && column.way(style) != Some(way);
+            let is_news = column.votes[way] > 0
+                && column.way(style) != Some(way)
+                && column.kind != Scalar::Time
+                && !is_year_first(style);
             self.shown[column.kind as usize][way] |= is_news;
         }
         self.commas_likely |=
@@ -50,46 +58,103 @@ impl Evidence {
 
 impl Scalars {
     pub(super) fn new(kind: Scalar) -> Self {
-        Self { kind, votes: [0; 2], is_certain: false, trusts_points: false, has_hundreds: false }
+        let (votes, misfits, is_certain, is_doubtful, trusts_points, has_hundreds) =
+            Default::default();
+        Self { kind, votes, misfits, is_certain, is_doubtful, trusts_points, has_hundreds }
     }
 
-    pub(super) fn poll(&mut self, cell: &str, missing: &[String]) {
-        match self.kind.read(cell) {
-            _ if is_gap(cell, missing) => {}
+    pub(super) fn poll(&mut self, cell: &str, style: &Style, missing: &[String]) {
+        if is_gap(cell, missing) {
+            return;
+        }
+        let (readings, fits) = (self.kind.read(cell), |value| self.kind.fits(value, style));
+        if let Some([a, b]) = style.range.and_then(|_| self.rivals(cell, readings)) {
+            self.misfits = [self.misfits[0] || !fits(a), self.misfits[1] || !fits(b)];
+        }
+        match readings {
             [Some(_), None] => self.votes[0] += 1,
             [None, Some(_)] => self.votes[1] += 1,
-            [Some(a), Some(b)] if a == b => self.has_hundreds |= (10.0..1000.0).contains(&a.abs()),
+            [Some(a), Some(b)] if a == b && self.kind == Scalar::Number => {
+                self.has_hundreds |= (10.0..1000.0).contains(&a.abs());
+                // Training may have taken points for decimal that grouped thousands.
+                self.is_doubtful |=
+                    style.unit.is_some() && a.abs() >= 100.0 && !fits(a) && fits(a / 1000.0);
+            }
             _ => {}
         }
     }
 
-    pub(super) fn settle(&mut self, style: &mut Style, spelling: &Spelling, file: &Evidence) {
-        let given = Style { decimal: spelling.decimal, dates: spelling.dates, ..Style::default() };
-        let own = (self.votes != [0, 0]).then_some(usize::from(self.votes[1] > self.votes[0]));
-        let certain = self.way(&given).or(own);
-        if let Some(way) = certain.or(only_way(file.shown[self.kind as usize])) {
-            self.set_way(style, way);
-        }
-        self.is_certain = certain.is_some();
+    /// A cell's two values, if a range can choose between them. For a date they have the year last
+    /// and first: new dates often lie past the range, so it says nothing of day and month.
+    fn rivals(&self, cell: &str, readings: Readings) -> Option<[f64; 2]> {
+        let [a, b] = match self.kind {
+            Scalar::Date if date::days(cell, true) == readings => return None,
+            Scalar::Date => [readings[0].or(readings[1]), date::days(cell, true)[0]],
+            _ => readings,
+        };
+        Some([a?, b?]).filter(|[a, b]| a != b)
+    }
+
+    /// Returns the way and its remedy, if it was the training range that chose it.
+    pub(super) fn settle(
+        &mut self,
+        style: &mut Style,
+        spelling: &Spelling,
+        file: &Evidence,
+    ) -> Option<(&'static str, Remedy)> {
+        let Spelling { decimal, dates, times, .. } = *spelling;
+        let given = self.way(&Style { decimal, dates, times, ..Style::default() });
+        let trained = self.way(style);
+        // Times keep the order that training took, since it set their scale.
+        let may_vote = self.votes != [0, 0] && !(self.kind == Scalar::Time && trained.is_some());
+        let own = may_vote.then_some(usize::from(self.votes[1] > self.votes[0]));
+        let (shown, fitting) =
+            (only_way(file.shown[self.kind as usize]), only_way(self.misfits.map(|it| !it)));
+        self.is_certain = given.or(own).is_some();
         // A column without a recorded unit was trained in format 1, which trusted such points.
         let may_be_thousands = self.has_hundreds && style.unit.is_some();
         self.trusts_points =
             self.kind == Scalar::Number && !file.commas_likely && !may_be_thousands;
+
+        let by_range = match self.kind {
+            Scalar::Date => {
+                let is_open = dates.or(style.dates).is_none() && style.range.is_some();
+                self.is_doubtful = is_open && fitting.is_none();
+                let by_range = is_open && fitting == Some(1);
+                style.dates = by_range.then_some(DateOrder::YearFirst).or(dates).or(style.dates);
+                if is_year_first(style) {
+                    return by_range.then_some((YEAR_FIRST, Remedy::Dates));
+                }
+                None
+            }
+            Scalar::Time if trained.is_some() => None,
+            _ => fitting.filter(|_| !self.is_certain && shown.is_none() && fitting != trained),
+        };
+        self.is_doubtful &= self.kind == Scalar::Date
+            || !(self.is_certain || shown.is_some() || by_range.is_some());
+        if let Some(way) = given.or(own).or(shown).or(by_range) {
+            self.set_way(style, way);
+        }
+        by_range.map(|way| (self.kind.ways().0[way], self.kind.ways().1))
     }
 
     fn way(&self, style: &Style) -> Option<usize> {
-        match self.kind {
-            Scalar::Number => style.decimal.map(|mark| mark as usize),
-            Scalar::Date => style.dates.map(|order| order as usize),
-            Scalar::Time => Some(style.times.map_or(0, |order| order as usize)),
-        }
+        let way = match self.kind {
+            Scalar::Number => style.decimal? as usize,
+            Scalar::Date => style.dates? as usize,
+            Scalar::Time => style.times? as usize,
+        };
+        Some(way).filter(|&way| way < 2)
     }
 
     fn set_way(&self, style: &mut Style, way: usize) {
         match self.kind {
             Scalar::Number => style.decimal = Some([Decimal::Point, Decimal::Comma][way]),
+            Scalar::Date if is_year_first(style) => {}
             Scalar::Date => style.dates = Some([DateOrder::DayFirst, DateOrder::MonthFirst][way]),
-            Scalar::Time => {}
+            Scalar::Time => {
+                style.times = Some([TimeOrder::HoursFirst, TimeOrder::MinutesFirst][way])
+            }
         }
     }
 
@@ -103,12 +168,20 @@ impl Scalars {
             return Ok(f64::NAN);
         }
         let readings = match self.kind {
-            Scalar::Date if let Some(date) = Date::parse(cell) => date.days(year(&date, style)?),
+            Scalar::Date => match Date::parse(cell, is_year_first(style)) {
+                Some(date) => date.days(year(&date, style)?),
+                None => [None; 2],
+            },
             kind => kind.read(cell),
         };
-        if readings == [None, None] {
+        if readings == [None, None] && self.kind.accepts(cell) {
+            let way = if is_year_first(style) { YEAR_FIRST } else { YEAR_LAST };
+            return Err(Fault::OtherWay { way, remedy: Remedy::Dates });
+        } else if readings == [None, None] {
             let truth = label::truth(cell).filter(|_| style.range == Some([0.0, 1.0]));
-            return truth.map(f64::from).ok_or(Fault::Not(self.noun(None)));
+            return truth
+                .map(f64::from)
+                .ok_or(Fault::Not(["number", "date", "time"][self.kind as usize]));
         }
         let value = self.choose(cell, readings, style)?;
         if self.kind != Scalar::Number {
@@ -122,46 +195,60 @@ impl Scalars {
     }
 
     fn choose(&self, cell: &str, readings: Readings, style: &mut Style) -> Result<f64, Fault> {
-        let ambiguous = || match (self.kind, readings) {
-            (Scalar::Number, [Some(point), Some(comma)]) => Fault::DecimalMark { point, comma },
-            _ => Fault::DateOrder,
-        };
-        if self.way(style).is_none() && readings[0] != readings[1] {
-            let trusted = (self.trusts_points && cell.contains('.')).then_some(0);
-            let way = only_way(readings.map(|reading| reading.is_some())).or(trusted);
-            self.set_way(style, way.ok_or_else(ambiguous)?);
+        if self.is_doubtful && self.rivals(cell, readings).is_some() {
+            return Err(if self.kind == Scalar::Date {
+                year_in_doubt()
+            } else {
+                self.two_ways(readings)
+            });
         }
-        let way = self.way(style).unwrap_or(0);
-        let value = readings[way].ok_or(Fault::Not(self.noun(Some(way))))?;
-        // The two readings of a number differ a thousandfold, so training tells which is plausible.
-        if let (false, Some(other), Some(range)) = (self.is_certain, readings[1 - way], style.range)
-            && !is_near(value, range)
-            && is_near(other, range)
+        let way = match (self.way(style), readings) {
+            (_, [Some(a), Some(b)]) if a == b => return Ok(a),
+            (Some(way), _) => way,
+            (None, _) => {
+                let trusted = (self.trusts_points && cell.contains('.')).then_some(0);
+                let way = only_way(readings.map(|reading| reading.is_some())).or(trusted);
+                way.ok_or_else(|| self.two_ways(readings))?
+            }
+        };
+        self.set_way(style, way);
+        let (ways, remedy) = self.kind.ways();
+        let value = readings[way].ok_or(Fault::OtherWay { way: ways[way], remedy })?;
+        // The cells disagree on which way fits, or this one came too late to be polled.
+        let fits = |value| self.kind.fits(value, style);
+        if self.kind == Scalar::Number
+            && !self.is_certain
+            && !fits(value)
+            && readings[1 - way].is_some_and(fits)
         {
-            return Err(ambiguous());
+            return Err(self.two_ways(readings));
         }
         Ok(value)
     }
 
-    fn noun(&self, way: Option<usize>) -> &'static str {
-        let nouns = match self.kind {
-            Scalar::Number => {
-                ["number", "number with a decimal point", "number with a decimal comma"]
-            }
-            Scalar::Date => ["date", "date with the day first", "date with the month first"],
-            Scalar::Time => ["time", "time in hours and minutes", "time in minutes and seconds"],
-        };
-        nouns[way.map_or(0, |way| way + 1)]
+    fn two_ways(&self, readings: Readings) -> Fault {
+        let (ways, remedy) = self.kind.ways();
+        let ways = [0, 1].map(|way| match (self.kind, readings[way]) {
+            (Scalar::Number, Some(value)) => format!("{value} {}", ways[way]),
+            _ => ways[way].into(),
+        });
+        Fault::TwoWays { ways: ways.join(", or "), remedy }
     }
+}
+
+const YEAR_FIRST: &str = "with the year first";
+const YEAR_LAST: &str = "with the year last";
+
+pub(crate) fn year_in_doubt() -> Fault {
+    Fault::TwoWays { ways: format!("{YEAR_LAST}, or {YEAR_FIRST}"), remedy: Remedy::Dates }
+}
+
+fn is_year_first(style: &Style) -> bool {
+    style.dates == Some(DateOrder::YearFirst)
 }
 
 fn only_way(possible: [bool; 2]) -> Option<usize> {
     (possible[0] != possible[1]).then_some(usize::from(possible[1]))
-}
-
-/// Whether a value is within a factor of ten of a range.
-fn is_near(value: f64, [low, high]: [f64; 2]) -> bool {
-    ((low * 10.0).min(low / 10.0)..=(high * 10.0).max(high / 10.0)).contains(&value)
 }
 
 /// The date's year, in the century that fits the training rows.

@@ -73,6 +73,11 @@ pub(crate) fn fit(content: impl AsRef<[u8]>, name: &str) -> Model {
     Model::from_json(model.to_json().as_bytes()).unwrap()
 }
 
+/// A model of one input `x`, from a file with tabs.
+pub(crate) fn from_cells(cell: impl Fn(usize) -> String) -> Model {
+    fit(table("x\ty", |i| format!("{}\t{i}", cell(i))), "y")
+}
+
 /// The first column that `predict` writes, and its notes.
 pub(crate) fn predictions(
     model: &Model,

@@ -45,6 +45,7 @@ fn a_header_may_be_numbers_or_dates_and_a_name_beats_a_position() {
 #[test]
 fn a_word_for_no_value_is_a_label_where_it_fits_the_others() {
     assert_eq!(classes(&["EU", "NA", "APAC"]), ["APAC", "EU", "NA"]);
+    assert_eq!(classes(&["Europe", "NA", "Asia"]), ["Asia", "Europe", "NA"]);
     assert_eq!(classes(&["K", "Na", "Ca"]), ["Ca", "K", "Na"]);
     assert_eq!(classes(&["null", "effect"]), ["effect", "null"]);
     assert_eq!(classes(&["None", "Mild", "Severe"]), ["Mild", "None", "Severe"]);
@@ -73,6 +74,15 @@ fn rows_dropped_for_a_word_name_it_and_can_be_kept() {
 #[test]
 fn letter_case_counts_where_it_tells_labels_apart() {
     assert_eq!(classes(&["AA", "Aa", "aa"]), ["AA", "Aa", "aa"]);
+    for symbols in [
+        ["AAA", "Aaa", "Baa"],
+        ["CO", "Co", "Ni"],
+        ["MW", "kW", "mW"],
+        ["AABBCC", "AaBbCc", "aabbcc"],
+    ] {
+        assert_eq!(classes(&symbols), symbols);
+    }
+    assert_eq!(classes(&["Cat", "Cat", "CAT", "cat", "dog"]), ["Cat", "dog"]);
     assert_eq!(classes(&["B", "b"]), ["B", "b"]);
     assert_eq!(classes(&["no", "no", "No", "NO", "yes", "yes", "Y", "1"]), ["no", "yes"]);
     let model = fit(table("g,y", |i| format!("{},{i}.5", ["BB", "Bb", "bb", "O"][i / 30])), "y");
@@ -134,7 +144,9 @@ fn times_and_durations_are_seconds() {
 fn serial_numbers_are_left_out_and_sorted_quantities_are_not() {
     use Role::{Identifier, Numbers};
     type Case = (&'static str, fn(usize) -> usize, Role);
-    let cases: [Case; 16] = [
+    let cases: [Case; 18] = [
+        ("wavenumber", |i| 4000 - i, Numbers),
+        ("wellenzahl", |i| 4000 - 2 * i, Numbers),
         ("ticket", |i| 1000 + 3 * i, Identifier),
         ("Invoice No.", |i| 500 + 7 * mixed(i), Identifier),
         ("beleg", |i| 40_001 + i, Identifier),

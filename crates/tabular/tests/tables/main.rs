@@ -1,5 +1,6 @@
 //! The crate as its users meet it, from a file's bytes to predictions.
 
+mod ambiguity;
 mod common;
 mod kinds;
 mod learning;

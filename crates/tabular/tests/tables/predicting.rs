@@ -1,9 +1,12 @@
 //! From a model and a file to CSV.
 
-use model::Model;
+use ann_graph::{Activation, Network};
+use model::{Mode, Model};
 use tabular::{Error, Note, Spelling};
 
-use crate::common::{eggs, fit as model, respell, save};
+use crate::common::{
+    assert_reads, assert_refuses, eggs, fit as model, mixed, respell, save, table,
+};
 
 fn predict(model: &Model, text: &str, keep: &[&str]) -> Result<(String, Vec<Note>), Error> {
     let (mut out, keep) = (Vec::new(), keep.iter().map(|&name| name.into()).collect::<Vec<_>>());
@@ -85,4 +88,45 @@ fn a_last_row_is_no_total_if_that_is_its_category() {
         let (csv, _) = predict(&model(&training, "hatched"), text, &[]).unwrap();
         assert_eq!(csv.lines().count(), 1 + rows);
     }
+}
+
+fn two_inputs(header: &str) -> Model {
+    model(
+        table(header, |i| format!("{i}.5,{}.5,{i}", mixed(i))),
+        if header.is_empty() { "3" } else { "y" },
+    )
+}
+
+#[test]
+fn a_first_row_of_bad_cells_is_never_dropped() {
+    let (plain, with_units) = (two_inputs("a,b,y"), two_inputs("a,b,y\nkg,m,s"));
+    for cells in ["<0.5,<0.5", "n.d.,n.d.", "1 kg,5 m"] {
+        assert_refuses(&plain, format!("a,b\n{cells}\n1,5\n"), "line 2");
+        assert_refuses(&with_units, format!("a,b\n{cells}\n1,5\n"), "line 2");
+        assert_refuses(&two_inputs(""), format!("{cells}\n1,5\n"), "line 1");
+    }
+    assert_reads(&with_units, "b,a\nm,kg\n1,5\n", &[&[5.0, 1.0]]);
+    assert_refuses(&plain, "?,NA\nn.d.,\n1,5\n", "line 2");
+    assert_reads(&plain, "?,\n1,5\n", &[&[f64::NAN; 2], &[1.0, 5.0]]);
+}
+
+#[test]
+fn a_header_of_other_years_is_no_data() {
+    let model = two_inputs("2019,2020,y");
+    for header in ["2020,2021", "2023,2024"] {
+        assert_refuses(&model, format!("{header}\n10,30\n"), "no column \"2019\"");
+    }
+}
+
+#[test]
+fn a_file_with_a_header_needs_only_the_columns_that_the_network_reads() {
+    let mut network = Network::new(2, 1, Activation::Linear).unwrap();
+    network.add_edge(network.input(1), network.output(0), 1.0).unwrap();
+    let model = Model::new(&network, two_inputs("a,b,y").coding().clone(), Mode::Settle).unwrap();
+    for text in ["b\n7.5\n", "b\n7,5\n", "a,b\nbroken,7.5\n", "a,a,b\n1,2,7.5\n", "1,7.5\n"] {
+        assert_reads(&model, text, &[&[0.0, 7.5]]);
+    }
+    assert_refuses(&model, "a\n1\n", "no column \"b\"");
+    assert_refuses(&model, "7.5\n", "there are 1 of them");
+    assert_refuses(&model, "1,2\nbroken,7.5\n", "line 2");
 }

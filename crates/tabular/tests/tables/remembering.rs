@@ -1,19 +1,14 @@
 //! A new file is read as the training file was.
 
 use encoding_rs::{SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
-use model::Model;
 use tabular::{DateOrder, Prepared, Shares, Spelling, Table};
 
 use crate::common::{
-    assert_reads, assert_refuses, categories, fit, mixed, predictions, read, save, table, target,
+    assert_reads, assert_refuses, categories, fit, from_cells, mixed, predictions, read, save,
+    table, target,
 };
 
 const NAN: f64 = f64::NAN;
-
-/// A model of one input `x`, from a file with tabs.
-fn from_cells(cell: impl Fn(usize) -> String) -> Model {
-    fit(table("x\ty", |i| format!("{}\t{i}", cell(i))), "y")
-}
 
 #[test]
 fn a_first_row_with_the_models_names_is_a_header_whatever_they_are() {
@@ -83,9 +78,12 @@ fn the_decimal_mark_holds_where_the_value_is_plausible() {
     assert_reads(&commas, "x\n1050.5\n", &[&[1050.5]]);
     let small = from_cells(|i| format!("{},5", 1 + i % 9));
     assert_reads(&small, "x\n1,250\n", &[&[1.25]]);
-    assert_refuses(&small, "x\n1.250\n", "1.25 with a decimal point, 1250 with a decimal comma");
-    assert_refuses(&from_cells(|i| format!("{}.5", 1 + i % 9)), "x\n1,250\n", "two ways");
-    assert_refuses(&from_cells(|i| (900 + 20 * i).to_string()), "x\n1.250\n", "two ways");
+    assert_reads(&small, "x\n1.250\n", &[&[1.25]]);
+    assert!(predictions(&small, "x\n1.250\n").unwrap().1.contains("with a decimal point"));
+    assert_reads(&from_cells(|i| format!("{}.5", 1 + i % 9)), "x\n1,250\n", &[&[1.25]]);
+    assert_reads(&from_cells(|i| (900 + 20 * i).to_string()), "x\n1.250\n", &[&[1250.0]]);
+    let thousands = from_cells(|i| format!("{}.{:03}", 1 + i % 9, i));
+    assert_refuses(&thousands, "x\n950\n5.500\n", "5.5 with a decimal point, or 5500 with");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use tabular::{Remedy, Role, Roles, Spelling, Table};
 
-use crate::common::{eggs, read, save, target};
+use crate::common::{eggs, read, save, table, target};
 
 /// A table of 120 rows with this column, one of measurements, and a target `y`.
 fn with_column(name: &str, cell: impl Fn(usize) -> String) -> String {
@@ -70,10 +70,10 @@ fn the_user_overrides_any_role() {
     let both = Roles { ignore: vec!["hatched".into()], ..target("hatched") };
     assert!(read(eggs(), &both).unwrap_err().to_string().contains("two roles"));
 
-    let units = with_column("unit", |i| ["mW", "MW", "kW"][i % 3].into());
-    let merged = read(&units, &target("y")).unwrap();
+    let sexes = with_column("sex", |i| ["Male", "MALE", "female"][i % 3].into());
+    let merged = read(&sexes, &target("y")).unwrap();
     assert_eq!(merged.notes()[0].remedies, [Remedy::ExactLabels]);
-    let exact = read(&units, &Roles { exact_labels: true, ..target("y") }).unwrap();
+    let exact = read(&sexes, &Roles { exact_labels: true, ..target("y") }).unwrap();
     assert_eq!(roles_of(&exact)[0], Categories(3));
 
     let file = save(eggs().replace("NA", "unknown"));
@@ -108,6 +108,16 @@ fn a_target_of_whole_numbers_is_explained_and_can_be_changed() {
         assert_eq!(table.notes()[0].remedies, [option]);
         assert_eq!(roles_of(&read(&text, &roles).unwrap())[0], changed);
     }
+}
+
+#[test]
+fn a_table_without_inputs_says_why_each_column_went() {
+    let text = table("note,site,y", |i| format!("remark {i},north,{i}.5"));
+    let message = read(text, &target("y")).unwrap_err().to_string();
+    assert!(
+        message.ends_with(r#""note" is left out: free text; "site" is left out: constant"#),
+        "{message}"
+    );
 }
 
 #[test]

@@ -22,7 +22,7 @@ fn archive(parts: &[(&str, &str)]) -> Vec<u8> {
 }
 
 /// A chart, an empty sheet, a sheet of notes and then these rows. `=…` is a formula without a value, and `0.5@1` is
-/// a number shown as `h:mm` (1), `[h]:mm:ss` (2) or a percentage (3).
+/// a number shown as `h:mm` (1), `[h]:mm:ss` (2) a percentage (3) or euros (4).
 fn workbook(csv: &str, merges: &[String]) -> Vec<u8> {
     let mut rows = String::new();
     for (line, row) in (1..).zip(csv.lines()) {
@@ -49,13 +49,14 @@ fn workbook(csv: &str, merges: &[String]) -> Vec<u8> {
     let links = |links: &[String]| format!("<Relationships>{}</Relationships>", links.concat());
     let sheets = [("a", "chartsheet"), ("b", "worksheet"), ("n", "worksheet"), ("c", "worksheet")];
     let list = sheets.map(|(id, _)| format!("<sheet name='{id}' r:id='{id}'/>")).concat();
-    let formats = [0, 20, 46, 9].map(|id| format!("<xf numFmtId='{id}'/>")).concat();
+    let formats = [0, 20, 46, 9, 164].map(|id| format!("<xf numFmtId='{id}'/>")).concat();
+    let euros = "<numFmts><numFmt numFmtId='164' formatCode='0.00 [$€-407]'/></numFmts>";
     let sheet_links = sheets.map(|(id, kind)| link(id, kind, &format!("{kind}s/{id}.xml")));
     archive(&[
         ("_rels/.rels", &links(&[link("w", "officeDocument", "xl/workbook.xml")])),
         ("xl/workbook.xml", &format!("<workbook><sheets>{list}</sheets></workbook>")),
         ("xl/_rels/workbook.xml.rels", &links(&sheet_links)),
-        ("xl/styles.xml", &format!("<styleSheet><cellXfs>{formats}</cellXfs></styleSheet>")),
+        ("xl/styles.xml", &format!("<styleSheet>{euros}<cellXfs>{formats}</cellXfs></styleSheet>")),
         ("xl/chartsheets/a.xml", "<chartsheet></chartsheet>"),
         ("xl/worksheets/b.xml", "<worksheet><sheetData></sheetData></worksheet>"),
         ("xl/worksheets/n.xml", NOTES),
@@ -76,7 +77,7 @@ fn shifts() -> Vec<u8> {
 fn formats_and_merged_cells_give_what_the_sheet_shows() {
     let shown = table("site,t,d,p,y", |i| {
         let time = format!("{}:{:02}", mixed(i) / 2, mixed(i) % 2 * 30);
-        format!("{},{time},{time}:00,{}%,{i}", ["A", "B", "C"][i / 40], i % 50)
+        format!("{},{time}:00,{time}:00,{}%,{i}", ["A", "B", "C"][i / 40], i % 50)
     });
     let [found, expected] = [shifts(), shown.into()].map(|file| prepare(file, "y").unwrap());
     assert_eq!((found.coding.inputs, found.splits), (expected.coding.inputs, expected.splits));
@@ -108,6 +109,14 @@ fn a_formula_without_a_value_is_refused_where_its_column_is_used() {
     let model = fit(table("x,y", |i| format!("{i}.5,{i}")), "y");
     assert_refuses(&model, workbook("x,y\n=1+1,1\n", &[]), "without a stored value");
     assert_reads(&model, workbook("x,y\n4,=1+1\n", &[]), &[&[4.0]]);
+}
+
+#[test]
+fn a_currency_format_counts_as_its_sign() {
+    let model = |sign: &str| fit(table("x,y", |i| format!("{sign}{i}.5,{i}")), "y");
+    let euros = workbook("x\n-5.125@4\n", &[]);
+    assert_refuses(&model("$"), &euros, "has a € sign");
+    assert_reads(&model("€"), &euros, &[&[-5.125]]);
 }
 
 #[test]

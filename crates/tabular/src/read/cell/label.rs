@@ -44,7 +44,9 @@ pub(crate) fn truth(label: &str) -> Option<bool> {
 pub(crate) fn name_key(name: &str) -> String {
     match Scalar::Number.read(name) {
         [Some(value), _] | [_, Some(value)] if value.abs() < 1e15 => value.to_string(),
-        _ => fold(name).replace(|c: char| c.is_whitespace() || matches!(c, '_' | '-' | '.'), ""),
+        // numpy starts a header with `#`.
+        _ => fold(name.trim_start_matches('#'))
+            .replace(|c: char| c.is_whitespace() || matches!(c, '_' | '-' | '.'), ""),
     }
 }
 

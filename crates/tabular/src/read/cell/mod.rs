@@ -5,6 +5,10 @@ pub(crate) mod label;
 pub(crate) mod number;
 pub(crate) mod time;
 
+use model::Style;
+
+use crate::Remedy;
+
 /// The kinds of cell that become a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Scalar {
@@ -26,6 +30,26 @@ impl Scalar {
             Self::Date => date::read(cell),
             Self::Time => time::read(cell),
         }
+    }
+
+    /// The two ways in words, and the option that chooses between them.
+    pub(crate) fn ways(self) -> ([&'static str; 2], Remedy) {
+        match self {
+            Self::Number => (["with a decimal point", "with a decimal comma"], Remedy::Decimal),
+            Self::Date => (["with the day first", "with the month first"], Remedy::Dates),
+            Self::Time => (["as hours and minutes", "as minutes and seconds"], Remedy::Times),
+        }
+    }
+
+    /// Whether a value is near the training range, by a margin far below what a misreading does.
+    pub(crate) fn fits(self, value: f64, style: &Style) -> bool {
+        let Some([low, high]) = style.range else { return true };
+        let factor = match self {
+            Self::Number => 10.0,
+            Self::Date => return (low - 366.0..=high + 366.0).contains(&value),
+            Self::Time => 2.0,
+        };
+        ((low * factor).min(low / factor)..=(high * factor).max(high / factor)).contains(&value)
     }
 
     pub(crate) fn accepts(self, cell: &str) -> bool {

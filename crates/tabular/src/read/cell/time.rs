@@ -60,7 +60,7 @@ pub(super) fn of_day(text: &str) -> Option<f64> {
         return None;
     }
     match suffix.as_str() {
-        "" | "Z" | "UTC" => {}
+        "" | "Z" | "UTC" | "GMT" => {}
         "AM" => hour %= 12,
         "PM" => hour = hour % 12 + 12,
         offset => {

@@ -7,10 +7,13 @@ use csv_core::{ReadFieldResult, ReaderBuilder};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use model::Layout;
+use model::{Decimal, Layout};
 
 use super::{Cells, Expected, HEAD_ROWS, Record, Source};
-use crate::{Error, Note, Problem, Remedy, Spelling, limits, read::cell::label::name_key};
+use crate::{
+    Error, Note, Problem, Remedy, Spelling, limits,
+    read::cell::{Scalar, is_gap, label::name_key},
+};
 
 /// Where two fit equally well the earlier wins, since commas also occur inside numbers.
 const SEPARATORS: [u8; 4] = *b"\t;|,";
@@ -39,7 +42,11 @@ pub(super) fn open(
         return Err(Problem::Unsupported("not text").into());
     }
     let stored = expected.exactly.and_then(|layout| u8::try_from(layout.separator?).ok());
-    let separator = stored.unwrap_or_else(|| separator(&sample, expected));
+    let separator = match stored {
+        Some(separator) => separator,
+        None if is_one_column(&sample, spelling, expected)? => b'\t',
+        None => separator(&sample, expected),
+    };
 
     // UTF-8 passes unchecked, so that a bad byte is an error with a line and is not replaced.
     let text = DecodeReaderBytesBuilder::new()
@@ -57,13 +64,45 @@ pub(super) fn open(
     })
 }
 
-fn separator(sample: &str, expected: &Expected) -> u8 {
-    // A model's only input may come alone, and then the comma of `1,5` separates nothing.
-    let may_be_alone = expected.notation.is_some() && expected.names.len() == 1;
-    let top = sample.trim_start().split(['\r', '\n']).next().unwrap_or("").trim_matches('"');
-    if may_be_alone && name_key(top) == name_key(expected.names[0]) && !top.contains('\t') {
-        return b'\t';
+/// Whether a model's input comes alone, so that the comma of `1,5` separates nothing.
+fn is_one_column(sample: &str, spelling: &Spelling, expected: &Expected) -> Result<bool, Problem> {
+    let Some(notation) = expected.notation else { return Ok(false) };
+    let lines = sample.split(['\r', '\n']).map(|line| line.trim_matches([' ', '"']));
+    let lines = Vec::from_iter(lines.filter(|it| !is_gap(it, &notation.missing)).take(HEAD_ROWS));
+    let used = Vec::from_iter(expected.names.iter().filter(|it| !expected.unused.contains(it)));
+    if let ([top, ..], [name]) = (&lines[..], &used[..])
+        && name_key(top) == name_key(name)
+        && !top.contains('\t')
+    {
+        return Ok(true);
     }
+    let (Some(layout), [name]) = (&notation.layout, &expected.names[..]) else { return Ok(false) };
+    let style = notation.styles.get(*name).filter(|style| style.unit.is_some());
+    let is_numbers = lines.iter().all(|line| Scalar::Number.accepts(line));
+    let example = lines.iter().find(|line| is_numbers && line.contains(','));
+    let (Some(style), Some(example)) = (style, example) else { return Ok(false) };
+
+    let mark = spelling.decimal.or(style.decimal).unwrap_or(Decimal::Point) as usize;
+    let fits = |cell: &str, mark: usize| {
+        Scalar::Number.read(cell)[mark].is_some_and(|it| Scalar::Number.fits(it, style))
+    };
+    let place = layout.columns.iter().position(|column| column == name).unwrap_or(0);
+    let commas = lines.iter().map(|line| line.matches(',').count());
+    let is_ragged = commas.clone().min() != commas.max() || sample.contains('"');
+    let fits_cut =
+        lines.iter().all(|line| line.split(',').nth(place).is_some_and(|it| fits(it, 0)));
+    let fits_whole = |mark| lines.iter().all(|line| fits(line, mark));
+    match (fits_whole(mark), fits_cut, layout.separator == Some(',')) {
+        _ if is_ragged || spelling.decimal == Some(Decimal::Comma) => Ok(true),
+        (true, false, _) | (true, _, false) => Ok(true),
+        (false, false, _) if fits_whole(1 - mark) => Ok(true),
+        (false, true, had_commas) if had_commas || !fits_whole(1 - mark) => Ok(false),
+        _ => Err(Problem::NumberOrCells((*example).into())),
+    }
+}
+
+fn separator(sample: &str, expected: &Expected) -> u8 {
+    let may_be_alone = expected.notation.is_some() && expected.names.len() == 1;
     let fit = |separator: u8| regularity(sample.as_bytes(), separator);
     let fits = SEPARATORS.map(|separator| (separator, fit(separator)));
     let best = fits.into_iter().rev().max_by_key(|it| it.1).filter(|it| it.1 > 0);

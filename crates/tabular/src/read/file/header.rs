@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Expected, Record, position};
+use super::{Cells, Expected, Record, position};
 use crate::{
     Note, Remedy, Spelling,
     read::cell::{Scalar, is_gap, label},
@@ -22,14 +22,16 @@ pub(super) fn find(
     };
     let first = (0..head.len()).find(|&index| !is_title(index)).unwrap_or(0);
     let named = row_with_names(head, first, expected).filter(|_| given != Some(false));
-    let start = named.unwrap_or(first);
+    let rows = &head[named.unwrap_or(first)..];
+    let known = given.or(named.map(|_| true));
+    let is_header = known.unwrap_or_else(|| looks_like_header(rows, expected));
+    // Without a header, a sparse first row is data unless the training file had a title too.
+    let had_no_title = expected.layout().is_some_and(|it| it.header || it.lines[0] == 1);
+    let start = if had_no_title && !is_header { 0 } else { named.unwrap_or(first) };
     if start > 0 {
         let line = head[start].line;
         notes.push(format!("The table starts at line {line}; what is above was skipped.").into());
     }
-    let rows = &head[start..];
-    let known = given.or(named.map(|_| true));
-    let is_header = known.unwrap_or_else(|| looks_like_header(rows, expected));
     if !is_header {
         let text = "There is no header, so the columns are column1, column2, ….";
         notes.push(Note::new(text, known.is_none().then_some(Remedy::Header)));
@@ -75,7 +77,55 @@ fn looks_like_header(rows: &[Record], expected: &Expected) -> bool {
     let is_value = |cell: &str| labels.contains(&key(cell));
     let is_gaps = top.iter().all(|cell| is_gap(cell, &notation.missing));
     let is_odd = odd_tops(rows, &notation.missing) > 0 || (is_words && !is_gaps);
-    is_odd && !top.filled().any(is_value) && !(expected.is_nameless() && expected.is_stored)
+    if expected.is_nameless() {
+        // No names are expected, so what may be a row of bad cells is one.
+        let names: HashSet<_> =
+            top.iter().filter(|it| it.starts_with(char::is_alphabetic)).collect();
+        let is_names = names.len() == top.len() || expected.layout().is_none();
+        return is_odd && is_names && !top.filled().any(is_value) && !expected.is_stored;
+    }
+    (is_odd && !top.filled().any(is_value)) || is_like_the_names(top, expected)
+}
+
+/// Whether a row is rising numbers like the training file's names, as `2020,2021` is to `2019,2020`.
+fn is_like_the_names(top: &Cells, expected: &Expected) -> bool {
+    let names: Vec<f64> = expected.names.iter().filter_map(|name| label::value(name)).collect();
+    let numbers: Option<Vec<f64>> = top.filled().map(label::value).collect();
+    let is_near = |it: &f64| {
+        names.iter().any(|name| (it - name).abs() <= name / 10.0 && it.fract() == name.fract())
+    };
+    numbers.filter(|all| !all.is_empty() && expected.layout().is_some()).is_some_and(|numbers| {
+        numbers.is_sorted_by(|a, b| a < b)
+            && (numbers.iter().any(|it| names.contains(it)) || numbers.iter().all(is_near))
+    })
+}
+
+/// The header with one name above each column. numpy writes a `#` first, and R writes no name above
+/// the names of its rows.
+pub(super) fn aligned(
+    top: Cells,
+    rows: &[Record],
+    separator: char,
+    notes: &mut Vec<Note>,
+) -> Cells {
+    let most_have =
+        |width| rows.iter().filter(|row| row.cells.extent() == width).count() * 2 > rows.len();
+    let firsts = || rows.iter().map(|row| row.cells.get(0));
+    // An unquoted decimal comma also makes rows longer than their header.
+    let has_row_names = firsts().zip(1..).all(|(cell, number)| cell.parse() == Ok(number))
+        || (separator != ','
+            && firsts().collect::<HashSet<_>>().len() == rows.len()
+            && firsts().all(|cell| cell.parse::<u32>().is_ok() || !is_scalar(cell)));
+    let mut names = Cells::default();
+    if separator == ' ' && top.get(0) == "#" && most_have(top.extent() - 1) {
+        top.iter().skip(1).for_each(|name| names.push(name));
+    } else if most_have(top.len() + 1) && has_row_names && top.len() > 1 {
+        notes.push(String::from("The first column has no name, and was called \"row id\".").into());
+        ["row id"].into_iter().chain(top.iter()).for_each(|name| names.push(name));
+    } else {
+        return top;
+    }
+    names
 }
 
 /// Whether the top row is rising numbers that are unlike the rows below: in even steps, as `0,1,2`
@@ -105,13 +155,27 @@ fn is_numbered(rows: &[Record], expected: &Expected) -> bool {
 }
 
 /// Whether the first row below a header has no scalar, and words above several columns of them.
-/// A dash, for a column without a unit, can be one of those words.
-pub(super) fn has_units(rows: &[Record], expected: &Expected, spelling: &Spelling) -> bool {
-    let missing = expected.notation.map_or(&spelling.missing, |notation| &notation.missing);
+/// A dash, for a column without a unit, can be one of those words. In a new file, only the training
+/// file's own units count, since anything else may be a row of bad cells.
+pub(super) fn has_units(
+    names: &Cells,
+    rows: &[Record],
+    expected: &Expected,
+    spelling: &Spelling,
+) -> bool {
     let Some(top) = rows.first().filter(|row| !row.cells.filled().any(is_scalar)) else {
         return false;
     };
-    odd_tops(rows, missing) > usize::from(!top.cells.filled().any(|cell| cell == "-"))
+    if expected.notation.is_none() {
+        return odd_tops(rows, &spelling.missing)
+            > usize::from(!top.cells.filled().any(|cell| cell == "-"));
+    }
+    let trained = expected.layout().into_iter().flat_map(|it| it.columns.iter().zip(&it.units));
+    let same = trained.filter(|(_, unit)| !unit.is_empty()).filter_map(|(name, unit)| {
+        let place = names.iter().position(|it| label::name_key(it) == label::name_key(name))?;
+        Some(top.cells.get(place) == unit)
+    });
+    same.reduce(|a, b| a && b).unwrap_or(false)
 }
 
 /// How many columns hold one kind of scalar below the top row, and something else in it.

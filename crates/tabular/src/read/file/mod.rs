@@ -17,7 +17,7 @@ use model::{Layout, Notation};
 
 pub(crate) use self::record::{Cells, Record};
 use self::totals::Body;
-use super::cell::label::name_key;
+use super::cell::{Scalar, label::name_key};
 use crate::{Error, Note, Problem, Remedy, Spelling};
 
 /// How much is looked at to find the encoding, and to find the separator and the header.
@@ -41,6 +41,8 @@ type Records = Box<dyn Iterator<Item = Result<Record, Error>>>;
 pub(crate) struct Expected<'a> {
     /// Columns that it should have.
     pub(crate) names: Vec<&'a str>,
+    /// Those of them that may be absent, and are not read, if the file has a header.
+    pub(crate) unused: Vec<&'a str>,
     /// Labels that those columns hold.
     pub(crate) labels: Vec<&'a str>,
     /// How the training table was written, unless that table is now read for the first time.
@@ -121,7 +123,10 @@ impl Reader {
         }
         let given = expected.exactly.map(|layout| layout.header).or(spelling.header);
         let (start, has_header) = header::find(&head, expected, given, &mut notes);
-        let Record { line: first_line, cells: top, .. } = head[start].clone();
+        let Record { line: first_line, cells: mut top, .. } = head[start].clone();
+        if let (true, Some(separator)) = (has_header, layout.separator) {
+            top = header::aligned(top, &head[start + 1..], separator, &mut notes);
+        }
         let widest = head[start..].iter().map(|record| record.cells.len()).max();
         let width = widest.filter(|_| layout.separator.is_none()).unwrap_or(top.len());
         let name = |index| match top.get(index) {
@@ -132,9 +137,10 @@ impl Reader {
         (head[start].empty_rows_before, head[start].blank_lines_before) = (0, 0);
 
         let mut data = head.split_off(start + usize::from(has_header));
-        if has_header && !expected.is_format_1_run() && header::has_units(&data, expected, spelling)
-        {
-            notes.push(format!("Line {} was skipped as units.", data.remove(0).line).into());
+        if has_header && header::has_units(&top, &data, expected, spelling) {
+            let Record { line, cells, .. } = data.remove(0);
+            layout.units = cells.iter().map(String::from).collect();
+            notes.push(format!("Line {line} was skipped as units.").into());
         }
         let body = match expected.exactly {
             // The stored lines hold, whatever the rules for titles and totals have become.
@@ -163,12 +169,20 @@ impl Reader {
         match found[..] {
             [index] => Ok(index),
             [] => {
-                let header = if self.layout.header { None } else { Some(Remedy::Header) };
+                let header = match self.layout.header {
+                    true => self.may_be_data().then_some(Remedy::NoHeader),
+                    false => Some(Remedy::Header),
+                };
                 let remedy = self.more_sheets.then_some(Remedy::Sheet).or(header);
                 Err(Problem::NoSuchColumn { name: name.into(), columns: names.clone(), remedy })
             }
             _ => Err(Problem::SameName(name.into())),
         }
+    }
+
+    /// Whether the names are all numbers or the like.
+    pub(crate) fn may_be_data(&self) -> bool {
+        self.layout.columns.iter().all(|name| Scalar::of(name).is_some())
     }
 
     /// The column that a user means by a name, or else by a number from 1.
@@ -185,8 +199,9 @@ impl Reader {
     /// The next data row.
     pub(crate) fn next(&mut self) -> Result<Option<Record>, Error> {
         let Some(mut record) = self.body.next()? else {
-            let note =
-                |line| format!("From line {line} on, the rows were skipped as totals.").into();
+            let note = |line| {
+                format!("From line {line} on, the rows were skipped as totals or remarks.").into()
+            };
             self.notes.extend(self.body.foot.take().map(note));
             return Ok(None);
         };

@@ -46,13 +46,14 @@ impl Body {
     pub(super) fn next(&mut self) -> Result<Option<Record>, Error> {
         let record = self.ahead.pop_front().map(Ok).or_else(|| self.records.next()).transpose()?;
         let Some(record) = record else { return Ok(None) };
-        if let (Some(width), Some(label)) = (self.width, self.summary(&record, &FIRST_WORDS)) {
+        let label = self.summary(&record, &FIRST_WORDS);
+        if let Some(width) = self.width.filter(|&it| label.is_some() || is_footnote(&record, it)) {
             if self.rows > 1 && self.only_foot_follows(width)? {
                 self.ahead.clear();
                 self.foot = Some(record.line);
                 return Ok(None);
             }
-            self.labels.insert(label);
+            self.labels.extend(label);
         }
         self.rows += 1;
         Ok(Some(record))
@@ -79,6 +80,16 @@ impl Body {
         };
         Ok(self.ahead.len() <= FOOT_ROWS && self.ahead.iter().all(is_foot))
     }
+}
+
+/// Whether a row is one remark, such as `Source: a survey` or `* estimated`, and cannot be data.
+fn is_footnote(record: &Record, width: usize) -> bool {
+    let Some((first, _)) = record.cells.get(0).split_once(' ') else { return false };
+    let is_marked = first.ends_with(':') || first.starts_with(['#', '*', '©']);
+    let is_short = record.cells.len() < width;
+    let is_usual = word(first, &["source", "sources", "note", "notes"]).is_some();
+    let is_alone = record.cells.extent() == 1 && width > 1;
+    is_marked && ((is_short && is_alone) || (is_usual && (is_short || is_alone)))
 }
 
 fn word(cell: &str, words: &[&'static str]) -> Option<&'static str> {

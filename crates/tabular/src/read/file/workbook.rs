@@ -14,7 +14,7 @@ use zip::ZipArchive;
 use super::{Expected, HEAD_ROWS, Record, Source};
 use crate::{
     Error, Note, Problem, Remedy, Spelling, limits,
-    read::cell::{Scalar, UNCALCULATED, label::name_key},
+    read::cell::{Scalar, UNCALCULATED, label::name_key, number},
 };
 
 type Workbook = Xlsx<Cursor<Vec<u8>>>;
@@ -133,6 +133,7 @@ fn damaged(error: impl Display) -> Problem {
 #[derive(Clone, Copy, PartialEq)]
 enum Look {
     Percent,
+    Currency(char),
     /// A time without a date.
     Clock,
     Other,
@@ -141,12 +142,14 @@ enum Look {
 impl Look {
     fn of(style: &Style) -> Self {
         let code = style.number_format.as_ref().map_or("", |format| &format.format_code);
+        // `[$€-407]` is a euro sign, and `[$-409]` only a locale.
+        let sign = number::unit(&code.replace("[$", "")).chars().next().filter(|&it| it != '%');
         // What is in quotes or brackets is a literal, a colour or a locale.
         let code: String = code.split(['"', '[', ']']).step_by(2).collect();
         match code.to_ascii_lowercase() {
             code if code.contains('%') && !code.contains("\\%") => Self::Percent,
             code if code.contains(':') && !code.contains(['d', 'y']) => Self::Clock,
-            _ => Self::Other,
+            _ => sign.map_or(Self::Other, Self::Currency),
         }
     }
 }
@@ -159,6 +162,9 @@ fn text(value: &DataRef, look: Option<Look>) -> String {
         // Shifting the decimal text is exact, where multiplying by 100 is not.
         DataRef::Float(number) if look == Some(Look::Percent) => {
             format!("{}%", format!("{number}e2").parse().unwrap_or(*number))
+        }
+        DataRef::Float(number) if let Some(Look::Currency(sign)) = look => {
+            format!("{sign}{number}")
         }
         DataRef::Float(number) => number.to_string(),
         DataRef::Bool(truth) => truth.to_string().to_uppercase(),
