@@ -18,6 +18,10 @@ pub enum Activation {
     Tanh,
     /// `max(S, 0)`
     Relu,
+    /// `S / (1 + exp(−S))`, a smooth ReLU.
+    Silu,
+    /// `exp(−S² / 2)`, a ridge along `S = 0`.
+    Bump,
 }
 
 impl Activation {
@@ -30,6 +34,8 @@ impl Activation {
             Self::Gaussian => "gaussian",
             Self::Tanh => "tanh",
             Self::Relu => "relu",
+            Self::Silu => "silu",
+            Self::Bump => "bump",
         }
     }
 
@@ -42,6 +48,8 @@ impl Activation {
             Self::Gaussian => maths::exp(-0.5 * sum),
             Self::Tanh => maths::tanh(sum),
             Self::Relu => maths::clamp(if sum > 0.0 { sum } else { 0.0 }, MAX_VALUE),
+            Self::Silu => maths::clamp(sum * maths::sigmoid(sum), MAX_VALUE),
+            Self::Bump => maths::exp(-0.5 * (sum * sum)),
         }
     }
 }

@@ -33,6 +33,9 @@ pub enum Error {
         /// What is wrong with it.
         problem: &'static str,
     },
+    /// Derivatives were asked of a network with a cycle.
+    #[error("a network with a cycle has no derivatives here")]
+    Cyclic,
     /// Data does not have the size that the network needs.
     #[error("expected {expected} {what}, found {found}")]
     Mismatch {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Evaluator;
+use crate::{Evaluator, TrainingSet};
 
 /// Any error that a task meets. It ends the run, and is handed back as it is.
 pub type TaskError = Box<dyn std::error::Error + Send + Sync>;
@@ -24,6 +24,12 @@ pub trait Task: Sync {
     /// A way to score a whole round in one call, which a search then uses in place of
     /// [`score`](Self::score).
     fn batched(&self) -> Option<&dyn Batched> {
+        None
+    }
+
+    /// The rows whose mean loss [`score`](Self::score) is, if the task is
+    /// [differentiable](Spec::differentiable).
+    fn training_set(&self) -> Option<&TrainingSet> {
         None
     }
 }
@@ -88,6 +94,8 @@ pub struct Spec {
     /// Whether a caller who tells the scores can also tell validation scores. A [`Task`] need
     /// not set this.
     pub validation: bool,
+    /// Whether the task offers a [`TrainingSet`], and with it the derivatives of its fitness.
+    pub differentiable: bool,
     #[doc(hidden)]
     #[serde(skip)]
     pub rest: Rest,
@@ -114,6 +122,7 @@ impl Spec {
             episodes: None,
             threshold: None,
             validation: false,
+            differentiable: false,
             rest: Rest,
         }
     }

@@ -4,8 +4,8 @@ use fearless_simd::prelude::*;
 
 use super::{BLOCK_ROWS, Block, Columns, Rows};
 use crate::{
-    Activation,
-    maths::Exp,
+    Activation, MAX_VALUE,
+    maths::{self, Exp},
     program::{Group, Link, Program},
 };
 
@@ -138,13 +138,38 @@ impl Plan {
 
 /// [`Activation::apply`] on a block. Each arm is a loop over a known function, which vectorises.
 #[inline(always)]
-fn activate(activation: Activation, block: &mut Block) {
+pub(super) fn activate(activation: Activation, block: &mut Block) {
     match activation {
         Activation::Identity | Activation::Linear => block.map(|x| Activation::Linear.apply(x)),
         Activation::Relu => block.map(|x| Activation::Relu.apply(x)),
         Activation::Sigmoid => block.map_exp(1.0, Exp::logistic),
         Activation::Gaussian => block.map_exp(-0.5, Exp::value),
         Activation::Tanh => block.map_exp(2.0, Exp::tanh_of_half),
+        Activation::Silu => {
+            let mut gate = *block;
+            gate.map_exp(1.0, Exp::logistic);
+            block.zip(&gate, |sum, gate| maths::clamp(sum * gate, MAX_VALUE));
+        }
+        Activation::Bump => {
+            block.map(|sum| sum * sum);
+            block.map_exp(-0.5, Exp::value);
+        }
+    }
+}
+
+/// The weighted sum of a unit's links or, for a Gaussian, its squared distance.
+#[inline(always)]
+pub(super) fn sum<'a, S: Simd>(
+    simd: S,
+    of: Activation,
+    links: &[Link],
+    source: impl Fn(usize) -> &'a Block,
+    into: &mut Block,
+) {
+    for offset in (0..BLOCK_ROWS).step_by(Sums::<S>::ROWS) {
+        let mut sums = Sums::load(simd, &Block::ZERO, offset);
+        sums.add(of, links, &source);
+        sums.store(into);
     }
 }
 

@@ -5,8 +5,13 @@
 //! for 128 rows stay in the first-level cache.
 
 mod columns;
+mod derivatives;
+mod gram;
 mod kernel;
+mod loss;
 mod outputs;
+mod tape;
+mod training;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -14,7 +19,10 @@ use fearless_simd::Level;
 use ndarray::ArrayView2;
 
 pub(crate) use columns::Columns;
+pub use derivatives::{Curvature, Derivatives};
+pub use loss::Loss;
 pub use outputs::Outputs;
+pub use training::{Glimpse, Sample, TrainingSet};
 
 use crate::maths::{Exp, admit};
 
@@ -35,6 +43,26 @@ impl Block {
         }
     }
 
+    /// Replaces each value with a function of it and of the other block's in the same row.
+    #[inline(always)]
+    fn zip(&mut self, other: &Self, function: impl Fn(f32, f32) -> f32) {
+        for (value, &other) in self.0.iter_mut().zip(&other.0) {
+            *value = function(*value, other);
+        }
+    }
+
+    /// The sum of a function of both blocks' values, in an order that no vector width changes.
+    #[inline(always)]
+    fn sum_with(&self, other: &Self, term: impl Fn(f32, f32) -> f32) -> f64 {
+        let mut sums = [0.0; 32];
+        for (mine, theirs) in self.0.chunks_exact(32).zip(other.0.chunks_exact(32)) {
+            for lane in 0..32 {
+                sums[lane] += term(mine[lane], theirs[lane]);
+            }
+        }
+        total(std::array::from_fn(|i| (sums[i] + sums[i + 8]) + (sums[i + 16] + sums[i + 24])))
+    }
+
     /// Replaces each `x` with a function of `exp(factor·x)`, in one pass for each half of [`Exp`].
     #[inline(always)]
     fn map_exp(&mut self, factor: f32, finish: impl Fn(Exp) -> f32) {
@@ -46,6 +74,12 @@ impl Block {
             *value = finish(Exp { exponent: *exponent, fraction: *value });
         }
     }
+}
+
+#[inline(always)]
+fn total(lanes: [f32; 8]) -> f64 {
+    let [a, b, c, d] = std::array::from_fn(|i| lanes[i] + lanes[i + 4]);
+    f64::from((a + c) + (b + d))
 }
 
 /// A table of inputs or targets, laid out for the vector evaluator.
@@ -127,7 +161,9 @@ mod tests {
     fn every_vector_width_gives_the_same_bits() {
         let mut network = Network::new(3, 2, Linear).unwrap();
         let mut previous = network.output(1);
-        for (activation, weight) in [(Sigmoid, 0.7), (Gaussian, -0.4), (Tanh, 1.3), (Relu, 2.1)] {
+        for (activation, weight) in
+            [(Sigmoid, 0.7), (Gaussian, -0.4), (Tanh, 1.3), (Relu, 2.1), (Silu, -0.8), (Bump, 0.6)]
+        {
             let node = network.add_node(activation).unwrap();
             for from in [network.input(0), network.input(2), network.bias(), previous] {
                 network.add_edge(from, node, weight / (1 + from.0) as f32).unwrap();
@@ -139,13 +175,27 @@ mod tests {
         let inputs = Array2::from_shape_fn((300, 3), |(r, c)| libm::sinf((3 * r + c) as f32) * 3.0);
         let targets = Array2::from_shape_fn((300, 2), |(r, c)| f32::from(r % 2 == c));
 
+        let mut acyclic = network.clone();
+        acyclic.remove_edge(previous, network.output(1)).unwrap();
+        let edges: Vec<_> = acyclic.edges().iter().map(|edge| (edge.from, edge.to)).collect();
+
         let results = levels().into_iter().map(|level| {
             let rows = Rows { level, ..Rows::new(inputs.view()) };
             let targets = Rows { level, ..Rows::new(targets.view()) };
+            let derivatives = [Loss::SquaredError, Loss::CrossEntropy].map(|loss| {
+                let parts = [&rows, &targets];
+                let set = TrainingSet::new(parts, parts, loss, vec![0, 1, 2]).unwrap();
+                [Curvature::Diagonal, Curvature::Matrix(200), Curvature::Matrix(9999)]
+                    .map(|curvature| set.all().derivatives(&acyclic, &edges, curvature).unwrap())
+            });
             let mut evaluator = Evaluator::new(&network);
             let outputs = evaluator.rows(&rows).unwrap();
             let losses = [outputs.squared_error(&targets), outputs.cross_entropy(&targets)];
-            (outputs.to_array().mapv(f32::to_bits), losses.map(|loss| loss.unwrap().to_bits()))
+            (
+                outputs.to_array().mapv(f32::to_bits),
+                losses.map(|loss| loss.unwrap().to_bits()),
+                derivatives,
+            )
         });
         let results: Vec<_> = results.collect();
         assert!(results.iter().all(|result| *result == results[0]));

@@ -2,22 +2,14 @@
 
 mod splits;
 
-use ann_graph::{Evaluator, Goal, Rows, Score, Spec, Task, TaskError};
+use std::sync::OnceLock;
+
+pub use ann_graph::Loss;
+use ann_graph::{Evaluator, Goal, Rows, Score, Spec, Task, TaskError, TrainingSet};
 use ndarray::Array2;
-use serde::{Deserialize, Serialize};
 
 pub use self::splits::{Examples, Splits, Targets};
 use crate::Error;
-
-/// How a network's outputs are compared with the targets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Loss {
-    /// The mean over rows and outputs. Classes are one-hot targets.
-    SquaredError,
-    /// Of the outputs' softmax, in nats a row. For classes only.
-    CrossEntropy,
-}
 
 /// A data set laid out for the vector evaluator. Fitness is the loss on the training rows.
 #[derive(Clone, Debug)]
@@ -26,6 +18,10 @@ pub struct Dataset {
     validation: Part,
     test: Part,
     loss: Loss,
+    /// For each input, the column of a table that it was made from.
+    columns: Vec<usize>,
+    /// A second copy of the rows, made only for a search that asks for it.
+    training_set: OnceLock<Option<TrainingSet>>,
 }
 
 #[derive(Clone, Debug)]
@@ -50,9 +46,18 @@ impl Dataset {
         } else if loss == Loss::CrossEntropy && training.labels.is_none() {
             "cross-entropy needs classes, and these targets are numbers"
         } else {
-            return Ok(Self { training, validation, test, loss });
+            let (columns, training_set) = ((0..training.inputs.width()).collect(), OnceLock::new());
+            return Ok(Self { training, validation, test, loss, columns, training_set });
         };
         Err(Error::Invalid(problem.to_owned()))
+    }
+
+    /// Says for each input which column of a table it was made from, where a column gives several.
+    pub fn with_columns(self, columns: Vec<usize>) -> Result<Self, Error> {
+        if columns.len() != self.columns.len() {
+            return Err(Error::Invalid("each input needs one column".to_owned()));
+        }
+        Ok(Self { columns, training_set: OnceLock::new(), ..self })
     }
 
     /// The percentage of test rows put in the wrong class, if there are classes and test rows.
@@ -98,6 +103,7 @@ impl Task for Dataset {
             training_rows: Some(inputs.len()),
             classes: labels.is_some(),
             repeatable: true,
+            differentiable: true,
             validation: !self.validation.inputs.is_empty(),
             ..spec
         }
@@ -109,6 +115,13 @@ impl Task for Dataset {
 
     fn validate(&self, network: &mut Evaluator) -> Result<Option<f64>, TaskError> {
         Ok(self.loss_if_any(&self.validation, network)?)
+    }
+
+    fn training_set(&self) -> Option<&TrainingSet> {
+        let [training, validation] =
+            [&self.training, &self.validation].map(|it| [&it.inputs, &it.targets]);
+        let make = || TrainingSet::new(training, validation, self.loss, self.columns.clone()).ok();
+        self.training_set.get_or_init(make).as_ref()
     }
 }
 

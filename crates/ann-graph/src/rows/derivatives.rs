@@ -1,0 +1,183 @@
+//! A loss over rows, and its derivatives by a network's weights.
+
+use std::cell::RefCell;
+
+use fearless_simd::{Simd, dispatch};
+
+use super::{
+    Block, Glimpse, Sample,
+    gram::Gram,
+    tape::{Place, Tape},
+};
+use crate::{Error, Network, NodeId};
+
+/// How much of the Gauss-Newton matrix is wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Curvature {
+    /// Nothing.
+    None,
+    /// Its diagonal. With several outputs it is an unbiased estimate.
+    Diagonal,
+    /// All of it, at the cost of about this many rows of a network with one output. Where that
+    /// does not cover every row and output, it is estimated from a sample of them.
+    Matrix(usize),
+}
+
+/// The loss summed over rows, and its derivatives by the weights that were asked for.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Derivatives {
+    /// Half the sum of squared errors, or the sum of cross-entropies.
+    pub loss: f64,
+    /// The first derivatives.
+    pub gradient: Vec<f64>,
+    /// The Gauss-Newton matrix, row by row, or its diagonal, or nothing.
+    pub curvature: Vec<f64>,
+}
+
+/// The buffers of a pass. Each thread reuses one.
+#[derive(Default)]
+struct Pass {
+    tape: Tape,
+    gram: Gram,
+    places: Vec<Place>,
+    outputs: Vec<Block>,
+    seeds: Vec<Block>,
+}
+
+thread_local! {
+    static PASS: RefCell<Pass> = RefCell::default();
+}
+
+impl Sample<'_> {
+    /// Half the sum of squared errors, or the sum of cross-entropies, of an acyclic network.
+    pub fn loss(&self, network: &Network) -> Result<f64, Error> {
+        Ok(self.derivatives(network, &[], Curvature::None)?.loss)
+    }
+
+    /// The derivatives by the weights of these edges of an acyclic network, each given by its
+    /// source and its target. An edge that the network lacks counts as one of weight 0. Results
+    /// are the same bits at every vector width.
+    pub fn derivatives(
+        &self,
+        network: &Network,
+        edges: &[(NodeId, NodeId)],
+        curvature: Curvature,
+    ) -> Result<Derivatives, Error> {
+        PASS.with_borrow_mut(|pass| {
+            pass.prepare(self, network, edges)?;
+            Ok(dispatch!(self.set.inputs.level, simd => pass.run(simd, self, curvature)))
+        })
+    }
+
+    /// The values of the inputs and live nodes on up to 128 rows, which `choice` picks.
+    pub fn glimpse(&self, network: &Network, choice: usize) -> Result<Glimpse, Error> {
+        let band = choice % self.bands.len().max(1);
+        let sample = self.within(band..band + 1);
+        PASS.with_borrow_mut(|Pass { tape, outputs, .. }| {
+            self.check(network)?;
+            tape.compile(network)?;
+            outputs.resize(network.outputs(), Block::ZERO);
+            let mut glimpse = Glimpse { values: Vec::new(), losses: Vec::new() };
+            if let Some((inputs, targets)) = sample.blocks().next() {
+                dispatch!(self.set.inputs.level, simd => tape.forward(simd, inputs, outputs));
+                let real = |block: &Block| block.0[..sample.rows()].to_vec();
+                let inputs = (0..).map(NodeId).zip(&inputs[..network.inputs()]);
+                glimpse.values.extend(inputs.chain(tape.values()).map(|(id, it)| (id, real(it))));
+                glimpse.losses = real(&self.set.loss.of_rows(outputs, targets));
+            }
+            Ok(glimpse)
+        })
+    }
+
+    fn check(&self, network: &Network) -> Result<(), Error> {
+        Error::expect("inputs", network.inputs(), self.set.inputs.width)?;
+        Error::expect("target columns", network.outputs(), self.set.targets.width)
+    }
+}
+
+impl Pass {
+    fn prepare(
+        &mut self,
+        sample: &Sample,
+        network: &Network,
+        edges: &[(NodeId, NodeId)],
+    ) -> Result<(), Error> {
+        sample.check(network)?;
+        self.tape.compile(network)?;
+        self.places.clear();
+        for &(from, to) in edges {
+            self.places.push(self.tape.place(network, from, to)?);
+        }
+        self.outputs.resize(network.outputs(), Block::ZERO);
+        self.seeds.resize(network.outputs(), Block::ZERO);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(&mut self, simd: S, sample: &Sample, curvature: Curvature) -> Derivatives {
+        let Self { tape, gram, places, outputs, seeds } = self;
+        let (loss, size) = (sample.set.loss, places.len());
+        // The matrix takes this many directions in the first rows.
+        let (directions, first) = match curvature {
+            Curvature::Matrix(rows) => {
+                gram.reset(size);
+                let directions = (rows / sample.rows().max(1)).clamp(1, loss.rank(outputs.len()));
+                (directions, sample.first(rows))
+            }
+            _ => (0, sample.within(0..0)),
+        };
+        let needs_diagonal = curvature != Curvature::None && first.bands != sample.bands;
+
+        let (mut total, mut gradient) = (0.0, vec![0.0; size]);
+        let mut diagonal = vec![0.0; if needs_diagonal { size } else { 0 }];
+        for (band, (inputs, targets)) in sample.blocks().enumerate() {
+            let mask = &inputs[inputs.len() - 1];
+            tape.forward(simd, inputs, outputs);
+            total += loss.of_rows(outputs, targets).sum_with(mask, |loss, mask| loss * mask);
+            if size == 0 {
+                continue;
+            }
+            tape.differentiate(mask);
+            for ((seed, output), target) in seeds.iter_mut().zip(&*outputs).zip(targets) {
+                *seed = *output;
+                seed.zip(target, |output, target| output - target);
+            }
+            tape.backward(seeds);
+            for (sum, &place) in gradient.iter_mut().zip(&*places) {
+                *sum += tape.sum(place, inputs, |slope| slope);
+            }
+            if needs_diagonal {
+                loss.direction(outputs, (0, 1), band, seeds);
+                tape.backward(seeds);
+                for (sum, &place) in diagonal.iter_mut().zip(&*places) {
+                    *sum += tape.sum(place, inputs, |slope| slope * slope);
+                }
+            }
+            for direction in (0..directions).filter(|_| band < first.bands.len()) {
+                if !needs_diagonal {
+                    loss.direction(outputs, (direction, directions), band, seeds);
+                    tape.backward(seeds);
+                }
+                for (weight, &place) in places.iter().enumerate() {
+                    *gram.column(weight) = tape.column(place, inputs);
+                }
+                gram.push(simd);
+            }
+        }
+
+        let Curvature::Matrix(_) = curvature else {
+            diagonal.resize(if curvature == Curvature::None { 0 } else { size }, 0.0);
+            return Derivatives { loss: total, gradient, curvature: diagonal };
+        };
+        let mut matrix = gram.finish(simd, sample.rows() as f64 / first.rows().max(1) as f64);
+        // A sample may miss the few rows that a weight acts on, and would then allow it any step.
+        for (weight, whole) in diagonal.into_iter().enumerate() {
+            let sampled = &mut matrix[weight * size + weight];
+            if *sampled < 0.5 * whole {
+                *sampled = whole;
+            }
+        }
+        Derivatives { loss: total, gradient, curvature: matrix }
+    }
+}

@@ -1,0 +1,172 @@
+//! Forward and backward passes through an acyclic network, on one band of rows.
+
+use fearless_simd::Simd;
+
+use super::{BLOCK_ROWS, Block, kernel};
+use crate::{Activation, Error, Network, NodeId, maths::Exp, program::Program};
+
+/// Smaller derivatives count as 0. Their products would be subnormal, and very slow.
+const NEGLIGIBLE: f32 = 1e-9;
+
+/// A compiled network with what the last passes left at each unit.
+#[derive(Default)]
+pub(super) struct Tape {
+    program: Program,
+    sums: Vec<Block>,
+    values: Vec<Block>,
+    /// Each value's derivative by its sum.
+    slopes: Vec<Block>,
+    /// The derivative by each unit's sum, of what the last backward pass was seeded with.
+    deltas: Vec<Block>,
+}
+
+/// Where the derivative by one weight is found.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    slot: usize,
+    unit: usize,
+    /// The weight, if the unit is a Gaussian, which takes it as a centre.
+    centre: Option<f32>,
+}
+
+impl Tape {
+    pub(super) fn compile(&mut self, network: &Network) -> Result<(), Error> {
+        self.program.compile(network);
+        if self.program.groups.iter().any(|group| group.cyclic) {
+            return Err(Error::Cyclic);
+        }
+        for blocks in [&mut self.sums, &mut self.values, &mut self.slopes, &mut self.deltas] {
+            blocks.resize(self.program.units.len(), Block::ZERO);
+        }
+        Ok(())
+    }
+
+    /// The place of an edge between live nodes, which the network need not have.
+    pub(super) fn place(
+        &self,
+        network: &Network,
+        from: NodeId,
+        to: NodeId,
+    ) -> Result<Place, Error> {
+        let unit = self.unit(to)?;
+        let base = self.program.first_unit_slot();
+        let slot = if from <= network.bias() { from.0 as usize } else { base + self.unit(from)? };
+        let is_gaussian = self.program.units[unit].activation == Activation::Gaussian;
+        Ok(Place {
+            slot,
+            unit,
+            centre: is_gaussian.then(|| network.weight(from, to).unwrap_or(0.0)),
+        })
+    }
+
+    /// Each live node's ID and values.
+    pub(super) fn values(&self) -> impl Iterator<Item = (NodeId, &Block)> {
+        self.program.units.iter().map(|unit| unit.id).zip(&self.values)
+    }
+
+    /// Runs the network, and copies its outputs.
+    #[inline(always)]
+    pub(super) fn forward<S: Simd>(&mut self, simd: S, inputs: &[Block], outputs: &mut [Block]) {
+        for (index, &unit) in self.program.units.iter().enumerate() {
+            let source = |slot| source(inputs, &self.values, slot);
+            kernel::sum(
+                simd,
+                unit.activation,
+                self.program.links_of(unit),
+                source,
+                &mut self.sums[index],
+            );
+            self.values[index] = self.sums[index];
+            kernel::activate(unit.activation, &mut self.values[index]);
+        }
+        for (output, &unit) in outputs.iter_mut().zip(self.program.output_units()) {
+            *output = self.values[unit as usize];
+        }
+    }
+
+    /// Prepares backward passes. Rows that are padding get no derivatives.
+    #[inline(always)]
+    pub(super) fn differentiate(&mut self, mask: &Block) {
+        for (index, unit) in self.program.units.iter().enumerate() {
+            let (slope, sum, value) =
+                (&mut self.slopes[index], &self.sums[index], &self.values[index]);
+            *slope = *sum;
+            match unit.activation {
+                Activation::Identity | Activation::Linear => slope.map(|_| 1.0),
+                Activation::Sigmoid => slope.zip(value, |_, y| y * (1.0 - y)),
+                Activation::Tanh => slope.zip(value, |_, y| 1.0 - y * y),
+                Activation::Relu => slope.map(|sum| f32::from(sum > 0.0)),
+                Activation::Gaussian => *slope = *value,
+                Activation::Bump => slope.zip(value, |sum, y| -sum * y),
+                Activation::Silu => {
+                    slope.map_exp(1.0, Exp::logistic);
+                    slope.zip(value, |gate, y| gate + y * (1.0 - gate));
+                }
+            }
+            slope.zip(mask, |slope, mask| flush(slope) * mask);
+            self.values[index].map(flush);
+        }
+    }
+
+    /// Propagates derivatives by the outputs back to every unit.
+    #[inline(always)]
+    pub(super) fn backward(&mut self, by_outputs: &[Block]) {
+        self.deltas.fill(Block::ZERO);
+        for (seed, &unit) in by_outputs.iter().zip(self.program.output_units()) {
+            self.deltas[unit as usize] = *seed;
+        }
+        let base = self.program.first_unit_slot();
+        for (index, &unit) in self.program.units.iter().enumerate().rev() {
+            let (earlier, rest) = self.deltas.split_at_mut(index);
+            let delta = &mut rest[0];
+            delta.zip(&self.slopes[index], |delta, slope| flush(delta * slope));
+            for link in self.program.links_from_units(unit) {
+                let source = link.slot as usize - base;
+                if unit.activation == Activation::Gaussian {
+                    for row in 0..BLOCK_ROWS {
+                        earlier[source].0[row] +=
+                            delta.0[row] * (link.weight - self.values[source].0[row]);
+                    }
+                } else {
+                    earlier[source].zip(delta, |sum, delta| sum + delta * link.weight);
+                }
+            }
+        }
+    }
+
+    /// The derivative by one weight in each row.
+    #[inline(always)]
+    pub(super) fn column(&self, place: Place, inputs: &[Block]) -> Block {
+        let (mut column, centre) =
+            (*source(inputs, &self.values, place.slot), place.centre.unwrap_or(0.0));
+        column.zip(&self.deltas[place.unit], |x, delta| (x - centre) * delta);
+        column
+    }
+
+    /// The sum over the rows of a function of the derivative by one weight.
+    #[inline(always)]
+    pub(super) fn sum(&self, place: Place, inputs: &[Block], of: impl Fn(f32) -> f32) -> f64 {
+        let (values, deltas) = (source(inputs, &self.values, place.slot), &self.deltas[place.unit]);
+        match place.centre {
+            None => values.sum_with(deltas, |x, delta| of(x * delta)),
+            Some(centre) => values.sum_with(deltas, |x, delta| of((x - centre) * delta)),
+        }
+    }
+
+    fn unit(&self, id: NodeId) -> Result<usize, Error> {
+        let Program { units, by_id, .. } = &self.program;
+        let found = by_id.binary_search_by_key(&id, |&unit| units[unit as usize].id);
+        let silent = Error::Node { node: id, problem: "is not on a path to an output" };
+        found.map(|index| by_id[index] as usize).map_err(|_| silent)
+    }
+}
+
+#[inline(always)]
+fn source<'a>(inputs: &'a [Block], values: &'a [Block], slot: usize) -> &'a Block {
+    inputs.get(slot).unwrap_or_else(|| &values[slot - inputs.len()])
+}
+
+#[inline(always)]
+fn flush(x: f32) -> f32 {
+    if x.abs() < NEGLIGIBLE { 0.0 } else { x }
+}
