@@ -20,8 +20,6 @@ pub enum Activation {
     Relu,
     /// `S / (1 + exp(−S))`, a smooth ReLU.
     Silu,
-    /// `exp(−S² / 2)`, a ridge along `S = 0`.
-    Bump,
 }
 
 impl Activation {
@@ -35,7 +33,6 @@ impl Activation {
             Self::Tanh => "tanh",
             Self::Relu => "relu",
             Self::Silu => "silu",
-            Self::Bump => "bump",
         }
     }
 
@@ -49,7 +46,6 @@ impl Activation {
             Self::Tanh => maths::tanh(sum),
             Self::Relu => maths::clamp(if sum > 0.0 { sum } else { 0.0 }, MAX_VALUE),
             Self::Silu => maths::clamp(sum * maths::sigmoid(sum), MAX_VALUE),
-            Self::Bump => maths::exp(-0.5 * (sum * sum)),
         }
     }
 }

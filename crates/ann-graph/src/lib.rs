@@ -42,10 +42,10 @@ pub use components::Component;
 pub use error::Error;
 pub use evaluator::Evaluator;
 pub use network::{Edge, Network, Node, NodeId, Role, Size};
-pub use scaling::Scaling;
 pub use rows::{
     Curvature, Derivatives, Glimpse, Loss, Outputs, Rows, Sample, TrainingSet, vector_instructions,
 };
+pub use scaling::Scaling;
 pub use task::{Batched, Goal, Score, Spec, Task, TaskError, WeightMutation};
 
 /// Inputs and node values are clamped to plus or minus this, so that no sum overflows.

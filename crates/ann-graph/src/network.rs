@@ -212,6 +212,11 @@ impl Network {
         Ok(())
     }
 
+    /// Removes the edges that `keep` rejects. It sees each once, in order.
+    pub fn retain_edges(&mut self, keep: impl FnMut(&Edge) -> bool) {
+        self.edges.retain(keep);
+    }
+
     /// Gives the edge at `index` of [`edges`](Self::edges) a new weight, clamped to
     /// [`MAX_WEIGHT`]. A weight that is not finite, or an index past the end, changes nothing.
     #[inline]
@@ -230,6 +235,28 @@ impl Network {
         nodes.sort_unstable_by_key(|node| node.id);
         let edges = nodes.iter().flat_map(|node| self.incoming(node.id)).copied().collect();
         Self { nodes, edges, ..*self }
+    }
+
+    /// Whether a computing `node` is `other` or lies downstream of it, so that an edge from `node`
+    /// to `other` would close a cycle.
+    pub fn depends_on(&self, node: NodeId, other: NodeId) -> bool {
+        let bias = self.bias();
+        if node <= bias {
+            return false;
+        }
+        let (mut upstream, mut next) = (vec![node], 0);
+        while let Some(&current) = upstream.get(next) {
+            if current == other {
+                return true;
+            }
+            for edge in self.incoming(current).iter().rev().take_while(|e| e.from > bias) {
+                if !upstream.contains(&edge.from) {
+                    upstream.push(edge.from);
+                }
+            }
+            next += 1;
+        }
+        false
     }
 
     pub(crate) fn push_node(&mut self, node: Node) -> Result<(), Error> {

@@ -23,7 +23,7 @@ impl Case {
         let mut network =
             Network::new(INPUTS, outputs, *[Linear, Tanh].choose(rng).unwrap()).unwrap();
         let mut sources: Vec<NodeId> = (1..=INPUTS as u32).map(NodeId).collect();
-        let mut kinds = [Linear, Sigmoid, Gaussian, Tanh, Relu, Silu, Bump];
+        let mut kinds = [Linear, Sigmoid, Gaussian, Tanh, Relu, Silu];
         kinds.shuffle(rng);
         let hidden = kinds.map(|kind| network.add_node(kind).unwrap());
         // Each node reads the one before it, so that all are live. Outputs feed later outputs.
@@ -77,7 +77,6 @@ impl Case {
                 Tanh => libm::tanh(sum),
                 Relu => sum.max(0.0),
                 Silu => sum / (1.0 + libm::exp(-sum)),
-                Bump => libm::exp(-sum * sum / 2.0),
             };
         }
         outputs.iter().map(|node| values[node.id.0 as usize]).collect()

@@ -61,13 +61,12 @@ impl Naive<'_> {
             Gaussian => maths::exp(-distance / 2.0),
             Tanh => maths::tanh(sum),
             Silu => (sum * maths::sigmoid(sum)).clamp(-1e12, 1e12),
-            Bump => maths::exp(-(sum * sum) / 2.0),
         }
     }
 }
 
 fn edit(network: &mut Network, rng: &mut Pcg64Mcg) {
-    let activation = *[Linear, Sigmoid, Gaussian, Tanh, Relu, Silu, Bump].choose(rng).unwrap();
+    let activation = *[Linear, Sigmoid, Gaussian, Tanh, Relu, Silu].choose(rng).unwrap();
     let node = network.nodes().choose(rng).unwrap().id;
     let from = NodeId(rng.random_range(0..=network.nodes().last().unwrap().id.0));
     let weight = rng.random_range(-2.0..2.0);

@@ -108,8 +108,8 @@ impl Batch {
                     None => Run::open(folder).and_then(|run| run.problem().map(|it| (run, it)))?,
                 };
                 run.evolution_mut().set_parallel(runs.len() == 1);
-                let mut share = progress.share(&run);
-                Ok(Some(run.advance(&problem, claim, &go_on, |state| share.update(state))?))
+                let mut share = progress.share();
+                Ok(Some(run.advance(&problem, claim, &go_on, |evolution| share.update(evolution))?))
             };
 
         let mut records = Vec::new();

@@ -10,7 +10,7 @@ use clap::{Args, ValueEnum};
 use model::Format;
 use runner::{FileKind, write_output};
 
-use crate::saved;
+use crate::{saved, size::Size};
 
 /// Write a model as ONNX, C, Rust or a Graphviz picture
 #[derive(Args)]
@@ -30,6 +30,8 @@ pub(crate) struct Export {
     /// Overwrite the file even if it is no earlier export in this format
     #[arg(long, requires = "out")]
     force: bool,
+    #[command(flatten)]
+    size: Size,
 }
 
 const EXAMPLES: &str = "\
@@ -58,7 +60,7 @@ impl Export {
             Kind::Rust => Format::Rust,
             Kind::Dot => Format::Dot,
         };
-        let bytes = saved::model(&self.model)?.export(format, &self.name)?;
+        let bytes = saved::model_within(&self.model, self.size)?.export(format, &self.name)?;
         let Some(out) = &self.out else {
             let garbles = format == Format::Onnx && io::stdout().is_terminal();
             ensure!(!garbles, "ONNX is not text; name a file with -o");

@@ -59,6 +59,7 @@ pub(crate) struct Fit {
 const EXAMPLES: &str = "\
 Examples:
   ne0 fit datasets/throws.csv --target distance
+  ne0 fit datasets/throws.csv --target distance --max-edges 20 --max-inputs 3
   ne0 fit wines.csv --target quality --category quality --runs 10
   ne0 fit 2023.xlsx --test 2024.xlsx --target 'Churned?' --ignore Notes";
 

@@ -11,6 +11,7 @@ mod print;
 mod progress;
 mod resume;
 mod saved;
+mod size;
 mod spelling;
 mod start;
 

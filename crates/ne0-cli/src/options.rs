@@ -8,6 +8,8 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use runner::{Overlay, read_formula};
 use toml::Value;
 
+use crate::size::Size;
+
 const ORIGIN: &str = "the command line";
 
 /// The flags of a new run.
@@ -48,6 +50,8 @@ pub(crate) struct Options {
     pub(crate) force: bool,
     #[command(flatten)]
     pub(crate) manner: Manner,
+    #[command(flatten)]
+    size: Size,
 }
 
 /// The flags that change settings, of a new run or a resumed one.
@@ -95,6 +99,11 @@ impl Options {
             overlay
                 .add_values(ORIGIN, [("weight_mutation".to_owned(), spell_out(formula)?.into())]);
         }
+        let limits = [("max_edges", self.size.max_edges), ("max_inputs", self.size.max_inputs)];
+        overlay.add_values(
+            ORIGIN,
+            limits.into_iter().filter_map(|(key, most)| Some((key.to_owned(), most?.into()))),
+        );
         self.changes.add_to(&mut overlay);
         Ok(overlay)
     }

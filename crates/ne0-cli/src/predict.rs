@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::Args;
 use tabular::Problem;
 
-use crate::{console, explain, saved, spelling::SpellingFlags};
+use crate::{console, explain, saved, size::Size, spelling::SpellingFlags};
 
 /// Print a model's prediction for each row of a table, as CSV
 #[derive(Args)]
@@ -20,17 +20,20 @@ pub(crate) struct Predict {
     #[arg(long, value_name = "COLUMN")]
     keep: Vec<String>,
     #[command(flatten)]
+    size: Size,
+    #[command(flatten)]
     spelling: SpellingFlags,
 }
 
 const EXAMPLES: &str = "\
 Examples:
   ne0 predict runs/throws-1 datasets/throws.csv --keep throw
+  ne0 predict runs/throws-1 datasets/throws.csv --max-edges 20
   zcat huge.csv.gz | ne0 predict model.json - > predictions.csv";
 
 impl Predict {
     pub(crate) fn execute(self) -> Result<()> {
-        let (model, out) = (saved::model(&self.model)?, io::stdout().lock());
+        let (model, out) = (saved::model_within(&self.model, self.size)?, io::stdout().lock());
         let result = tabular::predict(&model, &self.file, &self.spelling.into(), &self.keep, out);
         let notes = result.map_err(|error| match *error.problem {
             // As itself, so that a closed pipe is recognised.

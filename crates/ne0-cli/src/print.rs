@@ -62,10 +62,42 @@ pub(crate) fn closing(records: &[Record], folder: &Folder, has_model: bool, json
     if finished.len() > 1 && !json {
         means(&finished);
     }
+    if let [only] = records
+        && !json
+    {
+        front(only);
+    }
     if has_model {
         console::prose(format_args!("Model:  {}", folder.model().display()), json);
     }
     console::prose(format_args!("Report: {}", folder.report().display()), json);
+}
+
+/// Some of the front: from the winner down, each row is smaller by at least a third.
+fn front(record: &Record) {
+    let mut rows = record.summary().front;
+    rows.reverse();
+    rows.dedup_by(|smaller, kept| 3 * smaller.edges > 2 * kept.edges || smaller.edges == 0);
+    if rows.len() < 2 {
+        return;
+    }
+    let [validation, test] = record.front_labels();
+    console::result(format_args!("\nEdges  Columns  {validation}  {test}"));
+    for (index, row) in rows.iter().enumerate().rev() {
+        let cell = |score: Option<f64>, label: &str| {
+            format!("{:>1$}", score.map_or("-".into(), number), label.len())
+        };
+        let (first, second) = (cell(row.validation, validation), cell(row.test(), test));
+        let mark = if index == 0 { "  the winner" } else { "" };
+        console::result(format_args!(
+            "{:5}  {:7}  {first}  {second}{mark}",
+            row.edges,
+            row.columns.len()
+        ));
+    }
+    console::result(
+        "--max-edges N takes a smaller one in predict and export, and searches for it in fit.\n",
+    );
 }
 
 fn means(records: &[&Record]) {

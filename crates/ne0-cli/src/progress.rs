@@ -3,9 +3,8 @@
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use ne0::{State, Stop};
+use ne0::Evolution;
 use report::number;
-use runner::Run;
 
 const TICKS_PER_RUN: u64 = 1000;
 const REDRAW_EVERY: Duration = Duration::from_millis(100);
@@ -15,9 +14,7 @@ pub(crate) struct Progress(ProgressBar);
 /// One run's part of the bar, which is filled when this is dropped.
 pub(crate) struct Share<'a> {
     bar: &'a ProgressBar,
-    stop: Stop,
     ticks: u64,
-    started: Instant,
     drawn: Instant,
 }
 
@@ -29,9 +26,8 @@ impl Progress {
         Self(bar.with_style(style.expect("the template is valid")))
     }
 
-    pub(crate) fn share(&self, run: &Run) -> Share<'_> {
-        let (stop, now) = (run.settings().engine.stop, Instant::now());
-        Share { bar: &self.0, stop, ticks: 0, started: now, drawn: now }
+    pub(crate) fn share(&self) -> Share<'_> {
+        Share { bar: &self.0, ticks: 0, drawn: Instant::now() }
     }
 
     /// Takes the bar out of the way of something that prints.
@@ -41,18 +37,13 @@ impl Progress {
 }
 
 impl Share<'_> {
-    pub(crate) fn update(&mut self, state: &State) {
+    pub(crate) fn update(&mut self, evolution: &Evolution) {
+        let state = evolution.state();
         let Some(latest) = state.latest().filter(|_| self.drawn.elapsed() >= REDRAW_EVERY) else {
             return;
         };
         self.drawn = Instant::now();
-        let spent = [
-            self.stop.generations.map(|limit| latest.generation as f64 / limit as f64),
-            self.stop.evaluations.map(|limit| latest.evaluations as f64 / limit as f64),
-            self.stop.seconds.map(|limit| self.started.elapsed().as_secs_f64() / limit),
-        ];
-        let spent = spent.into_iter().flatten().fold(0.0, f64::max);
-        self.fill_to((spent.min(1.0) * TICKS_PER_RUN as f64) as u64);
+        self.fill_to((evolution.progress() * TICKS_PER_RUN as f64) as u64);
         self.bar.set_message(format!(
             "seed {}: best {} after {} evaluations",
             state.seed(),

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use model::Model;
 use runner::{Folder, Problem, Record, Run, Source, learn_prior, write_prior, write_report};
 
-use crate::console;
+use crate::{console, size::Size};
 
 /// Write one HTML report for one run or several
 #[derive(Args)]
@@ -113,4 +113,25 @@ pub(crate) fn model(path: &Path) -> Result<Model> {
         bail!("{all} has a model for each seed; name one seed's folder, such as {one}");
     }
     Ok(Model::load(&folder.model())?)
+}
+
+/// That model if it is within the size, and otherwise the best of its run's front that is.
+pub(crate) fn model_within(path: &Path, size: Size) -> Result<Model> {
+    let winner = model(path)?;
+    if size.holds(&winner) {
+        return Ok(winner);
+    }
+    let (name, edges, columns) =
+        (path.display(), winner.network().edges().len(), winner.used_inputs().len());
+    let found = format!("{name}: the model has {edges} edges and reads {columns} columns");
+    ensure!(path.is_dir(), "{found}; smaller ones are in its run's folder");
+    let front = Run::open(&Folder::at(path))?.record(None)?.front()?;
+    let row = front.into_iter().rfind(|row| size.holds(&row.model));
+    let row = row.with_context(|| format!("{found}, and its run kept no smaller ones"))?;
+    console::aside(format_args!(
+        "note: this is a model of the front (edges: {}, columns: {})",
+        row.edges,
+        row.columns.len()
+    ));
+    Ok(row.model)
 }

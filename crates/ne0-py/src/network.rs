@@ -91,7 +91,8 @@ impl Network {
         let inputs = if is_plain {
             inputs
         } else {
-            py.import("ne0.columns")?.call_method1("in_order", (inputs, self.inputs()))?
+            py.import("ne0.columns")?
+                .call_method1("in_order", (inputs, self.inputs(), self.model().used_inputs()))?
         };
         let inputs: PyArrayLikeDyn<'py, f64, AllowTypeChange> = inputs.extract()?;
         let width = self.model().coding().inputs.len();

@@ -5,8 +5,12 @@ use std::path::PathBuf;
 
 use ne0::StopReason;
 use numpy::PyArray1;
-use pyo3::{prelude::*, pybacked::PyBackedBytes, types::PyDict};
-use runner::{Cells, Claim, Error, Log, Problem, Record, Run, Source};
+use pyo3::{
+    prelude::*,
+    pybacked::PyBackedBytes,
+    types::{PyDict, PyTuple},
+};
+use runner::{Cells, Claim, Error, FrontRow, Log, Problem, Record, Run, Source};
 
 use crate::{error::raise, network::Network};
 
@@ -28,6 +32,22 @@ pub(crate) fn fields<'py>(
     fields.set_item("found_noise", record.outcome.found_noise)?;
     fields.set_item("non_finite", record.outcome.non_finite)?;
     fields.set_item("test_error", summary.test_error)?;
+    let member = py.import("ne0.result")?.getattr("FrontMember")?;
+    let member = |row: FrontRow| {
+        let test = row.test();
+        member.call1((
+            Network::from(row.model),
+            row.edges,
+            row.columns,
+            row.fitness,
+            row.validation,
+            test,
+        ))
+    };
+    fields.set_item(
+        "front",
+        PyTuple::new(py, summary.front.into_iter().map(member).collect::<PyResult<Vec<_>>>()?)?,
+    )?;
     fields.set_item("history", arrays(py, record.history())?)?;
     fields.set_item("log", arrays(py, record.lineage())?)?;
     fields.set_item("config", record.settings.to_toml())?;

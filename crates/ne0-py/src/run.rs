@@ -112,18 +112,11 @@ impl Run {
         self.run.description().spec.noisy
     }
 
-    /// The last generation's number, the evaluations so far and the best fitness.
+    /// The share of the budget that is spent, the evaluations so far and the best fitness.
     #[getter]
-    fn latest(&self) -> Option<(u64, u64, f64)> {
+    fn latest(&self) -> Option<(f64, u64, f64)> {
         let latest = self.run.evolution().state().latest()?;
-        Some((latest.generation, latest.evaluations, latest.best))
-    }
-
-    /// The limits on generations, evaluations and seconds.
-    #[getter]
-    fn budget(&self) -> (Option<u64>, Option<u64>, Option<f64>) {
-        let stop = self.run.settings().engine.stop;
-        (stop.generations, stop.evaluations, stop.seconds)
+        Some((self.run.evolution().progress(), latest.evaluations, latest.best))
     }
 
     /// `mutate` takes a network and a seed, and returns a network or `None`.

@@ -38,3 +38,17 @@ def test_scores_are_not_passed_off_as_probabilities():
     classifier = ne0.Classifier(preset="paper", evaluations=100).fit(rows, labels)
     with pytest.raises(ValueError, match="no probabilities"):
         classifier.predict_proba(rows)
+
+
+def test_the_front_keeps_to_the_limits_and_needs_only_its_columns():
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 4)), columns=list("abcd"))
+    target = 3 * rows.b + np.abs(rows.d) + 0.1 * rows.a
+    regressor = ne0.Regressor(max_edges=12, max_inputs=2).fit(rows, target)
+    front = regressor.result_.front
+    assert [member.edges for member in front] == sorted({member.edges for member in front})
+    assert front[-1].network == regressor.network_
+    assert front[-1].edges <= 12
+    assert front[-1].columns == ["b", "d"]
+    assert np.abs(front[-1].network(rows[["d", "b"]])[:, 0] - target).mean() < 0.15
+    with pytest.raises(ValueError, match="'d' is not among"):
+        front[-1].network(rows[["a", "b"]])

@@ -2,7 +2,11 @@
 
 use ann_graph::{Evaluator, Network, Score};
 
-use crate::{Error, individual::Individual, records::Trial};
+use crate::{
+    Error,
+    individual::Individual,
+    records::{Cost, Trial},
+};
 
 /// A network that needs a score.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,7 +39,31 @@ impl Answer {
 pub(crate) struct Batch {
     jobs: Vec<Job>,
     len: usize,
-    pub(crate) validation: bool,
+    pub(crate) request: Request,
+}
+
+/// What a round wants of the task.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Request {
+    /// Scores.
+    #[default]
+    Score,
+    /// Validation scores.
+    Validate,
+    /// Its derivatives, by which each job's [`Plan`] is carried out.
+    Train,
+}
+
+/// What is to become of a job's network before it is scored, given derivatives.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) enum Plan {
+    /// It is trained from scratch.
+    #[default]
+    Found,
+    /// The operator with this index and step size changes it, and then it is trained.
+    Mutate(usize, f32),
+    /// It is trained on the validation rows too.
+    Refit,
 }
 
 impl Batch {
@@ -44,7 +72,7 @@ impl Batch {
         if self.jobs.len() < len {
             self.jobs.resize_with(len, || Job::new(any));
         }
-        (self.len, self.validation) = (len, false);
+        (self.len, self.request) = (len, Request::Score);
         self.jobs_mut().iter_mut().for_each(Job::clear);
         self.jobs_mut()
     }
@@ -95,6 +123,12 @@ impl Batch {
         Ok(())
     }
 
+    pub(crate) fn cost(&self) -> Cost {
+        let mut cost = Cost::of(self.answers());
+        self.jobs().iter().for_each(|job| cost.add(job.training));
+        cost
+    }
+
     pub(crate) fn answers(&self) -> impl Iterator<Item = Answer> + Clone {
         self.jobs().iter().flat_map(|job| &job.answers).copied()
     }
@@ -108,6 +142,9 @@ pub(crate) struct Job {
     pub(crate) seed: u64,
     /// The index of its parent in the population.
     pub(crate) parent: usize,
+    pub(crate) plan: Plan,
+    /// The work of carrying out the plan.
+    pub(crate) training: Cost,
     pub(crate) trials: Vec<Trial>,
     pub(crate) answers: Vec<Answer>,
     scorings: usize,
@@ -123,6 +160,8 @@ impl Job {
             individual: Individual::unscored(any.clone()),
             seed: 0,
             parent: 0,
+            plan: Plan::default(),
+            training: Cost::default(),
             trials: Vec::new(),
             answers: Vec::new(),
             scorings: 0,
@@ -134,7 +173,7 @@ impl Job {
     fn clear(&mut self) {
         self.trials.clear();
         self.answers.clear();
-        self.scorings = 0;
+        (self.scorings, self.training) = (0, Cost::default());
     }
 
     /// Asks for the score of a new network.

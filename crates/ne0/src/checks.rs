@@ -2,7 +2,7 @@
 
 use ann_graph::{Activation, Network, Spec};
 
-use crate::{Choice, Config, Error, Mutations, Prior};
+use crate::{Choice, Config, Error, Mutations, Prior, Search};
 
 const MAX_POPULATION: usize = 1_000_000;
 const MAX_SAMPLES: usize = 100_000;
@@ -28,7 +28,12 @@ impl Config {
         }
         Network::new(spec.inputs, spec.outputs, Activation::Linear)?;
         self.check()?;
-        self.check_room(hidden, edges, "the first networks")?;
+        if self.search == Search::Guided {
+            let problem = "can be guided only on a data set that has derivatives; use tournament";
+            Error::unless(spec.differentiable && !spec.noisy && !spec.memory, "search", problem)?;
+        } else {
+            self.check_room(hidden, edges, "the first networks")?;
+        }
         let most = MAX_POPULATION_SIZE / size;
         let problem = format!("must be at most {most} for networks of {size} nodes and edges");
         Error::unless(self.population <= most, "population", &problem)
@@ -42,6 +47,11 @@ impl Config {
             if expected != found {
                 return Err(ann_graph::Error::Mismatch { what, expected, found }.into());
             }
+        }
+        if self.search == Search::Guided {
+            let is_acyclic = network.components().iter().all(|part| !part.cyclic);
+            let problem = "cannot be guided from a network with cycles; use tournament";
+            return Error::unless(is_acyclic, "search", problem);
         }
         self.check_room(network.hidden().len(), network.edges().len(), "the starting network")
     }
@@ -108,6 +118,22 @@ impl Config {
         let distinct = (0..operators.len()).all(|i| !operators[..i].contains(&operators[i]));
         let listed = distinct && !operators.is_empty();
         Error::unless(listed, "operators", "must name at least one operator, and none twice")?;
+        amount("stop.work", self.stop.work.unwrap_or(0.0))?;
+        amount("training.edge_cost", self.training.edge_cost)?;
+        amount("training.occam", self.training.occam)?;
+        amount("training.choice_cost", self.training.choice_cost)?;
+        count("training.steps", self.training.steps, 1000)?;
+        count("training.rows", self.training.rows, 1 << 40)?;
+        if self.search == Search::Guided {
+            Error::unless(self.max_edges > 0, "max_edges", "must be 1 or more")?;
+            Error::unless(self.max_inputs != Some(0), "max_inputs", "must be 1 or more")?;
+            Error::unless(!self.cycles, "cycles", "must be false in the guided search")?;
+        } else if let Some(operator) = operators.iter().find(|it| it.needs_derivatives()) {
+            let problem = format!("has `{operator}`, which only the guided search can apply");
+            return Err(Error::Setting { name: "operators", problem });
+        } else {
+            Error::unless(self.max_inputs.is_none(), "max_inputs", "needs the guided search")?;
+        }
         match &self.choice {
             Choice::Uniform => Ok(()),
             Choice::Transitions { matrix } => {

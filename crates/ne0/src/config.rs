@@ -10,6 +10,9 @@ use crate::{Operator, Prior};
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Config {
+    /// How generations are made.
+    #[serde(default)]
+    pub search: Search,
     /// Individuals in each generation.
     pub population: usize,
     /// Individuals drawn to choose one parent.
@@ -47,6 +50,8 @@ pub struct Config {
     pub max_hidden_nodes: usize,
     /// No operator takes a network past this many edges.
     pub max_edges: usize,
+    /// The guided search keeps every network to this many columns of the task's table.
+    pub max_inputs: Option<usize>,
     /// Whether the winner is chosen by the task's validation score, where it has one.
     pub validation: bool,
     /// Whether the winner's score is repeated now and then during the search, to find noise that
@@ -63,12 +68,51 @@ pub struct Config {
     pub choice: Choice,
     /// What size costs.
     pub penalty: Penalty,
+    /// How the guided search trains and compares networks.
+    #[serde(default)]
+    pub training: Training,
     /// When to start again from new networks.
     pub restart: Restart,
     /// How winners are found on a noisy task.
     pub noise: Noise,
     /// When to stop.
     pub stop: Stop,
+}
+
+/// How generations are made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Search {
+    /// The paper's Algorithm 1: children of tournament winners replace the population.
+    #[default]
+    Tournament,
+    /// For a differentiable task: each child is trained, and the best network of each size is kept.
+    Guided,
+}
+
+/// How the guided search trains and compares networks.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Training {
+    /// The most Levenberg-Marquardt steps that a child gets.
+    pub steps: usize,
+    /// The most training rows that the search uses. The front is then trained on all.
+    pub rows: usize,
+    /// What the first edge costs, on the scale of −2 log likelihood. The hundredth costs half.
+    pub edge_cost: f64,
+    /// The share of the Occam factor that is paid: of how far the rows have narrowed the priors.
+    pub occam: f64,
+    /// The share that is paid of the cost of naming each node's sources among all that it could
+    /// have. This keeps a wide table's chance correlations out.
+    pub choice_cost: f64,
+}
+
+impl Default for Training {
+    fn default() -> Self {
+        Self { steps: 16, rows: 32_768, edge_cost: 0.35, occam: 0.5, choice_cost: 1.0 }
+    }
 }
 
 /// The distribution of Modify Weight's step.
@@ -195,6 +239,10 @@ pub struct Stop {
     pub evaluations: Option<u64>,
     /// Wall time since the run was started or resumed. Only this makes a run unrepeatable.
     pub seconds: Option<f64>,
+    /// Generations in a row without a gain that counts. They must also be a third of the run.
+    pub stall: Option<u64>,
+    /// The arithmetic of training, in billions of multiply-adds.
+    pub work: Option<f64>,
     #[doc(hidden)]
     #[serde(skip)]
     pub rest: Rest,
@@ -218,6 +266,10 @@ pub enum StopReason {
     Time,
     /// Mutations no longer changed any network, so no evaluation budget could ever be spent.
     Frozen,
+    /// The search had stopped improving.
+    Stalled,
+    /// The arithmetic was used up.
+    Work,
 }
 
 impl StopReason {
@@ -229,6 +281,8 @@ impl StopReason {
             Self::Evaluations => "evaluations",
             Self::Time => "time",
             Self::Frozen => "frozen",
+            Self::Stalled => "stalled",
+            Self::Work => "work",
         }
     }
 }

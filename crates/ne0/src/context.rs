@@ -1,5 +1,7 @@
 //! What a proposer and the archive may know about the run.
 
+use std::time::Instant;
+
 use ann_graph::{Score, Spec};
 
 use crate::{
@@ -19,6 +21,8 @@ pub(crate) struct Context<'a> {
     pub(crate) generation: u64,
     /// The evaluations so far.
     pub(crate) evaluations: u64,
+    /// When training has to be cut short, under a time limit.
+    pub(crate) deadline: Option<Instant>,
     /// Whether a score holds only for the generation that it was made in, as under noise.
     pub(crate) scores_expire: bool,
     /// Whether validation has chosen the winner so far.

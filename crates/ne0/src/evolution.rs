@@ -1,16 +1,20 @@
 //! The driver. Every round is proposed, scored and absorbed, whoever does the scoring.
 
-use std::{sync::Arc, time::Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use ann_graph::{Network, Score, Spec, Task, WeightMutation};
 
 use crate::{
-    Candidate, Config, Error, Operator, Outcome, OwnOperator, State, StopReason,
+    Candidate, Config, Error, FrontMember, Operator, Outcome, OwnOperator, Search, State,
+    StopReason,
     archive::{Champion, Check, contradiction},
-    batch::{Answer, Batch},
+    batch::{Answer, Batch, Request},
     context::Context,
+    individual::Individual,
     operators::Rules,
-    records::Cost,
     scoring,
     workers::Workers,
 };
@@ -160,8 +164,23 @@ impl Evolution {
     pub fn step(&mut self, task: &dyn Task) -> Result<(), Error> {
         while let Some(round) = self.propose(true)? {
             self.proposed = None;
-            let counts_steps = self.state.spec.episodes.is_some();
-            scoring::score(&mut self.batch, task, counts_steps, &mut self.workers[1])?;
+            let (State { spec, proposer, .. }, workers) = (&self.state, &mut self.workers[1]);
+            if self.batch.request == Request::Train {
+                // The last round, which trains the front on all rows, may pass the limit a little.
+                let allowed =
+                    |limit: f64| if round == Round::Generation { limit } else { 1.1 * limit + 0.1 };
+                let limit = self
+                    .config
+                    .stop
+                    .seconds
+                    .and_then(|it| Duration::try_from_secs_f64(allowed(it)).ok());
+                let deadline = limit.and_then(|limit| self.started.checked_add(limit));
+                let run =
+                    Context { deadline, ..context(&self.state, spec, &self.config, &self.rules) };
+                proposer.train(run, &mut self.batch, task, workers)?;
+            } else {
+                scoring::score(&mut self.batch, task, spec.episodes.is_some(), workers)?;
+            }
             self.absorb(round)?;
             let follows =
                 matches!(self.next_round(), Some(Round::Archive(Check::Validate | Check::Repeat)));
@@ -178,7 +197,7 @@ impl Evolution {
         if self.propose(false)?.is_none() {
             return Ok(Vec::new());
         }
-        let validation = self.batch.validation;
+        let validation = self.batch.request == Request::Validate;
         let candidate =
             |(network, seed)| Candidate { network: Network::clone(network), seed, validation };
         Ok(self.batch.networks().map(candidate).collect())
@@ -211,6 +230,19 @@ impl Evolution {
         self.ending().filter(|_| self.trust == Trust::Sound)
     }
 
+    /// How much of the budget has been spent, from 0 to 1, by the limit that is nearest.
+    pub fn progress(&self) -> f64 {
+        let (State { generations, records, .. }, stop) = (&self.state, &self.config.stop);
+        let spent = [
+            (generations.saturating_sub(1) as f64, stop.generations.map(|it| it as f64)),
+            (records.cost.evaluations as f64, stop.evaluations.map(|it| it as f64)),
+            (records.cost.work as f64 / 1e9, stop.work),
+            (self.started.elapsed().as_secs_f64(), stop.seconds),
+        ];
+        let shares = spent.into_iter().filter_map(|(used, limit)| Some(used / limit?));
+        shares.fold(0.0, f64::max).min(1.0)
+    }
+
     /// The best network so far, once any has had a finite score.
     pub fn winner(&self) -> Option<&Network> {
         Some(&self.state.archive.winner()?.individual.network)
@@ -230,6 +262,11 @@ impl Evolution {
             None if archive.verdict.is_some() => return Err(Error::NoFiniteMean),
             None => return Err(Error::NotStarted),
         };
+        let member = |it: &Individual| FrontMember {
+            network: it.network.clone(),
+            fitness: it.score.fitness,
+            validation: it.fit.validation,
+        };
         Ok(Outcome {
             spec: *spec,
             network: individual.network.pruned(),
@@ -244,6 +281,7 @@ impl Evolution {
             gradients: cost.gradients,
             steps: spec.episodes.map(|_| cost.steps),
             restarts: proposer.foundings.saturating_sub(1),
+            front: archive.front(proposer).into_iter().map(member).collect(),
             lineage: records.lineage.log(individual.ancestor, &self.config.operators),
             history: records.history.all().to_vec(),
             tallies: records.tallies.clone(),
@@ -251,8 +289,10 @@ impl Evolution {
     }
 
     /// Has the batch hold the next round, if there is one. It changes nothing that is stored.
-    fn propose(&mut self, on_threads: bool) -> Result<Option<Round>, Error> {
+    fn propose(&mut self, has_task: bool) -> Result<Option<Round>, Error> {
         self.check_trust()?;
+        let problem = "cannot be guided by ask and tell; give a spec that is not `differentiable`";
+        Error::unless(has_task || self.config.search != Search::Guided, "search", problem)?;
         if self.proposed.is_some() {
             return Ok(self.proposed);
         }
@@ -271,10 +311,10 @@ impl Evolution {
             Round::Generation => {
                 self.rules.check(config)?;
                 let workers =
-                    if on_threads { &mut self.workers[0] } else { &mut Workers::new(false) };
+                    if has_task { &mut self.workers[0] } else { &mut Workers::new(false) };
                 proposer.propose(run, batch, workers)?;
             }
-            Round::Archive(check) => archive.propose(check, proposer.leader(), run, batch),
+            Round::Archive(check) => archive.propose(check, proposer, run, batch),
             Round::Audit => {
                 // After a duel the champion's score is a mean, which no one scoring repeats.
                 let champion = archive.champion.iter().filter(|_| !run.scores_expire);
@@ -294,7 +334,7 @@ impl Evolution {
         let (state, batch) = (&mut self.state, &mut self.batch);
         match round {
             Round::Generation => {
-                let cost = Cost::of(batch.answers());
+                let cost = batch.cost();
                 let is_record = state.proposer.absorb(run, batch, &mut state.records);
                 state.archive.consider(state.proposer.leader(), is_record, run);
                 state.conclude(cost, state.proposer.policy.learned_odds(config));
@@ -356,6 +396,13 @@ impl Evolution {
             Some(StopReason::Generations)
         } else if spent(stop.evaluations, state.records.cost.evaluations) {
             Some(StopReason::Evaluations)
+        } else if spent(
+            stop.stall.map(|it| it.max(state.generations / 3)),
+            state.proposer.progress.stalled_for(),
+        ) {
+            Some(StopReason::Stalled)
+        } else if stop.work.is_some_and(|limit| state.records.cost.work as f64 >= limit * 1e9) {
+            Some(StopReason::Work)
         } else if self.out_of_time {
             Some(StopReason::Time)
         } else {
@@ -389,6 +436,7 @@ fn context<'a>(state: &State, spec: &'a Spec, config: &'a Config, rules: &'a Rul
         seed: state.seed,
         generation: state.generations,
         evaluations: state.records.cost.evaluations,
+        deadline: None,
         scores_expire: state.archive.scores_expire(),
         validated: champion.is_some_and(|champion| champion.validation.is_some()),
     }

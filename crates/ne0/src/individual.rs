@@ -2,7 +2,7 @@
 
 use ann_graph::{Evaluator, Goal, Network, Score, Size};
 
-use crate::{Penalty, records::Ancestor};
+use crate::{Penalty, records::Ancestor, training::Fit};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Individual {
@@ -18,6 +18,8 @@ pub(crate) struct Individual {
     pub(crate) ancestor: Ancestor,
     /// That mutation's operator, as an index into the config's list.
     pub(crate) last_operator: Option<usize>,
+    /// What training found, in the guided search.
+    pub(crate) fit: Fit,
 }
 
 impl Individual {
@@ -32,6 +34,7 @@ impl Individual {
             merit: f64::NEG_INFINITY,
             ancestor: None,
             last_operator: None,
+            fit: Fit::default(),
         }
     }
 
@@ -42,6 +45,7 @@ impl Individual {
         (self.size, self.live_size) = (parent.size, parent.live_size);
         (self.score, self.merit) = (parent.score, parent.merit);
         (self.ancestor, self.last_operator) = (parent.ancestor, parent.last_operator);
+        self.fit = parent.fit;
     }
 
     /// Takes its sizes again after a change of structure, and drops silent parts if asked to.

@@ -46,22 +46,23 @@ mod individual;
 mod learning;
 mod operators;
 mod presets;
+mod proposer;
 mod random;
 mod records;
 mod scoring;
 mod state;
 pub mod stored;
-mod tournament;
+mod training;
 mod workers;
 
 pub use batch::Candidate;
 pub use config::{
-    Choice, Config, Founders, Mutations, Noise, Penalty, Restart, Stop, StopReason, WeightStep,
-    WeightsFirst,
+    Choice, Config, Founders, Mutations, Noise, Penalty, Restart, Search, Stop, StopReason,
+    Training, WeightStep, WeightsFirst,
 };
 pub use error::Error;
 pub use evolution::Evolution;
 pub use learning::{FounderWeights, Prior, Stage, WeightRange};
 pub use operators::{Operator, OwnOperator};
-pub use records::{Generation, LogEntry, Outcome, Tallies, Tally};
+pub use records::{FrontMember, Generation, LogEntry, Outcome, Tallies, Tally};
 pub use state::State;

@@ -3,8 +3,8 @@
 use ann_graph::{Activation::*, Spec};
 
 use crate::{
-    Choice, Config, Founders, Mutations, Noise, Operator, Operator::*, Penalty, Restart, Stop,
-    WeightStep, WeightsFirst, config::Rest,
+    Choice, Config, Founders, Mutations, Noise, Operator, Operator::*, Penalty, Restart, Search,
+    Stop, Training, WeightStep, WeightsFirst, config::Rest,
 };
 
 /// On a noisy simulator, the episodes of a run and of one contestant in a duel.
@@ -21,6 +21,9 @@ impl Config {
     fn published(spec: &Spec) -> Self {
         let pairs = spec.inputs.saturating_mul(spec.outputs).max(1);
         Self {
+            search: Search::Tournament,
+            max_inputs: None,
+            training: Training::default(),
             population: 50,
             tournament: 5,
             elites: 0,
@@ -55,6 +58,8 @@ impl Config {
                 generations: Some(if spec.training_rows.is_some() { 1_000 } else { 10_000 }),
                 evaluations: None,
                 seconds: None,
+                stall: None,
+                work: None,
                 rest: Rest,
             },
         }
@@ -104,6 +109,7 @@ impl Config {
         let general = if spec.memory { general.with_memory() } else { general };
         let general = general.with_budget_for(spec);
         let config = match (spec.training_rows, spec.noisy, spec.bounds) {
+            (Some(rows), ..) if spec.differentiable => general.guided(rows, spec.outputs),
             (Some(rows), ..) => general.for_data(rows.max(1), spec.classes),
             (_, true, Some(_)) => general.for_noise().for_continuous_actions(spec),
             (_, true, None) => Self { first_step: 1.0, ..general.for_noise() },
@@ -166,8 +172,28 @@ impl Config {
         Self { self_loops: true, output_activation: Tanh, ..self }
     }
 
-    /// On a data set the danger is fitting noise. Networks start sparse, pay for their size, and
-    /// are chosen on validation rows.
+    /// With derivatives, weights are trained and evolution is left with the structure.
+    fn guided(self, rows: usize, outputs: usize) -> Self {
+        let classes_factor = (outputs as f64 / 2.0).max(1.0).sqrt();
+        let work = (0.025 * rows as f64 * classes_factor).clamp(20.0, 300.0).round();
+        Self {
+            search: Search::Guided,
+            population: 4,
+            cycles: false,
+            activations: vec![Tanh, Silu],
+            operators: vec![Train, Grow, Wire, Prune],
+            choice: Choice::Learned { floor: 0.6, prior: None },
+            weight_range: 0.8,
+            first_step: 1.0,
+            weights_first: WeightsFirst::default(),
+            restart: Restart::default(),
+            stop: Stop { evaluations: None, stall: Some(30), work: Some(work), ..self.stop },
+            ..self
+        }
+    }
+
+    /// On a data set without derivatives, the danger is still fitting noise. Networks start
+    /// sparse, pay for their size, and are chosen on validation rows.
     fn for_data(self, rows: usize, classes: bool) -> Self {
         let (edge, weight, floor) = if classes { (0.2, 2.2, 0.02) } else { (0.15, 0.5, 0.0) };
         // A large table gets fewer evaluations, which keeps its run to about a minute.
@@ -179,15 +205,7 @@ impl Config {
             first_step: 1.0,
             cycles: false,
             activations: vec![Sigmoid, Tanh, Relu],
-            operators: vec![
-                RemoveNode,
-                AddConnection,
-                RemoveConnection,
-                ModifyWeight,
-                Graft,
-                Scale,
-                Follow,
-            ],
+            operators: vec![RemoveNode, AddConnection, RemoveConnection, ModifyWeight, Graft],
             founders: Founders { connected: false, hidden_nodes: 6 },
             hidden_activation: Relu,
             weights_first: WeightsFirst::default(),

@@ -4,7 +4,7 @@ use ann_graph::{Batched, Evaluator, Task};
 
 use crate::{
     Error,
-    batch::{Answer, Batch},
+    batch::{Answer, Batch, Request},
     workers::Workers,
 };
 
@@ -15,7 +15,7 @@ pub(crate) fn score(
     counts_steps: bool,
     workers: &mut Workers,
 ) -> Result<(), Error> {
-    let validation = batch.validation;
+    let validation = batch.request == Request::Validate;
     if let Some(task) = task.batched().filter(|_| !validation) {
         return score_at_once(batch, task, counts_steps);
     }

@@ -4,12 +4,12 @@ use ann_graph::{Size, Spec};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Config, Error, Generation,
-    archive::Archive,
+    Config, Error, Generation, Search,
+    archive::{Archive, Criterion},
     individual::Individual,
+    proposer::Proposer,
     records::{Cost, Records},
     stored::Snapshot,
-    tournament::Tournament,
 };
 
 /// A run between two rounds. With its [`Config`], it is all that
@@ -25,14 +25,14 @@ pub struct State {
     pub(crate) generations: u64,
     /// Generations in a row that needed no evaluation.
     pub(crate) idle: u64,
-    pub(crate) proposer: Tournament,
+    pub(crate) proposer: Proposer,
     pub(crate) archive: Archive,
     pub(crate) records: Records,
 }
 
 impl State {
     pub(crate) fn new(spec: Spec, config: &Config, seed: u64) -> Self {
-        let (proposer, archive) = (Tournament::new(config), Archive::new(&spec, config));
+        let (proposer, archive) = (Proposer::new(config), Archive::new(&spec, config));
         let records = Records::new(&config.operators);
         Self { spec, seed, generations: 0, idle: 0, proposer, archive, records }
     }
@@ -112,7 +112,13 @@ impl State {
     pub(crate) fn check_against(&self, config: &Config) -> Result<(), Error> {
         const FIXED: &str = "cannot change during a run";
         Error::unless(self.records.tallies.operators() == config.operators, "operators", FIXED)?;
+        let is_guided = self.archive.criterion == Criterion::Front;
+        Error::unless(is_guided == (config.search == Search::Guided), "search", FIXED)?;
         let population = self.proposer.population.len();
-        Error::unless(self.generations == 0 || population == config.population, "population", FIXED)
+        Error::unless(
+            self.generations == 0 || is_guided || population == config.population,
+            "population",
+            FIXED,
+        )
     }
 }

@@ -30,7 +30,7 @@ pub use chart::{Axis, Chart};
 pub use heat_map::heat_map;
 pub use network::network;
 pub use page::Page;
-pub use run::{Cost, Generation, Panel, Run, RunReport};
+pub use run::{Cost, Front, FrontPoint, Generation, Panel, Run, RunReport};
 pub use svg::Svg;
 pub use table::Table;
 pub use text::number;

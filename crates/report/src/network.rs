@@ -144,6 +144,7 @@ fn draw_node(svg: &mut Svg, (x, y): Point, activation: Activation, scale: f64) {
         Activation::Tanh => "M-6,4C2,4 -2,-4 6,-4M-6,0H6",
         Activation::Gaussian => "M-7,4C-2,4 -3,-5 0,-5S2,4 7,4",
         Activation::Relu => "M-6,3H0L5,-4",
+        Activation::Silu => "M-6,2C-3,2 -2,5 0,3S3,-2 5,-5",
     };
     svg.add(format!(
         r##"<g transform="translate({x:.0} {y:.0}) scale({scale})" stroke="{INK}" stroke-width="1.3"><circle r="{RADIUS}" fill="#fff"/><path d="{graph}" fill="none"/><title>{}</title></g>"##,

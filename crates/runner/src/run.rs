@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use ann_graph::{Evaluator, Score, Spec, Task, TaskError};
+use ann_graph::{Evaluator, Score, Spec, Task, TaskError, TrainingSet};
 use model::Model;
 use ne0::{Evolution, OwnOperator, State};
 
@@ -139,7 +139,7 @@ impl Run {
     }
 
     /// Steps, with checkpoints, until the run is over or `go_on` says no, and then
-    /// [saves](Self::save), even if the task failed. `watch` sees the state after each step.
+    /// [saves](Self::save), even if the task failed. `watch` sees the evolution after each step.
     ///
     /// Once there is a winner, `go_on` is asked before every scoring.
     pub fn advance(
@@ -147,7 +147,7 @@ impl Run {
         problem: &Problem,
         claim: &mut Claim,
         go_on: &(dyn Fn() -> bool + Sync),
-        mut watch: impl FnMut(&State),
+        mut watch: impl FnMut(&Evolution),
     ) -> Result<Record, Error> {
         // Reading a table again mends the categories that format 1 may have stored out of step.
         self.description.coding.clone_from(&problem.description().coding);
@@ -155,7 +155,7 @@ impl Run {
         while self.evolution.stopped().is_none() && go_on() {
             self.checkpoint_if_due(claim)?;
             match self.evolution.step(&Stoppable { task: problem.task(), go_on }) {
-                Ok(()) => watch(self.evolution.state()),
+                Ok(()) => watch(&self.evolution),
                 Err(ne0::Error::Task(cause)) if cause.is::<Stopped>() => break,
                 Err(failure @ ne0::Error::Task(_)) => {
                     // The failure says more than a save that finds no winner.
@@ -227,7 +227,7 @@ impl Run {
             let spent = started.elapsed();
             spent < GRACE || (go_on() && spent.as_secs_f64() < allowed)
         };
-        let findings = problem.map(|it| it.examine(&outcome.network, &has_time)).transpose()?;
+        let findings = problem.map(|it| it.examine(&outcome, &has_time)).transpose()?;
         Ok(Record {
             description: self.description.clone(),
             settings: self.settings.clone(),
@@ -284,6 +284,10 @@ impl Task for Stoppable<'_> {
 
     fn validate(&self, network: &mut Evaluator) -> Result<Option<f64>, TaskError> {
         self.task.validate(network)
+    }
+
+    fn training_set(&self) -> Option<&TrainingSet> {
+        self.task.training_set()
     }
 }
 

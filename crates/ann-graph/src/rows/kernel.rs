@@ -150,10 +150,6 @@ pub(super) fn activate(activation: Activation, block: &mut Block) {
             gate.map_exp(1.0, Exp::logistic);
             block.zip(&gate, |sum, gate| maths::clamp(sum * gate, MAX_VALUE));
         }
-        Activation::Bump => {
-            block.map(|sum| sum * sum);
-            block.map_exp(-0.5, Exp::value);
-        }
     }
 }
 

@@ -162,7 +162,7 @@ mod tests {
         let mut network = Network::new(3, 2, Linear).unwrap();
         let mut previous = network.output(1);
         for (activation, weight) in
-            [(Sigmoid, 0.7), (Gaussian, -0.4), (Tanh, 1.3), (Relu, 2.1), (Silu, -0.8), (Bump, 0.6)]
+            [(Sigmoid, 0.7), (Gaussian, -0.4), (Tanh, 1.3), (Relu, 2.1), (Silu, -0.8)]
         {
             let node = network.add_node(activation).unwrap();
             for from in [network.input(0), network.input(2), network.bias(), previous] {

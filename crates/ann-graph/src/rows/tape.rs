@@ -97,7 +97,6 @@ impl Tape {
                 Activation::Tanh => slope.zip(value, |_, y| 1.0 - y * y),
                 Activation::Relu => slope.map(|sum| f32::from(sum > 0.0)),
                 Activation::Gaussian => *slope = *value,
-                Activation::Bump => slope.zip(value, |sum, y| -sum * y),
                 Activation::Silu => {
                     slope.map_exp(1.0, Exp::logistic);
                     slope.zip(value, |gate, y| gate + y * (1.0 - gate));

@@ -15,6 +15,7 @@ pub(super) fn lines(model: &Model) -> Vec<String> {
     let is_percentage = |name: &str| {
         coding.notation.styles.get(name).is_some_and(|style| style.unit.as_deref() == Some("%"))
     };
+    let used = model.used_inputs();
     for (index, input) in coding.inputs.iter().enumerate() {
         let meaning = match &input.kind {
             Kind::Number(_) if is_percentage(&input.name) => "a fraction, so 0.07 for 7%",
@@ -23,7 +24,8 @@ pub(super) fn lines(model: &Model) -> Vec<String> {
             Kind::Time(_) => "a time of day or a duration, in seconds",
             Kind::Categories(_) => "one of",
         };
-        lines.push(format!("  [{index}] {:?}: {meaning}", input.name));
+        let unread = if used.contains(&index) { "" } else { " (not read)" };
+        lines.push(format!("  [{index}] {:?}: {meaning}{unread}", input.name));
         if let Kind::Categories(categories) = &input.kind {
             let categories = categories.iter().enumerate();
             lines.extend(categories.map(|(code, it)| format!("        {code} for {:?}", it.label)));

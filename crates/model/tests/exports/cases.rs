@@ -53,8 +53,8 @@ fn output(kind: usize) -> Output {
 }
 
 fn network(rng: &mut Pcg64, inputs: usize, edges: usize) -> Network {
-    use Activation::{Gaussian, Linear, Relu, Sigmoid, Tanh};
-    let activations = [Gaussian, Linear, Relu, Sigmoid, Tanh];
+    use Activation::{Gaussian, Linear, Relu, Sigmoid, Silu, Tanh};
+    let activations = [Gaussian, Linear, Relu, Sigmoid, Tanh, Silu];
     let mut network = Network::new(inputs, 3, Linear).unwrap();
     network.set_activation(network.output(2), *activations.choose(rng).unwrap()).unwrap();
     for _ in 0..edges / 7 {

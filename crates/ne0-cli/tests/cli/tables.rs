@@ -135,9 +135,44 @@ fn errors_and_notes_name_the_flags_that_help() {
 fn a_fit_that_starts_from_a_model_begins_with_its_function() {
     let (desk, fit) = (desk(), "--target distance --ignore throw --set validation=false");
     desk.ok(&format!("fit old.csv {fit} --generations 30 --out first"));
-    desk.ok(&format!("fit new.csv {fit} --generations 0 --start first --out second"));
+    let again = format!("fit new.csv {fit} --generations 0 --start first");
+    // The guided search trains its founders, so it keeps the structure and not the weights.
+    let edges = |flags: &str| desk.json(&format!("{again} {flags}"))[0]["edges"].clone();
+    assert_eq!(edges("--out trained"), edges("--set search=tournament --out second"));
     assert_eq!(desk.ok("predict second old.csv"), desk.ok("predict first old.csv"));
     desk.ok("resume second --generations 3");
     desk.write("renamed.csv", &THROWS.replace("speed", "pace"));
     desk.fails(&format!("fit renamed.csv {fit} --start first"), "other input columns");
+}
+
+#[test]
+fn each_row_of_the_front_is_a_model_to_predict_and_export_with() {
+    let desk = desk();
+    let summary = desk.json("fit old.csv --test new.csv --target distance --out run").remove(0);
+    let front = summary["front"].as_array().unwrap();
+    assert_eq!(front[front.len() - 1]["edges"], summary["edges"]);
+    for member in front.iter().filter(|member| member["edges"] != 0).step_by(4) {
+        let edges = &member["edges"];
+        let csv = desk.ok(&format!("predict run new.csv --keep distance --max-edges {edges}"));
+        let miss =
+            |row: &Vec<&str>| row[0].parse::<f64>().unwrap() - row[1].parse::<f64>().unwrap();
+        let squares: f64 = rows(&csv).iter().map(miss).map(|miss| miss * miss).sum();
+        let stated = member["test_rmse"].as_f64().unwrap();
+        assert!((stated / (squares / 100.0).sqrt() - 1.0).abs() < 1e-6, "{member}");
+        let picture = desk.ok(&format!("export run --format dot --max-edges {edges}"));
+        assert_eq!(*edges, picture.matches("->").count());
+    }
+    desk.fails("predict run/model.json new.csv --max-edges 2", "smaller ones are in its run");
+}
+
+#[test]
+fn a_model_of_one_column_needs_only_that_column() {
+    let desk = desk();
+    let summary = desk.json("fit old.csv --target distance --max-inputs 1 --out run").remove(0);
+    let winner = summary["front"].as_array().unwrap().last().unwrap();
+    assert_eq!(winner["columns"], serde_json::json!(["speed"]));
+    desk.write("speeds.csv", "speed\n10\n30\n");
+    let csv = desk.ok("predict run speeds.csv");
+    let [slow, fast] = [0, 1].map(|row| rows(&csv)[row][0].parse::<f64>().unwrap());
+    assert!(fast > 2.0 * slow, "{csv}");
 }

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from ne0._native import Network
 from ne0.evolution import Evolution, evolve
-from ne0.result import Result, learn, report
+from ne0.result import FrontMember, Result, learn, report
 from ne0.scoring import Candidate
 from ne0.seeds import repeat
 
@@ -24,7 +24,17 @@ if TYPE_CHECKING:
     from ne0.gym import Policy as Policy
     from ne0.gym import evolve_gym as evolve_gym
 
-__all__ = ["Candidate", "Evolution", "Network", "Result", "evolve", "learn", "repeat", "report"]
+__all__ = [
+    "Candidate",
+    "Evolution",
+    "FrontMember",
+    "Network",
+    "Result",
+    "evolve",
+    "learn",
+    "repeat",
+    "report",
+]
 
 # Each name's module, and the extra that installs what it imports.
 _OPTIONAL = {

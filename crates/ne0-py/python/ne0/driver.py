@@ -1,7 +1,6 @@
 """Taking a run to its end: the progress bar, Ctrl-C and errors."""
 
 import sys
-import time
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
@@ -58,15 +57,11 @@ def _step_to_end(run: Run, step: Callable[[], None], progress: bool | None) -> N
         while not run.done:
             step()
         return
-    started, budget = time.monotonic(), run.budget
     layout = "{percentage:3.0f}%|{bar:24}| {elapsed}{postfix}"
     with progress_bar(True, total=1.0, miniters=0, bar_format=layout) as bar:
         while not run.done:
             step()
             if latest := run.latest:
-                generation, evaluations, best = latest
-                spent = (generation, evaluations, time.monotonic() - started)
-                shares = [used / limit for used, limit in zip(spent, budget, strict=True) if limit]
+                bar.n, evaluations, best = latest
                 bar.set_postfix_str(f"best {best:.6g} after {evaluations:,} evaluations", False)
-                bar.n = min(max(shares, default=0.0), 1.0)
                 bar.update(0)

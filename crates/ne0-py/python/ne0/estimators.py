@@ -23,6 +23,8 @@ class _Estimator(BaseEstimator):
         self,
         *,
         preset: Preset = "adaptive",
+        max_edges: int | None = None,
+        max_inputs: int | None = None,
         evaluations: int | None = None,
         settings: Mapping[str, Any] | None = None,
         prior: Path | None = None,
@@ -33,6 +35,8 @@ class _Estimator(BaseEstimator):
         random_state: int | np.random.RandomState | None = 1,
     ) -> None:
         self.preset = preset
+        self.max_edges = max_edges
+        self.max_inputs = max_inputs
         self.evaluations = evaluations
         self.settings = settings
         self.prior = prior
@@ -58,6 +62,8 @@ class _Estimator(BaseEstimator):
         options = Options(
             seed=int(seed),
             preset=self.preset,
+            max_edges=self.max_edges,
+            max_inputs=self.max_inputs,
             evaluations=self.evaluations,
             settings=self.settings,
             prior=self.prior,

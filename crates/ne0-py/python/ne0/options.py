@@ -35,6 +35,9 @@ class Options(TypedDict, total=False):
     """Any of these three replaces the whole earlier budget."""
     target: float | None
     """A fitness that is good enough."""
+    max_edges: int | None
+    max_inputs: int | None
+    """The most edges, and on a data set the most columns, that a network may have."""
     prior: Path | None
     """A file that `learn` wrote."""
     weight_mutation: Path | None
@@ -107,6 +110,8 @@ def _changes(options: Options) -> dict[str, Any]:
     keywords = {
         "preset": options.get("preset"),
         "weight_mutation": formula if isinstance(formula, str) else None,
+        "max_edges": options.get("max_edges"),
+        "max_inputs": options.get("max_inputs"),
         "stop.generations": options.get("generations"),
         "stop.evaluations": options.get("evaluations"),
         "stop.seconds": options.get("seconds"),

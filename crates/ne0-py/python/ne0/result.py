@@ -2,12 +2,26 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from numpy.typing import NDArray
 
 from ne0 import _native
 from ne0.options import Path
+
+
+class FrontMember(NamedTuple):
+    """One network of a front."""
+
+    network: _native.Network
+    edges: int
+    columns: list[str]
+    """The inputs that it reads."""
+    fitness: float
+    validation: float | None
+    """Its RMSE, or for classes its loss, on the validation rows before it was trained on them."""
+    test: float | None
+    """Its RMSE, or its percentage of wrong classes, on the test rows if there are any."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +32,9 @@ class Result:
     fitness: float
     """On a noisy task that has run to its end, the mean over seeds that decided nothing."""
     solved: bool
-    stopped: Literal["solved", "generations", "evaluations", "time", "frozen"] | None
+    stopped: (
+        Literal["solved", "generations", "evaluations", "time", "frozen", "stalled", "work"] | None
+    )
     """Why the run ended, or `None` if it was interrupted."""
     seed: int
     generations: int
@@ -40,6 +56,8 @@ class Result:
     """Simulator steps, on an environment or a built-in task that has episodes."""
     found_noise: bool = False
     """Whether a score failed to repeat, so that the task was treated as noisy."""
+    front: tuple[FrontMember, ...] = field(default=(), repr=False)
+    """On a data set, the best network of each size, from the smallest to the winner."""
 
     def report(self, path: Path, *, force: bool = False) -> None:
         """Writes the HTML report. Unless forced, it replaces only an earlier report."""

@@ -8,12 +8,12 @@ mod duels;
 use ann_graph::{Goal, Score, Spec};
 
 use crate::{
-    Config,
-    batch::Batch,
+    Config, Search,
+    batch::{Batch, Plan, Request},
     context::Context,
     individual::{Individual, merit},
+    proposer::Proposer,
     records::Cost,
-    tournament::Tournament,
 };
 
 /// How often a score is repeated to see whether it holds: once for every so many evaluations so
@@ -43,6 +43,9 @@ pub(crate) enum Criterion {
     Validation,
     /// The better mean over fresh seeds, since one score is partly luck.
     Duels,
+    /// The best merit, which holds the evidence for a network. At the end it and the smaller ones
+    /// that lead up to it are trained on the validation rows too.
+    Front,
 }
 
 /// A round that the archive asks for.
@@ -58,6 +61,8 @@ pub(crate) enum Check {
     Final,
     /// At the end, the winner's fitness from scores that decide nothing.
     Measure,
+    /// At the end, the front is trained on all rows.
+    Refit,
 }
 
 #[derive(Clone, Debug)]
@@ -74,11 +79,14 @@ pub(crate) struct Verdict {
     pub(crate) cost: Cost,
     /// Whether the winner has its final score.
     pub(crate) measured: bool,
+    /// After a refit, the front with its new weights.
+    pub(crate) front: Vec<Individual>,
 }
 
 impl Archive {
     pub(crate) fn new(spec: &Spec, config: &Config) -> Self {
         let criterion = match (spec.noisy, config.validation) {
+            _ if config.search == Search::Guided => Criterion::Front,
             (true, _) => Criterion::Duels,
             (false, true) => Criterion::Validation,
             (false, false) => Criterion::Fitness,
@@ -108,6 +116,7 @@ impl Archive {
     pub(crate) fn consider(&mut self, leader: &Individual, is_record: bool, run: Context) {
         match self.criterion {
             Criterion::Fitness if is_record => self.challenge(leader, None, run.spec.goal),
+            Criterion::Front if is_record => self.crown(leader, leader.fit.validation),
             Criterion::Validation if is_record => self.due.push(Check::Validate),
             Criterion::Duels if is_record && self.champion.is_none() => self.crown(leader, None),
             _ => {}
@@ -117,7 +126,8 @@ impl Archive {
             if run.generation.is_multiple_of(run.config.noise.duel_every) {
                 self.due.push(Check::Duel);
             }
-        } else if run.config.watch_for_noise
+        } else if self.criterion != Criterion::Front
+            && run.config.watch_for_noise
             && !run.spec.repeatable
             && REPEAT_SPACING.pow(made.ilog(REPEAT_SPACING)) == made
         {
@@ -129,7 +139,7 @@ impl Archive {
     pub(crate) fn next_check(
         &self,
         at_limit: bool,
-        proposer: &Tournament,
+        proposer: &Proposer,
         spec: &Spec,
     ) -> Option<Check> {
         let due = self.due.first().copied();
@@ -138,6 +148,7 @@ impl Archive {
         }
         match &self.verdict {
             Some(verdict) => (!verdict.measured).then_some(Check::Measure),
+            None if self.criterion == Criterion::Front => Some(Check::Refit),
             None if !self.scores_expire() => {
                 (!spec.repeatable && self.champion.is_some()).then_some(Check::Measure)
             }
@@ -146,17 +157,34 @@ impl Archive {
         }
     }
 
+    /// The best network of each size, as far as each ranks above all smaller ones.
+    pub(crate) fn front<'a>(&'a self, proposer: &'a Proposer) -> Vec<&'a Individual> {
+        match &self.verdict {
+            Some(verdict) => verdict.front.iter().collect(),
+            None if self.criterion == Criterion::Front => proposer.front(),
+            None => Vec::new(),
+        }
+    }
+
     pub(crate) fn propose(
         &self,
         check: Check,
-        leader: &Individual,
+        proposer: &Proposer,
         run: Context,
         batch: &mut Batch,
     ) {
+        let leader = proposer.leader();
         match check {
             Check::Validate => {
                 batch.open_with([(leader, run.task_seed(0))]);
-                batch.validation = true;
+                batch.request = Request::Validate;
+            }
+            Check::Refit => {
+                // The winner goes first, in case there is no time for all.
+                batch
+                    .open_with(proposer.front().into_iter().rev().map(|it| (it, run.task_seed(0))));
+                batch.jobs_mut().iter_mut().for_each(|job| job.plan = Plan::Refit);
+                batch.request = Request::Train;
             }
             Check::Duel | Check::Final => self.propose_duel(check, leader, run, batch),
             Check::Measure if self.scores_expire() => self.propose_measure(leader, run, batch),
@@ -183,7 +211,7 @@ impl Archive {
         run: Context,
         batch: &Batch,
     ) -> Cost {
-        let cost = Cost::of(batch.answers());
+        let cost = batch.cost();
         self.due.retain(|&due| due != check);
         match check {
             Check::Validate => {
@@ -198,7 +226,7 @@ impl Archive {
             }
             Check::Final => {
                 let winner = self.duel_winner(leader, run, batch);
-                self.verdict = Some(Verdict { winner, cost, measured: false });
+                self.verdict = Some(Verdict { winner, cost, measured: false, front: Vec::new() });
                 return Cost::default();
             }
             Check::Repeat | Check::Measure if !self.scores_expire() && !repeats(batch) => {
@@ -207,6 +235,14 @@ impl Archive {
                 self.demand_duel();
             }
             Check::Repeat => {}
+            Check::Refit => {
+                let front: Vec<_> =
+                    batch.jobs().iter().rev().map(|job| job.individual.clone()).collect();
+                let individual = front.last().unwrap_or(leader).clone();
+                let winner = Champion { validation: individual.fit.validation, individual };
+                self.verdict = Some(Verdict { winner, cost, measured: true, front });
+                return Cost::default();
+            }
             Check::Measure => {
                 self.conclude(leader, run, batch);
                 return Cost::default();
@@ -227,9 +263,9 @@ impl Archive {
             winner.individual.score = duels::final_score(run, batch);
             winner.validation = None;
         }
-        let mut cost = Cost::of(batch.answers());
+        let mut cost = batch.cost();
         cost.add(self.verdict.as_ref().map(|verdict| verdict.cost).unwrap_or_default());
-        self.verdict = Some(Verdict { winner, cost, measured: true });
+        self.verdict = Some(Verdict { winner, cost, measured: true, front: Vec::new() });
     }
 
     fn finalist<'a>(&'a self, leader: &'a Individual) -> &'a Individual {

@@ -6,8 +6,8 @@ use rand::RngExt;
 use super::{Evidence, Learner, Stage};
 use crate::{
     Choice, Config, Operator, Prior,
+    proposer::Progress,
     random::{Stream, gaussian, weighted},
-    tournament::Progress,
 };
 
 /// How much credit the run must earn with an operator before its own evidence on that operator's

@@ -37,6 +37,14 @@ pub enum Operator {
     Scale,
     /// Moves all weights along a random blend of the steps that lately improved the best network.
     Follow,
+    /// Only trains the weights further. This and the next three need the guided search.
+    Train,
+    /// Adds the random nodes that best explain what is left of the error.
+    Grow,
+    /// Adds the absent edges that promise the most.
+    Wire,
+    /// Removes the edges that matter least, by Optimal Brain Surgeon.
+    Prune,
     /// One that was given to [`Evolution::add_operator`](crate::Evolution::add_operator).
     Own(&'static str),
 }
@@ -65,8 +73,16 @@ impl Operator {
             Self::Shake => "Shake",
             Self::Scale => "Scale",
             Self::Follow => "Follow",
+            Self::Train => "Train",
+            Self::Grow => "Grow",
+            Self::Wire => "Wire",
+            Self::Prune => "Prune",
             Self::Own(name) => name,
         }
+    }
+
+    pub(crate) fn needs_derivatives(self) -> bool {
+        matches!(self, Self::Train | Self::Grow | Self::Wire | Self::Prune)
     }
 
     /// Whether it leaves the structure as it is, and takes a step of some size.
@@ -101,6 +117,7 @@ impl Mutation<'_> {
             Operator::Shake => self.shake(),
             Operator::Scale => self.scale(),
             Operator::Follow => self.follow(),
+            Operator::Train | Operator::Grow | Operator::Wire | Operator::Prune => None,
             Operator::Own(_) => return self.own(operator),
         };
         Ok(changed.is_some())

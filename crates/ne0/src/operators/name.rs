@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use super::Operator::{self, *};
 use crate::Error;
 
-const BUILT_IN: [Operator; 10] = [
+const BUILT_IN: [Operator; 14] = [
     AddNode,
     RemoveNode,
     AddConnection,
@@ -22,6 +22,10 @@ const BUILT_IN: [Operator; 10] = [
     Shake,
     Scale,
     Follow,
+    Train,
+    Grow,
+    Wire,
+    Prune,
 ];
 const NAMES: [&str; BUILT_IN.len()] = [
     "add-node",
@@ -34,6 +38,10 @@ const NAMES: [&str; BUILT_IN.len()] = [
     "shake",
     "scale",
     "follow",
+    "train",
+    "grow",
+    "wire",
+    "prune",
 ];
 
 /// Keeps a program's own operators apart from any that a later release may add.

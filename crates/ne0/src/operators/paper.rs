@@ -27,7 +27,7 @@ impl Mutation<'_> {
         self.has_room(0, 1).then_some(())?;
         let (from, to) = (0..CYCLE_RETRIES).find_map(|_| {
             let (from, to) = self.free_pair()?;
-            (self.config.cycles || !self.depends_on(from, to)).then_some((from, to))
+            (self.config.cycles || !self.network.depends_on(from, to)).then_some((from, to))
         })?;
         let weight = self.new_weight();
         self.network.add_edge(from, to, weight).ok()
@@ -94,26 +94,5 @@ impl Mutation<'_> {
                 return Some((from, to));
             }
         }
-    }
-
-    /// Whether `node` is `other` or lies downstream of it.
-    fn depends_on(&self, node: NodeId, other: NodeId) -> bool {
-        let bias = self.network.bias();
-        if node <= bias {
-            return false;
-        }
-        let (mut upstream, mut next) = (vec![node], 0);
-        while let Some(&current) = upstream.get(next) {
-            if current == other {
-                return true;
-            }
-            for edge in self.network.incoming(current).iter().rev().take_while(|e| e.from > bias) {
-                if !upstream.contains(&edge.from) {
-                    upstream.push(edge.from);
-                }
-            }
-            next += 1;
-        }
-        false
     }
 }

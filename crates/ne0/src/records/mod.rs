@@ -46,6 +46,9 @@ pub struct Outcome {
     pub steps: Option<u64>,
     /// How often the population was founded again.
     pub restarts: u64,
+    /// From the guided search, the best network of each size up to the winner, which is the last.
+    /// Each is larger and ranks higher than the one before it.
+    pub front: Vec<FrontMember>,
     /// Every mutation from a founder to the winner, oldest first.
     pub lineage: Vec<LogEntry>,
     /// The founders and every generation to the 10,000th, then every tenth to the 100,000th and
@@ -53,6 +56,18 @@ pub struct Outcome {
     pub history: Vec<Generation>,
     /// All mutations tried in the whole population.
     pub tallies: Tallies,
+}
+
+/// One network of a front.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FrontMember {
+    /// The network.
+    pub network: Network,
+    /// Its fitness.
+    pub fitness: f64,
+    /// Its validation score, from before its weights were trained on the validation rows too.
+    pub validation: Option<f64>,
 }
 
 /// What a run keeps besides its networks.
@@ -71,7 +86,7 @@ impl Records {
     }
 }
 
-/// One mutation of one child. The fields from `steps` on are filled in once it has been scored.
+/// One mutation of one child. The fields from `cost` on are filled in once it has been scored.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Trial {
     /// This and the lineage's previous operator, as indices into the config's list.
@@ -82,7 +97,7 @@ pub(crate) struct Trial {
     pub(crate) live: bool,
     /// What the penalty makes of the network after it.
     pub(crate) complexity: f64,
-    pub(crate) steps: u64,
+    pub(crate) cost: Cost,
     /// The change in fitness.
     pub(crate) change: f64,
     /// The change in merit.
@@ -97,6 +112,8 @@ pub(crate) struct Cost {
     pub(crate) non_finite: u64,
     pub(crate) gradients: u64,
     pub(crate) steps: u64,
+    /// The multiply-adds of training.
+    pub(crate) work: u64,
 }
 
 impl Cost {
@@ -104,7 +121,7 @@ impl Cost {
         let mut cost = Self::default();
         for Answer { score, steps } in answers {
             let non_finite = (!score.fitness.is_finite()).into();
-            cost.add(Self { evaluations: 1, non_finite, gradients: 0, steps });
+            cost.add(Self { evaluations: 1, non_finite, steps, ..Self::default() });
         }
         cost
     }
@@ -113,6 +130,7 @@ impl Cost {
         self.evaluations = self.evaluations.saturating_add(other.evaluations);
         self.non_finite = self.non_finite.saturating_add(other.non_finite);
         self.gradients = self.gradients.saturating_add(other.gradients);
+        self.work = self.work.saturating_add(other.work);
         self.steps = self.steps.saturating_add(other.steps);
     }
 }

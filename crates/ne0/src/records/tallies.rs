@@ -11,7 +11,7 @@ use crate::{Error, Operator};
 pub struct Tally {
     /// Mutations that changed a network.
     pub tries: u64,
-    /// Those that changed its live part, and so were scored.
+    /// The scorings that they took. Without training, one for each that changed the live part.
     pub evaluations: u64,
     /// The passes for derivatives that they took.
     pub gradients: u64,
@@ -43,9 +43,9 @@ impl Tally {
         let log_step = if credit > 0.0 { libm::log(trial.step.into()) } else { 0.0 };
         Self {
             tries: 1,
-            evaluations: trial.live.into(),
-            gradients: 0,
-            steps: trial.steps,
+            evaluations: trial.cost.evaluations,
+            gradients: trial.cost.gradients,
+            steps: trial.cost.steps,
             successes: (trial.gain > 0.0).into(),
             gain: trial.gain.max(0.0),
             credit,

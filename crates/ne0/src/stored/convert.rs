@@ -8,8 +8,9 @@ use crate::{
     archive::{Archive, Champion, Check, Criterion, Verdict},
     individual::Individual,
     learning::{Drift, Evidence, Learner, Policy},
+    proposer::{Progress, Proposer},
     records::{Cost, Entry, History, Lineage, Records},
-    tournament::{Progress, Tournament},
+    training::Fit,
 };
 
 /// Conversions in both directions between two structs that have these fields in common.
@@ -31,7 +32,9 @@ macro_rules! alike {
 
 alike!(Spec, ShapeRow: inputs, outputs, goal, noisy, memory, training_rows, classes;
     ..Spec::new(0, 0, ann_graph::Goal::Minimise));
-alike!(Cost, CostRow: evaluations, non_finite, gradients, steps);
+alike!(Cost, CostRow: evaluations, non_finite, gradients, steps; ..Cost::default());
+alike!(Fit, FitRow: precisions, node_cost, noise, damping, deviance, one_percent, converged,
+    validation);
 alike!(Progress, ProgressRow: age, record, milestone);
 alike!(Tally, TallyRow: tries, evaluations, successes, gain, credit, credited_log_step;
     ..Tally::default());
@@ -78,9 +81,23 @@ impl From<&State> for Snapshot {
             Check::Validate => Some(CheckCode::Validate),
             Check::Repeat => Some(CheckCode::Repeat),
             Check::Duel => Some(CheckCode::Duel),
-            Check::Final | Check::Measure => None,
+            Check::Final | Check::Measure | Check::Refit => None,
         };
         Self {
+            differentiable: spec.differentiable,
+            work: records.cost.work,
+            fits: proposer
+                .population
+                .iter()
+                .filter(|_| archive.criterion == Criterion::Front)
+                .map(|it| it.fit.into())
+                .collect(),
+            front: archive
+                .verdict
+                .iter()
+                .flat_map(|it| &it.front)
+                .map(|it| (it.into(), it.fit.validation))
+                .collect(),
             shape: Some((*spec).into()),
             bounds: spec.bounds,
             repeatable: spec.repeatable,
@@ -101,6 +118,7 @@ impl From<&State> for Snapshot {
                 Criterion::Fitness => CriterionCode::Fitness,
                 Criterion::Validation => CriterionCode::Validation,
                 Criterion::Duels => CriterionCode::Duels,
+                Criterion::Front => CriterionCode::Front,
             },
             champion: archive.champion.as_ref().map(champion),
             due: archive.due.iter().filter_map(check).collect(),
@@ -126,6 +144,7 @@ impl TryFrom<Snapshot> for State {
     fn try_from(stored: Snapshot) -> Result<Self, Error> {
         let spec = Spec {
             bounds: stored.bounds,
+            differentiable: stored.differentiable,
             repeatable: stored.repeatable,
             episodes: stored.episodes,
             threshold: stored.threshold,
@@ -138,7 +157,7 @@ impl TryFrom<Snapshot> for State {
             step_credit,
             credited_log_step,
         };
-        let proposer = Tournament {
+        let mut proposer = Proposer {
             population: stored.population.into_iter().map(Into::into).collect(),
             start: stored.start,
             progress: stored.progress.into(),
@@ -149,7 +168,14 @@ impl TryFrom<Snapshot> for State {
             },
             policy: Policy::default(),
         };
+        for (individual, fit) in proposer.population.iter_mut().zip(stored.fits) {
+            individual.fit = fit.into();
+        }
 
+        let member = |(row, validation): ChampionRow| Individual {
+            fit: Fit { validation, ..Fit::default() },
+            ..row.into()
+        };
         let champion =
             |(row, validation): ChampionRow| Champion { individual: row.into(), validation };
         let check = |code| match code {
@@ -162,6 +188,7 @@ impl TryFrom<Snapshot> for State {
                 CriterionCode::Fitness => Criterion::Fitness,
                 CriterionCode::Validation => Criterion::Validation,
                 CriterionCode::Duels => Criterion::Duels,
+                CriterionCode::Front => Criterion::Front,
             },
             champion: stored.champion.map(champion),
             due: stored.due.into_iter().map(check).collect(),
@@ -169,6 +196,7 @@ impl TryFrom<Snapshot> for State {
                 winner: champion(winner),
                 cost: cost.into(),
                 measured,
+                front: stored.front.into_iter().map(member).collect(),
             }),
         };
 
@@ -180,7 +208,7 @@ impl TryFrom<Snapshot> for State {
             [tally.gradients, tally.steps] = costs;
         }
         let records = Records {
-            cost: stored.cost.into(),
+            cost: Cost { work: stored.work, ..stored.cost.into() },
             lineage: Lineage {
                 entries: stored.lineage.entries.into_iter().map(entry).collect(),
                 survivors: stored.lineage.survivors,
@@ -203,7 +231,11 @@ impl TryFrom<Snapshot> for State {
 fn is_sound(state: &State) -> bool {
     let State { spec, generations, proposer, archive, records, .. } = state;
     let winners = archive.champion.iter().chain(archive.verdict.iter().map(|it| &it.winner));
-    let living = proposer.population.iter().chain(winners.map(|it| &it.individual));
+    let living = proposer
+        .population
+        .iter()
+        .chain(winners.map(|it| &it.individual))
+        .chain(archive.verdict.iter().flat_map(|it| &it.front));
     let fits =
         |network: &Network| (network.inputs(), network.outputs()) == (spec.inputs, spec.outputs);
     let operators = records.tallies.operators().len();

@@ -83,4 +83,12 @@ snapshot! {
     /// For each tally: gradients and simulator steps.
     tally_costs: Vec<[u64; 2]>,
     history: Vec<GenerationRow>,
+
+    differentiable: bool,
+    /// The multiply-adds of training.
+    work: u64,
+    /// For each member of the population, in the guided search.
+    fits: Vec<FitRow>,
+    /// The verdict's front, each member with its validation score.
+    front: Vec<ChampionRow>,
 }

@@ -54,6 +54,7 @@ pub(super) enum CriterionCode {
     Fitness,
     Validation,
     Duels,
+    Front,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -101,4 +102,16 @@ pub(super) struct GenerationRow {
     pub(super) live_nodes: f64,
     pub(super) live_edges: f64,
     pub(super) odds: Vec<f32>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct FitRow {
+    pub(super) precisions: [f64; 3],
+    pub(super) node_cost: f64,
+    pub(super) noise: f64,
+    pub(super) damping: f64,
+    pub(super) deviance: f64,
+    pub(super) one_percent: f64,
+    pub(super) converged: bool,
+    pub(super) validation: Option<f64>,
 }

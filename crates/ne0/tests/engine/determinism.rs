@@ -2,7 +2,7 @@ use ann_graph::{Evaluator, Score, Spec, Task};
 use ne0::{Config, Error, Evolution, Outcome};
 use tasks::{Ant, DoublePole, Xor};
 
-use crate::{PRESETS, lasting, noise::noisy_product, rings, run};
+use crate::{PRESETS, black_box, lasting, noise::noisy_product, rings, run};
 
 /// FNV-1a of the winner and its log, as JSON.
 fn fingerprint(outcome: &Outcome) -> u64 {
@@ -31,7 +31,7 @@ fn seeded_paper_runs_keep_their_bits() {
 fn seeded_adaptive_runs_keep_their_bits() {
     assert_eq!(
         fingerprints(Config::adaptive),
-        "7558e230fefff731 629cee84b0292818 860d491da9f1df53 cd951223cb4ca048"
+        "7558e230fefff731 629cee84b0292818 860d491da9f1df53 9de7fb24acac3c76"
     );
 }
 
@@ -52,7 +52,7 @@ fn the_number_of_threads_changes_nothing() {
 fn ask_and_tell_make_the_same_run_as_stepping() {
     for task in [&Xor as &dyn Task, &noisy_product(), &rings()] {
         for preset in PRESETS {
-            let config = lasting(preset(&task.spec()), 70);
+            let config = lasting(preset(&black_box(task)), 70);
             let mut evolution = Evolution::new(task.spec(), config.clone(), 5).unwrap();
             let mut told = 0;
             while evolution.stopped().is_none() {

@@ -1,6 +1,7 @@
 //! The engine from outside: its rules, its records, and its promise that a seed fixes every bit.
 
 mod determinism;
+mod guided;
 mod learning;
 mod noise;
 mod operators;
@@ -58,8 +59,14 @@ fn rings() -> Dataset {
     Dataset::new(&splits, Loss::CrossEntropy).unwrap()
 }
 
+/// What the task would declare if it had no derivatives.
+fn black_box(task: &dyn Task) -> Spec {
+    Spec { differentiable: false, ..task.spec() }
+}
+
 fn lasting(mut config: Config, generations: u64) -> Config {
     config.stop = Stop {
+        stall: None,
         when_solved: false,
         generations: Some(generations),
         evaluations: None,

@@ -7,7 +7,7 @@ use ann_graph::{Evaluator, Goal::*, Network, Spec, Task, WeightMutation};
 use ne0::{Choice, Config, Evolution, Mutations, Operator, Operator::*};
 use tasks::Xor;
 
-use crate::{Custom, PRESETS, custom, lasting, product_error, rings, run};
+use crate::{Custom, PRESETS, black_box, custom, lasting, product_error, rings, run};
 
 #[test]
 fn operators_fire_at_their_set_rates() {
@@ -72,7 +72,7 @@ fn every_candidate_keeps_the_invariants_and_the_limits_when_size_is_rewarded() {
 fn a_penalty_on_edges_gives_a_smaller_network() {
     let data = rings();
     let edges = |penalty: f64| {
-        let mut config = lasting(Config::adaptive(&data.spec()), 800);
+        let mut config = lasting(Config::adaptive(&black_box(&data)), 800);
         config.penalty.edge = penalty;
         run(&data, config, 1).history.last().unwrap().live_edges
     };

@@ -7,7 +7,7 @@ use ann_graph::{Activation, Evaluator, Goal::*, Network, Task};
 use ne0::{Config, Error, Evolution, Mutations, Operator, StopReason};
 use tasks::Xor;
 
-use crate::{PRESETS, custom, lasting, product_error, rings, run};
+use crate::{PRESETS, black_box, custom, lasting, product_error, rings, run};
 
 #[test]
 fn the_winner_is_the_best_individual_ever_and_scores_the_same_pruned() {
@@ -22,7 +22,7 @@ fn the_winner_is_the_best_individual_ever_and_scores_the_same_pruned() {
 #[test]
 fn with_validation_rows_the_winner_is_the_best_on_those() {
     let data = rings();
-    let outcome = run(&data, lasting(Config::adaptive(&data.spec()), 4000), 1);
+    let outcome = run(&data, lasting(Config::adaptive(&black_box(&data)), 4000), 1);
     let mut winner = Evaluator::new(&outcome.network);
     assert_eq!(data.validate(&mut winner).unwrap(), outcome.validation);
     assert_eq!(data.score(&mut winner, 0).unwrap().fitness, outcome.fitness);

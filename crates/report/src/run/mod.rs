@@ -1,13 +1,17 @@
 //! The report of one run or of several: what it is told, and how its page is laid out.
 
 mod charts;
+mod front;
 mod panel;
 mod tables;
 
 use analysis::Entry;
 use ann_graph::{Goal, Network};
 
-pub use self::panel::Panel;
+pub use self::{
+    front::{Front, FrontPoint},
+    panel::Panel,
+};
 use crate::{Page, network};
 
 /// The state of a run after one generation.
@@ -86,6 +90,8 @@ pub struct RunReport {
     pub facts: Vec<(String, String)>,
     /// Pictures of the [best](Self::best) run's winner at work.
     pub panels: Vec<Panel>,
+    /// The [best](Self::best) run's front, if it has one.
+    pub front: Option<Front>,
     /// The settings, shown as they are at the end of the page.
     pub settings: String,
 }
@@ -109,6 +115,7 @@ impl RunReport {
             output_names: Vec::new(),
             facts: Vec::new(),
             panels: Vec::new(),
+            front: None,
             settings: String::new(),
         }
     }
@@ -124,6 +131,7 @@ impl RunReport {
         let mut page = Page::new(&self.title);
         page.facts(&[self.headlines(), self.facts.clone()].concat());
         self.add_winner(&mut page);
+        self.front.iter().for_each(|front| front.add_to(&mut page));
         self.add_search(&mut page);
         self.add_operators(&mut page);
         page.heading("What it cost")

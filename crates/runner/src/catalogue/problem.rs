@@ -1,7 +1,8 @@
 //! A task that is loaded.
 
-use ann_graph::{Evaluator, Network, Task};
+use ann_graph::{Evaluator, Task};
 use model::{Coding, Input, Model, Output, Quantity};
+use ne0::Outcome;
 use report::Panel;
 use tabular::{Shares, Table};
 use tasks::{Ant, Dataset, DoublePole, Loss, Xor};
@@ -118,9 +119,10 @@ impl Problem {
     /// baseline is given up if `has_time` says no.
     pub fn examine(
         &self,
-        winner: &Network,
+        outcome: &Outcome,
         has_time: &dyn Fn() -> bool,
     ) -> Result<Findings, Error> {
+        let winner = &outcome.network;
         let (network, mut findings) = (&mut Evaluator::new(winner), Findings::default());
         match &self.kind {
             Kind::Xor => {}
@@ -139,11 +141,22 @@ impl Problem {
                 findings.test_loss = dataset.test_loss(network)?;
             }
         }
+        if let Some(dataset) = self.kind.dataset() {
+            findings.examine_front(dataset, &self.description.coding, &outcome.front)?;
+        }
         Ok(findings)
     }
 }
 
 impl Kind {
+    fn dataset(&self) -> Option<&Dataset> {
+        match self {
+            Self::Data(dataset) => Some(dataset),
+            Self::Table(table) => Some(&table.dataset),
+            _ => None,
+        }
+    }
+
     fn task(&self) -> &dyn Task {
         match self {
             Self::Xor => &Xor,

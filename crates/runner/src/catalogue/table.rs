@@ -109,6 +109,7 @@ impl TableTask {
         if let Output::Classes(classes) = &mut prepared.coding.output {
             classes.softmax = loss == Loss::CrossEntropy;
         }
-        Ok(Self { dataset: Dataset::new(splits, loss)?, prepared, reading, loss })
+        let dataset = Dataset::new(splits, loss)?.with_columns(prepared.coding.columns())?;
+        Ok(Self { dataset, prepared, reading, loss })
     }
 }

@@ -1,9 +1,11 @@
 //! How a winner does on what the search never saw.
 
-use ann_graph::Network;
-use model::{Mode, Model, Output};
+use ann_graph::{Evaluator, Network};
+use model::{Coding, Mode, Model, Output};
+use ne0::FrontMember;
 use report::Panel;
 use serde::Serialize;
+use tasks::Dataset;
 
 use crate::{Error, catalogue::TableTask};
 
@@ -19,6 +21,8 @@ pub struct Findings {
     pub test_rmse: Option<f64>,
     /// For a table, what simple models reach in place of `test_error` or `test_rmse`.
     pub baselines: Option<Baselines>,
+    /// For each member of the front, its test error or RMSE. Empty if there are no test rows.
+    pub front: Vec<f64>,
     /// For the report.
     pub panels: Vec<Panel>,
 }
@@ -31,6 +35,30 @@ pub struct Baselines {
     pub linear: Option<f64>,
     /// The mean, or the commonest class.
     pub constant: f64,
+}
+
+impl Findings {
+    pub(crate) fn examine_front(
+        &mut self,
+        dataset: &Dataset,
+        coding: &Coding,
+        front: &[FrontMember],
+    ) -> Result<(), Error> {
+        for member in front {
+            let network = &mut Evaluator::new(&member.network);
+            self.front.extend(match dataset.test_error(network)? {
+                Some(error) => Some(error),
+                None => {
+                    dataset.test_loss(network)?.map(|loss| super::front::in_units(loss, coding))
+                }
+            });
+        }
+        // The winner's RMSE has been taken in double precision too, and should read the same twice.
+        if let (Some(last), Some(rmse)) = (self.front.last_mut(), self.test_rmse) {
+            *last = rmse;
+        }
+        Ok(())
+    }
 }
 
 impl TableTask {

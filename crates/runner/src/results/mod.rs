@@ -2,12 +2,14 @@
 
 mod experience;
 mod findings;
+mod front;
 mod logs;
 mod page;
 mod record;
 
 pub use experience::{learn_prior, transition_matrix};
 pub use findings::{Baselines, Findings};
+pub use front::FrontRow;
 pub use logs::{Cells, Log};
 pub use page::{report, write_report};
 pub use record::{Record, Summary};

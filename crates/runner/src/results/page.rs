@@ -44,6 +44,7 @@ pub fn report(records: &[Record]) -> Result<RunReport, Error> {
     let coding = &shown.description.coding;
     report.input_names = coding.feature_names();
     report.output_names = coding.output.names().into_iter().map(String::from).collect();
+    report.front = shown.front_chart()?;
     report.panels.clone_from(&shown.findings.panels);
     report.settings = shown.settings.to_toml();
     if records.iter().any(|record| record.settings.to_toml() != report.settings) {

@@ -5,7 +5,7 @@ use model::Model;
 use ne0::{Operator, Outcome, StopReason};
 use serde::Serialize;
 
-use crate::{Baselines, Description, Error, Findings, Settings};
+use crate::{Baselines, Description, Error, Findings, FrontRow, Settings};
 
 /// A run's outcome with all that its model, its logs and its report need.
 #[derive(Clone, Debug)]
@@ -61,6 +61,9 @@ pub struct Summary {
     /// What simple models reach on a table's test rows.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub baselines: Option<Baselines>,
+    /// From the guided search, the best network of each size up to the winner.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub front: Vec<FrontRow>,
 }
 
 impl Record {
@@ -84,6 +87,8 @@ impl Record {
             test_loss: self.findings.test_loss,
             test_rmse: self.findings.test_rmse,
             baselines: self.findings.baselines,
+            // A front that does not fit its coding has no model either, and fails there.
+            front: self.front().unwrap_or_default(),
         }
     }
 

@@ -6,7 +6,7 @@ use toml::{Table, Value, de::DeTable};
 use crate::{Error, error::closest};
 
 /// The limits in `[stop]`. Together they are the budget, which a layer replaces as a whole.
-const BUDGET: [&str; 3] = ["generations", "evaluations", "seconds"];
+const BUDGET: [&str; 5] = ["generations", "evaluations", "seconds", "stall", "work"];
 
 #[derive(Clone, Debug)]
 pub(super) struct Layer {
@@ -28,13 +28,14 @@ impl Layer {
         Ok(layer)
     }
 
-    /// In format 1, `adapt_steps` also chose Modify Weight's distribution.
+    /// In format 1, `adapt_steps` also chose Modify Weight's distribution, and there was one search.
     fn migrate(&mut self) {
         if self.table.get("ne0_config") == Some(&Value::Integer(1))
             && let Some(&Value::Boolean(adapts)) = self.table.get("adapt_steps")
         {
             let step = if adapts { "gaussian" } else { "uniform" };
             self.table.entry("weight_step").or_insert(step.into());
+            self.table.entry("search").or_insert("tournament".into());
         }
     }
 
@@ -121,7 +122,7 @@ fn keys(table: &Table) -> Vec<String> {
 pub(super) fn known_keys(table: &Table) -> Vec<String> {
     let unset = BUDGET.iter().chain(&["target"]).map(|key| format!("stop.{key}"));
     // The first of equals is suggested, and a bare `generations` most likely means the budget.
-    unset.chain(keys(table)).chain(["weight_mutation".into()]).collect()
+    unset.chain(keys(table)).chain(["weight_mutation", "max_inputs"].map(String::from)).collect()
 }
 
 /// Adds a suggestion to serde's "unknown field `a`, expected one of `b`, `c`" and its like.

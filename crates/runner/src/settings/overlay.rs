@@ -20,8 +20,7 @@ const OWN_KEYS: [&str; 4] = ["ne0_config", "preset", "weight_mutation", "task"];
 
 /// Changes to a preset, in the form of `config.toml`. A later layer wins over an earlier one.
 ///
-/// The limits `stop.generations`, `stop.evaluations` and `stop.seconds` are one budget: a layer
-/// that gives any of them replaces all three.
+/// The limits in `[stop]` are one budget: a layer that gives any of them replaces all.
 #[derive(Clone, Debug, Default)]
 pub struct Overlay {
     layers: Vec<Layer>,
@@ -70,7 +69,11 @@ impl Overlay {
     /// The full settings for a task.
     pub fn settings(&self, spec: &Spec) -> Result<Settings, Error> {
         let head = self.head()?;
-        let mut engine = head.preset.engine(spec);
+        // The two searches share few operators, so naming the tournament brings in its defaults.
+        let search = self.layers.iter().rev().find_map(|layer| layer.table.get("search"));
+        let differentiable =
+            spec.differentiable && search.and_then(Value::as_str) != Some("tournament");
+        let mut engine = head.preset.engine(&Spec { differentiable, ..*spec });
         // A program that scores for itself declares a validation score only to have it used.
         engine.validation |= spec.validation && spec.training_rows.is_none();
         if head.weight_mutation.is_some() && !engine.operators.contains(&Operator::ModifyWeight) {

@@ -99,7 +99,8 @@ fn stopping_after_every_generation_changes_no_byte() {
             }
             (run, stops) = (Run::open(&folder).unwrap(), stops + 1);
         }
-        assert!(stops >= 10, "{stops}");
+        // A guided generation has so few children that two sometimes pass between stops.
+        assert!(stops >= 6, "{stops}");
         assert_same_files(whole.path(), broken.path());
     }
 }

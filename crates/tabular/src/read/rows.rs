@@ -94,8 +94,9 @@ impl Rows {
                 ))
             }));
         }
-        let text =
-            format!("Rows with no input at all, predicted with every value missing: {empty}.");
+        let text = format!(
+            "Rows with none of the inputs that the model reads, predicted all the same: {empty}."
+        );
         self.reader.notes.extend((empty > 0).then(|| text.into()));
         self.reader.notes
     }

@@ -96,5 +96,5 @@ fn a_date_in_the_other_order_advises_the_order() {
 fn test_rows_without_any_input_are_counted() {
     let training = read(table("x,y", |i| format!("{i}.5,{i}")), &target("y")).unwrap();
     let table = training.with_test_file(&save("x,y\n,5\n,6\n1,7\n").path, &Spelling::default());
-    assert!(table.unwrap().notes().last().unwrap().text.ends_with("every value missing: 2."));
+    assert!(table.unwrap().notes().last().unwrap().text.ends_with("all the same: 2."));
 }

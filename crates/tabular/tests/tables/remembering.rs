@@ -136,11 +136,11 @@ fn a_blank_line_is_a_row_only_in_a_file_of_one_column() {
     let one = from_cells(|i| format!("{i}.5"));
     for text in ["x\n1\n\n2\n\n", "x\r\n1\r\n\r\n2\r\n", "1\n \n2", "x\n1\n\"\"\n2\n"] {
         assert_reads(&one, text, &[&[1.0], &[NAN], &[2.0]]);
-        assert!(predictions(&one, text).unwrap().1.contains("no input at all"));
+        assert!(predictions(&one, text).unwrap().1.contains("none of the inputs"));
     }
     assert_reads(&one, "x\n\n1\n\"\"\n", &[&[NAN], &[1.0], &[NAN]]);
     assert_reads(&one, "x,z\n1,a\n\n2,b\n", &[&[1.0], &[2.0]]);
-    assert!(predictions(&one, "x,z\n,a\nNA,b\n").unwrap().1.contains("missing: 2"));
+    assert!(predictions(&one, "x,z\n,a\nNA,b\n").unwrap().1.contains("all the same: 2"));
 }
 
 #[test]

@@ -29,7 +29,8 @@ impl Preset {
     pub fn config(self, spec: &Spec, effort: Effort) -> Config {
         let mut config = match self {
             Self::Paper => Config::paper(spec),
-            Self::Adaptive => Config::adaptive(spec),
+            // The peers take no derivatives, and `experiments/tables` measures the search that does.
+            Self::Adaptive => Config::adaptive(&Spec { differentiable: false, ..*spec }),
         };
         for limit in [&mut config.stop.generations, &mut config.stop.evaluations] {
             *limit = limit.map(|full| effort.budget(full));

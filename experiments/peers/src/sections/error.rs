@@ -1,6 +1,6 @@
 //! A race to the training error at which genoxide's NEAT ends.
 
-use ann_graph::Task;
+use ann_graph::{Spec, Task};
 use anyhow::Result;
 use ne0::{Config, Penalty};
 use report::Table;
@@ -51,7 +51,7 @@ pub fn measure(effort: Effort) -> Result<String> {
         "## Time to reach the peer's training error\n\n\
          genoxide's NEAT, with its defaults, lowers the squared error for {} evaluations. ne0's \
          `adaptive` preset then runs until its error is as low, on the same inputs and the same \
-         loss: its penalties and its use of validation rows are off. NEAT may meet its last error \
+         loss: its derivatives, penalties and use of validation rows are off. NEAT may meet its last error \
          well before it ends, so both times are given. Medians over seeds (n = {count}); a seed on \
          which ne0 is not there after {} evaluations has a ratio of 0.\n\n{}",
         figure(budget as f64),
@@ -63,7 +63,7 @@ pub fn measure(effort: Effort) -> Result<String> {
 /// One row's figures, and how many times sooner ne0 is than the peer's end and its first arrival.
 fn compare(splits: &Splits, budget: u64, count: u64) -> Result<([String; 8], [f64; 2])> {
     let (training, task) = (Training::of(splits), Dataset::new(splits, Loss::SquaredError)?);
-    let mut config = Config::adaptive(&task.spec());
+    let mut config = Config::adaptive(&Spec { differentiable: false, ..task.spec() });
     config.validation = false;
     config.penalty = Penalty::default();
     config.stop.generations = None;

@@ -58,7 +58,7 @@ pub fn measure(effort: Effort) -> Result<String> {
          Medians over seeds (n = {count}). ne0's presets run to their own ends, and a mutation \
          that needs no evaluation is not counted. The peers stop after {} evaluations, while their \
          networks are still small. The peers and `paper` lower the squared error on the file's \
-         inputs; `adaptive` lowers cross-entropy on standardised inputs, and its scorings of the \
+         inputs; `adaptive`, without derivatives, lowers cross-entropy on standardised inputs, and its scorings of the \
          validation rows count. genoxide's NEAT has its defaults (population 150). {}\n\n{}",
         number(budget as f64),
         radiate::FIT_SETTINGS,

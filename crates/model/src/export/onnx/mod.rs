@@ -128,6 +128,11 @@ fn fire(graph: &mut Graph, model: &Model, node: Node, values: &Values) -> Value 
         Activation::Relu => graph.floats("Clip", &sum, &[0.0, MAX_VALUE]),
         Activation::Sigmoid => graph.apply("Sigmoid", &[&sum]),
         Activation::Tanh => graph.apply("Tanh", &[&sum]),
+        Activation::Silu => {
+            let gate = graph.apply("Sigmoid", &[&sum]);
+            let gated = graph.apply("Mul", &[&sum, &gate]);
+            graph.floats("Clip", &gated, &[-MAX_VALUE, MAX_VALUE])
+        }
         Activation::Gaussian => {
             let exponent = graph.floats("Mul", &sum, &[-0.5]);
             graph.apply("Exp", &[&exponent])

@@ -2,20 +2,21 @@
 
 use ann_graph::Network;
 
-use super::{Tournament, founders::founder, selection::select};
+use super::selection::select;
 use crate::{
     Error, Penalty,
     batch::{Batch, Job},
     context::Context,
     operators::Mutation,
+    proposer::{Proposer, founders::founder},
     random::{MutationCount, Purpose, Stream},
     records::Trial,
     workers::Workers,
 };
 
-impl Tournament {
+impl Proposer {
     /// Lines 1 and 2: make the first networks, each of which needs a score.
-    pub(super) fn found(
+    pub(in crate::proposer) fn found(
         &self,
         run: Context,
         batch: &mut Batch,
@@ -29,7 +30,7 @@ impl Tournament {
     }
 
     /// Lines 3 and 4: select by tournament, and mutate. Each live mutation needs a score.
-    pub(super) fn breed(
+    pub(in crate::proposer) fn breed(
         &self,
         run: Context,
         batch: &mut Batch,

@@ -1,0 +1,105 @@
+//! The priors on the weights, and the evidence for a network, after MacKay (1992).
+//!
+//! Weights are Gaussian in three groups, each with a precision that is estimated as they are
+//! trained. The evidence is the likelihood of the rows averaged over that prior, by Laplace's
+//! approximation. It pays for every weight that the rows have to pin down.
+
+use ann_graph::{Network, Role};
+
+use super::Pair;
+
+/// Single precision cannot fit a standardised target more closely than this.
+pub(super) const LEAST_NOISE: f64 = 1e-9;
+const FIRST_DAMPING: f64 = 1e-3;
+
+/// What training has found out besides the weights. A child inherits it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Fit {
+    /// Of the weights from inputs to outputs, into hidden nodes, and from those to outputs.
+    pub(crate) precisions: [f64; 3],
+    /// What a hidden node costs because the errors have heavy tails. It is the same all run long.
+    pub(crate) node_cost: f64,
+    /// The variance of the targets' noise under squared error, and otherwise 1.
+    pub(crate) noise: f64,
+    /// Levenberg's damping, as a share of the mean curvature.
+    pub(crate) damping: f64,
+    /// −2 times the logarithm of the evidence, up to a constant.
+    pub(crate) deviance: f64,
+    /// How far that falls when the loss falls by a hundredth.
+    pub(crate) one_percent: f64,
+    /// Whether further steps would gain nothing.
+    pub(crate) converged: bool,
+    /// The task's validation score.
+    pub(crate) validation: Option<f64>,
+}
+
+impl Default for Fit {
+    fn default() -> Self {
+        Self {
+            precisions: [1.0; 3],
+            node_cost: 0.0,
+            noise: 1.0,
+            damping: FIRST_DAMPING,
+            deviance: f64::INFINITY,
+            one_percent: 0.0,
+            converged: false,
+            validation: None,
+        }
+    }
+}
+
+impl Fit {
+    /// The smallest gain in deviance that counts as progress.
+    pub(crate) fn least_gain(&self) -> f64 {
+        self.one_percent.max(3.0)
+    }
+
+    /// After a change of structure, steps start out shorter.
+    pub(crate) fn restructured(&mut self) {
+        self.damping = (self.damping * 10.0).min(FIRST_DAMPING);
+    }
+
+    /// The weight decay of an edge, on the scale of the loss.
+    pub(super) fn decay(&self, prior: Prior) -> f64 {
+        self.noise * prior.group.map_or(1.0, |group| self.precisions[group]) * prior.factor
+    }
+
+    /// MacKay's update. `determined` says for each weight how far the rows pin it down, from 0 to 1.
+    pub(super) fn learn_precisions(
+        &mut self,
+        priors: &[Prior],
+        weights: &[f64],
+        determined: &[f64],
+    ) {
+        // As if each group had this much of a further weight of size 1, so that none collapses.
+        const DOUBT: f64 = 0.25;
+        let mut sums = [(DOUBT, DOUBT); 3];
+        for ((prior, weight), determined) in priors.iter().zip(weights).zip(determined) {
+            if let Some(group) = prior.group {
+                sums[group].0 += determined;
+                sums[group].1 += prior.factor * weight * weight;
+            }
+        }
+        self.precisions = sums.map(|(count, squares)| (count / squares).max(1e-3));
+    }
+}
+
+/// An edge's precision: a multiple of its group's, or of 1 if it has no group.
+#[derive(Clone, Copy)]
+pub(super) struct Prior {
+    group: Option<usize>,
+    factor: f64,
+}
+
+impl Prior {
+    pub(super) fn of(network: &Network, (from, to): Pair) -> Self {
+        let (group, factor) = match (network.role(from), network.role(to)) {
+            (Role::Bias, Role::Hidden) => (Some(1), 0.3),
+            (_, Role::Hidden) => (Some(1), 1.0),
+            (Role::Bias, _) => (None, 0.1),
+            (Role::Input(_), _) => (Some(0), 1.0),
+            _ => (Some(2), 1.0),
+        };
+        Self { group, factor }
+    }
+}

@@ -1,0 +1,228 @@
+//! Training an acyclic network's weights on a sample of rows.
+//!
+//! The objective is the loss plus the weights' decay. Up to [`MAX_MATRIX`] weights take
+//! Levenberg-Marquardt steps, and more take L-BFGS steps.
+
+mod evidence;
+mod lbfgs;
+mod levenberg;
+pub(crate) mod matrix;
+
+use std::time::Instant;
+
+use ann_graph::{Curvature, Derivatives, Loss, Network, NodeId, Sample};
+
+pub(crate) use self::evidence::Fit;
+use self::evidence::{LEAST_NOISE, Prior};
+use crate::{Error, records::Cost};
+
+/// The most weights whose whole curvature matrix is used.
+pub(crate) const MAX_MATRIX: usize = 600;
+/// One call of training stops after this many multiply-adds, so that a generation stays short.
+const MAX_WORK: u64 = 4_000_000_000;
+/// Single precision leaves this relative error in the curvature, which could make it indefinite.
+const JITTER: f64 = 2e-7;
+
+/// The rows that absent edges are screened on.
+const SCREENING_ROWS: usize = 4096;
+
+/// An edge's source and target.
+pub(crate) type Pair = (NodeId, NodeId);
+
+pub(crate) fn pairs(network: &Network) -> Vec<Pair> {
+    network.edges().iter().map(|edge| (edge.from, edge.to)).collect()
+}
+
+/// Trains one network and its descendants, and counts the work.
+pub(crate) struct Trainer<'a> {
+    pub(crate) rows: Sample<'a>,
+    pub(crate) fit: Fit,
+    pub(crate) cost: Cost,
+    loss: Loss,
+    /// The share of the Occam factor that the deviance holds.
+    occam: f64,
+    deadline: Option<Instant>,
+}
+
+/// The weights in training, and the loss that they have.
+struct Point {
+    weights: Vec<f64>,
+    loss: f64,
+}
+
+impl Point {
+    fn objective(&self, decays: &[f64]) -> f64 {
+        self.loss
+            + 0.5 * self.weights.iter().zip(decays).map(|(w, decay)| decay * w * w).sum::<f64>()
+    }
+
+    /// The objective's gradient, given the loss's.
+    fn slopes(&self, mut gradient: Vec<f64>, decays: &[f64]) -> Vec<f64> {
+        for ((slope, weight), decay) in gradient.iter_mut().zip(&self.weights).zip(decays) {
+            *slope += decay * weight;
+        }
+        gradient
+    }
+}
+
+impl<'a> Trainer<'a> {
+    pub(crate) fn new(
+        rows: Sample<'a>,
+        loss: Loss,
+        occam: f64,
+        fit: Fit,
+        deadline: Option<Instant>,
+    ) -> Self {
+        Self { rows, fit, cost: Cost::default(), loss, occam, deadline }
+    }
+
+    /// Takes up to `steps` steps. It gives up once the deviance cannot be brought below `bar`.
+    pub(crate) fn train(
+        &mut self,
+        network: &mut Network,
+        steps: usize,
+        bar: Option<f64>,
+    ) -> Result<(), Error> {
+        let most_work = self.cost.work + MAX_WORK;
+        if network.edges().len() <= MAX_MATRIX {
+            self.levenberg_marquardt(network, steps, bar, most_work)
+        } else {
+            self.lbfgs(network, steps, most_work)
+        }
+    }
+
+    /// −2 log likelihood of rows that the network was not trained on, up to a constant.
+    pub(crate) fn deviance_on(&mut self, rows: &Sample, network: &Network) -> Result<f64, Error> {
+        let loss = self.pass(rows, network, &[], Curvature::None)?.loss;
+        let (values, noise) = ((rows.rows() * network.outputs()) as f64, self.fit.noise);
+        Ok(values * libm::log(noise) + 2.0 * loss / noise)
+    }
+
+    /// The objective's gradient by these edges, and its curvature: the whole matrix, or else its
+    /// diagonal. Both are taken on the same few rows.
+    pub(crate) fn quadratic(
+        &mut self,
+        network: &Network,
+        edges: &[Pair],
+        whole: bool,
+    ) -> Result<(Vec<f64>, Vec<f64>), Error> {
+        let wanted = if whole { 2 * curvature_rows(edges.len()) } else { SCREENING_ROWS };
+        let rows = self.rows.first(wanted);
+        let curvature = if whole { Curvature::Matrix(wanted) } else { Curvature::Diagonal };
+        let Derivatives { mut gradient, mut curvature, .. } =
+            self.pass(&rows, network, edges, curvature)?;
+        let scale = self.rows.rows() as f64 / rows.rows() as f64;
+        gradient.iter_mut().chain(&mut curvature).for_each(|sum| *sum *= scale);
+        let diagonal = curvature.iter_mut().step_by(if whole { edges.len() + 1 } else { 1 });
+        for ((slope, curvature), &(from, to)) in gradient.iter_mut().zip(diagonal).zip(edges) {
+            let decay = self.fit.decay(Prior::of(network, (from, to)));
+            *slope += decay * f64::from(network.weight(from, to).unwrap_or(0.0));
+            *curvature += decay + JITTER * *curvature;
+        }
+        self.cost.work += if whole { 2 * (edges.len() as u64).pow(3) } else { 0 };
+        Ok((gradient, curvature))
+    }
+
+    /// Whether the run's time limit has passed.
+    pub(crate) fn is_late(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() > deadline)
+    }
+
+    fn is_spent(&self, most_work: u64) -> bool {
+        self.cost.work > most_work || self.is_late()
+    }
+
+    fn pass(
+        &mut self,
+        rows: &Sample,
+        network: &Network,
+        edges: &[Pair],
+        curvature: Curvature,
+    ) -> Result<Derivatives, Error> {
+        // An activation takes about as long as 20 multiply-adds, and those outside the matrix
+        // product take about twice as long as those in it.
+        let forward = 2 * (network.edges().len() + 20 * network.nodes().len());
+        let per_row = if edges.is_empty() { forward } else { 3 * forward + 6 * edges.len() };
+        let product = match curvature {
+            Curvature::Matrix(most) => {
+                most.min(rows.rows() * network.outputs()) * edges.len().pow(2) / 2
+            }
+            _ => 0,
+        };
+        self.cost.work += (rows.rows() * per_row + product) as u64;
+        *if edges.is_empty() { &mut self.cost.evaluations } else { &mut self.cost.gradients } += 1;
+        Ok(rows.derivatives(network, edges, curvature)?)
+    }
+
+    /// Gives the network these weights, and takes their loss.
+    fn try_weights(
+        &mut self,
+        network: &mut Network,
+        mut weights: Vec<f64>,
+    ) -> Result<Point, Error> {
+        set_weights(network, &weights);
+        weights
+            .iter_mut()
+            .zip(network.edges())
+            .for_each(|(weight, edge)| *weight = edge.weight.into());
+        let loss = self.pass(&self.rows.clone(), network, &[], Curvature::None)?.loss;
+        Ok(Point { weights, loss })
+    }
+
+    fn decays(&self, priors: &[Prior]) -> Vec<f64> {
+        priors.iter().map(|&prior| self.fit.decay(prior)).collect()
+    }
+
+    /// Whether the decays are now so far from these that training should go on.
+    fn has_moved(&self, priors: &[Prior], old: &[f64]) -> bool {
+        self.decays(priors).iter().zip(old).any(|(new, old)| !(0.7..1.4).contains(&(new / old)))
+    }
+
+    /// Notes the deviance. `volume` is the logarithm of how far the rows have narrowed the prior.
+    fn assess(&mut self, network: &Network, objective: f64, volume: f64) {
+        let values = (self.rows.rows() * network.outputs()) as f64;
+        let (misfit, one_percent) = match self.loss {
+            Loss::SquaredError => {
+                (values * libm::log(2.0 * objective / values + LEAST_NOISE), values / 100.0)
+            }
+            Loss::CrossEntropy => (2.0 * objective, objective / 50.0),
+        };
+        (self.fit.deviance, self.fit.one_percent) = (misfit + self.occam * volume, one_percent);
+    }
+
+    /// Estimates the priors and the noise again, from all weights or a sample, given each one's
+    /// variance in units of noise.
+    fn reestimate(
+        &mut self,
+        network: &Network,
+        point: &Point,
+        priors: &[Prior],
+        variances: &[f64],
+    ) {
+        let share = |(decay, variance): (f64, &f64)| (1.0 - decay * variance).clamp(0.0, 1.0);
+        let determined: Vec<f64> =
+            self.decays(priors).into_iter().zip(variances).map(share).collect();
+        self.fit.learn_precisions(priors, &point.weights, &determined);
+        if self.loss == Loss::SquaredError {
+            let values = (self.rows.rows() * network.outputs()) as f64;
+            let share = determined.iter().sum::<f64>() / priors.len().max(1) as f64;
+            let freedom = (values - share * network.edges().len() as f64).max(0.1 * values);
+            self.fit.noise = 2.0 * point.loss / freedom + LEAST_NOISE;
+        }
+    }
+}
+
+/// Enough rows to estimate the curvature of this many weights.
+fn curvature_rows(weights: usize) -> usize {
+    (16 * weights).max(1024)
+}
+
+fn weights(network: &Network) -> Vec<f64> {
+    network.edges().iter().map(|edge| edge.weight.into()).collect()
+}
+
+fn set_weights(network: &mut Network, weights: &[f64]) {
+    for (index, &weight) in weights.iter().enumerate() {
+        network.set_weight(index, weight as f32);
+    }
+}

@@ -1,0 +1,94 @@
+//! The front: the best network of each size.
+
+use model::{Coding, Model, Output};
+use report::FrontPoint;
+use serde::Serialize;
+
+use crate::{Error, LossChoice, Record};
+
+/// One network of a run's front.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct FrontRow {
+    /// The network with its coding.
+    #[serde(skip)]
+    pub model: Model,
+    /// Its edges.
+    pub edges: usize,
+    /// The columns that it reads.
+    pub columns: Vec<String>,
+    /// Its loss on the training rows.
+    pub fitness: f64,
+    /// Its RMSE in the target's units, or for classes its loss, on the validation rows before it
+    /// was trained on those too. That figure took part in choosing it, and so flatters it.
+    pub validation: Option<f64>,
+    /// The percentage of test rows that it puts in the wrong class.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test_error: Option<f64>,
+    /// Its RMSE on the test rows, in the target's units.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test_rmse: Option<f64>,
+}
+
+impl FrontRow {
+    /// The test error or the test RMSE.
+    pub fn test(&self) -> Option<f64> {
+        self.test_error.or(self.test_rmse)
+    }
+}
+
+impl Record {
+    /// From the smallest network to the winner. It is empty unless the search was guided.
+    pub fn front(&self) -> Result<Vec<FrontRow>, Error> {
+        let (coding, classes) = (&self.description.coding, self.description.spec.classes);
+        let mut rows = Vec::new();
+        for (index, member) in self.outcome.front.iter().enumerate() {
+            let (model, test) =
+                (self.description.model(&member.network)?, self.findings.front.get(index).copied());
+            rows.push(FrontRow {
+                edges: model.network().edges().len(),
+                columns: model
+                    .used_inputs()
+                    .into_iter()
+                    .map(|it| coding.inputs[it].name.clone())
+                    .collect(),
+                fitness: member.fitness,
+                validation: member.validation.map(|loss| in_units(loss, coding)),
+                test_error: test.filter(|_| classes),
+                test_rmse: test.filter(|_| !classes),
+                model,
+            });
+        }
+        Ok(rows)
+    }
+
+    /// What a [`FrontRow`]'s validation and test figures are.
+    pub fn front_labels(&self) -> [&'static str; 2] {
+        match (self.description.spec.classes, self.settings.task.loss) {
+            (false, _) => ["Validation RMSE", "Test RMSE"],
+            (true, LossChoice::Suitable) => ["Validation log loss", "Test error in %"],
+            (true, LossChoice::SquaredError) => ["Validation MSE", "Test error in %"],
+        }
+    }
+
+    pub(super) fn front_chart(&self) -> Result<Option<report::Front>, Error> {
+        let point = |row: FrontRow| FrontPoint {
+            edges: row.edges,
+            validation: row.validation,
+            test: row.test(),
+            columns: row.columns,
+        };
+        let points: Vec<_> = self.front()?.into_iter().map(point).collect();
+        Ok((!points.is_empty())
+            .then(|| report::Front { labels: self.front_labels().map(String::from), points }))
+    }
+}
+
+/// A mean squared error of numbers as an RMSE in the target's units. A loss of classes stays.
+pub(super) fn in_units(loss: f64, coding: &Coding) -> f64 {
+    match &coding.output {
+        // Several targets come only from Proben1's files, which do not scale them.
+        Output::Numbers(quantities) => loss.sqrt() * quantities[0].scale,
+        Output::Classes(_) => loss,
+    }
+}
