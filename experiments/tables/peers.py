@@ -78,7 +78,8 @@ def shape(split: Split) -> tuple[int, int]:
 def measure(
     model: Any, split: Split, edges: int | None = None, dtype: type[np.floating] = np.float64
 ) -> Measurement:
-    train, test = split.train.inputs.astype(dtype), split.test.inputs.astype(dtype)
+    # Given rows in C order, pyoperon 0.6.2 predicts from a copy that it has already freed.
+    train, test = split.train.inputs.astype(dtype), split.test.inputs.astype(dtype, order="F")
     target = split.train.target if split.has_classes else split.train.target.astype(dtype)
     with warnings.catch_warnings():
         # The limit on iterations is part of the set-up.
