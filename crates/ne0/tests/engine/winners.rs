@@ -27,7 +27,8 @@ fn with_validation_rows_the_winner_is_the_best_on_those() {
     assert_eq!(data.validate(&mut winner).unwrap(), outcome.validation);
     assert_eq!(data.score(&mut winner, 0).unwrap().fitness, outcome.fitness);
     assert!(outcome.history.is_sorted_by(|a, b| a.validation >= b.validation));
-    assert!(data.test_error(&mut winner).unwrap().unwrap() < 20.0);
+    // Seeds give 10% to 30% on the 30 test rows, and a network that misses the rings about 43%.
+    assert!(data.test_error(&mut winner).unwrap().unwrap() < 35.0);
 }
 
 #[test]
