@@ -115,7 +115,7 @@ fn no_command_replaces_a_table_or_what_a_run_keeps() {
 #[test]
 fn errors_and_notes_name_the_flags_that_help() {
     let desk = Desk::new();
-    let class = |i: usize| ["low", "high", "null"][i % 3];
+    let class = |i: usize| ["low", "high", "null"][i % 24 / 8];
     let row = |i: usize| format!("{}/{}/2020,{}:30,{}\n", 1 + i % 12, 1 + i / 12, i % 24, class(i));
     desk.write("a.csv", &format!("day,at,y\n{}", (0..120).map(row).collect::<String>()));
     let fit = "fit a.csv --target y --generations 2";
