@@ -22,7 +22,7 @@ pub(crate) struct Task(Kind);
 
 enum Kind {
     Named(Source),
-    Table(Table, Shares),
+    Table(Box<Table>, Shares),
     Own(Description),
 }
 
@@ -103,7 +103,7 @@ impl Task {
             None => Column::numbers("y", targets),
         };
         let table = Table::new(inputs.collect(), target).map_err(raise)?;
-        Ok(Self(Kind::Table(table, Shares { validation, test: 0.0 })))
+        Ok(Self(Kind::Table(table.into(), Shares { validation, test: 0.0 })))
     }
 }
 
