@@ -23,7 +23,7 @@ pub(crate) struct Task(Kind);
 enum Kind {
     Named(Source),
     Table(Box<Table>, Shares),
-    Own(Description),
+    Own(Box<Description>),
 }
 
 #[pymethods]
@@ -83,7 +83,7 @@ impl Task {
         let mut description = Description::own(name, spec);
         description.fitness_label = label;
         description.coding = Coding::new(inputs.collect(), output);
-        Self(Kind::Own(description))
+        Self(Kind::Own(description.into()))
     }
 
     /// With `labels`, the targets are indices into them. All rows train or validate.
@@ -116,7 +116,7 @@ impl Task {
         start: Option<&Model>,
     ) -> Result<(Description, Option<Problem>), Error> {
         let problem = match &self.0 {
-            Kind::Own(description) => return Ok((description.clone(), None)),
+            Kind::Own(description) => return Ok((Description::clone(description), None)),
             Kind::Named(source) => Problem::load_for(source.clone(), settings, seed, start)?,
             Kind::Table(table, shares) => Problem::of_table(table, *shares, settings, seed)?,
         };
