@@ -16,11 +16,13 @@ import neat
 import numpy as np
 
 import ne0
-from ne0 import gym_defaults, spaces
+from ne0 import spaces
 
 GOALS = {"CartPole-v1": 475, "Acrobot-v1": -100, "Pendulum-v1": -250}
 # Training draws its episodes' seeds from all 64-bit numbers.
 TEST_SEEDS = range(100)
+# neat-python gets the budget and the episodes of a duel that ne0's presets have.
+EPISODES, DUEL_SEEDS = 12_000, 30
 
 
 class Counted(gymnasium.Wrapper):
@@ -31,19 +33,25 @@ class Counted(gymnasium.Wrapper):
         return self.env.reset(**arguments)
 
 
+def scaling(bounds, reach):
+    """The shift and scale that put the bounds at ±`reach`, as ne0's `Scaling::of_bounds` does."""
+    low, high = bounds or (0, 0)
+    return ((low + high) / 2, (high - low) / 2 / reach) if 0 < high - low <= 1e6 else (0, 1)
+
+
 class NeatNetwork:
     """A genome behind the interface and the scaling that `ne0.Policy` expects."""
 
     def __init__(self, genome, config, env):
         self.activate = neat.nn.FeedForwardNetwork.create(genome, config).activate
-        self.inputs = spaces.inputs(env.observation_space)
-        self.outputs = spaces.outputs(env.action_space)
+        self.inputs = [scaling(bounds, 3) for _, bounds in spaces.inputs(env.observation_space)]
+        self.outputs = [scaling(bounds, 1) for _, bounds in spaces.outputs(env.action_space)]
 
     def __call__(self, row):
         pairs = zip(row.tolist(), self.inputs, strict=True)
-        values = self.activate([(x - shift) / scale for x, (_, shift, scale) in pairs])
+        values = self.activate([(x - shift) / scale for x, (shift, scale) in pairs])
         pairs = zip(values, self.outputs, strict=True)
-        return np.array([y * scale + shift for y, (_, shift, scale) in pairs])
+        return np.array([y * scale + shift for y, (shift, scale) in pairs])
 
     def reset(self):
         pass
@@ -76,13 +84,15 @@ def with_neat(name, seed):
             genome.fitness = mean_return(NeatNetwork(genome, config, env), env, episode)
         best = max((genome for _, genome in genomes), key=lambda genome: genome.fitness)
         policy = ne0.Policy(NeatNetwork(best, config, env), env)
-        returns = [policy.play(env, draws.getrandbits(64)) for _ in range(gym_defaults.DUEL_SEEDS)]
+        returns = [policy.play(env, draws.getrandbits(64)) for _ in range(DUEL_SEEDS)]
         judged.append((statistics.fmean(returns), min(returns), policy.network))
 
-    while Counted.episodes < gym_defaults.EPISODES:
+    while Counted.episodes < EPISODES:
         population.run(score, 1)
         mean, worst, network = judged[-1]
-        if threshold is not None and (worst >= threshold or mean >= gym_defaults.target(threshold)):
+        if threshold is not None and (
+            worst >= threshold or mean >= threshold + abs(threshold) / 10
+        ):
             return network
     return max(judged, key=lambda entry: entry[0])[2]
 
