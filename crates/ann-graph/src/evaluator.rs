@@ -1,7 +1,7 @@
 //! A compiled network, and the two ways to run it on one input at a time.
 
 use crate::{
-    Activation, Error, Network, Outputs, Rows, Size,
+    Activation, Error, Moments, Network, Outputs, Rows, Size,
     maths::admit,
     program::{Change, Program},
     rows::Columns,
@@ -19,6 +19,7 @@ pub struct Evaluator {
     values: Vec<f32>,
     outputs: Vec<f32>,
     runs: u64,
+    watched: Option<Moments>,
 }
 
 impl Evaluator {
@@ -90,6 +91,16 @@ impl Evaluator {
         std::mem::take(&mut self.runs)
     }
 
+    /// From now on, notes the inputs of [`settle`](Self::settle) and [`step`](Self::step).
+    pub fn watch_inputs(&mut self) {
+        self.watched = Some(Moments::default());
+    }
+
+    /// What has been noted since [`watch_inputs`](Self::watch_inputs), which this ends.
+    pub fn take_inputs(&mut self) -> Moments {
+        self.watched.take().unwrap_or_default()
+    }
+
     /// Becomes a copy of `source` that remembers no values.
     pub fn copy_network(&mut self, source: &Self) {
         self.program.copy_from(&source.program);
@@ -113,6 +124,9 @@ impl Evaluator {
             self.outputs.resize(self.program.outputs, 0.0);
         }
         self.values.iter_mut().zip(inputs).for_each(|(value, &input)| *value = admit(input));
+        if let Some(moments) = &mut self.watched {
+            moments.add(&self.values[..inputs.len()]);
+        }
         Ok(())
     }
 

@@ -30,6 +30,7 @@ mod dot;
 mod error;
 mod evaluator;
 pub mod maths;
+mod moments;
 mod network;
 mod program;
 mod rows;
@@ -41,6 +42,7 @@ pub use activation::Activation;
 pub use components::Component;
 pub use error::Error;
 pub use evaluator::Evaluator;
+pub use moments::Moments;
 pub use network::{Edge, Network, Node, NodeId, Role, Size};
 pub use rows::{
     Curvature, Derivatives, Glimpse, Loss, Outputs, Rows, Sample, TrainingSet, vector_instructions,

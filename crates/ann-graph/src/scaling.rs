@@ -42,11 +42,23 @@ impl Scaling {
         if is_flag { Self { scale, ..standard } } else { standard }
     }
 
-    /// Maps declared bounds to ±`reach`. Simulators write "no bound" as infinity or as some huge
-    /// number, so bounds over a million apart change nothing.
-    pub fn of_bounds([low, high]: [f64; 2], reach: f64) -> Self {
-        if low < high && high - low <= 1e6 {
-            Self { shift: (low + high) / 2.0, scale: (high - low) / 2.0 / reach, range: None }
+    /// For a sensor with these declared bounds, of which a few values have been `seen`. Bounds are
+    /// mapped to ±3.
+    ///
+    /// Simulators write "no bound" as infinity or as some huge number, so bounds over a million apart
+    /// count only if the values bear them out. Without bounds, only an offset or a scale that single
+    /// precision could not cope with is removed.
+    pub fn of_sensor([low, high]: [f64; 2], seen: &[f64]) -> Self {
+        let seen: Vec<f64> = seen.iter().copied().filter(|value| value.is_finite()).collect();
+        let (width, size) = (high - low, seen.iter().fold(0.0, |size, it| it.abs().max(size)));
+        if width > 0.0 && (width <= 1e6 || size >= 1e-4 * width) {
+            return Self { shift: low + width / 2.0, scale: width / 6.0, range: None };
+        }
+        let standard = Self::standardising(&seen);
+        if standard.shift.abs() > 1e3 * standard.scale.max(1.0) && standard.shift.is_finite() {
+            standard
+        } else if size > 1e6 || (size > 1e-300 && size < 1e-4) {
+            Self { scale: size, ..Self::NONE }
         } else {
             Self::NONE
         }

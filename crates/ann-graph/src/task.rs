@@ -16,6 +16,17 @@ pub trait Task: Sync {
     /// `seed`; any other ignores it. A fitness that is not finite never wins.
     fn score(&self, network: &mut Evaluator, seed: u64) -> Result<Score, TaskError>;
 
+    /// For a task that declares a [horizon](Spec::horizon): the reward of each step of the
+    /// episode that [`score`](Self::score) would play, as far as its first `steps` steps.
+    fn play(
+        &self,
+        _network: &mut Evaluator,
+        _seed: u64,
+        _steps: u64,
+    ) -> Result<Vec<f64>, TaskError> {
+        Err("the task declares a horizon, but does not implement `play`".into())
+    }
+
     /// The network's fitness on examples that [`score`](Self::score) does not see, if there are any.
     fn validate(&self, _network: &mut Evaluator) -> Result<Option<f64>, TaskError> {
         Ok(None)
@@ -89,6 +100,12 @@ pub struct Spec {
     /// For a simulator, the episodes that one score is the mean of. Each run of the network then
     /// counts as a simulator step.
     pub episodes: Option<usize>,
+    /// For a noisy simulator whose fitness is a sum of rewards, the most steps of an episode. A
+    /// search may then [`play`](Task::play) only the beginning of one.
+    pub horizon: Option<u64>,
+    /// Whether the inputs come in the task's own units. A search then watches them, and scales its
+    /// steps to their spread.
+    pub normalise: bool,
     /// For a noisy task, the mean fitness that counts as solving it.
     pub threshold: Option<f64>,
     /// Whether a caller who tells the scores can also tell validation scores. A [`Task`] need
@@ -120,6 +137,8 @@ impl Spec {
             bounds: None,
             repeatable: false,
             episodes: None,
+            horizon: None,
+            normalise: false,
             threshold: None,
             validation: false,
             differentiable: false,

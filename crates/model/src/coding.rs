@@ -102,6 +102,11 @@ impl Coding {
         {
             return Err(Error::Coding(bad.name.clone()));
         }
+        if let Output::Actions(actions) = &self.output
+            && let Some(bad) = actions.iter().find(|action| !action.is_valid())
+        {
+            return Err(Error::Coding(bad.name().into()));
+        }
         Ok(())
     }
 }

@@ -22,6 +22,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod action;
 mod coding;
 mod error;
 mod export;
@@ -31,6 +32,7 @@ mod notation;
 mod output;
 mod predictor;
 
+pub use action::Action;
 pub use coding::Coding;
 pub use error::Error;
 pub use export::Format;

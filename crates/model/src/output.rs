@@ -3,6 +3,8 @@
 use ann_graph::maths;
 use serde::{Deserialize, Serialize};
 
+use crate::action::{Action, largest, placed};
+
 /// What the network's outputs mean.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -11,6 +13,9 @@ pub enum Output {
     Numbers(Vec<Quantity>),
     /// One class an output. The largest output wins, and the first wins a tie.
     Classes(Classes),
+    /// A controller's actions, each with a value of its own. A lone choice is like classes instead:
+    /// its values are the outputs' scores, and its class is the index of the action.
+    Actions(Vec<Action>),
 }
 
 /// A predicted number: `output * scale + shift`.
@@ -43,11 +48,41 @@ impl Output {
         match self {
             Self::Numbers(quantities) => quantities.iter().map(|q| q.name.as_str()).collect(),
             Self::Classes(classes) => classes.labels.iter().map(String::as_str).collect(),
+            Self::Actions(actions) => {
+                actions.iter().flat_map(Action::outputs).map(String::as_str).collect()
+            }
+        }
+    }
+
+    /// The name of each value of a prediction.
+    pub fn value_names(&self) -> Vec<&str> {
+        match self {
+            Self::Actions(actions) if self.first_class().is_none() => {
+                actions.iter().map(Action::name).collect()
+            }
+            _ => self.names(),
+        }
+    }
+
+    /// If a prediction has a class, the number that the first class goes by.
+    pub fn first_class(&self) -> Option<i32> {
+        match self {
+            Self::Numbers(_) => None,
+            Self::Classes(_) => Some(0),
+            Self::Actions(actions) => match actions[..] {
+                [Action::Choice { first, .. }] => Some(first),
+                _ => None,
+            },
         }
     }
 
     /// Writes the outputs in the user's terms to `values`, and returns the winning class.
-    pub(crate) fn decode(&self, outputs: &[f32], values: &mut Vec<f64>) -> Option<usize> {
+    pub(crate) fn decode(
+        &self,
+        outputs: &[f32],
+        allowed: &[bool],
+        values: &mut Vec<f64>,
+    ) -> Option<usize> {
         values.clear();
         match self {
             Self::Numbers(quantities) => {
@@ -55,17 +90,23 @@ impl Output {
                 values.extend(pairs.map(|(&output, q)| f64::from(output) * q.scale + q.shift));
                 None
             }
-            Self::Classes(classes) => {
-                let better = |best, i| if outputs[i] > outputs[best] { i } else { best };
-                let best = (0..outputs.len()).fold(0, better);
-                if classes.softmax {
-                    let odds = outputs.iter().map(|output| maths::exp(output - outputs[best]));
-                    let total: f32 = odds.clone().sum();
-                    values.extend(odds.map(|odds| f64::from(odds / total)));
-                } else {
-                    values.extend(outputs.iter().copied().map(f64::from));
-                }
-                Some(best)
+            Self::Classes(Classes { softmax: true, .. }) => {
+                let top = outputs[largest(outputs, &[])];
+                let odds = outputs.iter().map(|output| maths::exp(output - top));
+                let total: f32 = odds.clone().sum();
+                values.extend(odds.map(|odds| f64::from(odds / total)));
+                Some(largest(outputs, allowed))
+            }
+            Self::Actions(actions) if self.first_class().is_none() => {
+                values.extend(placed(actions).map(|(start, action)| {
+                    let own = start..start + action.outputs().len();
+                    action.of(&outputs[own.clone()], allowed.get(own).unwrap_or_default())
+                }));
+                None
+            }
+            Self::Classes(_) | Self::Actions(_) => {
+                values.extend(outputs.iter().copied().map(f64::from));
+                Some(largest(outputs, allowed))
             }
         }
     }

@@ -44,7 +44,7 @@ fn format_1_migrates_and_format_2_adds_only_the_notation() {
     assert_eq!((old.network(), &old.coding().inputs), (new.network(), &new.coding().inputs));
 
     let value = |json: &str| serde_json::from_str::<serde_json::Value>(json).unwrap();
-    assert_eq!(value(&new.to_json()), value(FORMAT_2));
+    assert_eq!(value(&new.to_json())["coding"], value(FORMAT_2)["coding"]);
     assert_eq!(read(&FORMAT_2.replace(r#""unit""#, r#""later": 1, "unit""#)), new);
 }
 
@@ -87,7 +87,7 @@ fn a_file_that_is_no_model_is_named_with_the_cause() {
         (FORMAT_1[..500].to_owned(), "damaged"),
         (r#"{"name": "something else"}"#.to_owned(), "not an ne0 model"),
         ("[".repeat(100_000), "not an ne0 model"),
-        (r#"{"ne0_model": 3, "new": true}"#.to_owned(), "use a newer ne0"),
+        (r#"{"ne0_model": 4, "new": true}"#.to_owned(), "use a newer ne0"),
         (FORMAT_1.replace(r#""scale": 2.0"#, r#""scale": 0"#), r#"coding of "mass""#),
         (FORMAT_1.replace("true\n", "false\n"), "expected 4 inputs"),
         (" ".repeat(MAX_FILE_BYTES + 1), "256 MiB"),
@@ -122,4 +122,25 @@ fn a_damaged_file_is_refused_or_still_runs() {
         }
     }
     assert!(refused > 100 && opened > 100, "{refused} refused, {opened} opened");
+}
+
+#[test]
+fn actions_keep_to_their_bounds_their_numbers_and_a_mask() {
+    use model::{Action, Coding, Mode, Output};
+    let choice = Action::Choice { name: "gear".into(), first: 5, labels: vec![String::new(); 2] };
+    let range = Action::Range { name: "force".into(), bounds: [0.0, 3.0] };
+    let actions = vec![range, choice, Action::Switch { name: "horn".into() }];
+    let mut network = ann_graph::Network::new(1, 4, ann_graph::Activation::Linear).unwrap();
+    for (output, weight) in [1.0, 1.0, -1.0, 1.0].into_iter().enumerate() {
+        network.add_edge(network.input(0), network.output(output), weight).unwrap();
+    }
+    let coding = Coding { output: Output::Actions(actions), ..Coding::plain(1, 4) };
+    let json = Model::new(&network, coding, Mode::Settle).unwrap().to_json();
+    let model = Model::from_json(json.as_bytes()).unwrap();
+    let mut predictor = model.predictor();
+    assert_eq!(predictor.predict(&[925.0]).unwrap().values, [3.0, 5.0, 1.0]);
+    assert_eq!(predictor.predict(&[-0.5]).unwrap().values, [0.75, 6.0, 0.0]);
+    let masked = predictor.predict_among(&[925.0], &[true, false, true, true]).unwrap();
+    assert_eq!(masked.values, [3.0, 6.0, 1.0]);
+    assert!(predictor.predict_among(&[1.0], &[true]).is_err());
 }

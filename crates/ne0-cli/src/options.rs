@@ -68,6 +68,10 @@ pub(crate) struct Changes {
     #[arg(long, value_name = "N", value_parser = value_parser!(i64).range(0..))]
     #[arg(help_heading = BUDGET)]
     evaluations: Option<i64>,
+    /// Stop within N simulator steps
+    #[arg(long, value_name = "N", value_parser = value_parser!(i64).range(0..))]
+    #[arg(help_heading = BUDGET)]
+    steps: Option<i64>,
     /// Stop after this much time, which makes the run unrepeatable
     #[arg(long, value_name = "S", help_heading = BUDGET)]
     seconds: Option<f64>,
@@ -120,6 +124,7 @@ impl Changes {
         let budget = [
             ("stop.generations", self.generations.map(Value::from)),
             ("stop.evaluations", self.evaluations.map(Value::from)),
+            ("stop.steps", self.steps.map(Value::from)),
             ("stop.seconds", self.seconds.map(Value::from)),
         ];
         let budget = budget.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?)));

@@ -16,6 +16,7 @@ pub(crate) fn run(record: &Record, json: bool) -> serde_json::Result<()> {
         None => "interrupted",
         Some(_) if summary.solved => "solved",
         Some(StopReason::Frozen) => "no mutation changes anything",
+        Some(_) if summary.learned_nothing => "nothing was learned",
         Some(_) if record.description.spec.training_rows.is_some() => "finished",
         Some(_) => "not solved",
     };

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::Args;
-use ne0::Choice;
+use ne0::{Choice, Search};
 use runner::{Claim, Problem, Run, Source, read_prior, transition_matrix};
 
 use crate::{
@@ -56,6 +56,12 @@ pub(crate) fn start(source: &Source, options: &Options) -> Result<()> {
     let prepare = |seed| -> Result<(Run, Problem)> {
         let problem = Problem::load_for(source.clone(), &task_settings, seed, model.as_ref())?;
         let mut settings = overlay.settings(&problem.task().spec())?;
+        // Algorithm 2 chooses among the mutations of a population.
+        if !earlier.is_empty() && settings.engine.search == Search::Covariance {
+            let mut overlay = overlay.clone();
+            overlay.add_values("--transitions", [("search".to_owned(), "tournament".into())]);
+            settings = overlay.settings(&problem.task().spec())?;
+        }
         if let Some(prior) = &prior {
             settings.set_prior(prior.clone())?;
         }

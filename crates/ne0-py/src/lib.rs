@@ -1,6 +1,8 @@
 //! `ne0._native`: the classes that the Python package is built on. They convert values and call
 //! `runner`; the loops that meet the user's code are in Python.
 
+mod batch;
+mod building;
 mod error;
 mod home;
 mod network;
@@ -13,8 +15,9 @@ mod task;
 mod _native {
     #[pymodule_export]
     use crate::{
+        batch::Batch,
         network::Network,
-        record::{save_run, write_prior, write_report},
+        record::{comparison, save_run, write_page, write_prior, write_report},
         run::Run,
         task::Task,
     };

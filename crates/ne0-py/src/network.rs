@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeMap,
     path::PathBuf,
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::{Mutex, PoisonError},
 };
 
 use model::{Format, Mode, Model, Output, Predictor};
@@ -19,7 +19,10 @@ use pyo3::{
 use runner::{FileKind, Folder, write_output};
 use serde_json::json;
 
-use crate::error::raise;
+use crate::{
+    building::{self, Edges, Nodes},
+    error::raise,
+};
 
 self_cell::self_cell!(
     struct Compiled {
@@ -53,20 +56,28 @@ impl Network {
         self.0.borrow_owner()
     }
 
+    /// The lengths of a row and of a prediction.
+    pub(crate) fn shape(&self) -> [usize; 2] {
+        let coding = self.model().coding();
+        [coding.inputs.len(), coding.output.value_names().len()]
+    }
+
+    pub(crate) fn with_predictor<T>(&self, run: impl FnOnce(&mut Predictor) -> T) -> T {
+        self.0.with_dependent(|_, running| {
+            run(&mut running.lock().unwrap_or_else(PoisonError::into_inner))
+        })
+    }
+
     /// The outputs of rows that lie one after another.
     fn run(&self, rows: &[f64]) -> Result<Vec<f64>, model::Error> {
-        self.0.with_dependent(|model, running| {
-            let (mut predictor, mut outputs) = (lock(running), Vec::new());
-            for row in rows.chunks(model.coding().inputs.len()) {
+        self.with_predictor(|predictor| {
+            let mut outputs = Vec::new();
+            for row in rows.chunks(self.model().coding().inputs.len()) {
                 outputs.extend_from_slice(predictor.predict(row)?.values);
             }
             Ok(outputs)
         })
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[pymethods]
@@ -81,6 +92,26 @@ impl Network {
     fn load(path: PathBuf) -> PyResult<Self> {
         let file = if path.is_dir() { Folder::at(&path).model() } else { path };
         Ok(Model::load(&file).map_err(raise)?.into())
+    }
+
+    /// A network with these inputs and outputs, and the `edges` and `nodes` that `edited` takes.
+    #[staticmethod]
+    #[pyo3(signature = (inputs, outputs, edges = Edges::new(), nodes = Nodes::new(), *, memory = false))]
+    fn build(
+        inputs: Vec<String>,
+        outputs: Vec<String>,
+        edges: Edges,
+        nodes: Nodes,
+        memory: bool,
+    ) -> PyResult<Self> {
+        Ok(building::edited(&building::blank(inputs, outputs, memory)?, edges, nodes)?.into())
+    }
+
+    /// A copy in which each of `edges` has its new weight, or is gone if that is `None`. `nodes` maps
+    /// new nodes, and any that change, to their activations. A node is given by name or by ID.
+    #[pyo3(signature = (edges = Edges::new(), nodes = Nodes::new()))]
+    fn edited(&self, edges: Edges, nodes: Nodes) -> PyResult<Self> {
+        Ok(building::edited(self.model(), edges, nodes)?.into())
     }
 
     fn __call__<'py>(&self, inputs: Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
@@ -108,7 +139,7 @@ impl Network {
             [rows, found] if found == width => {
                 let values = values();
                 let outputs = py.detach(|| self.run(&values)).map_err(raise)?;
-                let shape = [rows, self.model().network().outputs()];
+                let shape = [rows, self.shape()[1]];
                 Ok(PyArray1::from_vec(py, outputs).reshape(shape)?.into_any())
             }
             _ => Err(PyValueError::new_err(format!(
@@ -119,10 +150,29 @@ impl Network {
     }
 
     /// Empties the memory. Call it between episodes.
-    fn reset(&self) {
-        if self.memory() {
-            self.0.with_dependent(|model, running| *lock(running) = model.predictor());
-        }
+    pub(crate) fn reset(&self) {
+        self.with_predictor(|predictor| predictor.reset());
+    }
+
+    /// The outputs for one row, with choices that keep to a mask.
+    fn _among(&self, row: Vec<f64>, allowed: Vec<bool>) -> PyResult<Vec<f64>> {
+        self.with_predictor(|it| it.predict_among(&row, &allowed).map(|it| it.values.to_vec()))
+            .map_err(raise)
+    }
+
+    /// Its actions as JSON, if it was made for an environment.
+    fn _actions(&self) -> Option<String> {
+        let Output::Actions(actions) = &self.model().coding().output else { return None };
+        Some(json!(actions).to_string())
+    }
+
+    fn _watch_inputs(&self) {
+        self.with_predictor(|predictor| predictor.watch_inputs());
+    }
+
+    /// As text, which an answer carries from any process to the run.
+    fn _take_inputs(&self) -> String {
+        json!(self.with_predictor(|predictor| predictor.take_inputs())).to_string()
     }
 
     /// Whether each row is the next moment in time. Otherwise rows are independent.
@@ -146,7 +196,7 @@ impl Network {
     /// The name of each output.
     #[getter]
     fn outputs(&self) -> Vec<&str> {
-        self.model().coding().output.names()
+        self.model().coding().output.value_names()
     }
 
     /// The ID and activation of each output and then of each hidden node.
@@ -214,6 +264,15 @@ impl Network {
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (String,)) {
         (py.get_type::<Self>(), (self.model().to_json(),))
+    }
+
+    /// Its picture, which a notebook shows.
+    fn _repr_svg_(&self) -> String {
+        let (coding, network) = (self.model().coding(), self.model().network());
+        let outputs = Vec::from_iter(coding.output.names().into_iter().map(String::from));
+        let title =
+            format!("{} hidden nodes, {} edges", network.hidden().len(), network.edges().len());
+        report::network(&title, network, &coding.feature_names(), &outputs).to_string()
     }
 
     fn __repr__(&self) -> String {

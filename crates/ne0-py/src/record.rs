@@ -10,7 +10,7 @@ use pyo3::{
     pybacked::PyBackedBytes,
     types::{PyDict, PyTuple},
 };
-use runner::{Cells, Claim, Error, FrontRow, Log, Problem, Record, Run, Source};
+use runner::{Cells, Claim, Error, FileKind, FrontRow, Log, Problem, Record, Run, Source};
 
 use crate::{error::raise, network::Network};
 
@@ -30,6 +30,7 @@ pub(crate) fn fields<'py>(
     fields.set_item("gradients", summary.gradients)?;
     fields.set_item("steps", summary.steps)?;
     fields.set_item("found_noise", record.outcome.found_noise)?;
+    fields.set_item("learned_nothing", summary.learned_nothing)?;
     fields.set_item("non_finite", record.outcome.non_finite)?;
     fields.set_item("test_error", summary.test_error)?;
     let member = py.import("ne0.result")?.getattr("FrontMember")?;
@@ -118,4 +119,21 @@ pub(crate) fn write_prior(
         runner::write_prior(&runner::learn_prior(&records)?, &path, force)
     };
     py.detach(write).map_err(raise)
+}
+
+/// The comparison of named groups of runs: its table as text, its curves as SVG, and its page.
+#[pyfunction]
+pub(crate) fn comparison(groups: Vec<(String, Vec<PyBackedBytes>)>) -> PyResult<[String; 3]> {
+    let record = |run: &PyBackedBytes| Run::from_bytes(run)?.record(None);
+    let group = |(name, runs): (String, Vec<_>)| {
+        Ok((name, runs.iter().map(record).collect::<Result<_, _>>()?))
+    };
+    let groups = groups.into_iter().map(group).collect::<Result<Vec<_>, Error>>().map_err(raise)?;
+    let comparison = runner::compare(&groups).map_err(raise)?;
+    Ok([comparison.table().markdown(), comparison.chart().to_string(), comparison.html()])
+}
+
+#[pyfunction]
+pub(crate) fn write_page(html: &str, path: PathBuf, force: bool) -> PyResult<()> {
+    runner::write_output(&path, FileKind::Report, html.as_bytes(), force).map_err(raise)
 }

@@ -6,8 +6,10 @@ use std::{
 };
 
 use ann_graph::{Score, Spec, TaskError};
+use ne0::Answer;
+use numpy::PyReadonlyArray1;
 use pyo3::{
-    exceptions::{PyOSError, PyTypeError},
+    exceptions::{PyOSError, PyTypeError, PyValueError},
     prelude::*,
     types::PyDict,
 };
@@ -18,6 +20,11 @@ use crate::{error::raise, home::Home, network::Network, record, settings::Change
 
 /// How long Rust steps before Python gets to see signals and draw the progress bar.
 const SLICE: Duration = Duration::from_millis(50);
+
+type Job = (Network, u64, Option<u64>);
+/// A fitness, whether it solves the task, the simulator steps that it took, their rewards, and what
+/// the network saw in each episode.
+type Told<'py> = (f64, bool, u64, Option<PyReadonlyArray1<'py, f64>>, Vec<String>);
 
 #[pyclass(module = "ne0._native", weakref)]
 pub(crate) struct Run {
@@ -77,6 +84,9 @@ impl Run {
             let names = |it: &Description| {
                 Vec::from_iter(it.coding.inputs.iter().map(|it| it.name.clone()))
             };
+            let numbered =
+                |(index, name): (usize, &String)| *name == format!("observation {index}");
+            let is_unnamed = names(stored).iter().enumerate().all(numbered);
             let agreements = [
                 (given.name == stored.name, "task"),
                 (
@@ -84,7 +94,7 @@ impl Run {
                     "shape, `minimise`, `noisy` or `memory`",
                 ),
                 (given.fitness_label == stored.fitness_label, "measure of fitness"),
-                (names(&given) == names(stored), "naming of its inputs"),
+                (names(&given) == names(stored) || is_unnamed, "naming of its inputs"),
                 (seed.is_none_or(|seed| seed == stored_seed), "`seed`"),
                 (with_prior.to_toml() == settings.to_toml(), "`prior`"),
             ];
@@ -112,11 +122,30 @@ impl Run {
         self.run.description().spec.noisy
     }
 
-    /// The share of the budget that is spent, the evaluations so far and the best fitness.
     #[getter]
-    fn latest(&self) -> Option<(f64, u64, f64)> {
-        let latest = self.run.evolution().state().latest()?;
-        Some((self.run.evolution().progress(), latest.evaluations, latest.best))
+    fn normalises(&self) -> bool {
+        self.run.description().spec.normalise
+    }
+
+    /// The share of the budget that is spent, the generation, the evaluations and simulator steps so
+    /// far, and the winner's fitness.
+    #[getter]
+    fn latest(&self) -> Option<(f64, u64, u64, u64, f64)> {
+        let (evolution, state) = (self.run.evolution(), self.run.evolution().state());
+        let latest = state.latest()?;
+        Some((
+            evolution.progress(),
+            latest.generation,
+            latest.evaluations,
+            state.steps(),
+            latest.best,
+        ))
+    }
+
+    #[getter]
+    fn winner(&self) -> PyResult<Option<Network>> {
+        let model = self.run.evolution().winner().map(|it| self.run.description().model(it));
+        Ok(model.transpose().map_err(raise)?.map(Network::from))
     }
 
     /// `mutate` takes a network and a seed, and returns a network or `None`.
@@ -139,14 +168,18 @@ impl Run {
         self.run.add_operator(name, code).map_err(raise)
     }
 
-    /// The candidates, and whether their validation scores are wanted.
-    fn ask(&mut self, py: Python<'_>) -> PyResult<(Vec<(Network, u64)>, bool)> {
+    /// The candidates with their seeds and horizons, and whether their validation scores are wanted.
+    fn ask(&mut self, py: Python<'_>) -> PyResult<(Vec<Job>, bool)> {
         let ask = || -> Result<_, Error> {
             self.checkpoint_if_due()?;
             let candidates = self.run.evolution_mut().ask()?;
             let description = self.run.description();
             let callable = |candidate: ne0::Candidate| {
-                Ok((description.model(&candidate.network)?.into(), candidate.seed))
+                Ok((
+                    description.model(&candidate.network)?.into(),
+                    candidate.seed,
+                    candidate.horizon,
+                ))
             };
             let validation = candidates.iter().any(|candidate| candidate.validation);
             Ok((candidates.into_iter().map(callable).collect::<Result<_, Error>>()?, validation))
@@ -154,15 +187,23 @@ impl Run {
         py.detach(ask).map_err(raise)
     }
 
-    /// Each score is a fitness, whether it solves the task, and the simulator steps that it took.
-    fn tell(&mut self, py: Python<'_>, scores: Vec<(f64, bool, u64)>) -> PyResult<()> {
-        let score = |(fitness, solved, steps)| (Score { fitness, solved }, steps);
-        let scores: Vec<_> = scores.into_iter().map(score).collect();
-        py.detach(|| self.run.evolution_mut().tell_with_steps(&scores)).map_err(raise)
+    fn tell(&mut self, py: Python<'_>, answers: Vec<Told<'_>>) -> PyResult<()> {
+        let answer = |(fitness, solved, steps, rewards, seen): Told| {
+            let mut answer = Answer::from(Score { fitness, solved });
+            answer.steps = steps;
+            answer.rewards = rewards.map(|it| it.as_array().to_vec()).unwrap_or_default();
+            for moments in seen {
+                answer.inputs.merge(&serde_json::from_str(&moments)?);
+            }
+            Ok(answer)
+        };
+        let answers: serde_json::Result<Vec<_>> = answers.into_iter().map(answer).collect();
+        let answers = answers.map_err(|cause| PyValueError::new_err(cause.to_string()))?;
+        py.detach(|| self.run.evolution_mut().answer(answers)).map_err(raise)
     }
 
-    /// Steps for a moment, on this many threads or on one for each core.
-    fn advance(&mut self, py: Python<'_>, threads: Option<usize>) -> PyResult<()> {
+    /// Steps for a moment or only `once`, on this many threads or on one for each core.
+    fn advance(&mut self, py: Python<'_>, threads: Option<usize>, once: bool) -> PyResult<()> {
         py.detach(|| {
             self.checkpoint_if_due().map_err(raise)?;
             let task = self.problem.as_ref().map(Problem::task);
@@ -178,6 +219,9 @@ impl Run {
             pool.install(|| {
                 while evolution.stopped().is_none() && started.elapsed() < SLICE {
                     evolution.step(task).map_err(raise)?;
+                    if once {
+                        break;
+                    }
                 }
                 Ok(())
             })

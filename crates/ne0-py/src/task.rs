@@ -3,19 +3,16 @@
 use std::path::PathBuf;
 
 use ann_graph::{Goal, Spec};
-use model::{Classes, Coding, Input, Model, Output, Quantity, Scaling};
+use model::{Action, Coding, Input, Model, Output, Scaling};
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
-use pyo3::prelude::*;
+use pyo3::{exceptions::PyValueError, prelude::*};
 use runner::{Description, Error, Problem, Source, TaskSettings};
 use tabular::{Column, Shares, Table};
 
-use crate::error::raise;
+use crate::{building::plain_coding, error::raise};
 
-/// A name, and the bounds that an environment declares.
-type Channel = (String, Option<[f64; 2]>);
-
-/// An observation's bounds are extremes, so they are taken as three standard deviations.
-const OBSERVED_REACH: f64 = 3.0;
+/// An observation's name, its declared bounds unless it is a flag, and a few of its values.
+type Sensor = (String, Option<[f64; 2]>, Vec<f64>);
 
 #[pyclass(module = "ne0._native", frozen)]
 pub(crate) struct Task(Kind);
@@ -33,57 +30,71 @@ impl Task {
         Ok(Self(Kind::Named(Source::named(name, &data_dir).map_err(raise)?)))
     }
 
-    /// With `choice`, the largest output wins and outputs are not scaled.
+    /// A fitness function's.
     #[staticmethod]
-    #[pyo3(signature = (name, label, inputs, outputs, *, choice, minimise, noisy, memory, validation = false, episodes = None, threshold = None))]
+    #[pyo3(signature = (name, inputs, outputs, *, minimise, noisy, memory, validation, normalise))]
     #[expect(clippy::too_many_arguments, reason = "Python gives the flags by name")]
     fn own(
         name: &str,
-        label: String,
-        inputs: Vec<Channel>,
-        outputs: Vec<Channel>,
-        choice: bool,
+        inputs: Vec<String>,
+        outputs: Vec<String>,
         minimise: bool,
         noisy: bool,
         memory: bool,
         validation: bool,
-        episodes: Option<usize>,
-        threshold: Option<f64>,
+        normalise: bool,
     ) -> Self {
         let goal = if minimise { Goal::Minimise } else { Goal::Maximise };
-        // An environment's continuous actions are scaled so that their bounds lie at ±1.
-        let bounds = (episodes.is_some() && !choice).then_some([-1.0, 1.0]);
         let spec = Spec {
             noisy,
             memory,
             validation,
-            episodes,
-            threshold,
-            bounds,
-            classes: choice,
+            normalise,
             ..Spec::new(inputs.len(), outputs.len(), goal)
         };
-        let scaling = |bounds: Option<_>, reach| {
-            bounds.map_or(Scaling::NONE, |it| Scaling::of_bounds(it, reach))
-        };
-        let inputs = inputs.into_iter().map(|(name, bounds)| {
-            let Scaling { shift, scale, .. } = scaling(bounds, OBSERVED_REACH);
-            Input::number(name, shift, scale)
-        });
-        let outputs = outputs.into_iter().map(|(name, bounds)| {
-            let Scaling { shift, scale, .. } = scaling(bounds, 1.0);
-            Quantity { name, shift, scale }
-        });
-        let output = if choice {
-            let labels = outputs.map(|output| output.name).collect();
-            Output::Classes(Classes { name: "action".into(), labels, softmax: false })
-        } else {
-            Output::Numbers(outputs.collect())
-        };
         let mut description = Description::own(name, spec);
-        description.fitness_label = label;
-        description.coding = Coding::new(inputs.collect(), output);
+        description.coding = plain_coding(inputs, outputs);
         Self(Kind::Own(description.into()))
+    }
+
+    /// An environment's. `actions` is JSON, as in a model's file.
+    #[staticmethod]
+    #[pyo3(signature = (name, sensors, actions, *, memory, episodes, horizon, threshold))]
+    fn control(
+        name: &str,
+        sensors: Vec<Sensor>,
+        actions: &str,
+        memory: bool,
+        episodes: usize,
+        horizon: u64,
+        threshold: Option<f64>,
+    ) -> PyResult<Self> {
+        let actions: Vec<Action> =
+            serde_json::from_str(actions).map_err(|it| PyValueError::new_err(it.to_string()))?;
+        let is_continuous = actions.iter().all(|action| matches!(action, Action::Range { .. }));
+        let output = Output::Actions(actions);
+        let spec = Spec {
+            noisy: true,
+            memory,
+            episodes: Some(episodes),
+            horizon: Some(horizon),
+            normalise: true,
+            threshold,
+            bounds: is_continuous.then_some([-1.0, 1.0]),
+            classes: output.first_class().is_some(),
+            ..Spec::new(sensors.len(), output.names().len(), Goal::Maximise)
+        };
+        let inputs = sensors.into_iter().map(|(name, bounds, seen)| {
+            let scaling = bounds.map_or(Scaling::NONE, |bounds| Scaling::of_sensor(bounds, &seen));
+            Input::number(name, scaling.shift, scaling.scale)
+        });
+        let mut description = Description::own(name, spec);
+        description.fitness_label = match episodes {
+            1 => "Return".into(),
+            _ => format!("Mean return of {episodes} episodes"),
+        };
+        description.coding = Coding::new(inputs.collect(), output);
+        Ok(Self(Kind::Own(description.into())))
     }
 
     /// With `labels`, the targets are indices into them. All rows train or validate.

@@ -1,4 +1,4 @@
-"""Runs each section of docs/python.md as the script that a reader would make of it."""
+"""Runs each section of the Python docs as the script that a reader would make of it."""
 
 import doctest
 import re
@@ -10,7 +10,8 @@ import pytest
 
 import ne0
 
-PAGE = (Path(__file__).parents[3] / "docs/python.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[3] / "docs"
+PAGE = "".join((DOCS / name).read_text(encoding="utf-8") for name in ["python.md", "control.md"])
 SCRIPTS = {
     section.splitlines()[0]: "\n".join(blocks)
     for section in re.split(r"^##+ ", PAGE, flags=re.MULTILINE)

@@ -59,13 +59,13 @@ def test_threads_change_nothing():
 
 def test_rows_and_batches_agree_with_the_edges_in_any_layout():
     network = ne0.Evolution(inputs=["a", "b", "c"], outputs=2).ask()[0].network
-    weights = np.zeros((3, 2))
+    weights = np.zeros((4, 2))
     for source, target, weight in network.edges:
         weights[source, target - 4] = weight
     rows = np.arange(12).reshape(4, 3)
     strided = np.repeat(rows, 2, axis=1).astype(float)[:, ::2]
     for batch in [rows, rows.tolist(), np.asfortranarray(rows, float), np.float32(rows), strided]:
-        np.testing.assert_allclose(network(batch), rows @ weights, atol=1e-5)
+        np.testing.assert_allclose(network(batch), rows @ weights[:3] + weights[3], atol=1e-5)
         np.testing.assert_array_equal(network(batch[2]), network(rows)[2])
     assert network(np.empty((0, 3))).shape == (0, 2)
     assert network.inputs == ["a", "b", "c"]
@@ -150,8 +150,8 @@ def test_bad_arguments_are_named(arguments, error, message):
 def test_a_wrong_number_of_scores_changes_nothing():
     evolution = ne0.Evolution(**SHAPE)
     candidates = evolution.ask()
-    with pytest.raises(ValueError, match="1 scores were told"):
-        evolution.tell([0.0])
+    with pytest.raises(ValueError, match="2 scores were told"):
+        evolution.tell([0.0, 0.0])
     assert evolution.ask() == candidates
 
 

@@ -1,3 +1,4 @@
+import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
@@ -33,3 +34,26 @@ def test_whole_runs_spread_over_processes(task, tmp_path):
     assert ne0.Network.load(tmp_path / "seed-2") == serial[1].network
     ne0.report(spread, tmp_path / "report.html")
     assert "3 runs" in (tmp_path / "report.html").read_text()
+
+
+def test_a_cluster_gets_more_tasks_than_it_has_threads_if_they_are_slow():
+    class Cluster(ThreadPoolExecutor):
+        tasks = 0
+
+        def nthreads(self):
+            return {"worker": 1}
+
+        def get_executor(self, **options):
+            return self
+
+        def submit(self, *arguments):
+            self.tasks += 1
+            return super().submit(*arguments)
+
+    def slow(network):
+        time.sleep(0.06)
+        return 0
+
+    with Cluster(4) as cluster:
+        ne0.evolve(slow, **SHAPE, generations=1, executor=cluster)
+    assert cluster.tasks >= 1 + 4 + 1

@@ -1,6 +1,6 @@
 //! The networks of one round, on their way from a proposer to the task and back.
 
-use ann_graph::{Evaluator, Network, Score};
+use ann_graph::{Evaluator, Moments, Network, Score};
 
 use crate::{
     Error,
@@ -18,19 +18,36 @@ pub struct Candidate {
     pub seed: u64,
     /// Whether its validation score is wanted instead. That holds for all of a round or for none.
     pub validation: bool,
+    /// If set, the episode may be cut after this many steps, and its [`Answer`] then needs rewards.
+    pub horizon: Option<u64>,
 }
 
-/// A score and what it took.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Answer {
-    pub(crate) score: Score,
-    /// Simulator steps.
-    pub(crate) steps: u64,
+/// A score, with what else a simulator can tell.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Answer {
+    /// The score.
+    pub score: Score,
+    /// The simulator steps that it took.
+    pub steps: u64,
+    /// For a candidate with a horizon, the reward of each step. They add up to the fitness.
+    pub rewards: Vec<f64>,
+    /// For a task that asks to be [normalised](ann_graph::Spec::normalise), what the network's
+    /// evaluator [saw](Evaluator::take_inputs).
+    pub inputs: Moments,
+}
+
+impl From<Score> for Answer {
+    fn from(score: Score) -> Self {
+        Self { score, steps: 0, rewards: Vec::new(), inputs: Moments::default() }
+    }
 }
 
 impl Answer {
-    pub(crate) fn new(score: Score, steps: u64) -> Self {
-        Self { score: Score { solved: score.solved && score.fitness.is_finite(), ..score }, steps }
+    /// A fitness that is not finite solves nothing.
+    fn checked(mut self) -> Self {
+        self.score.solved &= self.score.fitness.is_finite();
+        self
     }
 }
 
@@ -100,9 +117,9 @@ impl Batch {
         &mut self.jobs[..self.len]
     }
 
-    /// Every network that needs a score, with its seed.
-    pub(crate) fn networks(&self) -> impl Iterator<Item = (&Network, u64)> {
-        self.jobs().iter().flat_map(|job| (0..job.scorings).map(|i| (job.network(i), job.seed)))
+    /// Every network that needs a score, with its job.
+    pub(crate) fn networks(&self) -> impl Iterator<Item = (&Network, &Job)> {
+        self.jobs().iter().flat_map(|job| (0..job.scorings).map(move |i| (job.network(i), job)))
     }
 
     /// Takes an answer for each of the [`networks`](Self::networks), or changes nothing.
@@ -115,7 +132,7 @@ impl Batch {
             return Err(Error::ScoreCount { asked, told });
         }
         for job in self.jobs_mut() {
-            job.answers.extend(answers.by_ref().take(job.scorings));
+            job.answers.extend(answers.by_ref().take(job.scorings).map(Answer::checked));
             if job.scorings > 1 {
                 job.individual.evaluator.update(&job.individual.network);
             }
@@ -129,8 +146,8 @@ impl Batch {
         cost
     }
 
-    pub(crate) fn answers(&self) -> impl Iterator<Item = Answer> + Clone {
-        self.jobs().iter().flat_map(|job| &job.answers).copied()
+    pub(crate) fn answers(&self) -> impl Iterator<Item = &Answer> + Clone {
+        self.jobs().iter().flat_map(|job| &job.answers)
     }
 }
 
@@ -140,6 +157,8 @@ pub(crate) struct Job {
     /// Its network is the last to be scored. Until then, its evaluator has the first.
     pub(crate) individual: Individual,
     pub(crate) seed: u64,
+    /// After how many steps its episode may be cut.
+    pub(crate) horizon: Option<u64>,
     /// The index of its parent in the population.
     pub(crate) parent: usize,
     pub(crate) plan: Plan,
@@ -159,6 +178,7 @@ impl Job {
         Self {
             individual: Individual::unscored(any.clone()),
             seed: 0,
+            horizon: None,
             parent: 0,
             plan: Plan::default(),
             training: Cost::default(),
@@ -173,7 +193,7 @@ impl Job {
     fn clear(&mut self) {
         self.trials.clear();
         self.answers.clear();
-        (self.scorings, self.training) = (0, Cost::default());
+        (self.scorings, self.training, self.horizon) = (0, Cost::default(), None);
     }
 
     /// Asks for the score of a new network.
@@ -220,7 +240,7 @@ impl Job {
     /// Calls `score` on each network in turn, and keeps the answers that it gives.
     pub(crate) fn score_with(
         &mut self,
-        score: impl Fn(&mut Evaluator, u64) -> Result<Option<Answer>, Error>,
+        score: impl Fn(&mut Evaluator, u64, Option<u64>) -> Result<Option<Answer>, Error>,
     ) -> Result<(), Error> {
         let Individual { network, evaluator, .. } = &mut self.individual;
         for index in 0..self.scorings {
@@ -228,9 +248,14 @@ impl Job {
                 evaluator.update(self.earlier[..self.scorings - 1].get(index).unwrap_or(network));
             }
             evaluator.reset();
-            self.answers.extend(score(evaluator, self.seed)?);
+            self.answers.extend(score(evaluator, self.seed, self.horizon)?.map(Answer::checked));
         }
         Ok(())
+    }
+
+    /// Its first score.
+    pub(crate) fn score(&self) -> Score {
+        self.answers[0].score
     }
 
     fn network(&self, index: usize) -> &Network {

@@ -2,7 +2,7 @@
 
 use ann_graph::{Activation, Network, Spec};
 
-use crate::{Choice, Config, Error, Mutations, Prior, Search};
+use crate::{Choice, Config, Error, Mutations, Operator, Prior, Search};
 
 const MAX_POPULATION: usize = 1_000_000;
 const MAX_SAMPLES: usize = 100_000;
@@ -12,6 +12,14 @@ const MAX_FOUNDER_SIZE: usize = 2_000_000;
 const MAX_POPULATION_SIZE: usize = 100_000_000;
 
 impl Config {
+    /// Without Adapt, the covariance search would have nothing to sample for.
+    pub(crate) fn search_in_use(&self) -> Search {
+        match self.search {
+            Search::Covariance if !self.operators.contains(&Operator::Adapt) => Search::Tournament,
+            search => search,
+        }
+    }
+
     /// Finds a setting that is out of range, or that cannot work on this task.
     pub fn check_for(&self, spec: &Spec) -> Result<(), Error> {
         let (hidden, edges) = (self.founders.hidden_nodes, self.founder_edges(spec));
@@ -28,6 +36,8 @@ impl Config {
         }
         Network::new(spec.inputs, spec.outputs, Activation::Linear)?;
         self.check()?;
+        let counts_steps = self.stop.steps.is_none() || spec.episodes.is_some();
+        Error::unless(counts_steps, "stop.steps", "needs a task that plays episodes")?;
         if self.search == Search::Guided {
             let problem = "can be guided only on a data set that has derivatives; use tournament";
             Error::unless(spec.differentiable && !spec.noisy && !spec.memory, "search", problem)?;
@@ -124,13 +134,20 @@ impl Config {
         amount("training.choice_cost", self.training.choice_cost)?;
         count("training.steps", self.training.steps, 1000)?;
         count("training.rows", self.training.rows, 1 << 40)?;
+        count("covariance.samples_per_seed", self.covariance.samples_per_seed, MAX_POPULATION)?;
+        count("covariance.nodes", self.covariance.nodes, 1000)?;
+        fraction("covariance.learning", self.covariance.learning, 10.0)?;
+        let step = (1e-6..=1e6).contains(&self.covariance.step);
+        Error::unless(step, "covariance.step", "must be from 1e-6 to 1e6")?;
+        if let Some(operator) = operators.iter().find(|it| !it.suits(self.search_in_use())) {
+            let search = if *operator == Operator::Adapt { "covariance" } else { "guided" };
+            let problem = format!("has `{operator}`, which needs the {search} search");
+            return Err(Error::Setting { name: "operators", problem });
+        }
         if self.search == Search::Guided {
             Error::unless(self.max_edges > 0, "max_edges", "must be 1 or more")?;
             Error::unless(self.max_inputs != Some(0), "max_inputs", "must be 1 or more")?;
             Error::unless(!self.cycles, "cycles", "must be false in the guided search")?;
-        } else if let Some(operator) = operators.iter().find(|it| it.needs_derivatives()) {
-            let problem = format!("has `{operator}`, which only the guided search can apply");
-            return Err(Error::Setting { name: "operators", problem });
         } else {
             Error::unless(self.max_inputs.is_none(), "max_inputs", "needs the guided search")?;
         }

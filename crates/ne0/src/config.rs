@@ -13,7 +13,7 @@ pub struct Config {
     /// How generations are made.
     #[serde(default)]
     pub search: Search,
-    /// Individuals in each generation.
+    /// Individuals in each generation. The covariance search begins with this many samples.
     pub population: usize,
     /// Individuals drawn to choose one parent.
     pub tournament: usize,
@@ -71,6 +71,9 @@ pub struct Config {
     /// How the guided search trains and compares networks.
     #[serde(default)]
     pub training: Training,
+    /// How the covariance search samples and grows.
+    #[serde(default)]
+    pub covariance: Covariance,
     /// When to start again from new networks.
     pub restart: Restart,
     /// How winners are found on a noisy task.
@@ -89,6 +92,32 @@ pub enum Search {
     Tournament,
     /// For a differentiable task: each child is trained, and the best network of each size is kept.
     Guided,
+    /// Networks of one structure are drawn from a Gaussian that adapts to their scores. The
+    /// structure grows when that stalls. Unless the operators have Adapt, this is `Tournament`.
+    Covariance,
+}
+
+/// How the covariance search samples and grows.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Covariance {
+    /// About how far the first samples move a node's sum, for inputs of about ±1.
+    pub step: f64,
+    /// How fast the shape of the Gaussian is learned, where 1 is CMA-ES's usual rate.
+    pub learning: f64,
+    /// How many nodes Graft adds at once.
+    pub nodes: usize,
+    /// On a noisy task, how many samples meet the same seed.
+    pub samples_per_seed: usize,
+    /// Whether episodes are cut short while their beginnings foretell their returns.
+    pub short_episodes: bool,
+}
+
+impl Default for Covariance {
+    fn default() -> Self {
+        Self { step: 1.5, learning: 1.1, nodes: 2, samples_per_seed: 6, short_episodes: true }
+    }
 }
 
 /// How the guided search trains and compares networks.
@@ -237,6 +266,9 @@ pub struct Stop {
     pub generations: Option<u64>,
     /// Scorings by the task.
     pub evaluations: Option<u64>,
+    /// Simulator steps, those that choose and measure the winner included.
+    #[serde(default)]
+    pub steps: Option<u64>,
     /// Wall time since the run was started or resumed. Only this makes a run unrepeatable.
     pub seconds: Option<f64>,
     /// Generations in a row without a gain that counts. They must also be a third of the run.
@@ -270,6 +302,8 @@ pub enum StopReason {
     Stalled,
     /// The arithmetic was used up.
     Work,
+    /// The simulator steps were used up.
+    Steps,
 }
 
 impl StopReason {
@@ -283,6 +317,7 @@ impl StopReason {
             Self::Frozen => "frozen",
             Self::Stalled => "stalled",
             Self::Work => "work",
+            Self::Steps => "steps",
         }
     }
 }

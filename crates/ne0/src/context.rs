@@ -9,6 +9,7 @@ use crate::{
     individual::merit,
     operators::Rules,
     random::{self, Purpose, Stream},
+    records::{Cost, Scores},
 };
 
 #[derive(Clone, Copy)]
@@ -19,8 +20,12 @@ pub(crate) struct Context<'a> {
     pub(crate) seed: u64,
     /// The number of generations made so far, and so that of the next.
     pub(crate) generation: u64,
-    /// The evaluations so far.
-    pub(crate) evaluations: u64,
+    /// The work so far.
+    pub(crate) cost: Cost,
+    /// How many more scorings the limits on steps and time leave room for.
+    pub(crate) room: usize,
+    /// The scores of the first random networks.
+    pub(crate) first: Scores,
     /// When training has to be cut short, under a time limit.
     pub(crate) deadline: Option<Instant>,
     /// Whether a score holds only for the generation that it was made in, as under noise.
@@ -39,6 +44,15 @@ impl Context<'_> {
         let reaches =
             |target| merit(score.fitness, self.spec.goal) >= self.spec.goal.orient(target);
         score.solved || self.config.stop.target.is_some_and(reaches)
+    }
+
+    /// The merit that solves the task: the user's target, or else the task's threshold.
+    pub(crate) fn bar(&self) -> Option<f64> {
+        self.config
+            .stop
+            .target
+            .or(self.spec.threshold)
+            .map(|fitness| self.spec.goal.orient(fitness))
     }
 
     /// The seed that all members of a generation are scored on.

@@ -1,26 +1,20 @@
 //! The driver. Every round is proposed, scored and absorbed, whoever does the scoring.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{sync::Arc, time::Duration};
 
 use ann_graph::{Network, Score, Spec, Task, WeightMutation};
 
 use crate::{
-    Candidate, Config, Error, FrontMember, Operator, Outcome, OwnOperator, Search, State,
-    StopReason,
-    archive::{Champion, Check, contradiction},
-    batch::{Answer, Batch, Request},
+    Answer, Candidate, Config, Error, Operator, Outcome, OwnOperator, Search, State, StopReason,
+    archive::{Check, contradiction},
+    batch::{Batch, Job, Request},
+    budget::Clock,
     context::Context,
-    individual::Individual,
     operators::Rules,
     scoring,
     workers::Workers,
 };
 
-/// Generations without one evaluation, after which a run has nothing left to try.
-const FROZEN_AFTER: u64 = 10_000;
 /// Generations without one finite score, after which the task is taken to be broken.
 const BROKEN_AFTER: u64 = 100;
 
@@ -37,8 +31,7 @@ pub struct Evolution {
     proposed: Option<Round>,
     /// For proposing and for scoring, which differ too much in cost to share one estimate.
     workers: [Workers; 2],
-    started: Instant,
-    out_of_time: bool,
+    clock: Clock,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -59,7 +52,8 @@ enum Trust {
 
 impl Evolution {
     /// A new run. The seed fixes every bit of it, at any number of threads.
-    pub fn new(spec: Spec, config: Config, seed: u64) -> Result<Self, Error> {
+    pub fn new(spec: Spec, mut config: Config, seed: u64) -> Result<Self, Error> {
+        config.search = config.search_in_use();
         config.check_for(&spec)?;
         let state = State::new(spec, &config, seed);
         Self::resume(config, state)
@@ -69,7 +63,8 @@ impl Evolution {
     /// that of a run that never stopped.
     ///
     /// The first round scores the stored networks again, and fails if the task has changed.
-    pub fn resume(config: Config, state: State) -> Result<Self, Error> {
+    pub fn resume(mut config: Config, state: State) -> Result<Self, Error> {
+        config.search = config.search_in_use();
         config.check()?;
         state.check_against(&config)?;
         let mut evolution = Self {
@@ -77,12 +72,11 @@ impl Evolution {
             config,
             rules: Rules::default(),
             trust: if state.generations == 0 { Trust::Sound } else { Trust::Unknown },
+            clock: Clock::start(&state),
             state,
             batch: Batch::default(),
             proposed: None,
             workers: [true; 2].map(Workers::new),
-            started: Instant::now(),
-            out_of_time: false,
         };
         if evolution.limit_reached().is_none() {
             evolution.state.archive.verdict = None;
@@ -174,12 +168,14 @@ impl Evolution {
                     .stop
                     .seconds
                     .and_then(|it| Duration::try_from_secs_f64(allowed(it)).ok());
-                let deadline = limit.and_then(|limit| self.started.checked_add(limit));
-                let run =
-                    Context { deadline, ..context(&self.state, spec, &self.config, &self.rules) };
+                let deadline = limit.and_then(|limit| self.clock.started.checked_add(limit));
+                let run = Context {
+                    deadline,
+                    ..context(&self.state, spec, &self.config, &self.rules, &self.clock)
+                };
                 proposer.train(run, &mut self.batch, task, workers)?;
             } else {
-                scoring::score(&mut self.batch, task, spec.episodes.is_some(), workers)?;
+                scoring::score(&mut self.batch, task, spec, workers)?;
             }
             self.absorb(round)?;
             let follows =
@@ -198,23 +194,27 @@ impl Evolution {
             return Ok(Vec::new());
         }
         let validation = self.batch.request == Request::Validate;
-        let candidate =
-            |(network, seed)| Candidate { network: Network::clone(network), seed, validation };
+        let candidate = |(network, &Job { seed, horizon, .. })| Candidate {
+            network: Network::clone(network),
+            seed,
+            validation,
+            horizon,
+        };
         Ok(self.batch.networks().map(candidate).collect())
     }
 
     /// Plays the next round with the scores of what [`ask`](Self::ask) gave, in the same order.
     pub fn tell(&mut self, scores: &[Score]) -> Result<(), Error> {
-        self.tell_with_steps(&scores.iter().map(|&score| (score, 0)).collect::<Vec<_>>())
+        self.answer(scores.iter().map(|&score| score.into()).collect())
     }
 
-    /// As [`tell`](Self::tell), with the simulator steps that each score took.
-    pub fn tell_with_steps(&mut self, scores: &[(Score, u64)]) -> Result<(), Error> {
+    /// As [`tell`](Self::tell), with what else a simulator knows of each scoring.
+    pub fn answer(&mut self, answers: Vec<Answer>) -> Result<(), Error> {
         let Some(round) = self.propose(false)? else {
-            let told = scores.len();
+            let told = answers.len();
             return if told == 0 { Ok(()) } else { Err(Error::ScoreCount { asked: 0, told }) };
         };
-        self.batch.answer(scores.iter().map(|&(score, steps)| Answer::new(score, steps)))?;
+        self.batch.answer(answers.into_iter())?;
         self.proposed = None;
         self.absorb(round)?;
         let validate = Round::Archive(Check::Validate);
@@ -232,60 +232,18 @@ impl Evolution {
 
     /// How much of the budget has been spent, from 0 to 1, by the limit that is nearest.
     pub fn progress(&self) -> f64 {
-        let (State { generations, records, .. }, stop) = (&self.state, &self.config.stop);
-        let spent = [
-            (generations.saturating_sub(1) as f64, stop.generations.map(|it| it as f64)),
-            (records.cost.evaluations as f64, stop.evaluations.map(|it| it as f64)),
-            (records.cost.work as f64 / 1e9, stop.work),
-            (self.started.elapsed().as_secs_f64(), stop.seconds),
-        ];
-        let shares = spent.into_iter().filter_map(|(used, limit)| Some(used / limit?));
-        shares.fold(0.0, f64::max).min(1.0)
+        self.clock.progress(&self.state, &self.config.stop)
     }
 
     /// The best network so far, once any has had a finite score.
     pub fn winner(&self) -> Option<&Network> {
-        Some(&self.state.archive.winner()?.individual.network)
+        Some(&self.state.winner()?.0.network)
     }
 
     /// The winner so far, and the run's records.
     pub fn outcome(&self) -> Result<Outcome, Error> {
         self.check_trust()?;
-        let State { spec, generations, proposer, archive, records, .. } = &self.state;
-        let mut cost = records.cost;
-        cost.add(archive.verdict.as_ref().map(|verdict| verdict.cost).unwrap_or_default());
-        let Champion { individual, validation } = match archive.winner() {
-            Some(winner) => winner,
-            None if cost.non_finite == cost.evaluations && *generations > 0 => {
-                return Err(Error::NoFiniteScore(cost.non_finite));
-            }
-            None if archive.verdict.is_some() => return Err(Error::NoFiniteMean),
-            None => return Err(Error::NotStarted),
-        };
-        let member = |it: &Individual| FrontMember {
-            network: it.network.clone(),
-            fitness: it.score.fitness,
-            validation: it.fit.validation,
-        };
-        Ok(Outcome {
-            spec: *spec,
-            network: individual.network.pruned(),
-            fitness: individual.score.fitness,
-            validation: *validation,
-            solved: self.is_good_enough(individual.score),
-            stopped: self.ending(),
-            found_noise: self.found_noise(),
-            generations: generations.saturating_sub(1),
-            evaluations: cost.evaluations,
-            non_finite: cost.non_finite,
-            gradients: cost.gradients,
-            steps: spec.episodes.map(|_| cost.steps),
-            restarts: proposer.foundings.saturating_sub(1),
-            front: archive.front(proposer).into_iter().map(member).collect(),
-            lineage: records.lineage.log(individual.ancestor, &self.config.operators),
-            history: records.history.all().to_vec(),
-            tallies: records.tallies.clone(),
-        })
+        Outcome::of(&self.state, self.context(), self.ending())
     }
 
     /// Has the batch hold the next round, if there is one. It changes nothing that is stored.
@@ -305,7 +263,7 @@ impl Evolution {
         }
         let config = if self.found_noise() { &self.config_for_noise } else { &self.config };
         let spec = self.state.spec;
-        let run = context(&self.state, &spec, config, &self.rules);
+        let run = context(&self.state, &spec, config, &self.rules, &self.clock);
         let (State { proposer, archive, .. }, batch) = (&mut self.state, &mut self.batch);
         match round {
             Round::Generation => {
@@ -318,8 +276,8 @@ impl Evolution {
             Round::Audit => {
                 // After a duel the champion's score is a mean, which no one scoring repeats.
                 let champion = archive.champion.iter().filter(|_| !run.scores_expire);
-                let stored = champion.map(|it| &it.individual).chain(&proposer.population);
-                batch.open_with(stored.map(|it| (it, run.task_seed(run.generation - 1))));
+                let champion = champion.map(|it| (&it.individual, run.task_seed(0)));
+                batch.open_with(champion.chain(proposer.witnesses(run)));
             }
         }
         self.proposed = Some(round);
@@ -330,16 +288,17 @@ impl Evolution {
     fn absorb(&mut self, round: Round) -> Result<(), Error> {
         let config = if self.found_noise() { &self.config_for_noise } else { &self.config };
         let spec = self.state.spec;
-        let run = context(&self.state, &spec, config, &self.rules);
+        let run = context(&self.state, &spec, config, &self.rules, &self.clock);
         let (state, batch) = (&mut self.state, &mut self.batch);
         match round {
             Round::Generation => {
                 let cost = batch.cost();
-                let is_record = state.proposer.absorb(run, batch, &mut state.records);
-                state.archive.consider(state.proposer.leader(), is_record, run);
-                state.conclude(cost, state.proposer.policy.learned_odds(config));
-                let is_past = |limit| self.started.elapsed().as_secs_f64() >= limit;
-                self.out_of_time = config.stop.seconds.is_some_and(is_past);
+                state.measure(batch, config.population);
+                let run = Context { first: state.records.first, ..run };
+                let standing = state.proposer.absorb(run, batch, &mut state.records)?;
+                state.archive.consider(state.proposer.leader(), standing, run);
+                state.conclude(cost, state.proposer.odds(config));
+                self.clock.look(state, &config.stop);
             }
             Round::Archive(check) => {
                 let cost = state.archive.absorb(check, state.proposer.leader(), run, batch);
@@ -354,7 +313,7 @@ impl Evolution {
                     // Noise may not follow its seed, so the winner is measured again instead.
                     state.archive.verdict = None;
                     if contradiction(batch).is_some() {
-                        state.archive.demand_duel();
+                        state.archive.distrust();
                     }
                 } else if let Some((stored, found)) = contradiction(batch) {
                     self.trust = Trust::Refuted { stored, found };
@@ -374,8 +333,9 @@ impl Evolution {
     }
 
     fn next_check(&self, limit: Option<StopReason>) -> Option<Check> {
-        let State { spec, generations, proposer, archive, .. } = &self.state;
-        (*generations > 0).then(|| archive.next_check(limit.is_some(), proposer, spec))?
+        let State { generations, proposer, archive, .. } = &self.state;
+        (*generations > 0)
+            .then(|| archive.next_check(limit.is_some(), proposer.leader(), self.context()))?
     }
 
     /// The limit that was reached, once the archive needs no more rounds.
@@ -386,33 +346,17 @@ impl Evolution {
 
     fn limit_reached(&self) -> Option<StopReason> {
         let (state, stop) = (&self.state, &self.config.stop);
-        let spent = |limit: Option<u64>, used: u64| limit.is_some_and(|limit| used >= limit);
-        let confirmed = state.archive.confirmed_score();
         if state.generations == 0 {
             None
-        } else if stop.when_solved && confirmed.is_some_and(|score| self.is_good_enough(score)) {
+        } else if stop.when_solved && state.archive.has_solution(self.context()) {
             Some(StopReason::Solved)
-        } else if spent(stop.generations, state.generations - 1) {
-            Some(StopReason::Generations)
-        } else if spent(stop.evaluations, state.records.cost.evaluations) {
-            Some(StopReason::Evaluations)
-        } else if spent(
-            stop.stall.map(|it| it.max(state.generations / 3)),
-            state.proposer.progress.stalled_for(),
-        ) {
-            Some(StopReason::Stalled)
-        } else if stop.work.is_some_and(|limit| state.records.cost.work as f64 >= limit * 1e9) {
-            Some(StopReason::Work)
-        } else if self.out_of_time {
-            Some(StopReason::Time)
         } else {
-            let frozen = stop.generations.is_none() && state.idle >= FROZEN_AFTER;
-            frozen.then_some(StopReason::Frozen)
+            self.clock.limit_reached(state, stop)
         }
     }
 
-    fn is_good_enough(&self, score: Score) -> bool {
-        context(&self.state, &self.state.spec, &self.config, &self.rules).solves(score)
+    fn context(&self) -> Context<'_> {
+        context(&self.state, &self.state.spec, &self.config, &self.rules, &self.clock)
     }
 
     fn found_noise(&self) -> bool {
@@ -427,7 +371,13 @@ impl Evolution {
     }
 }
 
-fn context<'a>(state: &State, spec: &'a Spec, config: &'a Config, rules: &'a Rules) -> Context<'a> {
+fn context<'a>(
+    state: &State,
+    spec: &'a Spec,
+    config: &'a Config,
+    rules: &'a Rules,
+    clock: &Clock,
+) -> Context<'a> {
     let champion = state.archive.champion.as_ref();
     Context {
         spec,
@@ -435,7 +385,9 @@ fn context<'a>(state: &State, spec: &'a Spec, config: &'a Config, rules: &'a Rul
         rules,
         seed: state.seed,
         generation: state.generations,
-        evaluations: state.records.cost.evaluations,
+        cost: state.records.cost,
+        room: clock.room(state, &config.stop),
+        first: state.records.first,
         deadline: None,
         scores_expire: state.archive.scores_expire(),
         validated: champion.is_some_and(|champion| champion.validation.is_some()),

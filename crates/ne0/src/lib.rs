@@ -1,8 +1,8 @@
 //! Evolves a network's structure and weights, and records which mutation brought which gain.
 //!
 //! There is one loop and two presets. [`Config::paper`] is NE0 as Yury Tsoy described it in
-//! *Neuroevolution: Randomness is the Simplest Thing?* (2012). [`Config::adaptive`] adds stronger
-//! operators and learns their odds from its own log.
+//! *Neuroevolution: Randomness is the Simplest Thing?* (2012). [`Config::adaptive`] leaves the
+//! structure to evolution, and gives the weights to training or to a covariance-adapting search.
 //!
 //! ```
 //! use ann_graph::{Evaluator, Goal, Score, Spec, Task, TaskError};
@@ -37,6 +37,7 @@
 
 mod archive;
 mod batch;
+mod budget;
 mod checks;
 mod config;
 mod context;
@@ -55,10 +56,10 @@ pub mod stored;
 mod training;
 mod workers;
 
-pub use batch::Candidate;
+pub use batch::{Answer, Candidate};
 pub use config::{
-    Choice, Config, Founders, Mutations, Noise, Penalty, Restart, Search, Stop, StopReason,
-    Training, WeightStep, WeightsFirst,
+    Choice, Config, Covariance, Founders, Mutations, Noise, Penalty, Restart, Search, Stop,
+    StopReason, Training, WeightStep, WeightsFirst,
 };
 pub use error::Error;
 pub use evolution::Evolution;

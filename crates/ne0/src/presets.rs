@@ -3,11 +3,14 @@
 use ann_graph::{Activation::*, Spec};
 
 use crate::{
-    Choice, Config, Founders, Mutations, Noise, Operator, Operator::*, Penalty, Restart, Search,
-    Stop, Training, WeightStep, WeightsFirst, config::Rest,
+    Choice, Config, Covariance, Founders, Mutations, Noise, Operator, Operator::*, Penalty,
+    Restart, Search, Stop, Training, WeightStep, WeightsFirst, config::Rest,
 };
 
-/// On a noisy simulator, the episodes of a run and of one contestant in a duel.
+/// The covariance search's budget on a noisy simulator. The episodes matter where they are brief.
+const STEPS: u64 = 2_500_000;
+const MOST_EPISODES: usize = 100_000;
+/// Under tournaments there, the episodes of a run and of one contestant in a duel.
 const EPISODES: usize = 12_000;
 const DUEL_EPISODES: usize = 30;
 
@@ -24,6 +27,7 @@ impl Config {
             search: Search::Tournament,
             max_inputs: None,
             training: Training::default(),
+            covariance: Covariance::default(),
             population: 50,
             tournament: 5,
             elites: 0,
@@ -57,6 +61,7 @@ impl Config {
                 target: target(spec),
                 generations: Some(if spec.training_rows.is_some() { 1_000 } else { 10_000 }),
                 evaluations: None,
+                steps: None,
                 seconds: None,
                 stall: None,
                 work: None,
@@ -65,8 +70,19 @@ impl Config {
         }
     }
 
-    /// The default: stronger operators, whose odds and step sizes are learned during the run.
+    /// The default. Weights go to the best method that the task allows: training on a data set with
+    /// derivatives, and the covariance search where there is no data set.
     pub fn adaptive(spec: &Spec) -> Self {
+        let search = match spec.training_rows {
+            Some(_) if spec.differentiable => Search::Guided,
+            Some(_) => Search::Tournament,
+            None => Search::Covariance,
+        };
+        Self::adaptive_by(search, spec)
+    }
+
+    /// What [`adaptive`](Self::adaptive) would be with this search.
+    pub fn adaptive_by(search: Search, spec: &Spec) -> Self {
         let paper = Self::published(spec);
         let weights = spec.inputs.saturating_add(spec.memory.into()).saturating_mul(spec.outputs);
         // More weights to find take more individuals and more patience.
@@ -108,11 +124,11 @@ impl Config {
         };
         let general = if spec.memory { general.with_memory() } else { general };
         let general = general.with_budget_for(spec);
-        let config = match (spec.training_rows, spec.noisy, spec.bounds) {
-            (Some(rows), ..) if spec.differentiable => general.guided(rows, spec.outputs),
-            (Some(rows), ..) => general.for_data(rows.max(1), spec.classes),
-            (_, true, Some(_)) => general.for_noise().for_continuous_actions(spec),
-            (_, true, None) => Self { first_step: 1.0, ..general.for_noise() },
+        let config = match (search, spec.training_rows) {
+            (Search::Covariance, _) => general.sampling(spec),
+            (Search::Guided, rows) => general.guided(rows.unwrap_or(0), spec.outputs),
+            (_, Some(rows)) => general.for_data(rows.max(1), spec.classes),
+            _ if spec.noisy => Self { first_step: 1.0, ..general.for_noise() },
             _ => general,
         };
         let room = config.founder_edges(spec).saturating_add(500);
@@ -121,6 +137,9 @@ impl Config {
 
     /// Noise hides stagnation, and makes each elite cost an evaluation a generation.
     pub(crate) fn for_noise(self) -> Self {
+        if self.search == Search::Covariance {
+            return self;
+        }
         Self {
             elites: self.elites.min(self.population / 6),
             distinct: false,
@@ -144,23 +163,58 @@ impl Config {
         }
     }
 
-    /// A linear controller for a continuous action is often a trap: any new node makes it worse
-    /// before it makes it better. So founders get a hidden layer, and their weights get long steps
-    /// and a head start. The steps stay long, since under noise they would learn to shrink.
-    fn for_continuous_actions(self, spec: &Spec) -> Self {
-        Self {
-            population: 24,
-            elites: 3,
-            founders: Founders { hidden_nodes: 5, ..self.founders },
-            hidden_activation: Relu,
-            weight_range: 8.0,
-            first_step: 1.0,
-            adapt_steps: false,
-            cycles: spec.memory,
-            operators: vec![Shake, Graft, RemoveNode, AddConnection, RemoveConnection],
-            weights_first: WeightsFirst { generations: 300, patience: 300 },
-            noise: Noise { duel_every: 20, ..self.noise },
+    /// The covariance search.
+    fn sampling(self, spec: &Spec) -> Self {
+        let weights = spec.inputs.saturating_add(1).saturating_mul(spec.outputs).max(1);
+        // Tanh keeps an action within its bounds, and a node that feeds itself stable.
+        let is_bounded = spec.bounds == Some([-1.0, 1.0]) || (spec.memory && spec.classes);
+        let node = spec.inputs.saturating_add(spec.outputs).saturating_add(2);
+        let population = (4.0 + 3.0 * libm::log(weights as f64)).round() as usize;
+        let quiet = Self {
+            search: Search::Covariance,
+            population,
+            elites: population / 4,
+            // Unbounded outputs have no loops, so a memory has to be elsewhere from the start.
+            founders: Founders {
+                hidden_nodes: 2 * usize::from(spec.memory && !is_bounded),
+                ..self.founders
+            },
+            operators: vec![Adapt, Graft, Prune],
+            output_activation: if is_bounded { Tanh } else { Linear },
+            activations: if spec.memory { vec![Tanh] } else { vec![Silu, Tanh] },
+            max_edges: node.saturating_mul(self.max_hidden_nodes).saturating_add(weights),
+            weights_first: WeightsFirst::default(),
+            restart: Restart { patience: 6, gain: 0.03 },
+            noise: Noise { duel_seeds: 10, ..self.noise },
+            stop: Stop { target: None, ..self.stop },
             ..self
+        };
+        if !spec.noisy && spec.classes && !spec.memory {
+            // Where the largest output wins, fitness is all plateaus, and the outputs' scale is no
+            // matter. New nodes then do best with short steps and more time.
+            return Self {
+                covariance: Covariance { step: 0.6, learning: 1.6, nodes: 3, ..quiet.covariance },
+                activations: vec![Relu],
+                restart: Restart { patience: 8, ..quiet.restart },
+                ..quiet
+            };
+        }
+        if !spec.noisy {
+            return quiet;
+        }
+        let stop = match spec.episodes {
+            Some(episodes) => Stop {
+                steps: Some(STEPS),
+                evaluations: Some((MOST_EPISODES / episodes.max(1)).max(1) as u64),
+                ..quiet.stop
+            },
+            None => quiet.stop,
+        };
+        Self {
+            covariance: Covariance { step: 0.5, learning: 0.8, nodes: 6, ..quiet.covariance },
+            restart: Restart { patience: 8, ..quiet.restart },
+            stop,
+            ..quiet
         }
     }
 

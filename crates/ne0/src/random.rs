@@ -17,6 +17,7 @@ pub(crate) enum Purpose {
     Training,
     Duel,
     Verdict,
+    Pruning,
 }
 
 pub(crate) fn seed_for(seed: u64, purpose: Purpose, generation: u64, slot: usize) -> u64 {

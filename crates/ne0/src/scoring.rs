@@ -1,10 +1,10 @@
 //! Having a task score a round.
 
-use ann_graph::{Batched, Evaluator, Task};
+use ann_graph::{Batched, Evaluator, Score, Spec, Task};
 
 use crate::{
-    Error,
-    batch::{Answer, Batch, Request},
+    Answer, Error,
+    batch::{Batch, Request},
     workers::Workers,
 };
 
@@ -12,31 +12,52 @@ use crate::{
 pub(crate) fn score(
     batch: &mut Batch,
     task: &dyn Task,
-    counts_steps: bool,
+    spec: &Spec,
     workers: &mut Workers,
 ) -> Result<(), Error> {
     let validation = batch.request == Request::Validate;
     if let Some(task) = task.batched().filter(|_| !validation) {
-        return score_at_once(batch, task, counts_steps);
+        return score_at_once(batch, task, spec);
     }
-    let score = |network: &mut Evaluator, seed| {
-        let score = match validation {
-            true => task.validate(network).map(|fitness| fitness.map(Into::into)),
-            false => task.score(network, seed).map(Some),
+    let score = |network: &mut Evaluator, seed, horizon| {
+        prepare(network, spec);
+        let mut rewards = Vec::new();
+        let score = match horizon {
+            _ if validation => task.validate(network).map(|fitness| fitness.map(Into::into)),
+            None => task.score(network, seed).map(Some),
+            Some(steps) => task.play(network, seed, steps).map(|played| {
+                rewards = played;
+                Some(rewards.iter().sum::<f64>().into())
+            }),
         };
-        let steps = network.take_runs() * u64::from(counts_steps);
-        Ok(score.map_err(Error::Task)?.map(|score| Answer::new(score, steps)))
+        let score = score.map_err(Error::Task)?;
+        Ok(score.map(|score| Answer { rewards, ..answer(score, network, spec) }))
     };
     workers.each(batch.jobs_mut(), |_, job| job.score_with(score))
 }
 
-fn score_at_once(batch: &mut Batch, task: &dyn Batched, counts_steps: bool) -> Result<(), Error> {
+fn score_at_once(batch: &mut Batch, task: &dyn Batched, spec: &Spec) -> Result<(), Error> {
     let (mut networks, seeds): (Vec<_>, Vec<_>) =
-        batch.networks().map(|(network, seed)| (Evaluator::new(network), seed)).unzip();
+        batch.networks().map(|(network, job)| (Evaluator::new(network), job.seed)).unzip();
     if networks.is_empty() {
         return Ok(());
     }
+    networks.iter_mut().for_each(|network| prepare(network, spec));
     let scores = task.score_all(&mut networks, &seeds).map_err(Error::Task)?;
-    let mut steps = networks.iter_mut().map(Evaluator::take_runs).filter(|_| counts_steps);
-    batch.answer(scores.into_iter().map(|score| Answer::new(score, steps.next().unwrap_or(0))))
+    if scores.len() != networks.len() {
+        return Err(Error::ScoreCount { asked: networks.len(), told: scores.len() });
+    }
+    batch.answer(scores.into_iter().zip(&mut networks).map(|(score, it)| answer(score, it, spec)))
+}
+
+fn prepare(network: &mut Evaluator, spec: &Spec) {
+    network.take_runs();
+    if spec.normalise {
+        network.watch_inputs();
+    }
+}
+
+fn answer(score: Score, network: &mut Evaluator, spec: &Spec) -> Answer {
+    let steps = network.take_runs() * u64::from(spec.episodes.is_some());
+    Answer { steps, inputs: network.take_inputs(), ..score.into() }
 }

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Config, Error, Generation, Search,
     archive::{Archive, Criterion},
+    batch::Batch,
+    budget::Pace,
     individual::Individual,
     proposer::Proposer,
     records::{Cost, Records},
@@ -25,6 +27,7 @@ pub struct State {
     pub(crate) generations: u64,
     /// Generations in a row that needed no evaluation.
     pub(crate) idle: u64,
+    pub(crate) pace: Pace,
     pub(crate) proposer: Proposer,
     pub(crate) archive: Archive,
     pub(crate) records: Records,
@@ -34,7 +37,16 @@ impl State {
     pub(crate) fn new(spec: Spec, config: &Config, seed: u64) -> Self {
         let (proposer, archive) = (Proposer::new(config), Archive::new(&spec, config));
         let records = Records::new(&config.operators);
-        Self { spec, seed, generations: 0, idle: 0, proposer, archive, records }
+        Self {
+            spec,
+            seed,
+            generations: 0,
+            idle: 0,
+            pace: Pace::default(),
+            proposer,
+            archive,
+            records,
+        }
     }
 
     /// What the task declared.
@@ -52,9 +64,39 @@ impl State {
         self.records.history.all().last()
     }
 
-    /// The simulator steps of the search so far.
+    /// The simulator steps so far.
     pub fn steps(&self) -> u64 {
-        self.records.cost.steps
+        self.cost().steps
+    }
+
+    /// The work of the search, and of the rounds at its end.
+    pub(crate) fn cost(&self) -> Cost {
+        let mut cost = self.records.cost;
+        cost.add(self.archive.verdict.as_ref().map(|verdict| verdict.cost).unwrap_or_default());
+        cost
+    }
+
+    /// The winner so far and its validation score, if any network has had a finite score.
+    pub(crate) fn winner(&self) -> Option<(&Individual, Option<f64>)> {
+        (self.generations > 0).then(|| self.archive.winner(self.proposer.leader()))?
+    }
+
+    /// Notes what a generation that has been scored says about the cost of the next rounds, and
+    /// about the task, if it is the first.
+    pub(crate) fn measure(&mut self, batch: &Batch, population: usize) {
+        let Self { spec, pace, records, .. } = self;
+        let whole =
+            batch.jobs().iter().filter(|job| job.horizon.is_none() || job.horizon == spec.horizon);
+        let efforts = whole.flat_map(|job| &job.answers).map(|it| Cost::of([it]).effort(spec));
+        pace.scoring = efforts.max().unwrap_or(pace.scoring);
+        pace.generation = match batch.jobs().len() {
+            // A lone founder is followed by a whole population.
+            1 => pace.scoring.saturating_mul(population as u64),
+            _ => batch.cost().effort(spec),
+        };
+        if records.first.count < 2 && self.generations < 2 {
+            records.first = records.first.with(batch.answers().map(|it| it.score), spec.goal);
+        }
     }
 
     /// Closes a generation with its figures.
@@ -69,10 +111,11 @@ impl State {
             (mean_size(|i| i.size), mean_size(|i| i.live_size));
         let finite =
             population.iter().map(|i| i.score.fitness).filter(|fitness| fitness.is_finite());
+        let mean = finite.clone().sum::<f64>() / finite.count() as f64;
         self.records.history.push(Generation {
             generation: self.generations,
             leader: self.proposer.leader().score.fitness,
-            mean: finite.clone().sum::<f64>() / finite.count() as f64,
+            mean: self.proposer.emitter.as_ref().map_or(mean, |emitter| emitter.mean_fitness),
             nodes,
             edges,
             live_nodes,
@@ -100,11 +143,12 @@ impl State {
 
     /// Brings the last generation's figures up to date with the archive.
     pub(crate) fn note_champion(&mut self) {
-        let (champion, Records { history, cost, .. }) = (&self.archive.champion, &mut self.records);
-        if let Some(latest) = history.last_mut() {
-            latest.evaluations = cost.evaluations;
-            latest.best = champion.as_ref().map_or(f64::NAN, |it| it.individual.score.fitness);
-            latest.validation = champion.as_ref().and_then(|champion| champion.validation);
+        let (winner, cost) = (self.winner(), self.records.cost);
+        let figures =
+            winner.map_or((f64::NAN, None), |(it, validation)| (it.score.fitness, validation));
+        if let Some(latest) = self.records.history.last_mut() {
+            (latest.evaluations, latest.steps) = (cost.evaluations, cost.steps);
+            (latest.best, latest.validation) = figures;
         }
     }
 
@@ -112,11 +156,15 @@ impl State {
     pub(crate) fn check_against(&self, config: &Config) -> Result<(), Error> {
         const FIXED: &str = "cannot change during a run";
         Error::unless(self.records.tallies.operators() == config.operators, "operators", FIXED)?;
-        let is_guided = self.archive.criterion == Criterion::Front;
-        Error::unless(is_guided == (config.search == Search::Guided), "search", FIXED)?;
-        let population = self.proposer.population.len();
+        let search = match (self.archive.criterion, &self.archive.title) {
+            (Criterion::Front, _) => Search::Guided,
+            (_, Some(_)) => Search::Covariance,
+            (_, None) => Search::Tournament,
+        };
+        Error::unless(search == config.search, "search", FIXED)?;
+        let is_bred = self.generations > 0 && search == Search::Tournament;
         Error::unless(
-            self.generations == 0 || is_guided || population == config.population,
+            !is_bred || self.proposer.population.len() == config.population,
             "population",
             FIXED,
         )

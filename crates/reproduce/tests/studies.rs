@@ -185,7 +185,7 @@ fn experience_and_transfer_change_the_search() {
         title = "Mine"
         tasks = ["xor", "ant"]
         runs = 2
-        arms = [{ label = "none", settings.stop.generations = 20 }]
+        arms = [{ label = "none", settings = { search = "tournament", stop.generations = 20 } }]
         experience.source_runs = 2
     "#;
     desk.study(experience, &[]).unwrap();

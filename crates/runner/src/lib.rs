@@ -37,7 +37,7 @@ mod storage;
 pub use catalogue::{Description, Problem, Reading, Source, TableSource};
 pub use error::Error;
 pub use results::{
-    Baselines, Cells, Findings, FrontRow, Log, Record, Summary, learn_prior, report,
+    Baselines, Cells, Findings, FrontRow, Log, Record, Summary, compare, learn_prior, report,
     transition_matrix, write_report,
 };
 pub use run::Run;

@@ -94,8 +94,9 @@ impl Run {
     /// Makes founders copies of the model's network, which must compute the same function here. A
     /// task with rows has to come from [`Problem::load_for`].
     pub fn start_from(&mut self, model: &Model) -> Result<(), Error> {
+        // The engine's check of the shape comes first, since it says the most.
         self.evolution.start_from(model.network().clone())?;
-        self.description.fit_start(model)
+        Ok(self.evolution.start_from(self.description.fit_start(model)?)?)
     }
 
     /// As [`Evolution::add_operator`], and lists the operator in the settings.
@@ -280,6 +281,10 @@ impl Task for Stoppable<'_> {
 
     fn score(&self, network: &mut Evaluator, seed: u64) -> Result<Score, TaskError> {
         if (self.go_on)() { self.task.score(network, seed) } else { Err(Stopped.into()) }
+    }
+
+    fn play(&self, network: &mut Evaluator, seed: u64, steps: u64) -> Result<Vec<f64>, TaskError> {
+        if (self.go_on)() { self.task.play(network, seed, steps) } else { Err(Stopped.into()) }
     }
 
     fn validate(&self, network: &mut Evaluator) -> Result<Option<f64>, TaskError> {

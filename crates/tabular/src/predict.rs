@@ -87,24 +87,25 @@ fn stream(
 }
 
 fn headings(output: &Output) -> Vec<String> {
+    let names = output.value_names();
     let (plain, prefix) = match output {
-        Output::Numbers(quantities) if quantities.len() == 1 => return vec!["prediction".into()],
-        Output::Numbers(_) => (None, "prediction"),
         Output::Classes(classes) if classes.softmax => (Some("prediction".into()), "probability"),
-        Output::Classes(_) => (Some("prediction".into()), "score"),
+        _ if output.first_class().is_some() => (Some("prediction".into()), "score"),
+        _ if names.len() == 1 => return vec!["prediction".into()],
+        _ => (None, "prediction"),
     };
-    plain.into_iter().chain(output.names().iter().map(|name| format!("{prefix}_{name}"))).collect()
+    plain.into_iter().chain(names.iter().map(|name| format!("{prefix}_{name}"))).collect()
 }
 
 fn texts(output: &Output, Prediction { class, values }: Prediction) -> Vec<String> {
-    match (output, class) {
-        (Output::Classes(classes), Some(class)) => {
-            // They were computed in single precision, so further digits would say nothing.
-            let values = values.iter().map(|&value| format!("{:?}", value as f32));
-            [inert(&classes.labels[class])].into_iter().chain(values).collect()
-        }
-        _ => values.iter().map(|value| format!("{value:?}")).collect(),
-    }
+    let class = match (output, class.zip(output.first_class())) {
+        (Output::Classes(classes), Some((class, _))) => inert(&classes.labels[class]),
+        (_, Some((class, first))) => (i64::from(first) + class as i64).to_string(),
+        (Output::Actions(_), None) => return values.iter().map(f64::to_string).collect(),
+        (_, None) => return values.iter().map(|value| format!("{value:?}")).collect(),
+    };
+    // They were computed in single precision, so further digits would say nothing.
+    [class].into_iter().chain(values.iter().map(|&value| format!("{:?}", value as f32))).collect()
 }
 
 /// Puts an apostrophe before text that a spreadsheet would run as a formula.

@@ -62,6 +62,7 @@ impl Prepared {
         match &mut coding.output {
             Output::Classes(classes) => classes.name.clone_from(&table.target.name),
             Output::Numbers(quantities) => quantities[0].name.clone_from(&table.target.name),
+            Output::Actions(_) => {}
         }
         Self::coded_by(table, shares, seed, Some(coding))
     }
@@ -111,7 +112,7 @@ impl Prepared {
             Output::Classes(_) => {
                 mean(|(actual, predicted)| 100.0 * f64::from(actual != predicted))
             }
-            Output::Numbers(_) => mean(|(a, p)| (a - p) * (a - p)).sqrt(),
+            _ => mean(|(a, p)| (a - p) * (a - p)).sqrt(),
         };
         Ok(Assessment { error, pairs })
     }
@@ -172,6 +173,7 @@ fn examples(all: &ModelRows, coding: &Coding, rows: &[usize]) -> Result<Examples
             let bounded = |at| ann_graph::maths::clamp(scaled(at), ann_graph::MAX_VALUE);
             Targets::Numbers(Array2::from_shape_fn((rows.len(), 1), bounded))
         }
+        Output::Actions(_) => return Err(Problem::OtherColumns),
     };
     Ok(Examples { inputs, targets })
 }

@@ -9,12 +9,15 @@ const C: Language = Language {
     suffix: "f",
     repeat: |times| format!("for (int sweep = 0; sweep < {times}; sweep++)"),
     widen: |value| format!("(double){value}"),
+    largest: |values| {
+        format!("ne0_largest((const double[]){{{}}}, {})", values.join(", "), values.len())
+    },
     helpers: include_str!("helpers.c.in"),
 };
 
 pub(super) fn export(model: &Model, name: &str) -> String {
     let (coding, upper) = (model.coding(), name.to_uppercase());
-    let outputs = coding.output.names();
+    let outputs = coding.output.value_names();
     let mut sizes = format!("{upper}_INPUTS = {}", coding.inputs.len());
     sizes += &format!(", {upper}_OUTPUTS = {}", outputs.len());
     let mut parameters =
@@ -31,10 +34,14 @@ pub(super) fn export(model: &Model, name: &str) -> String {
         body += "    (void)inputs;\n";
     }
     let mut returns = "void";
-    if let Output::Classes(classes) = &coding.output {
-        let choose = if classes.softmax { "ne0_softmax" } else { "ne0_largest" };
-        body += &format!("    return {choose}(outputs, {upper}_OUTPUTS);\n");
-        returns = "// Returns the index of the predicted class.\nint";
+    if let Some(first) = coding.output.first_class() {
+        let choose = if model.has_softmax() { "ne0_softmax" } else { "ne0_largest" };
+        let offset = if first == 0 { String::new() } else { format!("{first} + ") };
+        body += &format!("    return {offset}{choose}(outputs, {upper}_OUTPUTS);\n");
+        returns = match coding.output {
+            Output::Actions(_) => "// Returns the action.\nint",
+            _ => "// Returns the index of the predicted class.\nint",
+        };
     }
 
     let preamble = C.preamble(model, &body);

@@ -38,8 +38,12 @@ pub(super) fn lines(model: &Model) -> Vec<String> {
             let value = if classes.softmax { "probability" } else { "score" };
             format!("Outputs: the {value} of each class of {:?}.", classes.name)
         }
+        Output::Actions(_) => match coding.output.first_class() {
+            Some(first) => format!("Outputs: the score of each action, counting from {first}."),
+            None => "Outputs: the actions, as the environment takes them.".into(),
+        },
     });
-    let names = coding.output.names();
+    let names = coding.output.value_names();
     lines.extend(names.iter().enumerate().map(|(index, name)| format!("  [{index}] {name:?}")));
     if model.mode() == Mode::Step {
         lines.push(String::new());

@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 
 use ann_graph::{Activation, Node};
 
-use crate::{Error, Model, input::Feature};
+use crate::{Error, Model, Output, input::Feature};
 
 /// What a model can be exported as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +43,10 @@ impl Model {
                 self.network().to_dot(&inputs, &self.coding().output.names()).into_bytes()
             }
         })
+    }
+
+    fn has_softmax(&self) -> bool {
+        matches!(&self.coding().output, Output::Classes(classes) if classes.softmax)
     }
 
     /// A node without edges gives 0 whatever its function, as an empty linear one does.

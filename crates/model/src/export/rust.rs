@@ -9,28 +9,38 @@ const RUST: Language = Language {
     suffix: "_f32",
     repeat: |times| format!("for _ in 0..{times}"),
     widen: |value| format!("f64::from({value})"),
+    largest: |values| format!("ne0_largest(&[{}]) as f64", values.join(", ")),
     helpers: include_str!("helpers.rs.in"),
 };
 
 pub(super) fn export(model: &Model) -> String {
     let coding = model.coding();
     let inputs: Vec<&str> = coding.inputs.iter().map(|input| input.name.as_str()).collect();
-    let outputs = coding.output.names();
+    let outputs = coding.output.value_names();
     let (width, count) = (inputs.len(), outputs.len());
 
     let mut body = format!("    let mut outputs = [0.0; {count}];\n") + &RUST.body(model);
     if model.used_features().next().is_none() {
         body += "    let _ = inputs;\n";
     }
-    let (summary, returns) = match &coding.output {
-        Output::Numbers(_) => {
+    let (summary, returns) = match coding.output.first_class() {
+        None => {
             body += "    outputs\n";
             ("The outputs", format!("[f64; {count}]"))
         }
-        Output::Classes(classes) => {
-            let choose = if classes.softmax { "ne0_softmax(&mut " } else { "ne0_largest(&" };
-            body += &format!("    let class = {choose}outputs);\n    (class, outputs)\n");
-            ("The index of the predicted class and the outputs", format!("(usize, [f64; {count}])"))
+        Some(first) => {
+            let choose = if model.has_softmax() { "ne0_softmax(&mut " } else { "ne0_largest(&" };
+            let (class, kind) = match first {
+                0 => ("class".to_owned(), "usize"),
+                1.. => (format!("{first} + class"), "usize"),
+                _ => (format!("{first} + class as i32"), "i32"),
+            };
+            body += &format!("    let class = {choose}outputs);\n    ({class}, outputs)\n");
+            let summary = match coding.output {
+                Output::Actions(_) => "The action and the outputs",
+                _ => "The index of the predicted class and the outputs",
+            };
+            (summary, format!("({kind}, [f64; {count}])"))
         }
     };
     let function = match model.mode() {

@@ -5,7 +5,11 @@
 use ann_graph::{Activation, Node, NodeId, Role, SETTLE_SWEEPS};
 
 use super::manual;
-use crate::{Mode, Model, Output, input::Feature};
+use crate::{
+    Action, Mode, Model, Output, Quantity,
+    action::{placed, scale_and_shift},
+    input::Feature,
+};
 
 /// What differs between the languages.
 pub(super) struct Language {
@@ -16,6 +20,8 @@ pub(super) struct Language {
     pub(super) suffix: &'static str,
     pub(super) repeat: fn(usize) -> String,
     pub(super) widen: fn(&str) -> String,
+    /// The index of the largest of some doubles, as a double.
+    pub(super) largest: fn(&[String]) -> String,
     /// The helper functions, parted by empty lines, each after those that it calls.
     pub(super) helpers: &'static str,
 }
@@ -39,15 +45,44 @@ impl Language {
     pub(super) fn body(&self, model: &Model) -> String {
         let mut lines = self.features(model);
         lines.extend(self.nodes(model));
-        for index in 0..model.network().outputs() {
-            let mut value = (self.widen)(&self.value(model, model.network().output(index)));
-            if let Output::Numbers(quantities) = &model.coding().output {
-                let (scale, shift) = (quantities[index].scale, quantities[index].shift);
-                value += &format!(" * {scale:?} + {shift:?}");
-            }
-            lines.push(format!("outputs[{index}] = {value};"));
-        }
+        lines.extend(self.outputs(model));
         lines.iter().map(|line| format!("    {line}\n")).collect()
+    }
+
+    fn outputs(&self, model: &Model) -> Vec<String> {
+        let (network, output) = (model.network(), &model.coding().output);
+        let node = |index| (self.widen)(&self.value(model, network.output(index)));
+        let values: Vec<String> = match output {
+            Output::Numbers(quantities) => {
+                let scaled = |(index, it): (_, &Quantity)| {
+                    format!("{} * {:?} + {:?}", node(index), it.scale, it.shift)
+                };
+                quantities.iter().enumerate().map(scaled).collect()
+            }
+            Output::Actions(actions) if output.first_class().is_none() => {
+                let action = |(start, action): (_, &Action)| match *action {
+                    Action::Range { bounds: bounds @ [low, high], .. } => {
+                        let (scale, shift) = scale_and_shift(bounds);
+                        format!(
+                            "ne0_within({} * {scale:?} + {shift:?}, {low:?}, {high:?})",
+                            node(start)
+                        )
+                    }
+                    Action::Choice { first, ref labels, .. } => {
+                        let scores: Vec<String> = (start..start + labels.len()).map(node).collect();
+                        format!("{:?} + {}", f64::from(first), (self.largest)(&scores))
+                    }
+                    Action::Switch { .. } => format!("ne0_switch({})", node(start)),
+                };
+                placed(actions).map(action).collect()
+            }
+            _ => (0..network.outputs()).map(node).collect(),
+        };
+        values
+            .iter()
+            .enumerate()
+            .map(|(index, value)| format!("outputs[{index}] = {value};"))
+            .collect()
     }
 
     fn features(&self, model: &Model) -> Vec<String> {

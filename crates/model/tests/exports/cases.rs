@@ -1,7 +1,9 @@
 //! Random models and awkward rows to try the exports on.
 
 use ann_graph::{Activation, Network, NodeId};
-use model::{Category, Classes, Coding, Input, Kind, Mode, Model, Output, Quantity, Scaling};
+use model::{
+    Action, Category, Classes, Coding, Input, Kind, Mode, Model, Output, Quantity, Scaling,
+};
 use rand::{RngExt, SeedableRng, seq::IndexedRandom};
 use rand_pcg::Pcg64;
 
@@ -17,12 +19,12 @@ pub(crate) struct Case {
 pub(crate) fn all() -> Vec<Case> {
     let case = |seed: usize| {
         let mut rng = Pcg64::seed_from_u64(seed as u64);
-        let coding = Coding::new(inputs(seed), output(seed % 3));
-        let network = network(&mut rng, coding.width(), seed / 6 * 7);
+        let coding = Coding::new(inputs(seed), output(seed / 2 % 7));
+        let network = network(&mut rng, coding.width(), coding.output.names().len(), seed / 7 * 7);
         let model = Model::new(&network, coding, [Mode::Settle, Mode::Step][seed % 2]).unwrap();
         Case { model, rows: rows(&mut rng) }
     };
-    (0..48).map(case).collect()
+    (0..56).map(case).collect()
 }
 
 fn inputs(seed: usize) -> Vec<Input> {
@@ -42,20 +44,25 @@ fn inputs(seed: usize) -> Vec<Input> {
 
 fn output(kind: usize) -> Output {
     let names = [HOSTILE, "b", "c"].map(String::from);
+    let choice = |first| Action::Choice { name: HOSTILE.into(), first, labels: names.to_vec() };
     match kind {
         0 => Output::Numbers(names.map(|name| Quantity { name, shift: -7.0, scale: 2.5 }).into()),
-        _ => Output::Classes(Classes {
+        1 | 2 => Output::Classes(Classes {
             name: HOSTILE.into(),
             labels: names.into(),
             softmax: kind == 1,
         }),
+        3 => Output::Actions(names.map(|name| Action::Range { name, bounds: [-0.4, 3.0] }).into()),
+        4 => Output::Actions(vec![choice(5)]),
+        5 => Output::Actions(vec![choice(-1)]),
+        _ => Output::Actions(vec![choice(-1), Action::Switch { name: "on".into() }, choice(2)]),
     }
 }
 
-fn network(rng: &mut Pcg64, inputs: usize, edges: usize) -> Network {
+fn network(rng: &mut Pcg64, inputs: usize, outputs: usize, edges: usize) -> Network {
     use Activation::{Gaussian, Linear, Relu, Sigmoid, Silu, Tanh};
     let activations = [Gaussian, Linear, Relu, Sigmoid, Tanh, Silu];
-    let mut network = Network::new(inputs, 3, Linear).unwrap();
+    let mut network = Network::new(inputs, outputs, Linear).unwrap();
     network.set_activation(network.output(2), *activations.choose(rng).unwrap()).unwrap();
     for _ in 0..edges / 7 {
         network.add_node(*activations.choose(rng).unwrap()).unwrap();

@@ -10,7 +10,7 @@ mod cases;
 use std::{fs, path::Path, process::Command};
 
 use cases::{Case, HOSTILE};
-use model::{Format, Mode, Model, Output};
+use model::{Format, Mode, Model};
 
 #[test]
 fn rust_gives_the_same_bits() {
@@ -73,7 +73,7 @@ fn a_name_that_is_no_identifier_is_refused() {
 }
 
 fn has_classes(model: &Model) -> bool {
-    matches!(model.coding().output, Output::Classes(_))
+    model.coding().output.first_class().is_some()
 }
 
 /// A folder with each case's export and rows.
@@ -138,7 +138,8 @@ fn compare(cases: &[Case], folder: &Path, agree: fn(&f64, &f64) -> bool) {
             let wanted = predictor.predict(row).unwrap();
             // Where two classes are level, rounding may pick either.
             let class_agrees = wanted.class.map_or(record[0] == -1.0, |class| {
-                agree(&wanted.values[record[0] as usize], &wanted.values[class])
+                let first = f64::from(model.coding().output.first_class().unwrap());
+                agree(&wanted.values[(record[0] - first) as usize], &wanted.values[class])
             });
             let values_agree = record[1..].iter().zip(wanted.values).all(|(a, b)| agree(a, b));
             assert!(class_agrees && values_agree, "model {i}, {row:?}: {record:?}, {wanted:?}");

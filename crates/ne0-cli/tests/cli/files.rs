@@ -118,7 +118,7 @@ fn a_second_writer_is_refused_until_the_first_has_died() {
 /// does on a full disk. The limit lets the config through and stops the checkpoint midway.
 #[test]
 fn a_full_disk_at_the_first_checkpoint_loses_nothing_and_blocks_nothing() {
-    let run = "run ant --set population=500 --generations 1";
+    let run = "run ant --set search=tournament --set population=500 --generations 1";
     for preamble in ["", "trap '' XFSZ;"] {
         for flags in ["", "--runs 2"] {
             let desk = Desk::new();

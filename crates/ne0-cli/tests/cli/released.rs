@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::Desk;
 
-const FORMATS: [&str; 2] = ["format-1", "format-2"];
+const FORMATS: [&str; 3] = ["format-1", "format-2", "format-3"];
 const TABLES: [&str; 3] = ["numbers", "classes", "awkward"];
 const BUILT_IN: [&str; 3] = ["paper", "seeds", "steered"];
 /// Only the Python package can resume these, and its tests do.

@@ -14,7 +14,8 @@ use runner::{Folder, Run};
 use crate::Desk;
 
 /// The population is large so that few generations pass, and the unbroken run is soon made.
-const ANT: &str = "run ant --set stop.when_solved=false --set population=500 --threads 1";
+const ANT: &str =
+    "run ant --set search=tournament --set stop.when_solved=false --set population=500 --threads 1";
 
 /// A run with no end in sight, which a failing test must not leave behind.
 struct Endless(Option<Child>);

@@ -12,7 +12,9 @@ until it is used.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from ne0._native import Network
+from ne0._native import Batch, Network
+from ne0.comparison import Comparison, compare
+from ne0.driver import Progress
 from ne0.evolution import Evolution, evolve
 from ne0.result import FrontMember, Result, learn, report
 from ne0.scoring import Candidate
@@ -25,11 +27,15 @@ if TYPE_CHECKING:
     from ne0.gym import evolve_gym as evolve_gym
 
 __all__ = [
+    "Batch",
     "Candidate",
+    "Comparison",
     "Evolution",
     "FrontMember",
     "Network",
+    "Progress",
     "Result",
+    "compare",
     "evolve",
     "learn",
     "repeat",

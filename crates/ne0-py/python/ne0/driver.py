@@ -1,24 +1,48 @@
-"""Taking a run to its end: the progress bar, Ctrl-C and errors."""
+"""Taking a run to its end: the progress bar, the callback, Ctrl-C and errors."""
 
 import sys
 import warnings
 from collections.abc import Callable
-from contextlib import suppress
-from typing import Any
+from contextlib import nullcontext, suppress
+from dataclasses import replace
+from typing import Any, NamedTuple, TypeAlias
 
-from ne0._native import Run
+from ne0._native import Network, Run
 from ne0.result import Result
 
 _UNDECLARED_NOISE = (
     "the same network got different scores, so the task was treated as noisy: means over many "
     "scores chose the winner and give its fitness. With noisy=True the function gets a seed, and the run is quicker and repeatable"
 )
+_NOTHING_LEARNED = "nothing was learned: the winner is no better than the first random networks"
+_NO_ROOM = (
+    "nothing was learned: the budget had no room for a generation of episodes this long. "
+    "Raise it, or lower max_steps"
+)
 
 
-def drive(run: Run, step: Callable[[], None], progress: bool | None) -> Result:
+class Progress(NamedTuple):
+    """Where a run stands after a generation."""
+
+    generation: int
+    evaluations: int
+    steps: int
+    """Simulator steps, or 0 for a task without episodes."""
+    fitness: float
+    """The winner's so far. Under noise it is an estimate."""
+    network: Network
+
+
+Callback: TypeAlias = Callable[[Progress], bool | None]
+"""Returning `True` stops the run."""
+
+
+def drive(
+    run: Run, step: Callable[[], None], progress: bool | None, callback: Callback | None
+) -> Result:
     """Steps until the run is over. Whatever ends it early, the best so far is kept."""
     try:
-        _step_to_end(run, step, progress)
+        _step_to_end(run, step, progress, callback)
     except KeyboardInterrupt:
         if run.latest is None:
             raise
@@ -35,7 +59,11 @@ def drive(run: Run, step: Callable[[], None], progress: bool | None) -> Result:
         result = Result(**run.result())
         if result.found_noise:
             warnings.warn(_UNDECLARED_NOISE, stacklevel=4)
-        return result
+        if result.generations == 0 and result.stopped in ("steps", "time") and result.steps:
+            warnings.warn(_NO_ROOM, stacklevel=4)
+        if result.learned_nothing:
+            warnings.warn(_NOTHING_LEARNED, stacklevel=4)
+        return result if result.stopped else replace(result, stopped="callback")
     finally:
         run.release()
 
@@ -52,16 +80,27 @@ def _shown(progress: bool | None) -> bool:
     return watched if progress is None else progress
 
 
-def _step_to_end(run: Run, step: Callable[[], None], progress: bool | None) -> None:
-    if not _shown(progress):
+def _step_to_end(
+    run: Run, step: Callable[[], None], progress: bool | None, callback: Callback | None
+) -> None:
+    layout, reported = "{percentage:3.0f}%|{bar:24}| {elapsed}{postfix}", -1
+    shown = _shown(progress)
+    with (
+        progress_bar(True, total=1.0, miniters=0, bar_format=layout)
+        if shown
+        else nullcontext() as bar
+    ):
         while not run.done:
             step()
-        return
-    layout = "{percentage:3.0f}%|{bar:24}| {elapsed}{postfix}"
-    with progress_bar(True, total=1.0, miniters=0, bar_format=layout) as bar:
-        while not run.done:
-            step()
-            if latest := run.latest:
-                bar.n, evaluations, best = latest
-                bar.set_postfix_str(f"best {best:.6g} after {evaluations:,} evaluations", False)
+            if not (latest := run.latest):
+                continue
+            spent, generation, evaluations, steps, best = latest
+            if bar is not None:
+                cost = f"{evaluations:,} evaluations" + (f", {steps:,} steps" if steps else "")
+                bar.n = spent
+                bar.set_postfix_str(f"best {best:.6g} after {cost}", False)
                 bar.update(0)
+            if callback and generation > reported and (winner := run.winner):
+                reported = generation
+                if callback(Progress(generation, evaluations, steps, best, winner)):
+                    return

@@ -7,10 +7,21 @@ from typing import SupportsFloat, TypeAlias, Unpack
 import numpy as np
 
 from ne0._native import Network, Run, Task
-from ne0.driver import drive
+from ne0.driver import Callback, drive
 from ne0.options import Options, Path, open_run
 from ne0.result import Result
-from ne0.scoring import Candidate, Client, Fitness, Score, Scorer, checked, score, score_in_batches
+from ne0.scoring import (
+    BatchFitness,
+    Candidate,
+    Client,
+    Fitness,
+    Function,
+    Score,
+    Scorer,
+    Spread,
+    checked,
+    with_inputs,
+)
 
 Names: TypeAlias = int | Sequence[str]
 """How many there are, or the name of each."""
@@ -19,13 +30,15 @@ _MOST_NAMES = 2**20
 
 
 def evolve(
-    fitness: Fitness | str,
+    fitness: Fitness | BatchFitness | str,
     *,
     inputs: Names | None = None,
     outputs: Names | None = None,
     minimise: bool = False,
     noisy: bool = False,
     memory: bool = False,
+    normalise: bool = False,
+    batched: bool = False,
     validation: Callable[[Network], SupportsFloat] | None = None,
     name: str | None = None,
     executor: Executor | Client | None = None,
@@ -33,6 +46,7 @@ def evolve(
     threads: int | None = None,
     data_dir: Path = "datasets",
     progress: bool | None = None,
+    callback: Callback | None = None,
     **options: Unpack[Options],
 ) -> Result:
     """Evolves a network, and returns the best one with the run's records.
@@ -44,6 +58,8 @@ def evolve(
         minimise: Whether a lower fitness is better.
         noisy: Whether the score is random. `fitness` then gets a seed as its second argument.
         memory: Whether the network keeps its state from one row to the next.
+        normalise: Whether to scale the search to the inputs that the networks are given.
+        batched: Whether `fitness` takes a `Batch` of networks, and returns a score for each.
         validation: A fitness on cases that `fitness` does not see. It then chooses the winner.
         name: What the report calls the task.
         executor: A `concurrent.futures` executor or a Dask client, to call `fitness` in.
@@ -51,21 +67,39 @@ def evolve(
         threads: The most threads for a built-in task. The default is one for each core.
         data_dir: Where the names of Proben1 tasks are looked up.
         progress: Whether to show a bar. By default it shows in terminals and notebooks.
+        callback: Gets a `Progress` after each generation, and stops the run by returning True.
         options: The seed, the budget and the other settings. See `ne0.options.Options`.
     """
     if isinstance(fitness, str):
-        if any([inputs, outputs, minimise, noisy, memory, validation, name, executor, batches]):
+        if any(
+            [
+                inputs,
+                outputs,
+                minimise,
+                noisy,
+                memory,
+                normalise,
+                batched,
+                validation,
+                name,
+                executor,
+                batches,
+            ]
+        ):
             raise TypeError(
                 "a built-in task describes itself and is scored on threads of this process; "
                 "to spread its runs over an executor, use ne0.repeat"
             )
-        return run_in_rust(Task.named(fitness, data_dir), options, threads, progress)
+        return run_in_rust(Task.named(fitness, data_dir), options, threads, progress, callback)
     if not callable(fitness) or inputs is None or outputs is None:
         raise TypeError("evolve needs a task's name, or a function with inputs= and outputs=")
     if threads is not None:
         raise TypeError("threads= is for built-in tasks; give a function an executor=")
-    run = open_run(_own(name, inputs, outputs, minimise, noisy, memory, bool(validation)), options)
-    return drive_with(run, fitness, executor, batches, progress, validation)
+    task = _own(name, inputs, outputs, minimise, noisy, memory, bool(validation), normalise)
+    run = open_run(task, options)
+    scorer = Function(fitness, noisy, batched, run.normalises)
+    validator = Function(validation) if validation else None
+    return drive_with(run, scorer, executor, batches, progress, callback, validator)
 
 
 class Evolution:
@@ -80,13 +114,15 @@ class Evolution:
         minimise: bool = False,
         noisy: bool = False,
         memory: bool = False,
+        normalise: bool = False,
         validation: bool = False,
         name: str | None = None,
         **options: Unpack[Options],
     ) -> None:
         self._run = open_run(
-            _own(name, inputs, outputs, minimise, noisy, memory, validation), options
+            _own(name, inputs, outputs, minimise, noisy, memory, validation, normalise), options
         )
+        self._watched: list[Network] = []
         self.validating = False
         """Whether the last `ask` wants validation scores. That needs `validation=True`."""
 
@@ -97,12 +133,18 @@ class Evolution:
 
     def ask(self) -> list[Candidate]:
         """What the next round needs scores for. An empty round must be told too."""
-        candidates, self.validating = _ask(self._run)
-        return candidates
+        jobs, self.validating = self._run.ask()
+        self._watched = [network for network, _, _ in jobs if self._run.normalises]
+        for network in self._watched:
+            network._watch_inputs()
+        return [Candidate(network, seed) for network, seed, _ in jobs]
 
     def tell(self, scores: Iterable[Score]) -> None:
         """Plays the round with a score for each candidate, in their order."""
-        self._run.tell([checked(each) for each in scores])
+        answers = [checked(each) for each in scores]
+        if len(answers) == len(self._watched):
+            answers = with_inputs(answers, self._watched)
+        self._run.tell(answers)
 
     def result(self) -> Result:
         """The best so far. With `out=`, this also writes the run's folder."""
@@ -112,40 +154,40 @@ class Evolution:
             self._run.release()
 
 
-def run_in_rust(task: Task, options: Options, threads: int | None, progress: bool | None) -> Result:
+def run_in_rust(
+    task: Task,
+    options: Options,
+    threads: int | None,
+    progress: bool | None,
+    callback: Callback | None = None,
+) -> Result:
     """A whole run of a task that needs no Python."""
     if threads is not None and not 1 <= threads <= 1024:
         raise ValueError(f"threads must be from 1 to 1024, not {threads}")
     run = open_run(task, options)
-    return drive(run, lambda: run.advance(threads), progress)
+    return drive(run, lambda: run.advance(threads, callback is not None), progress, callback)
 
 
 def drive_with(
     run: Run,
-    fitness: Scorer,
+    scorer: Scorer,
     executor: Executor | Client | None,
     batches: int | None,
     progress: bool | None,
-    validation: Scorer | None = None,
+    callback: Callback | None,
+    validator: Scorer | None = None,
 ) -> Result:
     """Takes a run to its end by ask and tell."""
+    spread = None if executor is None else Spread(executor, batches)
 
     def step() -> None:
         if batches is not None and batches < 1:
             raise ValueError(f"batches must be 1 or more, not {batches}")
-        candidates, validating = _ask(run)
-        scorer = validation if validation and validating else fitness
-        if executor is None:
-            run.tell(score(scorer, run.noisy, candidates))
-        else:
-            run.tell(score_in_batches(scorer, run.noisy, candidates, executor, batches))
+        jobs, validating = run.ask()
+        score = validator if validator and validating else scorer
+        run.tell([] if not jobs else spread.score(score, jobs) if spread else score(jobs))
 
-    return drive(run, step, progress)
-
-
-def _ask(run: Run) -> tuple[list[Candidate], bool]:
-    pairs, validating = run.ask()
-    return [Candidate(*pair) for pair in pairs], validating
+    return drive(run, step, progress, callback)
 
 
 def _own(
@@ -156,26 +198,25 @@ def _own(
     noisy: bool,
     memory: bool,
     validation: bool,
+    normalise: bool,
 ) -> Task:
     if noisy and validation:
         raise TypeError("under noise, fresh seeds choose the winner; give noisy= or validation=")
-    xs, ys = _unscaled(inputs, "inputs", "x"), _unscaled(outputs, "outputs", "y")
     return Task.own(
         name or "Python task",
-        "Fitness",
-        xs,
-        ys,
-        choice=False,
+        _named(inputs, "inputs", "x"),
+        _named(outputs, "outputs", "y"),
         minimise=minimise,
         noisy=noisy,
         memory=memory,
         validation=validation,
+        normalise=normalise,
     )
 
 
-def _unscaled(names: Names, what: str, letter: str) -> list[tuple[str, None]]:
+def _named(names: Names, what: str, letter: str) -> list[str]:
     if isinstance(names, Iterable) and not isinstance(names, str):
-        return [(str(name), None) for name in names]
+        return [str(name) for name in names]
     if not isinstance(names, int | np.integer) or not 1 <= names <= _MOST_NAMES:
         raise ValueError(f"{what} must be names or a count from 1 to {_MOST_NAMES}, not {names!r}")
-    return [(f"{letter}{index}", None) for index in range(names)]
+    return [f"{letter}{index}" for index in range(names)]

@@ -31,8 +31,9 @@ class Options(TypedDict, total=False):
     """Changes to keys of config.toml, nested or dotted: `{"population": 50}`."""
     generations: int | None
     evaluations: int | None
+    steps: int | None
     seconds: float | None
-    """Any of these three replaces the whole earlier budget."""
+    """Any of these four replaces the whole earlier budget."""
     target: float | None
     """A fitness that is good enough."""
     max_edges: int | None
@@ -114,6 +115,7 @@ def _changes(options: Options) -> dict[str, Any]:
         "max_inputs": options.get("max_inputs"),
         "stop.generations": options.get("generations"),
         "stop.evaluations": options.get("evaluations"),
+        "stop.steps": _whole(options.get("steps")),
         "stop.seconds": options.get("seconds"),
         "stop.target": options.get("target"),
     }
@@ -124,6 +126,11 @@ def _changes(options: Options) -> dict[str, Any]:
         "formula_file": None if isinstance(formula, str) else formula,
         "prior": options.get("prior"),
     }
+
+
+def _whole(count: float | None) -> float | None:
+    """Budgets of steps are usually written as 1e6."""
+    return int(count) if isinstance(count, float) and count.is_integer() else count
 
 
 def _json(settings: Mapping[str, Any]) -> str:

@@ -33,7 +33,18 @@ class Result:
     """On a noisy task that has run to its end, the mean over seeds that decided nothing."""
     solved: bool
     stopped: (
-        Literal["solved", "generations", "evaluations", "time", "frozen", "stalled", "work"] | None
+        Literal[
+            "solved",
+            "generations",
+            "evaluations",
+            "time",
+            "frozen",
+            "stalled",
+            "work",
+            "steps",
+            "callback",
+        ]
+        | None
     )
     """Why the run ended, or `None` if it was interrupted."""
     seed: int
@@ -56,6 +67,8 @@ class Result:
     """Simulator steps, on an environment or a built-in task that has episodes."""
     found_noise: bool = False
     """Whether a score failed to repeat, so that the task was treated as noisy."""
+    learned_nothing: bool = False
+    """Whether ten generations or more left the winner no better than the first random networks."""
     front: tuple[FrontMember, ...] = field(default=(), repr=False)
     """On a data set, the best network of each size, from the smallest to the winner."""
 

@@ -1,14 +1,17 @@
 """Calling the user's fitness function, here or in an executor's workers."""
 
 import os
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple, Protocol, SupportsFloat, TypeAlias, runtime_checkable
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ne0._native import Network
+from ne0._native import Batch, Network
 
 Score: TypeAlias = SupportsFloat | tuple[SupportsFloat, bool | np.bool_]
 """A fitness, or a fitness and whether it solves the task."""
@@ -24,6 +27,15 @@ class Candidate(NamedTuple):
     seed: int
 
 
+BatchFitness: TypeAlias = (
+    Callable[[Batch], Iterable[Score]] | Callable[[Batch, list[int]], Iterable[Score]]
+)
+"""Scores many networks at once. On a noisy task it also gets a seed for each."""
+
+Job: TypeAlias = tuple[Network, int, int | None]
+"""A candidate, and after how many steps its episode may be cut."""
+
+
 class Answer(NamedTuple):
     """A score as the engine takes it."""
 
@@ -31,9 +43,12 @@ class Answer(NamedTuple):
     solved: bool = False
     steps: int = 0
     """The simulator steps that it took."""
+    rewards: NDArray[np.float64] | None = None
+    inputs: Sequence[str] = ()
+    """What the network saw, where inputs are normalised."""
 
 
-Scorer: TypeAlias = Callable[..., Score | Answer]
+Scorer: TypeAlias = Callable[[Sequence[Job]], list[Answer]]
 
 
 @runtime_checkable
@@ -50,10 +65,8 @@ def as_executor(workers: Executor | Client) -> Executor:
     return workers.get_executor(pure=False) if isinstance(workers, Client) else workers
 
 
-def checked(score: Score | Answer) -> Answer:
+def checked(score: Score) -> Answer:
     """What a fitness function returned, or an error that says what it may return."""
-    if isinstance(score, Answer):
-        return score
     fitness: Any = score
     solved: object = False
     if isinstance(score, tuple) and len(score) == 2:
@@ -68,38 +81,77 @@ def checked(score: Score | Answer) -> Answer:
     )
 
 
-def score(fitness: Scorer, noisy: bool, candidates: Sequence[Candidate]) -> list[Answer]:
-    """Scores the candidates in turn."""
-    return [
-        checked(fitness(network, seed) if noisy else fitness(network))
-        for network, seed in candidates
-    ]
+@dataclass(frozen=True)
+class Function:
+    """A user's function as a scorer."""
+
+    fitness: Callable[..., Any]
+    noisy: bool = False
+    batched: bool = False
+    normalises: bool = False
+
+    def __call__(self, jobs: Sequence[Job]) -> list[Answer]:
+        networks, seeds = [job[0] for job in jobs], [job[1] for job in jobs]
+        batch = Batch(networks) if self.batched else None
+        networks = networks if batch is None else list(batch)
+        for network in networks if self.normalises else ():
+            network._watch_inputs()
+        if batch is None:
+            scores = (
+                map(self.fitness, networks, seeds) if self.noisy else map(self.fitness, networks)
+            )
+        else:
+            scores = self.fitness(batch, seeds) if self.noisy else self.fitness(batch)
+        if not isinstance(scores, Iterable):
+            raise TypeError(
+                f"a batched fitness must return a score for each network, not {scores!r}"
+            )
+        answers = [checked(score) for score in scores]
+        if len(answers) != len(jobs):
+            raise ValueError(f"the fitness gave {len(answers)} scores for {len(jobs)} networks")
+        return with_inputs(answers, networks) if self.normalises else answers
 
 
-def score_in_batches(
-    fitness: Scorer,
-    noisy: bool,
-    candidates: Sequence[Candidate],
-    workers: Executor | Client,
-    batches: int | None,
-) -> list[Answer]:
-    """Gives what `score` gives. Of several errors, the first candidate's is raised."""
-    if not candidates:
-        return []
-    count = min(batches or _count(workers), len(candidates))
-    bounds = [len(candidates) * index // count for index in range(count + 1)]
-    executor = as_executor(workers)
-    futures = [executor.submit(score, fitness, noisy, candidates[a:b]) for a, b in pairwise(bounds)]
-    try:
-        return [scored for future in futures for scored in future.result()]
-    finally:
-        for future in futures:
-            future.cancel()
+def with_inputs(answers: Sequence[Answer], networks: Sequence[Network]) -> list[Answer]:
+    pairs = zip(answers, networks, strict=True)
+    return [answer._replace(inputs=[network._take_inputs()]) for answer, network in pairs]
 
 
-def _count(workers: Executor | Client) -> int:
-    """Asked in every round, since a cluster grows and shrinks."""
-    if isinstance(workers, Client):
-        return sum(workers.nthreads().values()) or 1
-    # The standard pools have no public way to tell their size.
-    return getattr(workers, "_max_workers", None) or os.cpu_count() or 1
+class Spread:
+    """Scores in an executor's workers, and gives what the scorer alone would."""
+
+    # Dask grows an adaptive cluster only while it has more tasks than threads. So a round is cut into
+    # tasks of about this many seconds, which still dwarfs what Dask spends on each.
+    _TASK_SECONDS = 0.1
+
+    def __init__(self, workers: Executor | Client, batches: int | None) -> None:
+        self._workers, self._batches = workers, batches
+        self._seconds_a_job = self._TASK_SECONDS
+
+    def score(self, scorer: Scorer, jobs: Sequence[Job]) -> list[Answer]:
+        """Of several errors, the first job's is raised."""
+        count = min(self._batches or self._count(len(jobs)), len(jobs))
+        bounds = [len(jobs) * index // count for index in range(count + 1)]
+        executor = as_executor(self._workers)
+        futures = [executor.submit(_timed, scorer, jobs[a:b]) for a, b in pairwise(bounds)]
+        try:
+            parts = [future.result() for future in futures]
+        finally:
+            for future in futures:
+                future.cancel()
+        self._seconds_a_job = sum(seconds for _, seconds in parts) / len(jobs)
+        return [answer for answers, _ in parts for answer in answers]
+
+    def _count(self, jobs: int) -> int:
+        """Asked in every round, since a cluster grows and shrinks."""
+        if isinstance(self._workers, Client):
+            threads = sum(self._workers.nthreads().values())
+            return max(threads, int(jobs * self._seconds_a_job / self._TASK_SECONDS), 1)
+        # The standard pools have no public way to tell their size.
+        return getattr(self._workers, "_max_workers", None) or os.cpu_count() or 1
+
+
+def _timed(scorer: Scorer, jobs: Sequence[Job]) -> tuple[list[Answer], float]:
+    started = time.perf_counter()
+    answers = scorer(jobs)
+    return answers, time.perf_counter() - started

@@ -5,6 +5,7 @@ use ann_graph::Score;
 use super::{Archive, Champion, Check};
 use crate::{
     batch::{Batch, Job},
+    budget::FEWEST_SCORINGS,
     context::Context,
     individual::{Individual, merit},
     random::{Purpose, seed_for},
@@ -25,29 +26,38 @@ impl Archive {
         run: Context,
         batch: &mut Batch,
     ) {
-        let count = run.config.noise.duel_seeds;
+        let most = run.config.noise.duel_seeds;
+        let count = if check == Check::Duel { most } else { most.min((run.room / 8).max(1)) };
         // The last duel may follow another one directly, and must not share its seeds.
-        let first = if check == Check::Duel { 0 } else { count };
+        let first = if check == Check::Duel { 0 } else { most };
         let seed = |slot| seed_for(run.seed, Purpose::Duel, run.generation, slot);
         let entries = |contestant| (first..first + count).map(move |slot| (contestant, seed(slot)));
         batch.open_with(self.contestants(leader).into_iter().flat_map(entries));
     }
 
-    /// The contestant with the better mean, and the champion if they tie.
-    pub(super) fn duel_winner(&self, leader: &Individual, run: Context, batch: &Batch) -> Champion {
-        let means = batch.jobs().chunks(run.config.noise.duel_seeds).map(|jobs| mean(jobs, run));
+    /// The contestant with the better mean, or the champion if they tie, and its jobs.
+    pub(super) fn duel_winner<'a>(
+        &self,
+        leader: &Individual,
+        run: Context,
+        batch: &'a Batch,
+    ) -> (Champion, &'a [Job]) {
+        let contestants = self.contestants(leader);
+        let jobs = batch.jobs().chunks(batch.jobs().len() / contestants.len());
+        let scored =
+            contestants.into_iter().zip(jobs).map(|(it, jobs)| (it, mean(jobs, run), jobs));
         let rank = |score: Score| (score.solved, merit(score.fitness, run.spec.goal));
-        let scored = self.contestants(leader).into_iter().zip(means);
         let best =
             scored.reduce(|best, next| if rank(next.1) > rank(best.1) { next } else { best });
-        let (winner, score) = best.unwrap_or((leader, leader.score));
-        Champion { individual: Individual { score, ..winner.clone() }, validation: None }
+        let (winner, score, jobs) = best.unwrap_or((leader, leader.score, &[]));
+        (Champion { individual: Individual { score, ..winner.clone() }, validation: None }, jobs)
     }
 
     pub(super) fn propose_measure(&self, leader: &Individual, run: Context, batch: &mut Batch) {
         let seed = |slot| seed_for(run.seed, Purpose::Verdict, run.generation, slot);
         let finalist = self.finalist(leader);
-        batch.open_with((0..run.config.noise.final_seeds).map(|slot| (finalist, seed(slot))));
+        let count = run.config.noise.final_seeds.min(run.room.max(FEWEST_SCORINGS));
+        batch.open_with((0..count).map(|slot| (finalist, seed(slot))));
     }
 }
 
@@ -61,7 +71,7 @@ pub(super) fn final_score(run: Context, batch: &Batch) -> Score {
 /// The mean of the finite scores, if they are the greater part. It has solved the task only if it
 /// did on every seed.
 fn mean(jobs: &[Job], run: Context) -> Score {
-    let scores = || jobs.iter().map(|job| job.answers[0].score);
+    let scores = || jobs.iter().map(Job::score);
     let finite = || scores().map(|score| score.fitness).filter(|fitness| fitness.is_finite());
     let count = finite().count();
     Score {
@@ -76,6 +86,8 @@ fn mean(jobs: &[Job], run: Context) -> Score {
 
 /// A target of the user's own replaces the task's threshold.
 fn reaches_threshold(fitness: f64, Context { spec, config, .. }: Context) -> bool {
-    let threshold = spec.threshold.filter(|_| config.stop.target == crate::presets::target(spec));
+    let threshold = spec
+        .threshold
+        .filter(|_| [None, crate::presets::target(spec)].contains(&config.stop.target));
     threshold.is_some_and(|threshold| merit(fitness, spec.goal) >= spec.goal.orient(threshold))
 }

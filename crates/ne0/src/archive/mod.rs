@@ -4,16 +4,20 @@
 //! own: a validation score, a duel, or repeats that show whether a score can be trusted.
 
 mod duels;
+mod pruning;
+mod title;
+mod verdict;
 
 use ann_graph::{Goal, Score, Spec};
 
+pub(crate) use self::{pruning::Pruning, title::Title, verdict::Verdict};
 use crate::{
     Config, Search,
     batch::{Batch, Plan, Request},
     context::Context,
     individual::{Individual, merit},
-    proposer::Proposer,
-    records::Cost,
+    proposer::{Proposer, Standing},
+    records::{Cost, Scores},
 };
 
 /// How often a score is repeated to see whether it holds: once for every so many evaluations so
@@ -27,6 +31,8 @@ const REPEAT_SPACING: u64 = 16;
 pub(crate) struct Archive {
     pub(crate) criterion: Criterion,
     pub(crate) champion: Option<Champion>,
+    /// In the covariance search, what duels have shown of the champion.
+    pub(crate) title: Option<Title>,
     /// The rounds to play before the next generation, in order.
     pub(crate) due: Vec<Check>,
     /// Kept apart from the rest, so that a run whose budget is raised goes on as if it had never
@@ -57,6 +63,10 @@ pub(crate) enum Check {
     Repeat,
     /// The champion against the leader.
     Duel,
+    /// More scores of a champion that seems to solve a noisy task.
+    Confirm,
+    /// At the end, the winner with fewer edges.
+    Prune,
     /// At the end, a last duel.
     Final,
     /// At the end, the winner's fitness from scores that decide nothing.
@@ -72,17 +82,6 @@ pub(crate) struct Champion {
     pub(crate) validation: Option<f64>,
 }
 
-/// What the rounds at the end of a run found.
-#[derive(Clone, Debug)]
-pub(crate) struct Verdict {
-    pub(crate) winner: Champion,
-    pub(crate) cost: Cost,
-    /// Whether the winner has its final score.
-    pub(crate) measured: bool,
-    /// After a refit, the front with its new weights.
-    pub(crate) front: Vec<Individual>,
-}
-
 impl Archive {
     pub(crate) fn new(spec: &Spec, config: &Config) -> Self {
         let criterion = match (spec.noisy, config.validation) {
@@ -91,7 +90,8 @@ impl Archive {
             (false, true) => Criterion::Validation,
             (false, false) => Criterion::Fitness,
         };
-        Self { criterion, champion: None, due: Vec::new(), verdict: None }
+        let title = (config.search == Search::Covariance).then(Title::default);
+        Self { criterion, title, champion: None, due: Vec::new(), verdict: None }
     }
 
     /// Whether a score holds only for the seed that it was made on.
@@ -99,21 +99,37 @@ impl Archive {
         self.criterion == Criterion::Duels
     }
 
-    /// The winner so far, if any network has had a finite score.
-    pub(crate) fn winner(&self) -> Option<&Champion> {
-        let winner =
-            self.verdict.as_ref().map(|verdict| &verdict.winner).or(self.champion.as_ref());
-        winner.filter(|winner| winner.individual.score.fitness.is_finite())
+    /// The winner so far and its validation score, if any network has had a finite score.
+    pub(crate) fn winner<'a>(
+        &'a self,
+        leader: &'a Individual,
+    ) -> Option<(&'a Individual, Option<f64>)> {
+        let winner = match (&self.verdict, &self.champion) {
+            (Some(Verdict { winner, .. }), _) => (&winner.individual, winner.validation),
+            _ if self.favours(leader) => (leader, None),
+            (None, champion) => champion.as_ref().map(|it| (&it.individual, it.validation))?,
+        };
+        winner.0.score.fitness.is_finite().then_some(winner)
     }
 
-    /// The champion's score, unless a duel has yet to confirm it.
-    pub(crate) fn confirmed_score(&self) -> Option<Score> {
-        let champion = self.champion.as_ref().filter(|_| !self.due.contains(&Check::Duel))?;
-        Some(champion.individual.score)
+    /// Whether the champion is known to solve the task.
+    pub(crate) fn has_solution(&self, run: Context) -> bool {
+        let champion = self.champion.as_ref().filter(|_| !self.due.contains(&Check::Duel));
+        champion.is_some_and(|champion| match self.noisy_title() {
+            Some(title) => title::proves(title.scores, run),
+            None => run.solves(champion.individual.score),
+        })
     }
 
-    /// Sees a new generation's leader, which may have set a record for its population.
-    pub(crate) fn consider(&mut self, leader: &Individual, is_record: bool, run: Context) {
+    /// Sees a new generation's leader.
+    pub(crate) fn consider(&mut self, leader: &Individual, standing: Standing, run: Context) {
+        if let Some(title) = self.noisy_title() {
+            if title.is_contested(standing, self.champion.is_some(), run) {
+                self.demand_duel();
+            }
+            return;
+        }
+        let is_record = standing == Standing::Record;
         match self.criterion {
             Criterion::Fitness if is_record => self.challenge(leader, None, run.spec.goal),
             Criterion::Front if is_record => self.crown(leader, leader.fit.validation),
@@ -139,21 +155,26 @@ impl Archive {
     pub(crate) fn next_check(
         &self,
         at_limit: bool,
-        proposer: &Proposer,
-        spec: &Spec,
+        leader: &Individual,
+        run: Context,
     ) -> Option<Check> {
         let due = self.due.first().copied();
         if !at_limit || due == Some(Check::Validate) {
-            return due;
+            let is_promising = self.noisy_title().is_some_and(|title| title.is_promising(run));
+            return due.or(is_promising.then_some(Check::Confirm));
         }
+        let is_noisy = self.scores_expire();
+        let is_settled = self.noisy_title().is_some() && self.has_solution(run);
         match &self.verdict {
-            Some(verdict) => (!verdict.measured).then_some(Check::Measure),
             None if self.criterion == Criterion::Front => Some(Check::Refit),
-            None if !self.scores_expire() => {
-                (!spec.repeatable && self.champion.is_some()).then_some(Check::Measure)
+            None if is_noisy && !is_settled && self.contestants(leader).len() > 1 => {
+                Some(Check::Final)
             }
-            None if self.contestants(proposer.leader()).len() > 1 => Some(Check::Final),
-            None => Some(Check::Measure),
+            None if !is_noisy && self.champion.is_none() => None,
+            None if !is_noisy && !run.spec.repeatable => Some(Check::Measure),
+            _ if self.prunes(run) => Some(Check::Prune),
+            None => is_noisy.then_some(Check::Measure),
+            Some(verdict) => (!verdict.measured).then_some(Check::Measure),
         }
     }
 
@@ -187,6 +208,8 @@ impl Archive {
                 batch.request = Request::Train;
             }
             Check::Duel | Check::Final => self.propose_duel(check, leader, run, batch),
+            Check::Confirm => self.propose_confirmation(leader, run, batch),
+            Check::Prune => self.propose_pruning(proposer, run, batch),
             Check::Measure if self.scores_expire() => self.propose_measure(leader, run, batch),
             Check::Repeat | Check::Measure => {
                 let champion = self.champion.iter().map(|it| (&it.individual, run.task_seed(0)));
@@ -196,7 +219,7 @@ impl Archive {
                 let count = if solves && check == Check::Measure {
                     most
                 } else {
-                    (run.evaluations / EVALUATIONS_PER_REPEAT).clamp(least, most)
+                    (run.cost.evaluations / EVALUATIONS_PER_REPEAT).clamp(least, most)
                 };
                 batch.open_with(champion.cycle().take(count as usize));
             }
@@ -219,14 +242,17 @@ impl Archive {
                 self.challenge(leader, validation, run.spec.goal);
             }
             Check::Duel => {
-                let winner = self.duel_winner(leader, run, batch);
-                if winner.individual.score.fitness.is_finite() {
-                    self.champion = Some(winner);
-                }
+                let (winner, jobs) = self.duel_winner(leader, run, batch);
+                self.note_duel(winner, jobs, cost, run);
+            }
+            Check::Confirm => self.note_confirmation(batch, run),
+            Check::Prune => {
+                self.note_pruning(leader, run, batch);
+                return Cost::default();
             }
             Check::Final => {
-                let winner = self.duel_winner(leader, run, batch);
-                self.verdict = Some(Verdict { winner, cost, measured: false, front: Vec::new() });
+                let (winner, _) = self.duel_winner(leader, run, batch);
+                self.verdict = Some(Verdict::on(winner, cost, false));
                 return Cost::default();
             }
             Check::Repeat | Check::Measure if !self.scores_expire() && !repeats(batch) => {
@@ -240,7 +266,7 @@ impl Archive {
                     batch.jobs().iter().rev().map(|job| job.individual.clone()).collect();
                 let individual = front.last().unwrap_or(leader).clone();
                 let winner = Champion { validation: individual.fit.validation, individual };
-                self.verdict = Some(Verdict { winner, cost, measured: true, front });
+                self.verdict = Some(Verdict { front, ..Verdict::on(winner, cost, true) });
                 return Cost::default();
             }
             Check::Measure => {
@@ -251,27 +277,14 @@ impl Archive {
         cost
     }
 
-    /// Distrusts the champion's score until it has been in a duel.
-    pub(crate) fn demand_duel(&mut self) {
+    /// Forgets the champion's scores, which may be another task's.
+    pub(crate) fn distrust(&mut self) {
+        self.title.iter_mut().for_each(|title| title.scores = Scores::default());
+        self.demand_duel();
+    }
+
+    fn demand_duel(&mut self) {
         self.due = vec![Check::Duel];
-    }
-
-    fn conclude(&mut self, leader: &Individual, run: Context, batch: &Batch) {
-        let validation = self.champion.as_ref().and_then(|it| it.validation);
-        let mut winner = Champion { individual: self.finalist(leader).clone(), validation };
-        if self.scores_expire() {
-            winner.individual.score = duels::final_score(run, batch);
-            winner.validation = None;
-        }
-        let mut cost = batch.cost();
-        cost.add(self.verdict.as_ref().map(|verdict| verdict.cost).unwrap_or_default());
-        self.verdict = Some(Verdict { winner, cost, measured: true, front: Vec::new() });
-    }
-
-    fn finalist<'a>(&'a self, leader: &'a Individual) -> &'a Individual {
-        let winner =
-            self.verdict.as_ref().map(|verdict| &verdict.winner).or(self.champion.as_ref());
-        winner.map_or(leader, |winner| &winner.individual)
     }
 
     fn challenge(&mut self, challenger: &Individual, validation: Option<f64>, goal: Goal) {
@@ -304,7 +317,7 @@ pub(crate) fn contradiction(batch: &Batch) -> Option<(Score, Score)> {
             if a.is_finite() && b.is_finite() { is_close } else { a.is_finite() == b.is_finite() };
         !agree || stored.solved != new.solved
     };
-    batch.jobs().iter().map(|job| (job.individual.score, job.answers[0].score)).find(differ)
+    batch.jobs().iter().map(|job| (job.individual.score, job.score())).find(differ)
 }
 
 fn repeats(batch: &Batch) -> bool {

@@ -5,10 +5,7 @@ use std::collections::BTreeMap;
 use ann_graph::{MAX_WEIGHT, Network, NodeId, Role};
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Error, Operator, Outcome, Tallies, Tally,
-    random::{Stream, gaussian},
-};
+use crate::{Error, Operator, Outcome, Tallies, Tally};
 
 /// What earlier runs found out about searching: which operators paid in each stage, with what
 /// steps, and where weights ended up.
@@ -96,15 +93,16 @@ impl Prior {
         })
     }
 
-    /// Draws a founder's weights again, where this prior knows the task's shape and the edge.
-    pub(crate) fn guide(&self, founder: &mut Network, rng: &mut Stream) {
+    /// Gives a founder other weights, where this prior knows the task's shape and the edge. Each
+    /// lies as many of its deviations from its mean as `draw` says.
+    pub(crate) fn guide(&self, founder: &mut Network, mut draw: impl FnMut() -> f32) {
         let shape = (founder.inputs(), founder.outputs());
         let known = self.founders.iter().filter(|known| (known.inputs, known.outputs) == shape);
         for range in known.flat_map(|known| &known.edges) {
             let place =
                 founder.edges().binary_search_by_key(&(range.to, range.from), |e| (e.to, e.from));
             if let Ok(index) = place {
-                founder.set_weight(index, range.mean as f32 + range.spread as f32 * gaussian(rng));
+                founder.set_weight(index, range.mean as f32 + range.spread as f32 * draw());
             }
         }
     }

@@ -9,7 +9,7 @@ use ann_graph::Network;
 
 pub use self::own::OwnOperator;
 pub(crate) use self::own::Rules;
-use crate::{Config, Error, learning::Drift, random::Stream};
+use crate::{Config, Error, Search, learning::Drift, random::Stream};
 
 /// A way to change a network. The first six are the paper's.
 ///
@@ -29,7 +29,7 @@ pub enum Operator {
     ModifyWeight,
     /// Gives one node another activation.
     ModifyActivation,
-    /// Adds a node that is already wired to a few sources and an output.
+    /// Adds nodes that are already wired in.
     Graft,
     /// Adds a random step to every weight.
     Shake,
@@ -37,13 +37,16 @@ pub enum Operator {
     Scale,
     /// Moves all weights along a random blend of the steps that lately improved the best network.
     Follow,
-    /// Only trains the weights further. This and the next three need the guided search.
+    /// Moves the weights to a blend of the best samples around them. It is the covariance search's.
+    Adapt,
+    /// Only trains the weights further. This and the next two need the guided search.
     Train,
     /// Adds the random nodes that best explain what is left of the error.
     Grow,
     /// Adds the absent edges that promise the most.
     Wire,
-    /// Removes the edges that matter least, by Optimal Brain Surgeon.
+    /// Removes the edges that matter least: in the guided search from a child, and in the covariance
+    /// search from the winner.
     Prune,
     /// One that was given to [`Evolution::add_operator`](crate::Evolution::add_operator).
     Own(&'static str),
@@ -73,6 +76,7 @@ impl Operator {
             Self::Shake => "Shake",
             Self::Scale => "Scale",
             Self::Follow => "Follow",
+            Self::Adapt => "Adapt",
             Self::Train => "Train",
             Self::Grow => "Grow",
             Self::Wire => "Wire",
@@ -81,8 +85,14 @@ impl Operator {
         }
     }
 
-    pub(crate) fn needs_derivatives(self) -> bool {
-        matches!(self, Self::Train | Self::Grow | Self::Wire | Self::Prune)
+    /// Whether this search can apply it.
+    pub(crate) fn suits(self, search: Search) -> bool {
+        match self {
+            Self::Train | Self::Grow | Self::Wire => search == Search::Guided,
+            Self::Adapt => search == Search::Covariance,
+            Self::Prune => search != Search::Tournament,
+            _ => true,
+        }
     }
 
     /// Whether it leaves the structure as it is, and takes a step of some size.
@@ -117,7 +127,11 @@ impl Mutation<'_> {
             Operator::Shake => self.shake(),
             Operator::Scale => self.scale(),
             Operator::Follow => self.follow(),
-            Operator::Train | Operator::Grow | Operator::Wire | Operator::Prune => None,
+            Operator::Adapt
+            | Operator::Train
+            | Operator::Grow
+            | Operator::Wire
+            | Operator::Prune => None,
             Operator::Own(_) => return self.own(operator),
         };
         Ok(changed.is_some())

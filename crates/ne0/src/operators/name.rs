@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use super::Operator::{self, *};
 use crate::Error;
 
-const BUILT_IN: [Operator; 14] = [
+const BUILT_IN: [Operator; 15] = [
     AddNode,
     RemoveNode,
     AddConnection,
@@ -26,6 +26,7 @@ const BUILT_IN: [Operator; 14] = [
     Grow,
     Wire,
     Prune,
+    Adapt,
 ];
 const NAMES: [&str; BUILT_IN.len()] = [
     "add-node",
@@ -42,6 +43,7 @@ const NAMES: [&str; BUILT_IN.len()] = [
     "grow",
     "wire",
     "prune",
+    "adapt",
 ];
 
 /// Keeps a program's own operators apart from any that a later release may add.

@@ -1,10 +1,10 @@
 //! The first networks of a population.
 
-use ann_graph::{Network, Spec};
+use ann_graph::{Activation, Network, Spec};
 use rand::seq::IndexedRandom;
 
 use crate::{
-    Config, Error,
+    Config, Error, Search,
     random::{Stream, signed},
 };
 
@@ -48,12 +48,16 @@ impl Config {
     /// How many edges each founder has.
     pub(crate) fn founder_edges(&self, spec: &Spec) -> usize {
         let (bias, self_loop) = (usize::from(self.bias), usize::from(self.self_loops));
+        let is_sampled = self.search == Search::Covariance;
         let (into_output, read) = match self.founders.connected {
+            _ if is_sampled => (spec.inputs.saturating_add(bias), spec.inputs),
             true => (spec.inputs, spec.inputs),
             false => (bias, spec.inputs.min(FEW_INPUTS)),
         };
+        let output_loop =
+            self_loop * usize::from(!is_sampled || self.output_activation != Activation::Linear);
         let of_hidden = read.saturating_add(spec.outputs).saturating_add(bias + self_loop);
-        let of_outputs = into_output.saturating_add(self_loop).saturating_mul(spec.outputs);
+        let of_outputs = into_output.saturating_add(output_loop).saturating_mul(spec.outputs);
         of_hidden.saturating_mul(self.founders.hidden_nodes).saturating_add(of_outputs)
     }
 }

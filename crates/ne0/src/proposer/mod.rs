@@ -1,14 +1,17 @@
 //! Whoever proposes the generations, and what it keeps between them.
 //!
-//! There are two searches. [`tournament`] is the paper's Algorithm 1. [`guided`] needs derivatives:
-//! it trains each child, and keeps the best network of each size.
+//! There are three searches. [`tournament`] is the paper's Algorithm 1. [`guided`] needs
+//! derivatives: it trains each child, and keeps the best network of each size. [`covariance`] draws
+//! the weights of one structure from a Gaussian.
 
+pub(crate) mod covariance;
 mod founders;
 pub(crate) mod guided;
 mod tournament;
 
 use ann_graph::Network;
 
+use self::covariance::{Draw, Emitter, Next};
 use crate::{
     Choice, Config, Error, Operator, Prior, Search, Tally,
     batch::{Batch, Job},
@@ -31,6 +34,27 @@ pub(crate) struct Proposer {
     pub(crate) learner: Learner,
     /// The odds and steps of the generation last proposed, which follow from the rest.
     pub(crate) policy: Policy,
+    /// The covariance search's state, once it has begun, and what it last drew from that.
+    pub(crate) emitter: Option<Emitter>,
+    pub(crate) draw: Draw,
+}
+
+/// What a proposer makes of a generation's leader.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Standing {
+    Ordinary,
+    /// It has set a record for its population, or solves the task.
+    Record,
+    /// Its last few noisy scores would solve the task.
+    Hopeful,
+    /// Its scores are noisy, and the search is about to move away from it.
+    Parting,
+}
+
+impl Standing {
+    fn of(is_record: bool) -> Self {
+        if is_record { Self::Record } else { Self::Ordinary }
+    }
 }
 
 /// How the population has done since it was founded.
@@ -70,6 +94,8 @@ impl Proposer {
             foundings: 0,
             learner: Learner::new(config.operators.len()),
             policy: Policy::default(),
+            emitter: None,
+            draw: Draw::default(),
         }
     }
 
@@ -84,6 +110,7 @@ impl Proposer {
         self.policy.revise(run.config, &self.learner, self.progress, prior);
         match run.config.search {
             Search::Guided => self.plan_children(run, batch),
+            Search::Covariance => self.sample(run, batch),
             Search::Tournament if self.needs_founders(run.config) => {
                 self.found(run, batch, workers)
             }
@@ -91,31 +118,51 @@ impl Proposer {
         }
     }
 
-    /// Takes in the scored children, and logs their mutations. Returns whether the leader has set
-    /// a record for this population, or solves the task.
+    /// Takes in the scored children, and logs their mutations.
     pub(crate) fn absorb(
         &mut self,
         run: Context,
         batch: &mut Batch,
         records: &mut Records,
-    ) -> bool {
-        let least_gain = match run.config.search {
+    ) -> Result<Standing, Error> {
+        let standing = match run.config.search {
+            Search::Covariance => Some(self.absorb_samples(run, batch.jobs_mut(), records)?),
             Search::Tournament => {
                 self.replace_population(run, batch, records);
-                run.config.restart.gain * self.progress.milestone.0.abs()
+                None
             }
             Search::Guided => {
                 self.update_front(run, batch, records);
-                self.leader().fit.least_gain()
+                None
             }
         };
         let leader = &self.population[leader(&self.population)];
+        let least_gain = match run.config.search {
+            Search::Guided => leader.fit.least_gain(),
+            _ => run.config.restart.gain * self.progress.milestone.0.abs(),
+        };
         if run.config.operators.contains(&Operator::Follow) {
             self.learner.drift.track(&leader.network);
         }
         let is_record = leader.merit > self.progress.record || leader.score.solved;
         self.progress.note(leader.merit, least_gain);
-        is_record
+        Ok(standing.unwrap_or(Standing::of(is_record)))
+    }
+
+    /// The share of the choices that each operator gets, where operators are chosen by learned odds.
+    pub(crate) fn odds(&self, config: &Config) -> Vec<f32> {
+        let chooses = config.search != Search::Covariance || config.has_mutants();
+        if chooses { self.policy.learned_odds(config) } else { Vec::new() }
+    }
+
+    /// Individuals whose scores are what the task gave them on the seed beside each.
+    pub(crate) fn witnesses(&self, run: Context) -> Vec<(&Individual, u64)> {
+        match &self.emitter {
+            Some(Emitter { witness: (individual, seed), .. }) => vec![(individual, *seed)],
+            None => {
+                self.population.iter().map(|it| (it, run.task_seed(run.generation - 1))).collect()
+            }
+        }
     }
 
     /// The best individual of a population that has been founded.
@@ -148,6 +195,9 @@ impl Proposer {
 
     /// Whether the next generation is one of founders.
     fn needs_founders(&self, config: &Config) -> bool {
+        if let Some(emitter) = &self.emitter {
+            return emitter.next == Next::Founder;
+        }
         // Each restart waits longer, so that later populations get the time that a hard task needs.
         let nth = self.foundings as f64;
         let patience = (config.restart.patience as f64 * nth * nth.sqrt()) as u64;

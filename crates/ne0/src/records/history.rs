@@ -10,6 +10,8 @@ pub struct Generation {
     pub generation: u64,
     /// Scorings so far.
     pub evaluations: u64,
+    /// Simulator steps so far.
+    pub steps: u64,
     /// The fitness of the winner so far.
     pub best: f64,
     /// The winner's validation score, if that is what chose it.

@@ -2,73 +2,21 @@
 
 mod history;
 mod lineage;
+mod outcome;
+mod scores;
 mod tallies;
 
-use ann_graph::{Network, Spec};
-use serde::{Deserialize, Serialize};
+use ann_graph::Spec;
 
 pub use history::Generation;
 pub(crate) use history::History;
 pub use lineage::LogEntry;
 pub(crate) use lineage::{Ancestor, Entry, Lineage};
+pub use outcome::{FrontMember, Outcome};
+pub(crate) use scores::Scores;
 pub use tallies::{Tallies, Tally};
 
-use crate::{Operator, StopReason, batch::Answer};
-
-/// The winner of a run, and the records of how it was found.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Outcome {
-    /// What the task declared.
-    pub spec: Spec,
-    /// The best network so far, without the parts that reach no output.
-    pub network: Network,
-    /// Its fitness. On a noisy task that has run to its end, the mean over fresh seeds.
-    pub fitness: f64,
-    /// Its validation score, if that is what chose it.
-    pub validation: Option<f64>,
-    /// Whether it solves the task or reaches the target.
-    pub solved: bool,
-    /// Why the run ended, unless it could go on.
-    pub stopped: Option<StopReason>,
-    /// Whether the task did not declare noise and a score failed to repeat. It was then treated
-    /// as noisy.
-    pub found_noise: bool,
-    /// Generations after the first founders.
-    pub generations: u64,
-    /// Scorings by the task, whatever they were for.
-    pub evaluations: u64,
-    /// How many of those gave NaN or an infinity.
-    pub non_finite: u64,
-    /// Passes over a data set for its derivatives.
-    pub gradients: u64,
-    /// Simulator steps, if the task declares episodes.
-    pub steps: Option<u64>,
-    /// How often the population was founded again.
-    pub restarts: u64,
-    /// From the guided search, the best network of each size up to the winner, which is the last.
-    /// Each is larger and ranks higher than the one before it.
-    pub front: Vec<FrontMember>,
-    /// Every mutation from a founder to the winner, oldest first.
-    pub lineage: Vec<LogEntry>,
-    /// The founders and every generation to the 10,000th, then every tenth to the 100,000th and
-    /// so on, and always the last.
-    pub history: Vec<Generation>,
-    /// All mutations tried in the whole population.
-    pub tallies: Tallies,
-}
-
-/// One network of a front.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct FrontMember {
-    /// The network.
-    pub network: Network,
-    /// Its fitness.
-    pub fitness: f64,
-    /// Its validation score, from before its weights were trained on the validation rows too.
-    pub validation: Option<f64>,
-}
+use crate::{Answer, Operator};
 
 /// What a run keeps besides its networks.
 #[derive(Clone, Debug)]
@@ -77,12 +25,14 @@ pub(crate) struct Records {
     pub(crate) lineage: Lineage,
     pub(crate) tallies: Tallies,
     pub(crate) history: History,
+    /// The scores of the first random networks.
+    pub(crate) first: Scores,
 }
 
 impl Records {
     pub(crate) fn new(operators: &[Operator]) -> Self {
-        let (cost, lineage, history) = Default::default();
-        Self { cost, lineage, tallies: Tallies::new(operators), history }
+        let (cost, lineage, history, first) = Default::default();
+        Self { cost, lineage, tallies: Tallies::new(operators), history, first }
     }
 }
 
@@ -117,13 +67,18 @@ pub(crate) struct Cost {
 }
 
 impl Cost {
-    pub(crate) fn of(answers: impl Iterator<Item = Answer>) -> Self {
+    pub(crate) fn of<'a>(answers: impl IntoIterator<Item = &'a Answer>) -> Self {
         let mut cost = Self::default();
-        for Answer { score, steps } in answers {
+        for &Answer { score, steps, .. } in answers {
             let non_finite = (!score.fitness.is_finite()).into();
             cost.add(Self { evaluations: 1, non_finite, steps, ..Self::default() });
         }
         cost
+    }
+
+    /// What a task's time goes to: simulator steps if it has episodes, and otherwise evaluations.
+    pub(crate) fn effort(&self, spec: &Spec) -> u64 {
+        if spec.episodes.is_some() && self.steps > 0 { self.steps } else { self.evaluations }
     }
 
     pub(crate) fn add(&mut self, other: Self) {

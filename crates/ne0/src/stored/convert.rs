@@ -6,10 +6,14 @@ use super::{Snapshot, rows::*};
 use crate::{
     Error, Generation, State, Tallies, Tally,
     archive::{Archive, Champion, Check, Criterion, Verdict},
+    budget::Pace,
     individual::Individual,
     learning::{Drift, Evidence, Learner, Policy},
-    proposer::{Progress, Proposer},
-    records::{Cost, Entry, History, Lineage, Records},
+    proposer::{
+        Progress, Proposer,
+        covariance::{Draw, Gaussian},
+    },
+    records::{Cost, Entry, History, Lineage, Records, Scores},
     training::Fit,
 };
 
@@ -39,7 +43,9 @@ alike!(Progress, ProgressRow: age, record, milestone);
 alike!(Tally, TallyRow: tries, evaluations, successes, gain, credit, credited_log_step;
     ..Tally::default());
 alike!(Generation, GenerationRow: generation, evaluations, best, validation, leader, mean, nodes,
-    edges, live_nodes, live_edges, odds);
+    edges, live_nodes, live_edges, odds; ..Generation::default());
+alike!(Scores, ScoresRow: count, solved, finite, mean, squares, worst, best);
+alike!(Gaussian, GaussianRow: mean, deviations, correlations, step_path, path);
 
 impl From<&Individual> for IndividualRow {
     fn from(individual: &Individual) -> Self {
@@ -81,7 +87,7 @@ impl From<&State> for Snapshot {
             Check::Validate => Some(CheckCode::Validate),
             Check::Repeat => Some(CheckCode::Repeat),
             Check::Duel => Some(CheckCode::Duel),
-            Check::Final | Check::Measure | Check::Refit => None,
+            Check::Confirm | Check::Final | Check::Prune | Check::Measure | Check::Refit => None,
         };
         Self {
             differentiable: spec.differentiable,
@@ -134,6 +140,19 @@ impl From<&State> for Snapshot {
             tallies: records.tallies.cells.iter().map(|&tally| tally.into()).collect(),
             tally_costs: records.tallies.cells.iter().map(|it| [it.gradients, it.steps]).collect(),
             history: records.history.all().iter().cloned().map(Into::into).collect(),
+            horizon: spec.horizon,
+            normalise: spec.normalise,
+            pace: [state.pace.generation, state.pace.scoring],
+            first_scores: records.first.into(),
+            history_steps: records.history.all().iter().map(|it| it.steps).collect(),
+            emitter: proposer.emitter.clone().map(Into::into),
+            title: archive.title.map(Into::into),
+            pruning: archive
+                .verdict
+                .as_ref()
+                .map(|it| it.pruning.clone().into())
+                .unwrap_or_default(),
+            verdict_error: archive.verdict.as_ref().map_or(0.0, |it| it.error),
         }
     }
 }
@@ -147,6 +166,8 @@ impl TryFrom<Snapshot> for State {
             differentiable: stored.differentiable,
             repeatable: stored.repeatable,
             episodes: stored.episodes,
+            horizon: stored.horizon,
+            normalise: stored.normalise,
             threshold: stored.threshold,
             validation: stored.told_validation,
             ..stored.shape.ok_or(Error::Damaged("it has no task"))?.into()
@@ -167,6 +188,8 @@ impl TryFrom<Snapshot> for State {
                 drift: Drift { edges: stored.drift },
             },
             policy: Policy::default(),
+            emitter: stored.emitter.map(Into::into),
+            draw: Draw::default(),
         };
         for (individual, fit) in proposer.population.iter_mut().zip(stored.fits) {
             individual.fit = fit.into();
@@ -191,12 +214,15 @@ impl TryFrom<Snapshot> for State {
                 CriterionCode::Front => Criterion::Front,
             },
             champion: stored.champion.map(champion),
+            title: stored.title.map(Into::into),
             due: stored.due.into_iter().map(check).collect(),
             verdict: stored.verdict.map(|(winner, cost, measured)| Verdict {
                 winner: champion(winner),
                 cost: cost.into(),
                 measured,
                 front: stored.front.into_iter().map(member).collect(),
+                pruning: stored.pruning.into(),
+                error: stored.verdict_error,
             }),
         };
 
@@ -207,6 +233,8 @@ impl TryFrom<Snapshot> for State {
         for (tally, costs) in tallies.iter_mut().zip(stored.tally_costs) {
             [tally.gradients, tally.steps] = costs;
         }
+        let mut history: Vec<Generation> = stored.history.into_iter().map(Into::into).collect();
+        history.iter_mut().zip(stored.history_steps).for_each(|(row, steps)| row.steps = steps);
         let records = Records {
             cost: Cost { work: stored.work, ..stored.cost.into() },
             lineage: Lineage {
@@ -214,11 +242,13 @@ impl TryFrom<Snapshot> for State {
                 survivors: stored.lineage.survivors,
             },
             tallies: Tallies::from_cells(stored.operators, tallies)?,
-            history: History(stored.history.into_iter().map(Into::into).collect()),
+            history: History(history),
+            first: stored.first_scores.into(),
         };
 
-        let Snapshot { seed, generations, idle, .. } = stored;
-        let state = Self { spec, seed, generations, idle, proposer, archive, records };
+        let Snapshot { seed, generations, idle, pace: [generation, scoring], .. } = stored;
+        let pace = Pace { generation, scoring };
+        let state = Self { spec, seed, generations, idle, pace, proposer, archive, records };
         if is_sound(&state) {
             Ok(state)
         } else {
@@ -231,11 +261,10 @@ impl TryFrom<Snapshot> for State {
 fn is_sound(state: &State) -> bool {
     let State { spec, generations, proposer, archive, records, .. } = state;
     let winners = archive.champion.iter().chain(archive.verdict.iter().map(|it| &it.winner));
-    let living = proposer
-        .population
-        .iter()
-        .chain(winners.map(|it| &it.individual))
-        .chain(archive.verdict.iter().flat_map(|it| &it.front));
+    let living =
+        proposer.population.iter().chain(winners.map(|it| &it.individual)).chain(
+            archive.verdict.iter().flat_map(|it| it.front.iter().chain(&it.pruning.original)),
+        );
     let fits =
         |network: &Network| (network.inputs(), network.outputs()) == (spec.inputs, spec.outputs);
     let operators = records.tallies.operators().len();
@@ -248,5 +277,7 @@ fn is_sound(state: &State) -> bool {
         && proposer.learner.evidence.len() == operators
         && proposer.population.is_empty() == (*generations == 0)
         && proposer.progress.age.max(state.idle).max(proposer.foundings) <= *generations
+        && proposer.emitter.is_some() == (archive.title.is_some() && *generations > 0)
+        && proposer.emitter.as_ref().is_none_or(|emitter| emitter.is_sound(spec))
         && *generations < 1 << 62
 }

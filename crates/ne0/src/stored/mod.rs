@@ -4,6 +4,7 @@
 //! is new goes in a new section, which reads as its default where a file lacks it.
 
 mod convert;
+mod covariance;
 mod format_1;
 mod rows;
 
@@ -91,4 +92,16 @@ snapshot! {
     fits: Vec<FitRow>,
     /// The verdict's front, each member with its validation score.
     front: Vec<ChampionRow>,
+
+    horizon: Option<u64>,
+    normalise: bool,
+    /// The effort of a generation and of a scoring.
+    pace: [u64; 2],
+    first_scores: ScoresRow,
+    history_steps: Vec<u64>,
+    emitter: Option<EmitterRow>,
+    title: Option<TitleRow>,
+    /// The verdict's.
+    pruning: PruningRow,
+    verdict_error: f64,
 }

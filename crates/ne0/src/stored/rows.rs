@@ -1,7 +1,7 @@
 //! The layouts of a snapshot's sections. Released files depend on them: a struct may never change,
 //! and an enum may only gain variants at its end.
 
-use ann_graph::{Goal, Network};
+use ann_graph::{Goal, Moments, Network};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -114,4 +114,68 @@ pub(super) struct FitRow {
     pub(super) one_percent: f64,
     pub(super) converged: bool,
     pub(super) validation: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct ScoresRow {
+    pub(super) count: u64,
+    pub(super) solved: u64,
+    pub(super) finite: u64,
+    pub(super) mean: f64,
+    pub(super) squares: f64,
+    pub(super) worst: f64,
+    pub(super) best: f64,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct TitleRow {
+    pub(super) scores: ScoresRow,
+    pub(super) duels: u64,
+    pub(super) since: u64,
+    pub(super) effort: u64,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct PruningRow {
+    pub(super) tries: u64,
+    pub(super) halvings: u32,
+    pub(super) spared: usize,
+    pub(super) is_over: bool,
+    pub(super) original: Option<IndividualRow>,
+    pub(super) merits: Vec<f64>,
+    pub(super) cost: CostRow,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct GaussianRow {
+    pub(super) mean: Vec<f64>,
+    pub(super) deviations: Vec<f64>,
+    pub(super) correlations: Vec<f64>,
+    pub(super) step_path: Vec<f64>,
+    pub(super) path: Vec<f64>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct EmitterRow {
+    pub(super) centre: Network,
+    pub(super) gaussian: GaussianRow,
+    /// The inputs' moments, and the seeds that they were seen on.
+    pub(super) inputs: (Moments, u64),
+    pub(super) samples: f64,
+    /// The merits, the plateau, the gap and the fill.
+    pub(super) trend: (Vec<f64>, Option<f64>, f64, f64),
+    /// The correlations, the chosen length and the credit.
+    pub(super) horizon: ([f64; 7], usize, u64),
+    pub(super) spreads: [f64; 7],
+    pub(super) mean_fitness: f64,
+    pub(super) recent: Vec<f64>,
+    pub(super) witness: (IndividualRow, u64),
+    pub(super) next: NextCode,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) enum NextCode {
+    Samples,
+    Grafted,
+    Founder,
 }

@@ -60,6 +60,11 @@ impl Cholesky {
         Some(Self { size, lower })
     }
 
+    /// `L·x`
+    pub(crate) fn times(&self, x: &[f64]) -> Vec<f64> {
+        (0..self.size).map(|i| dot(&self.row(i)[..=i], x)).collect()
+    }
+
     /// `L⁻¹·b`
     pub(crate) fn forward(&self, mut b: Vec<f64>) -> Vec<f64> {
         self.forward_from(0, &mut b);

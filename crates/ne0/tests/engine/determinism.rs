@@ -2,7 +2,7 @@ use ann_graph::{Evaluator, Score, Spec, Task};
 use ne0::{Config, Error, Evolution, Outcome};
 use tasks::{Ant, DoublePole, Xor};
 
-use crate::{PRESETS, black_box, lasting, noise::noisy_product, rings, run};
+use crate::{PRESETS, black_box, lasting, noise::noisy_product, rings, run, tournaments};
 
 /// FNV-1a of the winner and its log, as JSON.
 fn fingerprint(outcome: &Outcome) -> u64 {
@@ -31,7 +31,11 @@ fn seeded_paper_runs_keep_their_bits() {
 fn seeded_adaptive_runs_keep_their_bits() {
     assert_eq!(
         fingerprints(Config::adaptive),
-        "7558e230fefff731 629cee84b0292818 860d491da9f1df53 9de7fb24acac3c76"
+        "5546cecf3225891f c3b5e37a9323c97b 4b6d88df153305d4 9de7fb24acac3c76"
+    );
+    assert_eq!(
+        fingerprints(tournaments),
+        "7558e230fefff731 629cee84b0292818 860d491da9f1df53 2fe7e176346d7c39"
     );
 }
 

@@ -2,7 +2,7 @@ use ann_graph::{Evaluator, Goal::*, Task};
 use ne0::{Choice, Config, Operator::*, Outcome, Prior, Stage, WeightsFirst};
 use tasks::{DoublePole, Xor};
 
-use crate::{custom, lasting, run};
+use crate::{custom, lasting, run, tournaments};
 
 fn with_prior(mut config: Config, prior: Prior) -> Config {
     config.choice = Choice::Learned { floor: 0.2, prior: Some(prior) };
@@ -15,7 +15,7 @@ fn evidence_overrules_a_wrong_prior_and_the_floor_holds() {
     let task = custom(Maximise, |network: &mut Evaluator, _| {
         Ok(f64::from(network.settle(&[1e-3, 0.0])?[0]) - 1e6 * network.size().nodes as f64)
     });
-    let mut config = lasting(Config::adaptive(&task.spec()), 60);
+    let mut config = lasting(tournaments(&task.spec()), 60);
     (config.operators, config.weights_first) = (vec![Graft, ModifyWeight], WeightsFirst::default());
     config.restart.patience = 0;
     let odds = [(Graft, 0.99), (ModifyWeight, 0.01)].into();
@@ -30,7 +30,7 @@ fn evidence_overrules_a_wrong_prior_and_the_floor_holds() {
 #[test]
 fn a_prior_changes_with_the_stage_of_the_search() {
     let task = custom(Maximise, |_, _| Ok(1.0));
-    let mut config = lasting(Config::adaptive(&task.spec()), 20);
+    let mut config = lasting(tournaments(&task.spec()), 20);
     (config.operators, config.restart.patience) = (vec![Shake, ModifyWeight], 0);
     let stage = |from_generation, shake| Stage {
         from_generation,
@@ -44,7 +44,7 @@ fn a_prior_changes_with_the_stage_of_the_search() {
 
 #[test]
 fn structure_waits_until_weights_have_had_their_turn() {
-    let outcome = run(&Xor, lasting(Config::adaptive(&Xor.spec()), 200), 1);
+    let outcome = run(&Xor, lasting(tournaments(&Xor.spec()), 200), 1);
     let grafts = |stage| outcome.tallies.sum(|at, _, of| at == stage && of == Graft).tries;
     assert!(grafts(0) == 0 && grafts(1) > 0);
 }

@@ -1,5 +1,6 @@
 //! The engine from outside: its rules, its records, and its promise that a seed fixes every bit.
 
+mod covariance;
 mod determinism;
 mod guided;
 mod learning;
@@ -12,10 +13,14 @@ mod winners;
 
 use ann_graph::{Evaluator, Goal, Score, Spec, Task, TaskError};
 use ndarray::Array2;
-use ne0::{Config, Evolution, Outcome, Stop};
+use ne0::{Config, Evolution, Outcome, Search, Stop};
 use tasks::{Dataset, Examples, Loss, Splits, Targets};
 
-const PRESETS: [fn(&Spec) -> Config; 2] = [Config::paper, Config::adaptive];
+const PRESETS: [fn(&Spec) -> Config; 3] = [Config::paper, tournaments, Config::adaptive];
+
+fn tournaments(spec: &Spec) -> Config {
+    Config::adaptive_by(Search::Tournament, spec)
+}
 
 /// A task made of a closure.
 struct Custom<F>(Spec, F);

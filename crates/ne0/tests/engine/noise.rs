@@ -5,7 +5,7 @@ use ne0::Config;
 use rand::prelude::*;
 use rand_pcg::Pcg64Mcg;
 
-use crate::{Custom, lasting, product_error, run};
+use crate::{Custom, lasting, product_error, run, tournaments};
 
 fn noisy() -> Spec {
     Spec { noisy: true, ..Spec::new(2, 1, Goal::Minimise) }
@@ -62,7 +62,7 @@ fn the_final_figure_is_a_mean_over_seeds_that_the_search_never_met() {
 #[test]
 fn luck_that_parent_and_child_share_is_no_gain() {
     let task = Custom(noisy(), |_: &mut Evaluator, seed| Ok(luck(0.0, seed)));
-    let outcome = run(&task, lasting(Config::adaptive(&noisy()), 20), 1);
+    let outcome = run(&task, lasting(tournaments(&noisy()), 20), 1);
     let all = outcome.tallies.sum(|_, _, _| true);
     assert!(all.evaluations > 100 && all.successes == 0, "{all:?}");
 }

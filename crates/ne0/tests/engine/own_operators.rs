@@ -2,7 +2,7 @@ use ann_graph::{Activation, Goal::Minimise, Network, Task, TaskError};
 use ne0::{Config, Error, Evolution, Operator};
 use tasks::Xor;
 
-use crate::{PRESETS, custom, lasting};
+use crate::{PRESETS, custom, lasting, tournaments};
 
 const HALVE: Operator = Operator::Own("halve");
 
@@ -20,7 +20,7 @@ fn an_own_operator_is_logged_tallied_and_learned_from() {
         let output = f64::from(network.settle(&[1.0, 1.0])?[0]);
         Ok(output.abs() + 100.0 * network.size().edges.abs_diff(2) as f64)
     });
-    let mut config = lasting(Config::adaptive(&task.spec()), 15);
+    let mut config = lasting(tournaments(&task.spec()), 15);
     config.operators = vec![Operator::Graft, Operator::AddConnection];
     let mut evolution = Evolution::new(task.spec(), config, 1).unwrap();
     evolution.add_operator("halve", halve).unwrap();

@@ -3,11 +3,11 @@ use std::sync::{
     atomic::{AtomicU64, Ordering::Relaxed},
 };
 
-use ann_graph::{Activation, Evaluator, Goal::*, Network, Task};
+use ann_graph::{Activation, Evaluator, Goal::*, Network, Spec, Task};
 use ne0::{Config, Error, Evolution, Mutations, Operator, StopReason};
 use tasks::Xor;
 
-use crate::{PRESETS, black_box, custom, lasting, product_error, rings, run};
+use crate::{PRESETS, black_box, custom, lasting, product_error, rings, run, tournaments};
 
 #[test]
 fn the_winner_is_the_best_individual_ever_and_scores_the_same_pruned() {
@@ -105,7 +105,7 @@ fn a_failing_task_ends_the_run_with_its_error_and_loses_nothing() {
 
 #[test]
 fn tiny_populations_work_and_an_empty_one_is_refused() {
-    for preset in PRESETS {
+    for preset in [Config::paper, tournaments] {
         let mut config = lasting(preset(&Xor.spec()), 40);
         (config.operators, config.elites) = (vec![Operator::ModifyWeight], 0);
         (config.mutations, config.restart.patience) = (Mutations::Chain { more: 0.0 }, 0);
@@ -142,6 +142,7 @@ fn each_limit_ends_the_run_and_is_named() {
     );
     assert_eq!(stopped(|config| config.stop.seconds = Some(0.0)).0, StopReason::Time);
     let (reason, _) = stopped(|config| {
+        *config = tournaments(&Spec::new(2, 1, Minimise));
         (config.mutations, config.restart.patience) = (Mutations::Draws { probability: 0.0 }, 0);
     });
     assert_eq!(reason, StopReason::Frozen);

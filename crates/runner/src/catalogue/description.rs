@@ -1,7 +1,7 @@
 //! What a run remembers of its task.
 
-use ann_graph::{Network, Spec};
-use model::{Coding, Input, Mode, Model, Output};
+use ann_graph::{Activation, Network, Spec};
+use model::{Action, Coding, Input, Mode, Model, Output};
 
 use crate::{Error, Source};
 
@@ -42,9 +42,9 @@ impl Description {
         Ok(Model::new(network, self.coding.clone(), mode)?)
     }
 
-    /// Makes sure that the model's network computes the same function under this description. A
-    /// task that the caller scores takes over the model's scaling for that.
-    pub(crate) fn fit_start(&mut self, start: &Model) -> Result<(), Error> {
+    /// The network that computes the model's function under this description. A task that the
+    /// caller scores takes over the model's scaling for that, except of its actions.
+    pub(crate) fn fit_start(&mut self, start: &Model) -> Result<Network, Error> {
         let (mine, theirs) = (&mut self.coding, start.coding());
         let place = |name: &str| theirs.inputs.iter().position(|it| it.name == name);
         let mut named = mine.inputs.iter().enumerate();
@@ -64,32 +64,58 @@ impl Description {
                 ..theirs.clone()
             };
             let inputs = mine.inputs.iter().zip(&theirs.inputs).map(renamed).collect();
-            let mut output = theirs.output.clone();
-            if let Output::Numbers(quantities) = &mut output {
-                quantities
-                    .iter_mut()
-                    .zip(mine.output.names())
-                    .for_each(|(it, name)| it.name = name.into());
-            }
+            let output = match (&mine.output, theirs.output.clone()) {
+                // The task's actions are what they are, whatever the network was made for.
+                (Output::Actions(_), _) => mine.output.clone(),
+                (_, Output::Numbers(mut quantities)) => {
+                    let names = quantities.iter_mut().zip(mine.output.names());
+                    names.for_each(|(it, name)| it.name = name.into());
+                    Output::Numbers(quantities)
+                }
+                (_, output) => output,
+            };
             *mine = Coding::new(inputs, output);
         }
         let inputs = |coding: &Coding| {
             Vec::from_iter(coding.inputs.iter().map(|it| (it.kind.clone(), it.flag_missing)))
         };
-        let outputs = |coding: &Coding| match &coding.output {
-            Output::Numbers(quantities) => {
-                quantities.iter().map(|it| (it.shift, it.scale)).collect()
-            }
-            Output::Classes(classes) => vec![(0.0, 1.0); classes.labels.len()],
-        };
         let has_cycles = start.network().components().iter().any(|part| part.cyclic);
-        let problem = if inputs(mine) != inputs(theirs) || outputs(mine) != outputs(theirs) {
-            "scales or codes its values otherwise than this task does"
-        } else if has_cycles && (start.mode() == Mode::Step) != self.spec.memory {
-            "differs from this task in whether it has memory"
-        } else {
-            return Ok(());
+        let network = rescaled(start, &mine.output).filter(|_| inputs(mine) == inputs(theirs));
+        let problem = match network {
+            None => "scales or codes its values otherwise than this task does",
+            Some(_) if has_cycles && (start.mode() == Mode::Step) != self.spec.memory => {
+                "differs from this task in whether it has memory"
+            }
+            Some(network) => return Ok(network),
         };
         Err(Error::Invalid(format!("the starting network {problem}")))
     }
+}
+
+/// The model's network, with outputs that give the same values under `output`. Only for actions are
+/// any converted, and only those that are linear and feed no other node.
+fn rescaled(model: &Model, output: &Output) -> Option<Network> {
+    let scalings = |output: &Output| match output {
+        Output::Numbers(quantities) => quantities.iter().map(|it| [it.shift, it.scale]).collect(),
+        Output::Actions(actions) => actions.iter().flat_map(Action::scalings).collect(),
+        Output::Classes(classes) => vec![[0.0, 1.0]; classes.labels.len()],
+    };
+    let (original, mut network) = (model.network(), model.network().clone());
+    let pairs = scalings(&model.coding().output).into_iter().zip(scalings(output));
+    for (node, ([from_shift, from_scale], [shift, scale])) in original.nodes().iter().zip(pairs) {
+        let (factor, offset) = ((from_scale / scale) as f32, ((from_shift - shift) / scale) as f32);
+        if [from_shift, from_scale] == [shift, scale] || (factor == 1.0 && offset.abs() < 1e-9) {
+            continue;
+        }
+        let is_last = original.edges().iter().all(|edge| edge.from != node.id);
+        let is_linear = node.activation == Activation::Linear;
+        (matches!(output, Output::Actions(_)) && is_linear && is_last).then_some(())?;
+        let bias = original.weight(original.bias(), node.id).unwrap_or(0.0);
+        network.retain_edges(|edge| edge.to != node.id);
+        for edge in original.incoming(node.id).iter().filter(|edge| edge.from != original.bias()) {
+            network.add_edge(edge.from, node.id, factor * edge.weight).ok()?;
+        }
+        network.add_edge(original.bias(), node.id, factor * bias + offset).ok()?;
+    }
+    Some(network)
 }

@@ -87,6 +87,7 @@ impl TableTask {
                 findings.test_rmse = Some(own.error);
                 Panel::Predictions { target: quantities[0].name.clone(), answers: own.pairs }
             }
+            Output::Actions(_) => return Ok(findings),
         });
         Ok(findings)
     }

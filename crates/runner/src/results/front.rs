@@ -89,6 +89,6 @@ pub(super) fn in_units(loss: f64, coding: &Coding) -> f64 {
     match &coding.output {
         // Several targets come only from Proben1's files, which do not scale them.
         Output::Numbers(quantities) => loss.sqrt() * quantities[0].scale,
-        Output::Classes(_) => loss,
+        _ => loss,
     }
 }

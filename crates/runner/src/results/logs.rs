@@ -44,6 +44,9 @@ impl Record {
             ("live_nodes", doubles(|row| row.live_nodes)),
             ("live_edges", doubles(|row| row.live_edges)),
         ]);
+        if self.outcome.steps.is_some() {
+            log.0.push(("steps".into(), counts(|row| row.steps)));
+        }
         if rows.iter().any(|row| !row.odds.is_empty()) {
             for (index, operator) in self.settings.engine.operators.iter().enumerate() {
                 let odds = rows.iter().map(|row| row.odds.get(index).copied().unwrap_or(f32::NAN));

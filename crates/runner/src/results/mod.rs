@@ -1,5 +1,6 @@
 //! What a run has found, as figures, tables and a report.
 
+mod comparison;
 mod experience;
 mod findings;
 mod front;
@@ -7,6 +8,7 @@ mod logs;
 mod page;
 mod record;
 
+pub use comparison::compare;
 pub use experience::{learn_prior, transition_matrix};
 pub use findings::{Baselines, Findings};
 pub use front::FrontRow;

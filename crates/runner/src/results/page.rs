@@ -51,6 +51,9 @@ pub fn report(records: &[Record]) -> Result<RunReport, Error> {
         report.settings.insert_str(0, "# The runs' settings differ. These are the winner's.\n");
     }
 
+    if records.iter().all(|record| record.outcome.learned_nothing) {
+        report.facts.push(("Learned".into(), "nothing".into()));
+    }
     let mut fact = |label: &str, figure: fn(&Findings) -> Option<f64>| {
         let figures: Option<Vec<f64>> = records.iter().map(|r| figure(&r.findings)).collect();
         let label = if records.len() > 1 { format!("{label} (mean)") } else { label.to_owned() };

@@ -32,6 +32,9 @@ pub struct Summary {
     pub seed: u64,
     /// Whether the winner solves the task.
     pub solved: bool,
+    /// Whether the winner is no better than the first random networks.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub learned_nothing: bool,
     /// Why the run ended, unless it was interrupted.
     pub stopped: Option<StopReason>,
     /// Generations after the founders.
@@ -75,6 +78,7 @@ impl Record {
             task: self.description.name.clone(),
             seed: self.seed,
             solved,
+            learned_nothing: self.outcome.learned_nothing,
             stopped,
             generations,
             evaluations,

@@ -6,7 +6,7 @@ use toml::{Table, Value, de::DeTable};
 use crate::{Error, error::closest};
 
 /// The limits in `[stop]`. Together they are the budget, which a layer replaces as a whole.
-const BUDGET: [&str; 5] = ["generations", "evaluations", "seconds", "stall", "work"];
+const BUDGET: [&str; 6] = ["generations", "evaluations", "steps", "seconds", "stall", "work"];
 
 #[derive(Clone, Debug)]
 pub(super) struct Layer {

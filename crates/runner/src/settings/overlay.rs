@@ -4,7 +4,7 @@ use std::path::Path;
 
 use ann_graph::{Goal, Spec};
 use gp_mutator::Formula;
-use ne0::{Config, Operator};
+use ne0::{Config, Operator, Search};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use toml::{Table, Value};
 
@@ -17,6 +17,10 @@ use crate::{Error, error::check_format, storage::files};
 
 /// The top-level keys that are not the engine's.
 const OWN_KEYS: [&str; 4] = ["ne0_config", "preset", "weight_mutation", "task"];
+
+/// The top-level keys that the covariance search has no use for.
+const OF_TOURNAMENTS: [&str; 6] =
+    ["tournament", "elites", "distinct", "mutations", "weights_first", "penalty"];
 
 /// Changes to a preset, in the form of `config.toml`. A later layer wins over an earlier one.
 ///
@@ -69,17 +73,29 @@ impl Overlay {
     /// The full settings for a task.
     pub fn settings(&self, spec: &Spec) -> Result<Settings, Error> {
         let head = self.head()?;
-        // The two searches share few operators, so naming the tournament brings in its defaults.
-        let search = self.layers.iter().rev().find_map(|layer| layer.table.get("search"));
-        let differentiable =
-            spec.differentiable && search.and_then(Value::as_str) != Some("tournament");
-        let mut engine = head.preset.engine(&Spec { differentiable, ..*spec });
+        let mut engine = head.preset.engine(spec);
+        if head.preset == Preset::Adaptive
+            && let Some(search) = self.search(engine.search)
+        {
+            engine = Config::adaptive_by(search, spec);
+        }
         // A program that scores for itself declares a validation score only to have it used.
         engine.validation |= spec.validation && spec.training_rows.is_none();
         if head.weight_mutation.is_some() && !engine.operators.contains(&Operator::ModifyWeight) {
             engine.operators.push(Operator::ModifyWeight);
         }
         self.complete(head, engine, |engine| engine.check_for(spec))
+    }
+
+    /// The search that the layers ask for in place of the usual one. The searches share few settings,
+    /// so another one brings in its own defaults. Settings that only tournaments have ask for those.
+    fn search(&self, usual: Search) -> Option<Search> {
+        let last = |key| self.layers.iter().rev().find_map(|layer| layer.table.get(key)).cloned();
+        let named = last("search").and_then(|it| it.try_into().ok());
+        let operators: Option<Vec<Operator>> = last("operators").and_then(|it| it.try_into().ok());
+        let lacks_adapt = operators.is_some_and(|it| !it.contains(&Operator::Adapt));
+        let breeds = lacks_adapt || OF_TOURNAMENTS.iter().any(|key| last(key).is_some());
+        named.or((usual == Search::Covariance && breeds).then_some(Search::Tournament))
     }
 
     /// Settings that were stored in full, and so take nothing from today's presets.

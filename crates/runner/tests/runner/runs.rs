@@ -192,9 +192,10 @@ fn the_logs_have_a_row_for_each_generation_and_mutation() {
     assert_eq!((history.len(), lineage.len()), (32, outcome.lineage.len() + 1));
     assert!(history.iter().all(|row| row.len() == history[0].len()));
     assert_eq!(history[0][..3], ["generation", "evaluations", "best"]);
+    let last = &outcome.history[30];
     assert_eq!(
         history[31][..3],
-        ["30".into(), outcome.evaluations.to_string(), outcome.fitness.to_string()]
+        ["30".into(), last.evaluations.to_string(), last.best.to_string()]
     );
     assert_eq!(lineage[1][2].parse(), Ok(outcome.lineage[0].change));
 }

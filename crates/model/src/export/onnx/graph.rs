@@ -43,6 +43,16 @@ impl Graph {
         self.with_constants(operator, x, proto::DOUBLE, constants)
     }
 
+    /// An operator on a tensor and a whole number.
+    pub(super) fn integer(&mut self, operator: &str, x: &Value, constant: i64) -> Value {
+        self.with_constants(
+            operator,
+            x,
+            proto::INT64,
+            [constant.to_le_bytes().to_vec()].into_iter(),
+        )
+    }
+
     pub(super) fn float(&mut self, value: f32) -> Value {
         self.constant(proto::FLOAT, Vec::new(), value.to_le_bytes().to_vec())
     }

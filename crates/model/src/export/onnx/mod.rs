@@ -16,7 +16,11 @@ use self::{
     proto::{DOUBLE, Entry, FLOAT, Graph, INT64, OperatorSet},
 };
 use super::manual;
-use crate::{Mode, Model, Output, Quantity, input::Feature};
+use crate::{
+    Action, Mode, Model, Output, Quantity,
+    action::{placed, scale_and_shift},
+    input::Feature,
+};
 
 /// The newest value of each node.
 type Values = BTreeMap<NodeId, Value>;
@@ -155,10 +159,20 @@ fn finish(graph: &mut Graph, model: &Model, values: &Values) {
             let numbers = graph.side_by_side(columns.iter());
             graph.add_output("outputs", numbers, DOUBLE, width);
         }
-        Output::Classes(classes) => {
+        output @ Output::Actions(actions) if output.first_class().is_none() => {
+            let outputs: Vec<&Value> = outputs.collect();
+            let columns: Vec<Value> =
+                placed(actions).map(|(start, it)| act(graph, it, &outputs[start..])).collect();
+            let actions = graph.side_by_side(columns.iter());
+            graph.add_output("outputs", actions, DOUBLE, Some(columns.len()));
+        }
+        output => {
             let mut scores = graph.side_by_side(outputs);
-            let class = graph.apply_with("ArgMax", &[&scores], &[("axis", 1), ("keepdims", 0)]);
-            if classes.softmax {
+            let mut class = graph.apply_with("ArgMax", &[&scores], &[("axis", 1), ("keepdims", 0)]);
+            if let Some(first) = output.first_class().filter(|&first| first != 0) {
+                class = graph.integer("Add", &class, first.into());
+            }
+            if model.has_softmax() {
                 scores = graph.apply_with("Softmax", &[&scores], &[("axis", 1)]);
             }
             let scores = graph.cast(&scores, DOUBLE);
@@ -169,5 +183,28 @@ fn finish(graph: &mut Graph, model: &Model, values: &Values) {
     if model.mode() == Mode::Step {
         let state = graph.side_by_side(network.nodes().iter().map(|node| &values[&node.id]));
         graph.add_output("next_state", state, FLOAT, Some(network.nodes().len()));
+    }
+}
+
+/// An action, whose own outputs are the first of these.
+fn act(graph: &mut Graph, action: &Action, outputs: &[&Value]) -> Value {
+    match *action {
+        Action::Range { bounds, .. } => {
+            let (scale, shift) = scale_and_shift(bounds);
+            let x = graph.cast(outputs[0], DOUBLE);
+            let x = graph.doubles("Mul", &x, &[scale]);
+            let x = graph.doubles("Add", &x, &[shift]);
+            graph.doubles("Clip", &x, &bounds)
+        }
+        Action::Choice { first, ref labels, .. } => {
+            let scores = graph.side_by_side(outputs[..labels.len()].iter().copied());
+            let index = graph.apply_with("ArgMax", &[&scores], &[("axis", 1)]);
+            let index = graph.cast(&index, DOUBLE);
+            graph.doubles("Add", &index, &[first.into()])
+        }
+        Action::Switch { .. } => {
+            let is_on = graph.floats("Greater", outputs[0], &[0.0]);
+            graph.cast(&is_on, DOUBLE)
+        }
     }
 }

@@ -9,7 +9,7 @@ use crate::{
     context::Context,
     operators::Mutation,
     proposer::{Proposer, founders::founder},
-    random::{MutationCount, Purpose, Stream},
+    random::{MutationCount, Purpose, Stream, gaussian},
     records::Trial,
     workers::Workers,
 };
@@ -97,7 +97,7 @@ impl Proposer {
         let mut rng = run.stream(Purpose::Founding, slot);
         let mut network = founder(run.spec, run.config, &mut rng)?;
         if let Some(prior) = self.prior(run.config).filter(|_| slot.is_multiple_of(2)) {
-            prior.guide(&mut network, &mut rng);
+            prior.guide(&mut network, || gaussian(&mut rng));
         }
         Ok(network)
     }

@@ -61,7 +61,7 @@ impl Proposer {
             let answer = if trial.live { answers.next() } else { None };
             let score = answer.map_or(before, |answer| answer.score);
             individual.rate(score, trial.complexity, run.spec.goal, penalty);
-            trial.cost = Cost::of(answer.copied().into_iter());
+            trial.cost = Cost::of(answer);
             trial.change = finite_or_zero(score.fitness - before.fitness);
             trial.gain = finite_or_zero(individual.merit - merit);
             trial.merit = individual.merit;

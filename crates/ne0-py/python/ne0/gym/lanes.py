@@ -1,0 +1,101 @@
+"""Playing many episodes side by side, with one call a step for all their networks."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Discrete, MultiDiscrete
+from gymnasium.vector import AsyncVectorEnv, SyncVectorEnv
+
+from ne0._native import Batch
+from ne0.gym import spaces
+from ne0.gym.sources import is_pool
+from ne0.gym.spaces import Array
+
+
+def play(env: Any, batch: Batch, seeds: Sequence[int], lengths: Sequence[int]) -> list[Array]:
+    """The rewards of an episode for each seed, played by the network at the same index."""
+    rewards: list[Array] = []
+    lanes = env.num_envs
+    for start in range(0, len(seeds), lanes):
+        wave = slice(start, start + lanes)
+        rewards += _wave(env, batch, start, seeds[wave], np.array(lengths[wave]))
+    return rewards
+
+
+def reset(env: Any, seeds: Sequence[int]) -> Any:
+    """Resets at least one lane for each seed, with that seed if the environment can take it."""
+    if is_pool(env):
+        return env.reset(np.arange(len(seeds)))
+    if isinstance(env.unwrapped, SyncVectorEnv | AsyncVectorEnv):
+        return env.reset(seed=[*seeds, *[0] * (env.num_envs - len(seeds))])
+    return env.reset(seed=seeds[0])
+
+
+def _wave(env: Any, batch: Batch, first: int, seeds: Sequence[int], lengths: Array) -> list[Array]:
+    """EnvPool steps only the lanes that still play. Any other environment steps them all, and the
+    batch's last network steers the idle ones."""
+    observed, acted, pooled = env.single_observation_space, env.single_action_space, is_pool(env)
+    act = spaces.actor(acted, len(batch[0].outputs))
+    chooses = isinstance(acted, Discrete | MultiDiscrete)
+    resets_itself = getattr(env.metadata.get("autoreset_mode"), "name", None) != "DISABLED"
+    observations, info = reset(env, seeds)
+
+    # Each row's lane, its network, and whether it still plays.
+    lanes = np.arange(len(seeds) if pooled else env.num_envs)
+    playing = lanes < len(seeds)
+    which = np.where(playing, first + lanes, len(batch) - 1)
+    limits = np.zeros(len(lanes), int)
+    limits[: len(seeds)] = lengths
+    ends, cuts = limits.copy(), set(lengths.tolist())
+    history: list[tuple[Array, Array]] = []
+    rows = spaces.rows_of(observed, observations)
+    allowed = _masks(observations, info) if chooses else None
+    while True:
+        actions = act(batch(rows, which, allowed), allowed)
+        observations, rewards, terminated, truncated, info = (
+            env.step(actions, lanes) if pooled else env.step(actions)
+        )
+        history.append((lanes, np.array(rewards)))
+        over = terminated | truncated
+        if not resets_itself and over.any():
+            observations, info = env.reset(options={"reset_mask": over.copy()})
+        rows = spaces.rows_of(observed, observations)
+        allowed = _masks(observations, info) if chooses else None
+        if len(history) in cuts:
+            over = over | (limits[lanes] == len(history))
+        if not np.count_nonzero(over):
+            continue
+        ends[lanes[over & playing]] = len(history)
+        playing = playing & ~over
+        if not playing.any():
+            break
+        which = np.where(playing, which, len(batch) - 1)
+        if pooled:
+            allowed = None if allowed is None else allowed[playing]
+            lanes, which, rows, playing = (
+                lanes[playing],
+                which[playing],
+                rows[playing],
+                playing[playing],
+            )
+
+    table = np.zeros((len(limits), len(history)))
+    times = np.repeat(np.arange(len(history)), [len(it) for it, _ in history])
+    table[np.concatenate([it for it, _ in history]), times] = np.concatenate(
+        [it for _, it in history]
+    )
+    return [table[lane, : ends[lane]] for lane in range(len(seeds))]
+
+
+def _masks(observations: Any, info: dict[str, Any] | list[dict[str, Any]]) -> Array | None:
+    if isinstance(info, list):
+        listed = [each.get(spaces.MASK) for each in info]
+        info = {spaces.MASK: listed} if any(mask is not None for mask in listed) else {}
+    masks = spaces.mask_in(observations, info)
+    if masks is None:
+        return None
+    # A lane that names no mask has None or zeros, and then all is allowed.
+    flat = [None if mask is None else spaces.flat_mask(mask) for mask in masks]
+    unmasked = np.ones_like(next(mask for mask in flat if mask is not None))
+    return np.array([unmasked if mask is None else mask for mask in flat])

@@ -1,0 +1,151 @@
+"""Where environments come from, and what they declare."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
+
+import gymnasium
+from gymnasium.vector import AsyncVectorEnv, SyncVectorEnv, VectorEnv
+from gymnasium.vector.utils import CloudpickleWrapper
+from gymnasium.wrappers import TimeLimit
+
+AnyEnvironment: TypeAlias = gymnasium.Env[Any, Any] | VectorEnv
+
+# Where an environment declares no time limit, a policy might otherwise never finish.
+_DEFAULT_LENGTH = 10_000
+
+
+class Outline(NamedTuple):
+    """What a search needs to know of an environment."""
+
+    name: str
+    observation_space: gymnasium.Space[Any]
+    action_space: gymnasium.Space[Any]
+    length: int
+    threshold: float | None
+
+
+@dataclass(frozen=True)
+class Source:
+    outline: Outline
+    make: Callable[..., Any]
+    """Makes an environment. EnvPool's takes `num_envs` and `env_seed`."""
+    is_envpool: bool = False
+    is_lent: bool = False
+    """Whether `make` only hands out the user's own, which is theirs to close."""
+
+
+def source_of(
+    env: str | AnyEnvironment | Callable[..., AnyEnvironment],
+    keywords: dict[str, Any],
+    envpool: bool,
+    max_steps: int | None,
+    is_spread: bool,
+) -> Source:
+    if envpool:
+        if not isinstance(env, str):
+            raise TypeError(f"envpool=True needs an ID, not {env}")
+        return _from_envpool(env, keywords, max_steps)
+    if isinstance(env, gymnasium.Env | VectorEnv):
+        if keywords or is_spread:
+            raise TypeError(
+                "env_kwargs= and executor= need an ID, or a function that makes the environment"
+            )
+        return Source(_outline(env, max_steps, can_lengthen=False), lambda: env, is_lent=True)
+    if not isinstance(env, str) and not callable(env):
+        raise TypeError(
+            f"env must be an ID, an environment or a function that makes one, not {env!r}"
+        )
+    make = (
+        partial(gymnasium.make, env, **keywords)
+        if isinstance(env, str)
+        else partial(env, **keywords)
+    )
+    with closing(make()) as sample:
+        outline = _outline(sample, max_steps, can_lengthen=not isinstance(sample, VectorEnv))
+        if isinstance(env, str) and sample.spec:
+            # A worker's registry may lack the ID.
+            make = partial(gymnasium.make, sample.spec)
+    return Source(outline, CloudpickleWrapper(partial(_lasting, make, outline.length)))
+
+
+def is_pool(env: Any) -> bool:
+    """Whether it is one of EnvPool's, which need not be imported for that."""
+    return hasattr(type(env), "all_env_ids")
+
+
+def _lasting(make: Callable[[], Any], length: int) -> Any:
+    env = make()
+    for limit in _time_limits(env):
+        # TimeLimit has no public way to be lengthened.
+        limit._max_episode_steps = max(limit._max_episode_steps, length)
+    return env
+
+
+def _time_limits(env: Any) -> Iterator[Any]:
+    while isinstance(env, gymnasium.Wrapper):
+        if isinstance(env, TimeLimit):
+            yield env
+        env = env.env
+
+
+def _from_envpool(name: str, keywords: dict[str, Any], max_steps: int | None) -> Source:
+    import envpool
+
+    if name not in envpool.list_all_envs():
+        raise ValueError(f"EnvPool has no environment {name!r}")
+    keywords = keywords if max_steps is None else {**keywords, "max_episode_steps": max_steps}
+    spec = envpool.make_spec(name, **keywords)
+    length = spec.config.max_episode_steps
+    is_usual = length == envpool.make_spec(name).config.max_episode_steps
+    outline = Outline(
+        name,
+        spec.gymnasium_observation_space,
+        spec.gymnasium_action_space,
+        length,
+        spec.reward_threshold if is_usual else None,
+    )
+    return Source(outline, partial(envpool.make_gymnasium, name, **keywords), is_envpool=True)
+
+
+def _outline(env: Any, max_steps: int | None, can_lengthen: bool) -> Outline:
+    """A threshold holds only for episodes of the length that it was registered with."""
+    name, limit, registered, threshold = _declared(env)
+    length = max_steps or limit or _DEFAULT_LENGTH
+    if limit and length > limit and not can_lengthen:
+        raise ValueError(
+            f"max_steps is {length}, but this environment ends its episodes after {limit}"
+        )
+    is_usual = length == (registered or _DEFAULT_LENGTH)
+    observed = getattr(env, "single_observation_space", env.observation_space)
+    acted = getattr(env, "single_action_space", env.action_space)
+    return Outline(name, observed, acted, length, threshold if is_usual else None)
+
+
+def _declared(env: Any) -> tuple[str, int | None, int | None, float | None]:
+    """Its name, its time limit, the limit that it was registered with, and its threshold."""
+    if is_pool(env):
+        if env.is_async:
+            raise ValueError("an EnvPool must have a batch_size equal to its num_envs")
+        limit = env.config["max_episode_steps"]
+        name = type(env).__name__.removesuffix("GymnasiumEnvPool")
+        return name, limit, limit, env.spec.reward_threshold
+    if isinstance(env.unwrapped, SyncVectorEnv):
+        return _declared(env.unwrapped.envs[0])
+    if isinstance(env.unwrapped, AsyncVectorEnv):
+        with closing(env.unwrapped.env_fns[0]()) as single:
+            return _declared(single)
+    spec = env.spec or env.unwrapped.spec
+    limits = [limit._max_episode_steps for limit in _time_limits(env)]
+    limit = min(
+        limits,
+        default=getattr(env.unwrapped, "max_episode_steps", None)
+        if isinstance(env, VectorEnv)
+        else None,
+    )
+    if spec is None:
+        return type(env.unwrapped).__name__, limit, None, None
+    registered = gymnasium.registry.get(spec.id, spec).max_episode_steps
+    return spec.id, limit or spec.max_episode_steps, registered, spec.reward_threshold

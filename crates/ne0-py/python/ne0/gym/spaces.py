@@ -1,0 +1,158 @@
+"""Gymnasium's spaces as a network's inputs and outputs."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from gymnasium import Space, spaces
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Bounds: TypeAlias = tuple[float, float] | None
+
+MASK = "action_mask"
+"""The key of the allowed actions, in `info` or in an observation that is a dict."""
+
+
+def sensors(
+    space: Space[Any], names: Sequence[str] | None, sample: Callable[[], Array]
+) -> list[tuple[str, Bounds, list[float]]]:
+    """Each value of a flattened observation: its name, its bounds unless it is a flag, and its
+    column of the rows that `sample` gives."""
+    bounds = list(_bounds(space))
+    if names is None:
+        names = list(_names(space, "observation"))
+    elif isinstance(names, str) or len(names) != len(bounds) or len(set(names)) < len(names):
+        problem = f"observations needs {len(bounds)} different names for {space}, not {names!r}"
+        raise ValueError(problem)
+    rows = sample()
+    if rows.shape[1:] != (len(bounds),):
+        raise ValueError(
+            f"the environment's observations have {rows[0].size} values, unlike its space {space}"
+        )
+    return list(zip(map(str, names), bounds, rows.T.tolist(), strict=True))
+
+
+def actions(space: Space[Any]) -> list[dict[str, Any]]:
+    """The actions as a model's file describes them."""
+
+    def choice(name: str, first: int, count: int, prefix: str) -> dict[str, Any]:
+        labels = [f"{prefix}{first + index}" for index in range(count)]
+        return {"choice": {"name": name, "first": first, "labels": labels}}
+
+    match space:
+        case spaces.Discrete():
+            return [choice("action", int(space.start), int(space.n), "")]
+        case spaces.MultiDiscrete():
+            parts = enumerate(
+                zip(space.start.ravel().tolist(), space.nvec.ravel().tolist(), strict=True)
+            )
+            return [choice(f"action {i}", first, n, f"action {i} = ") for i, (first, n) in parts]
+        case spaces.MultiBinary():
+            return [{"switch": {"name": f"action {i}"}} for i in range(spaces.flatdim(space))]
+        case spaces.Box() if np.issubdtype(space.dtype, np.floating):
+            if not space.is_bounded():
+                raise ValueError(
+                    f"the action space {space} is not supported: a Box must have bounds"
+                )
+            bounds = enumerate(_bounds(space))
+            return [{"range": {"name": f"action {i}", "bounds": pair}} for i, pair in bounds]
+    raise ValueError(
+        f"the action space {space} is not supported: use Discrete, MultiDiscrete, MultiBinary or "
+        "a bounded Box of floats"
+    )
+
+
+def row_of(space: Space[Any], observation: Any) -> Any:
+    is_row = isinstance(space, spaces.Box) and len(space.shape) == 1
+    return observation if is_row else spaces.flatten(space, observation)
+
+
+def rows_of(space: Space[Any], observations: Any) -> Array:
+    """The same for observations that are stacked, as a vector environment gives them."""
+    match space:
+        case spaces.Box() | spaces.MultiBinary():
+            return np.asarray(observations).reshape(len(observations), -1)
+        case spaces.Discrete():
+            return np.asarray(np.equal.outer(observations, space.start + np.arange(space.n)))
+        case spaces.Dict():
+            return np.hstack([rows_of(part, observations[key]) for key, part in space.items()])
+        case spaces.Tuple():
+            return np.hstack([rows_of(*pair) for pair in zip(space, observations, strict=True)])
+    return np.array([spaces.flatten(space, observation) for observation in observations])
+
+
+def mask_in(observation: Any, info: Mapping[str, Any]) -> Any:
+    """The allowed actions, if the environment names any."""
+    return (
+        observation.get(MASK, info.get(MASK)) if isinstance(observation, dict) else info.get(MASK)
+    )
+
+
+def flat_mask(mask: Any) -> Array:
+    """Gymnasium gives MultiDiscrete a tuple with a mask for each choice."""
+    parts = [flat_mask(part) for part in mask] if isinstance(mask, tuple) else [np.ravel(mask)]
+    return np.concatenate(parts).astype(bool)
+
+
+def actor(space: Space[Any], values: int) -> Callable[[Array, Array | None], Any]:
+    """What turns a network's predictions and their masks into actions, along the last axis. A
+    prediction has this many values."""
+    if isinstance(space, spaces.Discrete) or _is_lone_choice(space):
+        (choice,) = actions(space)
+        needed, first = len(choice["choice"]["labels"]), choice["choice"]["first"]
+    else:
+        needed, first = len(actions(space)), None
+    if values != needed:
+        raise ValueError(
+            f"{space} needs a network with {needed} outputs, and this one has {values}"
+        )
+    shape, dtype = space.shape or (), space.dtype
+
+    def choose(scores: Array, allowed: Array | None) -> Any:
+        if allowed is not None:
+            if allowed.shape != scores.shape:
+                raise ValueError(
+                    f"a mask for {space} needs {needed} entries, not {allowed.shape[-1]}"
+                )
+            scores = np.where(allowed | ~allowed.any(-1, keepdims=True), scores, -np.inf)
+        chosen = scores.argmax(-1) + first if first else scores.argmax(-1)
+        return np.reshape(chosen, scores.shape[:-1] + shape).astype(dtype) if shape else chosen
+
+    def cast(values: Array, allowed: Array | None) -> Any:
+        action = values.astype(dtype).reshape(values.shape[:-1] + shape)
+        # A network that was not made for this space has no bounds of its own. np.clip is slower.
+        if isinstance(space, spaces.Box):
+            return np.minimum(np.maximum(action, space.low), space.high)
+        return action
+
+    return cast if first is None else choose
+
+
+def _is_lone_choice(space: Space[Any]) -> bool:
+    return isinstance(space, spaces.MultiDiscrete) and space.nvec.size == 1
+
+
+def _names(space: Space[Any], name: str) -> Iterator[str]:
+    """A dict's values go by its keys, and all others by their places."""
+    if not isinstance(space, spaces.Dict):
+        yield from (f"{name} {index}" for index in range(spaces.flatdim(space)))
+        return
+    for key, part in space.items():
+        yield from _names(part, str(key) if name == "observation" else f"{name}.{key}")
+
+
+def _bounds(space: Space[Any]) -> Iterator[Bounds]:
+    match space:
+        case spaces.Box():
+            yield from zip(space.low.ravel().tolist(), space.high.ravel().tolist(), strict=True)
+        case spaces.Discrete() | spaces.MultiBinary() | spaces.MultiDiscrete():
+            yield from [None] * spaces.flatdim(space)
+        case spaces.Dict() | spaces.Tuple():
+            for part in space.values() if isinstance(space, spaces.Dict) else space:
+                yield from _bounds(part)
+        case _:
+            raise ValueError(
+                f"the observation space {space} is not supported: use Box, Discrete, "
+                "MultiBinary, MultiDiscrete, or a Dict or Tuple of those"
+            )

@@ -1,0 +1,106 @@
+//! What is left of a run's limits.
+//!
+//! Under noise, choosing and measuring the winner takes scorings of its own. A limit on steps or on
+//! time includes those, so the search ends early enough to leave room for them.
+
+use std::time::Instant;
+
+use crate::{State, Stop, StopReason};
+
+/// Generations without one evaluation, after which a run has nothing left to try.
+const FROZEN_AFTER: u64 = 10_000;
+/// The share of a limit that is kept for the end, and the fewest and the most scorings of that.
+const RESERVE: f64 = 0.06;
+pub(crate) const FEWEST_SCORINGS: usize = 3;
+const MOST_SCORINGS: usize = 300;
+
+/// What the next rounds are expected to take, as an [effort](crate::records::Cost::effort).
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Pace {
+    pub(crate) generation: u64,
+    /// The longest of the last whole scorings.
+    pub(crate) scoring: u64,
+}
+
+/// The time since a run was started or resumed.
+pub(crate) struct Clock {
+    pub(crate) started: Instant,
+    /// The run's effort by then.
+    effort: u64,
+    /// Looked up only after a generation, so that a run's next round is the same whenever it is asked.
+    is_up: bool,
+}
+
+impl Clock {
+    pub(crate) fn start(state: &State) -> Self {
+        Self { started: Instant::now(), effort: state.cost().effort(&state.spec), is_up: false }
+    }
+
+    pub(crate) fn look(&mut self, state: &State, stop: &Stop) {
+        let Some(limit) = stop.seconds else { return };
+        let (spent, rate) = self.reading(state);
+        self.is_up = spent >= limit
+            || (state.archive.scores_expire() && state.needs_the_rest(limit / rate, spent / rate));
+    }
+
+    /// The seconds so far, and those for each unit of effort.
+    fn reading(&self, state: &State) -> (f64, f64) {
+        let effort = state.cost().effort(&state.spec).saturating_sub(self.effort).max(1);
+        let spent = self.started.elapsed().as_secs_f64().max(1e-9);
+        (spent, spent / effort as f64)
+    }
+
+    /// How many more scorings the limits on steps and time leave room for.
+    pub(crate) fn room(&self, state: &State, stop: &Stop) -> usize {
+        let steps = stop.steps.map(|limit| limit.saturating_sub(state.cost().steps) as f64);
+        let time = stop.seconds.map(|limit| {
+            let (spent, rate) = self.reading(state);
+            (limit - spent) / rate
+        });
+        let effort = steps.into_iter().chain(time).fold(f64::INFINITY, f64::min);
+        (effort / state.pace.scoring.max(1) as f64) as usize
+    }
+
+    /// How much of the budget has been spent, from 0 to 1, by the limit that is nearest.
+    pub(crate) fn progress(&self, state: &State, stop: &Stop) -> f64 {
+        let cost = state.cost();
+        let spent = [
+            (state.generations.saturating_sub(1) as f64, stop.generations.map(|it| it as f64)),
+            (cost.evaluations as f64, stop.evaluations.map(|it| it as f64)),
+            (cost.steps as f64, stop.steps.map(|it| it as f64)),
+            (cost.work as f64 / 1e9, stop.work),
+            (self.started.elapsed().as_secs_f64(), stop.seconds),
+        ];
+        let shares = spent.into_iter().filter_map(|(used, limit)| Some(used / limit?));
+        shares.fold(0.0, f64::max).min(1.0)
+    }
+
+    /// The limit that the search has come to, if any.
+    pub(crate) fn limit_reached(&self, state: &State, stop: &Stop) -> Option<StopReason> {
+        let (cost, generations) = (state.records.cost, state.generations);
+        let spent = |limit: Option<u64>, used: u64| limit.is_some_and(|limit| used >= limit);
+        let patience = stop.stall.map(|it| it.max(generations / 3));
+        let no_steps = |limit: u64| state.needs_the_rest(limit as f64, cost.steps as f64);
+        let limits = [
+            (spent(stop.generations, generations.saturating_sub(1)), StopReason::Generations),
+            (spent(stop.evaluations, cost.evaluations), StopReason::Evaluations),
+            (stop.steps.is_some_and(no_steps), StopReason::Steps),
+            (spent(patience, state.proposer.progress.stalled_for()), StopReason::Stalled),
+            (stop.work.is_some_and(|limit| cost.work as f64 >= limit * 1e9), StopReason::Work),
+            (self.is_up, StopReason::Time),
+            (stop.generations.is_none() && state.idle >= FROZEN_AFTER, StopReason::Frozen),
+        ];
+        limits.into_iter().find_map(|(is_reached, reason)| is_reached.then_some(reason))
+    }
+}
+
+impl State {
+    /// Whether another generation would leave too little of a limit on effort for the end.
+    fn needs_the_rest(&self, limit: f64, spent: f64) -> bool {
+        let [fewest, most] =
+            [FEWEST_SCORINGS, MOST_SCORINGS].map(|it| it as f64 * self.pace.scoring as f64);
+        let reserve =
+            if self.archive.scores_expire() { (RESERVE * limit).clamp(fewest, most) } else { 0.0 };
+        spent + self.pace.generation as f64 + reserve > limit
+    }
+}

@@ -1,0 +1,91 @@
+//! Telling when the weights alone have stopped gaining, and what to do then.
+
+use super::ranking::mean;
+use crate::context::Context;
+
+/// New nodes have paid if the next plateau is higher by this share of the gain so far.
+const HIGHER: f64 = 0.07;
+/// The steps are too long if they cost the samples this share of that gain.
+const WIDE: f64 = 0.25;
+
+/// A linear controller for a bounded action has more often converged too soon than met its limit.
+/// Without noise a new start is cheap, so this many lives end without growing.
+const LINEAR_LIVES: u64 = 2;
+
+/// What follows a stall.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Remedy {
+    /// Smaller steps, since the samples lie too far from the mean to say much about it.
+    Refine,
+    /// More nodes.
+    Grow,
+    /// A new start, since the last nodes brought nothing.
+    Restart,
+}
+
+/// The merits since the last stall.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Trend {
+    /// For each generation of whole episodes, its best merit, or under noise its mean.
+    pub(crate) merits: Vec<f64>,
+    /// The highest that any stall since the founding has come at.
+    pub(crate) plateau: Option<f64>,
+    /// Under noise, a running mean of how much better the Gaussian's mean does than its samples.
+    pub(crate) gap: f64,
+    /// A running mean of the share of the horizon that whole episodes last.
+    pub(crate) fill: f64,
+}
+
+impl Trend {
+    /// Takes a generation's merit. `weights` is the number being searched, and `life` counts the
+    /// foundings.
+    pub(super) fn note(
+        &mut self,
+        merit: f64,
+        weights: usize,
+        life: u64,
+        run: Context,
+    ) -> Option<Remedy> {
+        self.merits.push(merit);
+        let (before, now) = match run.config.restart.patience as usize {
+            0 => None,
+            patience if run.scores_expire => self.means(patience),
+            patience => self.records(patience, weights, life),
+        }?;
+        // Neither an offset in the fitness nor a huge first loss should hide a gain.
+        let gained = now - run.first.mean;
+        let scale = now.abs().min(gained.abs());
+        if now - before > run.config.restart.gain * scale {
+            return None;
+        }
+        self.merits.clear();
+        let now = if run.scores_expire { now } else { now.max(before) };
+        let is_higher = self.plateau.is_none_or(|plateau| now - plateau > HIGHER * scale);
+        let is_wide = self.gap > WIDE * now.abs().min((gained + self.gap).abs());
+        if is_wide && run.scores_expire {
+            self.gap *= 0.3;
+            return Some(Remedy::Refine);
+        }
+        self.plateau = Some(self.plateau.map_or(now, |plateau| plateau.max(now)));
+        let is_steered = run.spec.bounds.is_some() && !run.scores_expire;
+        let may_grow = is_higher && (life > LINEAR_LIVES || !is_steered);
+        Some(if may_grow { Remedy::Grow } else { Remedy::Restart })
+    }
+
+    /// The means of the last two windows, which lengthen with the run. Episodes that end early are
+    /// cheap and say little, so they get longer ones.
+    fn means(&self, patience: usize) -> Option<(f64, f64)> {
+        let patience = (patience as f64 / self.fill.clamp(0.05, 1.0).sqrt()) as usize;
+        let window = patience.max(self.merits.len() / 4);
+        let both = &self.merits[self.merits.len().checked_sub(window.saturating_mul(2))?..];
+        Some((mean(&both[..window]), mean(&both[window..])))
+    }
+
+    /// The best before the last window and the best in it. More weights and later lives get longer.
+    fn records(&self, patience: usize, weights: usize, life: u64) -> Option<(f64, f64)> {
+        let window = (patience as f64 + weights as f64 / 2.0) * libm::pow(life as f64, 0.3);
+        let start = self.merits.len().checked_sub(window as usize).filter(|&start| start > 0)?;
+        let best = |merits: &[f64]| merits.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        Some((best(&self.merits[..start]), best(&self.merits[start..])))
+    }
+}

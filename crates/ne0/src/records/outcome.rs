@@ -1,0 +1,156 @@
+//! What a run hands back.
+
+use ann_graph::{Network, Spec};
+use serde::{Deserialize, Serialize};
+
+use super::{Generation, LogEntry, Tallies, Tally, Trial};
+use crate::{
+    Error, Operator, Search, State, StopReason,
+    archive::Pruning,
+    context::Context,
+    individual::{Individual, merit},
+};
+
+/// A run this short has had no chance to learn.
+const FAIR_CHANCE: u64 = 10;
+
+/// The winner of a run, and the records of how it was found.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// What the task declared.
+    pub spec: Spec,
+    /// The best network so far, without the parts that reach no output.
+    pub network: Network,
+    /// Its fitness. On a noisy task that has run to its end, the mean over fresh seeds.
+    pub fitness: f64,
+    /// Its validation score, if that is what chose it.
+    pub validation: Option<f64>,
+    /// Whether it solves the task or reaches the target.
+    pub solved: bool,
+    /// Why the run ended, unless it could go on.
+    pub stopped: Option<StopReason>,
+    /// Whether the task did not declare noise and a score failed to repeat. It was then treated
+    /// as noisy.
+    pub found_noise: bool,
+    /// Whether ten generations or more have left the winner no better than the first random
+    /// networks.
+    pub learned_nothing: bool,
+    /// Generations after the first founders.
+    pub generations: u64,
+    /// Scorings by the task, whatever they were for.
+    pub evaluations: u64,
+    /// How many of those gave NaN or an infinity.
+    pub non_finite: u64,
+    /// Passes over a data set for its derivatives.
+    pub gradients: u64,
+    /// Simulator steps, if the task declares episodes.
+    pub steps: Option<u64>,
+    /// How often the population was founded again.
+    pub restarts: u64,
+    /// From the guided search, the best network of each size up to the winner, which is the last.
+    /// Each is larger and ranks higher than the one before it.
+    pub front: Vec<FrontMember>,
+    /// Every mutation from a founder to the winner, oldest first.
+    pub lineage: Vec<LogEntry>,
+    /// The founders and every generation to the 10,000th, then every tenth to the 100,000th and
+    /// so on, and always the last.
+    pub history: Vec<Generation>,
+    /// All mutations tried in the whole population.
+    pub tallies: Tallies,
+}
+
+/// One network of a front.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FrontMember {
+    /// The network.
+    pub network: Network,
+    /// Its fitness.
+    pub fitness: f64,
+    /// Its validation score, from before its weights were trained on the validation rows too.
+    pub validation: Option<f64>,
+}
+
+impl Outcome {
+    pub(crate) fn of(
+        state: &State,
+        run: Context,
+        stopped: Option<StopReason>,
+    ) -> Result<Self, Error> {
+        let State { spec, generations, proposer, archive, records, .. } = state;
+        let cost = state.cost();
+        let (winner, validation) = match state.winner() {
+            Some(winner) => winner,
+            None if cost.non_finite == cost.evaluations && *generations > 0 => {
+                return Err(Error::NoFiniteScore(cost.non_finite));
+            }
+            None if archive.verdict.is_some() => return Err(Error::NoFiniteMean),
+            None => return Err(Error::NotStarted),
+        };
+        let member = |it: &Individual| FrontMember {
+            network: it.network.clone(),
+            fitness: it.score.fitness,
+            validation: it.fit.validation,
+        };
+        let solved = run.solves(winner.score);
+        let mut outcome = Self {
+            spec: *spec,
+            network: winner.network.pruned(),
+            fitness: winner.score.fitness,
+            validation,
+            solved,
+            stopped,
+            found_noise: archive.scores_expire() && !spec.noisy,
+            learned_nothing: !solved && is_no_better_than_at_first(winner, state, run),
+            generations: generations.saturating_sub(1),
+            evaluations: cost.evaluations,
+            non_finite: cost.non_finite,
+            gradients: cost.gradients,
+            steps: spec.episodes.map(|_| cost.steps),
+            restarts: proposer.foundings.saturating_sub(1),
+            front: archive.front(proposer).into_iter().map(member).collect(),
+            lineage: records.lineage.log(winner.ancestor, &run.config.operators),
+            history: records.history.all().to_vec(),
+            tallies: records.tallies.clone(),
+        };
+        if let Some(verdict) = &archive.verdict {
+            outcome.log_pruning(&verdict.pruning, state);
+        }
+        Ok(outcome)
+    }
+
+    /// The rounds at the end are kept out of the state's records, so that a run can go on.
+    fn log_pruning(&mut self, pruning: &Pruning, state: &State) {
+        let index = self.tallies.operators().iter().position(|&it| it == Operator::Prune);
+        let Some(operator) = index.filter(|_| pruning.tries > 0) else { return };
+        let trial = Trial { operator, cost: pruning.cost, ..Trial::default() };
+        let tally = Tally { tries: pruning.tries, ..Tally::of(&trial, 0.0) };
+        self.tallies.record(state.proposer.progress.age, &trial, tally);
+        if let Some(original) = &pruning.original {
+            let is_noisy = state.archive.scores_expire();
+            let change = if is_noisy { 0.0 } else { self.fitness - original.score.fitness };
+            let generation = self.generations;
+            self.lineage.push(LogEntry {
+                operator: Operator::Prune,
+                change,
+                generation,
+                live: true,
+            });
+        }
+    }
+}
+
+/// Under noise the winner must beat the first networks' mean by two standard errors, and otherwise
+/// the best of them.
+fn is_no_better_than_at_first(winner: &Individual, state: &State, run: Context) -> bool {
+    let bar = match (&state.archive.verdict, state.archive.scores_expire()) {
+        (Some(verdict), true) => {
+            run.first.mean + 2.0 * libm::hypot(run.first.error(), verdict.error)
+        }
+        (None, true) => run.first.mean,
+        (_, false) => run.first.best,
+    };
+    let is_fair = state.generations > FAIR_CHANCE && run.config.search != Search::Guided;
+    is_fair && run.first.finite > 0 && merit(winner.score.fitness, run.spec.goal) <= bar
+}

@@ -1,0 +1,44 @@
+//! From groups of records to their comparison.
+
+use report::{Comparison, Trace};
+
+use crate::{Error, Record};
+
+/// Named groups of runs of one task, whatever their settings. Cost is counted in simulator steps if
+/// all runs have those, and otherwise in evaluations.
+pub fn compare(groups: &[(String, Vec<Record>)]) -> Result<Comparison, Error> {
+    let records = || groups.iter().flat_map(|(_, records)| records);
+    let first = records().next().filter(|_| groups.iter().all(|(_, runs)| !runs.is_empty()));
+    let Some(Record { description, .. }) = first else {
+        return Err(Error::Invalid("a comparison needs groups of at least one run each".into()));
+    };
+    let mut others = records().map(|record| &record.description);
+    if let Some(other) =
+        others.find(|it| (&it.name, it.spec.goal) != (&description.name, description.spec.goal))
+    {
+        let (name, other) = (&description.name, &other.name);
+        return Err(Error::Invalid(format!("runs of {name} and of {other} cannot be compared")));
+    }
+    let by_steps = records().all(|it| it.outcome.history.first().is_some_and(|row| row.steps > 0));
+    let cost = |steps, evaluations| (if by_steps { steps } else { evaluations }) as f64;
+    let trace = |Record { outcome, .. }: &Record| Trace {
+        curve: outcome
+            .history
+            .iter()
+            .map(|row| (cost(row.steps, row.evaluations), row.best))
+            .collect(),
+        fitness: outcome.fitness,
+        solved: outcome.solved,
+        cost: cost(outcome.steps.unwrap_or(0), outcome.evaluations),
+        edges: outcome.network.edges().len() as f64,
+    };
+    Ok(Comparison {
+        title: format!("{}, compared", description.name),
+        fitness_label: description.fitness_label.clone(),
+        cost_label: if by_steps { "Steps" } else { "Evaluations" }.into(),
+        groups: groups
+            .iter()
+            .map(|(name, runs)| (name.clone(), runs.iter().map(trace).collect()))
+            .collect(),
+    })
+}
