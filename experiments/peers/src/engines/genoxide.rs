@@ -1,6 +1,6 @@
 //! genoxide's NEAT and CMA-ES, with the settings of its own examples.
 
-use ann_graph::{Goal, Score, Size};
+use ann_graph::{Evaluator, Goal, Score, Size};
 use anyhow::{Context, Result};
 use genoxide::{
     Fitness,
@@ -8,6 +8,7 @@ use genoxide::{
         Algorithm,
         cmaes::{Cmaes, Restarts},
     },
+    genome::Real,
     neat::{Neat, Network},
     nn::{Activation, Elman, Mlp},
 };
@@ -21,7 +22,9 @@ pub const NEAT_SETTINGS: &str = "genoxide's NEAT has its defaults (population 15
 pub const CMAES_SETTINGS: &str = "genoxide's CMA-ES tunes the fixed networks of its examples: \
     2-2-1 sigmoids with BIPOP restarts for XOR, and with IPOP restarts 6-6-1 tanh for the poles \
     and a 3-3-1 Elman network without velocities. It has no example for the ant, and gets the best \
-    of five settings tried on other seeds: 4-3 tanh with biases, and steps of at least 0.05.";
+    of five settings tried on other seeds: 4-3 tanh with biases, and steps of at least 0.05. In the \
+    row \"same shape\" it has IPOP restarts and ne0's first network without the biases, and for XOR \
+    that network with the first nodes that ne0 adds.";
 
 /// The end of a run on a data set.
 pub struct Fit {
@@ -100,6 +103,31 @@ pub fn solve_by_cmaes(puzzle: &Puzzle, cap: u64, seed: u64) -> Result<Run> {
     drive(&mut builder.maximize().seed(seed).build()?, &mut tally, |weights| {
         let mut network = mlp.with(weights)?;
         Ok((play(puzzle, |y| y, |inputs, outputs| network.forward(inputs, outputs)), size))
+    })
+}
+
+/// On the network that ne0 begins with, less its biases: the inputs feed the outputs, which feed
+/// themselves where memory is needed. XOR has no such solution, and gets the first nodes that ne0 adds.
+pub fn solve_by_small_cmaes(puzzle: &Puzzle, cap: u64, seed: u64) -> Result<Run> {
+    let spec = puzzle.task().spec();
+    let mut config = ne0::Config::adaptive(&spec);
+    let is_xor = matches!(puzzle, Puzzle::Xor);
+    config.founders.hidden_nodes = if is_xor { config.covariance.nodes } else { 0 };
+    config.bias = is_xor;
+    let founder = ne0::Evolution::new(spec, config, seed)?.ask()?.remove(0).network;
+
+    let mut tally = Tally::start(spec.goal, cap);
+    let bound = if is_xor { 10.0 } else { 5.0 };
+    let builder = Cmaes::builder(Real::uniform(founder.edges().len(), -bound..=bound)?);
+    let mut cmaes = builder.restarts(Restarts::Ipop).maximize().seed(seed).build()?;
+    drive(&mut cmaes, &mut tally, |weights| {
+        let mut network = founder.clone();
+        weights
+            .iter()
+            .enumerate()
+            .for_each(|(index, &weight)| network.set_weight(index, weight as f32));
+        let score = puzzle.task().score(&mut Evaluator::new(&network), 0);
+        Ok((score.map_err(anyhow::Error::from_boxed)?, network.size()))
     })
 }
 

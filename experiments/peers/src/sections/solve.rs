@@ -14,10 +14,11 @@ use crate::{
 type Solver = fn(&Puzzle, u64, u64) -> Result<Run>;
 
 /// ne0 comes first.
-const SOLVERS: [(&str, Solver); 4] = [
+const SOLVERS: [(&str, Solver); 5] = [
     ("ne0 adaptive", solve_by_ne0),
     ("genoxide NEAT", genoxide::solve_by_neat),
     ("genoxide CMA-ES", genoxide::solve_by_cmaes),
+    ("genoxide CMA-ES, same shape", genoxide::solve_by_small_cmaes),
     ("radiate", radiate::solve),
 ];
 
@@ -36,7 +37,7 @@ pub fn measure(effort: Effort) -> Result<String> {
     ]);
     for (task, puzzle) in Puzzle::all() {
         let count = effort.runs(if matches!(puzzle, Puzzle::Xor) { 50 } else { 10 });
-        let mut runs: [Vec<Run>; 4] = Default::default();
+        let mut runs: [Vec<Run>; SOLVERS.len()] = Default::default();
         for seed in seeds(count) {
             for (runs, (_, solve)) in runs.iter_mut().zip(SOLVERS) {
                 runs.push(solve(&puzzle, cap, seed)?);
