@@ -74,6 +74,10 @@ fn network(rng: &mut Pcg64, inputs: usize, outputs: usize, edges: usize) -> Netw
             network.add_edge(from, to, rng.random_range(-1.5..1.5)).unwrap();
         }
     }
+    // Several choices show no scores, so a near tie could not be told from a fault. Biases part them.
+    for index in (0..outputs).filter(|_| outputs > 3) {
+        let _ = network.add_edge(network.bias(), network.output(index), 0.1 + index as f32 / 10.0);
+    }
     network
 }
 
