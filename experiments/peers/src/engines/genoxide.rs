@@ -24,7 +24,8 @@ pub const CMAES_SETTINGS: &str = "genoxide's CMA-ES tunes the fixed networks of 
     and a 3-3-1 Elman network without velocities. It has no example for the ant, and gets the best \
     of five settings tried on other seeds: 4-3 tanh with biases, and steps of at least 0.05. In the \
     row \"same shape\" it has IPOP restarts and ne0's first network without the biases, and for XOR \
-    that network with the first nodes that ne0 adds.";
+    that network with the first nodes that ne0 adds. It starts from weights of 0, with the best of \
+    six ranges and steps tried on other seeds for each task.";
 
 /// The end of a run on a data set.
 pub struct Fit {
@@ -117,8 +118,19 @@ pub fn solve_by_small_cmaes(puzzle: &Puzzle, cap: u64, seed: u64) -> Result<Run>
     let founder = ne0::Evolution::new(spec, config, seed)?.ask()?.remove(0).network;
 
     let mut tally = Tally::start(spec.goal, cap);
-    let bound = if is_xor { 10.0 } else { 5.0 };
-    let builder = Cmaes::builder(Real::uniform(founder.edges().len(), -bound..=bound)?);
+    let (bound, step) = match puzzle {
+        Puzzle::Xor => (20.0, 0.02),
+        Puzzle::Ant(_) => (3.0, 0.15),
+        Puzzle::Poles(_) if spec.memory => (5.0, 0.1),
+        Puzzle::Poles(_) => (10.0, 0.03),
+    };
+    let size = founder.edges().len();
+    let mut builder = Cmaes::builder(Real::uniform(size, -bound..=bound)?)
+        .initial_mean(vec![0.0; size].into())
+        .initial_step(step);
+    if matches!(puzzle, Puzzle::Ant(_)) {
+        builder = builder.min_step(0.03);
+    }
     let mut cmaes = builder.restarts(Restarts::Ipop).maximize().seed(seed).build()?;
     drive(&mut cmaes, &mut tally, |weights| {
         let mut network = founder.clone();
