@@ -78,7 +78,8 @@ impl Evolution {
             proposed: None,
             workers: [true; 2].map(Workers::new),
         };
-        if evolution.limit_reached().is_none() {
+        let is_outdated = evolution.state.archive.is_pruned_too_far(evolution.context());
+        if evolution.limit_reached().is_none() || is_outdated {
             evolution.state.archive.verdict = None;
         }
         Ok(evolution)

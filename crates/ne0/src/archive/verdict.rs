@@ -40,6 +40,13 @@ impl Archive {
             && self.verdict.as_ref().is_none_or(|verdict| !verdict.pruning.is_over)
     }
 
+    /// Whether the winner was pruned for an easier target than the one that its champion meets now.
+    pub(crate) fn is_pruned_too_far(&self, run: Context) -> bool {
+        let misses =
+            |it: &Verdict| it.pruning.original.is_some() && !run.solves(it.winner.individual.score);
+        self.has_solution(run) && self.verdict.as_ref().is_some_and(misses)
+    }
+
     pub(super) fn conclude(&mut self, leader: &Individual, run: Context, batch: &Batch) {
         let (is_noisy, was_proved) = (self.scores_expire(), self.has_solution(run));
         let verdict = self.open_verdict(leader);

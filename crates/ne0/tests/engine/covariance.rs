@@ -93,6 +93,24 @@ fn structure_grows_only_where_weights_will_not_do() {
 }
 
 #[test]
+fn a_winner_that_was_pruned_for_one_target_is_pruned_anew_for_a_harder_one() {
+    // A founder has three edges and scores 0. Any sample scores 3, and each edge less costs 1.
+    let founder = std::sync::OnceLock::new();
+    let task = custom(Maximise, |network, _| {
+        let output = network.settle(&[1.0, 2.0])?[0];
+        let is_founder = output == *founder.get_or_init(|| output);
+        Ok(if is_founder { 0.0 } else { network.size().edges as f64 })
+    });
+    let mut config = Config::adaptive(&task.spec());
+    config.stop.target = Some(1.0);
+    let mut evolution = Evolution::new(task.spec(), config.clone(), 1).unwrap();
+    assert_eq!(evolution.run(&task).unwrap().fitness, 1.0);
+    config.stop.target = Some(2.0);
+    let resumed = Evolution::resume(config, evolution.state().clone()).unwrap().run(&task).unwrap();
+    assert_eq!((resumed.solved, resumed.fitness), (true, 2.0));
+}
+
+#[test]
 fn the_pole_takes_a_few_hundred_evaluations() {
     let pole = DoublePole { steps: 2_000, ..DoublePole::default() };
     let runs = (100..120).map(|seed| run(&pole, Config::adaptive(&pole.spec()), seed));
