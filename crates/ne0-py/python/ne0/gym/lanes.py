@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Discrete, MultiDiscrete
+from gymnasium.spaces import Box, Discrete, MultiDiscrete
 from gymnasium.vector import AsyncVectorEnv, SyncVectorEnv
 
 from ne0._native import Batch
@@ -49,6 +49,9 @@ def _wave(env: Any, batch: Batch, first: int, seeds: Sequence[int], lengths: Arr
     limits[: len(seeds)] = lengths
     ends, cuts = limits.copy(), set(lengths.tolist())
     history: list[tuple[Array, Array]] = []
+    # Most environments give rows and no masks, and this loop is all that ne0 adds to their steps.
+    is_row = isinstance(observed, Box) and len(observed.shape) == 1
+    is_plain = is_row and isinstance(info, dict)
     rows = spaces.rows_of(observed, observations)
     allowed = _masks(observations, info) if chooses else None
     while True:
@@ -60,8 +63,11 @@ def _wave(env: Any, batch: Batch, first: int, seeds: Sequence[int], lengths: Arr
         over = terminated | truncated
         if not resets_itself and over.any():
             observations, info = env.reset(options={"reset_mask": over.copy()})
-        rows = spaces.rows_of(observed, observations)
-        allowed = _masks(observations, info) if chooses else None
+        if is_plain and spaces.MASK not in info:
+            rows, allowed = observations, None
+        else:
+            rows = spaces.rows_of(observed, observations)
+            allowed = _masks(observations, info) if chooses else None
         if len(history) in cuts:
             over = over | (limits[lanes] == len(history))
         if not np.count_nonzero(over):
