@@ -76,6 +76,10 @@ impl Progress {
         self.age.saturating_sub(self.milestone.1)
     }
 
+    fn is_record(&self, leader: &Individual) -> bool {
+        leader.merit > self.record || leader.score.solved
+    }
+
     fn note(&mut self, merit: f64, least_gain: f64) {
         let (mark, _) = self.milestone;
         if merit > mark && (mark.is_infinite() || merit - mark > least_gain) {
@@ -144,7 +148,7 @@ impl Proposer {
         if run.config.operators.contains(&Operator::Follow) {
             self.learner.drift.track(&leader.network);
         }
-        let is_record = leader.merit > self.progress.record || leader.score.solved;
+        let is_record = self.progress.is_record(leader);
         self.progress.note(leader.merit, least_gain);
         Ok(standing.unwrap_or(Standing::of(is_record)))
     }

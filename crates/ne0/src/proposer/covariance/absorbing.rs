@@ -20,7 +20,7 @@ impl Proposer {
         records: &mut Records,
     ) -> Result<Standing, Error> {
         for job in jobs.iter_mut() {
-            job.individual.rate(job.answers[0].score, 0.0, run.spec.goal, Penalty::default());
+            job.individual.rate(job.score(), 0.0, run.spec.goal, Penalty::default());
         }
         let Some(mut emitter) = self.emitter.take_if(|it| it.next != Next::Founder) else {
             return self.absorb_founder(run, &jobs[0]);
@@ -82,7 +82,7 @@ impl Proposer {
             emitter.apply(remedy, run)?;
         }
         let standing = match run.scores_expire {
-            false => Standing::of(leader.merit > self.progress.record || leader.score.solved),
+            false => Standing::of(self.progress.is_record(&leader)),
             true if remedy.is_some() => Standing::Parting,
             true if emitter.is_hopeful(others.first(), run) => Standing::Hopeful,
             true => Standing::Ordinary,

@@ -3,9 +3,10 @@
 use super::ranking::mean;
 use crate::context::Context;
 
-/// New nodes have paid if the next plateau is higher by this share of the gain so far.
+/// New nodes have paid if the next plateau is higher by this share of the gain so far, or of the
+/// fitness itself where that is smaller.
 const HIGHER: f64 = 0.07;
-/// The steps are too long if they cost the samples this share of that gain.
+/// The steps are too long if they cost the samples this share of the same.
 const WIDE: f64 = 0.25;
 
 /// A linear controller for a bounded action has more often converged too soon than met its limit.

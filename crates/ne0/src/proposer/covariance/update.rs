@@ -93,14 +93,15 @@ impl Emitter {
 
     /// Takes the centre's score, and those of the samples that met the same seed.
     pub(super) fn note_centre(&mut self, centre: &Job, peers: &[Job], run: Context) {
+        if !centre.individual.merit.is_finite() {
+            return;
+        }
         let peers = Scores::default().with(peers.iter().map(Job::score), run.spec.goal);
-        if centre.individual.merit.is_finite() && peers.finite > 0 {
+        if peers.finite > 0 {
             self.trend.gap += 0.15 * (centre.individual.merit - peers.mean - self.trend.gap);
         }
-        if centre.individual.merit.is_finite() {
-            self.recent.push(centre.score().fitness);
-            self.recent.drain(..self.recent.len().saturating_sub(RECENT));
-        }
+        self.recent.push(centre.score().fitness);
+        self.recent.drain(..self.recent.len().saturating_sub(RECENT));
     }
 
     pub(super) fn estimated_centre(&self, last: &Individual, run: Context) -> Individual {
