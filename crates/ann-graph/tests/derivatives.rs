@@ -176,3 +176,31 @@ fn a_cycle_is_refused() {
     let set = Case::random(1, 6, 1, Loss::SquaredError).set();
     assert_eq!(set.all().loss(&network), Err(Error::Cyclic));
 }
+
+#[test]
+fn a_weight_counts_as_that_many_copies_of_its_row() {
+    for loss in [Loss::SquaredError, Loss::CrossEntropy] {
+        let Case { network, edges, inputs, targets, .. } = Case::random(3, 300, 3, loss);
+        let weights = Vec::from_iter((0..300).map(|row| (row % 4) as f32));
+        let copies = Vec::from_iter((0..300).flat_map(|row| vec![row; row % 4]));
+        let derivatives = |rows: &[usize], weights: Option<&[f32]>| {
+            let of = |rows| {
+                [&inputs, &targets].map(|it| Rows::new(it.select(ndarray::Axis(0), rows).view()))
+            };
+            let ([inputs, mut targets], none) = (of(rows), of(&[]));
+            weights.into_iter().for_each(|weights| targets.set_weights(weights).unwrap());
+            let set = TrainingSet::new([&inputs, &targets], none.each_ref(), loss, vec![0, 1, 2]);
+            let found =
+                set.unwrap().all().derivatives(&network, &edges, Curvature::Matrix(9999)).unwrap();
+            [vec![found.loss], found.gradient, found.curvature]
+        };
+        // Kish's factor: the sum of 0 to 3, over the sum of their squares.
+        let factor = if loss == Loss::CrossEntropy { 6.0 / 14.0 } else { 1.0 };
+        let weighted = derivatives(&Vec::from_iter(0..300), Some(&weights));
+        for (found, expected) in weighted.into_iter().zip(derivatives(&copies, None)) {
+            assert!(
+                distance(&found, &Vec::from_iter(expected.iter().map(|it| it * factor))) < 1e-5
+            );
+        }
+    }
+}

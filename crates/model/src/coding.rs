@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Decimal, Error, Input, Kind, Notation, Output, Quantity, input::Feature, notation::is_default,
+    Action, Decimal, Error, Input, Kind, Notation, Output, Quantity, input::Feature,
+    notation::is_default,
 };
 
 /// How a row becomes the network's inputs, and what its outputs mean.
@@ -56,10 +57,19 @@ impl Coding {
 
     /// A coding that changes nothing, with inputs `x0`, `x1`, … and outputs `y0`, `y1`, ….
     pub fn plain(inputs: usize, outputs: usize) -> Self {
-        let output = |i| Quantity { name: format!("y{i}"), shift: 0.0, scale: 1.0 };
+        Self::named((0..inputs).map(|i| format!("x{i}")), (0..outputs).map(|i| format!("y{i}")))
+    }
+
+    /// A coding that gives names and changes no value.
+    pub fn named<S: Into<String>>(
+        inputs: impl IntoIterator<Item = S>,
+        outputs: impl IntoIterator<Item = S>,
+    ) -> Self {
         Self::new(
-            (0..inputs).map(|i| Input::number(format!("x{i}"), 0.0, 1.0)).collect(),
-            Output::Numbers((0..outputs).map(output).collect()),
+            inputs.into_iter().map(|name| Input::number(name, 0.0, 1.0)).collect(),
+            Output::Numbers(
+                outputs.into_iter().map(|name| Quantity::new(name, 0.0, 1.0)).collect(),
+            ),
         )
     }
 
@@ -81,9 +91,7 @@ impl Coding {
     /// Appends the network's inputs for a row to `features`.
     pub fn encode(&self, row: &[f64], features: &mut Vec<f32>) -> Result<(), Error> {
         Error::count("values in a row", self.inputs.len(), row.len())?;
-        for (input, &value) in self.inputs.iter().zip(row) {
-            input.features().for_each(|feature| features.push(feature.of(value)));
-        }
+        self.inputs.iter().zip(row).for_each(|(input, &value)| input.encode(value, features));
         Ok(())
     }
 
@@ -97,16 +105,13 @@ impl Coding {
         if let Some((index, _)) = self.features().find(|(_, feature)| !feature.is_valid()) {
             return Err(Error::Coding(self.inputs[index].name.clone()));
         }
-        if let Output::Numbers(quantities) = &self.output
-            && let Some(bad) = quantities.iter().find(|q| !(q.shift + q.scale).is_finite())
-        {
-            return Err(Error::Coding(bad.name.clone()));
-        }
-        if let Output::Actions(actions) = &self.output
-            && let Some(bad) = actions.iter().find(|action| !action.is_valid())
-        {
-            return Err(Error::Coding(bad.name().into()));
-        }
-        Ok(())
+        let bad = match &self.output {
+            Output::Classes(classes) => return classes.check(),
+            Output::Numbers(all) => {
+                all.iter().find(|it| !it.is_valid(self.inputs.len())).map(|it| &it.name[..])
+            }
+            Output::Actions(all) => all.iter().find(|it| !it.is_valid()).map(Action::name),
+        };
+        bad.map_or(Ok(()), |name| Err(Error::Coding(name.into())))
     }
 }

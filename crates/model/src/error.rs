@@ -39,6 +39,30 @@ pub enum Error {
     /// A shift, scale, range or share cannot be computed with.
     #[error("the coding of {0:?} has a number that is out of range")]
     Coding(String),
+    /// A threshold was asked of a model that has no use for one.
+    #[error("a threshold needs a model that gives the probabilities of two classes")]
+    NoThreshold,
+    /// A threshold is no probability.
+    #[error("a threshold must be above 0 and below 1, not {0}")]
+    Threshold(f64),
+    /// The level of an interval is out of range.
+    #[error("an interval covers a share from 0.5 to 0.999, such as 0.9, and not {0}")]
+    Level(f64),
+    /// An interval was asked of a model that has none.
+    #[error(
+        "the model has no intervals; a fit of numbers gets them from its validation rows as it ends"
+    )]
+    NoIntervals,
+    /// An interval is wider than the validation rows could measure.
+    #[error(
+        "there were too few validation rows for an interval of {asked}; the widest is {widest}"
+    )]
+    TooFewRows {
+        /// The share that it was to cover.
+        asked: f64,
+        /// The largest share that one can.
+        widest: f64,
+    },
     /// The name given to an export is no identifier.
     #[error("{0:?} cannot name an export: use letters, digits and _, and start with a letter")]
     Name(String),

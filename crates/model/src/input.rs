@@ -3,6 +3,15 @@
 pub use ann_graph::Scaling;
 use serde::{Deserialize, Serialize};
 
+use crate::{
+    Aspect, WEEKDAYS, Warp,
+    calendar::{Wave, weekday},
+    notation::is_default,
+};
+
+/// What a weekday's flag is centred by.
+pub(crate) const WEEKDAY_SHARE: f32 = 1.0 / 7.0;
+
 /// One value of a row: a column of a table, or a sensor.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -13,6 +22,26 @@ pub struct Input {
     pub kind: Kind,
     /// Whether the network has a further input that is 1 where this value is missing.
     pub flag_missing: bool,
+    /// What a number goes through before its scaling.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub warp: Option<Warp>,
+    /// What the network sees of a number, a date or a time.
+    #[serde(default = "value_alone", skip_serializing_if = "is_value_alone")]
+    pub aspects: Vec<Aspect>,
+    /// Whether predictions go on past the range of its scaling, by a [`Trend`](crate::Trend).
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub carried: bool,
+    /// The lowest and the highest value that the network was trained on.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub seen: Option<[f64; 2]>,
+}
+
+fn value_alone() -> Vec<Aspect> {
+    vec![Aspect::Value]
+}
+
+fn is_value_alone(aspects: &[Aspect]) -> bool {
+    aspects == [Aspect::Value]
 }
 
 /// What an input holds. Whatever the kind, a missing value reaches the network as 0, the average.
@@ -40,33 +69,74 @@ pub struct Category {
     pub share: f32,
 }
 
+impl Kind {
+    /// The scaling of a number, a date or a time.
+    pub fn scaling(&self) -> Option<Scaling> {
+        match *self {
+            Self::Number(scaling) | Self::Date(scaling) | Self::Time(scaling) => Some(scaling),
+            Self::Categories(_) => None,
+        }
+    }
+}
+
 /// One input of the network, as a function of one value. Exports translate these case by case.
 #[derive(Clone, Copy)]
 pub(crate) enum Feature<'a> {
-    Scaled(Scaling),
+    Scaled(Scaling, Option<Warp>),
+    Wave(Wave),
+    Weekday(usize),
     Is { category: &'a Category, index: usize, count: usize },
     Missing,
 }
 
 impl Input {
+    /// An input that the network sees as it is, and without a flag.
+    pub fn new(name: impl Into<String>, kind: Kind) -> Self {
+        let (name, aspects) = (name.into(), value_alone());
+        Self { name, kind, flag_missing: false, warp: None, aspects, carried: false, seen: None }
+    }
+
     /// A number without limits.
     pub fn number(name: impl Into<String>, shift: f64, scale: f64) -> Self {
-        let kind = Kind::Number(Scaling { shift, scale, range: None });
-        Self { name: name.into(), kind, flag_missing: false }
+        Self::new(name, Kind::Number(Scaling { shift, scale, range: None }))
+    }
+
+    /// Appends the network's inputs for one value to `features`.
+    pub fn encode(&self, value: f64, features: &mut Vec<f32>) {
+        self.each_feature(|feature| features.push(feature.of(value)));
+    }
+
+    /// What each of those inputs shows.
+    pub fn feature_aspects(&self) -> Vec<Aspect> {
+        self.features().map(Feature::aspect).collect()
     }
 
     pub(crate) fn features(&self) -> impl Iterator<Item = Feature<'_>> {
-        let (scaling, categories) = match &self.kind {
-            Kind::Number(scaling) | Kind::Date(scaling) | Kind::Time(scaling) => {
-                (Some(*scaling), &[][..])
+        let mut features = Vec::new();
+        self.each_feature(|feature| features.push(feature));
+        features.into_iter()
+    }
+
+    fn each_feature<'a>(&'a self, mut visit: impl FnMut(Feature<'a>)) {
+        match &self.kind {
+            Kind::Categories(all) => {
+                for (index, category) in all.iter().enumerate() {
+                    visit(Feature::Is { category, index, count: all.len() });
+                }
             }
-            Kind::Categories(categories) => (None, &categories[..]),
-        };
-        let count = categories.len();
-        let categories = categories.iter().enumerate();
-        (scaling.map(Feature::Scaled).into_iter())
-            .chain(categories.map(move |(index, category)| Feature::Is { category, index, count }))
-            .chain(self.flag_missing.then_some(Feature::Missing))
+            Kind::Number(scaling) | Kind::Date(scaling) | Kind::Time(scaling) => {
+                for &aspect in &self.aspects {
+                    match aspect {
+                        Aspect::Value => visit(Feature::Scaled(*scaling, self.warp)),
+                        Aspect::Weekday => (0..7).map(Feature::Weekday).for_each(&mut visit),
+                        _ => Wave::all(aspect).into_iter().map(Feature::Wave).for_each(&mut visit),
+                    }
+                }
+            }
+        }
+        if self.flag_missing {
+            visit(Feature::Missing);
+        }
     }
 }
 
@@ -75,7 +145,9 @@ impl Feature<'_> {
         match self {
             Self::Missing => f32::from(value.is_nan()),
             _ if value.is_nan() => 0.0,
-            Self::Scaled(scaling) => scaling.apply(value),
+            Self::Scaled(scaling, warp) => scaling.apply(warp.map_or(value, |it| it.apply(value))),
+            Self::Wave(wave) => wave.at(value),
+            Self::Weekday(day) => f32::from(weekday(value) == day) - WEEKDAY_SHARE,
             Self::Is { category, index, count } => {
                 let known = value >= 0.0 && value < count as f64;
                 if known { f32::from(value as usize == index) - category.share } else { 0.0 }
@@ -83,9 +155,19 @@ impl Feature<'_> {
         }
     }
 
+    pub(crate) fn aspect(self) -> Aspect {
+        match self {
+            Self::Wave(wave) => wave.aspect,
+            Self::Weekday(_) => Aspect::Weekday,
+            _ => Aspect::Value,
+        }
+    }
+
     pub(crate) fn name(self, input: &str) -> String {
         match self {
-            Self::Scaled(_) => input.to_owned(),
+            Self::Scaled(..) => input.to_owned(),
+            Self::Wave(wave) => format!("{input}: {}", wave.name()),
+            Self::Weekday(day) => format!("{input}: {}", WEEKDAYS[day]),
             Self::Is { category, .. } => format!("{input} = {}", category.label),
             Self::Missing => format!("{input} is missing"),
         }
@@ -93,14 +175,15 @@ impl Feature<'_> {
 
     pub(crate) fn is_valid(self) -> bool {
         match self {
-            Self::Scaled(scaling @ Scaling { shift, scale, .. }) => {
+            Self::Scaled(scaling @ Scaling { shift, scale, .. }, warp) => {
                 let [low, high] = scaling.limits();
                 [shift, scale, low, high].iter().all(|x| x.is_finite())
                     && scale > 0.0
                     && low <= high
+                    && warp.is_none_or(Warp::is_valid)
             }
             Self::Is { category, .. } => (0.0..=1.0).contains(&category.share),
-            Self::Missing => true,
+            Self::Wave(_) | Self::Weekday(_) | Self::Missing => true,
         }
     }
 }

@@ -13,7 +13,7 @@
 //! network.add_edge(network.input(0), network.output(0), 1.0)?;
 //! let coding = Coding::new(
 //!     vec![Input::number("celsius", 0.0, 5.0)],
-//!     Output::Numbers(vec![Quantity { name: "fahrenheit".into(), shift: 32.0, scale: 9.0 }]),
+//!     Output::Numbers(vec![Quantity::new("fahrenheit", 32.0, 9.0)]),
 //! );
 //! let json = Model::new(&network, coding, Mode::Settle)?.to_json();
 //!
@@ -23,6 +23,7 @@
 //! ```
 
 mod action;
+mod calendar;
 mod coding;
 mod error;
 mod export;
@@ -31,13 +32,18 @@ mod model;
 mod notation;
 mod output;
 mod predictor;
+mod quantity;
+mod warp;
 
 pub use action::Action;
+pub use calendar::{Aspect, WEEKDAYS};
 pub use coding::Coding;
 pub use error::Error;
 pub use export::Format;
 pub use input::{Category, Input, Kind, Scaling};
 pub use model::{FORMAT, MAX_FILE_BYTES, Mode, Model};
-pub use notation::{DateOrder, Decimal, Layout, Matching, Notation, Style, TimeOrder};
-pub use output::{Classes, Output, Quantity};
-pub use predictor::{Prediction, Predictor};
+pub use notation::{DateOrder, Decimal, Layout, Matching, Notation, Split, Style, TimeOrder};
+pub use output::{Classes, Output};
+pub use predictor::{Margins, Prediction, Predictor};
+pub use quantity::{Calibration, Quantity, Trend};
+pub use warp::Warp;

@@ -2,13 +2,13 @@
 
 use std::{collections::BTreeSet, fs::File, io::Read, path::Path};
 
-use ann_graph::{Edge, Network, Role};
+use ann_graph::Network;
 use serde::{Deserialize, Serialize};
 
-use crate::{Coding, Error};
+use crate::{Aspect, Coding, Error, Output, input::Feature};
 
 /// The version of the file format that is written. All earlier ones are read.
-pub const FORMAT: u64 = 3;
+pub const FORMAT: u64 = 4;
 
 /// The longest file that is read: room for the largest network that a search begins with.
 pub const MAX_FILE_BYTES: usize = 256 << 20;
@@ -64,12 +64,44 @@ impl Model {
     /// The values of a row that the network reads, as ascending indices into the coding's inputs.
     /// No other value has any effect on a prediction.
     pub fn used_inputs(&self) -> Vec<usize> {
-        let (network, columns) = (self.network(), self.coding().columns());
-        let column = |edge: &Edge| match network.role(edge.from) {
-            Role::Input(index) => Some(columns[index]),
-            _ => None,
+        let mut used = Vec::from_iter(self.used_features().map(|(_, (input, _))| input));
+        used.dedup();
+        used
+    }
+
+    /// The same, with each aspect of a date apart.
+    pub fn used_aspects(&self) -> Vec<(usize, Aspect)> {
+        let used = self.used_features().filter(|(_, (_, it))| !matches!(it, Feature::Missing));
+        let mut used = Vec::from_iter(used.map(|(_, (input, feature))| (input, feature.aspect())));
+        used.dedup();
+        used
+    }
+
+    /// The inputs whose values matter to a prediction, each with the range that training saw.
+    pub fn seen(&self) -> Vec<(usize, [f64; 2])> {
+        let Coding { inputs, notation, .. } = self.coding();
+        let range = |(index, aspect): (usize, Aspect)| {
+            // Before format 4 there is only the range of the whole file.
+            let of_file = || notation.styles.get(&inputs[index].name)?.range;
+            Some((index, inputs[index].seen.or_else(of_file).filter(|_| aspect == Aspect::Value)?))
         };
-        Vec::from_iter(network.edges().iter().filter_map(column).collect::<BTreeSet<_>>())
+        self.used_aspects().into_iter().filter_map(range).collect()
+    }
+
+    /// The model that predicts the positive class from this probability on.
+    pub fn with_threshold(mut self, threshold: f64) -> Result<Self, Error> {
+        let Output::Classes(classes) = &mut self.0.coding.output else {
+            return Err(Error::NoThreshold);
+        };
+        classes.threshold = Some(threshold);
+        classes.check().map(|()| self)
+    }
+
+    /// Each input of the network that an edge reads: its ID, and what `Coding::features` gives.
+    pub(crate) fn used_features(&self) -> impl Iterator<Item = (usize, (usize, Feature<'_>))> {
+        let sources = self.network().edges().iter().map(|edge| edge.from.0 as usize);
+        let sources: BTreeSet<usize> = sources.collect();
+        self.coding().features().enumerate().filter(move |(id, _)| sources.contains(id))
     }
 
     /// How it is run.

@@ -20,6 +20,27 @@ pub struct Notation {
     /// The style of each column that was used, by its name.
     #[serde(skip_serializing_if = "is_default")]
     pub styles: BTreeMap<String, Style>,
+    /// The columns that its rows were split by.
+    #[serde(skip_serializing_if = "is_default")]
+    pub split: Split,
+}
+
+/// The columns that a table's rows were split by. With neither, they were dealt at random.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Split {
+    /// Rows that agree in this column stayed on one side.
+    #[serde(skip_serializing_if = "is_default")]
+    pub group: Option<String>,
+    /// The latest rows by this column were held back.
+    #[serde(skip_serializing_if = "is_default")]
+    pub time: Option<String>,
+    /// Whether equal rows were dealt apart, since equal inputs often had different targets.
+    #[serde(skip_serializing_if = "is_default")]
+    pub coarse_inputs: bool,
+    /// How many rows of a group were worth one independent row to the search.
+    #[serde(skip_serializing_if = "is_default")]
+    pub redundancy: Option<f64>,
 }
 
 /// Where the rows and columns of a file were.

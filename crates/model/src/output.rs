@@ -3,7 +3,11 @@
 use ann_graph::maths;
 use serde::{Deserialize, Serialize};
 
-use crate::action::{Action, largest, placed};
+use crate::{
+    Error, Quantity,
+    action::{Action, largest, placed},
+    notation::is_default,
+};
 
 /// What the network's outputs mean.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -11,23 +15,11 @@ use crate::action::{Action, largest, placed};
 pub enum Output {
     /// One number an output.
     Numbers(Vec<Quantity>),
-    /// One class an output. The largest output wins, and the first wins a tie.
+    /// One class an output. Without a threshold the largest output wins, and the first wins a tie.
     Classes(Classes),
     /// A controller's actions, each with a value of its own. A lone choice is like classes instead:
     /// its values are the outputs' scores, and its class is the index of the action.
     Actions(Vec<Action>),
-}
-
-/// A predicted number: `output * scale + shift`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Quantity {
-    /// What is predicted.
-    pub name: String,
-    /// The prediction for an output of 0.
-    pub shift: f64,
-    /// What one unit of output is worth.
-    pub scale: f64,
 }
 
 /// A choice among classes.
@@ -40,6 +32,38 @@ pub struct Classes {
     pub labels: Vec<String>,
     /// Whether softmax turns the outputs into probabilities. Otherwise they are plain scores.
     pub softmax: bool,
+    /// Of two classes, the index of the one that is looked for. By default it is the second.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub positive: Option<usize>,
+    /// The probability from which the positive class is predicted.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub threshold: Option<f64>,
+}
+
+impl Classes {
+    /// Classes of which the most probable, or the highest scoring, is predicted.
+    pub fn new(name: impl Into<String>, labels: Vec<String>, softmax: bool) -> Self {
+        Self { name: name.into(), labels, softmax, positive: None, threshold: None }
+    }
+
+    /// The index of the positive class, if there are two classes.
+    pub fn positive(&self) -> Option<usize> {
+        (self.labels.len() == 2).then(|| self.positive.unwrap_or(1))
+    }
+
+    /// The positive class and its threshold, if one is set.
+    pub(crate) fn cut(&self) -> Option<(usize, f64)> {
+        self.positive().zip(self.threshold)
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        match self.threshold {
+            _ if self.positive.is_some_and(|it| it > 1) => Err(Error::Coding(self.name.clone())),
+            Some(_) if !self.softmax || self.labels.len() != 2 => Err(Error::NoThreshold),
+            Some(it) if !(it > 0.0 && it < 1.0) => Err(Error::Threshold(it)),
+            _ => Ok(()),
+        }
+    }
 }
 
 impl Output {
@@ -76,10 +100,12 @@ impl Output {
         }
     }
 
-    /// Writes the outputs in the user's terms to `values`, and returns the winning class.
+    /// Writes the network's outputs for a row, in the user's terms, to `values`. Returns the winning
+    /// class, which keeps to those that are `allowed` unless that is empty.
     pub(crate) fn decode(
         &self,
         outputs: &[f32],
+        row: &[f64],
         allowed: &[bool],
         values: &mut Vec<f64>,
     ) -> Option<usize> {
@@ -87,15 +113,20 @@ impl Output {
         match self {
             Self::Numbers(quantities) => {
                 let pairs = outputs.iter().zip(quantities);
-                values.extend(pairs.map(|(&output, q)| f64::from(output) * q.scale + q.shift));
+                values.extend(pairs.map(|(&output, it)| it.value(it.link(output, row))));
                 None
             }
-            Self::Classes(Classes { softmax: true, .. }) => {
-                let top = outputs[largest(outputs, &[])];
-                let odds = outputs.iter().map(|output| maths::exp(output - top));
-                let total: f32 = odds.clone().sum();
-                values.extend(odds.map(|odds| f64::from(odds / total)));
-                Some(largest(outputs, allowed))
+            Self::Classes(classes @ Classes { softmax: true, .. }) => {
+                let best = largest(outputs, &[]);
+                values.extend(outputs.iter().map(|it| f64::from(maths::exp(it - outputs[best]))));
+                let total: f32 = values.iter().map(|&odds| odds as f32).sum();
+                values.iter_mut().for_each(|odds| *odds = f64::from(*odds as f32 / total));
+                Some(match classes.cut() {
+                    _ if allowed.contains(&false) => largest(outputs, allowed),
+                    Some((positive, threshold)) if values[positive] >= threshold => positive,
+                    Some((positive, _)) => 1 - positive,
+                    None => best,
+                })
             }
             Self::Actions(actions) if self.first_class().is_none() => {
                 values.extend(placed(actions).map(|(start, action)| {

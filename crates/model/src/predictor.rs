@@ -2,7 +2,7 @@
 
 use ann_graph::{Evaluator, Moments};
 
-use crate::{Error, Mode, Model};
+use crate::{Error, Mode, Model, Output, Quantity};
 
 /// A model that is ready to run. If the model steps, this holds its memory.
 #[derive(Clone, Debug)]
@@ -10,6 +10,7 @@ pub struct Predictor<'a> {
     model: &'a Model,
     evaluator: Evaluator,
     features: Vec<f32>,
+    outputs: Vec<f32>,
     values: Vec<f64>,
 }
 
@@ -22,11 +23,48 @@ pub struct Prediction<'a> {
     pub values: &'a [f64],
 }
 
+/// How wide a model's intervals of one level are.
+#[derive(Clone, Debug)]
+pub struct Margins<'a>(Vec<(&'a Quantity, f64)>);
+
 impl Model {
+    /// For intervals that cover at least this share of new rows, from 0.5 to 0.999.
+    pub fn margins(&self, level: f64) -> Result<Margins<'_>, Error> {
+        if !(0.5..=0.999).contains(&level) {
+            return Err(Error::Level(level));
+        }
+        let Output::Numbers(quantities) = &self.coding().output else {
+            return Err(Error::NoIntervals);
+        };
+        let margin = |it| match (Quantity::margin(it, level), it.calibration.margins.keys().last())
+        {
+            (Some(margin), _) => Ok((it, margin)),
+            (_, Some(&most)) => {
+                Err(Error::TooFewRows { asked: level, widest: f64::from(most) / 1000.0 })
+            }
+            (_, None) => Err(Error::NoIntervals),
+        };
+        quantities.iter().map(margin).collect::<Result<_, _>>().map(Margins)
+    }
+
+    /// The prediction for outputs of the network that were computed elsewhere, as on many rows at
+    /// once. `row` is needed only where it lies past the range of a trend.
+    pub fn decode<'a>(
+        &self,
+        outputs: &[f32],
+        row: &[f64],
+        values: &'a mut Vec<f64>,
+    ) -> Result<Prediction<'a>, Error> {
+        Error::count("outputs of the network", self.network().outputs(), outputs.len())?;
+        let class = self.coding().output.decode(outputs, row, &[], values);
+        Ok(Prediction { class, values })
+    }
+
     /// Compiles the model. A model that steps starts with an empty memory.
     pub fn predictor(&self) -> Predictor<'_> {
         let evaluator = Evaluator::new(self.network());
-        Predictor { model: self, evaluator, features: Vec::new(), values: Vec::new() }
+        let (features, outputs, values) = Default::default();
+        Predictor { model: self, evaluator, features, outputs, values }
     }
 }
 
@@ -53,8 +91,14 @@ impl Predictor<'_> {
             Mode::Settle => self.evaluator.settle(&self.features)?,
             Mode::Step => self.evaluator.step(&self.features)?,
         };
-        let class = coding.output.decode(outputs, allowed, &mut self.values);
+        outputs.clone_into(&mut self.outputs);
+        let class = coding.output.decode(outputs, row, allowed, &mut self.values);
         Ok(Prediction { class, values: &self.values })
+    }
+
+    /// The low and the high end of each number's interval, for the row that was last predicted.
+    pub fn intervals(&self, row: &[f64], margins: &Margins) -> impl Iterator<Item = [f64; 2]> {
+        margins.around(&self.outputs, row)
     }
 
     /// Empties the memory of a model that steps.
@@ -70,5 +114,15 @@ impl Predictor<'_> {
     /// As [`Evaluator::take_inputs`].
     pub fn take_inputs(&mut self) -> Moments {
         self.evaluator.take_inputs()
+    }
+}
+
+impl Margins<'_> {
+    /// The low and the high end of each number's interval, given the network's outputs for a row.
+    pub fn around(&self, outputs: &[f32], row: &[f64]) -> impl Iterator<Item = [f64; 2]> {
+        self.0.iter().zip(outputs).map(move |(&(quantity, margin), &output)| {
+            let link = quantity.link(output, row);
+            [link - margin, link + margin].map(|end| quantity.value(end))
+        })
     }
 }

@@ -70,5 +70,14 @@ fn flag(remedy: &Remedy) -> String {
         Remedy::Numbers(column) => format!("--number {column:?} takes it as numbers"),
         Remedy::Categories(column) => format!("--category {column:?} takes it as categories"),
         Remedy::Include => "--number or --category puts a column in".into(),
+        Remedy::NoGroup => "--no-group splits them at random".into(),
+        Remedy::Group(column) => format!("--group {column:?} tests on new ones"),
+        Remedy::NoTimeOrder => "--no-time-order splits them at random".into(),
+        Remedy::NoWarp => "--no-warp turns that off".into(),
+        Remedy::NoLog => "--no-log turns that off".into(),
+        Remedy::NoFloor => "--no-floor turns that off".into(),
+        Remedy::NoCalendar => "--no-calendar turns that off".into(),
+        Remedy::Trend => "--trend carry, hold or drop changes that".into(),
+        Remedy::Positive => "--positive names the other".into(),
     }
 }

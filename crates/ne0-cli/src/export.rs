@@ -10,7 +10,7 @@ use clap::{Args, ValueEnum};
 use model::Format;
 use runner::{FileKind, write_output};
 
-use crate::{saved, size::Size};
+use crate::saved::Choice;
 
 /// Write a model as ONNX, C, Rust or a Graphviz picture
 #[derive(Args)]
@@ -31,7 +31,7 @@ pub(crate) struct Export {
     #[arg(long, requires = "out")]
     force: bool,
     #[command(flatten)]
-    size: Size,
+    choice: Choice,
 }
 
 const EXAMPLES: &str = "\
@@ -60,7 +60,7 @@ impl Export {
             Kind::Rust => Format::Rust,
             Kind::Dot => Format::Dot,
         };
-        let bytes = saved::model_within(&self.model, self.size)?.export(format, &self.name)?;
+        let bytes = self.choice.of(&self.model)?.export(format, &self.name)?;
         let Some(out) = &self.out else {
             let garbles = format == Format::Onnx && io::stdout().is_terminal();
             ensure!(!garbles, "ONNX is not text; name a file with -o");

@@ -3,24 +3,24 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::Args;
+use clap::{Args, ValueEnum};
 use runner::{Source, TableSource};
-use tabular::{Roles, Shares};
+use tabular::{Forecast, Modelling, Roles, Shares};
 
 use crate::{explain, options::Options, spelling::SpellingFlags, start::start};
 
 const COLUMNS: &str =
-    "Columns (by name or by number; all but --target and --group may be repeated)";
+    "Columns (by name or by number; all but --group, --time and --weight may be repeated)";
 
-/// Evolve a network that predicts one column of a table from the others
+/// Evolve a network that predicts a column of a table from the others
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Fit {
     /// A CSV, TSV or xlsx file
     file: PathBuf,
-    /// The column to predict
-    #[arg(long, value_name = "COLUMN", help_heading = COLUMNS)]
-    target: String,
+    /// The column to predict, or each of several that hold numbers
+    #[arg(long, value_name = "COLUMN", required = true, help_heading = COLUMNS)]
+    target: Vec<String>,
     /// Leave a column out
     #[arg(long, value_name = "COLUMN", help_heading = COLUMNS)]
     ignore: Vec<String>,
@@ -33,6 +33,12 @@ pub(crate) struct Fit {
     /// Keep rows that agree in this column, such as a patient's, on one side of the split
     #[arg(long, value_name = "COLUMN", help_heading = COLUMNS)]
     group: Option<String>,
+    /// Hold back the latest rows by this column of dates or numbers
+    #[arg(long, value_name = "COLUMN", help_heading = COLUMNS)]
+    time: Option<String>,
+    /// Count each row this much, in training and in the scores
+    #[arg(long, value_name = "COLUMN", help_heading = COLUMNS)]
+    weight: Option<String>,
     /// Keep labels apart that differ only in letter case or spacing
     #[arg(long, help_heading = COLUMNS)]
     exact_labels: bool,
@@ -50,10 +56,76 @@ pub(crate) struct Fit {
     #[arg(long, value_name = "SHARE", default_value_t = Shares::default().validation)]
     #[arg(help_heading = "Split")]
     validation_share: f64,
+    /// Do not group the split by an ID that repeats
+    #[arg(long, conflicts_with = "group", help_heading = "Split")]
+    no_group: bool,
+    /// Split at random, even if the rows are in time order
+    #[arg(long, conflicts_with = "time", help_heading = "Split")]
+    no_time_order: bool,
+    #[command(flatten)]
+    modelling: ModellingFlags,
     #[command(flatten)]
     options: Options,
     #[command(flatten)]
     spelling: SpellingFlags,
+}
+
+#[derive(Args)]
+struct ModellingFlags {
+    /// Make each class count the same in training, however rare it is
+    #[arg(long, help_heading = MODEL)]
+    balance: bool,
+    /// Of two classes, the one that is looked for [default: a yes, or else the rarer]
+    #[arg(long, value_name = "LABEL", allow_hyphen_values = true, help_heading = MODEL)]
+    positive: Option<String>,
+    /// Predict that class from this probability on [default: the likelier class]
+    #[arg(long, value_name = "P", help_heading = MODEL)]
+    threshold: Option<f64>,
+    /// What becomes of a date's trend past the training rows [default: what forecast best]
+    #[arg(long, value_name = "WAY", help_heading = MODEL)]
+    trend: Option<Trend>,
+    /// Take no season, weekday or hour from a date
+    #[arg(long, help_heading = MODEL)]
+    no_calendar: bool,
+    /// Leave skewed inputs as they are
+    #[arg(long, help_heading = MODEL)]
+    no_warp: bool,
+    /// Never learn the logarithm of the target
+    #[arg(long, help_heading = MODEL)]
+    no_log: bool,
+    /// Allow negative predictions of a target that has no negative value
+    #[arg(long, help_heading = MODEL)]
+    no_floor: bool,
+}
+
+const MODEL: &str = "Model";
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Trend {
+    Carry,
+    Hold,
+    Drop,
+}
+
+impl From<ModellingFlags> for Modelling {
+    fn from(flags: ModellingFlags) -> Self {
+        let ModellingFlags {
+            balance,
+            positive,
+            threshold,
+            trend,
+            no_calendar,
+            no_warp,
+            no_log,
+            no_floor,
+        } = flags;
+        let trend = trend.map(|trend| match trend {
+            Trend::Carry => Forecast::Carry,
+            Trend::Hold => Forecast::Hold,
+            Trend::Drop => Forecast::Drop,
+        });
+        Self { no_warp, no_log, no_floor, no_calendar, trend, balance, positive, threshold }
+    }
 }
 
 const EXAMPLES: &str = "\
@@ -61,23 +133,27 @@ Examples:
   ne0 fit datasets/throws.csv --target distance
   ne0 fit datasets/throws.csv --target distance --max-edges 20 --max-inputs 3
   ne0 fit wines.csv --target quality --category quality --runs 10
+  ne0 fit screening.csv --target sick --balance --threshold 0.4
   ne0 fit 2023.xlsx --test 2024.xlsx --target 'Churned?' --ignore Notes";
 
 impl Fit {
     pub(crate) fn execute(self) -> Result<()> {
-        let Self {
-            target,
-            ignore,
-            number: numbers,
-            category: categories,
-            group,
-            exact_labels,
-            not_missing,
-            ..
-        } = self;
-        let roles = Roles { target, ignore, numbers, categories, group, exact_labels, not_missing };
+        let roles = Roles {
+            targets: self.target,
+            ignore: self.ignore,
+            numbers: self.number,
+            categories: self.category,
+            group: self.group,
+            no_group: self.no_group,
+            time: self.time,
+            no_time_order: self.no_time_order,
+            weight: self.weight,
+            exact_labels: self.exact_labels,
+            not_missing: self.not_missing,
+        };
         let mut table = TableSource::new(&self.file, self.test.as_deref(), roles)?;
         table.spelling = self.spelling.into();
+        table.modelling = self.modelling.into();
         table.shares = Shares { validation: self.validation_share, test: self.test_share };
         start(&Source::Table(Box::new(table)), &self.options).map_err(explain::fit_error)
     }

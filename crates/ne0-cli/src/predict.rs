@@ -4,9 +4,9 @@ use std::{io, path::PathBuf};
 
 use anyhow::Result;
 use clap::Args;
-use tabular::Problem;
+use tabular::{Extras, Problem};
 
-use crate::{console, explain, saved, size::Size, spelling::SpellingFlags};
+use crate::{console, explain, saved::Choice, spelling::SpellingFlags};
 
 /// Print a model's prediction for each row of a table, as CSV
 #[derive(Args)]
@@ -19,8 +19,11 @@ pub(crate) struct Predict {
     /// Copy a column, such as an ID, to the output; may be repeated
     #[arg(long, value_name = "COLUMN")]
     keep: Vec<String>,
+    /// Add the columns low and high, which hold this share of new values, such as 0.9
+    #[arg(long, value_name = "SHARE")]
+    interval: Option<f64>,
     #[command(flatten)]
-    size: Size,
+    choice: Choice,
     #[command(flatten)]
     spelling: SpellingFlags,
 }
@@ -29,12 +32,14 @@ const EXAMPLES: &str = "\
 Examples:
   ne0 predict runs/throws-1 datasets/throws.csv --keep throw
   ne0 predict runs/throws-1 datasets/throws.csv --max-edges 20
+  ne0 predict runs/throws-1 datasets/throws.csv --interval 0.9
   zcat huge.csv.gz | ne0 predict model.json - > predictions.csv";
 
 impl Predict {
     pub(crate) fn execute(self) -> Result<()> {
-        let (model, out) = (saved::model_within(&self.model, self.size)?, io::stdout().lock());
-        let result = tabular::predict(&model, &self.file, &self.spelling.into(), &self.keep, out);
+        let (model, out) = (self.choice.of(&self.model)?, io::stdout().lock());
+        let extras = Extras { keep: self.keep, interval: self.interval };
+        let result = tabular::predict(&model, &self.file, &self.spelling.into(), &extras, out);
         let notes = result.map_err(|error| match *error.problem {
             // As itself, so that a closed pipe is recognised.
             Problem::Write(cause) => {

@@ -2,7 +2,7 @@
 
 use ne0::StopReason;
 use report::number;
-use runner::{Baselines, Folder, Record};
+use runner::{Folder, Record};
 
 use crate::console;
 
@@ -27,7 +27,7 @@ pub(crate) fn run(record: &Record, json: bool) -> serde_json::Result<()> {
         number(summary.evaluations as f64),
         number(summary.generations as f64),
     ));
-    let mut line = format!("  {}: {}.", record.description.fitness_label, number(summary.fitness));
+    let mut line = format!("  {}: {}.", record.fitness_label(), number(summary.fitness));
     line += &match (summary.test_error, summary.test_rmse, summary.test_loss) {
         (Some(error), ..) => format!(" Test error: {error:.2}%."),
         (_, Some(rmse), _) => format!(" Test RMSE: {}.", number(rmse)),
@@ -38,22 +38,7 @@ pub(crate) fn run(record: &Record, json: bool) -> serde_json::Result<()> {
         "{line} Nodes: {}. Connections: {}.",
         summary.nodes, summary.edges
     ));
-    if let Some(Baselines { linear, constant, .. }) = summary.baselines {
-        let show = |score| {
-            if summary.test_rmse.is_some() { number(score) } else { format!("{score:.2}%") }
-        };
-        let constant = show(constant);
-        console::result(match linear.map(show) {
-            Some(linear) => {
-                format!(
-                    "  On the same rows a linear model has {linear}, and a constant {constant}."
-                )
-            }
-            None => format!(
-                "  On the same rows a constant has {constant}. There was no time for a linear model."
-            ),
-        });
-    }
+    summary.scores.iter().for_each(|scores| console::result(format_args!("  {}", scores.verdict)));
     Ok(())
 }
 
@@ -66,12 +51,50 @@ pub(crate) fn closing(records: &[Record], folder: &Folder, has_model: bool, json
     if let [only] = records
         && !json
     {
+        scores(only);
         front(only);
     }
     if has_model {
         console::prose(format_args!("Model:  {}", folder.model().display()), json);
     }
     console::prose(format_args!("Report: {}", folder.report().display()), json);
+}
+
+/// A table's scores beside the baselines', and its most important columns.
+fn scores(record: &Record) {
+    const NAMED: usize = 6;
+    let Some(card) = record.scorecard() else { return };
+    let line = |(label, values): (String, [Option<f64>; 3])| {
+        (label, values.map(|it| it.map_or("-".into(), number)))
+    };
+    let header = (
+        format!("On the {} rows", card.rows.name()),
+        ["Model", "Linear", "Constant"].map(String::from),
+    );
+    let lines = Vec::from_iter(
+        [header]
+            .into_iter()
+            .chain(card.lines(&record.description.coding.output).into_iter().map(line)),
+    );
+    let width = lines.iter().map(|(label, _)| label.chars().count()).max().unwrap_or(0).min(60);
+    console::result("");
+    for (label, [own, linear, constant]) in lines {
+        let label = label.replace(char::is_control, " ");
+        console::result(format_args!("{label:width$}  {own:>10}  {linear:>10}  {constant:>10}"));
+    }
+    let importances = record.importances();
+    let named = importances
+        .iter()
+        .take(NAMED)
+        .map(|(name, share)| format!("{name:?} {:.0}%", 100.0 * share));
+    let rest =
+        (importances.len() > NAMED).then(|| format!("and {} more", importances.len() - NAMED));
+    if !importances.is_empty() {
+        console::result(format_args!(
+            "\nImportance: {}.",
+            Vec::from_iter(named.chain(rest)).join(", ")
+        ));
+    }
 }
 
 /// Some of the front: from the winner down, each row is smaller by at least a third.
@@ -115,12 +138,12 @@ fn means(records: &[&Record]) {
             console::result(format_args!("  {label}: {mean} ± {deviation}"));
         }
     };
-    line(&description.fitness_label, |record| Some(record.outcome.fitness));
+    line(&records[0].fitness_label(), |record| Some(record.outcome.fitness));
     line("Test error in %", |record| record.findings.test_error);
     line("Test loss", |record| record.findings.test_loss);
     line("Test RMSE", |record| record.findings.test_rmse);
-    line("Linear baseline", |record| record.findings.baselines?.linear);
-    line("Constant baseline", |record| Some(record.findings.baselines?.constant));
+    line("Linear baseline on the test rows", |record| record.findings.baselines?.linear);
+    line("Constant baseline on the test rows", |record| Some(record.findings.baselines?.constant));
     line("Evaluations", |record| Some(record.outcome.evaluations as f64));
     line("Connections", |record| Some(record.outcome.network.edges().len() as f64));
 }

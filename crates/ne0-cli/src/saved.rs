@@ -54,7 +54,11 @@ impl Report {
         });
         let mut lacks_data = false;
         let records = records(&self.runs, |run| {
+            let is_appraised = || run.record(None).is_ok_and(|it| it.findings.appraisal.is_some());
             let problem = (run.description().source != Source::Own).then(|| run.problem())?;
+            if problem.is_err() && is_appraised() {
+                return None;
+            }
             lacks_data |= problem.is_err();
             problem
                 .inspect_err(|error| {
@@ -115,8 +119,25 @@ pub(crate) fn model(path: &Path) -> Result<Model> {
     Ok(Model::load(&folder.model())?)
 }
 
+/// The flags that choose among a run's models.
+#[derive(Args)]
+pub(crate) struct Choice {
+    /// Predict the positive class from this probability on [default: as the model was fitted]
+    #[arg(long, value_name = "P")]
+    threshold: Option<f64>,
+    #[command(flatten)]
+    size: Size,
+}
+
+impl Choice {
+    pub(crate) fn of(&self, path: &Path) -> Result<Model> {
+        let model = model_within(path, self.size)?;
+        Ok(self.threshold.into_iter().try_fold(model, Model::with_threshold)?)
+    }
+}
+
 /// That model if it is within the size, and otherwise the best of its run's front that is.
-pub(crate) fn model_within(path: &Path, size: Size) -> Result<Model> {
+fn model_within(path: &Path, size: Size) -> Result<Model> {
     let winner = model(path)?;
     if size.holds(&winner) {
         return Ok(winner);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ann_graph::{Activation, Network, NodeId};
-use model::{Coding, Input, Mode, Model, Output, Quantity};
+use model::{Coding, Mode, Model};
 use pyo3::{exceptions::PyValueError, prelude::*};
 
 use crate::error::raise;
@@ -20,17 +20,10 @@ pub(crate) type Edges = Vec<(Node, Node, Option<f32>)>;
 /// The activation of each node that is new or changes.
 pub(crate) type Nodes = BTreeMap<Node, String>;
 
-/// A coding that only gives names.
-pub(crate) fn plain_coding(inputs: Vec<String>, outputs: Vec<String>) -> Coding {
-    let inputs = inputs.into_iter().map(|name| Input::number(name, 0.0, 1.0));
-    let outputs = outputs.into_iter().map(|name| Quantity { name, shift: 0.0, scale: 1.0 });
-    Coding::new(inputs.collect(), Output::Numbers(outputs.collect()))
-}
-
 /// A model without edges.
 pub(crate) fn blank(inputs: Vec<String>, outputs: Vec<String>, memory: bool) -> PyResult<Model> {
     let network = Network::new(inputs.len(), outputs.len(), Activation::Linear).map_err(invalid)?;
-    let coding = plain_coding(inputs, outputs);
+    let coding = Coding::named(inputs, outputs);
     Model::new(&network, coding, if memory { Mode::Step } else { Mode::Settle }).map_err(raise)
 }
 

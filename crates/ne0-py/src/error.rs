@@ -8,6 +8,8 @@ use pyo3::{
 };
 use runner::Error;
 
+use crate::table::advice;
+
 /// The matching `OSError` where the system refused, and otherwise a `ValueError`.
 pub(crate) fn raise(error: impl Into<Error>) -> PyErr {
     let error = error.into();
@@ -27,6 +29,7 @@ pub(crate) fn raise(error: impl Into<Error>) -> PyErr {
         Error::WouldOverwrite { .. } => {
             PyFileExistsError::new_err(format!("{message}; choose another file, or force=True"))
         }
+        Error::Table(cause) => PyValueError::new_err(message + &advice(&cause.problem.remedies())),
         Error::Foreign(_) | Error::Busy(_) => PyFileExistsError::new_err(message),
         _ => PyValueError::new_err(message),
     }

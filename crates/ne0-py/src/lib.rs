@@ -9,6 +9,7 @@ mod network;
 mod record;
 mod run;
 mod settings;
+mod table;
 mod task;
 
 #[pyo3::pymodule]

@@ -8,7 +8,7 @@ use std::{
 
 use model::{Format, Mode, Model, Output, Predictor};
 use numpy::{
-    AllowTypeChange, PyArray1, PyArrayLikeDyn, PyArrayMethods, PyUntypedArray,
+    AllowTypeChange, Element, PyArray1, PyArrayLikeDyn, PyArrayMethods, PyUntypedArray,
     PyUntypedArrayMethods,
 };
 use pyo3::{
@@ -18,10 +18,12 @@ use pyo3::{
 };
 use runner::{FileKind, Folder, write_output};
 use serde_json::json;
+use tabular::{Outside, read_input};
 
 use crate::{
     building::{self, Edges, Nodes},
     error::raise,
+    table::Cells,
 };
 
 self_cell::self_cell!(
@@ -68,15 +70,56 @@ impl Network {
         })
     }
 
-    /// The outputs of rows that lie one after another.
-    fn run(&self, rows: &[f64]) -> Result<Vec<f64>, model::Error> {
-        self.with_predictor(|predictor| {
-            let mut outputs = Vec::new();
-            for row in rows.chunks(self.model().coding().inputs.len()) {
-                outputs.extend_from_slice(predictor.predict(row)?.values);
+    /// The values of a row or of rows, one row after another, and their shape without the last axis.
+    fn rows(slf: &Bound<'_, Self>, inputs: Bound<'_, PyAny>) -> PyResult<(Vec<f64>, Vec<usize>)> {
+        let is_plain = inputs.is_instance_of::<PyUntypedArray>()
+            || inputs.is_instance_of::<PyList>()
+            || inputs.is_instance_of::<PyTuple>();
+        let inputs = match is_plain {
+            true => inputs,
+            false => slf.py().import("ne0.columns")?.call_method1("in_order", (inputs, slf))?,
+        };
+        let inputs: PyArrayLikeDyn<'_, f64, AllowTypeChange> = inputs.extract()?;
+        let width = slf.get().model().coding().inputs.len();
+        let shape = match *inputs.shape() {
+            [found] if found == width => Vec::new(),
+            [rows, found] if found == width => vec![rows],
+            _ => {
+                return Err(PyValueError::new_err(format!(
+                    "the network takes the shape ({width},) or (rows, {width}), not {}",
+                    inputs.getattr("shape")?
+                )));
             }
-            Ok(outputs)
+        };
+        // Fortran order is contiguous too, but is not one row after another.
+        Ok(match inputs.as_slice() {
+            Ok(values) if inputs.is_c_contiguous() => (values.to_vec(), shape),
+            _ => (inputs.as_array().iter().copied().collect(), shape),
         })
+    }
+
+    /// An array of what `answer` appends for each row, which has the shape `each`.
+    fn answers<'py, T: Element + Send>(
+        slf: &Bound<'py, Self>,
+        inputs: Bound<'py, PyAny>,
+        each: &[usize],
+        mut answer: impl FnMut(&mut Predictor, &[f64], &mut Vec<T>) -> Result<(), model::Error> + Send,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let ((values, shape), own) = (Self::rows(slf, inputs)?, slf.get());
+        let mut run = || {
+            own.with_predictor(|predictor| {
+                let (mut answers, mut rows) =
+                    (Vec::new(), values.chunks(own.model().coding().inputs.len()));
+                rows.try_for_each(|row| answer(predictor, row, &mut answers)).map(|()| answers)
+            })
+        };
+        // One row takes less time than giving up the GIL does.
+        let answers = if shape.is_empty() { run() } else { slf.py().detach(run) };
+        let array = PyArray1::from_vec(slf.py(), answers.map_err(raise)?);
+        match [&shape, each].concat() {
+            shape if shape.len() == 1 => Ok(array.into_any()),
+            shape => Ok(array.reshape(shape)?.into_any()),
+        }
     }
 }
 
@@ -114,39 +157,80 @@ impl Network {
         Ok(building::edited(self.model(), edges, nodes)?.into())
     }
 
-    fn __call__<'py>(&self, inputs: Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-        let py = inputs.py();
-        let is_plain = inputs.is_instance_of::<PyUntypedArray>()
-            || inputs.is_instance_of::<PyList>()
-            || inputs.is_instance_of::<PyTuple>();
-        let inputs = if is_plain {
-            inputs
-        } else {
-            py.import("ne0.columns")?
-                .call_method1("in_order", (inputs, self.inputs(), self.model().used_inputs()))?
-        };
-        let inputs: PyArrayLikeDyn<'py, f64, AllowTypeChange> = inputs.extract()?;
-        let width = self.model().coding().inputs.len();
-        // Fortran order is contiguous too, but is not one row after another.
-        let values = || match inputs.as_slice() {
-            Ok(values) if inputs.is_c_contiguous() => values.to_vec(),
-            _ => inputs.as_array().iter().copied().collect(),
-        };
-        match *inputs.shape() {
-            [found] if found == width => {
-                Ok(PyArray1::from_slice(py, &self.run(&values()).map_err(raise)?).into_any())
-            }
-            [rows, found] if found == width => {
-                let values = values();
-                let outputs = py.detach(|| self.run(&values)).map_err(raise)?;
-                let shape = [rows, self.shape()[1]];
-                Ok(PyArray1::from_vec(py, outputs).reshape(shape)?.into_any())
-            }
-            _ => Err(PyValueError::new_err(format!(
-                "the network takes the shape ({width},) or (rows, {width}), not {}",
-                inputs.getattr("shape")?
-            ))),
+    fn __call__<'py>(
+        slf: &Bound<'py, Self>,
+        inputs: Bound<'py, PyAny>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        Self::answers(slf, inputs, &slf.get().shape()[1..], |predictor, row, outputs| {
+            predictor.predict(row).map(|it| outputs.extend_from_slice(it.values))
+        })
+    }
+
+    /// Each row's class, by the threshold if there is one, as an index into `outputs`.
+    fn classify<'py>(
+        slf: &Bound<'py, Self>,
+        inputs: Bound<'py, PyAny>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        if slf.get().model().coding().output.first_class().is_none() {
+            return Err(PyValueError::new_err("this network does not choose among classes"));
         }
+        Self::answers(slf, inputs, &[], |predictor, row, classes| {
+            predictor.predict(row).map(|it| classes.extend(it.class.map(|class| class as i64)))
+        })
+    }
+
+    /// For each row and output, the low and the high end that hold this share of new values.
+    #[pyo3(signature = (inputs, level = 0.9))]
+    fn interval<'py>(
+        slf: &Bound<'py, Self>,
+        inputs: Bound<'py, PyAny>,
+        level: f64,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let margins = slf.get().model().margins(level).map_err(raise)?;
+        Self::answers(slf, inputs, &[slf.get().shape()[1], 2], |predictor, row, ends| {
+            predictor.predict(row)?;
+            ends.extend(predictor.intervals(row, &margins).flatten());
+            Ok(())
+        })
+    }
+
+    /// Whether each row has a value outside the training range, in a column that is read.
+    fn outside<'py>(
+        slf: &Bound<'py, Self>,
+        inputs: Bound<'py, PyAny>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let mut outside = Outside::new(slf.get().model());
+        Self::answers(slf, inputs, &[], |_, row, flags| {
+            flags.push(outside.count(row));
+            Ok(())
+        })
+    }
+
+    /// A copy that predicts the positive one of its two classes from this probability on.
+    fn with_threshold(&self, threshold: f64) -> PyResult<Self> {
+        Ok(self.model().clone().with_threshold(threshold).map_err(raise)?.into())
+    }
+
+    /// The network as the source of a Python function, unless it is a controller or has a cycle.
+    #[getter]
+    fn formula(&self) -> Option<String> {
+        self.model().formula()
+    }
+
+    /// The indices of the inputs that it reads.
+    fn _used(&self) -> Vec<usize> {
+        self.model().used_inputs()
+    }
+
+    /// The values for the cells of one input, read as in training.
+    fn _read<'py>(
+        &self,
+        py: Python<'py>,
+        input: usize,
+        cells: Cells<'py>,
+    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        let values = read_input(self.model(), input, cells.into());
+        Ok(PyArray1::from_vec(py, values.map_err(|it| PyValueError::new_err(it.to_string()))?))
     }
 
     /// Empties the memory. Call it between episodes.

@@ -8,7 +8,7 @@ use numpy::PyArray1;
 use pyo3::{
     prelude::*,
     pybacked::PyBackedBytes,
-    types::{PyDict, PyTuple},
+    types::{IntoPyDict, PyDict, PyTuple},
 };
 use runner::{Cells, Claim, Error, FileKind, FrontRow, Log, Problem, Record, Run, Source};
 
@@ -33,6 +33,9 @@ pub(crate) fn fields<'py>(
     fields.set_item("learned_nothing", summary.learned_nothing)?;
     fields.set_item("non_finite", record.outcome.non_finite)?;
     fields.set_item("test_error", summary.test_error)?;
+    let scores = (serde_json::json!(summary.scores).to_string(),);
+    fields.set_item("scores", py.import("json")?.call_method1("loads", scores)?)?;
+    fields.set_item("importances", record.importances().into_py_dict(py)?)?;
     let member = py.import("ne0.result")?.getattr("FrontMember")?;
     let member = |row: FrontRow| {
         let test = row.test();
@@ -82,7 +85,7 @@ fn problem(run: &Run) -> Result<Option<Problem>, Error> {
 #[pyfunction]
 pub(crate) fn save_run(py: Python<'_>, run: &[u8], path: PathBuf, force: bool) -> PyResult<()> {
     let save = || -> Result<_, Error> {
-        let run = Run::from_bytes(run)?;
+        let mut run = Run::from_bytes(run)?;
         let problem = problem(&run)?;
         run.save(&mut Claim::new(&path, force)?, problem.as_ref())
     };

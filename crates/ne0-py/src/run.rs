@@ -11,12 +11,14 @@ use numpy::PyReadonlyArray1;
 use pyo3::{
     exceptions::{PyOSError, PyTypeError, PyValueError},
     prelude::*,
-    types::PyDict,
+    types::{PyDict, PyTuple},
 };
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use runner::{Description, Error, Folder, Problem};
 
-use crate::{error::raise, home::Home, network::Network, record, settings::Changes, task::Task};
+use crate::{
+    error::raise, home::Home, network::Network, record, settings::Changes, table, task::Task,
+};
 
 /// How long Rust steps before Python gets to see signals and draw the progress bar.
 const SLICE: Duration = Duration::from_millis(50);
@@ -234,12 +236,15 @@ impl Run {
         let conclude = || -> Result<_, Error> {
             let record = match &mut self.home {
                 Some(home) => self.run.save(home.claim()?, self.problem.as_ref())?,
-                None => self.run.record(self.problem.as_ref())?,
+                None => self.run.conclude(self.problem.as_ref())?,
             };
             Ok((record, self.run.to_bytes()?))
         };
         let (record, checkpoint) = py.detach(conclude).map_err(raise)?;
-        record::fields(py, &record, checkpoint)
+        let fields = record::fields(py, &record, checkpoint)?;
+        let notes = self.problem.as_ref().and_then(Problem::reading).map(table::notes);
+        fields.set_item("notes", PyTuple::new(py, notes.unwrap_or_default())?)?;
+        Ok(fields)
     }
 
     /// Lets other runs have the folder, until this one writes again.

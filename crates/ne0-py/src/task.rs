@@ -4,12 +4,11 @@ use std::path::PathBuf;
 
 use ann_graph::{Goal, Spec};
 use model::{Action, Coding, Input, Model, Output, Scaling};
-use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::{exceptions::PyValueError, prelude::*};
 use runner::{Description, Error, Problem, Source, TaskSettings};
-use tabular::{Column, Shares, Table};
+use tabular::{Shares, Table};
 
-use crate::{building::plain_coding, error::raise};
+use crate::{error::raise, table::Given};
 
 /// An observation's name, its declared bounds unless it is a flag, and a few of its values.
 type Sensor = (String, Option<[f64; 2]>, Vec<f64>);
@@ -53,7 +52,7 @@ impl Task {
             ..Spec::new(inputs.len(), outputs.len(), goal)
         };
         let mut description = Description::own(name, spec);
-        description.coding = plain_coding(inputs, outputs);
+        description.coding = Coding::named(inputs, outputs);
         Self(Kind::Own(description.into()))
     }
 
@@ -97,24 +96,10 @@ impl Task {
         Ok(Self(Kind::Own(description.into())))
     }
 
-    /// With `labels`, the targets are indices into them. All rows train or validate.
+    /// A table's. All its rows train or validate.
     #[staticmethod]
-    fn table(
-        names: Vec<String>,
-        rows: PyReadonlyArray2<'_, f64>,
-        targets: PyReadonlyArray1<'_, f64>,
-        labels: Option<Vec<String>>,
-        validation: f64,
-    ) -> PyResult<Self> {
-        let (rows, targets) = (rows.as_array(), targets.as_array().to_vec());
-        let columns = names.into_iter().zip(rows.columns());
-        let inputs = columns.map(|(name, column)| Column::numbers(name, column.to_vec()));
-        let target = match labels {
-            Some(labels) => Column::categories("y", labels, targets),
-            None => Column::numbers("y", targets),
-        };
-        let table = Table::new(inputs.collect(), target).map_err(raise)?;
-        Ok(Self(Kind::Table(table.into(), Shares { validation, test: 0.0 })))
+    fn table(given: Given, validation: f64) -> PyResult<Self> {
+        Ok(Self(Kind::Table(given.into_table()?.into(), Shares { validation, test: 0.0 })))
     }
 }
 

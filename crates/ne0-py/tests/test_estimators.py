@@ -10,7 +10,16 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import ne0
 
 
-@parametrize_with_checks([ne0.Classifier(evaluations=2000), ne0.Regressor(evaluations=2000)])
+def expected_failures(estimator):
+    reason = "as in scikit-learn's forests, repeated rows are dealt otherwise than weighted ones"
+    return {"check_sample_weight_equivalence_on_dense_data": reason}
+
+
+@pytest.mark.filterwarnings("ignore:.*no better than a constant")
+@parametrize_with_checks(
+    [ne0.Classifier(evaluations=2000), ne0.Regressor(evaluations=2000)],
+    expected_failed_checks=expected_failures,
+)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
@@ -35,16 +44,19 @@ def test_a_regressor_works_in_the_users_units_and_names_with_missing_values():
 
 def test_scores_are_not_passed_off_as_probabilities():
     rows, labels = make_moons(50, random_state=0)
-    classifier = ne0.Classifier(preset="paper", evaluations=100).fit(rows, labels)
-    with pytest.raises(ValueError, match="no probabilities"):
-        classifier.predict_proba(rows)
+    classifier = ne0.Classifier(preset="paper", evaluations=1000)
+    assert not hasattr(classifier, "predict_proba")
+    assert not hasattr(classifier.fit(rows, labels), "predict_proba")
+    assert hasattr(
+        ne0.Classifier(preset="paper", settings={"task.loss": "suitable"}), "predict_proba"
+    )
 
 
 def test_the_front_keeps_to_the_limits_and_needs_only_its_columns():
     rows = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 4)), columns=list("abcd"))
     target = 3 * rows.b + np.abs(rows.d) + 0.1 * rows.a
     regressor = ne0.Regressor(max_edges=12, max_inputs=2).fit(rows, target)
-    front = regressor.result_.front
+    front = regressor.front_
     assert [member.edges for member in front] == sorted({member.edges for member in front})
     assert front[-1].network == regressor.network_
     assert front[-1].edges <= 12

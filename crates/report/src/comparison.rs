@@ -14,6 +14,8 @@ pub struct Trace {
     pub curve: Vec<(f64, f64)>,
     /// The winner's final fitness.
     pub fitness: f64,
+    /// The figure that runs are compared by: that fitness, or a score on test rows.
+    pub result: f64,
     /// Whether the winner solves the task.
     pub solved: bool,
     /// The whole run's cost.
@@ -29,6 +31,8 @@ pub struct Comparison {
     pub title: String,
     /// What fitness measures.
     pub fitness_label: String,
+    /// What the final figure measures, which on a data set is not the fitness.
+    pub result_label: String,
     /// What cost is counted in, such as "Steps".
     pub cost_label: String,
     /// The groups.
@@ -38,13 +42,13 @@ pub struct Comparison {
 impl Comparison {
     /// A row for each group, with means and their 95% intervals.
     pub fn table(&self) -> Table {
-        let labels = ["", "Solved", &self.fitness_label, &self.cost_label, "Median edges"];
-        let mut table = Table::new(labels.into_iter().chain(["Fitness against the first", "p"]));
-        let fitnesses = |runs: &[Trace]| Vec::from_iter(runs.iter().map(|run| run.fitness));
-        let first = self.groups.first().map(|(_, runs)| fitnesses(runs)).unwrap_or_default();
+        let labels = ["", "Solved", &self.result_label, &self.cost_label, "Median edges"];
+        let mut table = Table::new(labels.into_iter().chain(["Against the first", "p"]));
+        let results = |runs: &[Trace]| Vec::from_iter(runs.iter().map(|run| run.result));
+        let first = self.groups.first().map(|(_, runs)| results(runs)).unwrap_or_default();
         for (index, (name, runs)) in self.groups.iter().enumerate() {
             let of = |figure: fn(&Trace) -> f64| Vec::from_iter(runs.iter().map(figure));
-            let own = fitnesses(runs);
+            let own = results(runs);
             let difference =
                 Estimate::mean(&own).zip(Estimate::mean(&first)).map(|(a, b)| a.minus(b));
             let against =
@@ -92,30 +96,35 @@ impl Comparison {
         chart.svg()
     }
 
-    /// Each group's mean final fitness with its 95% interval.
+    /// Each group's mean result with its 95% interval.
     fn intervals(&self) -> Svg {
         let range = |(_, runs): &(_, Vec<Trace>)| {
-            let fitnesses = Vec::from_iter(runs.iter().map(|run| run.fitness));
-            let lone = || Some([mean(fitnesses.iter().copied())?; 3]);
-            Estimate::mean(&fitnesses).map(|it| [it.low, it.value, it.high]).or_else(lone)
+            let results = Vec::from_iter(runs.iter().map(|run| run.result));
+            let lone = || Some([mean(results.iter().copied())?; 3]);
+            Estimate::mean(&results).map(|it| [it.low, it.value, it.high]).or_else(lone)
         };
         let names = Axis::categories(self.groups.iter().map(|(name, _)| name));
-        Chart::new("The winners: mean and 95% interval", &self.fitness_label[..], names)
+        Chart::new("The winners: mean and 95% interval", &self.result_label[..], names)
             .ranges("", self.groups.iter().map(range))
             .svg()
     }
 
     /// The charts and the table as one HTML file.
     pub fn html(&self) -> String {
-        Page::new(&self.title)
-            .text(
-                "A curve is the median of a group's runs, shaded between the quartiles. A run that \
+        let mut page = Page::new(&self.title);
+        self.add_to(&mut page);
+        page.html()
+    }
+
+    /// Adds the charts and the table to a page.
+    pub fn add_to(&self, page: &mut Page) {
+        page.text(
+            "A curve is the median of a group's runs, shaded between the quartiles. A run that \
                  has stopped keeps its final fitness.",
-            )
-            .figures([self.chart(), self.intervals()])
-            .text("Means have 95% intervals by Student's t, and p is from the Mann-Whitney test.")
-            .table(&self.table())
-            .html()
+        )
+        .figures([self.chart(), self.intervals()])
+        .text("Means have 95% intervals by Student's t, and p is from the Mann-Whitney test.")
+        .table(&self.table());
     }
 }
 

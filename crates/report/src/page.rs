@@ -4,6 +4,7 @@ use crate::{Svg, Table, text::escape};
 
 /// A picture wider than this takes a whole row.
 const HALF_WIDTH: f64 = 580.0;
+const THIRD_WIDTH: f64 = 400.0;
 
 /// A page, built from top to bottom.
 #[derive(Clone, Debug)]
@@ -28,6 +29,30 @@ impl Page {
         self.add(format!("<p>{}</p>", escape(text)))
     }
 
+    /// Adds a paragraph that stands out, such as a verdict.
+    pub fn lead(&mut self, text: &str) -> &mut Self {
+        self.add(format!("<p class=\"lead\">{}</p>", escape(text)))
+    }
+
+    /// Adds a list.
+    pub fn list<S: AsRef<str>>(&mut self, items: impl IntoIterator<Item = S>) -> &mut Self {
+        let item = |text: S| format!("<li>{}</li>\n", escape(text.as_ref()));
+        self.add(format!("<ul>\n{}</ul>", items.into_iter().map(item).collect::<String>()))
+    }
+
+    /// Adds another page, folded away under its title.
+    pub fn fold(&mut self, inner: &Self) -> &mut Self {
+        self.add(format!("<details><summary>{}</summary>\n{}</details>", inner.title, inner.body))
+    }
+
+    /// Adds a table with a picture beside it.
+    pub fn beside(&mut self, table: &Table, picture: &Svg) -> &mut Self {
+        self.add(format!(
+            "<div class=\"figures\">\n{}<figure>{picture}</figure>\n</div>",
+            table.html()
+        ))
+    }
+
     /// Adds text whose layout matters, such as a settings file.
     pub fn code(&mut self, text: &str) -> &mut Self {
         self.add(format!("<pre>{}</pre>", escape(text)))
@@ -41,14 +66,16 @@ impl Page {
         self.add(format!("<dl>\n{}</dl>", facts.iter().map(tile).collect::<String>()))
     }
 
-    /// Adds pictures, two to a row where they fit.
+    /// Adds pictures, two to a row where they fit, or three if all are small.
     pub fn figures(&mut self, pictures: impl IntoIterator<Item = Svg>) -> &mut Self {
         let figure = |svg: Svg| {
             let class = if svg.width > HALF_WIDTH { r#" class="wide""# } else { "" };
             format!("<figure{class}>{svg}</figure>\n")
         };
+        let pictures = Vec::from_iter(pictures);
+        let small = if pictures.iter().all(|svg| svg.width < THIRD_WIDTH) { " small" } else { "" };
         let figures: String = pictures.into_iter().map(figure).collect();
-        self.add(format!("<div class=\"figures\">\n{figures}</div>"))
+        self.add(format!("<div class=\"figures{small}\">\n{figures}</div>"))
     }
 
     /// Adds a table.

@@ -1,8 +1,7 @@
 //! Whole reports, read back by an XML parser and by a browser.
 
+mod browser;
 mod samples;
-
-use std::{fs, process::Command};
 
 use roxmltree::{Document, Node, ParsingOptions};
 
@@ -51,6 +50,30 @@ fn a_report_states_its_runs_figures() {
 }
 
 #[test]
+fn a_noisy_report_has_a_goal_and_a_verdict_and_ranks_no_luck() {
+    let (noisy, plain) = (sample("noisy"), sample("long"));
+    assert!(noisy.contains("Not solved. The goal is 0.001.") && noisy.contains(">goal</text>"));
+    for part in ["mattered most", "Worst gain"] {
+        assert!(plain.contains(part) && !noisy.contains(part), "{part}");
+    }
+}
+
+#[test]
+fn the_worst_and_the_best_gain_of_pooled_runs_did_happen() {
+    let (_, report) = samples::all().into_iter().find(|sample| sample.0 == "pooled").unwrap();
+    let entries = report.runs.iter().flat_map(|run| &run.lineage).filter(|it| it.operator == 0);
+    let mut gains = Vec::from_iter(entries.map(|entry| entry.gain));
+    gains.sort_by(f64::total_cmp);
+    let html = report.html();
+    let row = html
+        .lines()
+        .find(|it| it.starts_with(&format!("<tr><td>{}<", report.operators[0])))
+        .unwrap();
+    let cells = Vec::from_iter(row.split("</td><td>"));
+    assert_eq!([cells[3], cells[5]], [gains[0], gains[gains.len() - 1]].map(report::number));
+}
+
+#[test]
 fn every_edge_of_a_large_network_is_drawn() {
     let samples = samples::all();
     let (_, report) = samples.iter().find(|sample| sample.0 == "200-edges").unwrap();
@@ -59,41 +82,8 @@ fn every_edge_of_a_large_network_is_drawn() {
     assert_eq!(report.html().matches(" → ").count(), edges);
 }
 
-/// Lists each label that leaves its picture or lies on another one, as the browser laid them out.
-const INSPECTION: &str = r#"<script>
-const faults = [];
-for (const svg of document.querySelectorAll("svg")) {
-  const frame = svg.getBoundingClientRect(), seen = [];
-  if (frame.width < 300 || frame.height < 200) faults.push("tiny " + svg.ariaLabel);
-  for (const text of svg.querySelectorAll("text:not(:empty)")) {
-    const a = text.getBoundingClientRect();
-    if (a.left < frame.left || a.right > frame.right || a.top < frame.top || a.bottom > frame.bottom)
-      faults.push("cut off: " + text.textContent);
-    if (text.hasAttribute("transform")) continue;
-    if (seen.some(b => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom))
-      faults.push("overlaps: " + text.textContent);
-    seen.push(a);
-  }
-}
-document.body.textContent = `${document.querySelectorAll("svg").length} pictures, faults: [${faults}]`;
-</script>"#;
-
 #[test]
 #[ignore = "needs chromium"]
 fn chromium_shows_every_label_whole_and_apart() {
-    let folder = tempfile::tempdir().unwrap();
-    let html: String = samples::all().iter().map(|(_, report)| report.html()).collect();
-    let file = folder.path().join("reports.html");
-    fs::write(&file, html.clone() + INSPECTION).unwrap();
-    let output = Command::new("chromium")
-        .args(["--headless", "--no-sandbox", "--disable-gpu", "--disable-quic", "--no-first-run"])
-        .args(["--disable-background-networking", "--disable-component-update", "--disable-sync"])
-        .arg(format!("--user-data-dir={}", folder.path().join("profile").display()))
-        .args(["--window-size=1100,900", "--dump-dom"])
-        .arg(&file)
-        .output()
-        .unwrap();
-    let dom = String::from_utf8_lossy(&output.stdout);
-    let verdict = format!(">{} pictures, faults: []<", html.matches("<svg ").count());
-    assert!(dom.contains(&verdict), "{}", dom.rsplit("</head>").next().unwrap());
+    browser::assert_legible(&String::from_iter(samples::all().iter().map(|(_, it)| it.html())));
 }

@@ -37,8 +37,8 @@ mod storage;
 pub use catalogue::{Description, Problem, Reading, Source, TableSource};
 pub use error::Error;
 pub use results::{
-    Baselines, Cells, Findings, FrontRow, Log, Record, Summary, compare, learn_prior, report,
-    transition_matrix, write_report,
+    Baselines, Cells, Findings, FrontRow, Log, Record, Scorecard, Summary, compare, learn_prior,
+    page, report, transition_matrix, write_report,
 };
 pub use run::Run;
 pub use settings::{LossChoice, Overlay, Preset, Settings, TaskSettings, read_formula};

@@ -14,8 +14,11 @@ use ne0::{Evolution, OwnOperator, State};
 use crate::{
     Claim, Description, Error, Folder, Overlay, Problem, Record, Settings,
     catalogue::Basis,
-    report,
-    storage::{CHECKPOINT, CONFIG, HISTORY, LINEAGE, MODEL, REPORT, checkpoint, files},
+    page,
+    results::Appraised,
+    storage::{
+        CHECKPOINT, CONFIG, HISTORY, LINEAGE, MODEL, REPORT, TEST_PREDICTIONS, checkpoint, files,
+    },
 };
 
 /// How long a run that is out of time, or told to stop, may still spend on its baselines.
@@ -29,6 +32,8 @@ pub struct Run {
     description: Description,
     settings: Settings,
     evolution: Evolution,
+    /// From when the run last came to a stop, if its task is a table.
+    appraised: Option<Appraised>,
     checkpoint_due: Instant,
 }
 
@@ -36,7 +41,13 @@ impl Run {
     /// A run that has not begun.
     pub fn new(description: Description, settings: Settings, seed: u64) -> Result<Self, Error> {
         let evolution = settings.evolution(description.spec, seed)?;
-        Ok(Self { description, settings, evolution, checkpoint_due: Instant::now() })
+        Ok(Self {
+            description,
+            settings,
+            evolution,
+            appraised: None,
+            checkpoint_due: Instant::now(),
+        })
     }
 
     /// The run as its checkpoint left it. This needs no other file, and no data.
@@ -48,16 +59,21 @@ impl Run {
 
     /// The run as [`to_bytes`](Self::to_bytes) left it.
     pub fn from_bytes(checkpoint: &[u8]) -> Result<Self, Error> {
-        let (description, settings, state) =
+        let (description, settings, state, appraised) =
             checkpoint::decode(checkpoint).map_err(Error::Invalid)?;
         let evolution = revive(&settings, state)?;
-        Ok(Self { description, settings, evolution, checkpoint_due: Instant::now() })
+        Ok(Self { description, settings, evolution, appraised, checkpoint_due: Instant::now() })
     }
 
     /// What `checkpoint.bin` would hold, for sending a run to another process.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
-        checkpoint::encode(&self.description, &self.settings, self.evolution.state())
-            .map_err(Error::Invalid)
+        checkpoint::encode(
+            &self.description,
+            &self.settings,
+            self.evolution.state(),
+            self.appraised(),
+        )
+        .map_err(Error::Invalid)
     }
 
     /// Opens a run to go on with it, under the folder's `config.toml` and then `changes`. Only
@@ -134,9 +150,15 @@ impl Run {
         Problem::load_as(source.clone(), &self.settings.task, seed, Basis::Stored(coding))
     }
 
-    /// What has been found so far. Without the problem there are no test scores or pictures.
+    /// What has been found so far. Without the problem there are no test scores or pictures, except
+    /// those of a table from when the run was last [concluded](Self::conclude) or saved.
     pub fn record(&self, problem: Option<&Problem>) -> Result<Record, Error> {
         self.record_while(problem, &|| true)
+    }
+
+    /// As [`record`](Self::record), and keeps a table's appraisal in the run's checkpoints.
+    pub fn conclude(&mut self, problem: Option<&Problem>) -> Result<Record, Error> {
+        self.record(problem).inspect(|record| self.appraised = Appraised::of(record))
     }
 
     /// Steps, with checkpoints, until the run is over or `go_on` says no, and then
@@ -181,7 +203,7 @@ impl Run {
     }
 
     /// Writes every file of the run's folder, or none if there is no winner yet.
-    pub fn save(&self, claim: &mut Claim, problem: Option<&Problem>) -> Result<Record, Error> {
+    pub fn save(&mut self, claim: &mut Claim, problem: Option<&Problem>) -> Result<Record, Error> {
         self.store(claim, self.record(problem)?)
     }
 
@@ -233,17 +255,28 @@ impl Run {
             description: self.description.clone(),
             settings: self.settings.clone(),
             seed: self.evolution.state().seed(),
-            findings: findings.unwrap_or_default(),
+            findings: findings
+                .or_else(|| self.appraised().map(Appraised::findings))
+                .unwrap_or_default(),
             outcome,
         })
     }
 
-    fn store(&self, claim: &mut Claim, record: Record) -> Result<Record, Error> {
+    /// The appraisal, unless the run has moved on since.
+    fn appraised(&self) -> Option<&Appraised> {
+        self.appraised.as_ref().filter(|it| it.holds_for(&self.evolution))
+    }
+
+    fn store(&mut self, claim: &mut Claim, record: Record) -> Result<Record, Error> {
+        self.appraised = Appraised::of(&record);
         claim.store(|folder| {
             self.checkpoint(folder)?;
             folder.write(HISTORY, record.history().to_csv())?;
             folder.write(LINEAGE, record.lineage().to_csv())?;
-            folder.write(REPORT, report(slice::from_ref(&record))?.html())
+            if let Some(csv) = &record.findings.test_predictions {
+                folder.write(TEST_PREDICTIONS, csv)?;
+            }
+            folder.write(REPORT, page(slice::from_ref(&record))?.html())
         })?;
         Ok(record)
     }
@@ -257,10 +290,12 @@ impl Run {
             self.to_bytes().map_err(|error| Error::file(&folder.file(CHECKPOINT), error))?;
         folder.write(CONFIG, config)?;
         folder.write(CHECKPOINT, bytes)?;
-        match self.evolution.winner() {
-            Some(winner) => folder.write(MODEL, self.description.model(winner)?.to_json()),
-            None => Ok(()),
-        }
+        let Some(winner) = self.evolution.winner() else { return Ok(()) };
+        let model = match self.appraised().and_then(|it| it.appraisal.members.last()) {
+            Some(member) => member.model(winner, &self.description.coding)?,
+            None => self.description.model(winner)?,
+        };
+        folder.write(MODEL, model.to_json())
     }
 }
 

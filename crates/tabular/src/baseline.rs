@@ -12,30 +12,34 @@ use crate::{
 impl Prepared {
     /// The model that always gives the mean, or the commonest class.
     pub fn constant(&self) -> Result<Model, Error> {
-        self.model(0, &self.weights(0, &|| true))
+        self.model_of(0, &self.weights(0, &|| true))
     }
 
     /// Ridge regression for numbers, and multinomial logistic regression for classes, with the
     /// penalty that is scikit-learn's default for both.
     pub fn linear(&self) -> Result<Model, Error> {
         let width = self.coding.width();
-        self.model(width, &self.weights(width, &|| true))
+        self.model_of(width, &self.weights(width, &|| true))
     }
 
     /// The [`linear`](Self::linear) model, or `None` if `go_on` says no before it is fitted.
     pub fn linear_while(&self, go_on: &dyn Fn() -> bool) -> Result<Option<Model>, Error> {
         let width = self.coding.width();
         let weights = self.weights(width, go_on);
-        go_on().then(|| self.model(width, &weights)).transpose()
+        go_on().then(|| self.model_of(width, &weights)).transpose()
     }
 
     /// The weights of a regression on the first `width` inputs.
     fn weights(&self, width: usize, go_on: &dyn Fn() -> bool) -> Vec<f64> {
-        let objective = |at: &[f64]| loss_and_gradient(&self.splits.training, width, at, go_on);
+        let emphasis = &self.parts[0].emphasis;
+        let mean = emphasis.iter().sum::<f64>() / emphasis.len() as f64;
+        let emphasis = Vec::from_iter(emphasis.iter().map(|it| it / mean));
+        let objective =
+            |at: &[f64]| loss_and_gradient(&self.splits.training, &emphasis, width, at, go_on);
         minimise(objective, vec![0.0; self.coding.output.names().len() * (width + 1)])
     }
 
-    fn model(&self, width: usize, weights: &[f64]) -> Result<Model, Error> {
+    pub(crate) fn model_of(&self, width: usize, weights: &[f64]) -> Result<Model, Error> {
         let outputs = self.coding.output.names().len();
         let build = || {
             let mut network = Network::new(self.coding.width(), outputs, Activation::Linear)?;
@@ -55,6 +59,7 @@ impl Prepared {
 /// `go_on` says no.
 fn loss_and_gradient(
     examples: &Examples,
+    emphasis: &[f64],
     width: usize,
     weights: &[f64],
     go_on: &dyn Fn() -> bool,
@@ -68,8 +73,9 @@ fn loss_and_gradient(
         row[..width].iter_mut().zip(inputs).for_each(|(x, &input)| *x = f64::from(input));
         outputs.clear();
         outputs.extend(weights.chunks(width + 1).map(|weights| dot(weights, &row)));
-        loss += differentiate(&mut outputs, &examples.targets, index);
+        loss += emphasis[index] * differentiate(&mut outputs, &examples.targets, index);
         for (gradient, slope) in gradient.chunks_mut(width + 1).zip(&outputs) {
+            let slope = emphasis[index] * slope;
             gradient.iter_mut().zip(&row).for_each(|(sum, x)| *sum += slope * x);
         }
     }
@@ -85,8 +91,8 @@ fn loss_and_gradient(
 fn differentiate(outputs: &mut [f64], targets: &Targets, row: usize) -> f64 {
     match targets {
         Targets::Numbers(numbers) => {
-            outputs[0] -= f64::from(numbers[[row, 0]]);
-            0.5 * outputs[0] * outputs[0]
+            outputs.iter_mut().zip(numbers.row(row)).for_each(|(it, &y)| *it -= f64::from(y));
+            0.5 * dot(outputs, outputs)
         }
         Targets::Classes { labels, .. } => {
             let top = outputs.iter().copied().fold(f64::MIN, f64::max);

@@ -12,7 +12,7 @@ use crate::{Remedy, Verdict, limits::Limit};
 pub struct Error {
     /// The file, if the table came from one.
     pub file: Option<PathBuf>,
-    /// The line, or a workbook's row, counted from 1.
+    /// The line, or the row of a workbook or a frame, counted from 1.
     pub line: Option<u64>,
     /// What is wrong.
     pub problem: Box<Problem>,
@@ -88,8 +88,30 @@ pub enum Problem {
     BadColumn(String),
     #[error("the validation and test shares must be 0 or more, and less than 1 together")]
     Shares,
+    #[error("the target {0:?} holds classes, and several targets must all be numbers")]
+    ClassesAmongTargets(String),
+    #[error(
+        "the starting model learned the logarithm of {0:?}, and these rows go too low for that"
+    )]
+    BelowLogarithm(String),
+    #[error("a target must be named")]
+    NoTarget,
+    #[error("each row needs one weight of 0 or more, and some must be above zero")]
+    Weights,
+    #[error("column {0:?} cannot order the rows; that takes an input of dates or numbers")]
+    NoTime(String),
+    #[error("only classes can be balanced, and the target {0:?} holds numbers")]
+    NoClasses(String),
+    #[error("the positive class must be one of two, and {name:?} is not; the classes are {}", list(.classes))]
+    NoSuchPositive { name: String, classes: Vec<String> },
     #[error(transparent)]
     Model(#[from] model::Error),
+    #[error(transparent)]
+    Task(#[from] tasks::Error),
+    #[error(transparent)]
+    Network(#[from] ann_graph::Error),
+    #[error(transparent)]
+    Search(#[from] ne0::Error),
 }
 
 /// What is wrong with one cell.
@@ -101,6 +123,8 @@ pub enum Fault {
     Not(&'static str),
     #[error("is not a plain number, though the column seems to hold numbers")]
     NearlyNumber,
+    #[error("is no weight; every row needs a number of 0 or more")]
+    Weight,
     #[error("has a unit; move the unit to the header")]
     Measurement,
     #[error("can be read in two ways: {ways}")]
@@ -127,6 +151,7 @@ impl Problem {
         match self {
             Self::NotUtf8 => vec![Remedy::Encoding],
             Self::NoSuchColumn { remedy, .. } => Vec::from_iter(remedy.clone()),
+            Self::NoClasses(target) => vec![Remedy::Categories(target.clone())],
             Self::NoInputs | Self::AllLeftOut(_) => vec![Remedy::Include],
             Self::Cell { column, cell, fault } => {
                 let ignore = Remedy::Ignore(column.clone());
@@ -138,7 +163,7 @@ impl Problem {
                     Fault::TwoWays { remedy, .. } | Fault::OtherWay { remedy, .. } => {
                         vec![remedy.clone()]
                     }
-                    Fault::Century(_) | Fault::Unit { .. } => Vec::new(),
+                    Fault::Century(_) | Fault::Weight | Fault::Unit { .. } => Vec::new(),
                 }
             }
             _ => Vec::new(),
@@ -172,7 +197,8 @@ impl fmt::Display for Error {
         match (&self.file, self.line) {
             (Some(file), Some(line)) => write!(f, "{}, line {line}: ", file.display())?,
             (Some(file), None) => write!(f, "{}: ", file.display())?,
-            (None, _) => {}
+            (None, Some(row)) => write!(f, "row {row}: ")?,
+            (None, None) => {}
         }
         self.problem.fmt(f)
     }

@@ -28,6 +28,8 @@ pub const WORKBOOK: Limit =
     Limit { most: 64 << 20, of: "unpacked bytes beside a workbook's sheets" };
 /// The classes of a target.
 pub const CLASSES: Limit = Limit { most: 100, of: "classes in the target" };
+/// The columns that are predicted.
+pub const TARGETS: Limit = Limit { most: 100, of: "targets" };
 /// The network's inputs, of which each category takes one.
 pub const INPUTS: Limit = Limit { most: 10_000, of: "inputs, counting one for each category" };
 /// Rows times the network's inputs and outputs.

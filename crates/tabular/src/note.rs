@@ -11,8 +11,8 @@ pub struct Note {
     pub remedies: Vec<Remedy>,
 }
 
-/// A field of [`Spelling`](crate::Spelling) or [`Roles`](crate::Roles) that may help. Each front
-/// end words it in its own terms.
+/// A field of [`Spelling`](crate::Spelling), [`Roles`](crate::Roles) or
+/// [`Modelling`](crate::Modelling) that may help. Each front end words it in its own terms.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Remedy {
     /// Say that the first row is a header.
@@ -43,6 +43,24 @@ pub enum Remedy {
     Categories(String),
     /// Take any column that was left out as numbers or as categories.
     Include,
+    /// Split the rows without regard to an ID that repeats.
+    NoGroup,
+    /// Keep the rows that agree in this column on one side of the split.
+    Group(String),
+    /// Split the rows without regard to their dates.
+    NoTimeOrder,
+    /// Leave skewed inputs as they are.
+    NoWarp,
+    /// Learn a skewed target as it is.
+    NoLog,
+    /// Allow negative predictions.
+    NoFloor,
+    /// Take a date for a point in time alone.
+    NoCalendar,
+    /// Say what becomes of a trend.
+    Trend,
+    /// Name the positive class.
+    Positive,
 }
 
 impl Note {

@@ -1,7 +1,7 @@
 //! What a user can say where a file does not speak for itself.
 
 use model::{DateOrder, Decimal, TimeOrder};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 /// How a file is written. What is left open is worked out from the file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,8 +27,9 @@ pub struct Spelling {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Roles {
-    /// The column to predict.
-    pub target: String,
+    /// The column to predict, or several of numbers.
+    #[serde(alias = "target", deserialize_with = "one_or_many")]
+    pub targets: Vec<String>,
     /// Columns to leave out.
     pub ignore: Vec<String>,
     /// Columns of numbers, which may include the target.
@@ -37,8 +38,64 @@ pub struct Roles {
     pub categories: Vec<String>,
     /// A column that is no input, and whose equal values keep their rows on one side of the split.
     pub group: Option<String>,
+    /// Whether an ID that repeats is kept from becoming that column.
+    pub no_group: bool,
+    /// An input of dates or numbers, whose latest rows are held back.
+    pub time: Option<String>,
+    /// Whether dates that are in order are kept from becoming that column.
+    pub no_time_order: bool,
+    /// A column that is no input, and says how much each row counts.
+    pub weight: Option<String>,
     /// Whether labels that differ only in letter case, spacing and the like are kept apart.
     pub exact_labels: bool,
     /// Texts such as `NA` that are labels, though they usually stand for a missing value.
     pub not_missing: Vec<String>,
+}
+
+/// Before format 4 a run had one target.
+fn one_or_many<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Names {
+        One(String),
+        Many(Vec<String>),
+    }
+    Ok(match Names::deserialize(from)? {
+        Names::One(name) => vec![name],
+        Names::Many(names) => names,
+    })
+}
+
+/// How a table is modelled. By default the training rows decide.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Modelling {
+    /// Whether skewed inputs are left as they are.
+    pub no_warp: bool,
+    /// Whether a skewed target is learned as it is, and not as its logarithm.
+    pub no_log: bool,
+    /// Whether a target that is never negative may be predicted to be.
+    pub no_floor: bool,
+    /// Whether dates are kept from giving a season, a weekday and an hour.
+    pub no_calendar: bool,
+    /// What becomes of the trend of every date.
+    pub trend: Option<Forecast>,
+    /// Whether each class counts the same in training, however few rows it has.
+    pub balance: bool,
+    /// Of two classes, the one that is looked for. By default it is a yes, or else the rarer.
+    pub positive: Option<String>,
+    /// The probability from which that class is predicted.
+    pub threshold: Option<f64>,
+}
+
+/// What a model makes of a time that lies past its training rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Forecast {
+    /// The trend goes on in a straight line. Classes hold instead.
+    Carry,
+    /// It stays where it ended.
+    Hold,
+    /// The model has no trend at all.
+    Drop,
 }

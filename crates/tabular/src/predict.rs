@@ -2,10 +2,10 @@
 
 use std::{io::Write, path::Path};
 
-use model::{Input, Kind, Model, Notation, Output, Prediction, Scaling};
+use model::{Input, Kind, Margins, Model, Notation, Output, Prediction, Scaling};
 
 use crate::{
-    Error, Note, Problem, Spelling,
+    Error, Note, Outside, Problem, Spelling,
     read::{
         Field, Rows,
         cell::Scalar,
@@ -13,36 +13,48 @@ use crate::{
     },
 };
 
+/// What `predict` writes besides the predictions.
+#[derive(Clone, Debug, Default)]
+pub struct Extras {
+    /// Columns of the file to copy.
+    pub keep: Vec<String>,
+    /// The share of new rows that an interval around each number should cover.
+    pub interval: Option<f64>,
+}
+
 /// Writes CSV with one row for each row of the file, and returns notes for the user.
 ///
 /// A file with a header needs only the [used inputs](Model::used_inputs), and no others are read.
 ///
-/// The columns named in `keep` come first. Then comes `prediction`, and for classes a
-/// `probability_` or `score_` column each. Several numbers get a `prediction_` column each.
+/// The kept columns come first. Then comes `prediction`, and for classes a `probability_` or
+/// `score_` column each. Several numbers get a `prediction_` column each. Intervals come last, as
+/// `low` and `high`.
 pub fn predict(
     model: &Model,
     path: &Path,
     spelling: &Spelling,
-    keep: &[String],
+    extras: &Extras,
     out: impl Write,
 ) -> Result<Vec<Note>, Error> {
+    let margins = extras.interval.map(|level| model.margins(level)).transpose()?;
     let coding = model.coding();
     let mut notation = coding.notation.clone();
     notation.missing.extend_from_slice(&spelling.missing);
     let fields = coding.inputs.iter().map(|input| field(input, &notation)).collect();
-    let target = match &coding.output {
-        Output::Classes(classes) => &classes.name[..],
-        output => output.names().first().copied().unwrap_or_default(),
+    let targets = match &coding.output {
+        Output::Classes(classes) => vec![&classes.name[..]],
+        output => output.names(),
     };
     let (inputs, used) = (coding.inputs.iter().enumerate(), model.used_inputs());
     let unused = inputs.filter(|(at, _)| !used.contains(at)).map(|(_, it)| &it.name[..]).collect();
     let expected = Expected { unused, notation: Some(&notation), ..Expected::default() };
-    let rows = Rows::open(path, spelling, expected, fields, target);
-    rows.and_then(|rows| stream(model, rows, keep, out)).map_err(|error| error.in_file(path))
+    let rows = Rows::open(path, spelling, expected, fields, &targets);
+    rows.and_then(|rows| stream(model, rows, &extras.keep, margins, out))
+        .map_err(|error| error.in_file(path))
 }
 
 /// Where the model has no style for an input, its scaling still shows the century and a 0/1 flag.
-fn field(input: &Input, notation: &Notation) -> Field {
+pub(crate) fn field(input: &Input, notation: &Notation) -> Field {
     let mut field = Field::known(&input.name, input.into(), notation);
     match input.kind {
         Kind::Date(Scaling { range: Some([low, high]), .. }) => {
@@ -61,6 +73,7 @@ fn stream(
     model: &Model,
     mut rows: Rows,
     keep: &[String],
+    margins: Option<Margins>,
     out: impl Write,
 ) -> Result<Vec<Note>, Error> {
     let (inputs, output) = (&model.coding().inputs, &model.coding().output);
@@ -68,13 +81,22 @@ fn stream(
 
     let mut writer = csv::Writer::from_writer(out);
     let kept_names = keep.iter().map(|&place| inert(&rows.reader.layout.columns[place]));
-    writer.write_record(kept_names.chain(headings(output))).map_err(unwritten)?;
+    let ends = output.names().into_iter().filter(|_| margins.is_some()).flat_map(|name| {
+        let is_alone = model.network().outputs() == 1;
+        ["low", "high"].map(|end| if is_alone { end.into() } else { format!("{end}_{name}") })
+    });
+    writer.write_record(kept_names.chain(headings(output)).chain(ends)).map_err(unwritten)?;
 
-    let (mut predictor, mut empty_rows) = (model.predictor(), 0);
+    let (mut predictor, mut empty_rows, mut outside) = (model.predictor(), 0, Outside::new(model));
     let mut write = |cells: &Cells, row: &[f64]| -> Result<(), Problem> {
         empty_rows += u64::from(row.iter().all(|value| value.is_nan()));
         let kept = keep.iter().map(|&place| inert(cells.get(place)));
-        writer.write_record(kept.chain(texts(output, predictor.predict(row)?))).map_err(unwritten)
+        outside.count(row);
+        let predicted = texts(output, predictor.predict(row)?);
+        let ends = margins.iter().flat_map(|margins| predictor.intervals(row, margins)).flatten();
+        writer
+            .write_record(kept.chain(predicted).chain(ends.map(|it| format!("{it:?}"))))
+            .map_err(unwritten)
     };
     let (mut row, nothing) = (Vec::new(), vec![f64::NAN; inputs.len()]);
     while let Some(record) = rows.next(&mut row)? {
@@ -83,10 +105,11 @@ fn stream(
         write(&record.cells, &row)?;
     }
     writer.flush().map_err(Problem::Write)?;
-    Ok(rows.into_notes(if model.used_inputs().is_empty() { 0 } else { empty_rows }))
+    let notes = rows.into_notes(if model.used_inputs().is_empty() { 0 } else { empty_rows });
+    Ok(notes.into_iter().chain(outside.note()).collect())
 }
 
-fn headings(output: &Output) -> Vec<String> {
+pub(crate) fn headings(output: &Output) -> Vec<String> {
     let names = output.value_names();
     let (plain, prefix) = match output {
         Output::Classes(classes) if classes.softmax => (Some("prediction".into()), "probability"),
@@ -97,7 +120,7 @@ fn headings(output: &Output) -> Vec<String> {
     plain.into_iter().chain(names.iter().map(|name| format!("{prefix}_{name}"))).collect()
 }
 
-fn texts(output: &Output, Prediction { class, values }: Prediction) -> Vec<String> {
+pub(crate) fn texts(output: &Output, Prediction { class, values }: Prediction) -> Vec<String> {
     let class = match (output, class.zip(output.first_class())) {
         (Output::Classes(classes), Some((class, _))) => inert(&classes.labels[class]),
         (_, Some((class, first))) => (i64::from(first) + class as i64).to_string(),
@@ -109,14 +132,14 @@ fn texts(output: &Output, Prediction { class, values }: Prediction) -> Vec<Strin
 }
 
 /// Puts an apostrophe before text that a spreadsheet would run as a formula.
-fn inert(text: &str) -> String {
+pub(crate) fn inert(text: &str) -> String {
     let is_formula = text.starts_with(['=', '+', '-', '@', '\t', '\r'])
         && text.len() > 1
         && !Scalar::Number.accepts(text);
     if is_formula { format!("'{text}") } else { text.to_owned() }
 }
 
-fn unwritten(error: csv::Error) -> Problem {
+pub(crate) fn unwritten(error: csv::Error) -> Problem {
     match error.into_kind() {
         csv::ErrorKind::Io(error) => Problem::Write(error),
         other => Problem::Write(std::io::Error::other(format!("{other:?}"))),

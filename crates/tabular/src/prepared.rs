@@ -1,44 +1,63 @@
-//! A table made ready for a search, and the test of what the search finds.
+//! A table made ready for a search.
 
 use std::mem::discriminant;
 
-use model::{Coding, Input, Kind, Model, Output};
+use ann_graph::Loss;
+use model::{Calibration, Coding, Input, Output, Scaling};
 use ndarray::Array2;
-use tasks::{Examples, Splits, Targets};
+use tasks::{Dataset, Splits};
 
 use crate::{
-    Column, Error, Note, Problem, Shares, Table, coding, limits, read::UNKNOWN, split::split,
+    Column, Error, Note, Problem, Shares, Table, coding,
+    encoding::{ModelRows, sample},
+    limits,
+    read::Place,
+    split::{Split, split},
 };
+
+/// The rows that a model is explained on.
+const SAMPLE_ROWS: usize = 1024;
 
 /// A table split into three parts and coded.
 #[derive(Clone, Debug)]
 pub struct Prepared {
-    /// Learned from the training rows. Classes are set up for cross-entropy.
+    /// Learned without the test rows. Classes are set up for cross-entropy.
     pub coding: Coding,
-    /// The coded rows, for [`tasks::Dataset`].
+    /// The coded rows.
     pub splits: Splits,
-    /// What the user should know about the split.
+    /// What the user should know about the split and the coding.
     pub notes: Vec<Note>,
-    /// The test rows before coding, one after another, so that a test runs the whole model.
-    test_inputs: Vec<f64>,
-    test_targets: Vec<f64>,
+    /// What the coded rows of the training, validation and test parts lack.
+    pub(crate) parts: [Part; 3],
+    /// The test rows before coding.
+    pub(crate) test_inputs: Array2<f64>,
+    /// Where they are in their file, if there is one.
+    pub(crate) test_places: Vec<Place>,
+    /// Each target's standard deviation in the training rows.
+    pub(crate) deviations: Vec<f64>,
+    /// Each input's values in some of the rows that are learned from, in no order.
+    pub(crate) sample: Vec<Vec<f64>>,
 }
 
-/// How a model did on the test rows.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Assessment {
-    /// The percentage put in the wrong class, or the root mean squared error in the target's
-    /// units. NaN if there are no test rows.
-    pub error: f64,
-    /// Each row's actual and predicted number, or the indices of its classes.
-    pub pairs: Vec<(f64, f64)>,
+#[derive(Clone, Debug)]
+pub(crate) struct Part {
+    /// A column for each target, with its numbers or the indices of its classes.
+    pub(crate) actual: Array2<f64>,
+    /// How much the user says that each row counts.
+    pub(crate) weights: Vec<f64>,
+    /// How much it counts in training, where classes may be balanced too.
+    pub(crate) emphasis: Vec<f64>,
+    /// Rows that share this number are not independent.
+    pub(crate) clusters: Vec<usize>,
 }
 
 impl Prepared {
-    /// Splits the rows, with each class or range of the target in proportion, and codes them.
-    /// A table from [`Table::read_as`] keeps its coding.
+    /// Splits the rows and codes them. A table from [`Table::read_as`] keeps its coding.
     pub fn new(table: &Table, shares: Shares, seed: u64) -> Result<Self, Error> {
-        Self::coded_by(table, shares, seed, table.origin.coding.clone())
+        Self::coded(table, shares, seed, |split| match &table.origin.coding {
+            Some(stored) => Ok(stored.clone()),
+            None => with_positive(coding::learn(table, split)?, table, split),
+        })
     }
 
     /// As [`new`](Self::new), but with the scaling and the categories of an earlier model, so that
@@ -48,132 +67,139 @@ impl Prepared {
             column.name == input.name
                 && discriminant(&column.content) == discriminant(&input.into())
         };
-        let has_target = match (&earlier.output, table.target.labels()) {
-            (Output::Classes(classes), Some(labels)) => classes.labels == labels,
-            (Output::Numbers(quantities), None) => quantities.len() == 1,
-            _ => false,
-        };
         let has_inputs = table.inputs.len() == earlier.inputs.len()
             && table.inputs.iter().zip(&earlier.inputs).all(matches);
-        if !(has_inputs && has_target) {
-            return Err(table.locate(Problem::OtherColumns.into()));
-        }
         let mut coding = Coding { notation: table.origin.notation.clone(), ..earlier.clone() };
-        match &mut coding.output {
-            Output::Classes(classes) => classes.name.clone_from(&table.target.name),
-            Output::Numbers(quantities) => quantities[0].name.clone_from(&table.target.name),
-            Output::Actions(_) => {}
-        }
-        Self::coded_by(table, shares, seed, Some(coding))
+        Self::coded(table, shares, seed, |split| {
+            let learned = split.learned();
+            match (&mut coding.output, table.classes()) {
+                (Output::Classes(classes), Some(labels))
+                    if has_inputs && classes.labels == labels =>
+                {
+                    classes.name.clone_from(&table.targets[0].name);
+                }
+                (Output::Numbers(all), None) if has_inputs && all.len() == table.targets.len() => {
+                    for (quantity, target) in all.iter_mut().zip(&table.targets) {
+                        quantity.name.clone_from(&target.name);
+                        quantity.calibration = Calibration::default();
+                        quantity.seen = coding::seen(target, &learned);
+                        let [lowest, _] = quantity.seen.unwrap_or_default();
+                        quantity.floor = quantity.floor.filter(|&floor| floor <= lowest);
+                        if quantity.log_offset.is_some_and(|offset| lowest + offset <= 0.0) {
+                            return Err(Problem::BelowLogarithm(target.name.clone()));
+                        }
+                    }
+                }
+                _ => return Err(Problem::OtherColumns),
+            }
+            for (input, column) in coding.inputs.iter_mut().zip(&table.inputs) {
+                input.seen = input.kind.scaling().and_then(|_| coding::seen(column, &learned));
+            }
+            with_positive(coding, table, split)
+        })
     }
 
-    fn coded_by(
+    fn coded(
         table: &Table,
         shares: Shares,
         seed: u64,
-        given: Option<Coding>,
+        code: impl FnOnce(&Split) -> Result<Coding, Problem>,
     ) -> Result<Self, Error> {
         let prepare = || -> Result<Self, Problem> {
             let split = split(table, shares, seed)?;
-            let coding = given.unwrap_or_else(|| coding::learn(table, &split.training));
+            let mut coding = code(&split)?;
+            coding.notation.split.coarse_inputs = split.coarse_inputs;
             if coding.width() == 0 {
                 return Err(Problem::NoInputs);
             }
             limits::INPUTS.check(coding.width())?;
             limits::VALUES.check(table.rows() * (coding.width() + coding.output.names().len()))?;
-            let rows = ModelRows::new(table, &coding);
-            let examples = |part: &[usize]| examples(&rows, &coding, part);
+            let (rows, learned) = (ModelRows::new(table, &coding.inputs), split.learned());
+            let examples = |part: usize| rows.examples(&coding, &table.targets, &split.parts[part]);
+            let (test, balance) = (&split.parts[2], class_weights(table, &learned));
+            let test_inputs =
+                ndarray::Array1::from_iter(test.iter().flat_map(|&row| rows.get(row)));
             Ok(Self {
                 splits: Splits {
-                    training: examples(&split.training)?,
-                    validation: examples(&split.validation)?,
-                    test: examples(&split.test)?,
+                    training: examples(0)?,
+                    validation: examples(1)?,
+                    test: examples(2)?,
                 },
+                parts: [0, 1, 2].map(|part| Part::of(table, &split, part, &balance)),
+                test_inputs: test_inputs
+                    .into_shape_with_order((test.len(), coding.inputs.len()))
+                    .unwrap_or_default(),
+                test_places: test
+                    .iter()
+                    .filter_map(|&row| table.origin.places.get(row).copied())
+                    .collect(),
+                deviations: table
+                    .targets
+                    .iter()
+                    .map(|it| Scaling::standardising(&it.sorted(&split.parts[0])).scale)
+                    .collect(),
+                sample: rows.columns(&sample(&learned, SAMPLE_ROWS)),
+                notes: split
+                    .notes
+                    .iter()
+                    .cloned()
+                    .chain(balance_note(table))
+                    .chain(coding::notes(&coding))
+                    .collect(),
                 coding,
-                notes: split.notes.into_iter().map(Note::from).collect(),
-                test_inputs: split.test.iter().flat_map(|&row| rows.get(row)).collect(),
-                test_targets: split.test.iter().map(|&row| table.target.values[row]).collect(),
             })
         };
         prepare().map_err(|problem| table.locate(problem.into()))
     }
 
-    /// Runs a model with this coding on the test rows.
-    pub fn assess(&self, model: &Model) -> Result<Assessment, Error> {
-        let (mut predictor, mut pairs) = (model.predictor(), Vec::new());
-        let rows = self.test_inputs.chunks(self.coding.inputs.len());
-        for (row, &actual) in rows.zip(&self.test_targets) {
-            let prediction = predictor.predict(row)?;
-            pairs.push((actual, prediction.class.map_or(prediction.values[0], |c| c as f64)));
+    /// The task for a search. Under squared error, classes get scores in place of probabilities.
+    pub fn dataset(&mut self, loss: Loss) -> Result<Dataset, Error> {
+        if let Output::Classes(classes) = &mut self.coding.output {
+            classes.softmax = loss == Loss::CrossEntropy;
         }
-        let mean =
-            |of: fn(&(f64, f64)) -> f64| pairs.iter().map(of).sum::<f64>() / pairs.len() as f64;
-        let error = match self.coding.output {
-            Output::Classes(_) => {
-                mean(|(actual, predicted)| 100.0 * f64::from(actual != predicted))
-            }
-            _ => mean(|(a, p)| (a - p) * (a - p)).sqrt(),
-        };
-        Ok(Assessment { error, pairs })
+        // This finds a threshold that cannot be used, before any time is spent.
+        self.model_of(0, &[])?;
+        let dataset = Dataset::new(&self.splits, loss)?.with_columns(self.coding.columns())?;
+        let dataset = dataset.with_redundancy(self.coding.notation.split.redundancy.unwrap_or(1.0));
+        Ok(dataset.with_weights(self.parts.each_ref().map(|part| &part.emphasis[..]))?)
     }
 }
 
-/// A table's rows as a model takes them. The coding leaves out rare labels, so its categories have
-/// other indices than the table's.
-struct ModelRows<'a> {
-    table: &'a Table,
-    /// For each input, the category of each of its labels.
-    categories: Vec<Option<Vec<f64>>>,
-}
-
-impl<'a> ModelRows<'a> {
-    fn new(table: &'a Table, coding: &Coding) -> Self {
-        let categories = |(column, input): (&Column, &Input)| {
-            let Kind::Categories(kept) = &input.kind else { return None };
-            let index = |label: &String| kept.iter().position(|it| it.label == *label);
-            Some(
-                column.labels()?.iter().map(|it| index(it).map_or(UNKNOWN, |i| i as f64)).collect(),
-            )
-        };
+impl Part {
+    fn of(table: &Table, split: &Split, part: usize, balance: &[f64]) -> Self {
+        let (rows, targets) = (&split.parts[part], &table.targets);
+        let actual = |(index, target): (usize, usize)| targets[target].values[rows[index]];
+        let of_class = |row: usize| balance.get(targets[0].values[row] as usize).unwrap_or(&1.0);
         Self {
-            table,
-            categories: table.inputs.iter().zip(&coding.inputs).map(categories).collect(),
+            actual: Array2::from_shape_fn((rows.len(), targets.len()), actual),
+            weights: rows.iter().map(|&row| table.weight(row)).collect(),
+            emphasis: rows.iter().map(|&row| table.weight(row) * of_class(row)).collect(),
+            clusters: rows.iter().map(|&row| split.clusters[row]).collect(),
         }
     }
 
-    fn get(&self, row: usize) -> impl Iterator<Item = f64> {
-        self.table.inputs.iter().zip(&self.categories).map(move |(column, categories)| {
-            match (column.values[row], categories) {
-                (code @ 0.0.., Some(categories)) => categories[code as usize],
-                (value, _) => value,
-            }
-        })
+    pub(crate) fn len(&self) -> usize {
+        self.weights.len()
     }
 }
 
-fn examples(all: &ModelRows, coding: &Coding, rows: &[usize]) -> Result<Examples, Problem> {
-    let mut inputs = Array2::zeros((rows.len(), coding.width()));
-    let (mut values, mut features) = (Vec::new(), Vec::new());
-    for (mut coded, &row) in inputs.outer_iter_mut().zip(rows) {
-        values.clear();
-        values.extend(all.get(row));
-        features.clear();
-        coding.encode(&values, &mut features)?;
-        coded.assign(&ndarray::aview1(&features));
-    }
-    let target = |index: usize| all.table.target.values[rows[index]];
-    let targets = match &coding.output {
-        Output::Classes(classes) => {
-            let labels = (0..rows.len()).map(|index| target(index) as usize).collect();
-            Targets::Classes { labels, count: classes.labels.len() }
-        }
-        Output::Numbers(quantities) => {
-            let (shift, scale) = (quantities[0].shift, quantities[0].scale);
-            let scaled = |(index, _)| ((target(index) - shift) / scale) as f32;
-            let bounded = |at| ann_graph::maths::clamp(scaled(at), ann_graph::MAX_VALUE);
-            Targets::Numbers(Array2::from_shape_fn((rows.len(), 1), bounded))
-        }
-        Output::Actions(_) => return Err(Problem::OtherColumns),
+fn with_positive(mut coding: Coding, table: &Table, split: &Split) -> Result<Coding, Problem> {
+    coding::choose_positive(table, &split.learned(), &mut coding.output).map(|()| coding)
+}
+
+/// What makes each class count the same, or nothing if they are not to be balanced.
+fn class_weights(table: &Table, rows: &[usize]) -> Vec<f64> {
+    let Some(labels) = table.classes().filter(|_| table.modelling.balance) else {
+        return Vec::new();
     };
-    Ok(Examples { inputs, targets })
+    let mut totals = vec![0.0; labels.len()];
+    rows.iter().for_each(|&row| totals[table.targets[0].values[row] as usize] += table.weight(row));
+    let even = totals.iter().sum::<f64>() / labels.len() as f64;
+    totals.into_iter().map(|total| if total > 0.0 { even / total } else { 1.0 }).collect()
+}
+
+fn balance_note(table: &Table) -> Option<Note> {
+    let text =
+        "The classes are balanced, so the probabilities are those of equally common classes.";
+    table.modelling.balance.then(|| text.to_owned().into())
 }

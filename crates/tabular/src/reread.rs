@@ -7,11 +7,11 @@ use model::{Coding, Matching, Output};
 use crate::{
     Column, Error, Fault, Note, Problem, Roles, Spelling, Table, format_1, infer, limits,
     read::{
-        Content, Field, Rows, Text, UNKNOWN,
+        Content, Field, Place, Rows, Text, UNKNOWN,
         cell::{Scalar, is_gap},
         file::Expected,
     },
-    table::{LARGEST, Origin},
+    table::{LARGEST, Origin, is_weight},
 };
 
 impl Table {
@@ -38,29 +38,40 @@ impl Table {
     fn append(&mut self, path: &Path, spelling: &Spelling) -> Result<(), Error> {
         let Origin { notation, coding, .. } = &self.origin;
         let field = |column: &Column| Field::known(&column.name, column.content.clone(), notation);
-        let fields = self.inputs.iter().chain([&self.target]).map(field).collect();
+        let fields = self.inputs.iter().chain(&self.targets).chain(&self.weights).map(field);
         let is_stored = coding.is_some();
         let expected = Expected { notation: Some(notation), is_stored, ..Expected::default() };
-        let mut rows = Rows::open(path, spelling, expected, fields, &self.target.name)?;
-        let (mut row, last, mut skipped) = (Vec::new(), self.inputs.len(), Vec::new());
-        let mut empty = 0;
-        while let Some(record) = rows.next(&mut row)? {
-            let cell = record.cells.get(rows.places[last]);
-            let is_unknown = self.target.labels().is_some() && row[last] == UNKNOWN;
-            if row[last].is_nan() || (is_unknown && is_gap(cell, &[])) {
-                skipped.push(cell.to_owned());
-                continue;
-            } else if is_unknown {
-                return Err(Problem::UnknownClass(cell.into()).at(record.line));
-            } else if row[last].abs() > LARGEST {
-                let fault = Fault::Not("number");
-                return Err(Problem::cell(&self.target.name, cell, fault).at(record.line));
+        let names = Vec::from_iter(self.targets.iter().map(|it| &it.name[..]));
+        let mut rows = Rows::open(path, spelling, expected, fields.collect(), &names)?;
+        let (first, weight) = (self.inputs.len(), self.inputs.len() + self.targets.len());
+        let (mut row, mut skipped, mut empty, mut place) =
+            (Vec::new(), Vec::new(), 0, Place::default());
+        'rows: while let Some(record) = rows.next(&mut row)? {
+            place = Place::then(place, &record);
+            let cell = |index: usize| record.cells.get(rows.places[index]);
+            let refuse = |column: &Column, index, fault| {
+                Err(Problem::cell(&column.name, cell(index), fault).at(record.line))
+            };
+            for (index, target) in (first..).zip(&self.targets) {
+                let is_unknown = target.labels().is_some() && row[index] == UNKNOWN;
+                if row[index].is_nan() || (is_unknown && is_gap(cell(index), &[])) {
+                    skipped.push(cell(index).to_owned());
+                    continue 'rows;
+                } else if is_unknown {
+                    return Err(Problem::UnknownClass(cell(index).into()).at(record.line));
+                } else if row[index].abs() > LARGEST {
+                    return refuse(target, index, Fault::Not("number"));
+                }
+            }
+            if let Some(weights) = self.weights.as_ref().filter(|_| !is_weight(row[weight])) {
+                return refuse(weights, weight, Fault::Weight);
             }
             limits::CELLS.check(self.rows() * row.len())?;
-            let columns = self.inputs.iter_mut().chain([&mut self.target]);
+            let columns = self.inputs.iter_mut().chain(&mut self.targets).chain(&mut self.weights);
             columns.zip(&row).for_each(|(column, &value)| column.values.push(value));
+            self.origin.places.push(place);
             self.test_rows += 1;
-            empty += u64::from(row[..last].iter().all(|value| value.is_nan()));
+            empty += u64::from(row[..first].iter().all(|value| value.is_nan()));
         }
         if self.test_rows == 0 {
             return Err(Problem::TooFewRows(0).into());
@@ -86,15 +97,15 @@ fn read_as(
         }
         field
     };
-    let target = match &coding.output {
-        Output::Classes(classes) => field(&classes.name, Content::Labels(classes.labels.clone())),
-        output => {
-            let name = output.names().first().copied().unwrap_or_default();
-            let has_times = notation.styles.get(name).is_some_and(|style| style.times.is_some());
-            field(name, Content::Scalars(if has_times { Scalar::Time } else { Scalar::Number }))
-        }
+    let number = |name: &str| {
+        let has_times = notation.styles.get(name).is_some_and(|style| style.times.is_some());
+        field(name, Content::Scalars(if has_times { Scalar::Time } else { Scalar::Number }))
     };
-    let mut fields = vec![target];
+    let mut fields = match &coding.output {
+        Output::Classes(it) => vec![field(&it.name, Content::Labels(it.labels.clone()))],
+        output => output.names().into_iter().map(number).collect(),
+    };
+    let count = fields.len();
     fields.extend(coding.inputs.iter().map(|input| field(&input.name, input.into())));
 
     let expected = Expected {
@@ -106,12 +117,20 @@ fn read_as(
     };
     let (mut text, mut places) = Text::load(path, spelling, &expected, |reader| {
         let inputs = coding.inputs.iter().map(|input| reader.find(&input.name));
-        let places = [reader.choose(&roles.target)].into_iter().chain(inputs);
+        let places = roles.targets.iter().map(|it| reader.choose(it)).chain(inputs);
         Ok(places.collect::<Result<Vec<_>, _>>()?)
     })?;
-    if let Some(group) = &roles.group {
-        let place = text.reader.choose(group)?;
-        fields.push(field(&text.reader.layout.columns[place], Content::Labels(Vec::new())));
+    if places.len() != fields.len() {
+        return Err(Problem::OtherColumns.into());
+    }
+    let group = notation.split.group.as_ref().or(roles.group.as_ref());
+    let others = [
+        (group, Content::Labels(Vec::new())),
+        (roles.weight.as_ref(), Content::Scalars(Scalar::Number)),
+    ];
+    for (choice, content) in others {
+        let Some(place) = choice.map(|it| text.reader.choose(it)).transpose()? else { continue };
+        fields.push(field(&text.reader.layout.columns[place], content));
         places.push(place);
     }
     if notation.layout.is_none() {
@@ -120,16 +139,19 @@ fn read_as(
     // The coding lists every class, so a row with any other was left out.
     let has_classes = fields[0].labels().is_some();
     let is_no_target = |value: f64| value.is_nan() || (has_classes && value == UNKNOWN);
-    text.drop_rows(places[0], |cell| fields[0].read(cell).is_ok_and(is_no_target));
+    for (field, &place) in fields.iter_mut().zip(&places).take(count) {
+        text.drop_rows(place, |cell| field.read(cell).is_ok_and(is_no_target));
+    }
 
     let column = |(field, &place): (&mut Field, &usize)| Column::read(&text, place, field);
     let mut inputs = fields.iter_mut().zip(&places).map(column).collect::<Result<Vec<_>, _>>()?;
-    let (group, target) = (roles.group.as_ref().and_then(|_| inputs.pop()), inputs.remove(0));
+    let weights = roles.weight.as_ref().and_then(|_| inputs.pop());
+    let (group, targets) = (group.and_then(|_| inputs.pop()), inputs.drain(..count).collect());
     let mut coding = coding.clone();
     if notation.layout.is_none() {
         format_1::relabel(&mut coding, &inputs, &fields[1..]);
     }
     let (path, notation, coding) = (Some(path.into()), notation.clone(), Some(coding));
-    let origin = Origin { path, notation, coding, ..Origin::default() };
-    Ok(Table { group, origin, ..Table::new(inputs, target)? })
+    let origin = Origin { path, notation, coding, places: text.places, ..Origin::default() };
+    Ok(Table { group, weights, origin, ..Table::with_targets(inputs, targets)? })
 }

@@ -6,7 +6,7 @@ use rand::{SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg64;
 use serde::{Deserialize, Serialize};
 
-use crate::{Column, Problem, Table};
+use crate::{Column, Note, Problem, Remedy, Table, read::cell::date};
 
 /// The fractions of the rows that are held back from training.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,12 +24,23 @@ impl Default for Shares {
     }
 }
 
-/// The row numbers of each part, in ascending order.
+/// The rows of each part, in ascending order.
 pub(crate) struct Split {
-    pub(crate) training: Vec<usize>,
-    pub(crate) validation: Vec<usize>,
-    pub(crate) test: Vec<usize>,
-    pub(crate) notes: Vec<String>,
+    /// Training, validation and test.
+    pub(crate) parts: Parts,
+    /// For each row, the first of the rows that had to stay with it.
+    pub(crate) clusters: Vec<usize>,
+    pub(crate) coarse_inputs: bool,
+    pub(crate) notes: Vec<Note>,
+}
+
+type Parts = [Vec<usize>; 3];
+
+impl Split {
+    /// The rows that a winner is trained on in the end.
+    pub(crate) fn learned(&self) -> Vec<usize> {
+        self.parts[..2].concat()
+    }
 }
 
 pub(crate) fn split(table: &Table, shares: Shares, seed: u64) -> Result<Split, Problem> {
@@ -40,21 +51,40 @@ pub(crate) fn split(table: &Table, shares: Shares, seed: u64) -> Result<Split, P
     let own_rows = table.rows() - table.test_rows;
     let test = if table.test_rows > 0 { 0.0 } else { test };
     let mut notes = Vec::new();
-    let mut groups = groups(table, own_rows, &mut notes);
-    let count = groups.len();
+    let coarse_inputs = match &table.origin.coding {
+        Some(stored) => stored.notation.split.coarse_inputs,
+        None => are_inputs_coarse(table, own_rows),
+    };
+    let mut groups = groups(table, own_rows, coarse_inputs, &mut notes);
+    let counts = |&row: &usize| table.weight(row) > 0.0;
+    groups.iter_mut().for_each(|group| group.retain(counts));
+    groups.retain(|group| !group.is_empty());
+    let mut clusters = Vec::from_iter(0..table.rows());
+    groups.iter().for_each(|group| group.iter().for_each(|&row| clusters[row] = group[0]));
 
-    // Shuffled within each stratum and dealt in turn, so that every part gets its share of each.
+    let (count, quotas) = (groups.len(), [1.0 - validation - test, validation, test]);
+    let in_order = table.time().and_then(|time| by_time(table, time, &groups, quotas, &mut notes));
+    let mut parts = in_order.unwrap_or_else(|| at_random(table, groups, quotas, seed));
+    parts[2].extend((own_rows..table.rows()).filter(counts));
+    if parts[0].len() < 2 || (test > 0.0 && parts[2].is_empty()) {
+        return Err(Problem::TooFewRows(count));
+    }
+    parts.iter_mut().for_each(|part| part.sort_unstable());
+    Ok(Split { parts, clusters, coarse_inputs, notes })
+}
+
+/// Shuffled within each stratum and dealt in turn, so that every part gets its share of each.
+fn at_random(table: &Table, mut groups: Vec<Vec<usize>>, quotas: [f64; 3], seed: u64) -> Parts {
     groups.shuffle(&mut Pcg64::seed_from_u64(seed));
-    let target = |group: &Vec<usize>| table.target.values[group[0]];
+    let target = |group: &Vec<usize>| table.targets[0].values[group[0]];
     groups.sort_by(|a, b| target(a).total_cmp(&target(b)));
-    let has_classes = table.target.labels().is_some();
+    let has_classes = table.classes().is_some();
     if !has_classes {
-        let mut rng = Pcg64::seed_from_u64(!seed);
-        groups.chunks_mut(count.div_ceil(10).max(20)).for_each(|stratum| stratum.shuffle(&mut rng));
+        let (mut rng, size) = (Pcg64::seed_from_u64(!seed), groups.len().div_ceil(10).max(20));
+        groups.chunks_mut(size).for_each(|stratum| stratum.shuffle(&mut rng));
     }
 
-    let quotas = [1.0 - validation - test, validation, test];
-    let (mut parts, mut dealt, mut class) = ([const { Vec::new() }; 3], 0, f64::NAN);
+    let (mut parts, mut dealt, mut class) = (Parts::default(), 0, f64::NAN);
     for group in groups {
         dealt += group.len();
         let owed = |part: usize| quotas[part] * dealt as f64 - parts[part].len() as f64;
@@ -67,22 +97,90 @@ pub(crate) fn split(table: &Table, shares: Shares, seed: u64) -> Result<Split, P
         class = target(&group);
         parts[neediest.filter(|_| !first_of_class).unwrap_or(0)].extend(group);
     }
-    parts[2].extend(own_rows..table.rows());
-    if parts[0].len() < 2 || (test > 0.0 && parts[2].is_empty()) {
-        return Err(Problem::TooFewRows(count));
+    parts
+}
+
+/// The earliest rows train and the latest test. Rows of one time stay together, and a group goes by
+/// its latest. It gives nothing if that would hide a common class.
+fn by_time(
+    table: &Table,
+    time: usize,
+    groups: &[Vec<usize>],
+    quotas: [f64; 3],
+    notes: &mut Vec<Note>,
+) -> Option<Parts> {
+    let column = &table.inputs[time];
+    let latest =
+        |group: &[usize]| group.iter().fold(f64::MIN, |at, &row| at.max(column.values[row]));
+    let mut groups = Vec::from_iter(groups.iter().map(|group| (latest(group), &group[..])));
+    groups.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let moments = Vec::from_iter(groups.chunk_by(|a, b| a.0 == b.0));
+    let size =
+        |moment: &[(f64, &[usize])]| moment.iter().map(|it| it.1.len()).sum::<usize>() as f64;
+    let (mut parts, mut starts, mut rest) = (Parts::default(), [None; 3], &moments[..]);
+    for part in [2, 1, 0].into_iter().filter(|&part| quotas[part] > 0.0) {
+        let wanted = if part == 0 { f64::INFINITY } else { quotas[part] * size(&groups) };
+        while let [earlier @ .., moment] = rest
+            && (parts[part].is_empty() || parts[part].len() as f64 + size(moment) / 2.0 <= wanted)
+        {
+            parts[part].extend(moment.iter().flat_map(|(_, rows)| *rows));
+            (starts[part], rest) = (Some(moment[0].0), earlier);
+        }
     }
-    parts.iter_mut().for_each(|part| part.sort_unstable());
-    let [training, validation, test] = parts;
-    Ok(Split { training, validation, test, notes })
+
+    let name = &column.name;
+    if let Some(class) = unseen_class(table, &parts) {
+        notes.push(
+            format!(
+                "The class {class:?} comes only late in {name:?}, so the rows were split at random."
+            )
+            .into(),
+        );
+        return None;
+    }
+    let when = |at: f64| if column.has_dates() { date::text(at) } else { at.to_string() };
+    let spans = [(1, "validate"), (2, "test")]
+        .into_iter()
+        .filter_map(|(part, verb)| Some(format!("those from {} {verb}", when(starts[part]?))));
+    let spans = Vec::from_iter(spans).join(", and ");
+    let text = format!("By {name:?}, the earliest rows train: {spans}.");
+    notes
+        .extend((!spans.is_empty()).then(|| Note::new(text, guessed(table, &Remedy::NoTimeOrder))));
+    Some(parts)
+}
+
+/// A class of over a twentieth of the rows that training would not see.
+fn unseen_class<'a>(table: &'a Table, parts: &Parts) -> Option<&'a String> {
+    let (labels, values) = (table.classes()?, &table.targets[0].values);
+    let count = |part: &Vec<usize>, class: usize| {
+        part.iter().filter(|&&row| values[row] == class as f64).count()
+    };
+    let is_unseen = |&class: &usize| {
+        count(&parts[0], class) == 0
+            && (count(&parts[1], class) + count(&parts[2], class)) * 20 > values.len()
+    };
+    (0..labels.len()).find(is_unseen).map(|class| &labels[class])
+}
+
+/// The remedy, if it undoes a choice that the user did not make.
+fn guessed(table: &Table, remedy: &Remedy) -> Option<Remedy> {
+    table.origin.guessed.contains(remedy).then(|| remedy.clone())
 }
 
 /// The sets of rows that must stay together, without the test file's rows and their copies.
-fn groups(table: &Table, own_rows: usize, notes: &mut Vec<String>) -> Vec<Vec<usize>> {
-    let whole_row: Vec<&Column> = table.inputs.iter().chain([&table.target]).collect();
+fn groups(
+    table: &Table,
+    own_rows: usize,
+    coarse_inputs: bool,
+    notes: &mut Vec<Note>,
+) -> Vec<Vec<usize>> {
+    let whole_row: Vec<&Column> = table.inputs.iter().chain(&table.targets).collect();
     let mut groups = equal_rows((0..table.rows()).collect(), &whole_row);
-    if groups.len() < table.rows() && repeats_by_chance(table) {
+    if groups.len() < table.rows() && (coarse_inputs || repeats_by_chance(table)) {
         notes.push(
-            "The inputs have few combinations, so equal rows are not taken for copies.".into(),
+            "The inputs have few combinations, so equal rows are not taken for copies."
+                .to_owned()
+                .into(),
         );
         groups = (0..table.rows()).map(|row| vec![row]).collect();
     }
@@ -90,16 +188,24 @@ fn groups(table: &Table, own_rows: usize, notes: &mut Vec<String>) -> Vec<Vec<us
     groups.retain(|group| group.iter().all(|&row| row < own_rows));
     let kept: usize = groups.iter().map(Vec::len).sum();
     if kept < own_rows {
-        notes.push(format!("Rows left out for being in the test file too: {}.", own_rows - kept));
+        notes.push(
+            format!("Rows left out for being in the test file too: {}.", own_rows - kept).into(),
+        );
     }
     if let Some(column) = &table.group {
+        let text = format!("Rows with the same {:?} stay on one side of the split.", column.name);
+        let as_input =
+            guessed(table, &Remedy::NoGroup).map(|_| Remedy::Categories(column.name.clone()));
+        notes.push(Note::new(text, guessed(table, &Remedy::NoGroup).into_iter().chain(as_input)));
         let (known, unknown): (Vec<_>, Vec<_>) =
             groups.concat().into_iter().partition(|&row| !column.values[row].is_nan());
         return [equal_rows(known, &[column]), equal_rows(unknown, &whole_row)].concat();
     }
     if groups.len() < kept {
         let copies = kept - groups.len();
-        notes.push(format!("Rows that copy another, and stay on its side of the split: {copies}."));
+        notes.push(
+            format!("Rows that copy another, and stay on its side of the split: {copies}.").into(),
+        );
     }
     groups
 }
@@ -125,4 +231,13 @@ fn repeats_by_chance(table: &Table) -> bool {
         Some(product * values).filter(|&product| values <= 10 && product * 2 <= table.rows())
     });
     combinations.is_some()
+}
+
+/// Whether a fifth of the rows share their inputs with a row of another target. Rows that are equal
+/// throughout are then chance too, and keeping them together would show training a false picture.
+fn are_inputs_coarse(table: &Table, rows: usize) -> bool {
+    let sets = equal_rows((0..rows).collect(), &Vec::from_iter(&table.inputs));
+    let values = &table.targets[0].values;
+    let mixed = sets.iter().filter(|set| set.iter().any(|&row| values[row] != values[set[0]]));
+    mixed.map(Vec::len).sum::<usize>() * 5 > rows
 }

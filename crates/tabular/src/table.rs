@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use model::{Coding, Notation};
 
 use crate::{
-    Error, Note, Problem, Verdict, limits,
-    read::{Content, Field, Text, cell::Scalar},
+    Error, Modelling, Note, Problem, Remedy, Verdict, limits,
+    read::{Content, Field, Place, Text, cell::Scalar},
 };
 
 /// One value for each row, with NaN where it is missing.
@@ -40,6 +40,18 @@ impl Column {
         }
     }
 
+    /// Its values in these rows, in ascending order and without NaN.
+    pub(crate) fn sorted(&self, rows: &[usize]) -> Vec<f64> {
+        let mut values = Vec::from_iter(rows.iter().map(|&row| self.values[row]));
+        values.retain(|value| value.abs() <= LARGEST);
+        values.sort_unstable_by(f64::total_cmp);
+        values
+    }
+
+    pub(crate) fn has_dates(&self) -> bool {
+        self.content == Content::Scalars(Scalar::Date)
+    }
+
     /// The different values in ascending order, without NaN.
     pub(crate) fn distinct(&self) -> Vec<f64> {
         let mut values: Vec<f64> = self.values.iter().copied().filter(|v| !v.is_nan()).collect();
@@ -49,13 +61,16 @@ impl Column {
     }
 }
 
-/// Columns to predict from, and one to predict.
+/// Columns to predict from, and one or more to predict.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
     pub(crate) inputs: Vec<Column>,
-    pub(crate) target: Column,
+    /// One of classes, or any number of numbers.
+    pub(crate) targets: Vec<Column>,
     /// Rows with the same value here stay on one side of the split.
     pub(crate) group: Option<Column>,
+    pub(crate) weights: Option<Column>,
+    pub(crate) modelling: Modelling,
     /// How many of the last rows came from a test file.
     pub(crate) test_rows: usize,
     pub(crate) origin: Origin,
@@ -70,26 +85,52 @@ pub(crate) struct Origin {
     pub(crate) coding: Option<Coding>,
     pub(crate) verdicts: Vec<Verdict>,
     pub(crate) notes: Vec<Note>,
+    /// Where each row is in its file.
+    pub(crate) places: Vec<Place>,
+    /// What would undo the choices about the split that the user did not make.
+    pub(crate) guessed: Vec<Remedy>,
 }
 
 impl Table {
-    /// Checks that there is something to learn. Every row needs a value for the target.
+    /// A table with one target, which needs a value in every row.
     pub fn new(inputs: Vec<Column>, target: Column) -> Result<Self, Error> {
-        for column in inputs.iter().chain([&target]) {
+        Self::with_targets(inputs, vec![target])
+    }
+
+    /// As [`new`](Self::new). If there are several targets, they must be numbers.
+    pub fn with_targets(inputs: Vec<Column>, targets: Vec<Column>) -> Result<Self, Error> {
+        let rows = targets.first().ok_or(Problem::NoTarget)?.values.len();
+        for column in inputs.iter().chain(&targets) {
             let coded = column.labels().is_none_or(|labels| {
                 let known =
                     |code: f64| code.fract() == 0.0 && code >= 0.0 && code < labels.len() as f64;
                 column.values.iter().all(|&code| code.is_nan() || known(code))
             });
-            if !coded || column.values.len() != target.values.len() {
+            if !coded || column.values.len() != rows {
                 return Err(Problem::BadColumn(column.name.clone()).into());
             }
         }
-        check_target(&target)?;
+        targets.iter().try_for_each(|target| check_target(target, targets.len()))?;
         if inputs.is_empty() {
             return Err(Problem::NoInputs.into());
         }
-        Ok(Self { inputs, target, group: None, test_rows: 0, origin: Origin::default() })
+        let (group, weights, modelling, test_rows, origin) = Default::default();
+        Ok(Self { inputs, targets, group, weights, modelling, test_rows, origin })
+    }
+
+    /// Makes each row count this much, in training and in the scores. A row of 0 is left out.
+    pub fn with_weights(self, weights: Vec<f64>) -> Result<Self, Error> {
+        let are_valid =
+            weights.iter().copied().all(is_weight) && weights.iter().any(|&it| it > 0.0);
+        if !are_valid || weights.len() != self.rows() {
+            return Err(Problem::Weights.into());
+        }
+        Ok(Self { weights: Some(Column::numbers("weight", weights)), ..self })
+    }
+
+    /// Settles some of what the training rows would decide.
+    pub fn with_modelling(self, modelling: Modelling) -> Self {
+        Self { modelling, ..self }
     }
 
     /// What each column of the file was taken for.
@@ -103,7 +144,22 @@ impl Table {
     }
 
     pub(crate) fn rows(&self) -> usize {
-        self.target.values.len()
+        self.targets[0].values.len()
+    }
+
+    /// The labels of the target, if it holds classes.
+    pub(crate) fn classes(&self) -> Option<&[String]> {
+        self.targets[0].labels()
+    }
+
+    /// The index of the input whose latest rows are held back.
+    pub(crate) fn time(&self) -> Option<usize> {
+        let name = self.origin.notation.split.time.as_ref()?;
+        self.inputs.iter().position(|column| column.name == *name)
+    }
+
+    pub(crate) fn weight(&self, row: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |column| column.values[row])
     }
 
     pub(crate) fn locate(&self, error: Error) -> Error {
@@ -117,7 +173,12 @@ impl Table {
 /// Numbers up to this can be squared and summed.
 pub(crate) const LARGEST: f64 = 1e100;
 
-pub(crate) fn check_target(target: &Column) -> Result<(), Problem> {
+pub(crate) fn is_weight(value: f64) -> bool {
+    (0.0..=LARGEST).contains(&value)
+}
+
+/// For one of `count` targets.
+pub(crate) fn check_target(target: &Column, count: usize) -> Result<(), Problem> {
     let Column { name, values, .. } = target;
     if values.len() < 2 {
         return Err(Problem::TooFewRows(values.len()));
@@ -125,8 +186,9 @@ pub(crate) fn check_target(target: &Column) -> Result<(), Problem> {
     if !values.iter().all(|value| value.abs() <= LARGEST) {
         return Err(Problem::BadTarget(name.clone(), "a value that is not finite"));
     }
-    if values.iter().all(|&value| value == values[0]) {
-        return Err(Problem::OneValue(name.clone()));
+    if count > 1 && target.labels().is_some() {
+        return Err(Problem::ClassesAmongTargets(name.clone()));
     }
+    limits::TARGETS.check(count)?;
     limits::CLASSES.check(target.labels().map_or(0, <[String]>::len))
 }

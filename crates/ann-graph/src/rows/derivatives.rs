@@ -79,12 +79,14 @@ impl Sample<'_> {
             tape.compile(network)?;
             outputs.resize(network.outputs(), Block::ZERO);
             let mut glimpse = Glimpse { values: Vec::new(), losses: Vec::new() };
-            if let Some((inputs, targets)) = sample.blocks().next() {
+            if let Some((inputs, targets, weights)) = sample.blocks().next() {
                 dispatch!(self.set.inputs.level, simd => tape.forward(simd, inputs, outputs));
                 let real = |block: &Block| block.0[..sample.rows()].to_vec();
                 let inputs = (0..).map(NodeId).zip(&inputs[..network.inputs()]);
                 glimpse.values.extend(inputs.chain(tape.values()).map(|(id, it)| (id, real(it))));
-                glimpse.losses = real(&self.set.loss.of_rows(outputs, targets));
+                let mut losses = self.set.loss.of_rows(outputs, targets);
+                losses.zip(weights, |loss, weight| loss * weight);
+                glimpse.losses = real(&losses);
             }
             Ok(glimpse)
         })
@@ -131,10 +133,10 @@ impl Pass {
 
         let (mut total, mut gradient) = (0.0, vec![0.0; size]);
         let mut diagonal = vec![0.0; if needs_diagonal { size } else { 0 }];
-        for (band, (inputs, targets)) in sample.blocks().enumerate() {
+        for (band, (inputs, targets, weights)) in sample.blocks().enumerate() {
             let mask = &inputs[inputs.len() - 1];
             tape.forward(simd, inputs, outputs);
-            total += loss.of_rows(outputs, targets).sum_with(mask, |loss, mask| loss * mask);
+            total += loss.of_rows(outputs, targets).sum_with(weights, |loss, weight| loss * weight);
             if size == 0 {
                 continue;
             }
@@ -143,12 +145,15 @@ impl Pass {
                 *seed = *output;
                 seed.zip(target, |output, target| output - target);
             }
+            let weights = sample.set.is_weighted.then_some(weights);
+            weigh(seeds, weights, |weight| weight);
             tape.backward(seeds);
             for (sum, &place) in gradient.iter_mut().zip(&*places) {
                 *sum += tape.sum(place, inputs, |slope| slope);
             }
             if needs_diagonal {
                 loss.direction(outputs, (0, 1), band, seeds);
+                weigh(seeds, weights, f32::sqrt);
                 tape.backward(seeds);
                 for (sum, &place) in diagonal.iter_mut().zip(&*places) {
                     *sum += tape.sum(place, inputs, |slope| slope * slope);
@@ -157,6 +162,7 @@ impl Pass {
             for direction in (0..directions).filter(|_| band < first.bands.len()) {
                 if !needs_diagonal {
                     loss.direction(outputs, (direction, directions), band, seeds);
+                    weigh(seeds, weights, f32::sqrt);
                     tape.backward(seeds);
                 }
                 for (weight, &place) in places.iter().enumerate() {
@@ -179,5 +185,14 @@ impl Pass {
             }
         }
         Derivatives { loss: total, gradient, curvature: matrix }
+    }
+}
+
+/// Multiplies each row by a function of its weight.
+#[inline(always)]
+fn weigh(blocks: &mut [Block], weights: Option<&Block>, factor: impl Fn(f32) -> f32) {
+    let Some(weights) = weights else { return };
+    for block in blocks {
+        block.zip(weights, |value, weight| value * factor(weight));
     }
 }

@@ -24,7 +24,10 @@ pub use loss::Loss;
 pub use outputs::Outputs;
 pub use training::{Glimpse, Sample, TrainingSet};
 
-use crate::maths::{Exp, admit};
+use crate::{
+    Error,
+    maths::{Exp, admit},
+};
 
 const BLOCK_ROWS: usize = 128;
 
@@ -86,7 +89,7 @@ fn total(lanes: [f32; 8]) -> f64 {
 #[derive(Clone, Debug)]
 pub struct Rows {
     /// For each 128 rows: a block a column, then one that is 1 in real rows and 0 in padding.
-    /// The last serves as the bias of inputs and as the mask of targets.
+    /// The last serves as the bias of inputs and as the weight of targets.
     blocks: Vec<Block>,
     len: usize,
     width: usize,
@@ -98,7 +101,6 @@ pub struct Rows {
 impl Rows {
     /// Copies a matrix with one row an example. Values are clamped, and NaN reads as 0.
     pub fn new(matrix: ArrayView2<'_, f32>) -> Self {
-        static TABLES: AtomicU64 = AtomicU64::new(1);
         let (len, width) = matrix.dim();
         let mut blocks = vec![Block::ZERO; len.div_ceil(BLOCK_ROWS) * (width + 1)];
         for (index, row) in matrix.outer_iter().enumerate() {
@@ -107,8 +109,29 @@ impl Rows {
                 block.0[index % BLOCK_ROWS] = admit(value);
             }
         }
-        let identity = TABLES.fetch_add(1, Ordering::Relaxed);
-        Self { blocks, len, width, identity, level: Level::new() }
+        Self { blocks, len, width, identity: new_identity(), level: Level::new() }
+    }
+
+    /// Makes each row of targets count this many times in a loss. Losses are still divided by the
+    /// number of rows, so the weights should average 1.
+    pub fn set_weights(&mut self, weights: &[f32]) -> Result<(), Error> {
+        self.fill(self.width, weights)
+    }
+
+    /// Replaces the values of one column.
+    pub fn set_column(&mut self, column: usize, values: &[f32]) -> Result<(), Error> {
+        Error::expect("columns", self.width, self.width.max(column.saturating_add(1)))?;
+        self.fill(column, values)
+    }
+
+    fn fill(&mut self, column: usize, values: &[f32]) -> Result<(), Error> {
+        Error::expect("rows", self.len, values.len())?;
+        let blocks = self.blocks.iter_mut().skip(column).step_by(self.width + 1);
+        for (block, values) in blocks.zip(values.chunks(BLOCK_ROWS)) {
+            block.0.iter_mut().zip(values).for_each(|(old, &new)| *old = admit(new));
+        }
+        self.identity = new_identity();
+        Ok(())
     }
 
     /// The number of rows.
@@ -130,6 +153,11 @@ impl Rows {
     fn bands(&self) -> std::slice::ChunksExact<'_, Block> {
         self.blocks.chunks_exact(self.width + 1)
     }
+}
+
+fn new_identity() -> u64 {
+    static TABLES: AtomicU64 = AtomicU64::new(1);
+    TABLES.fetch_add(1, Ordering::Relaxed)
 }
 
 /// The vector instructions that [`Evaluator::rows`](crate::Evaluator::rows) uses on this machine.

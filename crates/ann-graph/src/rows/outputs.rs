@@ -65,7 +65,7 @@ impl<'a> Outputs<'a> {
                     losses.0[row] += error * error;
                 }
             }
-            add_real_rows(&mut totals, &losses, &wanted[targets.width]);
+            add_weighted(&mut totals, &losses, &wanted[targets.width]);
         }
         totals.iter().sum()
     }
@@ -94,18 +94,18 @@ impl<'a> Outputs<'a> {
             for row in 0..BLOCK_ROWS {
                 losses.0[row] += maths::ln(sums.0[row]);
             }
-            add_real_rows(&mut totals, &losses, &wanted[targets.width]);
+            add_weighted(&mut totals, &losses, &wanted[targets.width]);
         }
         totals.iter().sum()
     }
 }
 
 #[inline(always)]
-fn add_real_rows(totals: &mut [f64; LANES], losses: &Block, mask: &Block) {
+fn add_weighted(totals: &mut [f64; LANES], losses: &Block, weights: &Block) {
     let mut sums = [0.0; LANES];
-    for (losses, mask) in losses.0.chunks_exact(LANES).zip(mask.0.chunks_exact(LANES)) {
+    for (losses, weights) in losses.0.chunks_exact(LANES).zip(weights.0.chunks_exact(LANES)) {
         for lane in 0..LANES {
-            sums[lane] += losses[lane] * mask[lane];
+            sums[lane] += losses[lane] * weights[lane];
         }
     }
     for lane in 0..LANES {

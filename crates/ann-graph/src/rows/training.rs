@@ -12,6 +12,10 @@ pub struct TrainingSet {
     pub(super) inputs: Rows,
     pub(super) targets: Rows,
     pub(super) loss: Loss,
+    /// Whether any row has a weight other than 1.
+    pub(super) is_weighted: bool,
+    /// How many rows say as much as one independent row would.
+    redundancy: f64,
     /// The numbers of training and validation rows. The latter begin a new band.
     lens: [usize; 2],
     columns: Vec<usize>,
@@ -31,7 +35,7 @@ pub struct Sample<'a> {
 pub struct Glimpse {
     /// The values of each input and each live node.
     pub values: Vec<(NodeId, Vec<f32>)>,
-    /// Each row's loss.
+    /// Each row's loss, times its weight.
     pub losses: Vec<f32>,
 }
 
@@ -58,7 +62,34 @@ impl TrainingSet {
             let Rows { width, level, .. } = *training[side];
             Rows { len: blocks.len() / (width + 1) * BLOCK_ROWS, blocks, width, identity: 0, level }
         });
-        Ok(Self { inputs, targets, loss, lens: [training[0].len, validation[0].len], columns })
+        let lens = [training[0].len, validation[0].len];
+        let weights = || targets.bands().flat_map(|band| band[band.len() - 1].0).map(f64::from);
+        let is_weighted = weights().filter(|&it| it == 1.0).count() < lens[0] + lens[1];
+        // A heavy row is no more evidence than a light one, so the weights are scaled to sum to
+        // Kish's effective number of rows. Squared error estimates its own scale.
+        let factor = weights().sum::<f64>() / weights().map(|it| it * it).sum::<f64>();
+        let mut set = Self { inputs, targets, loss, is_weighted, redundancy: 1.0, lens, columns };
+        if is_weighted && loss == Loss::CrossEntropy {
+            set.scale_weights(factor);
+        }
+        Ok(set)
+    }
+
+    /// Says that this many rows, from 1 up, hold only as much evidence as one independent row, as
+    /// where each patient has several. This is the design effect of a clustered sample.
+    pub fn with_redundancy(mut self, redundancy: f64) -> Self {
+        if redundancy > 1.0 && redundancy.is_finite() {
+            self.redundancy *= redundancy;
+            self.scale_weights(redundancy.recip());
+        }
+        self
+    }
+
+    fn scale_weights(&mut self, factor: f64) {
+        let Rows { blocks, width, .. } = &mut self.targets;
+        let weights = blocks.iter_mut().skip(*width).step_by(*width + 1);
+        weights.for_each(|weights| weights.map(|weight| weight * factor as f32));
+        self.is_weighted = true;
     }
 
     /// The loss.
@@ -98,6 +129,11 @@ impl<'a> Sample<'a> {
         self.rows
     }
 
+    /// How many independent values of targets it is worth.
+    pub fn values(&self) -> f64 {
+        (self.rows * self.set.targets.width) as f64 / self.set.redundancy
+    }
+
     /// Its first rows: about this many, or all if it has no more.
     pub fn first(&self, rows: usize) -> Self {
         self.within(0..rows.div_ceil(BLOCK_ROWS).max(1))
@@ -107,18 +143,25 @@ impl<'a> Sample<'a> {
     pub(super) fn within(&self, bands: Range<usize>) -> Self {
         let at = |offset: usize| self.bands.start + offset.min(self.bands.len());
         let mut part = Self { set: self.set, bands: at(bands.start)..at(bands.end), rows: 0 };
-        let real =
-            |(inputs, _): (&[Block], _)| inputs[inputs.len() - 1].0.iter().sum::<f32>() as usize;
+        let real = |(inputs, ..): (&[Block], _, _)| {
+            inputs[inputs.len() - 1].0.iter().sum::<f32>() as usize
+        };
         part.rows =
             if part.bands == self.bands { self.rows } else { part.blocks().map(real).sum() };
         part
     }
 
-    /// Each band's inputs, which end with the bias, and its targets.
-    pub(super) fn blocks(&self) -> impl Iterator<Item = (&'a [Block], &'a [Block])> + use<'a> {
+    /// Each band's inputs, which end with the bias, its targets and its weights.
+    pub(super) fn blocks(
+        &self,
+    ) -> impl Iterator<Item = (&'a [Block], &'a [Block], &'a Block)> + use<'a> {
         let TrainingSet { inputs, targets, .. } = self.set;
-        let targets = targets.bands().skip(self.bands.start).map(|band| &band[..band.len() - 1]);
-        inputs.bands().skip(self.bands.start).zip(targets).take(self.bands.len())
+        let bands =
+            inputs.bands().skip(self.bands.start).zip(targets.bands().skip(self.bands.start));
+        let parts = |(inputs, band): (_, &'a [Block])| {
+            (inputs, &band[..targets.width], &band[targets.width])
+        };
+        bands.take(self.bands.len()).map(parts)
     }
 }
 

@@ -37,7 +37,14 @@ pub(super) fn export(model: &Model, name: &str) -> String {
     if let Some(first) = coding.output.first_class() {
         let choose = if model.has_softmax() { "ne0_softmax" } else { "ne0_largest" };
         let offset = if first == 0 { String::new() } else { format!("{first} + ") };
-        body += &format!("    return {offset}{choose}(outputs, {upper}_OUTPUTS);\n");
+        let call = format!("{choose}(outputs, {upper}_OUTPUTS)");
+        body += &match model.cut() {
+            None => format!("    return {offset}{call};\n"),
+            Some((yes, threshold)) => format!(
+                "    {call};\n    return outputs[{yes}] >= {threshold:?} ? {yes} : {};\n",
+                1 - yes
+            ),
+        };
         returns = match coding.output {
             Output::Actions(_) => "// Returns the action.\nint",
             _ => "// Returns the index of the predicted class.\nint",

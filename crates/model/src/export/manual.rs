@@ -1,6 +1,6 @@
 //! The instructions that every export carries.
 
-use crate::{Kind, Mode, Model, Output};
+use crate::{Input, Kind, Mode, Model, Output};
 
 /// The order and coding of the inputs and outputs, line by line. The user's text appears only
 /// quoted and escaped, so it can neither end a comment nor continue one.
@@ -12,18 +12,10 @@ pub(super) fn lines(model: &Model) -> Vec<String> {
         String::new(),
         "Inputs, unscaled. Give NaN for a missing value, and -1 for an unlisted category.".into(),
     ];
-    let is_percentage = |name: &str| {
-        coding.notation.styles.get(name).is_some_and(|style| style.unit.as_deref() == Some("%"))
-    };
     let used = model.used_inputs();
     for (index, input) in coding.inputs.iter().enumerate() {
-        let meaning = match &input.kind {
-            Kind::Number(_) if is_percentage(&input.name) => "a fraction, so 0.07 for 7%",
-            Kind::Number(_) => "a number",
-            Kind::Date(_) => "a date, in days since 1970-01-01",
-            Kind::Time(_) => "a time of day or a duration, in seconds",
-            Kind::Categories(_) => "one of",
-        };
+        let plain = if matches!(input.kind, Kind::Categories(_)) { "one of" } else { "a number" };
+        let meaning = unit(model, input).unwrap_or(plain);
         let unread = if used.contains(&index) { "" } else { " (not read)" };
         lines.push(format!("  [{index}] {:?}: {meaning}{unread}", input.name));
         if let Kind::Categories(categories) = &input.kind {
@@ -45,6 +37,9 @@ pub(super) fn lines(model: &Model) -> Vec<String> {
     });
     let names = coding.output.value_names();
     lines.extend(names.iter().enumerate().map(|(index, name)| format!("  [{index}] {name:?}")));
+    if let Some((positive, threshold)) = model.cut() {
+        lines.push(format!("Class {positive} is predicted from a probability of {threshold} on."));
+    }
     if model.mode() == Mode::Step {
         lines.push(String::new());
         lines.push(
@@ -52,4 +47,17 @@ pub(super) fn lines(model: &Model) -> Vec<String> {
         );
     }
     lines
+}
+
+/// What an input is given as, unless it is a plain number or a category.
+pub(super) fn unit(model: &Model, input: &Input) -> Option<&'static str> {
+    let style = model.coding().notation.styles.get(&input.name);
+    match input.kind {
+        Kind::Number(_) if style?.unit.as_deref() == Some("%") => {
+            Some("a fraction, so 0.07 for 7%")
+        }
+        Kind::Date(_) => Some("a date, in days since 1970-01-01"),
+        Kind::Time(_) => Some("a time of day or a duration, in seconds"),
+        _ => None,
+    }
 }

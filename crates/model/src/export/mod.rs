@@ -1,16 +1,15 @@
 //! A model in forms that run without this crate.
 
 mod c;
+mod formula;
 mod manual;
 mod onnx;
 mod rust;
 mod source;
 
-use std::collections::BTreeSet;
-
 use ann_graph::{Activation, Node};
 
-use crate::{Error, Model, Output, input::Feature};
+use crate::{Error, Model, Output};
 
 /// What a model can be exported as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +48,11 @@ impl Model {
         matches!(&self.coding().output, Output::Classes(classes) if classes.softmax)
     }
 
+    /// The positive class and its threshold, if the model has one.
+    fn cut(&self) -> Option<(usize, f64)> {
+        if let Output::Classes(classes) = &self.coding().output { classes.cut() } else { None }
+    }
+
     /// A node without edges gives 0 whatever its function, as an empty linear one does.
     fn activation(&self, node: Node) -> Activation {
         if self.network().incoming(node.id).is_empty() {
@@ -56,12 +60,5 @@ impl Model {
         } else {
             node.activation
         }
-    }
-
-    /// Each input of the network that an edge reads: its ID, and what `Coding::features` gives.
-    fn used_features(&self) -> impl Iterator<Item = (usize, (usize, Feature<'_>))> {
-        let sources = self.network().edges().iter().map(|edge| edge.from.0 as usize);
-        let sources: BTreeSet<usize> = sources.collect();
-        self.coding().features().enumerate().filter(move |(id, _)| sources.contains(id))
     }
 }

@@ -35,7 +35,14 @@ pub(super) fn export(model: &Model) -> String {
                 1.. => (format!("{first} + class"), "usize"),
                 _ => (format!("{first} + class as i32"), "i32"),
             };
-            body += &format!("    let class = {choose}outputs);\n    ({class}, outputs)\n");
+            body += &match model.cut() {
+                None => format!("    let class = {choose}outputs);\n    ({class}, outputs)\n"),
+                Some((yes, threshold)) => format!(
+                    "    {choose}outputs);\n    \
+                     (if outputs[{yes}] >= {threshold:?} {{ {yes} }} else {{ {} }}, outputs)\n",
+                    1 - yes
+                ),
+            };
             let summary = match coding.output {
                 Output::Actions(_) => "The action and the outputs",
                 _ => "The index of the predicted class and the outputs",

@@ -6,7 +6,7 @@ use ann_graph::{Activation, Node, NodeId, Role, SETTLE_SWEEPS};
 
 use super::manual;
 use crate::{
-    Action, Mode, Model, Output, Quantity,
+    Action, Mode, Model, Output, Quantity, Trend, Warp,
     action::{placed, scale_and_shift},
     input::Feature,
 };
@@ -54,10 +54,7 @@ impl Language {
         let node = |index| (self.widen)(&self.value(model, network.output(index)));
         let values: Vec<String> = match output {
             Output::Numbers(quantities) => {
-                let scaled = |(index, it): (_, &Quantity)| {
-                    format!("{} * {:?} + {:?}", node(index), it.scale, it.shift)
-                };
-                quantities.iter().enumerate().map(scaled).collect()
+                quantities.iter().enumerate().map(|(index, it)| number(it, &node(index))).collect()
             }
             Output::Actions(actions) if output.first_class().is_none() => {
                 let action = |(start, action): (_, &Action)| match *action {
@@ -88,11 +85,19 @@ impl Language {
     fn features(&self, model: &Model) -> Vec<String> {
         let statement = |(id, (input, feature))| {
             let call = match feature {
-                Feature::Scaled(scaling) => {
+                Feature::Scaled(scaling, warp) => {
+                    let mut value = format!("inputs[{input}]");
+                    if let Some(Warp { core: [low, high], width }) = warp {
+                        value = format!("ne0_warped({value}, {low:?}, {high:?}, {width:?})");
+                    }
                     let ([low, high], shift, scale) =
                         (scaling.limits(), scaling.shift, scaling.scale);
-                    format!("ne0_scaled(inputs[{input}], {low:?}, {high:?}, {shift:?}, {scale:?})")
+                    format!("ne0_scaled({value}, {low:?}, {high:?}, {shift:?}, {scale:?})")
                 }
+                Feature::Wave(wave) => {
+                    format!("ne0_wave(inputs[{input}], {:?}, {:?})", wave.period(), wave.phase())
+                }
+                Feature::Weekday(day) => format!("ne0_weekday(inputs[{input}], {day})"),
                 Feature::Is { category, index, count } => {
                     let share = self.literal(category.share);
                     format!("ne0_category(inputs[{input}], {index}, {count}, {share})")
@@ -154,4 +159,22 @@ impl Language {
     fn literal(&self, value: f32) -> String {
         format!("{value:?}{}", self.suffix)
     }
+}
+
+/// The expression for a predicted number, given that for its output as a double.
+fn number(quantity: &Quantity, output: &str) -> String {
+    let mut value = format!("{output} * {:?} + {:?}", quantity.scale, quantity.intercept());
+    if let Some(ceiling) = quantity.calibration.ceiling {
+        value = format!("ne0_at_most({value}, {ceiling:?})");
+    }
+    for Trend { input, range: [low, high], slope } in &quantity.calibration.trends {
+        value += &format!(" + ne0_beyond(inputs[{input}], {low:?}, {high:?}) * {slope:?}");
+    }
+    if let Some(offset) = quantity.log_offset {
+        value = format!("ne0_antilog({value}) - {offset:?}");
+    }
+    if let Some(floor) = quantity.floor {
+        value = format!("ne0_at_least({value}, {floor:?})");
+    }
+    value
 }

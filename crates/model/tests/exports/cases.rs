@@ -2,7 +2,8 @@
 
 use ann_graph::{Activation, Network, NodeId};
 use model::{
-    Action, Category, Classes, Coding, Input, Kind, Mode, Model, Output, Quantity, Scaling,
+    Action, Aspect, Calibration, Category, Classes, Coding, Input, Kind, Mode, Model, Output,
+    Quantity, Scaling, Trend, Warp,
 };
 use rand::{RngExt, SeedableRng, seq::IndexedRandom};
 use rand_pcg::Pcg64;
@@ -24,7 +25,46 @@ pub(crate) fn all() -> Vec<Case> {
         let model = Model::new(&network, coding, [Mode::Settle, Mode::Step][seed % 2]).unwrap();
         Case { model, rows: rows(&mut rng) }
     };
-    (0..56).map(case).collect()
+    (0..56).map(case).chain((56..80).map(of_table)).collect()
+}
+
+/// What a fit may add: warps, a calendar, logarithms, floors, trends and thresholds.
+fn of_table(seed: usize) -> Case {
+    let mut rng = Pcg64::seed_from_u64(seed as u64);
+    let mut inputs = inputs(0);
+    inputs[0].warp = Some(Warp { core: [-1.0, [-1.0, 0.5][seed % 2]], width: 0.7 });
+    let years = Scaling { shift: 0.0, scale: 300.0, range: Some([-400.0, 500.0]) };
+    let aspects = vec![Aspect::Value, Aspect::Season, Aspect::Weekday, Aspect::Hour];
+    inputs[2] = Input { aspects, ..Input::new("class", Kind::Date(years)) };
+
+    let trends = vec![Trend { input: 2, range: [-400.0, 500.0], slope: 1e-3 }];
+    let calibration =
+        Calibration { bias: 0.1, ceiling: Some(-5.0), trends, ..Calibration::default() };
+    let numbers = Output::Numbers(vec![
+        Quantity { log_offset: Some(0.0), ..Quantity::new(HOSTILE, 1.0, 0.3) },
+        Quantity { log_offset: Some(2.0), floor: Some(0.0), ..Quantity::new("b", 1.0, 0.3) },
+        Quantity { floor: Some(-7.5), calibration, ..Quantity::new("c", -7.0, 2.5) },
+    ]);
+    let two = Classes::new("y", [HOSTILE, "b"].map(String::from).into(), true);
+    let cut = Classes { positive: Some(seed % 2), threshold: Some(0.3), ..two };
+    let coding =
+        Coding::new(inputs, if seed.is_multiple_of(3) { Output::Classes(cut) } else { numbers });
+
+    let mut network = network(&mut rng, coding.width(), coding.output.names().len(), 49);
+    network.retain_edges(|edge| edge.from < edge.to);
+    let output = network.output(coding.output.names().len() - 1);
+    let _ = network.add_edge(network.input(3), output, 0.5);
+    for hidden in network.hidden().to_vec() {
+        network.retain_edges(|edge| {
+            edge.to != hidden.id
+                || edge.from < NodeId(coding.width() as u32 + 1)
+                || edge.from > output
+        });
+        network.add_edge(hidden.id, output, 0.4).unwrap();
+    }
+    let mut rows = rows(&mut rng);
+    rows[..20].iter_mut().for_each(|row| row[2] = rng.random_range(-900.0..900.0));
+    Case { model: Model::new(&network, coding, Mode::Settle).unwrap(), rows }
 }
 
 fn inputs(seed: usize) -> Vec<Input> {
@@ -36,9 +76,9 @@ fn inputs(seed: usize) -> Vec<Input> {
     let when = [Kind::Date(date), Kind::Time(date)][seed / 2 % 2].clone();
     vec![
         Input::number("plain", 0.0, 1.0),
-        Input { name: HOSTILE.into(), kind: Kind::Number(limited), flag_missing: true },
-        Input { name: "when".into(), kind: when, flag_missing: false },
-        Input { name: "kind".into(), kind: Kind::Categories(categories), flag_missing: true },
+        Input { flag_missing: true, ..Input::new(HOSTILE, Kind::Number(limited)) },
+        Input::new("when", when),
+        Input { flag_missing: true, ..Input::new("kind", Kind::Categories(categories)) },
     ]
 }
 
@@ -46,12 +86,8 @@ fn output(kind: usize) -> Output {
     let names = [HOSTILE, "b", "c"].map(String::from);
     let choice = |first| Action::Choice { name: HOSTILE.into(), first, labels: names.to_vec() };
     match kind {
-        0 => Output::Numbers(names.map(|name| Quantity { name, shift: -7.0, scale: 2.5 }).into()),
-        1 | 2 => Output::Classes(Classes {
-            name: HOSTILE.into(),
-            labels: names.into(),
-            softmax: kind == 1,
-        }),
+        0 => Output::Numbers(names.map(|name| Quantity::new(name, -7.0, 2.5)).into()),
+        1 | 2 => Output::Classes(Classes::new(HOSTILE, names.into(), kind == 1)),
         3 => Output::Actions(names.map(|name| Action::Range { name, bounds: [-0.4, 3.0] }).into()),
         4 => Output::Actions(vec![choice(5)]),
         5 => Output::Actions(vec![choice(-1)]),
@@ -63,7 +99,9 @@ fn network(rng: &mut Pcg64, inputs: usize, outputs: usize, edges: usize) -> Netw
     use Activation::{Gaussian, Linear, Relu, Sigmoid, Silu, Tanh};
     let activations = [Gaussian, Linear, Relu, Sigmoid, Tanh, Silu];
     let mut network = Network::new(inputs, outputs, Linear).unwrap();
-    network.set_activation(network.output(2), *activations.choose(rng).unwrap()).unwrap();
+    network
+        .set_activation(network.output(2.min(outputs - 1)), *activations.choose(rng).unwrap())
+        .unwrap();
     for _ in 0..edges / 7 {
         network.add_node(*activations.choose(rng).unwrap()).unwrap();
     }

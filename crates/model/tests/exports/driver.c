@@ -3,7 +3,7 @@
 #define DRIVE(name, length, call)                                                  \
     do {                                                                           \
         FILE *in = fopen(name ".in", "rb"), *out = fopen(name ".out", "wb");       \
-        double row[4], record[64], *outputs = record + 1;                          \
+        double row[4], record[64] = {0}, *outputs = record + 1;                    \
         float state[60] = {0};                                                     \
         while (fread(row, sizeof row, 1, in) == 1) {                               \
             record[0] = call;                                                      \

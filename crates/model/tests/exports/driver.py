@@ -21,4 +21,5 @@ for path in Path().glob("*.onnx"):
     next_states = result["next_state"] if states.size else states
     np.testing.assert_allclose(next_states, states, rtol=1e-4, atol=1e-5, err_msg=path.name)
     classes = result.get("class", np.full(len(rows), -1))
-    np.column_stack([classes, result["outputs"], next_states]).tofile(path.with_suffix(".out"))
+    outputs = np.pad(result["outputs"], [(0, 0), (0, 3 - result["outputs"].shape[1])])
+    np.column_stack([classes, outputs, next_states]).tofile(path.with_suffix(".out"))

@@ -3,14 +3,15 @@
 //! `cargo test -p model -- --include-ignored` needs `cc`, and `python3` with onnx and onnxruntime.
 //!
 //! For each case, a driver reads rows from a file of doubles and writes a record a row, also in
-//! doubles: the class (-1 if there is none), the outputs, and the state if there is one.
+//! doubles: the class (-1 if there is none), three outputs, and the state if there is one.
 
 mod cases;
 
 use std::{fs, path::Path, process::Command};
 
 use cases::{Case, HOSTILE};
-use model::{Format, Mode, Model};
+use model::{Format, Kind, Mode, Model};
+use serde_json::json;
 
 #[test]
 fn rust_gives_the_same_bits() {
@@ -26,7 +27,7 @@ fn rust_gives_the_same_bits() {
         let call = format!("models::m{i}::{call}");
         let call = if has_classes(model) { call } else { format!("(-1, {call})") };
         calls += &format!(
-            "drive::<{{ {state} }}>({i}, |_state, row| {{ let (c, o) = {call}; (c as f64, o) }});\n\
+            "drive::<{{ {state} }}, _>({i}, |_state, row| {{ let (c, o) = {call}; (c as f64, o) }});\n\
              assert_eq!(models::m{i}::INPUTS[1], {HOSTILE:?});\n"
         );
     }
@@ -62,6 +63,37 @@ fn export_to_onnx_agrees_a_step_at_a_time() {
     fs::write(folder.join("driver.py"), include_str!("driver.py")).unwrap();
     run(folder, "python3 driver.py");
     compare(&cases, folder, |got, wanted| (got - wanted).abs() <= 1e-5 + 1e-4 * wanted.abs());
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn export_to_a_formula_agrees_in_python() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut cases = cases::all();
+    cases.retain(|case| case.model.formula().is_some());
+    assert!(cases.len() > 24);
+    for (i, Case { model, rows }) in cases.iter_mut().enumerate() {
+        // A formula is in double precision, and does not imitate an overflow.
+        rows.retain(|row| row.iter().all(|value| value.is_nan() || value.abs() < 1e5));
+        let cell = |row: &[f64; 4], index: usize| match &model.coding().inputs[index].kind {
+            Kind::Categories(all) if !row[index].is_nan() => {
+                json!(
+                    all.get(row[index] as usize)
+                        .filter(|_| row[index] >= 0.0)
+                        .map_or("new", |it| &it.label)
+                )
+            }
+            _ => json!(row[index]),
+        };
+        let used = |row| Vec::from_iter(model.used_inputs().into_iter().map(|at| cell(row, at)));
+        let case = json!([model.formula(), Vec::from_iter(rows.iter().map(used))]);
+        fs::write(folder.path().join(format!("m{i}.json")), case.to_string()).unwrap();
+    }
+    fs::write(folder.path().join("formulas.py"), include_str!("formulas.py")).unwrap();
+    run(folder.path(), "python3 formulas.py");
+    compare(&cases, folder.path(), |got, wanted| {
+        (got - wanted).abs() <= 2e-5 * (1.0 + wanted.abs())
+    });
 }
 
 #[test]

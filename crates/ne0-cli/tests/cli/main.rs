@@ -1,7 +1,12 @@
 //! The `ne0` command as a user meets it, in one binary so that it is linked once.
 
+#[path = "../../../report/tests/browser/mod.rs"]
+mod browser;
+mod explaining;
 #[cfg(unix)]
 mod files;
+mod generated;
+mod modelling;
 mod released;
 mod run;
 #[cfg(unix)]

@@ -41,16 +41,27 @@ fn each_run(names: &[&[&str]], check: impl Fn(&str, Desk, Value)) {
     }
 }
 
-/// Later releases may print more, and nothing else.
+/// Later releases may print more, and sum a test score in another order.
 #[track_caller]
 fn assert_keeps(found: &[Value], expected: &Value) {
-    let expected = expected.as_array().unwrap();
-    assert_eq!(found.len(), expected.len());
-    for (found, expected) in found.iter().zip(expected) {
-        for (key, value) in expected.as_object().unwrap() {
-            assert_eq!(found[key], *value, "{key}");
+    fn keeps(key: &str, found: &Value, expected: &Value) -> bool {
+        match (found, expected) {
+            (Value::Array(found), Value::Array(expected)) => {
+                found.len() == expected.len()
+                    && found.iter().zip(expected).all(|(a, b)| keeps(key, a, b))
+            }
+            (_, Value::Object(expected)) => {
+                expected.iter().all(|(key, it)| keeps(key, &found[key], it))
+            }
+            _ if key.starts_with("test_") || key == "validation" => {
+                let both = found.as_f64().zip(expected.as_f64());
+                found == expected || both.is_some_and(|(a, b)| (a - b).abs() < 1e-6 * b)
+            }
+            _ => found == expected,
         }
     }
+    let found = Value::from(found);
+    assert!(keeps("", &found, expected), "{found}\n{expected}");
 }
 
 fn resume(name: &str) -> &'static str {
@@ -77,6 +88,13 @@ fn a_stored_run_is_reported_and_learned_from() {
         let prior: Value = serde_json::from_str(&desk.read("prior.json")).unwrap();
         assert_eq!(prior["prior"]["runs"], if name == "seeds" { 4 } else { 2 });
     });
+}
+
+#[test]
+fn a_report_is_not_replaced_by_one_without_its_scores() {
+    let (desk, _) = stored("format-3", "numbers");
+    desk.ok("report run");
+    desk.fails("report run", "name a file with -o");
 }
 
 #[test]

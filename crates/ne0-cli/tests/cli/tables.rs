@@ -60,7 +60,7 @@ fn names_stay_text_from_the_table_to_the_exports() {
     desk.write("odd.csv", &THROWS.replace("speed", r#""<b>5% ""v"" */""#));
     let printed = desk.ok("fit odd.csv --target distance --evaluations 1000 --out run");
     assert!(printed.contains(r#"<b>5% "v" */  numbers"#), "{printed}");
-    assert!(printed.contains("left out: an ID") && printed.contains("a linear model has"));
+    assert!(printed.contains("left out: an ID") && printed.contains("Linear"));
     let report = desk.read("run/report.html");
     assert!(!report.contains("<b>5%") && report.contains("5% "));
     assert_eq!(desk.ok("predict run odd.csv").lines().count(), 601);
@@ -107,8 +107,7 @@ fn no_command_replaces_a_table_or_what_a_run_keeps() {
 
     let report = desk.read("all/report.html");
     fs::remove_file(desk.path("old.csv")).unwrap();
-    desk.fails("report all", "name a file with -o");
-    desk.ok("report all -o poorer.html");
+    desk.ok("report all");
     assert_eq!(desk.read("all/report.html"), report);
 }
 
@@ -133,7 +132,7 @@ fn errors_and_notes_name_the_flags_that_help() {
 
 #[test]
 fn a_fit_that_starts_from_a_model_begins_with_its_function() {
-    let (desk, fit) = (desk(), "--target distance --ignore throw --set validation=false");
+    let (desk, fit) = (desk(), "--target distance --ignore throw --no-log --set validation=false");
     desk.ok(&format!("fit old.csv {fit} --generations 30 --out first"));
     let again = format!("fit new.csv {fit} --generations 0 --start first");
     // The guided search trains its founders, so it keeps the structure and not the weights.

@@ -64,7 +64,7 @@ def evolve(
         name: What the report calls the task.
         executor: A `concurrent.futures` executor or a Dask client, to call `fitness` in.
         batches: Into how many calls a generation is split. The default is one for each worker.
-        threads: The most threads for a built-in task. The default is one for each core.
+        threads: The most threads for a built-in task. The default, or -1, is one for each core.
         data_dir: Where the names of Proben1 tasks are looked up.
         progress: Whether to show a bar. By default it shows in terminals and notebooks.
         callback: Gets a `Progress` after each generation, and stops the run by returning True.
@@ -162,8 +162,9 @@ def run_in_rust(
     callback: Callback | None = None,
 ) -> Result:
     """A whole run of a task that needs no Python."""
+    threads = None if threads == -1 else threads
     if threads is not None and not 1 <= threads <= 1024:
-        raise ValueError(f"threads must be from 1 to 1024, not {threads}")
+        raise ValueError(f"threads must be from 1 to 1024, or -1 for all, not {threads}")
     run = open_run(task, options)
     return drive(run, lambda: run.advance(threads, callback is not None), progress, callback)
 

@@ -71,6 +71,12 @@ class Result:
     """Whether ten generations or more left the winner no better than the first random networks."""
     front: tuple[FrontMember, ...] = field(default=(), repr=False)
     """On a data set, the best network of each size, from the smallest to the winner."""
+    scores: dict[str, Any] | None = field(default=None, repr=False)
+    """On a table, the winner's scores beside the baselines', as `ne0 fit --json` has them."""
+    importances: dict[str, float] = field(default_factory=dict, repr=False)
+    """On a table, each column that the winner reads with its share of the effect."""
+    notes: tuple[str, ...] = field(default=(), repr=False)
+    """On a table, the columns that were left out and the choices that were made."""
 
     def report(self, path: Path, *, force: bool = False) -> None:
         """Writes the HTML report. Unless forced, it replaces only an earlier report."""

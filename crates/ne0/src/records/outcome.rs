@@ -70,6 +70,8 @@ pub struct FrontMember {
     pub fitness: f64,
     /// Its validation score, from before its weights were trained on the validation rows too.
     pub validation: Option<f64>,
+    /// The network as it was then. Its errors on the validation rows are those of new rows.
+    pub before_refit: Network,
 }
 
 impl Outcome {
@@ -88,8 +90,9 @@ impl Outcome {
             None if archive.verdict.is_some() => return Err(Error::NoFiniteMean),
             None => return Err(Error::NotStarted),
         };
-        let member = |it: &Individual| FrontMember {
+        let member = |(it, before): (&Individual, &Individual)| FrontMember {
             network: it.network.clone(),
+            before_refit: before.network.clone(),
             fitness: it.score.fitness,
             validation: it.fit.validation,
         };
@@ -109,7 +112,7 @@ impl Outcome {
             gradients: cost.gradients,
             steps: spec.episodes.map(|_| cost.steps),
             restarts: proposer.foundings.saturating_sub(1),
-            front: archive.front(proposer).into_iter().map(member).collect(),
+            front: archive.front(proposer).into_iter().zip(proposer.front()).map(member).collect(),
             lineage: records.lineage.log(winner.ancestor, &run.config.operators),
             history: records.history.all().to_vec(),
             tallies: records.tallies.clone(),

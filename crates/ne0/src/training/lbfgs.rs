@@ -91,7 +91,7 @@ impl Trainer<'_> {
         set_weights(network, &point.weights);
 
         let volume = self.weigh_blocks(network, &point, &priors)?;
-        self.assess(network, point.objective(&decays), volume);
+        self.assess(point.objective(&decays), volume);
         let gain = 2.0 * (first - point.objective(&decays)) / noise;
         self.fit.converged = gain < self.fit.least_gain() && !self.has_moved(&priors, &decays);
         Ok(())

@@ -50,7 +50,7 @@ impl Trainer<'_> {
             };
             let volume =
                 factor.log_determinant() - decays.iter().copied().map(libm::log).sum::<f64>();
-            self.assess(network, after.objective(&decays), volume);
+            self.assess(after.objective(&decays), volume);
             // Later steps gain less and less, so a child is given a fraction of its last gain for each.
             let reach = 0.3 * gain * (steps - step) as f64 + 3.0;
             if bar.is_some_and(|bar| self.fit.deviance - reach > bar) {

@@ -94,7 +94,7 @@ impl<'a> Trainer<'a> {
     /// −2 log likelihood of rows that the network was not trained on, up to a constant.
     pub(crate) fn deviance_on(&mut self, rows: &Sample, network: &Network) -> Result<f64, Error> {
         let loss = self.pass(rows, network, &[], Curvature::None)?.loss;
-        let (values, noise) = ((rows.rows() * network.outputs()) as f64, self.fit.noise);
+        let (values, noise) = (rows.values(), self.fit.noise);
         Ok(values * libm::log(noise) + 2.0 * loss / noise)
     }
 
@@ -179,8 +179,8 @@ impl<'a> Trainer<'a> {
     }
 
     /// Notes the deviance. `volume` is the logarithm of how far the rows have narrowed the prior.
-    fn assess(&mut self, network: &Network, objective: f64, volume: f64) {
-        let values = (self.rows.rows() * network.outputs()) as f64;
+    fn assess(&mut self, objective: f64, volume: f64) {
+        let values = self.rows.values();
         let (misfit, one_percent) = match self.loss {
             Loss::SquaredError => {
                 (values * libm::log(2.0 * objective / values + LEAST_NOISE), values / 100.0)
@@ -204,7 +204,7 @@ impl<'a> Trainer<'a> {
             self.decays(priors).into_iter().zip(variances).map(share).collect();
         self.fit.learn_precisions(priors, &point.weights, &determined);
         if self.loss == Loss::SquaredError {
-            let values = (self.rows.rows() * network.outputs()) as f64;
+            let values = self.rows.values();
             let share = determined.iter().sum::<f64>() / priors.len().max(1) as f64;
             let freedom = (values - share * network.edges().len() as f64).max(0.1 * values);
             self.fit.noise = 2.0 * point.loss / freedom + LEAST_NOISE;

@@ -15,6 +15,7 @@ pub struct Axis {
 #[derive(Clone, Debug)]
 enum Kind {
     Linear { whole: bool },
+    Years,
     Log,
     Categories(Vec<String>),
 }
@@ -29,6 +30,11 @@ impl Axis {
     /// A linear axis whose ticks are whole numbers.
     pub fn count(label: &str) -> Self {
         Self { label: label.into(), kind: Kind::Linear { whole: true } }
+    }
+
+    /// A linear axis of calendar years.
+    pub fn years(label: &str) -> Self {
+        Self { label: label.into(), kind: Kind::Years }
     }
 
     /// A logarithmic axis. Values that are not positive are left out.
@@ -61,6 +67,11 @@ impl Axis {
             .unwrap_or((1.0, 1.0));
         match &self.kind {
             Kind::Linear { whole } => Scale::linear(low, high, *whole),
+            Kind::Years => {
+                let mut scale = Scale::linear(low, high, true);
+                scale.ticks.iter_mut().for_each(|(year, label)| *label = year.to_string());
+                scale
+            }
             Kind::Log if high < 5.0 * low => Scale::linear(low, high, false),
             Kind::Log => Scale::logarithmic(libm::log10(low), libm::log10(high)),
             Kind::Categories(names) => Scale {

@@ -10,8 +10,8 @@ use crate::{
     text,
 };
 
-const WIDTH: f64 = 480.0;
-const HEIGHT: f64 = 300.0;
+const SIZE: Point = (480.0, 300.0);
+const SMALL_SIZE: Point = (330.0, 230.0);
 const LEGEND_ROW: f64 = 16.0;
 
 /// The plotting area: each scale with the pixels between which it runs.
@@ -26,14 +26,20 @@ impl Chart {
     /// Draws the chart.
     pub fn svg(&self) -> Svg {
         let points = || self.layers.iter().flat_map(|layer| &layer.points);
-        let (x, y) = (self.x.fit(points().map(|p| p.0)), self.y.fit(points().map(|p| p.1)));
+        let is_sideways = self.y.category_count().is_some();
+        let reach = |applies: bool| self.reach.iter().copied().filter(move |_| applies);
+        let x = self.x.fit(points().map(|p| p.0).chain(reach(is_sideways)));
+        let y = self.y.fit(points().map(|p| p.1).chain(reach(!is_sideways)));
+        let (width, height) = self.size();
         let legend = self.legend();
         let top = legend.last().map_or(36.0, |(_, (_, y))| y + LEGEND_ROW);
         let rows = self.y.category_count().unwrap_or(0) as f64;
-        let height = HEIGHT.max(top + 44.0 + rows * (10.0 + 7.0 * self.names.len() as f64));
-        let mut svg = Svg::new(&self.title, WIDTH, height);
+        let height = (height + top - 36.0 - LEGEND_ROW)
+            .max(height)
+            .max(top + 44.0 + rows * (10.0 + 7.0 * self.names.len() as f64));
+        let mut svg = Svg::new(&self.title, width, height);
         if points().next().is_none() {
-            svg.text((WIDTH / 2.0, height / 2.0), Anchor::Middle, "No data");
+            svg.text((width / 2.0, height / 2.0), Anchor::Middle, "No data");
             return svg;
         }
 
@@ -45,12 +51,16 @@ impl Chart {
         let left = label_room + text::width(y.ticks.iter().map(|tick| &tick.1));
         let bottom = height - 44.0;
         let up = if rows > 0.0 { (top, bottom) } else { (bottom, top) };
-        let frame = Frame { x, y, across: (left, WIDTH - 22.0), up };
+        let frame = Frame { x, y, across: (left, width - 22.0), up };
         self.draw_axes(&mut svg, &frame);
         for layer in self.layers.iter().filter(|layer| !layer.points.is_empty()) {
             self.draw_layer(&mut svg, &frame, layer);
         }
         svg
+    }
+
+    fn size(&self) -> Point {
+        if self.is_small { SMALL_SIZE } else { SIZE }
     }
 
     /// The position of each named series' key, in rows under the title.
@@ -59,7 +69,7 @@ impl Chart {
         let named = self.names.iter().enumerate().filter(|(_, name)| !name.is_empty());
         let place = |(series, name)| {
             let width = 24.0 + text::width([name]);
-            if x + width > WIDTH {
+            if x + width > self.size().0 {
                 (x, y) = (12.0, y + LEGEND_ROW);
             }
             x += width;
@@ -83,7 +93,7 @@ impl Chart {
             let colour = if reach == top && *value != 0.0 { GRID } else { MUTED };
             svg.stroke(&[(x, reach), (x, bottom + 4.0)], colour, 1.0, "");
             if x - half >= free_from {
-                svg.text((x.min(WIDTH - half), bottom + 13.0), Anchor::Middle, label);
+                svg.text((x.min(self.size().0 - half), bottom + 13.0), Anchor::Middle, label);
                 free_from = x + half + 4.0;
             }
         }

@@ -16,6 +16,9 @@ pub struct Chart {
     /// The name of each series.
     names: Vec<String>,
     layers: Vec<Layer>,
+    /// Values that the y axis, or across categories the x axis, reaches besides the series'.
+    reach: Vec<f64>,
+    is_small: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -51,7 +54,29 @@ impl Mark {
 impl Chart {
     /// An empty chart. A plain label makes a linear axis.
     pub fn new(title: &str, x: impl Into<Axis>, y: impl Into<Axis>) -> Self {
-        Self { title: title.into(), x: x.into(), y: y.into(), names: vec![], layers: vec![] }
+        let (names, layers, reach, is_small) = Default::default();
+        Self { title: title.into(), x: x.into(), y: y.into(), names, layers, reach, is_small }
+    }
+
+    /// Makes it one of many, with three to a row of a page.
+    pub fn small(self) -> Self {
+        Self { is_small: true, title: crate::text::shorten(&self.title), ..self }
+    }
+
+    /// Makes the axis of the values reach these, so that several charts can share a scale.
+    pub fn reaching(self, values: impl IntoIterator<Item = f64>) -> Self {
+        Self { reach: values.into_iter().filter(|it| it.is_finite()).collect(), ..self }
+    }
+
+    /// A series as a dashed line of its own, such as a goal.
+    pub fn guide(self, name: &str, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        self.series(name).layer(Mark::Dashed, points)
+    }
+
+    /// A series as one horizontal bar for each of the y axis's [categories](Axis::categories).
+    pub fn rows(self, name: &str, lengths: impl IntoIterator<Item = f64>) -> Self {
+        let corners = |(row, length)| [(0.0, row as f64 - 0.32), (length, row as f64 + 0.32)];
+        self.series(name).layer(Mark::Boxes, lengths.into_iter().enumerate().flat_map(corners))
     }
 
     /// A series as a line through points in the order given.

@@ -1,6 +1,6 @@
 //! The charts of a run report, each of which also serves alone.
 
-use analysis::{Transitions, mean, mean_matrix, quantile, usage, utility};
+use analysis::{Transitions, Utility, mean, mean_matrix, quantile, usage, utility};
 use ann_graph::Goal;
 
 use super::{Generation, Run, RunReport};
@@ -28,17 +28,25 @@ impl RunReport {
 
         let (low, high) =
             history().fold((f64::MAX, 0.0), |(a, b), s| (s.best.min(a), s.best.max(b)));
-        let log = low > 0.0 && (self.goal == Goal::Minimise || high > 100.0 * low);
+        let log = low > 0.0
+            && self.target.is_none_or(|it| it > 0.0)
+            && (self.goal == Goal::Minimise || high > 100.0 * low);
         let y = if log { Axis::log(&self.fitness_label) } else { self.fitness_label[..].into() };
-        let mut chart = Chart::new(title, Axis::log("Evaluations"), y)
-            .line("best so far", curve(|state| state.best, 0.5));
+        let mut chart = Chart::new(title, Axis::log("Evaluations"), y).line(
+            if self.noisy { "the winner, as estimated" } else { "best so far" },
+            curve(|state| state.best, 0.5),
+        );
         if self.pooled() {
             let quartiles = curve(|state| state.best, 0.25).zip(curve(|state| state.best, 0.75));
             chart = chart.band(quartiles.map(|((at, low), (_, high))| (at, low, high)));
         }
         // One wild individual can put the mean so far out that the best curve would look flat.
         let in_sight = |&(_, mean): &(f64, f64)| !log || mean < 10.0 * high;
-        chart.line("population mean", curve(|state| state.mean, 0.5).filter(in_sight))
+        chart = chart.line("population mean", curve(|state| state.mean, 0.5).filter(in_sight));
+        match self.target {
+            Some(target) => chart.guide("goal", [(first, target), (last, target)]),
+            None => chart,
+        }
     }
 
     /// The population's mean numbers of nodes and connections over time.
@@ -55,9 +63,13 @@ impl RunReport {
             .dashed(curve(|state| state.live_edges))
     }
 
-    /// Each operator's worst, mean and best gain.
+    /// Each operator's worst, mean and best gain as Tsoy gives them: taken within each run, and
+    /// then averaged.
     pub fn utility_chart(&self, title: &str) -> Chart {
-        let utilities = utility(&self.logs(), self.operators.len());
+        self.gain_chart(title, &utility(&self.logs(), self.operators.len()))
+    }
+
+    pub(super) fn gain_chart(&self, title: &str, utilities: &[Option<Utility>]) -> Chart {
         let label = format!("Gain: {}", self.fitness_label);
         Chart::new(title, &label[..], Axis::categories(&self.operators))
             .ranges("", utilities.iter().map(|utility| utility.map(|u| [u.min, u.mean, u.max])))

@@ -28,7 +28,8 @@ pub struct FrontPoint {
 }
 
 impl Front {
-    pub(super) fn add_to(&self, page: &mut Page) {
+    /// Adds its section to a page.
+    pub fn add_to(&self, page: &mut Page) {
         let scores = |point: &FrontPoint| [point.validation, point.test];
         let known: Vec<usize> =
             (0..2).filter(|&at| self.points.iter().any(|it| scores(it)[at].is_some())).collect();
@@ -57,6 +58,6 @@ impl Front {
                  choose these, and the test rows did not.",
             )
             .figures(known.iter().map(chart))
-            .table(&table);
+            .fold(Page::new("Every network of the front").table(&table));
     }
 }

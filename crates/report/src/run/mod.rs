@@ -5,7 +5,7 @@ mod front;
 mod panel;
 mod tables;
 
-use analysis::Entry;
+use analysis::{Entry, Utility, utility};
 use ann_graph::{Goal, Network};
 
 pub use self::{
@@ -53,6 +53,8 @@ pub struct Run {
     pub seed: u64,
     /// Whether the winner solves the task.
     pub solved: bool,
+    /// Whether it ran to its end.
+    pub is_finished: bool,
     /// The winner's fitness.
     pub fitness: f64,
     /// The winner.
@@ -78,6 +80,12 @@ pub struct RunReport {
     pub fitness_label: String,
     /// Which way fitness improves.
     pub goal: Goal,
+    /// The fitness that solves the task, if there is one.
+    pub target: Option<f64>,
+    /// Whether one score says little, because it depends on a seed.
+    pub noisy: bool,
+    /// Whether fitness is a loss on training rows, which the page then says.
+    pub on_training_rows: bool,
     /// The name of each operator index.
     pub operators: Vec<String>,
     /// The runs.
@@ -92,7 +100,7 @@ pub struct RunReport {
     pub panels: Vec<Panel>,
     /// The [best](Self::best) run's front, if it has one.
     pub front: Option<Front>,
-    /// The settings, shown as they are at the end of the page.
+    /// The settings, shown as they are in a fold at the end of the page.
     pub settings: String,
 }
 
@@ -109,6 +117,9 @@ impl RunReport {
             title: title.into(),
             fitness_label: fitness_label.into(),
             goal,
+            target: None,
+            noisy: false,
+            on_training_rows: false,
             operators,
             runs,
             input_names: Vec::new(),
@@ -128,12 +139,28 @@ impl RunReport {
 
     /// The whole report as one HTML file.
     pub fn html(&self) -> String {
+        self.page().html()
+    }
+
+    /// The whole report.
+    pub fn page(&self) -> Page {
         let mut page = Page::new(&self.title);
+        if let Some(verdict) = self.verdict() {
+            page.lead(&verdict);
+        }
         page.facts(&[self.headlines(), self.facts.clone()].concat());
-        self.add_winner(&mut page);
+        if let Some(best) = self.best() {
+            self.add_network(page.heading(&format!("The winner (seed {})", best.seed)));
+        }
         self.front.iter().for_each(|front| front.add_to(&mut page));
         self.add_search(&mut page);
-        self.add_operators(&mut page);
+        page
+    }
+
+    /// Adds all that is about how the winners were found, and the settings.
+    pub fn add_search(&self, page: &mut Page) {
+        self.add_progress(page);
+        self.add_operators(page);
         page.heading("What it cost")
             .text(
                 "All the work of the search, whether or not it led to the winner. The rest went \
@@ -144,9 +171,8 @@ impl RunReport {
             page.heading("Runs").table(&self.run_table());
         }
         if !self.settings.is_empty() {
-            page.heading("Settings").code(&self.settings);
+            page.fold(Page::new("Settings").code(&self.settings));
         }
-        page.html()
     }
 
     fn pooled(&self) -> bool {
@@ -157,21 +183,35 @@ impl RunReport {
         self.runs.iter().map(|run| &run.lineage[..]).collect()
     }
 
-    fn add_winner(&self, page: &mut Page) {
+    /// Over all the runs' mutations together, so that the worst and the best did happen.
+    fn gains(&self) -> Vec<Option<Utility>> {
+        utility(&[&self.logs().concat()], self.operators.len())
+    }
+
+    /// Adds the picture of the [best](Self::best) run's winner, and the panels.
+    pub fn add_network(&self, page: &mut Page) {
         let Some(best) = self.best() else { return };
         let size = best.network.pruned().size();
         let title = format!("Network: {} nodes, {} connections", size.nodes, size.edges);
         let picture = network(&title, &best.network, &self.input_names, &self.output_names);
-        page.heading(&format!("The winner (seed {})", best.seed))
-            .text(
-                "Only what reaches an output is drawn. Signals run from left to right, except along \
-                 dashed connections. Point at a connection to see its weight.",
-            )
+        page.text(
+            "Only what reaches an output is drawn, and a dashed connection runs backwards. Point at \
+             a connection to see its weight.",
+        )
             .figures([picture].into_iter().chain(self.panels.iter().flat_map(Panel::pictures)));
     }
 
-    fn add_search(&self, page: &mut Page) {
+    fn add_progress(&self, page: &mut Page) {
         page.heading("The search");
+        if self.on_training_rows {
+            page.text("Every loss and every gain from here on is on the training rows.");
+        }
+        if self.noisy {
+            page.text(
+                "The curve is the search's own estimate from a few noisy scores, so it can fall, \
+                 and it tends to flatter. The figure at the top is the one to trust.",
+            );
+        }
         if self.pooled() {
             page.text(
                 "Fitness is the median of the runs, shaded between the quartiles, and sizes are \
@@ -189,13 +229,21 @@ impl RunReport {
             page.text("No mutation lies on the way to the winner.").figures(odds);
             return;
         }
+        if self.noisy {
+            page.text(
+                "The mutations along the winner's ancestry. Their gains are not shown, since the \
+                 difference between two noisy scores is mostly luck.",
+            )
+            .figures([self.usage_chart("Usage over time").svg()].into_iter().chain(odds));
+            return;
+        }
         page.text(
             "The mutations along the winner's ancestry. A gain is an improvement in fitness, so a \
              negative one did harm, and a success is a gain above 0.",
         )
         .figures(
             [
-                self.utility_chart("Utility: worst, mean and best gain").svg(),
+                self.gain_chart("Utility: worst, mean and best gain", &self.gains()).svg(),
                 self.usage_chart("Usage over time").svg(),
                 self.transition_map("Success after another operator (%)"),
             ]

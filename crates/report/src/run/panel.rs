@@ -1,11 +1,8 @@
 //! Pictures of a winner at work on its task.
 
-use ndarray::Array2;
-
 use crate::{
     Chart, Svg,
     colour::{BLUE, GRID, INK, RED},
-    heat_map,
     svg::{Anchor, Point},
 };
 
@@ -33,20 +30,6 @@ pub enum Panel {
         /// The long and the short pole's angle, in radians.
         angles: Vec<[f64; 2]>,
     },
-    /// A classifier's answers on the test rows.
-    Confusion {
-        /// The name of each class.
-        classes: Vec<String>,
-        /// The actual and the predicted class of each row.
-        answers: Vec<(usize, usize)>,
-    },
-    /// A regression's answers on the test rows.
-    Predictions {
-        /// The name of what is predicted.
-        target: String,
-        /// The actual and the predicted value of each row.
-        answers: Vec<(f64, f64)>,
-    },
 }
 
 impl Panel {
@@ -62,8 +45,6 @@ impl Panel {
                     start.map(|start| poles("Pole angles at the start", *step_seconds, start));
                 start.into_iter().chain([whole]).collect()
             }
-            Self::Confusion { classes, answers } => vec![confusion(classes, answers)],
-            Self::Predictions { target, answers } => vec![predictions(target, answers)],
         }
     }
 }
@@ -126,25 +107,4 @@ fn poles(title: &str, step_seconds: f64, angles: &[[f64; 2]]) -> Svg {
     };
     let chart = Chart::new(title, "Time (s)", "Angle from upright (°)");
     chart.line("short pole", curve(1)).line("long pole", curve(0)).svg()
-}
-
-fn confusion(classes: &[String], answers: &[(usize, usize)]) -> Svg {
-    let mut counts = Array2::zeros((classes.len(), classes.len()));
-    for &answer in answers {
-        if let Some(count) = counts.get_mut(answer) {
-            *count += 1.0;
-        }
-    }
-    heat_map("Test rows by class", ("Actual", "Predicted"), classes, &counts.mapv(Some), 0)
-}
-
-fn predictions(target: &str, answers: &[(f64, f64)]) -> Svg {
-    let actual = || answers.iter().map(|answer| answer.0);
-    let ends = [actual().fold(f64::NAN, f64::min), actual().fold(f64::NAN, f64::max)];
-    let target = crate::text::shorten(target);
-    let (x, y) = (format!("Actual {target}"), format!("Predicted {target}"));
-    Chart::new("Test rows: predicted against actual", &x[..], &y[..])
-        .scatter("", answers.iter().copied())
-        .dashed(ends.map(|end| (end, end)))
-        .svg()
 }

@@ -1,6 +1,6 @@
 //! The headline figures and the tables of a run report.
 
-use analysis::{Entry, mean, utility};
+use analysis::{Entry, mean, quantile};
 
 use super::{Cost, Run, RunReport};
 use crate::{Table, number};
@@ -8,6 +8,33 @@ use crate::{Table, number};
 const TOP_MUTATIONS: usize = 10;
 
 impl RunReport {
+    /// How the winners stand to the goal, if the task is noisy or there are several runs.
+    pub(super) fn verdict(&self) -> Option<String> {
+        let fitnesses = Vec::from_iter(self.runs.iter().map(|run| run.fitness));
+        let [low, middle, high] = [0.0, 0.5, 1.0].map(|q| quantile(&fitnesses, q).map(number));
+        let (low, middle, high) = (low?, middle?, high?);
+        let (count, solved) = (self.runs.len(), self.runs.iter().filter(|run| run.solved).count());
+        let finding = match (self.pooled(), solved, self.target) {
+            (_, 0, None) => String::new(),
+            (true, ..) => format!("{solved} of {count} runs solved the task."),
+            (false, 0, _) => "Not solved.".to_owned(),
+            (false, ..) => "Solved.".to_owned(),
+        };
+        let goal =
+            self.target.map(|it| format!(" The goal is {}.", number(it))).unwrap_or_default();
+        let figure = match self.pooled() {
+            true => format!("The winners have {low} to {high}, with a median of {middle}"),
+            false => format!("The winner has {middle}"),
+        };
+        let source = match (self.noisy, self.runs.iter().all(|run| run.is_finished)) {
+            (false, _) => "",
+            (true, true) => ", measured on fresh seeds that decided nothing",
+            (true, false) => ", which for an unfinished run is an estimate that tends to flatter",
+        };
+        (self.noisy || (self.pooled() && !self.on_training_rows))
+            .then(|| format!("{finding}{goal} {figure}{source}.").trim_start().to_owned())
+    }
+
     pub(super) fn headlines(&self) -> Vec<(String, String)> {
         let mut facts = Vec::new();
         let solved = self.runs.iter().filter(|run| run.solved).count();
@@ -17,7 +44,7 @@ impl RunReport {
         }
         for (index, label) in self.figure_labels().into_iter().enumerate() {
             if let Some(value) = mean(self.runs.iter().map(|run| figures(run)[index])) {
-                let label = if self.pooled() { format!("{label} (mean)") } else { label.into() };
+                let label = if self.pooled() { format!("{label} (mean)") } else { label };
                 facts.push((label, number(value)));
             }
         }
@@ -25,7 +52,9 @@ impl RunReport {
     }
 
     pub(super) fn run_table(&self) -> Table {
-        let mut table = Table::new(["Seed", "Solved"].into_iter().chain(self.figure_labels()));
+        let mut table = Table::new(
+            ["Seed", "Solved"].map(String::from).into_iter().chain(self.figure_labels()),
+        );
         for run in &self.runs {
             let start = [run.seed.to_string(), if run.solved { "yes" } else { "no" }.to_owned()];
             table.row(start.into_iter().chain(figures(run).map(number)));
@@ -37,7 +66,7 @@ impl RunReport {
         let mut table =
             Table::new(["Operator", "Uses", "Successes", "Worst gain", "Mean", "Best", "Variance"]);
         let logs = self.logs();
-        for (operator, utility) in utility(&logs, self.operators.len()).into_iter().enumerate() {
+        for (operator, utility) in self.gains().into_iter().enumerate() {
             let successes =
                 logs.iter().copied().flatten().filter(|e| e.operator == operator && e.gain > 0.0);
             let figures = utility.map_or(vec![0.0], |u| {
@@ -99,8 +128,10 @@ impl RunReport {
         (total > 0.0).then_some(table)
     }
 
-    fn figure_labels(&self) -> [&str; 4] {
-        [&self.fitness_label, "Evaluations", "Generations", "Connections"]
+    fn figure_labels(&self) -> [String; 4] {
+        let place = if self.on_training_rows { " on the training rows" } else { "" };
+        [&format!("{}{place}", self.fitness_label), "Evaluations", "Generations", "Connections"]
+            .map(String::from)
     }
 }
 

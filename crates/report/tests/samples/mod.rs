@@ -54,6 +54,7 @@ fn run(seed: u64, generations: u64, network: Network) -> Run {
     };
     let odds = |generation| (generation, (0..10).map(|i| 0.3 + noise(generation + i)).collect());
     Run {
+        is_finished: true,
         seed,
         solved: seed == 1,
         fitness: state(generations).best,
@@ -90,14 +91,6 @@ pub(crate) fn all() -> Vec<(&'static str, RunReport)> {
                 .map(|i| [noise(i) / 50.0, libm::sin(i as f64 / 20.0) / 9.0])
                 .collect(),
         },
-        Panel::Confusion {
-            classes: vec![name.clone(), "b".into()],
-            answers: vec![(0, 0), (0, 0), (0, 1), (1, 1)],
-        },
-        Panel::Predictions {
-            target: name,
-            answers: (0..20_000).map(|i| (noise(i), noise(i) + noise(3 * i) / 9.0)).collect(),
-        },
     ];
 
     let mut not_finite = run(0, 9, network(0, 3));
@@ -107,7 +100,16 @@ pub(crate) fn all() -> Vec<(&'static str, RunReport)> {
     not_finite.lineage[0].gain = f64::INFINITY;
     not_finite.lineage[1].gain = f64::NAN;
 
+    let mut wide = Network::new(100, 1, Activation::Linear).unwrap();
+    for input in 0..100 {
+        wide.add_edge(wide.input(input), wide.output(0), noise(input as u64) as f32).unwrap();
+    }
+    let mut noisy = report(vec![run(0, 30, network(1, 9))]);
+    (noisy.noisy, noisy.target) = (true, Some(0.001));
+
     vec![
+        ("100-inputs", report(vec![run(0, 30, wide)])),
+        ("noisy", noisy),
         ("long", long),
         ("pooled", report((0..5).map(|seed| run(seed, 300 * (seed + 1), network(1, 9))).collect())),
         ("one-generation", report(vec![run(0, 1, network(0, 36))])),

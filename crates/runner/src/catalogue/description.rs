@@ -77,7 +77,12 @@ impl Description {
             *mine = Coding::new(inputs, output);
         }
         let inputs = |coding: &Coding| {
-            Vec::from_iter(coding.inputs.iter().map(|it| (it.kind.clone(), it.flag_missing)))
+            Vec::from_iter(
+                coding
+                    .inputs
+                    .iter()
+                    .map(|it| (it.kind.clone(), it.flag_missing, it.warp, it.aspects.clone())),
+            )
         };
         let has_cycles = start.network().components().iter().any(|part| part.cyclic);
         let network = rescaled(start, &mine.output).filter(|_| inputs(mine) == inputs(theirs));

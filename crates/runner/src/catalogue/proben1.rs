@@ -19,11 +19,11 @@ pub(crate) fn load(
     let mut coding = match &splits.training.targets {
         Targets::Numbers(numbers) => Coding::plain(inputs, numbers.ncols()),
         Targets::Classes { count, .. } => Coding {
-            output: Output::Classes(Classes {
-                name: "class".into(),
-                labels: (0..*count).map(|class| class.to_string()).collect(),
-                softmax: loss == Loss::CrossEntropy,
-            }),
+            output: Output::Classes(Classes::new(
+                "class",
+                (0..*count).map(|class| class.to_string()).collect(),
+                loss == Loss::CrossEntropy,
+            )),
             ..Coding::plain(inputs, *count)
         },
     };

@@ -1,7 +1,7 @@
 //! A task that is loaded.
 
 use ann_graph::{Evaluator, Task};
-use model::{Coding, Input, Model, Output, Quantity};
+use model::{Coding, Model, Output};
 use ne0::Outcome;
 use report::Panel;
 use tabular::{Shares, Table};
@@ -71,11 +71,13 @@ impl Problem {
         basis: Basis,
     ) -> Result<Self, Error> {
         let (kind, coding, fitness_label) = match &source {
-            Source::Xor => (Kind::Xor, named(&["a", "b"], &["a xor b"]), label(Loss::SquaredError)),
+            Source::Xor => {
+                (Kind::Xor, Coding::named(["a", "b"], ["a xor b"]), label(Loss::SquaredError))
+            }
             Source::Ant => {
                 let inputs = ["food ahead", "last move", "last left", "last right"];
                 let ant = Ant::with_size(settings.ant_size)?;
-                (Kind::Ant(ant), named(&inputs, &["move", "left", "right"]), "Pellets eaten")
+                (Kind::Ant(ant), Coding::named(inputs, ["move", "left", "right"]), "Pellets eaten")
             }
             Source::DoublePole => pole(true, settings)?,
             Source::DoublePoleNoVelocity => pole(false, settings)?,
@@ -135,28 +137,18 @@ impl Problem {
                 let angles = states.map(|[_, _, long, _, short, _]| [long, short]).collect();
                 findings.panels.push(Panel::Poles { step_seconds: POLE_STEP_SECONDS, angles });
             }
-            Kind::Table(table) => findings = table.examine(winner, has_time)?,
+            Kind::Table(table) => return table.examine(outcome, has_time),
             Kind::Data(dataset) => {
                 findings.test_error = dataset.test_error(network)?;
                 findings.test_loss = dataset.test_loss(network)?;
+                findings.examine_front(dataset, &outcome.front)?;
             }
-        }
-        if let Some(dataset) = self.kind.dataset() {
-            findings.examine_front(dataset, &self.description.coding, &outcome.front)?;
         }
         Ok(findings)
     }
 }
 
 impl Kind {
-    fn dataset(&self) -> Option<&Dataset> {
-        match self {
-            Self::Data(dataset) => Some(dataset),
-            Self::Table(table) => Some(&table.dataset),
-            _ => None,
-        }
-    }
-
     fn task(&self) -> &dyn Task {
         match self {
             Self::Xor => &Xor,
@@ -170,8 +162,13 @@ impl Kind {
 
 fn of_table(table: TableTask) -> (Kind, Coding, &'static str) {
     let coding = table.prepared.coding.clone();
-    let scaled = matches!(coding.output, Output::Numbers(_));
-    let name = if scaled { "Mean squared error (standardised)" } else { label(table.loss) };
+    let name = match &coding.output {
+        Output::Numbers(all) if all.iter().any(|it| it.log_offset.is_some()) => {
+            "Mean squared error (logarithm, standardised)"
+        }
+        Output::Numbers(_) => "Mean squared error (standardised)",
+        _ => label(table.loss),
+    };
     (Kind::Table(Box::new(table)), coding, name)
 }
 
@@ -185,7 +182,7 @@ fn pole(velocities: bool, settings: &TaskSettings) -> Result<(Kind, Coding, &'st
     let state = ["position", "velocity", "long angle", "long spin", "short angle", "short spin"];
     let seen: Vec<&str> = state.into_iter().step_by(if velocities { 1 } else { 2 }).collect();
     let task = DoublePole { velocities, force_rule, steps };
-    Ok((Kind::Pole(task), named(&seen, &["force"]), "Steps balanced"))
+    Ok((Kind::Pole(task), Coding::named(seen, ["force"]), "Steps balanced"))
 }
 
 fn label(loss: Loss) -> &'static str {
@@ -193,13 +190,4 @@ fn label(loss: Loss) -> &'static str {
         Loss::SquaredError => "Mean squared error",
         Loss::CrossEntropy => "Cross-entropy (nats)",
     }
-}
-
-/// A coding that gives names and changes no value.
-fn named(inputs: &[&str], outputs: &[&str]) -> Coding {
-    let output = |name: &&str| Quantity { name: name.to_string(), shift: 0.0, scale: 1.0 };
-    Coding::new(
-        inputs.iter().map(|&name| Input::number(name, 0.0, 1.0)).collect(),
-        Output::Numbers(outputs.iter().map(output).collect()),
-    )
 }

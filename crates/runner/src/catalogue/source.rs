@@ -75,11 +75,6 @@ impl Source {
         }
     }
 
-    /// The column that is predicted, if this is a table.
-    pub(crate) fn target(&self) -> Option<&str> {
-        if let Self::Table(table) = self { Some(&table.roles.target) } else { None }
-    }
-
     /// The data files that the task is made from.
     pub fn files(&self) -> Vec<PathBuf> {
         self.clone().files_mut().into_iter().map(std::mem::take).collect()

@@ -5,9 +5,8 @@ use std::{
     path::{self, Path, PathBuf},
 };
 
-use model::Output;
 use serde::{Deserialize, Serialize};
-use tabular::{Note, Prepared, Roles, Shares, Spelling, Table, Verdict};
+use tabular::{Modelling, Note, Prepared, Roles, Shares, Spelling, Table, Verdict};
 use tasks::{Dataset, Loss};
 
 use super::Basis;
@@ -27,6 +26,9 @@ pub struct TableSource {
     pub roles: Roles,
     /// How many rows are held back.
     pub shares: Shares,
+    /// What is not left to the training rows to decide.
+    #[serde(default)]
+    pub modelling: Modelling,
 }
 
 impl TableSource {
@@ -42,7 +44,8 @@ impl TableSource {
             path::absolute(file).map_err(Error::io(file))
         };
         let (file, test) = (lasting(file)?, test.map(lasting).transpose()?);
-        Ok(Self { file, test, spelling: Spelling::default(), roles, shares: Shares::default() })
+        let (spelling, shares, modelling) = Default::default();
+        Ok(Self { file, test, spelling, roles, shares, modelling })
     }
 }
 
@@ -81,7 +84,13 @@ impl TableTask {
         if let Some(test) = &source.test {
             table = table.with_test_file(test, spelling)?;
         }
-        Self::new(table, source.shares, settings, seed, basis)
+        Self::new(
+            table.with_modelling(source.modelling.clone()),
+            source.shares,
+            settings,
+            seed,
+            basis,
+        )
     }
 
     /// A table that is owned is freed as soon as it has been coded.
@@ -106,10 +115,7 @@ impl TableTask {
         drop(held);
 
         let loss = settings.loss.on(splits);
-        if let Output::Classes(classes) = &mut prepared.coding.output {
-            classes.softmax = loss == Loss::CrossEntropy;
-        }
-        let dataset = Dataset::new(splits, loss)?.with_columns(prepared.coding.columns())?;
+        let dataset = prepared.dataset(loss)?;
         Ok(Self { dataset, prepared, reading, loss })
     }
 }

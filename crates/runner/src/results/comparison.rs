@@ -9,7 +9,7 @@ use crate::{Error, Record};
 pub fn compare(groups: &[(String, Vec<Record>)]) -> Result<Comparison, Error> {
     let records = || groups.iter().flat_map(|(_, records)| records);
     let first = records().next().filter(|_| groups.iter().all(|(_, runs)| !runs.is_empty()));
-    let Some(Record { description, .. }) = first else {
+    let Some(first @ Record { description, .. }) = first else {
         return Err(Error::Invalid("a comparison needs groups of at least one run each".into()));
     };
     let mut others = records().map(|record| &record.description);
@@ -21,7 +21,12 @@ pub fn compare(groups: &[(String, Vec<Record>)]) -> Result<Comparison, Error> {
     }
     let by_steps = records().all(|it| it.outcome.history.first().is_some_and(|row| row.steps > 0));
     let cost = |steps, evaluations| (if by_steps { steps } else { evaluations }) as f64;
-    let trace = |Record { outcome, .. }: &Record| Trace {
+    let test = |it: &Record| {
+        it.findings.test_error.or(it.findings.test_rmse).or(it.findings.front.last().copied())
+    };
+    let by_test = records().all(|it| test(it).is_some());
+    let trace = |record @ Record { outcome, .. }: &Record| Trace {
+        result: test(record).filter(|_| by_test).unwrap_or(outcome.fitness),
         curve: outcome
             .history
             .iter()
@@ -35,6 +40,7 @@ pub fn compare(groups: &[(String, Vec<Record>)]) -> Result<Comparison, Error> {
     Ok(Comparison {
         title: format!("{}, compared", description.name),
         fitness_label: description.fitness_label.clone(),
+        result_label: if by_test { first.front_labels()[1].into() } else { first.fitness_label() },
         cost_label: if by_steps { "Steps" } else { "Evaluations" }.into(),
         groups: groups
             .iter()

@@ -1,10 +1,10 @@
 //! How a winner does on what the search never saw.
 
-use ann_graph::{Evaluator, Network};
-use model::{Coding, Mode, Model, Output};
-use ne0::FrontMember;
+use ann_graph::Evaluator;
+use ne0::{FrontMember, Outcome};
 use report::Panel;
 use serde::Serialize;
+use tabular::{Appraisal, Contender, Portion};
 use tasks::Dataset;
 
 use crate::{Error, catalogue::TableTask};
@@ -25,6 +25,10 @@ pub struct Findings {
     pub front: Vec<f64>,
     /// For the report.
     pub panels: Vec<Panel>,
+    /// For a table, all its scores, and what drives the winner.
+    pub appraisal: Option<Appraisal>,
+    /// For a table in a file, CSV with a prediction for each test row.
+    pub(crate) test_predictions: Option<Vec<u8>>,
 }
 
 /// The test scores of the simple models, in the unit of the network's own.
@@ -38,24 +42,35 @@ pub struct Baselines {
 }
 
 impl Findings {
+    /// Of a table, whose own rows need not be at hand.
+    pub(crate) fn of_appraisal(appraisal: Appraisal, test_loss: Option<f64>) -> Self {
+        let Appraisal { scores, linear, constant, members, .. } = &appraisal;
+        let tested = |figure: Option<f64>| figure.filter(|_| appraisal.judged_on == Portion::Test);
+        let linear = linear.as_ref().and_then(|it| it.scores.headline());
+        Self {
+            test_error: tested(scores.error),
+            test_loss,
+            test_rmse: tested(scores.rmse),
+            baselines: tested(constant.scores.headline())
+                .map(|constant| Baselines { linear, constant }),
+            front: members.iter().filter_map(|member| member.test).collect(),
+            appraisal: Some(appraisal),
+            ..Self::default()
+        }
+    }
+
+    /// For a data set that does not scale its targets.
     pub(crate) fn examine_front(
         &mut self,
         dataset: &Dataset,
-        coding: &Coding,
         front: &[FrontMember],
     ) -> Result<(), Error> {
         for member in front {
             let network = &mut Evaluator::new(&member.network);
             self.front.extend(match dataset.test_error(network)? {
                 Some(error) => Some(error),
-                None => {
-                    dataset.test_loss(network)?.map(|loss| super::front::in_units(loss, coding))
-                }
+                None => dataset.test_loss(network)?.map(f64::sqrt),
             });
-        }
-        // The winner's RMSE has been taken in double precision too, and should read the same twice.
-        if let (Some(last), Some(rmse)) = (self.front.last_mut(), self.test_rmse) {
-            *last = rmse;
         }
         Ok(())
     }
@@ -64,31 +79,25 @@ impl Findings {
 impl TableTask {
     pub(crate) fn examine(
         &self,
-        network: &Network,
+        outcome: &Outcome,
         has_time: &dyn Fn() -> bool,
     ) -> Result<Findings, Error> {
-        let (prepared, mut findings) = (&self.prepared, Findings::default());
-        let own = prepared.assess(&Model::new(network, prepared.coding.clone(), Mode::Settle)?)?;
-        if own.pairs.is_empty() {
-            return Ok(findings);
-        }
-        let linear = prepared.linear_while(has_time)?.map(|linear| prepared.assess(&linear));
-        findings.baselines = Some(Baselines {
-            linear: linear.transpose()?.map(|linear| linear.error),
-            constant: prepared.assess(&prepared.constant()?)?.error,
-        });
-        findings.panels.push(match &prepared.coding.output {
-            Output::Classes(classes) => {
-                findings.test_error = Some(own.error);
-                let answers = own.pairs.iter().map(|&(a, p)| (a as usize, p as usize)).collect();
-                Panel::Confusion { classes: classes.labels.clone(), answers }
-            }
-            Output::Numbers(quantities) => {
-                findings.test_rmse = Some(own.error);
-                Panel::Predictions { target: quantities[0].name.clone(), answers: own.pairs }
-            }
-            Output::Actions(_) => return Ok(findings),
-        });
-        Ok(findings)
+        let mut smaller = Vec::from_iter(outcome.front.iter().map(|member| Contender {
+            network: &member.network,
+            before_refit: member.validation.map(|_| &member.before_refit),
+        }));
+        // Only the guided search has a front, and no other trains on the validation rows.
+        let network = &outcome.network;
+        let winner = smaller.pop().unwrap_or(Contender { network, before_refit: Some(network) });
+        let appraisal =
+            self.prepared.appraise(&smaller, Contender { network, ..winner }, has_time)?;
+        let model = appraisal.members[smaller.len()].model(network, &self.prepared.coding)?;
+        Ok(Findings {
+            test_predictions: self.prepared.test_predictions(&model)?,
+            ..Findings::of_appraisal(
+                appraisal,
+                self.dataset.test_loss(&mut Evaluator::new(network))?,
+            )
+        })
     }
 }

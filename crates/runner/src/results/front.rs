@@ -43,8 +43,9 @@ impl Record {
         let (coding, classes) = (&self.description.coding, self.description.spec.classes);
         let mut rows = Vec::new();
         for (index, member) in self.outcome.front.iter().enumerate() {
-            let (model, test) =
-                (self.description.model(&member.network)?, self.findings.front.get(index).copied());
+            let measured = self.findings.appraisal.as_ref().and_then(|it| it.members.get(index));
+            let model = self.calibrated(&member.network, measured)?;
+            let test = self.findings.front.get(index).copied();
             rows.push(FrontRow {
                 edges: model.network().edges().len(),
                 columns: model
@@ -53,7 +54,9 @@ impl Record {
                     .map(|it| coding.inputs[it].name.clone())
                     .collect(),
                 fitness: member.fitness,
-                validation: member.validation.map(|loss| in_units(loss, coding)),
+                validation: measured
+                    .and_then(|it| it.validation)
+                    .or(member.validation.and_then(|loss| in_units(loss, coding))),
                 test_error: test.filter(|_| classes),
                 test_rmse: test.filter(|_| !classes),
                 model,
@@ -65,6 +68,11 @@ impl Record {
     /// What a [`FrontRow`]'s validation and test figures are.
     pub fn front_labels(&self) -> [&'static str; 2] {
         match (self.description.spec.classes, self.settings.task.loss) {
+            (false, _)
+                if self.findings.appraisal.is_some() && self.description.spec.outputs > 1 =>
+            {
+                ["Validation RMSE ÷ deviation", "Test RMSE ÷ deviation"]
+            }
             (false, _) => ["Validation RMSE", "Test RMSE"],
             (true, LossChoice::Suitable) => ["Validation log loss", "Test error in %"],
             (true, LossChoice::SquaredError) => ["Validation MSE", "Test error in %"],
@@ -85,10 +93,12 @@ impl Record {
 }
 
 /// A mean squared error of numbers as an RMSE in the target's units. A loss of classes stays.
-pub(super) fn in_units(loss: f64, coding: &Coding) -> f64 {
+fn in_units(loss: f64, coding: &Coding) -> Option<f64> {
     match &coding.output {
-        // Several targets come only from Proben1's files, which do not scale them.
-        Output::Numbers(quantities) => loss.sqrt() * quantities[0].scale,
-        _ => loss,
+        Output::Numbers(all) => {
+            let is_plain = all.iter().all(|it| it.log_offset.is_none() && it.scale == all[0].scale);
+            is_plain.then(|| loss.sqrt() * all[0].scale)
+        }
+        _ => Some(loss),
     }
 }

@@ -1,17 +1,23 @@
 //! What a run has found, as figures, tables and a report.
 
+mod appraised;
 mod comparison;
 mod experience;
+mod explanation;
 mod findings;
 mod front;
 mod logs;
 mod page;
 mod record;
+mod scorecard;
+mod variants;
 
+pub(crate) use appraised::Appraised;
 pub use comparison::compare;
 pub use experience::{learn_prior, transition_matrix};
 pub use findings::{Baselines, Findings};
 pub use front::FrontRow;
 pub use logs::{Cells, Log};
-pub use page::{report, write_report};
+pub use page::{page, report, write_report};
 pub use record::{Record, Summary};
+pub use scorecard::Scorecard;

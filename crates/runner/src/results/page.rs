@@ -3,33 +3,70 @@
 use std::path::Path;
 
 use analysis::mean;
+use model::Output;
 use ne0::{Operator, Tally};
-use report::{Cost, RunReport, number};
+use report::{Cost, Page, RunReport, number};
 
+use super::{explanation, variants};
 use crate::{Error, FileKind, Findings, Record, write_output};
 
-/// What the report of these runs shows. They must share their task and their operators.
-pub fn report(records: &[Record]) -> Result<RunReport, Error> {
-    let Some(Record { description, settings, .. }) = records.first() else {
+/// The report of runs of one task. Runs with the same settings are pooled, and others are shown
+/// apart. A table's report explains the model before the search.
+pub fn page(records: &[Record]) -> Result<Page, Error> {
+    check_task(records)?;
+    match &variants::of(records)?[..] {
+        [_] => pooled_page(records, None),
+        variants => variants::page(variants),
+    }
+}
+
+pub(super) fn pooled_page(records: &[Record], title: Option<&str>) -> Result<Page, Error> {
+    let mut report = report(records)?;
+    title.into_iter().for_each(|title| title.clone_into(&mut report.title));
+    let shown = &records[shown(&report)];
+    match &shown.findings.appraisal {
+        Some(appraisal) => explanation::page(records, shown, appraisal, &report),
+        None => Ok(report.page()),
+    }
+}
+
+fn check_task(records: &[Record]) -> Result<&Record, Error> {
+    let Some(first @ Record { description, .. }) = records.first() else {
         return Err(Error::Invalid("a report needs at least one run".into()));
+    };
+    let predicted = |it: &Record| match &it.description.coding.output {
+        _ if it.description.spec.training_rows.is_none() => Vec::new(),
+        Output::Classes(classes) => [std::slice::from_ref(&classes.name), &classes.labels].concat(),
+        output => output.names().into_iter().map(String::from).collect(),
     };
     for other in records {
         let (name, other_name) = (&description.name, &other.description.name);
         let problem = if name != other_name {
             format!("runs of {name} and of {other_name}")
-        } else if other.settings.task != settings.task
+        } else if other.settings.task != first.settings.task
             || other.description.checksums != description.checksums
-            || other.description.source.target() != description.source.target()
+            || predicted(other) != predicted(first)
         {
             format!("runs of {name} that differ in their data or in [task]")
-        } else if other.settings.engine.operators != settings.engine.operators {
-            "runs with different operators".to_owned()
         } else {
             continue;
         };
         return Err(Error::Invalid(format!("{problem} cannot be pooled in one report")));
     }
+    Ok(first)
+}
 
+/// The index of the run whose winner is shown.
+fn shown(report: &RunReport) -> usize {
+    report.best().and_then(|best| report.runs.element_offset(best)).unwrap_or(0)
+}
+
+/// The searches of these runs, pooled. They must share their task and their operators.
+pub fn report(records: &[Record]) -> Result<RunReport, Error> {
+    let Record { description, settings, .. } = check_task(records)?;
+    if records.iter().any(|other| other.settings.engine.operators != settings.engine.operators) {
+        return Err(Error::Invalid("runs with different operators cannot be pooled".into()));
+    }
     let title = match records {
         [only] => format!("{}, seed {}", description.name, only.seed),
         _ => format!("{}, {} runs", description.name, records.len()),
@@ -39,17 +76,17 @@ pub fn report(records: &[Record]) -> Result<RunReport, Error> {
     let mut report =
         RunReport::new(&title, label, goal, operators, records.iter().map(run).collect());
 
-    let shown = report.best().and_then(|best| report.runs.element_offset(best));
-    let shown = &records[shown.unwrap_or(0)];
+    report.target = settings.engine.stop.target.or(description.spec.threshold);
+    report.noisy = description.spec.noisy || records.iter().any(|it| it.outcome.found_noise);
+    report.on_training_rows = description.spec.training_rows.is_some();
+
+    let shown = &records[shown(&report)];
     let coding = &shown.description.coding;
     report.input_names = coding.feature_names();
     report.output_names = coding.output.names().into_iter().map(String::from).collect();
     report.front = shown.front_chart()?;
     report.panels.clone_from(&shown.findings.panels);
     report.settings = shown.settings.to_toml();
-    if records.iter().any(|record| record.settings.to_toml() != report.settings) {
-        report.settings.insert_str(0, "# The runs' settings differ. These are the winner's.\n");
-    }
 
     if records.iter().all(|record| record.outcome.learned_nothing) {
         report.facts.push(("Learned".into(), "nothing".into()));
@@ -61,15 +98,12 @@ pub fn report(records: &[Record]) -> Result<RunReport, Error> {
     };
     fact("Test error in %", |findings| findings.test_error);
     fact("Test loss", |findings| findings.test_loss);
-    fact("Test RMSE", |findings| findings.test_rmse);
-    fact("Linear baseline", |findings| findings.baselines?.linear);
-    fact("Constant baseline", |findings| Some(findings.baselines?.constant));
     Ok(report)
 }
 
-/// Writes the [`report()`] of these runs as one HTML file, as [`write_output`] does.
+/// Writes the [`page()`] of these runs as one HTML file, as [`write_output`] does.
 pub fn write_report(records: &[Record], path: &Path, force: bool) -> Result<(), Error> {
-    write_output(path, FileKind::Report, report(records)?.html().as_bytes(), force)
+    write_output(path, FileKind::Report, page(records)?.html().as_bytes(), force)
 }
 
 fn run(record: &Record) -> report::Run {
@@ -97,6 +131,7 @@ fn run(record: &Record) -> report::Run {
         operator_costs: record.settings.engine.operators.iter().map(work_of).collect(),
         seed: record.seed,
         solved: outcome.solved,
+        is_finished: outcome.stopped.is_some(),
         fitness: outcome.fitness,
         network: outcome.network.clone(),
         history: history.collect(),

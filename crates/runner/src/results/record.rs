@@ -1,11 +1,15 @@
 //! What a run has found.
 
+use std::collections::BTreeMap;
+
 use analysis::Entry;
+use ann_graph::Network;
 use model::Model;
 use ne0::{Operator, Outcome, StopReason};
 use serde::Serialize;
+use tabular::Member;
 
-use crate::{Baselines, Description, Error, Findings, FrontRow, Settings};
+use crate::{Baselines, Description, Error, Findings, FrontRow, Scorecard, Settings};
 
 /// A run's outcome with all that its model, its logs and its report need.
 #[derive(Clone, Debug)]
@@ -46,7 +50,7 @@ pub struct Summary {
     /// Simulator steps, if the task has episodes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub steps: Option<u64>,
-    /// The winner's fitness, in the task's own unit.
+    /// The winner's fitness, in the task's own unit. On a data set it is from the training rows.
     pub fitness: f64,
     /// The nodes of the part that reaches an output, with all inputs.
     pub nodes: usize,
@@ -64,6 +68,12 @@ pub struct Summary {
     /// What simple models reach on a table's test rows.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub baselines: Option<Baselines>,
+    /// For a table, all its scores.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scores: Option<Scorecard>,
+    /// For a table, the importance of each column that the winner reads. They sum to 1.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub importances: BTreeMap<String, f64>,
     /// From the guided search, the best network of each size up to the winner.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub front: Vec<FrontRow>,
@@ -91,6 +101,8 @@ impl Record {
             test_loss: self.findings.test_loss,
             test_rmse: self.findings.test_rmse,
             baselines: self.findings.baselines,
+            scores: self.scorecard(),
+            importances: self.importances().into_iter().collect(),
             // A front that does not fit its coding has no model either, and fails there.
             front: self.front().unwrap_or_default(),
         }
@@ -98,7 +110,33 @@ impl Record {
 
     /// The winner with the coding of its inputs and outputs.
     pub fn model(&self) -> Result<Model, Error> {
-        self.description.model(&self.outcome.network)
+        let measured = self.findings.appraisal.as_ref().and_then(|it| it.members.last());
+        self.calibrated(&self.outcome.network, measured)
+    }
+
+    /// For a table, each column that the winner reads with its importance, the greatest first.
+    pub fn importances(&self) -> Vec<(String, f64)> {
+        let (inputs, appraisal) = (&self.description.coding.inputs, &self.findings.appraisal);
+        let effects = appraisal.iter().flat_map(|it| &it.effects);
+        effects.filter_map(|it| Some((inputs.get(it.input)?.name.clone(), it.importance))).collect()
+    }
+
+    /// What the fitness measures, and on a data set where.
+    pub fn fitness_label(&self) -> String {
+        let Description { fitness_label, spec, .. } = &self.description;
+        let place = if spec.training_rows.is_some() { " on the training rows" } else { "" };
+        format!("{fitness_label}{place}")
+    }
+
+    pub(super) fn calibrated(
+        &self,
+        network: &Network,
+        measured: Option<&Member>,
+    ) -> Result<Model, Error> {
+        match measured {
+            Some(member) => Ok(member.model(network, &self.description.coding)?),
+            None => self.description.model(network),
+        }
     }
 
     /// The winner's ancestry as [`analysis`] takes it. Each operator becomes its index in

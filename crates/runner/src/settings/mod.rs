@@ -3,7 +3,7 @@
 mod layer;
 mod overlay;
 
-use std::{path::Path, sync::Arc};
+use std::{collections::BTreeMap, path::Path, sync::Arc};
 
 use ann_graph::Spec;
 use gp_mutator::Formula;
@@ -137,6 +137,13 @@ impl Settings {
 /// Reads a file that holds the text of a formula.
 pub fn read_formula(path: &Path) -> Result<Formula, Error> {
     files::read_text(path)?.parse().map_err(|problem| Error::file(path, problem))
+}
+
+/// Each value as text, by its dotted key.
+pub(crate) fn by_key(settings: &impl Serialize) -> Result<BTreeMap<String, String>, Error> {
+    let table = to_table(settings)?;
+    let leaves = layer::entries(&table).into_iter().filter(|(_, value)| !value.is_table());
+    Ok(leaves.map(|(key, value)| (key, value.to_string())).collect())
 }
 
 fn to_text(settings: &impl Serialize) -> String {

@@ -15,10 +15,10 @@ use ne0::{
     State,
     stored::{Format1, Sections, Snapshot},
 };
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Deserializer, Serialize, de::DeserializeOwned};
 use sha2::{Digest, Sha256};
 
-use crate::{Description, Overlay, Settings, Source, error::check_format};
+use crate::{Description, Overlay, Settings, Source, error::check_format, results::Appraised};
 
 pub(super) const MAGIC: &[u8; 8] = b"ne0\0ckpt";
 const FORMAT: u32 = 2;
@@ -33,6 +33,13 @@ struct StoredTask {
     coding: Coding,
     source: Source,
     checksums: Vec<[u8; 32]>,
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "if_readable")]
+    appraised: Option<Appraised>,
+}
+
+/// JSON cannot hold a score that is not finite, and that must not cost the whole run.
+fn if_readable<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Appraised>, D::Error> {
+    Ok(Appraised::deserialize(serde_json::Value::deserialize(from)?).ok())
 }
 
 /// Each section's bytes, by its name.
@@ -56,10 +63,18 @@ pub(crate) fn encode(
     description: &Description,
     settings: &Settings,
     state: &State,
+    appraised: Option<&Appraised>,
 ) -> Result<Vec<u8>, String> {
     let Description { name, fitness_label, coding, source, checksums, spec: _ } =
         description.clone();
-    let task = StoredTask { name, fitness_label, coding, source, checksums };
+    let task = StoredTask {
+        name,
+        fitness_label,
+        coding,
+        source,
+        checksums,
+        appraised: appraised.cloned(),
+    };
     let task = serde_json::to_string(&task).map_err(|cause| cause.to_string())?;
     let mut sections = Body::default();
     Snapshot::from(state).write(&mut sections)?;
@@ -71,7 +86,9 @@ pub(crate) fn encode(
     Ok(file)
 }
 
-pub(crate) fn decode(file: &[u8]) -> Result<(Description, Settings, State), String> {
+pub(crate) fn decode(
+    file: &[u8],
+) -> Result<(Description, Settings, State, Option<Appraised>), String> {
     let rest = file.strip_prefix(MAGIC).ok_or("not an ne0 checkpoint")?;
     let (format, rest) = rest.split_first_chunk().ok_or(DAMAGED)?;
     let format = u32::from_le_bytes(*format);
@@ -93,9 +110,14 @@ pub(crate) fn decode(file: &[u8]) -> Result<(Description, Settings, State), Stri
         read_sections(&body[length..])?
     };
     let state = State::try_from(snapshot).map_err(damaged)?;
-    let StoredTask { name, fitness_label, coding, source, checksums } = task;
+    let StoredTask { name, fitness_label, coding, source, checksums, appraised } = task;
     let spec = state.spec();
-    Ok((Description { name, fitness_label, spec, coding, source, checksums }, settings, state))
+    Ok((
+        Description { name, fitness_label, spec, coding, source, checksums },
+        settings,
+        state,
+        appraised,
+    ))
 }
 
 fn read_sections(bytes: &[u8]) -> Result<Snapshot, String> {

@@ -17,7 +17,9 @@ pub(crate) const HISTORY: RunFile = ("history.csv", FileKind::History);
 pub(crate) const LINEAGE: RunFile = ("lineage.csv", FileKind::Lineage);
 pub(crate) const MODEL: RunFile = ("model.json", FileKind::Model);
 pub(crate) const REPORT: RunFile = ("report.html", FileKind::Report);
-pub(super) const FILES: [RunFile; 6] = [CHECKPOINT, CONFIG, HISTORY, LINEAGE, MODEL, REPORT];
+pub(crate) const TEST_PREDICTIONS: RunFile = ("test-predictions.csv", FileKind::TestPredictions);
+pub(super) const FILES: [RunFile; 7] =
+    [CHECKPOINT, CONFIG, HISTORY, LINEAGE, MODEL, REPORT, TEST_PREDICTIONS];
 
 /// The subfolder that holds a new run in each stage of taking an earlier one's place: while it is
 /// written, while the earlier run is removed, and while it is moved in.

@@ -28,6 +28,8 @@ pub enum FileKind {
     Prior,
     /// An HTML report.
     Report,
+    /// `test-predictions.csv`
+    TestPredictions,
     /// An exported model.
     Export(Format),
 }
@@ -43,6 +45,7 @@ impl FileKind {
             Self::Model => "model",
             Self::Prior => "prior",
             Self::Report => "report",
+            Self::TestPredictions => "table of test predictions",
             Self::Export(Format::Onnx) => "ONNX export",
             Self::Export(Format::C) => "C export",
             Self::Export(Format::Rust) => "Rust export",
@@ -73,6 +76,7 @@ impl FileKind {
             Self::Model => has_first_key("\"ne0_model\""),
             Self::Prior => has_first_key("\"ne0_prior\""),
             Self::Report => report::Page::begins(&text),
+            Self::TestPredictions => text.starts_with("row,line,actual"),
             // The IR version, and then the producer's name.
             Self::Export(Format::Onnx) => matches!(head, [8, _, 18, 3, b'n', b'e', b'0', ..]),
             Self::Export(Format::C | Format::Rust) => text.lines().next().is_some_and(|first| {

@@ -14,6 +14,8 @@ mod prior;
 pub use claim::Claim;
 pub use files::write_output;
 pub use folder::Folder;
-pub(crate) use folder::{CHECKPOINT, CONFIG, HISTORY, LINEAGE, MODEL, REPORT, RunFile};
+pub(crate) use folder::{
+    CHECKPOINT, CONFIG, HISTORY, LINEAGE, MODEL, REPORT, RunFile, TEST_PREDICTIONS,
+};
 pub use kind::FileKind;
 pub use prior::{read_prior, write_prior};

@@ -74,7 +74,7 @@ pub(super) fn input_role(
 }
 
 /// How often values recur, leaving aside what comes of whole rows being copied.
-fn rows_per_value(column: &Column, distinct: usize, rows: usize) -> f64 {
+pub(super) fn rows_per_value(column: &Column, distinct: usize, rows: usize) -> f64 {
     let present = column.values.iter().filter(|value| !value.is_nan()).count();
     (present * rows) as f64 / (column.values.len() * distinct) as f64
 }

@@ -7,6 +7,9 @@ use crate::Column;
 /// Things that get a number: `ticket`, `Sample Number`, `invoice_no`.
 const NUMBERED: &str = "account booking case code customer entry invoice order patient phone \
     receipt record ref reference row sample seq sequence serial ticket transaction";
+/// Things that are measured more than once.
+const FOLLOWED: &str = "account animal client customer device household individual participant \
+    patient patientid person respondent subject subjectid user userid";
 const NUMBER: &str = "number no nr num";
 /// Quantities that are often sorted or swept in whole steps.
 const SWEPT: &str = "age altitude amount angle current cycle day days depth distance dose energy \
@@ -31,6 +34,16 @@ pub(super) fn is_named_as_id(name: &str) -> bool {
             [.., thing, last] => is_in(NUMBERED, thing) && is_in(NUMBER, last),
             [] => false,
         }
+}
+
+/// Whether a name says that the values stand for people or things: `patient_id`, `order_no`, or
+/// `subject` alone if the values `are_codes`.
+pub(super) fn names_things(name: &str, are_codes: bool) -> bool {
+    match &words(name)[..] {
+        [word] => ends_in_id(name) || (are_codes && is_in(FOLLOWED, word)),
+        [first, ..] => first != "unnamed" && is_named_as_id(name),
+        [] => false,
+    }
 }
 
 /// Whether many whole numbers, each in one row, are serial numbers, or `None` if they may be.

@@ -31,6 +31,8 @@ pub enum Role {
     Categories(usize),
     /// Keeps rows together in the split.
     Group,
+    /// Says how much each row counts.
+    Weight,
     /// Left out at the user's wish.
     Ignored,
     /// Left out, as it has no values.
@@ -60,6 +62,7 @@ impl fmt::Display for Role {
             Self::Dates => "dates",
             Self::Times => "times",
             Self::Group => "groups for the split",
+            Self::Weight => "weights of the rows",
             Self::Ignored => "left out as asked",
             Self::Empty => "left out: empty",
             Self::Constant => "left out: constant",

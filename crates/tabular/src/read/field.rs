@@ -37,10 +37,10 @@ pub(crate) struct Field {
     /// How the column is written. Reading adds what the cells show.
     pub(crate) style: Style,
     missing: Vec<String>,
-    pub(super) parser: Parser,
+    parser: Parser,
 }
 
-pub(super) enum Parser {
+enum Parser {
     Scalars(Scalars),
     Labels(Labels),
 }
@@ -75,6 +75,13 @@ impl Field {
     pub(crate) fn poll<'a>(&mut self, cells: impl Iterator<Item = &'a str>) {
         if let Parser::Scalars(scalars) = &mut self.parser {
             cells.for_each(|cell| scalars.poll(cell, &self.style, &self.missing));
+        }
+    }
+
+    /// In a new file, any word for yes or for no may stand for the labels that training had.
+    pub(crate) fn accept_any_yes_or_no(&mut self) {
+        if let Parser::Labels(labels) = &mut self.parser {
+            labels.accept_any_yes_or_no();
         }
     }
 

@@ -4,7 +4,6 @@ use std::{collections::VecDeque, path::Path};
 
 use super::{
     Field, UNKNOWN,
-    field::Parser,
     file::{Expected, Reader, Record},
     settle,
 };
@@ -29,13 +28,13 @@ pub(crate) struct Rows {
 }
 
 impl Rows {
-    /// Opens a file for these fields. `target` is the column that the training table predicted.
+    /// Opens a file for these fields. `targets` are the columns that the training table predicted.
     pub(crate) fn open(
         path: &Path,
         spelling: &Spelling,
         expected: Expected,
         mut fields: Vec<Field>,
-        target: &str,
+        targets: &[&str],
     ) -> Result<Self, Error> {
         let names = fields.iter().map(|field| &field.name[..]).collect();
         let labels =
@@ -43,15 +42,15 @@ impl Rows {
         let expected = Expected { names, labels, ..expected };
         let mut reader = Reader::open(path, spelling, &expected)?;
         let (mut places, is_format_1_run) =
-            (places(&mut reader, &expected, target)?, expected.is_format_1_run());
+            (places(&mut reader, &expected, targets)?, expected.is_format_1_run());
         let is_unread = |&index: &usize| {
             reader.layout.header && expected.unused.contains(&expected.names[index])
         };
         let unread = Vec::from_iter((0..places.len()).filter(is_unread));
         for (field, &place) in fields.iter_mut().zip(&places) {
             reader.expect_labels(place, field.labels().unwrap_or_default());
-            if let (Parser::Labels(labels), false) = (&mut field.parser, is_format_1_run) {
-                labels.accept_any_yes_or_no();
+            if !is_format_1_run {
+                field.accept_any_yes_or_no();
             }
         }
         let (mut ahead, mut bytes) = (VecDeque::new(), 0);
@@ -104,7 +103,11 @@ impl Rows {
 
 /// Columns are found by name. Where this file or the training file has no names, the width tells
 /// whether it has the training file's columns, only the expected ones, or all but the target.
-fn places(reader: &mut Reader, expected: &Expected, target: &str) -> Result<Vec<usize>, Problem> {
+fn places(
+    reader: &mut Reader,
+    expected: &Expected,
+    targets: &[&str],
+) -> Result<Vec<usize>, Problem> {
     let names = &expected.names;
     let (has_header, width) = (reader.layout.header, reader.layout.columns.len());
     let trained = expected.layout().map_or(&[][..], |layout| &layout.columns);
@@ -122,7 +125,7 @@ fn places(reader: &mut Reader, expected: &Expected, target: &str) -> Result<Vec<
         return by_name;
     }
     let all: Vec<&str> = trained.iter().map(String::as_str).collect();
-    let all_but_target = all.iter().copied().filter(|&name| name != target).collect();
+    let all_but_target = all.iter().copied().filter(|name| !targets.contains(name)).collect();
     let by_position = [&all, names, &all_but_target].into_iter().find_map(|columns| {
         let place = |name| columns.iter().position(|column| column == name);
         (columns.len() == width).then(|| names.iter().map(place).collect())?

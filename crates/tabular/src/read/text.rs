@@ -8,14 +8,29 @@ use std::{
 
 use super::{
     Field,
-    file::{Cells, Expected, Reader},
+    file::{Cells, Expected, Reader, Record},
 };
 use crate::{Error, Spelling, limits};
 
 pub(crate) struct Text {
     pub(crate) reader: Reader,
     pub(crate) columns: Vec<Cells>,
-    pub(crate) lines: Vec<u64>,
+    pub(crate) places: Vec<Place>,
+}
+
+/// Where a row is in its file, counted from 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Place {
+    /// Among the rows of data, as `predict` writes one for each.
+    pub(crate) row: u64,
+    pub(crate) line: u64,
+}
+
+impl Place {
+    /// The place of the record that follows this one.
+    pub(crate) fn then(self, record: &Record) -> Self {
+        Self { row: self.row + record.empty_rows_before + 1, line: record.line }
+    }
 }
 
 impl Text {
@@ -31,15 +46,22 @@ impl Text {
         let mut reader = Reader::open(path, spelling, expected)?;
         let checked = check(&reader)?;
         let mut columns = vec![Cells::default(); reader.layout.columns.len()];
-        let (mut lines, mut bytes) = (Vec::new(), 0);
+        let (mut places, mut bytes) = (Vec::new(), 0);
         while let Some(record) = reader.next()? {
-            lines.push(record.line);
+            places.push(Place::then(places.last().copied().unwrap_or_default(), &record));
             bytes += record.cells.bytes();
             limits::TEXT.check(bytes)?;
-            limits::CELLS.check(lines.len() * columns.len())?;
+            limits::CELLS.check(places.len() * columns.len())?;
             columns.iter_mut().enumerate().for_each(|(at, cells)| cells.push(record.cells.get(at)));
         }
-        Ok((Self { reader, columns, lines }, checked))
+        Ok((Self { reader, columns, places }, checked))
+    }
+
+    /// Columns that came from no file.
+    pub(crate) fn of_columns(names: Vec<String>, columns: Vec<Cells>) -> Self {
+        let rows = columns.first().map_or(0, Cells::len) as u64;
+        let places = (1..=rows).map(|row| Place { row, line: row }).collect();
+        Self { reader: Reader::of_names(names), columns, places }
     }
 
     /// Leaves out the rows with an unwanted cell in this column, and returns those cells' texts.
@@ -57,18 +79,18 @@ impl Text {
                 let all = std::mem::take(column);
                 kept.iter().for_each(|&row| column.push(all.get(row)));
             }
-            self.lines = kept.iter().map(|&row| self.lines[row]).collect();
+            self.places = kept.iter().map(|&row| self.places[row]).collect();
         }
         texts
     }
 
     /// A column's values. A label that the field does not know is added to it.
     pub(crate) fn values(&self, column: usize, field: &mut Field) -> Result<Vec<f64>, Error> {
-        let read = |(cell, &line)| {
+        let read = |(cell, place): (_, &Place)| {
             field.admit(cell);
-            field.read(cell).map_err(|problem| problem.at(line))
+            field.read(cell).map_err(|problem| problem.at(place.line))
         };
-        self.columns[column].iter().zip(&self.lines).map(read).collect()
+        self.columns[column].iter().zip(&self.places).map(read).collect()
     }
 
     pub(crate) fn different_rows(&self) -> usize {
@@ -77,6 +99,6 @@ impl Text {
             self.columns.iter().for_each(|column| column.get(row).hash(&mut hasher));
             hasher.finish()
         };
-        (0..self.lines.len()).map(hash).collect::<HashSet<_>>().len()
+        (0..self.places.len()).map(hash).collect::<HashSet<_>>().len()
     }
 }

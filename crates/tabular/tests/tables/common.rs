@@ -3,7 +3,7 @@
 use std::{fs, path::PathBuf};
 
 use model::{Kind, Model};
-use tabular::{Error, Prepared, Roles, Shares, Spelling, Table};
+use tabular::{Error, Extras, Prepared, Roles, Shares, Spelling, Table};
 use tempfile::TempDir;
 
 /// The text of `fixtures/eggs.xlsx`.
@@ -34,7 +34,7 @@ pub(crate) fn save(content: impl AsRef<[u8]>) -> Saved {
 }
 
 pub(crate) fn target(name: &str) -> Roles {
-    Roles { target: name.into(), ..Roles::default() }
+    Roles { targets: vec![name.into()], ..Roles::default() }
 }
 
 pub(crate) fn read(content: impl AsRef<[u8]>, roles: &Roles) -> Result<Table, Error> {
@@ -84,7 +84,13 @@ pub(crate) fn predictions(
     content: impl AsRef<[u8]>,
 ) -> Result<(Vec<String>, String), Error> {
     let mut out = Vec::new();
-    let notes = tabular::predict(model, &save(content).path, &Spelling::default(), &[], &mut out)?;
+    let notes = tabular::predict(
+        model,
+        &save(content).path,
+        &Spelling::default(),
+        &Extras::default(),
+        &mut out,
+    )?;
     let first = |line: &str| line.split(',').next().unwrap().to_owned();
     let notes: Vec<_> = notes.into_iter().map(|note| note.text).collect();
     Ok((str::from_utf8(&out).unwrap().lines().skip(1).map(first).collect(), notes.join(" ")))

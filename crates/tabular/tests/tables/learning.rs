@@ -82,6 +82,13 @@ fn rows_that_repeat_by_chance_are_no_copies() {
 }
 
 #[test]
+fn rows_of_a_coarse_measurement_are_no_copies() {
+    let level = vec![column("level", 2000, |row| (row % 20) as f64)];
+    let prepared = prepare(level, classes(2000, |row| usize::from(row / 20 < 4 * (row % 20))), 1);
+    assert_eq!(first_inputs(&prepared).map(|levels| levels.len()), [20; 3]);
+}
+
+#[test]
 fn a_test_file_teaches_nothing_and_its_copies_leave_training() {
     let (text, header) = (eggs(), "hatched,nest,laid,mass,Größe (mm)\n");
     let with_test = |rows: &str| {
@@ -112,7 +119,7 @@ fn scaling_comes_from_the_training_rows_and_shrugs_off_an_outlier() {
 
     for seed in 0..5 {
         let x = column("x", 100, |row| if row == 7 { 1e30 } else { row as f64 });
-        let coding = prepare(vec![x], classes(100, |row| row % 2), seed).coding;
+        let coding = prepare(vec![x], classes(100, |row| row / 50), seed).coding;
         assert!(matches!(coding.inputs[0].kind, Kind::Number(scaling) if scaling.scale < 50.0));
     }
 }
@@ -141,5 +148,5 @@ fn the_baselines_match_their_closed_forms() {
 #[test]
 fn the_test_score_is_the_share_of_wrong_rows() {
     let prepared = prepare(vec![column("x", 200, |row| row as f64)], classes(200, |r| r / 160), 1);
-    assert_eq!(prepared.assess(&prepared.constant().unwrap()).unwrap().error, 20.0);
+    assert_eq!(prepared.test(&prepared.constant().unwrap()).unwrap().unwrap().error, Some(20.0));
 }

@@ -2,7 +2,7 @@
 
 use ann_graph::{Activation, Network};
 use model::{Mode, Model};
-use tabular::{Error, Note, Spelling};
+use tabular::{Error, Extras, Note, Spelling};
 
 use crate::common::{
     assert_reads, assert_refuses, eggs, fit as model, mixed, respell, save, table,
@@ -10,7 +10,8 @@ use crate::common::{
 
 fn predict(model: &Model, text: &str, keep: &[&str]) -> Result<(String, Vec<Note>), Error> {
     let (mut out, keep) = (Vec::new(), keep.iter().map(|&name| name.into()).collect::<Vec<_>>());
-    let notes = tabular::predict(model, &save(text).path, &Spelling::default(), &keep, &mut out)?;
+    let extras = Extras { keep, ..Extras::default() };
+    let notes = tabular::predict(model, &save(text).path, &Spelling::default(), &extras, &mut out)?;
     Ok((String::from_utf8(out).unwrap(), notes))
 }
 

@@ -23,7 +23,7 @@ fn each_kind_of_column_is_recognised() {
     assert_eq!(table.verdicts()[2].missing, 7);
 
     type Case = (&'static str, fn(usize) -> String, Role);
-    let cases: [Case; 16] = [
+    let cases: [Case; 17] = [
         ("", |i| i.to_string(), Identifier),
         ("shuffled", |i| (1 + i * 49 % 120).to_string(), Identifier),
         ("year", |i| (1900 + i).to_string(), Numbers),
@@ -31,8 +31,9 @@ fn each_kind_of_column_is_recognised() {
         ("diagnosis", |i| format!("{}11.{}", ["A", "E", "J"][i % 3], i % 5), Categories(15)),
         ("ticket", |i| format!("{}{}", ["A/", "", ""][i % 3], i * i), FreeText),
         ("PassengerId", |i| (i * i).to_string(), Identifier),
-        ("Sample Number", |i| (i % 60).to_string(), Identifier),
-        ("user_id", |i| format!("u{}", i / 3), Identifier),
+        ("Sample Number", |i| (i % 60).to_string(), Group),
+        ("Sample Number", |i| (7 * i).to_string(), Identifier),
+        ("user_id", |i| format!("u{}", i / 3), Group),
         ("comment", |i| format!("remark {i}"), FreeText),
         ("nothing", |_| String::new(), Empty),
         ("income", |i| (i * i).to_string(), Numbers),

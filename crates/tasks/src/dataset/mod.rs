@@ -20,6 +20,7 @@ pub struct Dataset {
     loss: Loss,
     /// For each input, the column of a table that it was made from.
     columns: Vec<usize>,
+    redundancy: f64,
     /// A second copy of the rows, made only for a search that asks for it.
     training_set: OnceLock<Option<TrainingSet>>,
 }
@@ -47,7 +48,15 @@ impl Dataset {
             "cross-entropy needs classes, and these targets are numbers"
         } else {
             let (columns, training_set) = ((0..training.inputs.width()).collect(), OnceLock::new());
-            return Ok(Self { training, validation, test, loss, columns, training_set });
+            return Ok(Self {
+                training,
+                validation,
+                test,
+                loss,
+                columns,
+                redundancy: 1.0,
+                training_set,
+            });
         };
         Err(Error::Invalid(problem.to_owned()))
     }
@@ -58,6 +67,26 @@ impl Dataset {
             return Err(Error::Invalid("each input needs one column".to_owned()));
         }
         Ok(Self { columns, training_set: OnceLock::new(), ..self })
+    }
+
+    /// Gives each training, validation and test row a weight in the loss. Only their ratios matter.
+    pub fn with_weights(mut self, weights: [&[f64]; 3]) -> Result<Self, Error> {
+        let parts = [&mut self.training, &mut self.validation, &mut self.test];
+        for (part, weights) in parts.into_iter().zip(weights) {
+            let mean = weights.iter().sum::<f64>() / weights.len() as f64;
+            let relative = Vec::from_iter(weights.iter().map(|weight| (weight / mean) as f32));
+            let are_valid = weights.iter().all(|&it| it >= 0.0 && (it / mean).is_finite());
+            if !are_valid || part.targets.set_weights(&relative).is_err() {
+                let problem = "each row needs one weight of 0 or more, and some must be above 0";
+                return Err(Error::Invalid(problem.to_owned()));
+            }
+        }
+        Ok(Self { training_set: OnceLock::new(), ..self })
+    }
+
+    /// As [`TrainingSet::with_redundancy`]. It changes no score.
+    pub fn with_redundancy(self, redundancy: f64) -> Self {
+        Self { redundancy, training_set: OnceLock::new(), ..self }
     }
 
     /// The percentage of test rows put in the wrong class, if there are classes and test rows.
@@ -121,7 +150,7 @@ impl Task for Dataset {
         let [training, validation] =
             [&self.training, &self.validation].map(|it| [&it.inputs, &it.targets]);
         let make = || TrainingSet::new(training, validation, self.loss, self.columns.clone()).ok();
-        self.training_set.get_or_init(make).as_ref()
+        self.training_set.get_or_init(|| Some(make()?.with_redundancy(self.redundancy))).as_ref()
     }
 }
 

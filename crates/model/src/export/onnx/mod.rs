@@ -3,6 +3,7 @@
 //! Every node is a column with one value a row. Its edges are added one by one, because a matrix
 //! product would sum them in another order, and the sweeps of a cycle are unrolled.
 
+mod coding;
 mod graph;
 mod proto;
 
@@ -12,15 +13,17 @@ use ann_graph::{Activation, MAX_VALUE, Node, NodeId, SETTLE_SWEEPS};
 use prost::Message;
 
 use self::{
+    coding::{decode, encode},
     graph::Value,
     proto::{DOUBLE, Entry, FLOAT, Graph, INT64, OperatorSet},
 };
 use super::manual;
 use crate::{
-    Action, Mode, Model, Output, Quantity,
+    Action, Mode, Model, Output,
     action::{placed, scale_and_shift},
-    input::Feature,
 };
+
+const INPUTS: &str = "inputs";
 
 /// The newest value of each node.
 type Values = BTreeMap<NodeId, Value>;
@@ -55,7 +58,7 @@ pub(super) fn export(model: &Model, name: &str) -> Vec<u8> {
 /// The inputs and the bias, and what the other nodes hold before they first fire.
 fn start(graph: &mut Graph, model: &Model) -> Values {
     let network = model.network();
-    let inputs = graph.add_input("inputs", DOUBLE, model.coding().inputs.len());
+    let inputs = graph.add_input(INPUTS, DOUBLE, model.coding().inputs.len());
     let mut values = Values::new();
     for (id, (input, feature)) in model.used_features() {
         let column = graph.column(&inputs, input);
@@ -75,39 +78,6 @@ fn start(graph: &mut Graph, model: &Model) -> Values {
         values.insert(node.id, value);
     }
     values
-}
-
-fn encode(graph: &mut Graph, feature: Feature, column: &Value) -> Value {
-    // NaN alone differs from itself. Runtimes often lack IsNaN for doubles.
-    let present = |graph: &mut Graph| graph.apply("Equal", &[column, column]);
-    let (known, value) = match feature {
-        Feature::Missing => {
-            let present = present(graph);
-            let missing = graph.apply("Not", &[&present]);
-            return graph.cast(&missing, FLOAT);
-        }
-        Feature::Scaled(scaling) => {
-            let x = graph.doubles("Clip", column, &scaling.limits());
-            let x = graph.doubles("Sub", &x, &[scaling.shift]);
-            let x = graph.doubles("Div", &x, &[scaling.scale]);
-            let x = graph.doubles("Clip", &x, &[(-MAX_VALUE).into(), MAX_VALUE.into()]);
-            (present(graph), graph.cast(&x, FLOAT))
-        }
-        Feature::Is { category, index, count } => {
-            let matches = within(graph, column, index, index + 1);
-            let x = graph.cast(&matches, FLOAT);
-            (within(graph, column, 0, count), graph.floats("Sub", &x, &[category.share]))
-        }
-    };
-    let zero = graph.float(0.0);
-    graph.apply("Where", &[&known, &value, &zero])
-}
-
-/// Whether `start <= x < end`.
-fn within(graph: &mut Graph, x: &Value, start: usize, end: usize) -> Value {
-    let below_start = graph.doubles("Less", x, &[start as f64]);
-    let below_end = graph.doubles("Less", x, &[end as f64]);
-    graph.apply("Xor", &[&below_start, &below_end])
 }
 
 fn fire(graph: &mut Graph, model: &Model, node: Node, values: &Values) -> Value {
@@ -150,11 +120,7 @@ fn finish(graph: &mut Graph, model: &Model, values: &Values) {
     let outputs = (0..network.outputs()).map(|index| &values[&network.output(index)]);
     match &model.coding().output {
         Output::Numbers(quantities) => {
-            let unscale = |(output, quantity): (_, &Quantity)| {
-                let x = graph.cast(output, DOUBLE);
-                let x = graph.doubles("Mul", &x, &[quantity.scale]);
-                graph.doubles("Add", &x, &[quantity.shift])
-            };
+            let unscale = |(output, quantity)| decode(graph, quantity, output, &INPUTS.into());
             let columns: Vec<Value> = outputs.zip(quantities).map(unscale).collect();
             let numbers = graph.side_by_side(columns.iter());
             graph.add_output("outputs", numbers, DOUBLE, width);
@@ -176,6 +142,9 @@ fn finish(graph: &mut Graph, model: &Model, values: &Values) {
                 scores = graph.apply_with("Softmax", &[&scores], &[("axis", 1)]);
             }
             let scores = graph.cast(&scores, DOUBLE);
+            if let Some((positive, threshold)) = model.cut() {
+                class = cut(graph, &scores, positive, threshold);
+            }
             graph.add_output("outputs", scores, DOUBLE, width);
             graph.add_output("class", class, INT64, None);
         }
@@ -184,6 +153,16 @@ fn finish(graph: &mut Graph, model: &Model, values: &Values) {
         let state = graph.side_by_side(network.nodes().iter().map(|node| &values[&node.id]));
         graph.add_output("next_state", state, FLOAT, Some(network.nodes().len()));
     }
+}
+
+/// The class of each row, of two, by a threshold on the probability of the positive one.
+fn cut(graph: &mut Graph, probabilities: &Value, positive: usize, threshold: f64) -> Value {
+    let probability = graph.column(probabilities, positive);
+    let no = graph.doubles("Less", &probability, &[threshold]);
+    let yes = graph.apply("Not", &[&no]);
+    let flags = if positive == 1 { [no, yes] } else { [yes, no] }.map(|it| graph.cast(&it, FLOAT));
+    let flags = graph.side_by_side(flags.iter());
+    graph.apply_with("ArgMax", &[&flags], &[("axis", 1), ("keepdims", 0)])
 }
 
 /// An action, whose own outputs are the first of these.

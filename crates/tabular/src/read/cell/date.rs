@@ -19,6 +19,12 @@ pub(crate) fn days(cell: &str, year_first: bool) -> Readings {
     Date::parse(cell, year_first).map_or([None; 2], |it| it.days(it.year_from(POSIX_FIRST_YEAR)))
 }
 
+/// A number of days since 1970 as a date such as `2024-01-31`.
+pub fn text(days: f64) -> String {
+    let span = jiff::SignedDuration::from_hours(24 * days.floor().clamp(-1e7, 1e7) as i64);
+    EPOCH.saturating_add(span).to_string()
+}
+
 /// The parts of a date, before its century and its order are known.
 pub(crate) struct Date {
     pub(crate) year: i32,

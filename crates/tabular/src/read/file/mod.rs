@@ -156,6 +156,18 @@ impl Reader {
         Ok(Self { layout, notes, body, more_sheets, first_line, widths })
     }
 
+    /// The header of a table in memory. As in a workbook, its numbers are written with points.
+    pub(crate) fn of_names(columns: Vec<String>) -> Self {
+        Self {
+            widths: 0..=columns.len(),
+            layout: Layout { columns, header: true, ..Layout::default() },
+            notes: Vec::new(),
+            body: Body::whole(Box::new(std::iter::empty())),
+            more_sheets: false,
+            first_line: 0,
+        }
+    }
+
     /// The column with this name, or else with this name in another spelling.
     pub(crate) fn find(&self, name: &str) -> Result<usize, Problem> {
         let names = &self.layout.columns;

@@ -1,0 +1,54 @@
+//! The user's text as Python's identifiers and strings.
+
+use std::collections::BTreeSet;
+
+/// Python's keywords, and every name that a formula uses for itself.
+const RESERVED: &str = "False None True and as assert async await break class continue def del \
+    elif else except finally for from global if import in is lambda nonlocal not or pass raise \
+    return try while with yield clip copysign exp floor log1p max min missing pi probabilities scores \
+    sigmoid silu sin softmax tanh warp";
+
+/// The identifiers that are taken.
+#[derive(Default)]
+pub(super) struct Names(BTreeSet<String>);
+
+impl Names {
+    /// A free identifier, as close to this text as Python allows.
+    pub(super) fn take(&mut self, text: &str) -> String {
+        let words = text.split(|c: char| !is_legal(c)).filter(|word| !word.is_empty());
+        let mut stem: String = Vec::from_iter(words).join("_").chars().take(60).collect();
+        if !stem.starts_with(char::is_alphabetic) {
+            stem.insert(0, 'x');
+        }
+        if RESERVED.split_whitespace().any(|word| word == stem) {
+            stem.push('_');
+        }
+        let mut name = stem.clone();
+        for number in 2.. {
+            if self.0.insert(name.clone()) {
+                break;
+            }
+            name = format!("{stem}_{number}");
+        }
+        name
+    }
+}
+
+/// Python normalises identifiers, so only letters that have one form are kept: Latin-1's, and the
+/// plain ones of Greek, Cyrillic, kana, Chinese and Korean.
+fn is_legal(c: char) -> bool {
+    let is_letter = matches!(c,
+        'À'..='ÿ' | 'Ά'..='ώ' | 'Ѐ'..='џ' | 'ぁ'..='ゖ' | 'ァ'..='ヺ' | '一'..='龥' | '가'..='힣');
+    c.is_ascii_alphanumeric() || (is_letter && c.is_alphabetic())
+}
+
+/// A string literal, in which all that is neither a letter nor plain ASCII is escaped.
+pub(super) fn quoted(text: &str) -> String {
+    let escape = |c: char| match c {
+        '"' | '\\' => format!("\\{c}"),
+        ' '..='~' => c.to_string(),
+        _ if c.is_alphanumeric() => c.to_string(),
+        _ => format!("\\U{:08x}", u32::from(c)),
+    };
+    format!("\"{}\"", text.chars().map(escape).collect::<String>())
+}

@@ -1,0 +1,112 @@
+//! A predicted number, and the interval around it.
+
+use std::collections::BTreeMap;
+
+use ann_graph::maths;
+use serde::{Deserialize, Serialize};
+
+use crate::notation::is_default;
+
+/// A value counts as at most this far past the range of its trend.
+pub(crate) const FARTHEST: f64 = 1e12;
+
+/// A predicted number. Its *link* is `output * scale + shift`, plus what its calibration adds.
+/// That is the prediction, unless there is a `log_offset` or a `floor`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Quantity {
+    /// What is predicted.
+    pub name: String,
+    /// The link for an output of 0.
+    pub shift: f64,
+    /// What one unit of output is worth.
+    pub scale: f64,
+    /// If given, the link is the logarithm of the prediction plus this.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub log_offset: Option<f64>,
+    /// The lowest prediction.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub floor: Option<f64>,
+    /// The lowest and the highest value that the network was trained on.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub seen: Option<[f64; 2]>,
+    /// What was measured on the finished network.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub calibration: Calibration,
+}
+
+/// The part of a [`Quantity`] that holds for one network only. All of it is on the link's scale.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Calibration {
+    /// Added to the link, so that a network that learned logarithms predicts the mean.
+    #[serde(skip_serializing_if = "is_default")]
+    pub bias: f64,
+    /// The most that the link can be so far, since an exponential magnifies a stray output.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ceiling: Option<f64>,
+    /// Added to the link after that.
+    #[serde(skip_serializing_if = "is_default")]
+    pub trends: Vec<Trend>,
+    /// Half the width of the interval that covers this many in a thousand rows.
+    #[serde(skip_serializing_if = "is_default")]
+    pub margins: BTreeMap<u16, f64>,
+}
+
+/// A straight line that goes on where the range of an input ends.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Trend {
+    /// The index of the input in a row.
+    pub input: usize,
+    /// The range, within which the line adds nothing.
+    pub range: [f64; 2],
+    /// What it adds for each unit past the range.
+    pub slope: f64,
+}
+
+impl Quantity {
+    /// The prediction `output * scale + shift`.
+    pub fn new(name: impl Into<String>, shift: f64, scale: f64) -> Self {
+        let (name, calibration) = (name.into(), Calibration::default());
+        Self { name, shift, scale, log_offset: None, floor: None, seen: None, calibration }
+    }
+
+    /// The link for an output. A row that is too short for a trend is within its range.
+    pub fn link(&self, output: f32, row: &[f64]) -> f64 {
+        let start = f64::from(output) * self.scale + self.intercept();
+        let start = self.calibration.ceiling.map_or(start, |ceiling| start.min(ceiling));
+        self.calibration.trends.iter().fold(start, |link, &Trend { input, range, slope }| {
+            let value = row.get(input).copied().filter(|it| !it.is_nan()).unwrap_or(range[0]);
+            link + (value - value.clamp(range[0], range[1])).clamp(-FARTHEST, FARTHEST) * slope
+        })
+    }
+
+    /// The prediction for a link.
+    pub fn value(&self, link: f64) -> f64 {
+        let exp = |offset| f64::from(maths::exp(link.clamp(-1e3, 1e3) as f32)) - offset;
+        let value = self.log_offset.map_or(link, exp);
+        self.floor.filter(|&floor| value < floor).unwrap_or(value)
+    }
+
+    /// The margin of the narrowest interval that covers at least this share of new rows.
+    pub(crate) fn margin(&self, level: f64) -> Option<f64> {
+        let per_thousand = (level * 1000.0 - 1e-9).ceil() as u16;
+        self.calibration.margins.range(per_thousand..).next().map(|(_, &margin)| margin)
+    }
+
+    pub(crate) fn intercept(&self) -> f64 {
+        self.shift + self.calibration.bias
+    }
+
+    pub(crate) fn is_valid(&self, inputs: usize) -> bool {
+        let Calibration { ceiling, trends, margins, .. } = &self.calibration;
+        let numbers = [self.intercept(), self.scale].into_iter().chain(self.log_offset);
+        let is_sound = |&Trend { input, range: [low, high], slope }| {
+            input < inputs && low <= high && (high - low + slope).is_finite()
+        };
+        numbers.chain(self.floor).chain(*ceiling).all(f64::is_finite)
+            && trends.iter().all(is_sound)
+            && margins.values().all(|margin| (0.0..=f64::MAX).contains(margin))
+    }
+}

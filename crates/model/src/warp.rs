@@ -1,0 +1,32 @@
+//! Drawing in the long tails of a column.
+
+use ann_graph::maths;
+use serde::{Deserialize, Serialize};
+
+/// A value further than this many widths from the core counts as being that far.
+pub(crate) const FARTHEST: f64 = 1e30;
+
+/// Leaves the values of its core as they are, and beyond it grows as a logarithm does. It keeps
+/// their order, and has no corner.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Warp {
+    /// The lowest and the highest value that stays as it is. They may be equal.
+    pub core: [f64; 2],
+    /// How far from the core the slope has halved.
+    pub width: f64,
+}
+
+impl Warp {
+    /// The warped value. NaN stays NaN.
+    pub fn apply(self, value: f64) -> f64 {
+        let near = value.clamp(self.core[0], self.core[1]);
+        let widths = ((value - near).abs() / self.width).min(FARTHEST);
+        near + (self.width * f64::from(maths::ln((1.0 + widths) as f32))).copysign(value - near)
+    }
+
+    pub(crate) fn is_valid(self) -> bool {
+        let [low, high] = self.core;
+        low <= high && self.width > 0.0 && (high - low + self.width).is_finite()
+    }
+}

@@ -1,0 +1,89 @@
+//! A fit's scores, in words and in tables.
+
+use analysis::Summary;
+use model::{Model, Output};
+use report::{Page, Table, number};
+use tabular::{Appraisal, Standing};
+
+use crate::Record;
+
+/// The most scores that the first screen lists.
+const LINES: usize = 24;
+
+/// What is predicted, and how well.
+pub(super) fn summary(appraisal: &Appraisal, model: &Model) -> String {
+    let (scores, rows) = (&appraisal.scores, appraisal.judged_on.name());
+    let names = model.coding().output.names().join(", ");
+    match (&model.coding().output, scores.error, scores.mae) {
+        (Output::Classes(classes), Some(error), _) => {
+            let (name, right) = (&classes.name, number(((100.0 - error) * 10.0).round() / 10.0));
+            format!("The model predicts {name}, and is right for {right}% of the {rows} rows.")
+        }
+        (_, _, Some(mae)) => {
+            let explained = |r2: f64| {
+                format!(", and explains {}% of the variance", (1000.0 * r2).floor() / 10.0)
+            };
+            let explained = scores.r2.filter(|&it| it > 0.0).map(explained).unwrap_or_default();
+            format!(
+                "The model predicts {names}. It is off by {} in the average {rows} row{explained}.",
+                number(mae)
+            )
+        }
+        _ => format!("The model predicts {names}."),
+    }
+}
+
+pub(super) fn table(record: &Record) -> Table {
+    let Some(card) = record.scorecard() else { return Table::new([""]) };
+    let corner = format!("On {} {} rows", number(card.count as f64), card.rows.name());
+    let mut table = Table::new([&corner, "Model", "Linear", "Constant"]);
+    for (label, values) in card.lines(&record.description.coding.output).into_iter().take(LINES) {
+        table.row([label].into_iter().chain(values.map(|it| it.map(number).unwrap_or_default())));
+    }
+    table
+}
+
+pub(super) fn legend(model: &Model) -> &'static str {
+    match model.coding().output {
+        Output::Classes(_) => {
+            "Linear is logistic regression on the same inputs, and the constant gives each class its \
+             frequency. Recall is the share of a class's rows that are found. The comparisons go by \
+             the log loss where there is one, and lower is better."
+        }
+        _ => {
+            "Linear is ridge regression on the same inputs, and the constant is the mean. RMSE and \
+             MAE are in the target's units, and lower is better."
+        }
+    }
+}
+
+/// The means over several runs, each on its own rows.
+pub(super) fn add_pooled(page: &mut Page, records: &[Record]) {
+    let cards = Vec::from_iter(
+        records.iter().filter_map(|it| Some((it.scorecard()?, &it.description.coding.output))),
+    );
+    let Some((first, output)) = cards.first() else { return };
+    let wins = |against: fn(&crate::Scorecard) -> Option<Standing>| {
+        cards.iter().filter(|(card, _)| against(card) == Some(Standing::Better)).count()
+    };
+    page.lead(&format!(
+        "Of {} models, {} are clearly better than a constant, and {} than a linear model.",
+        cards.len(),
+        wins(|it| Some(it.against_constant)),
+        wins(|it| it.against_linear),
+    ));
+    let all = Vec::from_iter(cards.iter().flat_map(|(card, output)| card.lines(output)));
+    let corner = format!("Mean ± deviation on the {} rows", first.rows.name());
+    let mut table = Table::new([&corner, "Model", "Linear", "Constant"]);
+    for (label, _) in first.lines(output).into_iter().take(LINES) {
+        let spread = |column: usize| {
+            let values = all.iter().filter(|it| it.0 == label).filter_map(|it| it.1[column]);
+            Summary::of(&Vec::from_iter(values))
+                .map(|it| format!("{} ± {}", number(it.mean), number(it.sd())))
+        };
+        table.row(
+            [label.clone()].into_iter().chain([0, 1, 2].map(|it| spread(it).unwrap_or_default())),
+        );
+    }
+    page.table(&table);
+}

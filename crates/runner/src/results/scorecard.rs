@@ -1,0 +1,68 @@
+//! The scores of a table's winner beside those of its baselines.
+
+use model::Output;
+use serde::Serialize;
+use tabular::{Portion, Scores, Standing};
+
+use crate::Record;
+
+/// The scores of a table's winner and of its baselines.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Scorecard {
+    /// The rows that they are from.
+    pub rows: Portion,
+    /// How many those are.
+    pub count: usize,
+    /// Of two classes, the one that is looked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub positive: Option<String>,
+    /// The winner's.
+    pub model: Scores,
+    /// Those of ridge or logistic regression, if there was time for it.
+    pub linear: Option<Scores>,
+    /// Those of the mean, or of the commonest class.
+    pub constant: Scores,
+    /// How the winner compares with the linear model.
+    pub against_linear: Option<Standing>,
+    /// How it compares with the constant.
+    pub against_constant: Standing,
+    /// The same in words.
+    pub verdict: String,
+}
+
+impl Scorecard {
+    /// Each score's label, with its value for the winner, the linear model and the constant.
+    pub fn lines(&self, output: &Output) -> Vec<(String, [Option<f64>; 3])> {
+        let all = [Some(&self.model), self.linear.as_ref(), Some(&self.constant)]
+            .map(|scores| scores.map(|it| it.labelled(output)).unwrap_or_default());
+        let line = |(label, _): &(String, f64)| {
+            let find =
+                |scores: &Vec<(String, f64)>| Some(scores.iter().find(|it| it.0 == *label)?.1);
+            (label.clone(), all.each_ref().map(find))
+        };
+        all[0].iter().map(line).collect()
+    }
+}
+
+impl Record {
+    /// For a table, its scores.
+    pub fn scorecard(&self) -> Option<Scorecard> {
+        let (appraisal, model) = (self.findings.appraisal.as_ref()?, self.model().ok()?);
+        let positive = match &model.coding().output {
+            Output::Classes(classes) => classes.positive().map(|it| classes.labels[it].clone()),
+            _ => None,
+        };
+        Some(Scorecard {
+            rows: appraisal.judged_on,
+            count: appraisal.rows[appraisal.judged_on as usize],
+            positive,
+            model: appraisal.scores.clone(),
+            linear: appraisal.linear.as_ref().map(|it| it.scores.clone()),
+            constant: appraisal.constant.scores.clone(),
+            against_linear: appraisal.linear.as_ref().map(|it| it.winner_is),
+            against_constant: appraisal.constant.winner_is,
+            verdict: appraisal.verdict(&model),
+        })
+    }
+}

@@ -1,0 +1,76 @@
+//! Runs of one task that differ in their settings, which a mean over all would blur.
+
+use std::collections::BTreeMap;
+
+use report::Page;
+
+use super::page::pooled_page;
+use crate::{Error, Record, Source, compare};
+
+/// The most settings that a variant's name lists, and the most characters of each.
+const NAMED: usize = 4;
+const LONGEST: usize = 60;
+
+/// The runs in groups of equal settings, each named by what sets it apart.
+pub(super) fn of(records: &[Record]) -> Result<Vec<(String, Vec<Record>)>, Error> {
+    let mut groups: Vec<(BTreeMap<String, String>, Vec<Record>)> = Vec::new();
+    for record in records {
+        let own = settings(record)?;
+        match groups.iter_mut().find(|(settings, _)| *settings == own) {
+            Some((_, runs)) => runs.push(record.clone()),
+            None => groups.push((own, vec![record.clone()])),
+        }
+    }
+    let name = |index: usize| {
+        let own = &groups[index].0;
+        let mut apart = Vec::from_iter(
+            own.iter().filter(|&(key, value)| groups.iter().any(|it| it.0.get(key) != Some(value))),
+        );
+        // These bring many other settings with them.
+        apart.sort_by_key(|(key, _)| !["preset", "search"].contains(&key.as_str()));
+        let listed = apart
+            .iter()
+            .take(NAMED)
+            .map(|(key, value)| format!("{key} = {value}").chars().take(LONGEST).collect());
+        let listed: Vec<String> = listed.chain((apart.len() > NAMED).then(|| "…".into())).collect();
+        format!(
+            "{}: {}",
+            index + 1,
+            if listed.is_empty() { "none of those set".into() } else { listed.join(", ") }
+        )
+    };
+    let names = Vec::from_iter((0..groups.len()).map(name));
+    Ok(names.into_iter().zip(groups).map(|(name, (_, runs))| (name, runs)).collect())
+}
+
+/// Every setting by its dotted key, with what was said about a table.
+fn settings(record: &Record) -> Result<BTreeMap<String, String>, Error> {
+    let mut all = crate::settings::by_key(&record.settings)?;
+    if let Source::Table(table) = &record.description.source {
+        all.extend(crate::settings::by_key(&table.roles)?);
+        all.extend(crate::settings::by_key(&table.modelling)?);
+        all.extend(
+            crate::settings::by_key(&table.shares)?
+                .into_iter()
+                .map(|(key, it)| (key + " share", it)),
+        );
+    }
+    Ok(all)
+}
+
+/// The variants side by side, and then each one's own report in a fold.
+pub(super) fn page(variants: &[(String, Vec<Record>)]) -> Result<Page, Error> {
+    let comparison = compare(variants)?;
+    let count: usize = variants.iter().map(|(_, runs)| runs.len()).sum();
+    let mut page = Page::new(&format!("{}, {count} runs", variants[0].1[0].description.name));
+    page.lead(&format!(
+        "These runs have {} different settings, so they are shown apart and not pooled.",
+        variants.len()
+    ));
+    comparison.add_to(&mut page);
+    page.heading("Each on its own");
+    for (name, runs) in variants {
+        page.fold(&pooled_page(runs, Some(name))?);
+    }
+    Ok(page)
+}

@@ -1,0 +1,219 @@
+//! What a search has found, measured in the user's terms: how good it is, and what drives it.
+
+mod answers;
+mod calibration;
+mod diagnosis;
+mod effects;
+mod scores;
+mod standing;
+
+use ann_graph::{Network, Rows};
+use model::{Calibration, Coding, Mode, Model, Output};
+use serde::{Deserialize, Serialize};
+
+use self::answers::Answers;
+pub use self::{
+    diagnosis::Diagnosis,
+    effects::{Curve, Effect},
+    scores::Scores,
+    standing::Standing,
+};
+use crate::{Error, Prepared};
+
+/// The share of rows that the intervals are checked for.
+pub const CHECKED_LEVEL: f64 = 0.9;
+
+/// One of the three parts of a table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Portion {
+    /// The rows that weights are trained on.
+    Training,
+    /// The rows that help to choose the winner, and then train it too.
+    Validation,
+    /// The rows that decide nothing.
+    Test,
+}
+
+/// A network to appraise.
+#[derive(Clone, Copy, Debug)]
+pub struct Contender<'a> {
+    /// As it will be used.
+    pub network: &'a Network,
+    /// As it was before it was trained on the validation rows, if it was ever without them.
+    pub before_refit: Option<&'a Network>,
+}
+
+/// How good a winner is, and what drives it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Appraisal {
+    /// The numbers of training, validation and test rows.
+    pub rows: [usize; 3],
+    /// The rows that the scores are from: the test rows, or failing those the next best.
+    pub judged_on: Portion,
+    /// The winner's scores.
+    pub scores: Scores,
+    /// Ridge or logistic regression, unless there was no time to fit it.
+    pub linear: Option<Baseline>,
+    /// The mean, or the commonest class.
+    pub constant: Baseline,
+    /// The winner's errors, for pictures.
+    pub diagnosis: Diagnosis,
+    /// The columns that the winner reads, the most important first. Empty if there was no time.
+    pub effects: Vec<Effect>,
+    /// One for each contender.
+    pub members: Vec<Member>,
+    /// The choices that were made about the split and the coding.
+    pub choices: Vec<String>,
+}
+
+/// A simple model on the same rows as the winner.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Baseline {
+    /// Its scores.
+    pub scores: Scores,
+    /// How the winner compares with it.
+    pub winner_is: Standing,
+}
+
+/// What was measured on one contender.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Member {
+    /// For numbers, its RMSE on the validation rows before its refit.
+    pub validation: Option<f64>,
+    /// Its RMSE, or its percentage of wrong classes, on the test rows. For several targets, an RMSE
+    /// is over all of them, each in units of its own deviation.
+    pub test: Option<f64>,
+    /// For each target of numbers.
+    calibrations: Vec<Calibration>,
+}
+
+impl Portion {
+    /// What it is called, as in "the test rows".
+    pub fn name(self) -> &'static str {
+        ["training", "validation", "test"][self as usize]
+    }
+}
+
+impl Member {
+    /// The contender's network as a model, with its intervals and trends.
+    pub fn model(&self, network: &Network, coding: &Coding) -> Result<Model, model::Error> {
+        calibrated(network, coding, &self.calibrations)
+    }
+}
+
+fn calibrated(
+    network: &Network,
+    coding: &Coding,
+    all: &[Calibration],
+) -> Result<Model, model::Error> {
+    let mut coding = coding.clone();
+    if let Output::Numbers(quantities) = &mut coding.output {
+        quantities.iter_mut().zip(all).for_each(|(it, own)| it.calibration = own.clone());
+    }
+    Model::new(network, coding, Mode::Settle)
+}
+
+/// A table's coded rows, laid out once for all the networks that are run on them.
+struct Bench<'a> {
+    prepared: &'a Prepared,
+    inputs: [std::cell::OnceCell<Rows>; 3],
+}
+
+impl Prepared {
+    /// Measures the winner beside the baselines, and the `smaller` networks of its front. What is
+    /// slow and can be done without is left out once `has_time` says no.
+    pub fn appraise(
+        &self,
+        smaller: &[Contender],
+        winner: Contender,
+        has_time: &dyn Fn() -> bool,
+    ) -> Result<Appraisal, Error> {
+        let (bench, rows) = (Bench::new(self), self.parts.each_ref().map(|part| part.len()));
+        let members = smaller.iter().chain([&winner]).map(|&it| bench.member(it));
+        let members = members.collect::<Result<Vec<_>, _>>()?;
+        let last = &members[smaller.len()];
+        let model = last.model(winner.network, &self.coding)?;
+
+        let (judged_on, own) = match (rows, winner.before_refit) {
+            ([_, _, (1..)], _) => (Portion::Test, bench.answers(&model, Portion::Test)?),
+            ([_, (1..), _], Some(before)) => (
+                Portion::Validation,
+                bench.answers(&last.model(before, &self.coding)?, Portion::Validation)?,
+            ),
+            _ => (Portion::Training, bench.answers(&model, Portion::Training)?),
+        };
+        let baseline = |simple: Model| -> Result<Baseline, Error> {
+            let network = simple.network();
+            let calibrations = bench.calibrate(Contender { network, before_refit: None })?;
+            let answers =
+                bench.answers(&calibrated(network, &self.coding, &calibrations)?, judged_on)?;
+            Ok(Baseline { scores: answers.scores(), winner_is: Standing::of(&own, &answers) })
+        };
+        let mut scores = own.scores();
+        if judged_on == Portion::Test {
+            scores.add_coverage(&own, &model);
+        }
+        Ok(Appraisal {
+            rows,
+            judged_on,
+            scores,
+            constant: baseline(self.constant()?)?,
+            diagnosis: Diagnosis::of(&own),
+            effects: effects::of(self, &model, has_time)?,
+            linear: self.linear_while(has_time)?.map(baseline).transpose()?,
+            members,
+            choices: self.notes.iter().map(|note| note.text.clone()).collect(),
+        })
+    }
+
+    /// A model's scores on the test rows, if there are any.
+    pub fn test(&self, model: &Model) -> Result<Option<Scores>, Error> {
+        Bench::new(self).scores(model, Portion::Test)
+    }
+
+    /// CSV with the actual and the predicted values of each test row of a file.
+    pub fn test_predictions(&self, model: &Model) -> Result<Option<Vec<u8>>, Error> {
+        if self.test_places.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Bench::new(self).answers(model, Portion::Test)?.to_csv(&self.test_places)?))
+    }
+}
+
+impl<'a> Bench<'a> {
+    fn new(prepared: &'a Prepared) -> Self {
+        Self { prepared, inputs: Default::default() }
+    }
+
+    fn member(&self, contender: Contender) -> Result<Member, Error> {
+        let (coding, calibrations) = (&self.prepared.coding, self.calibrate(contender)?);
+        let headline = |network, portion| -> Result<_, Error> {
+            let has_rows = self.prepared.parts[portion as usize].len() > 0;
+            let answers = || self.answers(&calibrated(network, coding, &calibrations)?, portion);
+            Ok(has_rows.then(answers).transpose()?.map(|answers| answers.headline()))
+        };
+        let before = contender.before_refit.filter(|_| matches!(coding.output, Output::Numbers(_)));
+        let validation = before.map(|it| headline(it, Portion::Validation)).transpose()?.flatten();
+        Ok(Member { validation, test: headline(contender.network, Portion::Test)?, calibrations })
+    }
+
+    fn scores(&self, model: &Model, portion: Portion) -> Result<Option<Scores>, Error> {
+        let has_rows = self.prepared.parts[portion as usize].len() > 0;
+        Ok(has_rows.then(|| self.answers(model, portion)).transpose()?.map(|it| it.scores()))
+    }
+
+    fn answers(&self, model: &Model, portion: Portion) -> Result<Answers<'a>, Error> {
+        Answers::of(self.prepared, model, portion, self.outputs(model.network(), portion)?)
+    }
+
+    fn outputs(&self, network: &Network, portion: Portion) -> Result<ndarray::Array2<f32>, Error> {
+        let splits = &self.prepared.splits;
+        let coded = [&splits.training, &splits.validation, &splits.test][portion as usize];
+        let rows = self.inputs[portion as usize].get_or_init(|| Rows::new(coded.inputs.view()));
+        Ok(ann_graph::Evaluator::new(network).rows(rows)?.to_array())
+    }
+}

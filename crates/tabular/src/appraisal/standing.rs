@@ -1,0 +1,105 @@
+//! Whether a winner is better than a baseline, and the sentence that says so.
+
+use std::collections::BTreeMap;
+
+use model::{Model, Output};
+use serde::{Deserialize, Serialize};
+
+use super::{Appraisal, Diagnosis, Portion, answers::Answers};
+use crate::error::short;
+
+/// A loss that is lower by less than this share is no better.
+const NEGLIGIBLE: f64 = 0.01;
+/// One-sided, at 5%.
+const STANDARD_ERRORS: f64 = 1.645;
+
+/// How a winner compares with a baseline, by the log loss or the squared error of each row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Standing {
+    /// Its loss is lower, by more than chance explains.
+    Better,
+    /// Its loss is lower, but these rows are too few to rule out chance.
+    NotClearlyBetter,
+    /// Its loss is not lower by as much as a hundredth.
+    NoBetter,
+}
+
+impl Standing {
+    /// A paired test, in which the rows of a group count as one.
+    pub(super) fn of(own: &Answers, other: &Answers) -> Self {
+        let (mut gains, mut total) = (BTreeMap::<usize, f64>::new(), 0.0);
+        for (row, (&cluster, weight)) in
+            own.part.clusters.iter().zip(&own.part.emphasis).enumerate()
+        {
+            *gains.entry(cluster).or_default() += weight * (other.loss(row) - own.loss(row));
+            total += weight * other.loss(row);
+        }
+        let (count, gain) = (gains.len() as f64, gains.values().sum::<f64>());
+        let squares: f64 = gains.values().map(|it| (it - gain / count) * (it - gain / count)).sum();
+        if gain <= NEGLIGIBLE * total {
+            Self::NoBetter
+        } else if gain > STANDARD_ERRORS * (squares * count / (count - 1.0)).sqrt() {
+            Self::Better
+        } else {
+            Self::NotClearlyBetter
+        }
+    }
+}
+
+impl Appraisal {
+    /// How good the winner is, in a sentence or three.
+    pub fn verdict(&self, winner: &Model) -> String {
+        use Standing::{Better, NoBetter, NotClearlyBetter};
+        let is_linear = winner.network().hidden().is_empty();
+        let finding = match (self.constant.winner_is, self.linear.as_ref().map(|it| it.winner_is)) {
+            (NoBetter, _) => {
+                "the model is no better than a constant, so it has learned nothing of use"
+            }
+            (NotClearlyBetter, _) => {
+                "the model is not clearly better than a constant: its lead may be chance"
+            }
+            (Better, _) if is_linear => "the model beats a constant. It is itself linear",
+            (Better, None) => "the model beats a constant. There was no time to fit a linear model",
+            (Better, Some(Better)) => "the model beats both a constant and a linear model",
+            (Better, Some(NotClearlyBetter)) => {
+                "the model beats a constant. Its lead over a linear model may be chance"
+            }
+            (Better, Some(NoBetter)) => {
+                "the model beats a constant, but is no better than a linear model"
+            }
+        };
+        let (count, rows) = (self.rows[self.judged_on as usize], self.judged_on.name());
+        let caveat = match self.judged_on {
+            Portion::Training => " It has learned those rows, so they flatter it.",
+            Portion::Validation => " Those rows helped to choose it, so they flatter it a little.",
+            Portion::Test => "",
+        };
+        format!(
+            "On the {count} {rows} rows, {finding}.{caveat}{}",
+            self.misses(winner).unwrap_or_default()
+        )
+    }
+
+    /// What an error in percent hides: the positive class, or the one that is found least often.
+    fn misses(&self, winner: &Model) -> Option<String> {
+        let (Output::Classes(classes), Diagnosis::Classes { confusion, .. }) =
+            (&winner.coding().output, &self.diagnosis)
+        else {
+            return None;
+        };
+        let rows = |class: usize| confusion[class].iter().sum::<usize>();
+        let recall = |&class: &usize| confusion[class][class] as f64 / rows(class) as f64;
+        let present = (0..confusion.len()).filter(|&class| rows(class) > 0);
+        let worst =
+            present.min_by(|a, b| recall(a).total_cmp(&recall(b))).filter(|it| recall(it) < 1.0);
+        let class = classes.positive().or(worst)?;
+        let (label, found) =
+            (short(classes.labels.get(class)?), *confusion.get(class)?.get(class)?);
+        let false_alarms = confusion.iter().map(|it| it[class]).sum::<usize>() - found;
+        Some(format!(
+            " It finds {found} of the {} rows of {label:?}, and takes {false_alarms} of the others for that.",
+            rows(class)
+        ))
+    }
+}

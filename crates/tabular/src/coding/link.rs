@@ -1,0 +1,98 @@
+//! Whether a target is learned as it is or as a logarithm, and how low it may be predicted.
+//!
+//! A logarithm helps where the noise grows with the target, and does great harm where it does not.
+//! A linear model cannot tell noise from curvature, so a short search tries each, and Box and Cox's
+//! likelihood of the target's own values chooses.
+
+use ann_graph::{Evaluator, Loss, Rows, Task};
+use model::{Coding, Output, Quantity, Scaling};
+use ne0::{Config, Evolution};
+use tasks::{Dataset, Splits};
+
+use super::{Drafts, link_of, warp::skewness};
+use crate::{Column, Problem, encoding::ModelRows};
+
+/// What the exponential of a model can give.
+pub(super) const LOG_RANGE: [f64; 2] = [1e-25, 1e25];
+const SKEWED: f64 = 1.0;
+const TRIAL_ROWS: usize = 600;
+const TRIAL_GENERATIONS: u64 = 6;
+/// In billions of multiply-adds.
+const TRIAL_WORK: f64 = 1.0;
+/// What a bolder link must gain in log likelihood a row.
+const CLEARLY: f64 = 0.05;
+
+pub(super) fn choose(
+    drafts: &Drafts,
+    target: &Column,
+    training: &[usize],
+    learned: &[usize],
+) -> Result<Quantity, Problem> {
+    let (modelling, values) = (&drafts.table.modelling, target.sorted(learned));
+    let (lowest, highest) = (values[0], values[values.len() - 1]);
+    let spread = Scaling::standardising(&values).scale;
+    // Well below what was seen, so that it bends nothing that the rows could have shown.
+    let floor = (lowest >= 0.0 && !modelling.no_floor).then(|| lowest.min(spread) / 10.0);
+    let with = |log_offset: Option<f64>| {
+        let bare = Quantity {
+            log_offset,
+            seen: Some([lowest, highest]),
+            ..Quantity::new(&target.name, 0.0, 1.0)
+        };
+        let links = Vec::from_iter(training.iter().map(|&row| link_of(&bare, target.values[row])));
+        let Scaling { shift, scale, .. } = Scaling::standardising(&links);
+        Quantity { shift, scale, floor: floor.filter(|_| log_offset != Some(0.0)), ..bare }
+    };
+
+    let positive = &values[values.partition_point(|&it| it <= 0.0)..];
+    let is_apt = lowest >= 0.0
+        && positive.len() >= 30
+        && positive[0] > LOG_RANGE[0]
+        && highest < LOG_RANGE[1]
+        && skewness(&values) > SKEWED;
+    let mut best = with(None);
+    if !is_apt || modelling.no_log {
+        return Ok(best);
+    }
+    // With the median added, only the long tail is drawn in.
+    let offsets = [positive[positive.len() / 2]].into_iter().chain((lowest > 0.0).then_some(0.0));
+    let mut bar = likelihood(drafts, target, &best)?;
+    for offset in offsets {
+        let rival = with(Some(offset));
+        let found = likelihood(drafts, target, &rival)?;
+        if found <= bar + CLEARLY {
+            break;
+        }
+        (best, bar) = (rival, found);
+    }
+    Ok(best)
+}
+
+/// The log likelihood a row, up to a constant, under a briefly evolved network whose errors on
+/// this link's scale are Laplace's.
+fn likelihood(drafts: &Drafts, target: &Column, quantity: &Quantity) -> Result<f64, Problem> {
+    let (targets, output) = (std::slice::from_ref(target), Output::Numbers(vec![quantity.clone()]));
+    let coding = Coding::new(drafts.settle(targets, &output), output);
+    let rows = &drafts.rows[..drafts.rows.len().min(TRIAL_ROWS)];
+    let source = ModelRows::new(drafts.table, &coding.inputs);
+    let examples = |rows| source.examples(&coding, targets, rows);
+    let splits =
+        Splits { training: examples(rows)?, validation: examples(&[])?, test: examples(&[])? };
+    let task = Dataset::new(&splits, Loss::SquaredError)?;
+
+    let mut config = Config::adaptive(&task.spec());
+    config.stop.generations = Some(TRIAL_GENERATIONS);
+    config.stop.work = Some(TRIAL_WORK);
+    let mut evolution = Evolution::new(task.spec(), config, 1)?;
+    evolution.set_parallel(false);
+    let mut winner = Evaluator::new(&evolution.run(&task)?.network);
+    let outputs = winner.rows(&Rows::new(splits.training.inputs.view()))?.to_array();
+
+    let (mut misses, mut stretch) = (0.0, 0.0);
+    for (&row, &output) in rows.iter().zip(&outputs) {
+        let link = link_of(quantity, target.values[row]);
+        misses += (link - quantity.link(output, &[])).abs();
+        stretch += if quantity.log_offset.is_some() { link } else { 0.0 };
+    }
+    Ok(-libm::log(misses) - stretch / rows.len() as f64)
+}

@@ -1,0 +1,236 @@
+//! Learning a coding. Test rows have no say in it.
+
+mod calendar;
+mod link;
+mod notes;
+mod pilot;
+mod redundancy;
+mod trend;
+mod warp;
+
+use model::{Aspect, Category, Classes, Coding, Input, Kind, Output, Quantity, Scaling, Warp};
+
+use self::pilot::Pilot;
+pub(crate) use self::{notes::notes, trend::slope};
+use crate::{
+    Column, Forecast, Problem, Table,
+    encoding::{ModelRows, sample},
+    limits,
+    read::{
+        Content,
+        cell::{Scalar, label},
+    },
+    split::Split,
+};
+
+/// The most values that a pilot is fitted to, and the fewest and the most rows.
+const PILOT_VALUES: usize = 2_000_000;
+const PILOT_ROWS: [usize; 2] = [200, 2000];
+/// A pilot looks at this many classes or targets.
+const PILOT_RESPONSES: usize = 6;
+
+/// An input as it is by default, and with the other warps that a pilot may prefer.
+struct Draft {
+    input: Input,
+    rivals: Vec<Input>,
+}
+
+/// A table's inputs, before anything is known of how they bear on the target.
+struct Drafts<'a> {
+    table: &'a Table,
+    all: Vec<Draft>,
+    /// The rows that pilots are fitted to, in no order.
+    rows: Vec<usize>,
+}
+
+pub(crate) fn learn(table: &Table, split: &Split) -> Result<Coding, Problem> {
+    let (training, learned) = (&split.parts[0], split.learned());
+    let all =
+        Vec::from_iter((0..table.inputs.len()).map(|at| draft(table, at, training, &learned)));
+    let width: usize = all.iter().map(|it| it.input.feature_aspects().len()).sum();
+    limits::INPUTS.check(width)?;
+    let rows = sample(&learned, (PILOT_VALUES / width.max(1)).clamp(PILOT_ROWS[0], PILOT_ROWS[1]));
+    let drafts = Drafts { table, all, rows };
+    let output = match table.classes() {
+        Some(labels) => Output::Classes(Classes::new(&table.targets[0].name, labels.into(), true)),
+        None => {
+            let quantity = |target| link::choose(&drafts, target, training, &learned);
+            Output::Numbers(table.targets.iter().map(quantity).collect::<Result<_, _>>()?)
+        }
+    };
+    let inputs = drafts.settle(&table.targets, &output);
+    let mut notation = table.origin.notation.clone();
+    if table.group.is_some() {
+        let (columns, rows) = (ModelRows::new(table, &inputs).columns(&drafts.rows), &drafts.rows);
+        let pilot = Pilot::fit(&inputs, &columns, responses(&table.targets, &output, rows));
+        notation.split.redundancy = Some(redundancy::of(pilot.residuals(), rows, split));
+    }
+    Ok(Coding { inputs, output, notation })
+}
+
+/// Sets the positive class and its threshold, if there are two classes.
+pub(crate) fn choose_positive(
+    table: &Table,
+    rows: &[usize],
+    output: &mut Output,
+) -> Result<(), Problem> {
+    let (asked, target) = (&table.modelling, &table.targets[0]);
+    let (classes, count) = match output {
+        Output::Classes(classes) if classes.labels.len() == 2 => {
+            (classes, |code: f64| rows.iter().filter(|&&row| target.values[row] == code).count())
+        }
+        Output::Numbers(_) if asked.balance => return Err(Problem::NoClasses(target.name.clone())),
+        _ if asked.threshold.is_none() && asked.positive.is_none() => return Ok(()),
+        _ => return Err(model::Error::NoThreshold.into()),
+    };
+    let labels = &classes.labels;
+    classes.positive = Some(match &asked.positive {
+        Some(name) => {
+            let key = |text| label::key(text, model::Matching::Loose);
+            let exact = labels.iter().position(|it| it == name);
+            let unknown =
+                || Problem::NoSuchPositive { name: name.clone(), classes: labels.clone() };
+            exact
+                .or_else(|| labels.iter().position(|it| key(it) == key(name)))
+                .ok_or_else(unknown)?
+        }
+        None => match [0, 1].map(|class| label::truth(&labels[class])) {
+            [Some(first), Some(second)] if first != second => usize::from(second),
+            _ => usize::from(count(1.0) <= count(0.0)),
+        },
+    });
+    classes.threshold = asked.threshold;
+    Ok(())
+}
+
+impl Drafts<'_> {
+    /// The inputs for this output, with the warps and the trends that a linear pilot bears out.
+    fn settle(&self, targets: &[Column], output: &Output) -> Vec<Input> {
+        let Self { table, all, rows } = self;
+        let mut inputs = Vec::from_iter(all.iter().map(|draft| draft.input.clone()));
+        let times = Vec::from_iter((0..all.len()).filter(|&at| is_time(table, at)));
+        if times.is_empty() && all.iter().all(|draft| draft.rivals.is_empty()) {
+            return inputs;
+        }
+        let columns = ModelRows::new(table, &inputs).columns(rows);
+        let mut pilot = Pilot::fit(&inputs, &columns, responses(targets, output, rows));
+        // A column's choice depends a little on the others', so each gets a second look.
+        for _ in 0..2 {
+            for (at, draft) in all.iter().enumerate().filter(|(_, it)| !it.rivals.is_empty()) {
+                inputs[at] = pilot.choose(at, &columns[at], &draft.input, &draft.rivals).clone();
+            }
+            pilot.refit();
+        }
+        for at in times {
+            let found = || {
+                trend::earned(&columns[at], &pilot.partial_residuals(at), table.time() == Some(at))
+            };
+            let forecast = table.modelling.trend.unwrap_or_else(found);
+            inputs[at].carried = forecast == Forecast::Carry && table.classes().is_none();
+            if forecast == Forecast::Drop && (inputs.len() > 1 || inputs[at].aspects.len() > 1) {
+                inputs[at].aspects.retain(|&aspect| aspect != Aspect::Value);
+            }
+        }
+        inputs
+    }
+}
+
+/// What a pilot predicts: the coded numbers, or a flag for each of the commonest classes.
+fn responses(targets: &[Column], output: &Output, rows: &[usize]) -> Vec<Vec<f64>> {
+    let values = |target: &Column| Vec::from_iter(rows.iter().map(|&row| target.values[row]));
+    let mut all: Vec<Vec<f64>> = match output {
+        Output::Numbers(quantities) => {
+            let coded = |(target, quantity)| {
+                values(target).into_iter().map(|it| coded(quantity, it)).collect()
+            };
+            targets.iter().zip(quantities).map(coded).collect()
+        }
+        _ => {
+            let codes = values(&targets[0]);
+            let flags =
+                |class| Vec::from_iter(codes.iter().map(|&it| f64::from(it == class as f64)));
+            let mut all = Vec::from_iter((0..output.names().len()).map(flags));
+            all.sort_by_cached_key(|flags| flags.iter().filter(|&&it| it == 0.0).count());
+            all
+        }
+    };
+    all.truncate(PILOT_RESPONSES);
+    all
+}
+
+/// The link of a value. A test row may lie below all that a logarithm takes.
+pub(crate) fn link_of(quantity: &Quantity, value: f64) -> f64 {
+    quantity.log_offset.map_or(value, |offset| libm::log((value + offset).max(link::LOG_RANGE[0])))
+}
+
+/// The output that stands for a value.
+pub(crate) fn coded(quantity: &Quantity, value: f64) -> f64 {
+    (link_of(quantity, value) - quantity.shift) / quantity.scale
+}
+
+fn is_time(table: &Table, input: usize) -> bool {
+    table.inputs[input].has_dates() || table.time() == Some(input)
+}
+
+fn draft(table: &Table, at: usize, training: &[usize], learned: &[usize]) -> Draft {
+    let (column, modelling) = (&table.inputs[at], &table.modelling);
+    // An input that is on in only a row or two would let a weight learn those rows by heart.
+    let enough = (training.len() / 20).clamp(1, 3);
+    let values = column.sorted(training);
+    let flag_missing =
+        training.iter().filter(|&&row| column.values[row].is_nan()).count() >= enough;
+    let new = |kind| Input { flag_missing, ..Input::new(&column.name, kind) };
+    let scalar = match &column.content {
+        Content::Scalars(scalar) => *scalar,
+        Content::Labels(labels) => {
+            let input = new(Kind::Categories(categories(labels, &values, enough)));
+            return Draft { input, rivals: Vec::new() };
+        }
+    };
+
+    let seen = seen(column, learned);
+    let with = |warp: Option<Warp>| {
+        let warped =
+            Vec::from_iter(values.iter().map(|&it| warp.map_or(it, |warp| warp.apply(it))));
+        // A column without spread gives no scale, so nothing can be made of other values.
+        let is_limited = is_time(table, at) || values.first() == values.last();
+        let range = is_limited.then(|| seen.unwrap_or_default());
+        let scaling = Scaling { range, ..Scaling::of_input(&warped) };
+        let kind = match scalar {
+            Scalar::Number => Kind::Number(scaling),
+            Scalar::Date => Kind::Date(scaling),
+            Scalar::Time => Kind::Time(scaling),
+        };
+        Input { warp, seen, ..new(kind) }
+    };
+    let is_plain = modelling.no_warp || is_time(table, at);
+    let warps = if is_plain { vec![None] } else { warp::candidates(&values) };
+    let mut inputs = Vec::from_iter(warps.into_iter().map(with));
+    let mut input = inputs.remove(0);
+    if column.has_dates() && !modelling.no_calendar {
+        input.aspects.extend(calendar::aspects(&values));
+    }
+    Draft { input, rivals: inputs }
+}
+
+/// The lowest and the highest value in these rows.
+pub(crate) fn seen(column: &Column, rows: &[usize]) -> Option<[f64; 2]> {
+    let values =
+        rows.iter().map(|&row| column.values[row]).filter(|it| it.abs() <= crate::table::LARGEST);
+    values.map(|it| [it; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+}
+
+fn categories(labels: &[String], codes: &[f64], enough: usize) -> Vec<Category> {
+    let mut counts = vec![0; labels.len()];
+    codes.iter().for_each(|&code| counts[code as usize] += 1);
+    let mut kept: Vec<usize> = (0..labels.len()).filter(|&code| counts[code] >= enough).collect();
+    kept.sort_by_key(|&code| std::cmp::Reverse(counts[code]));
+    kept.truncate(limits::CATEGORIES);
+    kept.sort_unstable();
+    let total: usize = kept.iter().map(|&code| counts[code]).sum();
+    let category = |code: usize| Category {
+        label: labels[code].clone(),
+        share: counts[code] as f32 / total as f32,
+    };
+    kept.into_iter().map(category).collect()
+}

@@ -1,0 +1,111 @@
+//! A quick linear model, fitted by backfitting, that shows what each column adds to the others.
+
+use model::Input;
+
+use crate::minimise::dot;
+
+const SWEEPS: usize = 6;
+/// How much better than the default a rival has to fit, in −2 log likelihood.
+const CLEARLY: f64 = 10.0;
+
+pub(super) struct Pilot {
+    /// For each input, a term for each of its features.
+    terms: Vec<Vec<Term>>,
+    /// For each response.
+    residuals: Vec<Vec<f64>>,
+}
+
+struct Term {
+    /// Centred.
+    values: Vec<f64>,
+    /// For each response.
+    slopes: Vec<f64>,
+}
+
+impl Term {
+    fn all(input: &Input, column: &[f64], responses: usize) -> Vec<Self> {
+        let mut features = Vec::new();
+        column.iter().for_each(|&value| input.encode(value, &mut features));
+        let width = features.len() / column.len();
+        let term = |first| {
+            let values = features[first..].iter().step_by(width).map(|&it| f64::from(it));
+            Self { values: centred(values.collect()), slopes: vec![0.0; responses] }
+        };
+        (0..width).map(term).collect()
+    }
+
+    /// Gives its share of the responses back to the residuals.
+    fn withdraw(&self, residuals: &mut [Vec<f64>]) {
+        for (residuals, slope) in residuals.iter_mut().zip(&self.slopes) {
+            residuals.iter_mut().zip(&self.values).for_each(|(rest, x)| *rest += slope * x);
+        }
+    }
+
+    /// Takes what more it can explain of the residuals.
+    fn improve(&mut self, residuals: &mut [Vec<f64>]) {
+        let spread = dot(&self.values, &self.values) + 1e-9;
+        for (residuals, slope) in residuals.iter_mut().zip(&mut self.slopes) {
+            let step = dot(residuals, &self.values) / spread;
+            residuals.iter_mut().zip(&self.values).for_each(|(rest, x)| *rest -= step * x);
+            *slope += step;
+        }
+    }
+}
+
+impl Pilot {
+    /// `columns` has each input's values, in the rows of the responses.
+    pub(super) fn fit(inputs: &[Input], columns: &[Vec<f64>], responses: Vec<Vec<f64>>) -> Self {
+        let terms = |(input, column): (_, &Vec<f64>)| Term::all(input, column, responses.len());
+        let terms = inputs.iter().zip(columns).map(terms).collect();
+        let mut pilot = Self { terms, residuals: responses.into_iter().map(centred).collect() };
+        pilot.refit();
+        pilot
+    }
+
+    pub(super) fn refit(&mut self) {
+        for _ in 0..SWEEPS {
+            self.terms.iter_mut().flatten().for_each(|term| term.improve(&mut self.residuals));
+        }
+    }
+
+    /// What it leaves unexplained of each response.
+    pub(super) fn residuals(&self) -> &[Vec<f64>] {
+        &self.residuals
+    }
+
+    /// What the rest of the model leaves for the first feature of an input to explain.
+    pub(super) fn partial_residuals(&self, input: usize) -> Vec<Vec<f64>> {
+        let mut residuals = self.residuals.clone();
+        self.terms[input][0].withdraw(&mut residuals);
+        residuals
+    }
+
+    /// The coding of an input's first feature that explains the most, which the pilot then uses.
+    pub(super) fn choose<'a>(
+        &mut self,
+        input: usize,
+        column: &[f64],
+        default: &'a Input,
+        rivals: &'a [Input],
+    ) -> &'a Input {
+        let partial = self.partial_residuals(input);
+        let attempt = |coding: &'a Input, handicap: f64| {
+            let mut residuals = partial.clone();
+            let mut term = Term::all(coding, column, partial.len()).swap_remove(0);
+            term.improve(&mut residuals);
+            let squares: f64 = residuals.iter().map(|it| dot(it, it)).sum();
+            (column.len() as f64 * libm::log(squares) + handicap, coding, term, residuals)
+        };
+        let others = rivals.iter().map(|rival| attempt(rival, CLEARLY));
+        let best =
+            others.fold(attempt(default, 0.0), |best, it| if it.0 < best.0 { it } else { best });
+        (self.terms[input][0], self.residuals) = (best.2, best.3);
+        best.1
+    }
+}
+
+fn centred(mut values: Vec<f64>) -> Vec<f64> {
+    let mean = values.iter().sum::<f64>() / values.len() as f64;
+    values.iter_mut().for_each(|value| *value -= mean);
+    values
+}

@@ -1,0 +1,85 @@
+//! From a table's rows to a network's.
+
+use model::{Coding, Input, Kind, Output};
+use ndarray::Array2;
+use rand::{SeedableRng, seq::SliceRandom};
+use rand_pcg::Pcg64;
+use tasks::{Examples, Targets};
+
+use crate::{Column, Problem, Table, coding::coded, read::UNKNOWN};
+
+/// A table's rows as a model takes them. The coding leaves out rare labels, so its categories have
+/// other indices than the table's.
+pub(crate) struct ModelRows<'a> {
+    table: &'a Table,
+    /// For each input, the category of each of its labels.
+    categories: Vec<Option<Vec<f64>>>,
+}
+
+impl<'a> ModelRows<'a> {
+    pub(crate) fn new(table: &'a Table, inputs: &[Input]) -> Self {
+        let categories = |(column, input): (&Column, &Input)| {
+            let Kind::Categories(kept) = &input.kind else { return None };
+            let index = |label: &String| kept.iter().position(|it| it.label == *label);
+            Some(
+                column.labels()?.iter().map(|it| index(it).map_or(UNKNOWN, |i| i as f64)).collect(),
+            )
+        };
+        Self { table, categories: table.inputs.iter().zip(inputs).map(categories).collect() }
+    }
+
+    pub(crate) fn get(&self, row: usize) -> impl Iterator<Item = f64> {
+        (0..self.categories.len()).map(move |input| self.value(row, input))
+    }
+
+    /// Each input's values in these rows.
+    pub(crate) fn columns(&self, rows: &[usize]) -> Vec<Vec<f64>> {
+        let column = |input| rows.iter().map(|&row| self.value(row, input)).collect();
+        (0..self.categories.len()).map(column).collect()
+    }
+
+    pub(crate) fn examples(
+        &self,
+        coding: &Coding,
+        targets: &[Column],
+        rows: &[usize],
+    ) -> Result<Examples, Problem> {
+        let mut inputs = Array2::zeros((rows.len(), coding.width()));
+        let (mut values, mut features) = (Vec::new(), Vec::new());
+        for (mut coded, &row) in inputs.outer_iter_mut().zip(rows) {
+            values.clear();
+            values.extend(self.get(row));
+            features.clear();
+            coding.encode(&values, &mut features)?;
+            coded.assign(&ndarray::aview1(&features));
+        }
+        let targets = match &coding.output {
+            Output::Classes(classes) => {
+                let labels = rows.iter().map(|&row| targets[0].values[row] as usize).collect();
+                Targets::Classes { labels, count: classes.labels.len() }
+            }
+            Output::Numbers(quantities) => {
+                let output = |(index, at): (usize, usize)| {
+                    let output = coded(&quantities[at], targets[at].values[rows[index]]);
+                    ann_graph::maths::clamp(output as f32, ann_graph::MAX_VALUE)
+                };
+                Targets::Numbers(Array2::from_shape_fn((rows.len(), quantities.len()), output))
+            }
+            Output::Actions(_) => return Err(Problem::OtherColumns),
+        };
+        Ok(Examples { inputs, targets })
+    }
+
+    fn value(&self, row: usize, input: usize) -> f64 {
+        match (self.table.inputs[input].values[row], &self.categories[input]) {
+            (code @ 0.0.., Some(categories)) => categories[code as usize],
+            (value, _) => value,
+        }
+    }
+}
+
+/// At most this many of the rows, in no order, and the same every time.
+pub(crate) fn sample(rows: &[usize], most: usize) -> Vec<usize> {
+    let mut rows = rows.to_vec();
+    rows.partial_shuffle(&mut Pcg64::seed_from_u64(0), most).0.to_vec()
+}
