@@ -35,7 +35,8 @@ def ne0(split: Split, executable: Path, max_edges: int | None = None) -> Measure
     error = report["test_error" if split.has_classes else "test_rmse"]
     if error is None:
         raise CommandError("ne0 reported no test error")
-    return Measurement(error, edges=report["edges"], build=build, **usage)
+    covered = report["scores"]["model"].get("coverage")
+    return Measurement(error, edges=report["edges"], covered=covered, build=build, **usage)
 
 
 def lightgbm(split: Split) -> Measurement:

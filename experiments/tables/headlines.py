@@ -110,6 +110,17 @@ def worse_than_linear(results: Results) -> str:
     return (", ".join(worse) or "none") + coverage(sum(n for *_, n in pairs), BOTH_SUITES)
 
 
+def interval_coverage(results: Results) -> str:
+    def of(table: str) -> list[float]:
+        runs = measured(results, "uci", table, "ne0", UCI_SPLITS).values()
+        return [run.covered for run in runs if run.covered is not None]
+
+    shares = {table: of(table) for table in TABLES["uci"] if of(table)}
+    return ", ".join(
+        f"{table} {fmean(it):.1%} ({min(it):.0%} to {max(it):.0%})" for table, it in shares.items()
+    )
+
+
 def headlines(results: Results) -> list[list[str]]:
     """Rows of a figure's name, a method and a value, for the figures that have measurements."""
     figures: list[tuple[str, list[str], Callable[[str], str]]] = [
@@ -139,6 +150,7 @@ def headlines(results: Results) -> list[list[str]]:
             [method for method in METHODS["keel"] if method != "dense"],
             lambda method: ratio(results, BOTH_SUITES, (method, "dense"), CPU_SECONDS),
         ),
+        ("UCI: test rows within the 90% intervals", ["ne0"], lambda _: interval_coverage(results)),
         ("Tables with a higher error than linear", ["ne0"], lambda _: worse_than_linear(results)),
     ]
     return [

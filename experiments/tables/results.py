@@ -28,6 +28,8 @@ class Measurement:
     build: str | None = None
     # Training rows that equal a test row.
     copies: int = 0
+    # The share of test rows within ne0's 90% intervals.
+    covered: float | None = None
 
 
 Results = dict[Key, Measurement]

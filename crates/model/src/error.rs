@@ -48,6 +48,9 @@ pub enum Error {
     /// The level of an interval is out of range.
     #[error("an interval covers a share from 0.5 to 0.999, such as 0.9, and not {0}")]
     Level(f64),
+    /// An interval was asked of a model that predicts no number.
+    #[error("intervals are for a model of numbers, and this is not one")]
+    NoNumbers,
     /// An interval was asked of a model that has none.
     #[error(
         "the model has no intervals; a fit of numbers gets them from its validation rows as it ends"

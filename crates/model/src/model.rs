@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, fs::File, io::Read, path::Path};
 use ann_graph::Network;
 use serde::{Deserialize, Serialize};
 
-use crate::{Aspect, Coding, Error, Output, input::Feature};
+use crate::{Aspect, Coding, Error, Output, Trend, input::Feature};
 
 /// The version of the file format that is written. All earlier ones are read.
 pub const FORMAT: u64 = 4;
@@ -65,11 +65,19 @@ impl Model {
     /// No other value has any effect on a prediction.
     pub fn used_inputs(&self) -> Vec<usize> {
         let mut used = Vec::from_iter(self.used_features().map(|(_, (input, _))| input));
+        used.extend(self.trends().map(|trend| trend.input));
+        used.sort_unstable();
         used.dedup();
         used
     }
 
-    /// The same, with each aspect of a date apart.
+    pub(crate) fn trends(&self) -> impl Iterator<Item = &Trend> {
+        let quantities =
+            if let Output::Numbers(all) = &self.coding().output { &all[..] } else { &[] };
+        quantities.iter().flat_map(|it| &it.calibration.trends)
+    }
+
+    /// The inputs that the network itself reads, with each aspect of a date apart.
     pub fn used_aspects(&self) -> Vec<(usize, Aspect)> {
         let used = self.used_features().filter(|(_, (_, it))| !matches!(it, Feature::Missing));
         let mut used = Vec::from_iter(used.map(|(_, (input, feature))| (input, feature.aspect())));
@@ -85,7 +93,12 @@ impl Model {
             let of_file = || notation.styles.get(&inputs[index].name)?.range;
             Some((index, inputs[index].seen.or_else(of_file).filter(|_| aspect == Aspect::Value)?))
         };
-        self.used_aspects().into_iter().filter_map(range).collect()
+        let mut used = self.used_aspects();
+        let of_trends = Vec::from_iter(self.trends().map(|trend| (trend.input, Aspect::Value)));
+        for aspect in of_trends {
+            used.extend((!used.contains(&aspect)).then_some(aspect));
+        }
+        used.into_iter().filter_map(range).collect()
     }
 
     /// The model that predicts the positive class from this probability on.

@@ -84,6 +84,9 @@ pub struct Style {
     /// Whether every year had two digits, so that `years` may be a century off.
     #[serde(skip_serializing_if = "is_default")]
     pub short_years: bool,
+    /// Whether the times of dates had a zone, if the model goes by the hour.
+    #[serde(skip_serializing_if = "is_default")]
+    pub zoned: Option<bool>,
     /// What times with one colon start with.
     #[serde(skip_serializing_if = "is_default")]
     pub times: Option<TimeOrder>,

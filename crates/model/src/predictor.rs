@@ -34,7 +34,7 @@ impl Model {
             return Err(Error::Level(level));
         }
         let Output::Numbers(quantities) = &self.coding().output else {
-            return Err(Error::NoIntervals);
+            return Err(Error::NoNumbers);
         };
         let margin = |it| match (Quantity::margin(it, level), it.calibration.margins.keys().last())
         {

@@ -63,6 +63,8 @@ pub struct Trend {
     pub range: [f64; 2],
     /// What it adds for each unit past the range.
     pub slope: f64,
+    /// What it adds at once above the range, so that a forecast starts from the latest level.
+    pub step: f64,
 }
 
 impl Quantity {
@@ -76,9 +78,10 @@ impl Quantity {
     pub fn link(&self, output: f32, row: &[f64]) -> f64 {
         let start = f64::from(output) * self.scale + self.intercept();
         let start = self.calibration.ceiling.map_or(start, |ceiling| start.min(ceiling));
-        self.calibration.trends.iter().fold(start, |link, &Trend { input, range, slope }| {
+        self.calibration.trends.iter().fold(start, |link, &Trend { input, range, slope, step }| {
             let value = row.get(input).copied().filter(|it| !it.is_nan()).unwrap_or(range[0]);
-            link + (value - value.clamp(range[0], range[1])).clamp(-FARTHEST, FARTHEST) * slope
+            let past = (value - value.clamp(range[0], range[1])).clamp(-FARTHEST, FARTHEST);
+            link + (past * slope + if past > 0.0 { step } else { 0.0 })
         })
     }
 
@@ -102,8 +105,8 @@ impl Quantity {
     pub(crate) fn is_valid(&self, inputs: usize) -> bool {
         let Calibration { ceiling, trends, margins, .. } = &self.calibration;
         let numbers = [self.intercept(), self.scale].into_iter().chain(self.log_offset);
-        let is_sound = |&Trend { input, range: [low, high], slope }| {
-            input < inputs && low <= high && (high - low + slope).is_finite()
+        let is_sound = |&Trend { input, range: [low, high], slope, step }| {
+            input < inputs && low <= high && (high - low + slope + step).is_finite()
         };
         numbers.chain(self.floor).chain(*ceiling).all(f64::is_finite)
             && trends.iter().all(is_sound)

@@ -73,6 +73,7 @@ fn flag(remedy: &Remedy) -> String {
         Remedy::NoGroup => "--no-group splits them at random".into(),
         Remedy::Group(column) => format!("--group {column:?} tests on new ones"),
         Remedy::NoTimeOrder => "--no-time-order splits them at random".into(),
+        Remedy::NoTest => "--test-share 0 gives the model to forecast with".into(),
         Remedy::NoWarp => "--no-warp turns that off".into(),
         Remedy::NoLog => "--no-log turns that off".into(),
         Remedy::NoFloor => "--no-floor turns that off".into(),

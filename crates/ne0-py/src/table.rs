@@ -98,7 +98,11 @@ pub(crate) fn advice(remedies: &[Remedy]) -> String {
             Remedy::NoCalendar => "calendar=False".into(),
             Remedy::Trend => "trend=".into(),
             Remedy::Positive => "positive=".into(),
-            Remedy::Header | Remedy::NoHeader | Remedy::Encoding | Remedy::Sheet => return None,
+            Remedy::Header
+            | Remedy::NoTest
+            | Remedy::NoHeader
+            | Remedy::Encoding
+            | Remedy::Sheet => return None,
         })
     };
     let keywords: Vec<String> = remedies.iter().filter_map(keyword).collect();

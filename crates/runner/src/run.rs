@@ -250,7 +250,8 @@ impl Run {
             let spent = started.elapsed();
             spent < GRACE || (go_on() && spent.as_secs_f64() < allowed)
         };
-        let findings = problem.map(|it| it.examine(&outcome, &has_time)).transpose()?;
+        let findings =
+            problem.map(|it| it.examine(&outcome, &self.settings.engine, &has_time)).transpose()?;
         Ok(Record {
             description: self.description.clone(),
             settings: self.settings.clone(),

@@ -125,6 +125,11 @@ pub enum Fault {
     NearlyNumber,
     #[error("is no weight; every row needs a number of 0 or more")]
     Weight,
+    #[error(
+        "has {} time zone, unlike the training rows, so its hour would mean something else",
+        if *.0 { "no" } else { "a" }
+    )]
+    Zone(bool),
     #[error("has a unit; move the unit to the header")]
     Measurement,
     #[error("can be read in two ways: {ways}")]
@@ -163,7 +168,9 @@ impl Problem {
                     Fault::TwoWays { remedy, .. } | Fault::OtherWay { remedy, .. } => {
                         vec![remedy.clone()]
                     }
-                    Fault::Century(_) | Fault::Weight | Fault::Unit { .. } => Vec::new(),
+                    Fault::Century(_) | Fault::Weight | Fault::Zone(_) | Fault::Unit { .. } => {
+                        Vec::new()
+                    }
                 }
             }
             _ => Vec::new(),

@@ -49,6 +49,8 @@ pub enum Remedy {
     Group(String),
     /// Split the rows without regard to their dates.
     NoTimeOrder,
+    /// Hold back no rows for a test.
+    NoTest,
     /// Leave skewed inputs as they are.
     NoWarp,
     /// Learn a skewed target as it is.

@@ -29,6 +29,7 @@ pub struct Prepared {
     pub notes: Vec<Note>,
     /// What the coded rows of the training, validation and test parts lack.
     pub(crate) parts: [Part; 3],
+    pub(crate) is_balanced: bool,
     /// The test rows before coding.
     pub(crate) test_inputs: Array2<f64>,
     /// Where they are in their file, if there is one.
@@ -47,6 +48,8 @@ pub(crate) struct Part {
     pub(crate) weights: Vec<f64>,
     /// How much it counts in training, where classes may be balanced too.
     pub(crate) emphasis: Vec<f64>,
+    /// Each row's time, if the rows are split by one.
+    pub(crate) times: Vec<f64>,
     /// Rows that share this number are not independent.
     pub(crate) clusters: Vec<usize>,
 }
@@ -125,6 +128,7 @@ impl Prepared {
                     validation: examples(1)?,
                     test: examples(2)?,
                 },
+                is_balanced: table.modelling.balance,
                 parts: [0, 1, 2].map(|part| Part::of(table, &split, part, &balance)),
                 test_inputs: test_inputs
                     .into_shape_with_order((test.len(), coding.inputs.len()))
@@ -145,6 +149,7 @@ impl Prepared {
                     .cloned()
                     .chain(balance_note(table))
                     .chain(coding::notes(&coding))
+                    .chain(coding::outliers(table, &coding, &learned))
                     .collect(),
                 coding,
             })
@@ -174,6 +179,11 @@ impl Part {
             actual: Array2::from_shape_fn((rows.len(), targets.len()), actual),
             weights: rows.iter().map(|&row| table.weight(row)).collect(),
             emphasis: rows.iter().map(|&row| table.weight(row) * of_class(row)).collect(),
+            times: table
+                .time()
+                .iter()
+                .flat_map(|&at| rows.iter().map(move |&row| table.inputs[at].values[row]))
+                .collect(),
             clusters: rows.iter().map(|&row| split.clusters[row]).collect(),
         }
     }

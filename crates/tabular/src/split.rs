@@ -146,6 +146,10 @@ fn by_time(
     let text = format!("By {name:?}, the earliest rows train: {spans}.");
     notes
         .extend((!spans.is_empty()).then(|| Note::new(text, guessed(table, &Remedy::NoTimeOrder))));
+    if !parts[2].is_empty() {
+        let text = "The model never learns the latest rows, since they test it.";
+        notes.push(Note::new(text, [Remedy::NoTest]));
+    }
     Some(parts)
 }
 

@@ -167,8 +167,8 @@ fn number(quantity: &Quantity, output: &str) -> String {
     if let Some(ceiling) = quantity.calibration.ceiling {
         value = format!("ne0_at_most({value}, {ceiling:?})");
     }
-    for Trend { input, range: [low, high], slope } in &quantity.calibration.trends {
-        value += &format!(" + ne0_beyond(inputs[{input}], {low:?}, {high:?}) * {slope:?}");
+    for Trend { input, range: [low, high], slope, step } in &quantity.calibration.trends {
+        value += &format!(" + ne0_trend(inputs[{input}], {low:?}, {high:?}, {slope:?}, {step:?})");
     }
     if let Some(offset) = quantity.log_offset {
         value = format!("ne0_antilog({value}) - {offset:?}");

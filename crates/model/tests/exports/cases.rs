@@ -37,7 +37,7 @@ fn of_table(seed: usize) -> Case {
     let aspects = vec![Aspect::Value, Aspect::Season, Aspect::Weekday, Aspect::Hour];
     inputs[2] = Input { aspects, ..Input::new("class", Kind::Date(years)) };
 
-    let trends = vec![Trend { input: 2, range: [-400.0, 500.0], slope: 1e-3 }];
+    let trends = vec![Trend { input: 2, range: [-400.0, 500.0], slope: 1e-3, step: 0.4 }];
     let calibration =
         Calibration { bias: 0.1, ceiling: Some(-5.0), trends, ..Calibration::default() };
     let numbers = Output::Numbers(vec![

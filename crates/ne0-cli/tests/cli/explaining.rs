@@ -58,9 +58,9 @@ fn a_rare_class_has_its_recall_and_balance_or_a_threshold_finds_more() {
         ["sick", "sick", "well"]
     );
     assert!(desk.ok("export run --format c").contains("outputs[0] >= 0.05 ? 0 : 1"));
-    assert!(desk.ok("resume run").contains(r#"of the 45 rows of "sick""#));
+    assert!(desk.ok("resume run").contains(r#"Of the 45 rows of "sick""#));
     desk.fails("predict run new.csv --threshold 1", "above 0 and below 1");
-    desk.fails("predict run new.csv --interval 0.9", "no intervals");
+    desk.fails("predict run new.csv --interval 0.9", "a model of numbers");
     desk.fails("fit t.csv --target y --positive ill", "\"sick\", \"well\"");
     desk.fails("fit t.csv --target x --threshold 0.5", "two classes");
 }

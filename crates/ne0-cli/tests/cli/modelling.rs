@@ -163,6 +163,55 @@ fn a_trend_that_has_forecast_well_is_carried_forward() {
 }
 
 #[test]
+fn a_jump_to_a_new_level_is_kept_and_is_no_trend() {
+    // Among the training rows, and among the validation rows.
+    for jump in [600, 770] {
+        let desk = Desk::with_table("date,y", 1000, |row, dice| {
+            format!("{},{}", day(row), 100.0 + 50.0 * f64::from(row >= jump) + 3.0 * dice.normal())
+        });
+        let (json, notes) = desk.fit("--no-calendar");
+        assert!(figure(&json, "/test_rmse") < 10.0 && !notes.contains("straight line"), "{json}");
+    }
+}
+
+#[test]
+fn growth_by_a_share_a_year_is_forecast_as_such() {
+    let size = |row: usize| 100.0 * libm::exp(row as f64 / 500.0);
+    let desk = Desk::with_table("date,y", 1000, |row, dice| {
+        format!("{},{}", day(row), size(row) * (1.0 + 0.03 * dice.normal()))
+    });
+    desk.fit("");
+    assert_near(&desk.predict(&format!("date\n{}\n", day(1500))).0, &[size(1500)], 0.05);
+}
+
+#[test]
+fn times_with_a_zone_are_not_mixed_with_times_without() {
+    let desk = Desk::with_table("when,y", 480, |row, _| {
+        format!("{}T{:02}:00-05:00,{}.5", day(row / 24), row % 24, row % 24 / 12)
+    });
+    desk.fit("");
+    let same = desk.predict("when\n2015-01-05T03:00-05:00\n2015-01-05T08:00Z\n").0;
+    assert_eq!(same[0], same[1]);
+    desk.write("new.csv", "when\n2015-01-05 03:00\n");
+    desk.fails(
+        "predict run new.csv",
+        "line 2: \"2015-01-05 03:00\" in column \"when\" has no time zone",
+    );
+}
+
+#[test]
+fn a_code_in_the_target_is_pointed_out_and_a_few_ids_are_categories() {
+    let desk = Desk::with_table("shop_id,y", 1000, |row, dice| {
+        let y =
+            if row % 200 == 7 { 999.0 } else { [3.0, -2.0, 1.0][row % 3] + 0.1 * dice.normal() };
+        format!("{},{y}", row % 3)
+    });
+    assert!(desk.fit("").1.contains(r#"--missing "999""#));
+    assert!(figure(&desk.fit("--missing 999").0, "/test_rmse") < 0.12);
+    assert!(desk.ok("export run --format c").contains(r#""shop_id": one of"#));
+}
+
+#[test]
 fn shops_that_recur_through_time_are_an_input_and_the_hour_is_learned() {
     let desk = Desk::with_table("shop_id,when,y", 12 * 240, |row, dice| {
         let (shop, hours) = (row / 240, row % 240);

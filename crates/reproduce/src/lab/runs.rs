@@ -120,7 +120,7 @@ impl Setup {
         let outcome = lab.cached(&(&self.key, seed), || self.evolve(seed))?;
         let description = self.problem.description().clone();
         let findings = match description.spec.training_rows {
-            Some(_) => self.problem.examine(&outcome, &|| true)?,
+            Some(_) => self.problem.examine(&outcome, &self.settings.engine, &|| true)?,
             None => Findings::default(),
         };
         Ok(Record { description, settings: self.settings.clone(), seed, outcome, findings })

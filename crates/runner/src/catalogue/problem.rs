@@ -2,7 +2,7 @@
 
 use ann_graph::{Evaluator, Task};
 use model::{Coding, Model, Output};
-use ne0::Outcome;
+use ne0::{Config, Outcome};
 use report::Panel;
 use tabular::{Shares, Table};
 use tasks::{Ant, Dataset, DoublePole, Loss, Xor};
@@ -122,6 +122,7 @@ impl Problem {
     pub fn examine(
         &self,
         outcome: &Outcome,
+        config: &Config,
         has_time: &dyn Fn() -> bool,
     ) -> Result<Findings, Error> {
         let winner = &outcome.network;
@@ -137,7 +138,9 @@ impl Problem {
                 let angles = states.map(|[_, _, long, _, short, _]| [long, short]).collect();
                 findings.panels.push(Panel::Poles { step_seconds: POLE_STEP_SECONDS, angles });
             }
-            Kind::Table(table) => return table.examine(outcome, has_time),
+            Kind::Table(table) => {
+                return table.examine(outcome, config.max_inputs.is_none(), has_time);
+            }
             Kind::Data(dataset) => {
                 findings.test_error = dataset.test_error(network)?;
                 findings.test_loss = dataset.test_loss(network)?;

@@ -80,17 +80,26 @@ impl TableTask {
     pub(crate) fn examine(
         &self,
         outcome: &Outcome,
+        may_read_more: bool,
         has_time: &dyn Fn() -> bool,
     ) -> Result<Findings, Error> {
         let mut smaller = Vec::from_iter(outcome.front.iter().map(|member| Contender {
             network: &member.network,
             before_refit: member.validation.map(|_| &member.before_refit),
+            may_read_more: false,
         }));
         // Only the guided search has a front, and no other trains on the validation rows.
         let network = &outcome.network;
-        let winner = smaller.pop().unwrap_or(Contender { network, before_refit: Some(network) });
-        let appraisal =
-            self.prepared.appraise(&smaller, Contender { network, ..winner }, has_time)?;
+        let winner = smaller.pop().unwrap_or(Contender {
+            network,
+            before_refit: Some(network),
+            may_read_more,
+        });
+        let appraisal = self.prepared.appraise(
+            &smaller,
+            Contender { network, may_read_more, ..winner },
+            has_time,
+        )?;
         let model = appraisal.members[smaller.len()].model(network, &self.prepared.coding)?;
         Ok(Findings {
             test_predictions: self.prepared.test_predictions(&model)?,

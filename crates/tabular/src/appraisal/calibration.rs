@@ -13,6 +13,9 @@ use crate::{
 
 /// A ceiling is this many times the highest value.
 const HEADROOM: f64 = 2.0;
+/// Errors last if the mean in one of this many stretches of time keeps this share of the last one's.
+const STRETCHES: usize = 40;
+const LASTING: f64 = 0.6;
 /// A trend's slope is fitted at this many times.
 const TREND_POINTS: u32 = 16;
 
@@ -30,6 +33,7 @@ impl Bench<'_> {
         if self.prepared.coding.inputs.iter().any(|it| it.carried) {
             self.add_trends(contender.network, quantities, &mut all)?;
         }
+        self.add_levels(contender, quantities, &mut all)?;
         if let Some(network) = contender.before_refit {
             let (outputs, actual) =
                 (self.outputs(network, Portion::Validation)?, &self.prepared.parts[1].actual);
@@ -84,6 +88,48 @@ impl Bench<'_> {
         Ok(())
     }
 
+    /// An intercept correction, as in Clements and Hendry's forecasts: where errors last, as after a
+    /// jump to a new level, later rows start from the latest error.
+    fn add_levels(
+        &self,
+        contender: Contender,
+        quantities: &[Quantity],
+        all: &mut [Calibration],
+    ) -> Result<(), Error> {
+        let coding = &self.prepared.coding;
+        let Some(input) = coding
+            .inputs
+            .iter()
+            .position(|it| coding.notation.split.time.as_ref() == Some(&it.name))
+        else {
+            return Ok(());
+        };
+        let is_read = Model::new(contender.network, coding.clone(), Mode::Settle)?
+            .used_inputs()
+            .contains(&input);
+        let Some(range) = coding.inputs[input].seen.filter(|_| is_read || contender.may_read_more)
+        else {
+            return Ok(());
+        };
+        let mut series = vec![Vec::new(); quantities.len()];
+        for portion in [Portion::Training, Portion::Validation] {
+            let part = &self.prepared.parts[portion as usize];
+            for ((row, at), &output) in self.outputs(contender.network, portion)?.indexed_iter() {
+                let error = link_of(&quantities[at], part.actual[[row, at]])
+                    - quantities[at].link(output, &[]);
+                series[at].extend(Some((part.times[row], error)).filter(|it| it.0.is_finite()));
+            }
+        }
+        for (own, step) in all.iter_mut().zip(series.into_iter().map(lasting_error)) {
+            match (own.trends.iter_mut().find(|trend| trend.input == input), step) {
+                (Some(trend), Some(step)) => trend.step = step,
+                (None, Some(step)) => own.trends.push(Trend { input, range, slope: 0.0, step }),
+                (_, None) => {}
+            }
+        }
+        Ok(())
+    }
+
     /// The network's own average slope over time. Its hidden nodes could do anything past the end.
     fn add_trends(
         &self,
@@ -114,11 +160,21 @@ impl Bench<'_> {
                 }
             }
             for (own, points) in all.iter_mut().zip(points) {
-                own.trends.push(Trend { input, range, slope: slope(&points) });
+                own.trends.push(Trend { input, range, slope: slope(&points), step: 0.0 });
             }
         }
         Ok(())
     }
+}
+
+/// The mean error of the latest stretch of time, if errors carry over from one stretch to the next.
+fn lasting_error(mut errors: Vec<(f64, f64)>) -> Option<f64> {
+    errors.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mean =
+        |stretch: &[(f64, f64)]| stretch.iter().map(|it| it.1).sum::<f64>() / stretch.len() as f64;
+    let means = Vec::from_iter(errors.chunks_exact((errors.len() / STRETCHES).max(1)).map(mean));
+    let pairs = Vec::from_iter(means.windows(2).map(|pair| (pair[1], pair[0])));
+    (pairs.len() >= STRETCHES / 2 && slope(&pairs) > LASTING).then(|| means[0])
 }
 
 /// Split conformal prediction: a new row's miss is at most the `⌈level · (n + 1)⌉`-th smallest of

@@ -42,6 +42,8 @@ pub struct Contender<'a> {
     pub network: &'a Network,
     /// As it was before it was trained on the validation rows, if it was ever without them.
     pub before_refit: Option<&'a Network>,
+    /// Whether its model may read the time, even if the network does not.
+    pub may_read_more: bool,
 }
 
 /// How good a winner is, and what drives it.
@@ -52,6 +54,8 @@ pub struct Appraisal {
     pub rows: [usize; 3],
     /// The rows that the scores are from: the test rows, or failing those the next best.
     pub judged_on: Portion,
+    /// Whether the classes were balanced, for the baselines too.
+    pub is_balanced: bool,
     /// The winner's scores.
     pub scores: Scores,
     /// Ridge or logistic regression, unless there was no time to fit it.
@@ -148,7 +152,8 @@ impl Prepared {
         };
         let baseline = |simple: Model| -> Result<Baseline, Error> {
             let network = simple.network();
-            let calibrations = bench.calibrate(Contender { network, before_refit: None })?;
+            let calibrations =
+                bench.calibrate(Contender { network, before_refit: None, may_read_more: false })?;
             let answers =
                 bench.answers(&calibrated(network, &self.coding, &calibrations)?, judged_on)?;
             Ok(Baseline { scores: answers.scores(), winner_is: Standing::of(&own, &answers) })
@@ -160,6 +165,7 @@ impl Prepared {
         Ok(Appraisal {
             rows,
             judged_on,
+            is_balanced: self.is_balanced,
             scores,
             constant: baseline(self.constant()?)?,
             diagnosis: Diagnosis::of(&own),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use model::{Model, Output};
 use serde::{Deserialize, Serialize};
 
-use super::{Appraisal, Diagnosis, Portion, answers::Answers};
+use super::{Appraisal, CHECKED_LEVEL, Diagnosis, Portion, Scores, answers::Answers};
 use crate::error::short;
 
 /// A loss that is lower by less than this share is no better.
@@ -59,7 +59,7 @@ impl Appraisal {
             (NotClearlyBetter, _) => {
                 "the model is not clearly better than a constant: its lead may be chance"
             }
-            (Better, _) if is_linear => "the model beats a constant. It is itself linear",
+            (Better, _) if is_linear => "the model beats a constant. It needs no hidden node",
             (Better, None) => "the model beats a constant. There was no time to fit a linear model",
             (Better, Some(Better)) => "the model beats both a constant and a linear model",
             (Better, Some(NotClearlyBetter)) => {
@@ -75,10 +75,35 @@ impl Appraisal {
             Portion::Validation => " Those rows helped to choose it, so they flatter it a little.",
             Portion::Test => "",
         };
-        format!(
-            "On the {count} {rows} rows, {finding}.{caveat}{}",
-            self.misses(winner).unwrap_or_default()
-        )
+        let sentences = [self.misses(winner), self.hopeless_targets(), self.shortfall(count)];
+        let rest = String::from_iter(sentences.into_iter().flatten());
+        format!("On the {count} {rows} rows, {finding}.{caveat}{rest}")
+    }
+
+    /// What a comparison over several targets hides.
+    fn hopeless_targets(&self) -> Option<String> {
+        let is_hopeless = |(name, own): &(&String, &Scores)| {
+            let constant = self.constant.scores.targets.get(*name).and_then(|it| it.rmse);
+            own.rmse >= constant.map(|it| it * (1.0 - NEGLIGIBLE / 2.0))
+        };
+        let names =
+            self.scores.targets.iter().filter(is_hopeless).map(|it| format!("{:?}", short(it.0)));
+        let names = Vec::from_iter(names).join(", ");
+        (!names.is_empty() && self.constant.winner_is != Standing::NoBetter)
+            .then(|| format!(" For {names} it is no better than a constant."))
+    }
+
+    /// The intervals' coverage, if it is too low to be chance.
+    fn shortfall(&self, rows: usize) -> Option<String> {
+        let all = self.scores.targets.values().chain([&self.scores]);
+        let lowest = all.filter_map(|it| it.coverage).reduce(f64::min)?;
+        let error = (CHECKED_LEVEL * (1.0 - CHECKED_LEVEL) / rows as f64).sqrt();
+        (lowest < CHECKED_LEVEL - (4.0 * error).max(0.07)).then(|| {
+            format!(
+                " Its 90% intervals hold only {:.0}% of those rows, so do not rely on them.",
+                100.0 * lowest
+            )
+        })
     }
 
     /// What an error in percent hides: the positive class, or the one that is found least often.
@@ -97,8 +122,9 @@ impl Appraisal {
         let (label, found) =
             (short(classes.labels.get(class)?), *confusion.get(class)?.get(class)?);
         let false_alarms = confusion.iter().map(|it| it[class]).sum::<usize>() - found;
+        let which = if classes.positive().is_some() { "" } else { ", the hardest class," };
         Some(format!(
-            " It finds {found} of the {} rows of {label:?}, and takes {false_alarms} of the others for that.",
+            " Of the {} rows of {label:?}{which} it finds {found}. False alarms for that class: {false_alarms}.",
             rows(class)
         ))
     }

@@ -45,17 +45,23 @@ pub(super) fn choose(
     };
 
     let positive = &values[values.partition_point(|&it| it <= 0.0)..];
+    let is_skewed = skewness(&values) > SKEWED;
+    // Growth by a share a year is hardly skewed until it has gone on for long.
+    let may_grow = drafts.table.time().is_some() && lowest > 0.0 && highest > 2.0 * lowest;
     let is_apt = lowest >= 0.0
         && positive.len() >= 30
         && positive[0] > LOG_RANGE[0]
         && highest < LOG_RANGE[1]
-        && skewness(&values) > SKEWED;
+        && (is_skewed || may_grow);
     let mut best = with(None);
     if !is_apt || modelling.no_log {
         return Ok(best);
     }
     // With the median added, only the long tail is drawn in.
-    let offsets = [positive[positive.len() / 2]].into_iter().chain((lowest > 0.0).then_some(0.0));
+    let offsets = is_skewed
+        .then(|| positive[positive.len() / 2])
+        .into_iter()
+        .chain((lowest > 0.0).then_some(0.0));
     let mut bar = likelihood(drafts, target, &best)?;
     for offset in offsets {
         let rival = with(Some(offset));

@@ -11,7 +11,10 @@ mod warp;
 use model::{Aspect, Category, Classes, Coding, Input, Kind, Output, Quantity, Scaling, Warp};
 
 use self::pilot::Pilot;
-pub(crate) use self::{notes::notes, trend::slope};
+pub(crate) use self::{
+    notes::{notes, outliers},
+    trend::slope,
+};
 use crate::{
     Column, Forecast, Problem, Table,
     encoding::{ModelRows, sample},
@@ -60,6 +63,9 @@ pub(crate) fn learn(table: &Table, split: &Split) -> Result<Coding, Problem> {
     };
     let inputs = drafts.settle(&table.targets, &output);
     let mut notation = table.origin.notation.clone();
+    for input in inputs.iter().filter(|it| !it.aspects.contains(&Aspect::Hour)) {
+        notation.styles.entry(input.name.clone()).and_modify(|style| style.zoned = None);
+    }
     if table.group.is_some() {
         let (columns, rows) = (ModelRows::new(table, &inputs).columns(&drafts.rows), &drafts.rows);
         let pilot = Pilot::fit(&inputs, &columns, responses(&table.targets, &output, rows));
@@ -122,9 +128,7 @@ impl Drafts<'_> {
             pilot.refit();
         }
         for at in times {
-            let found = || {
-                trend::earned(&columns[at], &pilot.partial_residuals(at), table.time() == Some(at))
-            };
+            let found = || trend::earned(&columns[at], &pilot.series(at), table.time() == Some(at));
             let forecast = table.modelling.trend.unwrap_or_else(found);
             inputs[at].carried = forecast == Forecast::Carry && table.classes().is_none();
             if forecast == Forecast::Drop && (inputs.len() > 1 || inputs[at].aspects.len() > 1) {

@@ -1,11 +1,14 @@
 //! The choices that a coding holds, a line for each.
 
-use model::{Aspect, Coding, Input, Output};
+use model::{Aspect, Coding, Input, Output, Quantity, Scaling};
 
-use crate::{Note, Remedy, error::short, read::cell::label};
+use super::link_of;
+use crate::{Column, Note, Remedy, Table, error::short, read::cell::label};
 
 /// The most columns that one note names.
 const NAMED: usize = 8;
+/// An outlier lies this many deviations of the other values from their mean.
+const FAR: f64 = 20.0;
 
 pub(crate) fn notes(coding: &Coding) -> Vec<Note> {
     let mut notes = Vec::new();
@@ -52,11 +55,7 @@ pub(crate) fn notes(coding: &Coding) -> Vec<Note> {
     match &coding.output {
         Output::Numbers(all) => {
             let logs = all.iter().filter(|it| it.log_offset.is_some()).map(|it| &it.name[..]);
-            say(
-                logs.collect(),
-                &|it| format!("{it} is skewed, and fits better as a logarithm."),
-                Remedy::NoLog,
-            );
+            say(logs.collect(), &|it| format!("{it} fits better as a logarithm."), Remedy::NoLog);
             let floors = all.iter().filter(|it| it.floor.is_some()).map(|it| &it.name[..]);
             say(
                 floors.collect(),
@@ -73,6 +72,35 @@ pub(crate) fn notes(coding: &Coding) -> Vec<Note> {
         Output::Actions(_) => {}
     }
     notes
+}
+
+/// A note for each target with a few values that would rule its squared error.
+pub(crate) fn outliers(table: &Table, coding: &Coding, rows: &[usize]) -> Vec<Note> {
+    let Output::Numbers(quantities) = &coding.output else { return Vec::new() };
+    let note = |(target, quantity): (&Column, &Quantity)| {
+        let values = target.sorted(rows);
+        let (links, tail) = (
+            Vec::from_iter(values.iter().map(|&it| link_of(quantity, it))),
+            values.len().div_ceil(100),
+        );
+        let bulk = links
+            .get(tail..links.len().checked_sub(tail)?)
+            .filter(|it| it.len() >= 30 && it.first() < it.last())?;
+        let Scaling { shift, scale, .. } = Scaling::standardising(bulk);
+        let far = Vec::from_iter(
+            values.iter().zip(&links).filter(|it| (it.1 - shift).abs() > FAR * scale),
+        );
+        let (name, example) = (&target.name, far.last()?.0.to_string());
+        let text = format!(
+            "Rows whose {name:?} is very far from the others, such as {example}: {}. If those are \
+             mistakes, they spoil the fit.",
+            far.len()
+        );
+        // A value that recurs exactly is a code.
+        let recurs = far.len() > 1 && far.iter().all(|it| it.0 == far[0].0);
+        Some(Note::new(text, recurs.then_some(Remedy::Missing(example))))
+    };
+    table.targets.iter().zip(quantities).filter_map(note).collect()
 }
 
 fn list(names: &[&str]) -> String {

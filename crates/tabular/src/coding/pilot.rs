@@ -8,6 +8,7 @@ const SWEEPS: usize = 6;
 /// How much better than the default a rival has to fit, in −2 log likelihood.
 const CLEARLY: f64 = 10.0;
 
+#[derive(Clone)]
 pub(super) struct Pilot {
     /// For each input, a term for each of its features.
     terms: Vec<Vec<Term>>,
@@ -15,6 +16,7 @@ pub(super) struct Pilot {
     residuals: Vec<Vec<f64>>,
 }
 
+#[derive(Clone)]
 struct Term {
     /// Centred.
     values: Vec<f64>,
@@ -73,8 +75,21 @@ impl Pilot {
         &self.residuals
     }
 
+    /// What all else leaves for an input of times to explain, once the series may jump at one time.
+    /// A jump would otherwise be spread over the seasons, and what was left would look like a trend.
+    pub(super) fn series(&self, input: usize) -> Vec<Vec<f64>> {
+        let (mut loose, times) = (self.clone(), &self.terms[input][0].values);
+        let cut = likeliest_jump(times, &self.residuals[0]);
+        let values = centred(times.iter().map(|&time| f64::from(time > cut)).collect());
+        loose.terms.push(vec![Term { values, slopes: vec![0.0; self.residuals.len()] }]);
+        (0..5).for_each(|_| loose.refit());
+        let mut series = loose.partial_residuals(input);
+        loose.terms[self.terms.len()][0].withdraw(&mut series);
+        series
+    }
+
     /// What the rest of the model leaves for the first feature of an input to explain.
-    pub(super) fn partial_residuals(&self, input: usize) -> Vec<Vec<f64>> {
+    fn partial_residuals(&self, input: usize) -> Vec<Vec<f64>> {
         let mut residuals = self.residuals.clone();
         self.terms[input][0].withdraw(&mut residuals);
         residuals
@@ -102,6 +117,21 @@ impl Pilot {
         (self.terms[input][0], self.residuals) = (best.2, best.3);
         best.1
     }
+}
+
+/// The time after which a step explains the most of what a line has left. Both are centred.
+fn likeliest_jump(times: &[f64], residuals: &[f64]) -> f64 {
+    let mut points = Vec::from_iter(times.iter().zip(residuals));
+    points.sort_by(|a, b| a.0.total_cmp(b.0));
+    let (all, spread) = (times.len() as f64, dot(times, times) + 1e-9);
+    let (mut best, [mut count, mut along, mut sum]) = ((0.0, 0.0), [0.0; 3]);
+    for (&time, residual) in points {
+        (count, along, sum) = (count + 1.0, along + time, sum + residual);
+        // The part of the step that no line can make.
+        let gain = sum * sum / (count * (1.0 - count / all) - along * along / spread).max(0.5);
+        best = if gain > best.0 { (gain, time) } else { best };
+    }
+    best.1
 }
 
 fn centred(mut values: Vec<f64>) -> Vec<f64> {

@@ -2,20 +2,20 @@
 
 use crate::Forecast;
 
-/// Forecasts are made from these shares of the rows, each for the fifth of the rows that follow.
-const ORIGINS: [f64; 3] = [0.5, 0.65, 0.8];
-/// A bolder forecast must bring the squared error down to this share of a plainer one's.
-const EARNED: f64 = 0.95;
+/// Forecasts are made from these shares of the rows, each for up to a fifth of the rows that follow.
+const ORIGINS: [f64; 4] = [0.5, 0.65, 0.8, 0.9];
+/// To be carried or dropped, a trend must bring the squared error down to this share.
+const EARNED: f64 = 0.97;
 
 /// `series` has what is left of each response at these times, once all else is accounted for. Only
 /// a model that is meant for later rows `may_drop` the trend, since others gain from it in between.
 pub(super) fn earned(times: &[f64], series: &[Vec<f64>], may_drop: bool) -> Forecast {
-    let mut errors = [0.0; 3];
+    let mut errors = [[0.0; 3]; ORIGINS.len()];
     for values in series {
         let mut points = Vec::from_iter(times.iter().copied().zip(values.iter().copied()));
         points.retain(|(time, _)| time.is_finite());
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
-        for origin in ORIGINS {
+        for (origin, errors) in ORIGINS.into_iter().zip(&mut errors) {
             let (past, future) = points.split_at((origin * points.len() as f64) as usize);
             let forecast = Forecasts::from(past);
             for &(time, value) in future.iter().take(points.len() / 5) {
@@ -24,13 +24,16 @@ pub(super) fn earned(times: &[f64], series: &[Vec<f64>], may_drop: bool) -> Fore
             }
         }
     }
-    let [dropped, held, carried] = errors;
-    if carried < EARNED * held.min(dropped) {
+    let [dropped, held, carried] =
+        [0, 1, 2].map(|way| errors.iter().map(|it| it[way]).sum::<f64>());
+    // One jump to a new level makes a line look good too, but only from one or two origins.
+    let wins = errors.iter().filter(|[_, held, carried]| *carried < EARNED * held).count();
+    if carried < EARNED * held.min(dropped) && wins + 1 >= ORIGINS.len() {
         Forecast::Carry
-    } else if held < EARNED * dropped || !may_drop {
-        Forecast::Hold
-    } else {
+    } else if may_drop && dropped < EARNED * held {
         Forecast::Drop
+    } else {
+        Forecast::Hold
     }
 }
 

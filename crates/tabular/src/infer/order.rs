@@ -24,6 +24,9 @@ pub(super) fn find(
     rows: usize,
     notes: &mut Vec<Note>,
 ) -> Result<(Split, Vec<Remedy>), Problem> {
+    for id in all.iter_mut().filter(|it| is_short_list_of_ids(it)) {
+        to_categories(id);
+    }
     let mut guessed = Vec::new();
     let mut time = match &roles.time {
         Some(choice) => Some(asked_time(all, reader, choice)?),
@@ -104,8 +107,17 @@ fn lasts(ids: &Column, time: &Column) -> bool {
     lasting.map(|rows| rows.len()).sum::<usize>() * 2 > ids.values.len()
 }
 
-/// Later rows are about the same things as earlier ones, so it helps to know which is which.
-fn keep_as_input(id: &mut Found) -> Note {
+/// Too few to split by, and no quantity either.
+fn is_short_list_of_ids(Found { column, role, is_asked, .. }: &Found) -> bool {
+    let are_codes =
+        |values: Vec<f64>| values.len() <= FEW && values.iter().all(|it| it.fract() == 0.0);
+    !is_asked
+        && *role == Role::Numbers
+        && serial::ends_in_id(&column.name)
+        && are_codes(column.distinct())
+}
+
+fn to_categories(id: &mut Found) {
     let name = id.column.name.clone();
     if id.column.labels().is_none() {
         let distinct = id.column.distinct();
@@ -118,6 +130,12 @@ fn keep_as_input(id: &mut Found) -> Note {
         id.style = Style::default();
     }
     id.role = rules::plain_role(&id.column);
+}
+
+/// Later rows are about the same things as earlier ones, so it helps to know which is which.
+fn keep_as_input(id: &mut Found) -> Note {
+    to_categories(id);
+    let name = id.column.name.clone();
     let text = format!(
         "Each {name:?} recurs through time, so the scores are for later rows of known ones, and \
          not for new ones."

@@ -79,6 +79,8 @@ pub(super) fn style(
                 Some(order) => order == DateOrder::YearFirst,
                 None => is_year_first(name, cells, notes)?,
             };
+            let zones: BTreeSet<bool> = cells.iter().filter_map(date::is_zoned).collect();
+            style.zoned = zones.first().copied().filter(|_| zones.len() == 1);
             style.dates = year_first.then_some(DateOrder::YearFirst);
             let dates =
                 cells.iter().filter_map(|cell| Some((cell, Date::parse(cell, year_first)?)));

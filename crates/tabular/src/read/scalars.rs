@@ -184,7 +184,9 @@ impl Scalars {
                 .ok_or(Fault::Not(["number", "date", "time"][self.kind as usize]));
         }
         let value = self.choose(cell, readings, style)?;
-        if self.kind != Scalar::Number {
+        if let Some(zoned) = style.zoned.filter(|&it| date::is_zoned(cell) == Some(!it)) {
+            return Err(Fault::Zone(zoned));
+        } else if self.kind != Scalar::Number {
             return Ok(value);
         }
         // Only now is it known whether `-999.000` is -999.

@@ -132,10 +132,12 @@ impl Writer<'_> {
                 let name = self.assign(&format!("log {}", quantity.name), &link.within("", ""));
                 link = Sum::of(format!("min({name}, {})", decimal(ceiling)));
             }
-            for Trend { input, range: [low, high], slope } in &quantity.calibration.trends {
+            for Trend { input, range: [low, high], slope, step } in &quantity.calibration.trends {
                 let Some(x) = parameters.get(input).map(|it| &it.name) else { continue };
                 let past = format!("(0 if missing({x}) else {x} - clip({x}, {low:?}, {high:?}))");
                 link = link.plus(Sum::of(past).times(*slope));
+                link = link
+                    .plus(Sum::of(format!("(not missing({x}) and {x} > {high:?})")).times(*step));
             }
             let value = match quantity.log_offset {
                 None => link.within("", ""),

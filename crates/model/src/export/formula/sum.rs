@@ -23,7 +23,7 @@ impl Sum {
 
     pub(super) fn plus(mut self, other: Self) -> Self {
         self.constant += other.constant;
-        self.terms.extend(other.terms);
+        self.terms.extend(other.terms.into_iter().filter(|term| term.0 != 0.0));
         self
     }
 

@@ -77,12 +77,16 @@ pub(super) fn decode(
     if let Some(ceiling) = quantity.calibration.ceiling {
         x = graph.doubles("Clip", &x, &[f64::MIN, ceiling]);
     }
-    for &Trend { input, range, slope } in &quantity.calibration.trends {
+    for &Trend { input, range, slope, step } in &quantity.calibration.trends {
         let column = graph.column(rows, input);
         let edge = graph.doubles("Clip", &column, &range);
         let past = graph.apply("Sub", &[&column, &edge]);
         let past = graph.doubles("Clip", &past, &[-quantity::FARTHEST, quantity::FARTHEST]);
         let rise = graph.doubles("Mul", &past, &[slope]);
+        let is_later = graph.doubles("Greater", &past, &[0.0]);
+        let is_later = graph.cast(&is_later, DOUBLE);
+        let jump = graph.doubles("Mul", &is_later, &[step]);
+        let rise = graph.apply("Add", &[&rise, &jump]);
         let (sum, known) = (graph.apply("Add", &[&x, &rise]), present(graph, &column));
         x = graph.apply("Where", &[&known, &sum, &x]);
     }

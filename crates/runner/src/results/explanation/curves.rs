@@ -63,11 +63,12 @@ fn responses<'a>(output: &'a Output, curves: &[(&Input, &Curve)]) -> Vec<Respons
 }
 
 fn chart(input: &Input, curve: &Curve, response: &Response) -> Chart {
-    let is_date = matches!(input.kind, Kind::Date(_));
-    let title = if is_date {
-        format!("{}: {}", input.name, curve.aspect.name())
-    } else {
-        input.name.clone()
+    let title = match &input.kind {
+        Kind::Date(_) => format!("{}: {}", input.name, curve.aspect.name()),
+        Kind::Categories(all) if all.len() > curve.at.len() => {
+            format!("{}: {} of {}", input.name, curve.at.len(), all.len())
+        }
+        _ => input.name.clone(),
     };
     let heights = |at| values(curve, at).map(|it| it * response.factor);
     let names = match (curve.aspect, &input.kind) {

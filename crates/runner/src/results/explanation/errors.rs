@@ -21,7 +21,7 @@ pub(super) fn add(page: &mut Page, appraisal: &Appraisal, output: &Output) {
                 heat_map("Rows by class", ("Actual", "Predicted"), &classes.labels, &counts, 0);
             let others = [
                 trade_off(precision_recall, classes, appraisal),
-                reliability(calibration, classes),
+                reliability(calibration, classes, appraisal.is_balanced),
             ];
             others.into_iter().flatten().chain([map]).collect()
         }
@@ -47,10 +47,11 @@ fn trade_off(points: &[(f32, f32)], classes: &Classes, appraisal: &Appraisal) ->
     (!points.is_empty()).then(|| chart.reaching([0.0, 100.0]).svg())
 }
 
-fn reliability(points: &[(f32, f32)], classes: &Classes) -> Option<Svg> {
+fn reliability(points: &[(f32, f32)], classes: &Classes, is_balanced: bool) -> Option<Svg> {
     let whose = if classes.positive().is_some() { "positive" } else { "predicted" };
     let claim = format!("Probability of the {whose} class in %");
-    let chart = Chart::new("Calibration", &claim[..], "How often it came true, in %")
+    let title = if is_balanced { "Calibration, which balancing gives up" } else { "Calibration" };
+    let chart = Chart::new(title, &claim[..], "How often it came true, in %")
         .scatter("rows of like probability", in_percent(points))
         .guide("perfect", [(0.0, 0.0), (100.0, 100.0)]);
     (!points.is_empty()).then(|| chart.svg())

@@ -32,8 +32,12 @@ pub(super) fn page(
     }
     page.lead(&format!("{} {}", scores::summary(appraisal, &model), appraisal.verdict(&model)));
     page.lead(&drivers::sentence(&model, appraisal));
-    page.beside(&scores::table(shown), &importance_chart(&importances));
-    page.text(scores::legend(&model));
+    let (first_scores, all_scores) = scores::tables(shown);
+    page.beside(&first_scores, &importance_chart(&importances));
+    page.text(scores::legend(appraisal, &model));
+    if let Some(table) = all_scores {
+        page.fold(Page::new("All scores").table(&table));
+    }
 
     if !appraisal.effects.is_empty() {
         page.heading("What each column does").text(

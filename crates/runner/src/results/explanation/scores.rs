@@ -8,7 +8,7 @@ use tabular::{Appraisal, Standing};
 use crate::Record;
 
 /// The most scores that the first screen lists.
-const LINES: usize = 24;
+const LINES: usize = 10;
 
 /// What is predicted, and how well.
 pub(super) fn summary(appraisal: &Appraisal, model: &Model) -> String {
@@ -21,7 +21,10 @@ pub(super) fn summary(appraisal: &Appraisal, model: &Model) -> String {
         }
         (_, _, Some(mae)) => {
             let explained = |r2: f64| {
-                format!(", and explains {}% of the variance", (1000.0 * r2).floor() / 10.0)
+                format!(
+                    ", and explains {}% of the variance",
+                    (1000.0 * r2).round().min(999.0) / 10.0
+                )
             };
             let explained = scores.r2.filter(|&it| it > 0.0).map(explained).unwrap_or_default();
             format!(
@@ -33,18 +36,37 @@ pub(super) fn summary(appraisal: &Appraisal, model: &Model) -> String {
     }
 }
 
-pub(super) fn table(record: &Record) -> Table {
-    let Some(card) = record.scorecard() else { return Table::new([""]) };
+/// The first scores, and all of them if there are more.
+pub(super) fn tables(record: &Record) -> (Table, Option<Table>) {
+    let Some(card) = record.scorecard() else { return (Table::new([""]), None) };
     let corner = format!("On {} {} rows", number(card.count as f64), card.rows.name());
-    let mut table = Table::new([&corner, "Model", "Linear", "Constant"]);
-    for (label, values) in card.lines(&record.description.coding.output).into_iter().take(LINES) {
-        table.row([label].into_iter().chain(values.map(|it| it.map(number).unwrap_or_default())));
+    let lines = card.lines(&record.description.coding.output);
+    let table = |lines: &[(String, [Option<f64>; 3])]| {
+        let mut table = Table::new([&corner, "Model", "Linear", "Constant"]);
+        for (label, values) in lines {
+            table.row(
+                [label.clone()]
+                    .into_iter()
+                    .chain(values.map(|it| it.map(number).unwrap_or_default())),
+            );
+        }
+        table
+    };
+    if lines.len() <= LINES {
+        return (table(&lines), None);
     }
-    table
+    let mut first = table(&lines[..LINES - 1]);
+    first.row([format!("and {} more, below", lines.len() + 1 - LINES)]);
+    (first, Some(table(&lines)))
 }
 
-pub(super) fn legend(model: &Model) -> &'static str {
+pub(super) fn legend(appraisal: &Appraisal, model: &Model) -> &'static str {
     match model.coding().output {
+        Output::Classes(_) if appraisal.is_balanced => {
+            "The classes were balanced, for the baselines too, and the comparisons go by the balanced \
+             log loss. The table counts rows as they are, so its error and log loss are worse than \
+             without balancing, and the probability of a rare class is too high on purpose."
+        }
         Output::Classes(_) => {
             "Linear is logistic regression on the same inputs, and the constant gives each class its \
              frequency. Recall is the share of a class's rows that are found. The comparisons go by \
@@ -75,7 +97,7 @@ pub(super) fn add_pooled(page: &mut Page, records: &[Record]) {
     let all = Vec::from_iter(cards.iter().flat_map(|(card, output)| card.lines(output)));
     let corner = format!("Mean ± deviation on the {} rows", first.rows.name());
     let mut table = Table::new([&corner, "Model", "Linear", "Constant"]);
-    for (label, _) in first.lines(output).into_iter().take(LINES) {
+    for (label, _) in first.lines(output) {
         let spread = |column: usize| {
             let values = all.iter().filter(|it| it.0 == label).filter_map(|it| it.1[column]);
             Summary::of(&Vec::from_iter(values))

@@ -25,6 +25,12 @@ pub fn text(days: f64) -> String {
     EPOCH.saturating_add(span).to_string()
 }
 
+/// Whether the time of a date has a zone, if it has a time.
+pub(crate) fn is_zoned(cell: &str) -> Option<bool> {
+    let time = cell.split_once(':')?.1.to_ascii_uppercase();
+    Some(time.contains(['Z', '+', '-']) || time.contains("UTC") || time.contains("GMT"))
+}
+
 /// The parts of a date, before its century and its order are known.
 pub(crate) struct Date {
     pub(crate) year: i32,
