@@ -22,7 +22,7 @@ CALLS = {
 
 pytestmark = [
     pytest.mark.parametrize("name", CALLS),
-    pytest.mark.parametrize("version", ["format-1", "format-2", "format-3"]),
+    pytest.mark.parametrize("version", ["format-1", "format-2", "format-3", "format-4"]),
 ]
 
 

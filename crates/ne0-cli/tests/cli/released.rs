@@ -6,8 +6,9 @@ use serde_json::Value;
 
 use crate::Desk;
 
-const FORMATS: [&str; 3] = ["format-1", "format-2", "format-3"];
-const TABLES: [&str; 3] = ["numbers", "classes", "awkward"];
+const FORMATS: [&str; 4] = ["format-1", "format-2", "format-3", "format-4"];
+const TABLES: [&str; 5] = ["numbers", "classes", "awkward", "forecast", "screening"];
+const FROM_FORMAT_4: [&str; 2] = ["forecast", "screening"];
 const BUILT_IN: [&str; 3] = ["paper", "seeds", "steered"];
 /// Only the Python package can resume these, and its tests do.
 const FROM_PYTHON: [&str; 4] = ["python", "noisy", "cart-pole", "pendulum"];
@@ -35,13 +36,16 @@ fn each_run(names: &[&[&str]], check: impl Fn(&str, Desk, Value)) {
     for (format, name) in
         FORMATS.iter().flat_map(|f| names.concat().into_iter().map(move |n| (f, n)))
     {
+        if *format < "format-4" && FROM_FORMAT_4.contains(&name) {
+            continue;
+        }
         println!("{format}/{name}");
         let (desk, expected) = stored(format, name);
         check(name, desk, expected);
     }
 }
 
-/// Later releases may print more, and sum a test score in another order.
+/// Later releases may print more, word a verdict otherwise, and sum a test score in another order.
 #[track_caller]
 fn assert_keeps(found: &[Value], expected: &Value) {
     fn keeps(key: &str, found: &Value, expected: &Value) -> bool {
@@ -53,6 +57,7 @@ fn assert_keeps(found: &[Value], expected: &Value) {
             (_, Value::Object(expected)) => {
                 expected.iter().all(|(key, it)| keeps(key, &found[key], it))
             }
+            _ if key == "verdict" => true,
             _ if key.starts_with("test_") || key == "validation" => {
                 let both = found.as_f64().zip(expected.as_f64());
                 found == expected || both.is_some_and(|(a, b)| (a - b).abs() < 1e-6 * b)
@@ -73,6 +78,12 @@ fn a_stored_model_predicts_the_same() {
     each_run(&[&TABLES, &BUILT_IN, &FROM_PYTHON], |name, desk, expected| {
         let model = if name == "seeds" { "run/seed-100" } else { "run" };
         assert_eq!(desk.ok(&format!("predict {model} run/rows.csv")), expected["predictions"]);
+        if let Some(intervals) = expected.get("intervals") {
+            assert_eq!(
+                desk.ok("predict run run/rows.csv --interval 0.9 --max-edges 5"),
+                *intervals
+            );
+        }
         desk.ok(&format!("export {model} -o model.c"));
     });
 }

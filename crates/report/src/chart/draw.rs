@@ -116,9 +116,10 @@ impl Chart {
                 // Dots on the same few pixels would add bytes and no ink.
                 let mut taken = BTreeSet::new();
                 let free = |p: &&Point| taken.insert((p.0 as i32 / 3, p.1 as i32 / 3));
+                let size = if points.len() > 20 { 5 } else { 9 };
                 let dots: String = points.iter().filter(free).map(|&p| path(&[p]) + "h0").collect();
                 svg.add(format!(
-                    r#"<path d="{dots}" stroke="{colour}" stroke-width="5" stroke-linecap="round" opacity=".7"/>"#
+                    r#"<path d="{dots}" stroke="{colour}" stroke-width="{size}" stroke-linecap="round" opacity=".7"/>"#
                 ));
             }
             Mark::Band => {
