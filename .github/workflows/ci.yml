@@ -11,7 +11,7 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-latest
-    # The Rust version that the workspace declares, on the Debian whose packages .ci/run installs.
+    # The Rust that lints and tests, on the Debian whose packages .ci/run installs.
     container: rust:1.95-bookworm
     timeout-minutes: 45
     steps:

@@ -29,8 +29,8 @@ def catboost(split: Split) -> Measurement:
     return measure(kind(thread_count=1, verbose=False, allow_writing_files=False), split)
 
 
-def dense(split: Split, max_weights: int) -> Measurement:
-    """One tanh layer, as wide as `max_weights` allow. Biases count, as they do in ne0's edges."""
+def dense_network(split: Split, max_weights: int) -> tuple[Any, int]:
+    """One tanh layer, as wide as `max_weights` allow, and its weights. Biases count, as in ne0."""
     inputs, outputs = shape(split)
     weights_per_node = inputs + 1 + outputs
     width = max(1, (max_weights - outputs) // weights_per_node)
@@ -43,10 +43,15 @@ def dense(split: Split, max_weights: int) -> Measurement:
         alpha=alpha,
         random_state=split.seed,
     )
+    return network, width * weights_per_node + outputs
+
+
+def dense(split: Split, max_weights: int) -> Measurement:
+    network, edges = dense_network(split, max_weights)
     model = make_pipeline(StandardScaler(), network)
     if not split.has_classes:
         model = TransformedTargetRegressor(model, transformer=StandardScaler())
-    return measure(model, split, edges=width * weights_per_node + outputs)
+    return measure(model, split, edges=edges)
 
 
 def linear(split: Split) -> Measurement:

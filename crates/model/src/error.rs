@@ -66,6 +66,29 @@ pub enum Error {
         /// The largest share that one can.
         widest: f64,
     },
+    /// A range names nothing that has one, or is none.
+    #[error("{0:?} is no input or target of numbers, or its range is empty; there are {1:?}")]
+    Range(String, Vec<String>),
+    /// An `i16` export needs the range of this input.
+    #[error("i16 takes its scales from the inputs' ranges, and the model knows none for {0:?}")]
+    NoRange(String),
+    /// No format or precision has this name.
+    #[error("there is no {0} `{1}`; there are {2}")]
+    Unknown(&'static str, String, &'static str),
+    /// A format does not come in the precision that was asked for.
+    #[error("{0} comes in {1} only")]
+    Precision(&'static str, &'static str),
+    /// A number of the model is too large for the precision.
+    #[error("the model has a number that is too large for this precision; use another")]
+    Overflow,
+    /// The model has no formula.
+    #[error("a network with memory or a cycle has no formula; export it as C, Rust or ONNX")]
+    NoFormula,
+    /// The formula does not fit a spreadsheet's cell.
+    #[error(
+        "the formula has more than the 8,192 characters that a cell takes; choose a model with fewer edges"
+    )]
+    TooLong,
     /// The name given to an export is no identifier.
     #[error("{0:?} cannot name an export: use letters, digits and _, and start with a letter")]
     Name(String),

@@ -39,7 +39,7 @@ pub use action::Action;
 pub use calendar::{Aspect, WEEKDAYS};
 pub use coding::Coding;
 pub use error::Error;
-pub use export::Format;
+pub use export::{Compact, Format, Part, Port, Precision, Unit};
 pub use input::{Category, Input, Kind, Scaling};
 pub use model::{FORMAT, MAX_FILE_BYTES, Mode, Model};
 pub use notation::{DateOrder, Decimal, Layout, Matching, Notation, Split, Style, TimeOrder};

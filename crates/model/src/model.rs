@@ -87,11 +87,8 @@ impl Model {
 
     /// The inputs whose values matter to a prediction, each with the range that training saw.
     pub fn seen(&self) -> Vec<(usize, [f64; 2])> {
-        let Coding { inputs, notation, .. } = self.coding();
-        let range = |(index, aspect): (usize, Aspect)| {
-            // Before format 4 there is only the range of the whole file.
-            let of_file = || notation.styles.get(&inputs[index].name)?.range;
-            Some((index, inputs[index].seen.or_else(of_file).filter(|_| aspect == Aspect::Value)?))
+        let range = |(index, aspect)| {
+            Some((index, self.range_of(index).filter(|_| aspect == Aspect::Value)?))
         };
         let mut used = self.used_aspects();
         let of_trends = Vec::from_iter(self.trends().map(|trend| (trend.input, Aspect::Value)));
@@ -99,6 +96,34 @@ impl Model {
             used.extend((!used.contains(&aspect)).then_some(aspect));
         }
         used.into_iter().filter_map(range).collect()
+    }
+
+    /// Before format 4 there is only the range of the whole file.
+    pub(crate) fn range_of(&self, input: usize) -> Option<[f64; 2]> {
+        let Coding { inputs, notation, .. } = self.coding();
+        inputs[input].seen.or_else(|| notation.styles.get(&inputs[input].name)?.range)
+    }
+
+    /// The model that takes this for the training range of a named input or predicted number. An
+    /// `i16` export takes its scales from those.
+    pub fn with_range(mut self, name: &str, range @ [low, high]: [f64; 2]) -> Result<Self, Error> {
+        let Coding { inputs, output, .. } = &mut self.0.coding;
+        let inputs = inputs
+            .iter_mut()
+            .filter(|it| it.kind.scaling().is_some())
+            .map(|it| (&it.name, &mut it.seen));
+        let numbers = if let Output::Numbers(all) = output { &mut all[..] } else { &mut [] };
+        let mut all =
+            Vec::from_iter(inputs.chain(numbers.iter_mut().map(|it| (&it.name, &mut it.seen))));
+        let same = |is: fn(&str, &str) -> bool| all.iter().position(|it| is(it.0, name));
+        let found = same(str::eq).or_else(|| same(str::eq_ignore_ascii_case));
+        match found.filter(|_| low < high && (high - low).is_finite()) {
+            Some(index) => *all[index].1 = Some(range),
+            None => {
+                return Err(Error::Range(name.into(), all.iter().map(|it| it.0.clone()).collect()));
+            }
+        }
+        Ok(self)
     }
 
     /// The model that predicts the positive class from this probability on.

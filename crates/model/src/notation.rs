@@ -145,6 +145,14 @@ pub enum Matching {
     YesNo,
 }
 
+impl Matching {
+    /// The words for no, and those for yes.
+    pub const TRUTHS: [[&str; 10]; 2] = [
+        ["no", "n", "false", "f", "0", "off", "nein", "falsch", "non", "faux"],
+        ["yes", "y", "true", "t", "1", "on", "ja", "wahr", "oui", "vrai"],
+    ];
+}
+
 pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

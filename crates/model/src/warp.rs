@@ -25,6 +25,13 @@ impl Warp {
         near + (self.width * f64::from(maths::ln((1.0 + widths) as f32))).copysign(value - near)
     }
 
+    /// The value that warps to this one.
+    pub(crate) fn undo(self, warped: f64) -> f64 {
+        let near = warped.clamp(self.core[0], self.core[1]);
+        near + (self.width * libm::expm1((warped - near).abs() / self.width))
+            .copysign(warped - near)
+    }
+
     pub(crate) fn is_valid(self) -> bool {
         let [low, high] = self.core;
         low <= high && self.width > 0.0 && (high - low + self.width).is_finite()

@@ -23,6 +23,9 @@ pub(crate) fn raise(error: impl Into<Error>) -> PyErr {
             model::Error::Io(cause) => io::Error::new(cause.kind(), message).into(),
             _ => PyValueError::new_err(message),
         },
+        Error::Model(model::Error::NoRange(_)) => PyValueError::new_err(format!(
+            "{message}; give ranges={{name: (low, high)}}, or ranges=(low, high) for all"
+        )),
         Error::Occupied(_) => PyFileExistsError::new_err(format!(
             "{message}; resume=True goes on with the earlier run, and force=True replaces it"
         )),

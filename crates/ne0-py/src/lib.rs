@@ -4,6 +4,7 @@
 mod batch;
 mod building;
 mod error;
+mod export;
 mod home;
 mod network;
 mod record;

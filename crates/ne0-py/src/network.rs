@@ -6,7 +6,7 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
-use model::{Format, Mode, Model, Output, Predictor};
+use model::{Mode, Model, Output, Predictor};
 use numpy::{
     AllowTypeChange, Element, PyArray1, PyArrayLikeDyn, PyArrayMethods, PyUntypedArray,
     PyUntypedArrayMethods,
@@ -23,6 +23,7 @@ use tabular::{Outside, read_input};
 use crate::{
     building::{self, Edges, Nodes},
     error::raise,
+    export::{self, Ranges},
     table::Cells,
 };
 
@@ -328,22 +329,23 @@ impl Network {
             .map_err(raise)
     }
 
-    /// Writes the network as "onnx", "c", "rust" or "dot". `name` prefixes the C symbols. Unless
-    /// forced, it replaces only an earlier export in that format.
-    #[pyo3(signature = (path, format, *, name = "model", force = false))]
-    fn export(&self, path: PathBuf, format: &str, name: &str, force: bool) -> PyResult<()> {
-        let format = match format {
-            "onnx" => Format::Onnx,
-            "c" => Format::C,
-            "rust" => Format::Rust,
-            "dot" => Format::Dot,
-            other => {
-                let problem = format!("there is no format `{other}`; there are onnx, c, rust, dot");
-                return Err(PyValueError::new_err(problem));
-            }
-        };
-        let bytes = self.model().export(format, name).map_err(raise)?;
-        write_output(&path, FileKind::Export(format), &bytes, force).map_err(raise)
+    /// Writes the network as "c", "header", "rust", "onnx", "text", "python", "spreadsheet" or
+    /// "dot", by default as the path's extension says. `precision` is "f64", "f32" or "i16", and
+    /// `name` prefixes the symbols. `ranges` gives "i16" the low and high end of named values, or
+    /// one pair for all inputs that have none. Unless forced, it replaces only an earlier export.
+    ///
+    /// Returns a sentence on what a small precision has cost, or None.
+    #[pyo3(signature = (path, format = None, *, precision = "f64", ranges = None, name = "model", force = false))]
+    fn export(
+        &self,
+        path: PathBuf,
+        format: Option<&str>,
+        precision: &str,
+        ranges: Option<Ranges>,
+        name: &str,
+        force: bool,
+    ) -> PyResult<Option<String>> {
+        export::write(self.model(), &path, format, precision, ranges, name, force)
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (String,)) {

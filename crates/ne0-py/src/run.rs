@@ -146,8 +146,7 @@ impl Run {
 
     #[getter]
     fn winner(&self) -> PyResult<Option<Network>> {
-        let model = self.run.evolution().winner().map(|it| self.run.description().model(it));
-        Ok(model.transpose().map_err(raise)?.map(Network::from))
+        Ok(self.run.winner().map_err(raise)?.map(Network::from))
     }
 
     /// `mutate` takes a network and a seed, and returns a network or `None`.

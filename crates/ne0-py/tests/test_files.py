@@ -196,3 +196,14 @@ def test_a_forked_worker_does_not_keep_a_killed_run_locked(tmp_path):
     with subprocess.Popen([sys.executable, "-c", program, tmp_path], stdin=subprocess.PIPE) as run:
         assert run.wait() == -9
         assert ne0.evolve("xor", out=tmp_path).solved
+
+
+def test_a_small_precision_takes_ranges_and_says_what_it_cost(tmp_path):
+    network = ne0.evolve(lambda it: float(it([1.0])[0]), inputs=1, outputs=1, generations=3).network
+    with pytest.raises(ValueError, match="ranges="):
+        network.export(tmp_path / "net.c", precision="i16")
+    for ranges in [(0, 2), {"x0": (0, 2)}]:
+        cost = network.export(tmp_path / "net.c", precision="i16", ranges=ranges)
+        assert "i16 differs from the full model" in cost
+    assert "int16_t inputs" in (tmp_path / "net.h").read_text()
+    assert network.export(tmp_path / "net.py") is None

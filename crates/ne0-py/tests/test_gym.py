@@ -1,3 +1,4 @@
+import copy
 import itertools
 import multiprocessing
 import pickle
@@ -18,7 +19,8 @@ class Probe(gymnasium.Env):
     """Checks each action, pays 1 a step, and ends in the given way after three steps."""
 
     def __init__(self, observations=None, actions=None, ending=(True, False)):
-        self.observation_space = observations or spaces.Box(-1, 1, (2,))
+        # A copy, so that lanes do not share its random numbers.
+        self.observation_space = copy.deepcopy(observations) or spaces.Box(-1, 1, (2,))
         self.action_space = actions or spaces.Discrete(2)
         self.ending = ending
 
@@ -348,3 +350,9 @@ def test_a_dicts_values_go_by_their_keys_and_a_policy_keeps_to_its_actions():
     )
     with pytest.raises(ValueError, match="made for other actions"):
         ne0.Policy(network, Probe(env.observation_space, spaces.Box(0, 2)))
+
+
+def test_a_controller_knows_the_range_of_what_it_saw(tmp_path):
+    network = ne0.evolve_gym("CartPole-v1", seed=100).network
+    cost = network.export(tmp_path / "cart.c", precision="i16")
+    assert float(cost.split(" in ")[-1].split("%")[0]) < 0.5

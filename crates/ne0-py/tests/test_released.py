@@ -37,7 +37,10 @@ def test_a_stored_network_gives_the_same_outputs(version, name):
 def test_a_stored_run_keeps_its_winner_and_goes_on(version, name, tmp_path):
     run = shutil.copytree(FIXTURES / version / name, tmp_path / "run")
     stored = CALLS[name](out=run, resume=True)
-    assert stored.network == ne0.Network.load(FIXTURES / version / name)
+    original = ne0.Network.load(FIXTURES / version / name)
+    rows = pd.read_csv(run / "rows.csv").to_numpy()
+    assert stored.network.edges == original.edges
+    assert stored.network(rows).tolist() == original(rows).tolist()
     stored.report(tmp_path / "report.html")
 
     more = stored.generations + 3

@@ -24,7 +24,8 @@ pub(crate) struct Pace {
 
 /// The time since a run was started or resumed.
 pub(crate) struct Clock {
-    pub(crate) started: Instant,
+    /// Only under a limit on time, since WebAssembly may have no clock.
+    pub(crate) started: Option<Instant>,
     /// The run's effort by then.
     effort: u64,
     /// Looked up only after a generation, so that a run's next round is the same whenever it is asked.
@@ -32,8 +33,13 @@ pub(crate) struct Clock {
 }
 
 impl Clock {
-    pub(crate) fn start(state: &State) -> Self {
-        Self { started: Instant::now(), effort: state.cost().effort(&state.spec), is_up: false }
+    pub(crate) fn start(state: &State, stop: &Stop) -> Self {
+        let started = stop.seconds.map(|_| Instant::now());
+        Self { started, effort: state.cost().effort(&state.spec), is_up: false }
+    }
+
+    fn seconds(&self) -> f64 {
+        self.started.map_or(0.0, |it| it.elapsed().as_secs_f64())
     }
 
     pub(crate) fn look(&mut self, state: &State, stop: &Stop) {
@@ -46,7 +52,7 @@ impl Clock {
     /// The seconds so far, and those for each unit of effort.
     fn reading(&self, state: &State) -> (f64, f64) {
         let effort = state.cost().effort(&state.spec).saturating_sub(self.effort).max(1);
-        let spent = self.started.elapsed().as_secs_f64().max(1e-9);
+        let spent = self.seconds().max(1e-9);
         (spent, spent / effort as f64)
     }
 
@@ -69,7 +75,7 @@ impl Clock {
             (cost.evaluations as f64, stop.evaluations.map(|it| it as f64)),
             (cost.steps as f64, stop.steps.map(|it| it as f64)),
             (cost.work as f64 / 1e9, stop.work),
-            (self.started.elapsed().as_secs_f64(), stop.seconds),
+            (self.seconds(), stop.seconds),
         ];
         let shares = spent.into_iter().filter_map(|(used, limit)| Some(used / limit?));
         shares.fold(0.0, f64::max).min(1.0)

@@ -133,7 +133,11 @@ impl Config {
         amount("training.occam", self.training.occam)?;
         amount("training.choice_cost", self.training.choice_cost)?;
         count("training.steps", self.training.steps, 1000)?;
-        count("training.rows", self.training.rows, 1 << 40)?;
+        count(
+            "training.rows",
+            self.training.rows,
+            usize::try_from(1_u64 << 40).unwrap_or(usize::MAX),
+        )?;
         count("covariance.samples_per_seed", self.covariance.samples_per_seed, MAX_POPULATION)?;
         count("covariance.nodes", self.covariance.nodes, 1000)?;
         fraction("covariance.learning", self.covariance.learning, 10.0)?;

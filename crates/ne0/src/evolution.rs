@@ -68,11 +68,11 @@ impl Evolution {
         config.check()?;
         state.check_against(&config)?;
         let mut evolution = Self {
+            clock: Clock::start(&state, &config.stop),
             config_for_noise: config.clone().for_noise(),
             config,
             rules: Rules::default(),
             trust: if state.generations == 0 { Trust::Sound } else { Trust::Unknown },
-            clock: Clock::start(&state),
             state,
             batch: Batch::default(),
             proposed: None,
@@ -169,7 +169,7 @@ impl Evolution {
                     .stop
                     .seconds
                     .and_then(|it| Duration::try_from_secs_f64(allowed(it)).ok());
-                let deadline = limit.and_then(|limit| self.clock.started.checked_add(limit));
+                let deadline = limit.and_then(|limit| self.clock.started?.checked_add(limit));
                 let run = Context {
                     deadline,
                     ..context(&self.state, spec, &self.config, &self.rules, &self.clock)

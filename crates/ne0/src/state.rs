@@ -64,6 +64,11 @@ impl State {
         self.records.history.all().last()
     }
 
+    /// What the networks' inputs have been, if the task asks for them to be normalised.
+    pub fn inputs(&self) -> Option<&ann_graph::Moments> {
+        self.proposer.emitter.as_ref().map(|it| &it.inputs.moments).filter(|it| it.rows() > 0)
+    }
+
     /// The simulator steps so far.
     pub fn steps(&self) -> u64 {
         self.cost().steps

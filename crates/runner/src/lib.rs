@@ -29,6 +29,7 @@
 
 mod catalogue;
 mod error;
+mod export;
 mod results;
 mod run;
 mod settings;
@@ -36,6 +37,7 @@ mod storage;
 
 pub use catalogue::{Description, Problem, Reading, Source, TableSource};
 pub use error::Error;
+pub use export::{Export, cost};
 pub use results::{
     Baselines, Cells, Findings, FrontRow, Log, Record, Scorecard, Summary, compare, learn_prior,
     page, report, transition_matrix, write_report,

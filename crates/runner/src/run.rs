@@ -138,6 +138,15 @@ impl Run {
         Ok(())
     }
 
+    /// The best model so far.
+    pub fn winner(&self) -> Result<Option<Model>, Error> {
+        let Some(winner) = self.evolution.winner() else { return Ok(None) };
+        Ok(Some(match self.appraised().and_then(|it| it.appraisal.members.last()) {
+            Some(member) => member.model(winner, &self.description.coding)?,
+            None => self.description.model_having_seen(winner, self.evolution.state().inputs())?,
+        }))
+    }
+
     /// Loads the run's task again. Its data must be what the run began with.
     pub fn problem(&self) -> Result<Problem, Error> {
         let Description { source, checksums, coding, .. } = &self.description;
@@ -291,12 +300,7 @@ impl Run {
             self.to_bytes().map_err(|error| Error::file(&folder.file(CHECKPOINT), error))?;
         folder.write(CONFIG, config)?;
         folder.write(CHECKPOINT, bytes)?;
-        let Some(winner) = self.evolution.winner() else { return Ok(()) };
-        let model = match self.appraised().and_then(|it| it.appraisal.members.last()) {
-            Some(member) => member.model(winner, &self.description.coding)?,
-            None => self.description.model(winner)?,
-        };
-        folder.write(MODEL, model.to_json())
+        self.winner()?.map_or(Ok(()), |model| folder.write(MODEL, model.to_json()))
     }
 }
 

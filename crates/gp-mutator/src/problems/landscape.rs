@@ -42,11 +42,12 @@ impl Landscape {
                 20.0 * (1.0 - exp(-0.2 * (squares / count).sqrt())) + (E - exp(waves() / count))
             }
             Shape::Rosenbrock => {
-                let valley = |&[z, next]: &[f32; 2]| {
+                let valley = |pair: &[f32]| {
+                    let (z, next) = (pair[0], pair[1]);
                     let across = (next + 1.0) - (z + 1.0) * (z + 1.0);
                     100.0 * across * across + z * z
                 };
-                offset.array_windows().map(valley).sum()
+                offset.windows(2).map(valley).sum()
             }
         };
         // Rounding can leave the optimum a hair below 0.

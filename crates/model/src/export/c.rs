@@ -1,65 +1,95 @@
-//! The export to C99.
+//! The export to C99, which is valid C++ too, and its header.
 
-use super::source::Language;
-use crate::{Mode, Model, Output};
-
-const C: Language = Language {
-    constant: "const float",
-    variable: "float",
-    suffix: "f",
-    repeat: |times| format!("for (int sweep = 0; sweep < {times}; sweep++)"),
-    widen: |value| format!("(double){value}"),
-    largest: |values| {
-        format!("ne0_largest((const double[]){{{}}}, {})", values.join(", "), values.len())
-    },
-    helpers: include_str!("helpers.c.in"),
+use super::{
+    Code, Language,
+    interface::{Constant, Interface},
 };
+use crate::{Output, Precision};
 
-pub(super) fn export(model: &Model, name: &str) -> String {
-    let (coding, upper) = (model.coding(), name.to_uppercase());
-    let outputs = coding.output.value_names();
-    let mut sizes = format!("{upper}_INPUTS = {}", coding.inputs.len());
-    sizes += &format!(", {upper}_OUTPUTS = {}", outputs.len());
-    let mut parameters =
-        format!("const double inputs[{upper}_INPUTS], double outputs[{upper}_OUTPUTS]");
-    let mut function = "predict";
-    if model.mode() == Mode::Step {
-        sizes += &format!(", {upper}_STATE = {}", model.network().nodes().len());
-        parameters = format!("float state[{upper}_STATE], {parameters}");
-        function = "step";
-    }
+pub(super) fn header(interface: &Interface, name: &str) -> String {
+    let (upper, precision) = (name.to_uppercase(), interface.precision);
+    let outputs = interface.model.coding().output.value_names();
+    let mut sizes =
+        format!("{upper}_INPUTS = {}, {upper}_OUTPUTS = {}", interface.inputs.len(), outputs.len());
+    sizes.extend(interface.state.map(|length| format!(", {upper}_STATE = {length}")));
 
-    let mut body = C.body(model);
-    if model.used_features().next().is_none() {
-        body += "    (void)inputs;\n";
+    // An enum may have only 16 bits.
+    let (mut constants, mut macros) = (String::new(), String::new());
+    for (constant, kind, value) in interface.constants() {
+        match kind {
+            Constant::Offset => macros += &format!("#define {upper}_{constant} ({value})\n"),
+            _ => constants += &format!(",\n    {upper}_{constant} = {value}"),
+        }
     }
-    let mut returns = "void";
-    if let Some(first) = coding.output.first_class() {
-        let choose = if model.has_softmax() { "ne0_softmax" } else { "ne0_largest" };
-        let offset = if first == 0 { String::new() } else { format!("{first} + ") };
-        let call = format!("{choose}(outputs, {upper}_OUTPUTS)");
-        body += &match model.cut() {
-            None => format!("    return {offset}{call};\n"),
-            Some((yes, threshold)) => format!(
-                "    {call};\n    return outputs[{yes}] >= {threshold:?} ? {yes} : {};\n",
-                1 - yes
+    if precision == Precision::I16 {
+        macros += &format!("#define {upper}_MISSING (-32767 - 1)\n");
+    }
+    let (include, names) = match precision {
+        Precision::F64 => (
+            "",
+            format!(
+                "extern const char *const {name}_input_names[{upper}_INPUTS];\n\
+             extern const char *const {name}_output_names[{upper}_OUTPUTS];\n"
             ),
-        };
-        returns = match coding.output {
-            Output::Actions(_) => "// Returns the action.\nint",
-            _ => "// Returns the index of the predicted class.\nint",
-        };
-    }
-
-    let preamble = C.preamble(model, &body);
-    let inputs = strings(coding.inputs.iter().map(|input| input.name.as_str()));
-    let outputs = strings(outputs.into_iter());
+        ),
+        _ => (
+            "#include <stdint.h>\n\n",
+            format!(
+                "// An initialiser, so that the names take no room unless they are used.\n\
+             #define {upper}_OUTPUT_NAMES {{ \\\n{}}}\n",
+                strings(outputs.into_iter()).replace('\n', " \\\n")
+            ),
+        ),
+    };
+    let returns = match (&interface.model.coding().output, has_class(interface)) {
+        (_, false) => "",
+        (Output::Actions(_), _) => "// Returns the action.\n",
+        _ => "// Returns the index of the predicted class.\n",
+    };
     format!(
-        "{preamble}enum {{ {sizes} }};\n\n\
-         const char *const {name}_input_names[{upper}_INPUTS] = {{\n{inputs}}};\n\n\
-         const char *const {name}_output_names[{upper}_OUTPUTS] = {{\n{outputs}}};\n\n\
-         {returns} {name}_{function}({parameters}) {{\n{body}}}\n"
+        "{}\n#ifndef {upper}_NE0_H\n#define {upper}_NE0_H\n\n{include}\
+         #ifdef __cplusplus\nextern \"C\" {{\n#endif\n\n\
+         enum {{\n    {sizes}{constants}\n}};\n{macros}\n{names}\n{returns}{};\n\n\
+         #ifdef __cplusplus\n}}\n#endif\n\n#endif\n",
+        interface.comment(),
+        signature(interface, name),
     )
+}
+
+/// It holds its header, so that the one file is enough.
+pub(super) fn source(interface: &Interface, code: &Code, name: &str) -> String {
+    let upper = name.to_uppercase();
+    let prefixed = |code: &str| {
+        let part = |part: &str| part.replace("NE0_", &format!("{upper}_"));
+        Vec::from_iter(code.split("ne0_").map(part)).join(&format!("{name}_"))
+    };
+    let mut text = format!("{}\n{}", header(interface, name), prefixed(&code.definitions));
+    if interface.precision == Precision::F64 {
+        let inputs = strings(interface.input_names().iter().map(String::as_str));
+        let outputs = strings(interface.model.coding().output.value_names().into_iter());
+        text += &format!(
+            "const char *const {name}_input_names[{upper}_INPUTS] = {{\n{inputs}}};\n\n\
+             const char *const {name}_output_names[{upper}_OUTPUTS] = {{\n{outputs}}};\n\n"
+        );
+    }
+    format!("{text}{} {{\n{}}}\n", signature(interface, name), prefixed(&code.body))
+}
+
+fn has_class(interface: &Interface) -> bool {
+    interface.model.coding().output.first_class().is_some()
+}
+
+fn signature(interface: &Interface, name: &str) -> String {
+    let (upper, value) = (name.to_uppercase(), interface.precision.type_in(Language::C));
+    let returns = if has_class(interface) { "int" } else { "void" };
+    let rest = format!("const {value} inputs[{upper}_INPUTS], {value} outputs[{upper}_OUTPUTS]");
+    match interface.state {
+        None => format!("{returns} {name}_predict({rest})"),
+        Some(_) => {
+            let state = interface.precision.of_state().type_in(Language::C);
+            format!("{returns} {name}_step({state} state[{upper}_STATE], {rest})")
+        }
+    }
 }
 
 /// UTF-8 string literals, one a line. `?` is escaped too, because of trigraphs.

@@ -1,14 +1,24 @@
 //! A model in forms that run without this crate.
 
 mod c;
+mod compact;
+mod double;
 mod formula;
-mod manual;
+mod interface;
 mod onnx;
 mod rust;
 mod source;
 
+use std::str::FromStr;
+
 use ann_graph::{Activation, Node};
 
+pub use self::compact::{Compact, Part, Port, Unit};
+use self::{
+    formula::Dialect,
+    interface::Interface,
+    source::{Code, Language, helpers},
+};
 use crate::{Error, Model, Output};
 
 /// What a model can be exported as.
@@ -16,32 +26,130 @@ use crate::{Error, Model, Output};
 pub enum Format {
     /// An ONNX graph of standard operators, which takes many rows at once.
     Onnx,
-    /// One C99 file that needs no library and allocates nothing.
+    /// One file of C99 or C++ that needs no library and allocates nothing.
     C,
+    /// The header of that file.
+    Header,
     /// One Rust file that needs no crate, not even `std`, and allocates nothing.
     Rust,
+    /// A formula to read.
+    Text,
+    /// The formula as a Python function.
+    Python,
+    /// The formula for a spreadsheet's cell.
+    Spreadsheet,
     /// A picture of the network, in Graphviz's language.
     Dot,
 }
 
+/// The type of an export's inputs and outputs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Precision {
+    /// Doubles for every column, and the very bits of [`Predictor`](crate::Predictor).
+    #[default]
+    F64,
+    /// No double anywhere, and only the columns that are read.
+    F32,
+    /// No floating point at all, and only the columns that are read.
+    I16,
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    /// From its name, or from the extension of its files.
+    fn from_str(name: &str) -> Result<Self, Error> {
+        Ok(match &name.to_lowercase()[..] {
+            "onnx" => Self::Onnx,
+            "c" | "cpp" | "cc" | "cxx" => Self::C,
+            "header" | "h" | "hpp" => Self::Header,
+            "rust" | "rs" => Self::Rust,
+            "text" | "txt" => Self::Text,
+            "python" | "py" => Self::Python,
+            "spreadsheet" => Self::Spreadsheet,
+            "dot" | "gv" => Self::Dot,
+            _ => {
+                return Err(Error::Unknown(
+                    "format",
+                    name.into(),
+                    "onnx, c, header, rust, text, python, spreadsheet and dot",
+                ));
+            }
+        })
+    }
+}
+
+impl FromStr for Precision {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let found = [Self::F64, Self::F32, Self::I16]
+            .into_iter()
+            .find(|it| it.name().eq_ignore_ascii_case(name));
+        found.ok_or_else(|| Error::Unknown("precision", name.into(), "f64, f32 and i16"))
+    }
+}
+
+impl Precision {
+    /// `f64`, `f32` or `i16`.
+    pub fn name(self) -> &'static str {
+        self.type_in(Language::Rust)
+    }
+
+    fn type_in(self, language: Language) -> &'static str {
+        [["double", "f64"], ["float", "f32"], ["int16_t", "i16"]][self as usize][language as usize]
+    }
+
+    /// A network computes in single precision, whatever its inputs come in.
+    fn of_state(self) -> Self {
+        if self == Self::F64 { Self::F32 } else { self }
+    }
+}
+
 impl Model {
-    /// The content of the exported file. `name` is the prefix of C's symbols and the name of the
-    /// ONNX graph.
+    /// The content of the exported file, in `f64`. `name` is the prefix of the function and of C's
+    /// other symbols, and the name of the ONNX graph.
     pub fn export(&self, format: Format, name: &str) -> Result<Vec<u8>, Error> {
+        self.export_in(Precision::F64, format, name)
+    }
+
+    /// As [`export`](Self::export), in any precision that the format comes in.
+    pub fn export_in(
+        &self,
+        precision: Precision,
+        format: Format,
+        name: &str,
+    ) -> Result<Vec<u8>, Error> {
         let legal = |c: char| c.is_ascii_alphanumeric() || c == '_';
         if !name.starts_with(|c: char| c.is_ascii_alphabetic()) || !name.chars().all(legal) {
             return Err(Error::Name(name.to_owned()));
         }
-        Ok(match format {
-            Format::Onnx => onnx::export(self, name),
-            Format::C => c::export(self, name).into_bytes(),
-            Format::Rust => rust::export(self).into_bytes(),
-            Format::Dot => {
+        let program = self.program(precision)?;
+        let interface =
+            Interface::new(self, precision, program.as_ref().filter(|_| format != Format::Onnx));
+        let code = |language| match &program {
+            Some(program) => compact::source::code(program, language, self.mode()),
+            None => double::code(self, language),
+        };
+        let text = match (format, precision) {
+            (Format::Onnx, Precision::I16) => return Err(Error::Precision("ONNX", "f64 and f32")),
+            (Format::Onnx, _) => return Ok(onnx::export(&interface, name)),
+            (Format::C, _) => c::source(&interface, &code(Language::C), name),
+            (Format::Header, _) => c::header(&interface, name),
+            (Format::Rust, _) => rust::source(&interface, &code(Language::Rust), name),
+            (_, Precision::F32 | Precision::I16) => {
+                return Err(Error::Precision("a formula or a picture", "f64"));
+            }
+            (Format::Text, _) => formula::export(self, Dialect::Text)?,
+            (Format::Python, _) => formula::export(self, Dialect::Python)?,
+            (Format::Spreadsheet, _) => formula::export(self, Dialect::Spreadsheet)?,
+            (Format::Dot, _) => {
                 let inputs = self.coding().feature_names();
                 let inputs: Vec<&str> = inputs.iter().map(String::as_str).collect();
-                self.network().to_dot(&inputs, &self.coding().output.names()).into_bytes()
+                self.network().to_dot(&inputs, &self.coding().output.names())
             }
-        })
+        };
+        Ok(text.into_bytes())
     }
 
     fn has_softmax(&self) -> bool {

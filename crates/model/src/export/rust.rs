@@ -1,73 +1,74 @@
 //! The export to Rust.
 
-use super::source::Language;
-use crate::{Mode, Model, Output};
-
-const RUST: Language = Language {
-    constant: "let",
-    variable: "let mut",
-    suffix: "_f32",
-    repeat: |times| format!("for _ in 0..{times}"),
-    widen: |value| format!("f64::from({value})"),
-    largest: |values| format!("ne0_largest(&[{}]) as f64", values.join(", ")),
-    helpers: include_str!("helpers.rs.in"),
+use super::{
+    Code, Language,
+    interface::{Constant, Interface},
 };
+use crate::{Output, Precision};
 
-pub(super) fn export(model: &Model) -> String {
-    let coding = model.coding();
-    let inputs: Vec<&str> = coding.inputs.iter().map(|input| input.name.as_str()).collect();
-    let outputs = coding.output.value_names();
+pub(super) fn source(
+    interface: &Interface,
+    Code { definitions, body }: &Code,
+    name: &str,
+) -> String {
+    let (output, precision) = (&interface.model.coding().output, interface.precision);
+    let (inputs, outputs, value) =
+        (interface.input_names(), output.value_names(), precision.type_in(Language::Rust));
     let (width, count) = (inputs.len(), outputs.len());
 
-    let mut body = format!("    let mut outputs = [0.0; {count}];\n") + &RUST.body(model);
-    if model.used_features().next().is_none() {
-        body += "    let _ = inputs;\n";
-    }
-    let (summary, returns) = match coding.output.first_class() {
-        None => {
-            body += "    outputs\n";
-            ("The outputs", format!("[f64; {count}]"))
+    let mut constants = vec![
+        ("The name of each input".to_owned(), format!("INPUTS: [&str; {width}] = {inputs:#?}")),
+        ("The name of each output".into(), format!("OUTPUTS: [&str; {count}] = {outputs:#?}")),
+    ];
+    constants.extend(
+        interface
+            .state
+            .map(|it| ("The length of the state".into(), format!("STATE: usize = {it}"))),
+    );
+    constants.extend(
+        (precision == Precision::I16)
+            .then(|| ("A missing input".into(), "MISSING: i16 = i16::MIN".into())),
+    );
+    constants.extend(interface.constants().into_iter().map(|(name, kind, number)| match kind {
+        Constant::Index => ("An index".into(), format!("{name}: usize = {number}")),
+        Constant::Category if precision == Precision::I16 => {
+            ("A category".into(), format!("{name}: i16 = {number}"))
         }
-        Some(first) => {
-            let choose = if model.has_softmax() { "ne0_softmax(&mut " } else { "ne0_largest(&" };
-            let (class, kind) = match first {
-                0 => ("class".to_owned(), "usize"),
-                1.. => (format!("{first} + class"), "usize"),
-                _ => (format!("{first} + class as i32"), "i32"),
-            };
-            body += &match model.cut() {
-                None => format!("    let class = {choose}outputs);\n    ({class}, outputs)\n"),
-                Some((yes, threshold)) => format!(
-                    "    {choose}outputs);\n    \
-                     (if outputs[{yes}] >= {threshold:?} {{ {yes} }} else {{ {} }}, outputs)\n",
-                    1 - yes
-                ),
-            };
-            let summary = match coding.output {
-                Output::Actions(_) => "The action and the outputs",
-                _ => "The index of the predicted class and the outputs",
-            };
-            (summary, format!("({kind}, [f64; {count}])"))
-        }
+        Constant::Category => ("A category".into(), format!("{name}: {value} = {number}.0")),
+        Constant::Decimals => ("Its decimals".into(), format!("{name}: i32 = {number}")),
+        Constant::Offset => ("Its offset".into(), format!("{name}: i64 = {number}")),
+    }));
+    let constant = |(summary, item): &(String, String)| {
+        format!("/// {summary}.\n#[allow(dead_code)]\npub const {item};\n")
     };
-    let function = match model.mode() {
-        // The first sweep of a cycle overwrites some of its zeros before it reads them.
-        Mode::Settle => {
-            format!("/// {summary} for one row.\n#[allow(unused_assignments)]\npub fn predict(")
+    let constants: String = constants.iter().map(constant).collect();
+
+    let (summary, returns) = match (output, output.first_class()) {
+        (_, None) => ("The outputs", format!("[{value}; {count}]")),
+        (Output::Actions(_), Some(..0)) => {
+            ("The action and the outputs", format!("(i32, [{value}; {count}])"))
         }
-        Mode::Step => format!(
-            "/// The length of the state.\npub const STATE: usize = {};\n\n\
-             /// {summary} for the next moment.\npub fn step(state: &mut [f32; STATE], ",
-            model.network().nodes().len()
+        (Output::Actions(_), _) => {
+            ("The action and the outputs", format!("(usize, [{value}; {count}])"))
+        }
+        _ => (
+            "The index of the predicted class and the outputs",
+            format!("(usize, [{value}; {count}])"),
         ),
     };
-
-    let preamble = RUST.preamble(model, &body);
+    let (function, when, state) = match interface.state {
+        None => ("predict", "one row", String::new()),
+        Some(_) => (
+            "step",
+            "the next moment",
+            format!("state: &mut [{}; STATE], ", precision.of_state().type_in(Language::Rust)),
+        ),
+    };
+    // The first sweep of a cycle overwrites some of its zeros before it reads them.
     format!(
-        "{preamble}/// The name of each input.\n#[allow(dead_code)]\n\
-         pub const INPUTS: [&str; {width}] = {inputs:#?};\n\n\
-         /// The name of each output.\n#[allow(dead_code)]\n\
-         pub const OUTPUTS: [&str; {count}] = {outputs:#?};\n\n\
-         {function}inputs: &[f64; {width}]) -> {returns} {{\n{body}}}\n"
+        "{}\n{constants}\n{definitions}/// {summary} for {when}.\n#[allow(unused_assignments)]\n\
+         pub fn {function}({state}inputs: &[{value}; {width}]) -> {returns} {{\n{body}}}\n\n\
+         #[allow(unused_imports)]\npub use self::{function} as {name}_{function};\n",
+        interface.comment()
     )
 }

@@ -11,6 +11,9 @@ use rand_pcg::Pcg64;
 /// Ends a string, a comment and a line in every language, and then tries to be code.
 pub(crate) const HOSTILE: &str = "\"; */ %s <b> ??/\n#error é\r\u{202e}{0} \\";
 
+/// How many of a case's rows have no extremes.
+pub(crate) const USUAL: usize = 20;
+
 pub(crate) struct Case {
     pub(crate) model: Model,
     pub(crate) rows: Vec<[f64; 4]>,
@@ -35,7 +38,8 @@ fn of_table(seed: usize) -> Case {
     inputs[0].warp = Some(Warp { core: [-1.0, [-1.0, 0.5][seed % 2]], width: 0.7 });
     let years = Scaling { shift: 0.0, scale: 300.0, range: Some([-400.0, 500.0]) };
     let aspects = vec![Aspect::Value, Aspect::Season, Aspect::Weekday, Aspect::Hour];
-    inputs[2] = Input { aspects, ..Input::new("class", Kind::Date(years)) };
+    inputs[2] =
+        Input { aspects, seen: Some([-900.0, 900.0]), ..Input::new("class", Kind::Date(years)) };
 
     let trends = vec![Trend { input: 2, range: [-400.0, 500.0], slope: 1e-3, step: 0.4 }];
     let calibration =
@@ -63,19 +67,19 @@ fn of_table(seed: usize) -> Case {
         network.add_edge(hidden.id, output, 0.4).unwrap();
     }
     let mut rows = rows(&mut rng);
-    rows[..20].iter_mut().for_each(|row| row[2] = rng.random_range(-900.0..900.0));
+    rows[..USUAL].iter_mut().for_each(|row| row[2] = rng.random_range(-900.0..900.0));
     Case { model: Model::new(&network, coding, Mode::Settle).unwrap(), rows }
 }
 
 fn inputs(seed: usize) -> Vec<Input> {
     let category = |(label, share): (&str, f32)| Category { label: label.into(), share };
-    let categories = [("a", 0.5), (HOSTILE, 0.3), ("", 0.1)].map(category).to_vec();
+    let categories = [("a", 0.5), (HOSTILE, 0.3), ("-", 0.1)].map(category).to_vec();
     let limited = Scaling { shift: -1.5, scale: 2.0, range: Some([-20.0, 10.0]) };
     // A spread of minutes, which single precision would lose.
     let date = Scaling { shift: 19_000.0, scale: 0.001, range: Some([18_999.99, 19_000.01]) };
     let when = [Kind::Date(date), Kind::Time(date)][seed / 2 % 2].clone();
     vec![
-        Input::number("plain", 0.0, 1.0),
+        Input { seen: Some([-3.0, 3.0]), ..Input::number("plain", 0.0, 1.0) },
         Input { flag_missing: true, ..Input::new(HOSTILE, Kind::Number(limited)) },
         Input::new("when", when),
         Input { flag_missing: true, ..Input::new("kind", Kind::Categories(categories)) },
@@ -129,7 +133,7 @@ fn rows(rng: &mut Pcg64) -> Vec<[f64; 4]> {
             f64::from(rng.random_range(0..3)),
         ];
         // The extremes come last, since a network that steps may never forget them.
-        let odds = if index < 20 { 0.0 } else { 0.4 };
+        let odds = if index < USUAL { 0.0 } else { 0.4 };
         usual
             .map(|value| if rng.random_bool(odds) { *extremes.choose(rng).unwrap() } else { value })
     };

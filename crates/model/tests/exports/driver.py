@@ -1,25 +1,31 @@
-"""Runs every ONNX file in this folder on its rows, each from the state that C had reached."""
+"""Runs the named ONNX files on their rows, each row from the state that C had reached."""
 
-from pathlib import Path
+import sys
 
 import numpy as np
 import onnx
 import onnxruntime
 
-for path in Path().glob("*.onnx"):
+precision, *names = sys.argv[1:]
+for name in names:
+    path = f"{name}.onnx"
     onnx.checker.check_model(path, full_check=True)
+    if precision == "f32":
+        graph = onnx.shape_inference.infer_shapes(onnx.load(path)).graph
+        types = {value.type.tensor_type.elem_type for value in graph.value_info}
+        assert onnx.TensorProto.FLOAT in types and onnx.TensorProto.DOUBLE not in types
     session = onnxruntime.InferenceSession(path)
-    rows = np.fromfile(path.with_suffix(".in")).reshape(-1, 4)
-    states = np.fromfile(path.with_suffix(".from-c")).reshape(len(rows), -1)[:, 4:]
+    rows = np.fromfile(f"{name}.rows").reshape(-1, session.get_inputs()[0].shape[1])
+    states = np.fromfile(f"{name}.states", np.float32).reshape(len(rows), -1)
 
-    feed = {"inputs": rows}
+    feed = {"inputs": rows.astype(np.float32 if precision == "f32" else np.float64)}
     if states.size:
-        feed["state"] = np.vstack([np.zeros_like(states[:1]), states[:-1]]).astype(np.float32)
-    names = [output.name for output in session.get_outputs()]
-    result = dict(zip(names, session.run(names, feed), strict=True))
+        feed["state"] = np.vstack([np.zeros_like(states[:1]), states[:-1]])
+    outputs = [output.name for output in session.get_outputs()]
+    result = dict(zip(outputs, session.run(outputs, feed), strict=True))
 
-    next_states = result["next_state"] if states.size else states
-    np.testing.assert_allclose(next_states, states, rtol=1e-4, atol=1e-5, err_msg=path.name)
-    classes = result.get("class", np.full(len(rows), -1))
-    outputs = np.pad(result["outputs"], [(0, 0), (0, 3 - result["outputs"].shape[1])])
-    np.column_stack([classes, outputs, next_states]).tofile(path.with_suffix(".out"))
+    if states.size:
+        np.testing.assert_allclose(result["next_state"], states, rtol=1e-4, atol=1e-4, err_msg=name)
+    classes = result.get("class", np.full(len(rows), -1)).astype(np.int32)
+    for chosen, values in zip(classes, result["outputs"].astype(np.float64), strict=True):
+        print(f"<{chosen.tobytes().hex()}{values.tobytes().hex()}>")

@@ -77,7 +77,8 @@ fn an_output_replaces_only_its_own_kind_unless_forced() {
     desk.ok("run xor --out same");
     desk.write("file", DATA);
     symlink("file", desk.path("link")).unwrap();
-    let exports = ["onnx", "c", "dot", "rust"].map(|format| format!("export --format {format}"));
+    let exports = ["onnx", "c", "dot", "text", "rust", "spreadsheet"]
+        .map(|format| format!("export --format {format}"));
     for command in ["report", "learn"].into_iter().chain(exports.iter().map(String::as_str)) {
         let before = fs::read(desk.path("file")).unwrap();
         for kept in ["file", "link", "run/model.json", "run/checkpoint.bin", "run/config.toml"] {

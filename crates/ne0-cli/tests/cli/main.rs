@@ -3,6 +3,7 @@
 #[path = "../../../report/tests/browser/mod.rs"]
 mod browser;
 mod explaining;
+mod exporting;
 #[cfg(unix)]
 mod files;
 mod generated;

@@ -7,7 +7,7 @@ use crate::Desk;
 const THROWS: &str = include_str!("../../../../datasets/throws.csv");
 
 /// A desk with the first 500 throws in `old.csv` and the rest in `new.csv`.
-fn desk() -> Desk {
+pub(crate) fn desk() -> Desk {
     let (desk, lines) = (Desk::new(), THROWS.lines().collect::<Vec<_>>());
     desk.write("old.csv", &lines[..=500].join("\n"));
     desk.write("new.csv", &[&lines[..1], &lines[501..]].concat().join("\n"));
@@ -85,7 +85,7 @@ fn mistakes_are_refused_and_nothing_is_lost() {
     desk.ok("fit old.csv --target ball --preset paper --generations 2 --out run");
     assert!(desk.ok("predict run new.csv").starts_with("prediction,score_baseball,"));
     desk.fails("predict old.csv new.csv", "old.csv: not an ne0 model");
-    desk.fails("export run -o net.txt", "--format");
+    desk.fails("export run -o net.bin", "--format");
     desk.fails("export run --format c -o run/model.json", "no earlier");
 }
 

@@ -74,11 +74,14 @@ class Network:
     def export(
         self,
         path: _Path,
-        format: Literal["onnx", "c", "rust", "dot"],
+        format: Literal["c", "header", "rust", "onnx", "text", "python", "spreadsheet", "dot"]
+        | None = None,
         *,
+        precision: Literal["f64", "f32", "i16"] = "f64",
+        ranges: dict[str, tuple[float, float]] | tuple[float, float] | None = None,
         name: str = "model",
         force: bool = False,
-    ) -> None: ...
+    ) -> str | None: ...
 
 @final
 class Batch:

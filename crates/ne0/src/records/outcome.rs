@@ -1,6 +1,6 @@
 //! What a run hands back.
 
-use ann_graph::{Network, Spec};
+use ann_graph::{Moments, Network, Spec};
 use serde::{Deserialize, Serialize};
 
 use super::{Generation, LogEntry, Tallies, Tally, Trial};
@@ -46,6 +46,8 @@ pub struct Outcome {
     pub gradients: u64,
     /// Simulator steps, if the task declares episodes.
     pub steps: Option<u64>,
+    /// What the networks' inputs have been, if the task asks for them to be normalised.
+    pub inputs: Option<Moments>,
     /// How often the population was founded again.
     pub restarts: u64,
     /// From the guided search, the best network of each size up to the winner, which is the last.
@@ -111,6 +113,7 @@ impl Outcome {
             non_finite: cost.non_finite,
             gradients: cost.gradients,
             steps: spec.episodes.map(|_| cost.steps),
+            inputs: state.inputs().cloned(),
             restarts: proposer.foundings.saturating_sub(1),
             front: archive.front(proposer).into_iter().zip(proposer.front()).map(member).collect(),
             lineage: records.lineage.log(winner.ancestor, &run.config.operators),

@@ -1,27 +1,9 @@
 use std::{collections::BTreeMap, sync::Mutex};
 
-use ann_graph::{Evaluator, Goal, Spec, Task};
+use ann_graph::Evaluator;
 use ne0::Config;
-use rand::prelude::*;
-use rand_pcg::Pcg64Mcg;
 
-use crate::{Custom, lasting, product_error, run, tournaments};
-
-fn noisy() -> Spec {
-    Spec { noisy: true, ..Spec::new(2, 1, Goal::Minimise) }
-}
-
-/// Luck of up to ±1 that differs between networks, so that a shared seed does not cancel it.
-fn luck(error: f64, seed: u64) -> f64 {
-    Pcg64Mcg::seed_from_u64(seed ^ error.to_bits()).random_range(-1.0..1.0)
-}
-
-pub(crate) fn noisy_product() -> impl Task {
-    Custom(noisy(), |network: &mut Evaluator, seed| {
-        let error = product_error(network);
-        Ok(error + luck(error, seed))
-    })
-}
+use crate::{Custom, lasting, luck, noisy, noisy_product, product_error, run, tournaments};
 
 #[test]
 fn the_reported_fitness_holds_no_luck() {

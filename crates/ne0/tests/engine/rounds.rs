@@ -6,7 +6,7 @@ use ann_graph::{Batched, Evaluator, Goal::Minimise, Score, Spec, Task, TaskError
 use ne0::{Config, Error, Evolution};
 use tasks::{Ant, DoublePole};
 
-use crate::{PRESETS, custom, lasting, noise::noisy_product, product_error, run};
+use crate::{PRESETS, custom, lasting, noisy_product, product_error, run};
 
 /// Scores only whole rounds, and counts them.
 struct AtOnce<'a>(&'a dyn Task, AtomicU64);

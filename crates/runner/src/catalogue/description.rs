@@ -1,9 +1,12 @@
 //! What a run remembers of its task.
 
-use ann_graph::{Activation, Network, Spec};
+use ann_graph::{Activation, Moments, Network, Spec};
 use model::{Action, Coding, Input, Mode, Model, Output};
 
 use crate::{Error, Source};
+
+/// A normalised input is taken to stay within this many of its deviations.
+const DEVIATIONS: f64 = 8.0;
 
 /// What a checkpoint keeps of its task: enough for a model and a report, and to load it again.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,8 +41,32 @@ impl Description {
 
     /// A network for this task, with the coding of its inputs and outputs.
     pub fn model(&self, network: &Network) -> Result<Model, Error> {
+        self.model_having_seen(network, None)
+    }
+
+    /// The same, with each input's range from what the search has seen of it.
+    pub(crate) fn model_having_seen(
+        &self,
+        network: &Network,
+        seen: Option<&Moments>,
+    ) -> Result<Model, Error> {
+        let mut coding = self.coding.clone();
+        let seen = seen.filter(|it| it.columns().len() == coding.inputs.len());
+        for (input, (mean, deviation)) in
+            coding.inputs.iter_mut().zip(seen.into_iter().flat_map(Moments::columns))
+        {
+            let Some(scaling) = input.kind.scaling() else { continue };
+            let deviation = if deviation > 1e-7 * mean.abs() { deviation } else { 0.0 };
+            // A flag that is rarely set lies many deviations from its mean.
+            let is_flag = (deviation * deviation - mean * (1.0 - mean)).abs() <= 1e-6 * mean;
+            let reach = if deviation > 0.0 { DEVIATIONS * deviation } else { 1.0 };
+            let range =
+                if is_flag && deviation > 0.0 { [0.0, 1.0] } else { [mean - reach, mean + reach] };
+            let range = range.map(|end| scaling.shift + scaling.scale * end);
+            input.seen = Some(range).filter(|it| (it[1] - it[0]).is_finite());
+        }
         let mode = if self.spec.memory { Mode::Step } else { Mode::Settle };
-        Ok(Model::new(network, self.coding.clone(), mode)?)
+        Ok(Model::new(network, coding, mode)?)
     }
 
     /// The network that computes the model's function under this description. A task that the

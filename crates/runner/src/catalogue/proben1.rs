@@ -27,6 +27,10 @@ pub(crate) fn load(
             ..Coding::plain(inputs, *count)
         },
     };
+    for (input, column) in coding.inputs.iter_mut().zip(splits.training.inputs.columns()) {
+        let values = column.iter().map(|&it| f64::from(it));
+        input.seen = values.clone().reduce(f64::min).zip(values.reduce(f64::max)).map(Into::into);
+    }
     match basis {
         Basis::Stored(given) | Basis::Start(given) => {
             let scalings: Vec<Scaling> = given.inputs.iter().filter_map(scaling).collect();

@@ -1,18 +1,20 @@
 //! A task that is loaded.
 
 use ann_graph::{Evaluator, Task};
-use model::{Coding, Model, Output};
+use model::{Coding, Compact, Model, Output};
 use ne0::{Config, Outcome};
 use report::Panel;
 use tabular::{Shares, Table};
 use tasks::{Ant, Dataset, DoublePole, Loss, Xor};
 
 use super::{Basis, Description, TableTask, proben1};
-use crate::{Error, Findings, Reading, Source, TaskSettings, storage::files};
+use crate::{Error, Findings, Reading, Source, TaskSettings, export::Playing, storage::files};
 
 /// Ten times the standard episode. The report holds every step in memory.
 const MAX_POLE_STEPS: u32 = 1_000_000;
 const POLE_STEP_SECONDS: f64 = 0.02;
+/// The position and the angles stay within ±1, and the velocities pass that for a moment.
+const POLE_INPUTS: [f64; 2] = [-2.0, 2.0];
 
 /// A task that is ready to score networks. Runs on several threads can share it.
 #[derive(Debug)]
@@ -72,12 +74,14 @@ impl Problem {
     ) -> Result<Self, Error> {
         let (kind, coding, fitness_label) = match &source {
             Source::Xor => {
-                (Kind::Xor, Coding::named(["a", "b"], ["a xor b"]), label(Loss::SquaredError))
+                let coding = within([0.0, 1.0], Coding::named(["a", "b"], ["a xor b"]));
+                (Kind::Xor, coding, label(Loss::SquaredError))
             }
             Source::Ant => {
                 let inputs = ["food ahead", "last move", "last left", "last right"];
                 let ant = Ant::with_size(settings.ant_size)?;
-                (Kind::Ant(ant), Coding::named(inputs, ["move", "left", "right"]), "Pellets eaten")
+                let coding = within([0.0, 1.0], Coding::named(inputs, ["move", "left", "right"]));
+                (Kind::Ant(ant), coding, "Pellets eaten")
             }
             Source::DoublePole => pole(true, settings)?,
             Source::DoublePoleNoVelocity => pole(false, settings)?,
@@ -115,6 +119,25 @@ impl Problem {
     /// How the task's table was understood, if it has one.
     pub fn reading(&self) -> Option<&Reading> {
         if let Kind::Table(table) = &self.kind { Some(&table.reading) } else { None }
+    }
+
+    /// What a model and its compact form score: on a table's test rows, or in a built-in episode.
+    pub(crate) fn compare(
+        &self,
+        model: &Model,
+        compact: &mut Compact,
+    ) -> Result<Option<[f64; 2]>, Error> {
+        let full = &mut Evaluator::new(model.network());
+        Ok(match &self.kind {
+            Kind::Ant(ant) => {
+                Some([ant.play(full)?, ant.play(&mut Playing::of(compact))?].map(|it| it.fitness))
+            }
+            Kind::Pole(pole) => {
+                Some([pole.play(full)?, pole.play(&mut Playing::of(compact))?].map(|it| it.fitness))
+            }
+            Kind::Table(table) => table.prepared.test_beside(model, compact)?,
+            Kind::Xor | Kind::Data(_) => None,
+        })
     }
 
     /// Tries a winner on the test rows, or watches it through an episode. A table's linear
@@ -185,7 +208,12 @@ fn pole(velocities: bool, settings: &TaskSettings) -> Result<(Kind, Coding, &'st
     let state = ["position", "velocity", "long angle", "long spin", "short angle", "short spin"];
     let seen: Vec<&str> = state.into_iter().step_by(if velocities { 1 } else { 2 }).collect();
     let task = DoublePole { velocities, force_rule, steps };
-    Ok((Kind::Pole(task), Coding::named(seen, ["force"]), "Steps balanced"))
+    Ok((Kind::Pole(task), within(POLE_INPUTS, Coding::named(seen, ["force"])), "Steps balanced"))
+}
+
+fn within(range: [f64; 2], mut coding: Coding) -> Coding {
+    coding.inputs.iter_mut().for_each(|input| input.seen = Some(range));
+    coding
 }
 
 fn label(loss: Loss) -> &'static str {

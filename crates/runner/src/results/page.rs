@@ -58,7 +58,10 @@ fn check_task(records: &[Record]) -> Result<&Record, Error> {
 
 /// The index of the run whose winner is shown.
 fn shown(report: &RunReport) -> usize {
-    report.best().and_then(|best| report.runs.element_offset(best)).unwrap_or(0)
+    report
+        .best()
+        .and_then(|best| report.runs.iter().position(|it| std::ptr::eq(it, best)))
+        .unwrap_or(0)
 }
 
 /// The searches of these runs, pooled. They must share their task and their operators.

@@ -135,7 +135,7 @@ impl Record {
     ) -> Result<Model, Error> {
         match measured {
             Some(member) => Ok(member.model(network, &self.description.coding)?),
-            None => self.description.model(network),
+            None => self.description.model_having_seen(network, self.outcome.inputs.as_ref()),
         }
     }
 

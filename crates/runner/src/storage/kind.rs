@@ -48,7 +48,9 @@ impl FileKind {
             Self::TestPredictions => "table of test predictions",
             Self::Export(Format::Onnx) => "ONNX export",
             Self::Export(Format::C) => "C export",
+            Self::Export(Format::Header) => "C header",
             Self::Export(Format::Rust) => "Rust export",
+            Self::Export(Format::Text | Format::Python | Format::Spreadsheet) => "formula",
             Self::Export(Format::Dot) => "DOT export",
         }
     }
@@ -68,6 +70,10 @@ impl FileKind {
         let text = text.trim_start_matches('\u{feff}').replace('\r', "");
         let has_first_key =
             |key| text.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with(key));
+        let has_title = |comment| {
+            let title = text.lines().next().and_then(|line| line.strip_prefix(comment));
+            title.is_some_and(|it| it.starts_with(" A network of") && it.ends_with("by ne0."))
+        };
         match self {
             Self::Checkpoint => head.starts_with(checkpoint::MAGIC),
             Self::Config => text.starts_with("# The settings of") && text.contains("\nne0_config"),
@@ -79,9 +85,14 @@ impl FileKind {
             Self::TestPredictions => text.starts_with("row,line,actual"),
             // The IR version, and then the producer's name.
             Self::Export(Format::Onnx) => matches!(head, [8, _, 18, 3, b'n', b'e', b'0', ..]),
-            Self::Export(Format::C | Format::Rust) => text.lines().next().is_some_and(|first| {
-                first.starts_with("// A network of") && first.ends_with("exported by ne0.")
-            }),
+            Self::Export(Format::C | Format::Header | Format::Rust) => has_title("//"),
+            Self::Export(Format::Text | Format::Python) => has_title("#"),
+            // A cell has no room for a title.
+            Self::Export(Format::Spreadsheet) => {
+                text.starts_with('=')
+                    && (text.contains("\"ne0: ") || text.contains("LOWER(TRIM("))
+                    && text.lines().count() == 1
+            }
             Self::Export(Format::Dot) => text.starts_with("digraph network {\n  rankdir=LR;\n  n"),
         }
     }

@@ -8,7 +8,7 @@ mod scores;
 mod standing;
 
 use ann_graph::{Network, Rows};
-use model::{Calibration, Coding, Mode, Model, Output};
+use model::{Calibration, Coding, Compact, Mode, Model, Output};
 use serde::{Deserialize, Serialize};
 
 use self::answers::Answers;
@@ -179,6 +179,26 @@ impl Prepared {
     /// A model's scores on the test rows, if there are any.
     pub fn test(&self, model: &Model) -> Result<Option<Scores>, Error> {
         Bench::new(self).scores(model, Portion::Test)
+    }
+
+    /// A model's RMSE or percentage of wrong classes on the test rows, and then its compact form's.
+    pub fn test_beside(
+        &self,
+        model: &Model,
+        compact: &mut Compact,
+    ) -> Result<Option<[f64; 2]>, Error> {
+        if self.parts[Portion::Test as usize].len() == 0 {
+            return Ok(None);
+        }
+        let mut answers = Bench::new(self).answers(model, Portion::Test)?;
+        let full = answers.headline();
+        answers.classes.clear();
+        for (index, mut values) in answers.values.outer_iter_mut().enumerate() {
+            let prediction = compact.predict(answers::row_of(&self.test_inputs, index))?;
+            answers.classes.extend(prediction.class);
+            values.assign(&ndarray::aview1(prediction.values));
+        }
+        Ok(Some([full, answers.headline()]))
     }
 
     /// CSV with the actual and the predicted values of each test row of a file.

@@ -1,46 +1,30 @@
-//! The model as a formula to read and to run: a Python function in the user's names and units.
+//! The model as a formula in the user's names and units: plain text, Python, or a spreadsheet's.
 //!
 //! The scaling of the inputs and outputs is folded into the weights, which keep seven digits.
 
+mod dialect;
+mod frame;
 mod inputs;
+mod labels;
 mod names;
+mod outputs;
+mod sheet;
 mod sum;
 
 use std::collections::BTreeMap;
 
 use ann_graph::{Activation, Node, NodeId};
 
-use self::{
-    inputs::Inputs,
-    names::{Names, quoted},
-    sum::{Sum, decimal},
-};
-use crate::{Classes, Mode, Model, Output, Quantity, Trend};
+pub(super) use self::dialect::Dialect;
+use self::{inputs::Parameter, names::Names, sum::Sum};
+use crate::{Error, Mode, Model};
 
-/// Each comes after those that it calls. They follow `predict`, which is what a reader wants.
-const HELPERS: [(&str, &str); 6] = [
-    ("missing(", "def missing(x):\n    return x is None or x != x"),
-    ("clip(", "def clip(x, low, high):\n    return min(max(x, low), high)"),
-    (
-        "warp(",
-        "def warp(x, low, high, width):\n    edge = clip(x, low, high)\n    \
-         return edge + copysign(width * log1p(abs(x - edge) / width), x - edge)",
-    ),
-    ("sigmoid(", "def sigmoid(x):\n    return (1 + tanh(x / 2)) / 2"),
-    ("silu(", "def silu(x):\n    return x * sigmoid(x)"),
-    (
-        "softmax(",
-        "def softmax(scores):\n    top = max(scores.values())\n    \
-         odds = {label: exp(score - top) for label, score in scores.items()}\n    \
-         return {label: each / sum(odds.values()) for label, each in odds.items()}",
-    ),
-];
-const IMPORTS: [&str; 7] = ["copysign", "exp", "floor", "log1p", "pi", "sin", "tanh"];
-
-/// The body of the function, as it is written.
 struct Writer<'a> {
     model: &'a Model,
+    dialect: Dialect,
     names: Names,
+    /// By the index of their inputs.
+    parameters: BTreeMap<usize, Parameter>,
     lines: Vec<String>,
     /// The value of each input of the network, and of each node so far.
     values: BTreeMap<NodeId, Sum>,
@@ -48,141 +32,100 @@ struct Writer<'a> {
 
 impl Model {
     /// A Python function `predict` that needs only the standard library. It takes the columns that
-    /// the model reads, and agrees with it to about six digits. A controller has none, and nor has
-    /// a network with a cycle.
+    /// the model reads, and agrees with it to about six digits. A network with memory or a cycle
+    /// has none.
     pub fn formula(&self) -> Option<String> {
-        let (network, components) = (self.network(), self.network().components());
-        if self.mode() == Mode::Step || components.iter().any(|component| component.cyclic) {
-            return None;
-        }
-        let mut names = Names::default();
-        let Inputs { parameters, lines, mut values } = Inputs::of(self, &mut names);
-        values.insert(network.bias(), Sum::constant(1.0));
-        let mut writer = Writer { model: self, names, lines, values };
-        components.iter().for_each(|component| writer.node(component.nodes[0]));
-        let summary = match &self.coding().output {
-            Output::Numbers(quantities) => writer.numbers(quantities, &parameters),
-            Output::Classes(classes) => writer.classes(classes),
-            Output::Actions(_) => return None,
-        };
+        export(self, Dialect::Python).ok()
+    }
 
-        let signature: String = parameters.values().map(|it| it.declaration()).collect();
-        let signature = if signature.is_empty() { signature } else { format!("\n{signature}") };
-        let body = writer.lines.join("\n").replace('\n', "\n    ");
-        let mut code = format!(
-            "def predict({signature}):\n    \
-             \"\"\"Returns {summary}. A column that is left out is missing.\"\"\"\n    {body}\n"
-        );
-        for (call, helper) in HELPERS.into_iter().rev() {
-            if code.contains(call) {
-                code = format!("{code}\n\n{helper}\n");
-            }
-        }
-        let words: Vec<&str> = code.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
-        let imports = Vec::from_iter(IMPORTS.into_iter().filter(|name| words.contains(name)));
-        Some(match imports.join(", ") {
-            none if none.is_empty() => code,
-            imports => format!("from math import {imports}\n\n\n{code}"),
-        })
+    /// The numbers that stood for a missing value in the training table.
+    fn missing_numbers(&self) -> impl Iterator<Item = f64> {
+        let numbers = self.coding().notation.missing.iter().filter_map(|word| word.parse().ok());
+        numbers.filter(|it: &f64| it.is_finite())
     }
 }
 
+pub(super) fn export(model: &Model, dialect: Dialect) -> Result<String, Error> {
+    let (network, components) = (model.network(), model.network().components());
+    if model.mode() == Mode::Step || components.iter().any(|component| component.cyclic) {
+        return Err(Error::NoFormula);
+    }
+    let (names, parameters, lines, values) = Default::default();
+    let mut writer = Writer { model, dialect, names, parameters, lines, values };
+    writer.parameters();
+    writer.values.insert(network.bias(), Sum::constant(1.0));
+    for (id, (input, feature)) in model.used_features() {
+        let value = writer.feature(input, feature);
+        writer.values.insert(network.input(id), value);
+    }
+    components.iter().try_for_each(|component| writer.node(component.nodes[0]))?;
+    writer.finish()
+}
+
 impl Writer<'_> {
-    fn node(&mut self, node: Node) {
-        let (network, activation) = (self.model.network(), self.model.activation(node));
+    fn node(&mut self, node: Node) -> Result<(), Error> {
+        let (network, activation, dialect) =
+            (self.model.network(), self.model.activation(node), self.dialect);
         let mut sum = Sum::constant(0.0);
         for edge in network.incoming(node.id) {
             let (source, weight) = (self.values[&edge.from].clone(), f64::from(edge.weight));
-            sum = match activation {
+            sum = sum.plus(match activation {
                 Activation::Gaussian => {
-                    let distance = source.plus(Sum::constant(-weight));
-                    sum.plus(Sum::of(format!("({distance}) ** 2")).times(-0.5))
+                    Sum::of(dialect.square(&source.plus(Sum::constant(-weight)).to_string()))
+                        .times(-0.5)
                 }
-                _ => sum.plus(source.times(weight)),
-            };
-        }
-        let expression = match activation {
-            Activation::Identity | Activation::Linear => {
-                // An output that nothing reads takes in its own scaling first.
-                if network.edges().iter().all(|edge| edge.from != node.id) {
-                    self.values.insert(node.id, sum);
-                    return;
-                }
-                sum.within("", "")
-            }
-            Activation::Gaussian => sum.within("exp(", ")"),
-            Activation::Relu => sum.within("max(0, ", ")"),
-            other => sum.within(&format!("{}(", other.name()), ")"),
-        };
-        let count = network.hidden().iter().filter(|it| self.values.contains_key(&it.id)).count();
-        let name = self.assign(&format!("h{}", count + 1), &expression);
-        self.values.insert(node.id, Sum::of(name));
-    }
-
-    fn numbers(
-        &mut self,
-        quantities: &[Quantity],
-        parameters: &inputs::Parameters,
-    ) -> &'static str {
-        let mut results = Vec::new();
-        for (index, quantity) in quantities.iter().enumerate() {
-            let mut link =
-                self.output(index).times(quantity.scale).plus(Sum::constant(quantity.intercept()));
-            if let Some(ceiling) = quantity.calibration.ceiling {
-                let name = self.assign(&format!("log {}", quantity.name), &link.within("", ""));
-                link = Sum::of(format!("min({name}, {})", decimal(ceiling)));
-            }
-            for Trend { input, range: [low, high], slope, step } in &quantity.calibration.trends {
-                let Some(x) = parameters.get(input).map(|it| &it.name) else { continue };
-                let past = format!("(0 if missing({x}) else {x} - clip({x}, {low:?}, {high:?}))");
-                link = link.plus(Sum::of(past).times(*slope));
-                link = link
-                    .plus(Sum::of(format!("(not missing({x}) and {x} > {high:?})")).times(*step));
-            }
-            let value = match quantity.log_offset {
-                None => link.within("", ""),
-                Some(0.0) => link.within("exp(", ")"),
-                Some(offset) => link.within("exp(", &format!(") - {offset:?}")),
-            };
-            let name = self.assign(&quantity.name, &value);
-            results.push(match quantity.floor {
-                Some(floor) => format!("max({name}, {})", decimal(floor)),
-                None => name,
+                _ => source.times(weight),
             });
         }
-        self.lines.push(format!("return {}", results.join(", ")));
-        if results.len() == 1 { "the prediction" } else { "the predictions" }
-    }
-
-    fn classes(&mut self, classes: &Classes) -> &'static str {
-        let labels = Vec::from_iter(classes.labels.iter().map(|label| quoted(label)));
-        self.lines.push("scores = {}".into());
-        for (index, label) in labels.iter().enumerate() {
-            self.lines.push(format!("scores[{label}] = {}", self.output(index).within("", "")));
-        }
-        let values = if classes.softmax { "probabilities" } else { "scores" };
-        self.lines.extend(classes.softmax.then(|| "probabilities = softmax(scores)".into()));
-        self.lines.push(match classes.cut() {
-            None => format!("return max(scores, key=scores.get), {values}"),
-            Some((positive, threshold)) => {
-                let (yes, no) = (&labels[positive], &labels[1 - positive]);
-                format!("return {yes} if {values}[{yes}] >= {threshold:?} else {no}, {values}")
+        let expression = match activation {
+            // An output that nothing reads takes in its own scaling first.
+            Activation::Identity | Activation::Linear
+                if network.edges().iter().all(|it| it.from != node.id) =>
+            {
+                self.values.insert(node.id, sum);
+                return Ok(());
             }
-        });
-        if classes.softmax {
-            "the class and each one's probability"
-        } else {
-            "the class and the scores"
+            Activation::Identity | Activation::Linear => format!("({})", sum.lines()),
+            Activation::Gaussian => dialect.call("exp", &[&sum.lines()]),
+            Activation::Relu => dialect.call("max", &["0", &sum.lines()]),
+            Activation::Tanh => dialect.call("tanh", &[&sum.lines()]),
+            Activation::Sigmoid => dialect.sigmoid(&sum.lines()),
+            Activation::Silu => dialect.silu(&sum.lines()),
+        };
+        // A spreadsheet repeats a node wherever it is read, which could go on doubling.
+        if dialect == Dialect::Spreadsheet && expression.len() > 8 * sheet::LONGEST {
+            return Err(Error::TooLong);
         }
+        let count = network.hidden().iter().filter(|it| self.values.contains_key(&it.id)).count();
+        let name = self.define(&format!("h{}", count + 1), &expression);
+        self.values.insert(node.id, Sum::of(name));
+        Ok(())
     }
 
-    fn output(&self, index: usize) -> Sum {
-        self.values[&self.model.network().output(index)].clone()
-    }
-
-    fn assign(&mut self, wanted: &str, expression: &str) -> String {
+    /// What stands for an expression from here on: a new name, or in a spreadsheet itself.
+    fn define(&mut self, wanted: &str, expression: &str) -> String {
+        if self.dialect == Dialect::Spreadsheet {
+            return expression.into();
+        }
         let name = self.names.take(wanted);
-        self.lines.push(format!("{name} = {expression}"));
+        self.lines.push(format!("{name} = {}", bare(expression)));
         name
     }
+}
+
+/// Without the brackets around the whole, unless it needs them to go over several lines.
+fn bare(expression: &str) -> &str {
+    let inner = expression.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
+    let is_one = |inner: &&str| {
+        !inner.contains(['\n', '"'])
+            && inner
+                .chars()
+                .try_fold(0_usize, |depth, c| match c {
+                    '(' => Some(depth + 1),
+                    ')' => depth.checked_sub(1),
+                    _ => Some(depth),
+                })
+                .is_some()
+    };
+    inner.filter(is_one).unwrap_or(expression)
 }

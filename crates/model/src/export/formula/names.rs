@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 /// Python's keywords, and every name that a formula uses for itself.
 const RESERVED: &str = "False None True and as assert async await break class continue def del \
     elif else except finally for from global if import in is lambda nonlocal not or pass raise \
-    return try while with yield clip copysign exp floor log1p max min missing pi probabilities scores \
-    sigmoid silu sin softmax tanh warp";
+    return try while with yield clip copysign exp float floor int isinstance label log1p max min missing pi probabilities scores \
+    sigmoid silu sin softmax tanh warp weekday then str";
 
 /// The identifiers that are taken.
 #[derive(Default)]

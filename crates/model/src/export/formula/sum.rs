@@ -23,7 +23,12 @@ impl Sum {
 
     pub(super) fn plus(mut self, other: Self) -> Self {
         self.constant += other.constant;
-        self.terms.extend(other.terms.into_iter().filter(|term| term.0 != 0.0));
+        for (factor, text) in other.terms.into_iter().filter(|term| term.0 != 0.0) {
+            match self.terms.iter_mut().find(|term| term.1 == text) {
+                Some(term) => term.0 += factor,
+                None => self.terms.push((factor, text)),
+            }
+        }
         self
     }
 
@@ -33,14 +38,10 @@ impl Sum {
         self
     }
 
-    /// The sum between two texts, which are both empty or make a pair of brackets.
-    pub(super) fn within(&self, before: &str, after: &str) -> String {
-        let (short, lines) = (self.to_string(), self.parts().join("\n    "));
-        match before {
-            _ if short.len() <= LINE => format!("{before}{short}{after}"),
-            "" => format!("(\n    {lines}\n)"),
-            _ => format!("{}\n    {lines}\n{after}", before.trim_end()),
-        }
+    /// For use within brackets: on one line if it is short, and otherwise with one for each term.
+    pub(super) fn lines(&self) -> String {
+        let short = self.to_string();
+        if short.len() <= LINE { short } else { format!("\n    {}\n", self.parts().join("\n    ")) }
     }
 
     /// The constant and the terms, each but the first after its sign and a space.

@@ -1,12 +1,12 @@
 //! The coding of inputs and of predicted numbers as ONNX operators.
 
-use std::f32::consts::TAU;
+use std::{collections::BTreeMap, f32::consts::TAU};
 
 use ann_graph::MAX_VALUE;
 
 use super::{
-    graph::Value,
-    proto::{DOUBLE, FLOAT, Graph, INT64},
+    graph::{Graph, Value},
+    proto::{FLOAT, INT64},
 };
 use crate::{
     Quantity, Trend, Warp, calendar,
@@ -33,16 +33,16 @@ pub(super) fn encode(graph: &mut Graph, feature: Feature, column: &Value) -> Val
         }
         Feature::Scaled(scaling, warp) => {
             let x = warp.map_or(column.clone(), |warp| warped(graph, warp, column));
-            let x = graph.doubles("Clip", &x, &scaling.limits());
-            let x = graph.doubles("Sub", &x, &[scaling.shift]);
-            let x = graph.doubles("Div", &x, &[scaling.scale]);
-            let x = graph.doubles("Clip", &x, &[(-MAX_VALUE).into(), MAX_VALUE.into()]);
+            let x = graph.reals("Clip", &x, &scaling.limits());
+            let x = graph.reals("Sub", &x, &[scaling.shift]);
+            let x = graph.reals("Div", &x, &[scaling.scale]);
+            let x = graph.reals("Clip", &x, &[(-MAX_VALUE).into(), MAX_VALUE.into()]);
             graph.cast(&x, FLOAT)
         }
         Feature::Wave(wave) => {
-            let x = graph.doubles("Clip", column, &DAYS);
-            let x = graph.doubles("Div", &x, &[wave.period()]);
-            let turns = graph.doubles("Add", &x, &[wave.phase()]);
+            let x = graph.reals("Clip", column, &DAYS);
+            let x = graph.reals("Div", &x, &[wave.period()]);
+            let turns = graph.reals("Add", &x, &[wave.phase()]);
             let whole = truncated(graph, &turns);
             let x = graph.apply("Sub", &[&turns, &whole]);
             let x = graph.cast(&x, FLOAT);
@@ -50,10 +50,13 @@ pub(super) fn encode(graph: &mut Graph, feature: Feature, column: &Value) -> Val
             graph.apply("Sin", &[&x])
         }
         Feature::Weekday(day) => {
-            // Whole weeks are added first, since a cast rounds a negative number up.
-            let x = graph.doubles("Clip", column, &DAYS);
-            let x = graph.doubles("Add", &x, &[7.0 * (calendar::FARTHEST / 7.0).ceil() + 3.0]);
-            let x = graph.cast(&x, INT64);
+            let days = graph.reals("Clip", column, &DAYS);
+            let whole = truncated(graph, &days);
+            // A cast rounds a negative number up.
+            let is_over = graph.apply("Greater", &[&whole, &days]);
+            let [whole, is_over] = [whole, is_over].map(|it| graph.cast(&it, INT64));
+            let x = graph.apply("Sub", &[&whole, &is_over]);
+            let x = graph.integer("Add", &x, 3);
             let x = graph.integer("Mod", &x, 7);
             let x = graph.integer("Equal", &x, day as i64);
             let x = graph.cast(&x, FLOAT);
@@ -64,28 +67,28 @@ pub(super) fn encode(graph: &mut Graph, feature: Feature, column: &Value) -> Val
     or_zero(graph, &known, &value)
 }
 
-/// A predicted number, from its output and the matrix of the rows.
+/// A predicted number, from its output and the column of any input that has a trend.
 pub(super) fn decode(
     graph: &mut Graph,
     quantity: &Quantity,
     output: &Value,
-    rows: &Value,
+    columns: &BTreeMap<usize, Value>,
 ) -> Value {
-    let x = graph.cast(output, DOUBLE);
-    let x = graph.doubles("Mul", &x, &[quantity.scale]);
-    let mut x = graph.doubles("Add", &x, &[quantity.intercept()]);
+    let x = graph.widen(output);
+    let x = graph.reals("Mul", &x, &[quantity.scale]);
+    let mut x = graph.reals("Add", &x, &[quantity.intercept()]);
     if let Some(ceiling) = quantity.calibration.ceiling {
-        x = graph.doubles("Clip", &x, &[f64::MIN, ceiling]);
+        x = graph.reals("Clip", &x, &[f64::MIN, ceiling]);
     }
     for &Trend { input, range, slope, step } in &quantity.calibration.trends {
-        let column = graph.column(rows, input);
-        let edge = graph.doubles("Clip", &column, &range);
+        let column = columns[&input].clone();
+        let edge = graph.reals("Clip", &column, &range);
         let past = graph.apply("Sub", &[&column, &edge]);
-        let past = graph.doubles("Clip", &past, &[-quantity::FARTHEST, quantity::FARTHEST]);
-        let rise = graph.doubles("Mul", &past, &[slope]);
-        let is_later = graph.doubles("Greater", &past, &[0.0]);
-        let is_later = graph.cast(&is_later, DOUBLE);
-        let jump = graph.doubles("Mul", &is_later, &[step]);
+        let past = graph.reals("Clip", &past, &[-quantity::FARTHEST, quantity::FARTHEST]);
+        let rise = graph.reals("Mul", &past, &[slope]);
+        let is_later = graph.reals("Greater", &past, &[0.0]);
+        let is_later = graph.widen(&is_later);
+        let jump = graph.reals("Mul", &is_later, &[step]);
         let rise = graph.apply("Add", &[&rise, &jump]);
         let (sum, known) = (graph.apply("Add", &[&x, &rise]), present(graph, &column));
         x = graph.apply("Where", &[&known, &sum, &x]);
@@ -93,30 +96,30 @@ pub(super) fn decode(
     if let Some(offset) = quantity.log_offset {
         // Where the model's own exponential levels off.
         let limit = 100.0 * std::f64::consts::LN_2;
-        let link = graph.doubles("Clip", &x, &[-limit, limit]);
+        let link = graph.reals("Clip", &x, &[-limit, limit]);
         let power = graph.apply("Exp", &[&link]);
-        x = graph.doubles("Sub", &power, &[offset]);
+        x = graph.reals("Sub", &power, &[offset]);
     }
-    quantity.floor.map_or(x.clone(), |floor| graph.doubles("Clip", &x, &[floor]))
+    quantity.floor.map_or(x.clone(), |floor| graph.reals("Clip", &x, &[floor]))
 }
 
 fn warped(graph: &mut Graph, Warp { core, width }: Warp, column: &Value) -> Value {
-    let edge = graph.doubles("Clip", column, &core);
+    let edge = graph.reals("Clip", column, &core);
     let past = graph.apply("Sub", &[column, &edge]);
-    let widths = graph.doubles("Div", &past, &[width]);
-    let widths = graph.doubles("Clip", &widths, &[-warp::FARTHEST, warp::FARTHEST]);
+    let widths = graph.reals("Div", &past, &[width]);
+    let widths = graph.reals("Clip", &widths, &[-warp::FARTHEST, warp::FARTHEST]);
     let (size, sign) = (graph.apply("Abs", &[&widths]), graph.apply("Sign", &[&widths]));
-    let x = graph.doubles("Add", &size, &[1.0]);
+    let x = graph.reals("Add", &size, &[1.0]);
     let x = graph.apply("Log", &[&x]);
     let x = graph.apply("Mul", &[&x, &sign]);
-    let tail = graph.doubles("Mul", &x, &[width]);
+    let tail = graph.reals("Mul", &x, &[width]);
     graph.apply("Add", &[&edge, &tail])
 }
 
 /// Runtimes often lack Floor for doubles.
 fn truncated(graph: &mut Graph, x: &Value) -> Value {
     let whole = graph.cast(x, INT64);
-    graph.cast(&whole, DOUBLE)
+    graph.widen(&whole)
 }
 
 /// NaN alone differs from itself. Runtimes often lack IsNaN for doubles.
@@ -131,7 +134,7 @@ fn or_zero(graph: &mut Graph, known: &Value, value: &Value) -> Value {
 
 /// Whether `start <= x < end`.
 fn within(graph: &mut Graph, x: &Value, start: usize, end: usize) -> Value {
-    let below_start = graph.doubles("Less", x, &[start as f64]);
-    let below_end = graph.doubles("Less", x, &[end as f64]);
+    let below_start = graph.reals("Less", x, &[start as f64]);
+    let below_end = graph.reals("Less", x, &[end as f64]);
     graph.apply("Xor", &[&below_start, &below_end])
 }

@@ -1,9 +1,15 @@
 //! Building an ONNX graph as one writes an expression.
 
-use super::proto::{self, Attribute, Dimension, Graph, Node, Shape, Tensor, TensorType, ValueInfo};
+use super::proto::{self, Attribute, Dimension, Node, Shape, Tensor, TensorType, ValueInfo};
 
 /// The name of a tensor in the graph.
 pub(super) type Value = String;
+
+/// A graph whose inputs, outputs and coding are in `real`, which is FLOAT or DOUBLE.
+pub(super) struct Graph {
+    pub(super) proto: proto::Graph,
+    pub(super) real: i32,
+}
 
 impl Graph {
     pub(super) fn apply(&mut self, operator: &str, inputs: &[&Value]) -> Value {
@@ -16,13 +22,13 @@ impl Graph {
         inputs: &[&Value],
         attributes: &[(&str, i64)],
     ) -> Value {
-        let output = format!("{}_{}", operator.to_lowercase(), self.node.len());
+        let output = format!("{}_{}", operator.to_lowercase(), self.proto.node.len());
         let attribute = |&(name, i): &(&str, i64)| Attribute {
             name: name.into(),
             i,
             kind: proto::INT_ATTRIBUTE,
         };
-        self.node.push(Node {
+        self.proto.node.push(Node {
             input: inputs.iter().map(|&input| input.clone()).collect(),
             output: output.clone(),
             op_type: operator.into(),
@@ -37,10 +43,18 @@ impl Graph {
         self.with_constants(operator, x, proto::FLOAT, constants)
     }
 
-    /// An operator on a tensor and double-precision constants.
-    pub(super) fn doubles(&mut self, operator: &str, x: &Value, constants: &[f64]) -> Value {
+    /// An operator on a tensor and constants of the type `real`.
+    pub(super) fn reals(&mut self, operator: &str, x: &Value, constants: &[f64]) -> Value {
+        if self.real == proto::FLOAT {
+            let single = |it: &f64| it.clamp(f32::MIN.into(), f32::MAX.into()) as f32;
+            return self.floats(operator, x, &Vec::from_iter(constants.iter().map(single)));
+        }
         let constants = constants.iter().map(|constant| constant.to_le_bytes().to_vec());
         self.with_constants(operator, x, proto::DOUBLE, constants)
+    }
+
+    pub(super) fn widen(&mut self, x: &Value) -> Value {
+        self.cast(x, self.real)
     }
 
     /// An operator on a tensor and a whole number.
@@ -72,7 +86,7 @@ impl Graph {
     }
 
     pub(super) fn add_input(&mut self, name: &str, data_type: i32, width: usize) -> Value {
-        self.input.push(rows_of(name, data_type, Some(width)));
+        self.proto.input.push(rows_of(name, data_type, Some(width)));
         name.into()
     }
 
@@ -85,8 +99,8 @@ impl Graph {
         width: Option<usize>,
     ) {
         let (output, op_type) = (name.into(), "Identity".into());
-        self.node.push(Node { input: vec![x], output, op_type, attribute: Vec::new() });
-        self.output.push(rows_of(name, data_type, width));
+        self.proto.node.push(Node { input: vec![x], output, op_type, attribute: Vec::new() });
+        self.proto.output.push(rows_of(name, data_type, width));
     }
 
     fn with_constants(
@@ -102,8 +116,8 @@ impl Graph {
     }
 
     fn constant(&mut self, data_type: i32, dims: Vec<i64>, raw_data: Vec<u8>) -> Value {
-        let name = format!("constant_{}", self.initializer.len());
-        self.initializer.push(Tensor { dims, data_type, name: name.clone(), raw_data });
+        let name = format!("constant_{}", self.proto.initializer.len());
+        self.proto.initializer.push(Tensor { dims, data_type, name: name.clone(), raw_data });
         name
     }
 }

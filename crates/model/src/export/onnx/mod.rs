@@ -14,23 +14,32 @@ use prost::Message;
 
 use self::{
     coding::{decode, encode},
-    graph::Value,
-    proto::{DOUBLE, Entry, FLOAT, Graph, INT64, OperatorSet},
+    graph::{Graph, Value},
+    proto::{DOUBLE, Entry, FLOAT, INT64, OperatorSet},
 };
-use super::manual;
+use super::Interface;
 use crate::{
-    Action, Mode, Model, Output,
+    Action, Mode, Model, Output, Precision,
     action::{placed, scale_and_shift},
 };
 
-const INPUTS: &str = "inputs";
+/// The column of each input that is read, and of the first.
+type Columns = BTreeMap<usize, Value>;
 
 /// The newest value of each node.
 type Values = BTreeMap<NodeId, Value>;
 
-pub(super) fn export(model: &Model, name: &str) -> Vec<u8> {
-    let mut graph = Graph { name: name.into(), ..Graph::default() };
-    let mut values = start(&mut graph, model);
+pub(super) fn export(interface: &Interface, name: &str) -> Vec<u8> {
+    let (model, real) =
+        (interface.model, if interface.precision == Precision::F64 { DOUBLE } else { FLOAT });
+    let mut graph = Graph { proto: proto::Graph { name: name.into(), ..Default::default() }, real };
+    let inputs = graph.add_input("inputs", real, interface.inputs.len());
+    let used = model.used_inputs();
+    let ports =
+        interface.inputs.iter().enumerate().filter(|(at, it)| *at == 0 || used.contains(&it.input));
+    let columns: Columns =
+        ports.map(|(at, port)| (port.input, graph.column(&inputs, at))).collect();
+    let mut values = start(&mut graph, model, &columns);
     for component in model.network().components() {
         let settles = component.cyclic && model.mode() == Mode::Settle;
         for _ in 0..if settles { SETTLE_SWEEPS } else { 1 } {
@@ -40,7 +49,7 @@ pub(super) fn export(model: &Model, name: &str) -> Vec<u8> {
             }
         }
     }
-    finish(&mut graph, model, &values);
+    finish(&mut graph, model, &values, &columns);
 
     let coding = serde_json::to_string(model.coding()).expect("a coding has no map to fail on");
     let onnx = proto::Model {
@@ -48,26 +57,23 @@ pub(super) fn export(model: &Model, name: &str) -> Vec<u8> {
         ir_version: 7,
         opset_import: OperatorSet { version: 13 },
         producer_name: "ne0".into(),
-        doc_string: manual::lines(model).join("\n"),
-        graph,
+        doc_string: interface.manual().join("\n"),
+        graph: graph.proto,
         metadata_props: vec![Entry { key: "coding".into(), value: coding }],
     };
     onnx.encode_to_vec()
 }
 
 /// The inputs and the bias, and what the other nodes hold before they first fire.
-fn start(graph: &mut Graph, model: &Model) -> Values {
-    let network = model.network();
-    let inputs = graph.add_input(INPUTS, DOUBLE, model.coding().inputs.len());
-    let mut values = Values::new();
+fn start(graph: &mut Graph, model: &Model, columns: &Columns) -> Values {
+    let (network, mut values) = (model.network(), Values::new());
     for (id, (input, feature)) in model.used_features() {
-        let column = graph.column(&inputs, input);
-        values.insert(network.input(id), encode(graph, feature, &column));
+        values.insert(network.input(id), encode(graph, feature, &columns[&input]));
     }
 
     // Made from an input, so as to have its number of rows.
-    let first = graph.column(&inputs, 0);
-    let never = graph.apply("Less", &[&first, &first]);
+    let any = columns.values().next().cloned().unwrap_or_default();
+    let never = graph.apply("Less", &[&any, &any]);
     let zeros = graph.cast(&never, FLOAT);
     values.insert(network.bias(), graph.floats("Add", &zeros, &[1.0]));
 
@@ -114,23 +120,23 @@ fn fire(graph: &mut Graph, model: &Model, node: Node, values: &Values) -> Value 
     }
 }
 
-fn finish(graph: &mut Graph, model: &Model, values: &Values) {
+fn finish(graph: &mut Graph, model: &Model, values: &Values, columns: &Columns) {
     let network = model.network();
     let width = Some(network.outputs());
     let outputs = (0..network.outputs()).map(|index| &values[&network.output(index)]);
     match &model.coding().output {
         Output::Numbers(quantities) => {
-            let unscale = |(output, quantity)| decode(graph, quantity, output, &INPUTS.into());
+            let unscale = |(output, quantity)| decode(graph, quantity, output, columns);
             let columns: Vec<Value> = outputs.zip(quantities).map(unscale).collect();
             let numbers = graph.side_by_side(columns.iter());
-            graph.add_output("outputs", numbers, DOUBLE, width);
+            graph.add_output("outputs", numbers, graph.real, width);
         }
         output @ Output::Actions(actions) if output.first_class().is_none() => {
             let outputs: Vec<&Value> = outputs.collect();
             let columns: Vec<Value> =
                 placed(actions).map(|(start, it)| act(graph, it, &outputs[start..])).collect();
             let actions = graph.side_by_side(columns.iter());
-            graph.add_output("outputs", actions, DOUBLE, Some(columns.len()));
+            graph.add_output("outputs", actions, graph.real, Some(columns.len()));
         }
         output => {
             let mut scores = graph.side_by_side(outputs);
@@ -141,11 +147,11 @@ fn finish(graph: &mut Graph, model: &Model, values: &Values) {
             if model.has_softmax() {
                 scores = graph.apply_with("Softmax", &[&scores], &[("axis", 1)]);
             }
-            let scores = graph.cast(&scores, DOUBLE);
+            let scores = graph.widen(&scores);
             if let Some((positive, threshold)) = model.cut() {
                 class = cut(graph, &scores, positive, threshold);
             }
-            graph.add_output("outputs", scores, DOUBLE, width);
+            graph.add_output("outputs", scores, graph.real, width);
             graph.add_output("class", class, INT64, None);
         }
     }
@@ -158,7 +164,7 @@ fn finish(graph: &mut Graph, model: &Model, values: &Values) {
 /// The class of each row, of two, by a threshold on the probability of the positive one.
 fn cut(graph: &mut Graph, probabilities: &Value, positive: usize, threshold: f64) -> Value {
     let probability = graph.column(probabilities, positive);
-    let no = graph.doubles("Less", &probability, &[threshold]);
+    let no = graph.reals("Less", &probability, &[threshold]);
     let yes = graph.apply("Not", &[&no]);
     let flags = if positive == 1 { [no, yes] } else { [yes, no] }.map(|it| graph.cast(&it, FLOAT));
     let flags = graph.side_by_side(flags.iter());
@@ -170,20 +176,20 @@ fn act(graph: &mut Graph, action: &Action, outputs: &[&Value]) -> Value {
     match *action {
         Action::Range { bounds, .. } => {
             let (scale, shift) = scale_and_shift(bounds);
-            let x = graph.cast(outputs[0], DOUBLE);
-            let x = graph.doubles("Mul", &x, &[scale]);
-            let x = graph.doubles("Add", &x, &[shift]);
-            graph.doubles("Clip", &x, &bounds)
+            let x = graph.widen(outputs[0]);
+            let x = graph.reals("Mul", &x, &[scale]);
+            let x = graph.reals("Add", &x, &[shift]);
+            graph.reals("Clip", &x, &bounds)
         }
         Action::Choice { first, ref labels, .. } => {
             let scores = graph.side_by_side(outputs[..labels.len()].iter().copied());
             let index = graph.apply_with("ArgMax", &[&scores], &[("axis", 1)]);
-            let index = graph.cast(&index, DOUBLE);
-            graph.doubles("Add", &index, &[first.into()])
+            let index = graph.widen(&index);
+            graph.reals("Add", &index, &[first.into()])
         }
         Action::Switch { .. } => {
             let is_on = graph.floats("Greater", outputs[0], &[0.0]);
-            graph.cast(&is_on, DOUBLE)
+            graph.widen(&is_on)
         }
     }
 }

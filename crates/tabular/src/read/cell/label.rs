@@ -18,26 +18,19 @@ pub(crate) fn value(label: &str) -> Option<f64> {
 pub(crate) fn key(label: &str, matching: Matching) -> String {
     match matching {
         Matching::Exact => label.to_owned(),
-        Matching::YesNo if let Some(truth) = truth(label) => truth.to_string(),
-        _ if let Some(value) = value(label) => value.to_string(),
-        _ => fold(label)
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ")
-            .trim_end_matches('.')
-            .into(),
+        _ => {
+            let truth = (matching == Matching::YesNo).then(|| truth(label)).flatten();
+            let words = || Vec::from_iter(fold(label).split_whitespace()).join(" ");
+            let plain = truth.map(|it| it.to_string()).or_else(|| Some(value(label)?.to_string()));
+            plain.unwrap_or_else(|| words().trim_end_matches('.').into())
+        }
     }
 }
 
 /// Whether a label says yes or no.
 pub(crate) fn truth(label: &str) -> Option<bool> {
-    match key(label, Matching::Loose).as_str() {
-        "yes" | "y" | "true" | "t" | "1" | "on" | "ja" | "wahr" | "oui" | "vrai" => Some(true),
-        "no" | "n" | "false" | "f" | "0" | "off" | "nein" | "falsch" | "non" | "faux" => {
-            Some(false)
-        }
-        _ => None,
-    }
+    let key = key(label, Matching::Loose);
+    Matching::TRUTHS.iter().position(|words| words.contains(&&key[..])).map(|it| it == 1)
 }
 
 /// What the spellings of one column name share: `Body Mass` is `body_mass`, and `400.0` is `400`.

@@ -103,8 +103,11 @@ impl Reader {
         spelling: &Spelling,
         expected: &Expected,
     ) -> Result<Self, Error> {
-        let mut file: Box<dyn Read> =
-            if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+        let mut file: Box<dyn Read> = if path == Path::new("-") {
+            Box::new(io::stdin())
+        } else {
+            Box::new(File::open(path)?)
+        };
         let mut start = Vec::new();
         file.by_ref().take(HEAD_BYTES).read_to_end(&mut start)?;
         if let Some((_, format)) = UNSUPPORTED.iter().find(|(magic, _)| start.starts_with(magic)) {

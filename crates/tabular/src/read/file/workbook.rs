@@ -163,10 +163,10 @@ fn text(value: &DataRef, look: Option<Look>) -> String {
         DataRef::Float(number) if look == Some(Look::Percent) => {
             format!("{}%", format!("{number}e2").parse().unwrap_or(*number))
         }
-        DataRef::Float(number) if let Some(Look::Currency(sign)) = look => {
-            format!("{sign}{number}")
-        }
-        DataRef::Float(number) => number.to_string(),
+        DataRef::Float(number) => match look {
+            Some(Look::Currency(sign)) => format!("{sign}{number}"),
+            _ => number.to_string(),
+        },
         DataRef::Bool(truth) => truth.to_string().to_uppercase(),
         DataRef::SharedString(text) => (*text).to_owned(),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {

@@ -1,0 +1,173 @@
+//! What a compact export is given: only the columns that are read, and in `i16` as whole numbers.
+
+use crate::{Aspect, Kind, Model, Precision, input::Feature};
+
+/// The largest whole number. Its negative is the lowest, and the one below that is a missing value.
+pub(super) const LARGEST: f64 = 32_767.0;
+pub(super) const MINUTES: f64 = 1440.0;
+/// A range gets this share of its width as room on each side.
+const ROOM: f64 = 0.25;
+/// An offset is used only if the range would otherwise have fewer steps than this.
+const LEAST_STEPS: f64 = 4000.0;
+/// A unit need not hold outliers beyond this many spans of a warp's core, which would blur the core.
+const OUTLIER_SPANS: f64 = 64.0;
+
+/// One input of an export.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Port {
+    /// The index of the model's input that it is made from.
+    pub input: usize,
+    /// Which part of that value it is.
+    pub part: Part,
+    /// How it is written as a whole number.
+    pub unit: Unit,
+    /// The values that it is made for, which are 0 to 0 for a category or if none are known.
+    pub range: [f64; 2],
+    /// The value that has the effect of a missing one.
+    pub(super) fill: f64,
+}
+
+/// A date is too fine for 16 bits, so one that gives a calendar comes in parts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// The value itself.
+    Whole,
+    /// The days since 1970, rounded down.
+    Day,
+    /// The minutes since midnight.
+    Minute,
+}
+
+/// A value is written as the whole number nearest to `value × 10^decimals − offset`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Unit {
+    /// It is negative for steps of 10 and more.
+    pub decimals: i32,
+    /// It is 0 unless the values lie close together and far from 0.
+    pub offset: i64,
+}
+
+impl Unit {
+    /// That of a probability.
+    pub(super) const SHARE: Self = Self { decimals: 4, offset: 0 };
+
+    /// The finest one that holds the range with some room.
+    pub(super) fn covering([low, high]: [f64; 2]) -> Self {
+        let span = if high > low { high - low } else { low.abs().max(1.0) };
+        let decimals = |size: f64| (libm::log10(LARGEST / size).floor() as i32).clamp(-300, 300);
+        let plain = Self { decimals: decimals(low.abs().max(high.abs()) + ROOM * span), offset: 0 };
+        let centred = Self { decimals: decimals((0.5 + ROOM) * span), offset: 0 };
+        if span / plain.step() >= LEAST_STEPS || plain == centred {
+            return plain;
+        }
+        // A round offset is easier to check by eye.
+        Self {
+            offset: ((low + high) / 2.0 / centred.step() / 100.0).round() as i64 * 100,
+            ..centred
+        }
+    }
+
+    /// What one more is worth.
+    pub(super) fn step(self) -> f64 {
+        libm::exp10(-f64::from(self.decimals))
+    }
+
+    /// The value that a whole number stands for.
+    pub fn value(self, whole: f64) -> f64 {
+        (whole + self.offset as f64) * self.step()
+    }
+
+    /// The whole number for a value, which saturates.
+    pub fn whole(self, value: f64) -> f64 {
+        (value / self.step() - self.offset as f64).round().clamp(-LARGEST, LARGEST)
+    }
+}
+
+impl Port {
+    pub(super) fn encode(&self, value: f64, precision: Precision) -> f64 {
+        match self.part {
+            _ if precision != Precision::I16 => {
+                f64::from(value.clamp(f32::MIN.into(), f32::MAX.into()) as f32)
+            }
+            _ if value.is_nan() => -LARGEST - 1.0,
+            Part::Whole => self.unit.whole(value),
+            Part::Day => self.unit.whole(value.floor()),
+            Part::Minute => ((value.clamp(-1e9, 1e9).rem_euclid(1.0)) * MINUTES).round(),
+        }
+    }
+}
+
+/// In `f64` there is one for every column. C has no empty arrays, so there is always one at least.
+pub(in crate::export) fn inputs(model: &Model, precision: Precision) -> Vec<Port> {
+    let (inputs, aspects) = (&model.coding().inputs, model.used_aspects());
+    let mut used = if precision == Precision::F64 {
+        Vec::from_iter(0..inputs.len())
+    } else {
+        model.used_inputs()
+    };
+    used.extend(used.is_empty().then_some(0));
+    let mut ports = Vec::new();
+    for index in used {
+        let (input, reads) = (&inputs[index], |aspect| aspects.contains(&(index, aspect)));
+        let (range, fill) = match input.kind.scaling() {
+            Some(scaling) => (
+                range(model, index).unwrap_or_default(),
+                input.warp.map_or(scaling.shift, |it| it.undo(scaling.shift)),
+            ),
+            None => ([0.0; 2], 0.0),
+        };
+        let whole = Port { input: index, part: Part::Whole, unit: Unit::default(), range, fill };
+        if precision != Precision::I16 || matches!(input.kind, Kind::Categories(_)) {
+            ports.push(whole);
+        } else if [Aspect::Season, Aspect::Weekday, Aspect::Hour].into_iter().any(reads) {
+            let is_near = range.iter().all(|days| days.abs() < 0.8 * LARGEST);
+            let offset = if is_near { 0 } else { ((range[0] + range[1]) / 2.0) as i64 };
+            ports.push(Port {
+                part: Part::Day,
+                unit: Unit { decimals: 0, offset },
+                fill: fill.floor(),
+                ..whole
+            });
+            let fill = fill.rem_euclid(1.0) * MINUTES;
+            ports.extend(reads(Aspect::Hour).then_some(Port {
+                part: Part::Minute,
+                range: [0.0, MINUTES],
+                fill,
+                ..whole
+            }));
+        } else {
+            let core = input.warp.map(|it| it.core).filter(|[first, last]| first < last);
+            let reach = core.map_or([f64::MIN, f64::MAX], |[first, last]| {
+                [first - OUTLIER_SPANS * (last - first), last + OUTLIER_SPANS * (last - first)]
+            });
+            let unit = Unit::covering(range.map(|end| end.clamp(reach[0], reach[1])));
+            let range = range.map(|end| end.clamp(unit.value(-LARGEST), unit.value(LARGEST)));
+            ports.push(Port { unit, range, ..whole });
+        }
+    }
+    ports
+}
+
+/// The training range. One with a trend gets room for forecasts.
+fn range(model: &Model, index: usize) -> Option<[f64; 2]> {
+    let scaling = model.coding().inputs[index].kind.scaling()?;
+    let [low, high] = model.range_of(index).or(scaling.range)?;
+    let has_trend = model.trends().any(|trend| trend.input == index);
+    Some([low, if has_trend { high + (high - low) } else { high }])
+}
+
+/// The inputs of numbers that are read, and whose range the model does not know.
+pub(super) fn unranged(model: &Model) -> impl Iterator<Item = &str> {
+    let inputs = model.used_inputs().into_iter().filter(|&index| range(model, index).is_none());
+    let inputs = inputs.map(|index| &model.coding().inputs[index]);
+    inputs.filter(|it| it.kind.scaling().is_some()).map(|it| &it.name[..])
+}
+
+/// The index among `ports` of the one that a feature of this input is made from.
+pub(super) fn find(ports: &[Port], input: usize, feature: Option<Feature>) -> usize {
+    let first = ports.partition_point(|port| port.input < input);
+    let is_hour = feature.is_some_and(|it| it.aspect() == Aspect::Hour);
+    first + usize::from(is_hour && ports[first].part == Part::Day)
+}

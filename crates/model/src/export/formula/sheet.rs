@@ -1,0 +1,72 @@
+//! Where a spreadsheet has a model's columns: as the training file had them, with data from row 2.
+
+use crate::{Kind, Model};
+
+/// The most characters that Excel takes in a formula.
+pub(super) const LONGEST: usize = 8192;
+/// A spreadsheet's number for 1970-01-01.
+const EPOCH: u32 = 25_569;
+
+impl Model {
+    /// For each column that the spreadsheet formula reads, its cell and its name.
+    pub fn cells(&self) -> Vec<(String, &str)> {
+        let named = |input| (cell(self, input), &self.coding().inputs[input].name[..]);
+        self.used_inputs().into_iter().map(named).collect()
+    }
+}
+
+pub(super) fn cell(model: &Model, input: usize) -> String {
+    let coding = model.coding();
+    let columns = coding.notation.layout.iter().flat_map(|layout| &layout.columns);
+    let place = columns.into_iter().position(|name| *name == coding.inputs[input].name);
+    let (mut number, mut letters) = (place.unwrap_or(input) + 1, String::new());
+    while number > 0 {
+        letters.insert(0, char::from(b'A' + ((number - 1) % 26) as u8));
+        number = (number - 1) / 26;
+    }
+    letters + "2"
+}
+
+/// For a number, whether its cell has one that does not stand for a missing value.
+pub(super) fn test(model: &Model, cell: &str, kind: &Kind) -> String {
+    let others = String::from_iter(model.missing_numbers().map(|it| format!(",{cell}<>{it:?}")));
+    match kind {
+        Kind::Categories(_) => cell.into(),
+        _ if others.is_empty() => format!("ISNUMBER({cell})"),
+        _ => format!("AND(ISNUMBER({cell}){others})"),
+    }
+}
+
+/// The formula, unless a number or a date was imported as text, or a date as a plain number.
+pub(super) fn guarded(model: &Model, formula: &str) -> String {
+    let fault = |input: usize| {
+        let (cell, kind) = (cell(model, input), &model.coding().inputs[input].kind);
+        let is_plain =
+            if let Kind::Date(_) = kind { format!("+(N({cell})>1E7)") } else { String::new() };
+        kind.scaling().map(|_| format!("ISTEXT({cell})*ISNUMBER(VALUE(RIGHT({cell}))){is_plain}"))
+    };
+    let faults = Vec::from_iter(model.used_inputs().into_iter().filter_map(fault)).join("+");
+    let message = "ne0: a number or a date is not stored as one";
+    if faults.is_empty() {
+        format!("={formula}")
+    } else {
+        format!("=IF({faults},\"{message}\",{formula})")
+    }
+}
+
+/// A cell's value in the model's unit. A spreadsheet counts dates and times in days.
+pub(super) fn value(cell: &str, kind: &Kind) -> String {
+    match kind {
+        Kind::Date(_) => format!("({cell}-{EPOCH})"),
+        Kind::Time(_) => format!("({cell}*86400)"),
+        _ => cell.into(),
+    }
+}
+
+/// Without the spaces and line breaks that are not within a label.
+pub(super) fn squeezed(formula: &str) -> String {
+    let part = |(index, part): (usize, &str)| {
+        if index % 2 == 0 { part.replace([' ', '\n'], "") } else { part.into() }
+    };
+    Vec::from_iter(formula.split('"').enumerate().map(part)).join("\"")
+}

@@ -1,0 +1,105 @@
+//! The small precisions against the full model.
+
+use ann_graph::{Activation, Network};
+use model::{Coding, Error, Format, Input, Mode, Model, Output, Precision, Quantity, Warp};
+
+use crate::cases::{self, Case, USUAL};
+
+/// For each case, the largest difference on the usual rows, as a share of an output's spread.
+fn differences(precision: Precision) -> Vec<f64> {
+    let difference = |Case { model, mut rows }: Case| {
+        let (mut full, mut compact) = (model.predictor(), model.compact(precision).unwrap());
+        let (mut largest, mut size) = (0.0_f64, 1.0_f64);
+        for row in &mut rows[..USUAL] {
+            // What `f32` cannot be given is not its arithmetic's fault.
+            row.iter_mut()
+                .filter(|_| precision == Precision::F32)
+                .for_each(|it| *it = f64::from(*it as f32));
+            let (full, own) = (full.predict(row).unwrap(), compact.predict(row).unwrap());
+            for (full, own) in full.values.iter().zip(own.values) {
+                (largest, size) = (largest.max((full - own).abs()), size.max(full.abs()));
+            }
+        }
+        // A memory that grows without end saturates in `i16`.
+        (size < 100.0).then_some(largest / size)
+    };
+    let mut all = Vec::from_iter(cases::all().into_iter().filter_map(difference));
+    assert!(all.len() > 75);
+    all.sort_by(f64::total_cmp);
+    all
+}
+
+#[test]
+fn single_precision_is_close_to_the_full_model() {
+    let all = differences(Precision::F32);
+    assert!(all[all.len() / 2] < 1e-5 && all[all.len() - 1] < 1e-3, "{all:?}");
+}
+
+#[test]
+fn whole_numbers_are_close_to_the_full_model() {
+    let all = differences(Precision::I16);
+    assert!(all[all.len() / 2] < 1e-3 && all[all.len() - 1] < 2e-2, "{all:?}");
+}
+
+/// `y = 3x + 1`, trained from 0 to 10.
+fn line(seen: Option<[f64; 2]>) -> Model {
+    let mut network = Network::new(2, 1, Activation::Linear).unwrap();
+    network.add_edge(network.input(1), network.output(0), 3.0).unwrap();
+    let inputs =
+        vec![Input::number("unread", 0.0, 1.0), Input { seen, ..Input::number("x", 0.0, 1.0) }];
+    let coding = Coding::new(inputs, Output::Numbers(vec![Quantity::new("y", 1.0, 1.0)]));
+    Model::new(&network, coding, Mode::Settle).unwrap()
+}
+
+#[test]
+fn whole_numbers_are_decimal_and_saturate() {
+    let model = line(Some([0.0, 10.0]));
+    let mut compact = model.compact(Precision::I16).unwrap();
+    let rows = [2.5, 1e9, f64::NAN].map(|x| compact.encode(&[0.0, x]).unwrap());
+    assert_eq!(rows, [[2500.0], [32_767.0], [-32_768.0]]);
+    let mut predict = |x: f64| compact.predict(&[0.0, x]).unwrap().values[0];
+    assert!((predict(2.5) - 8.5).abs() < 1e-9 && (predict(f64::NAN) - 1.0).abs() < 1e-9);
+    let rising = Vec::from_iter((-400..=400).map(|x| predict(f64::from(x) / 4.0)));
+    assert!(rising.is_sorted() && rising[800] > 45.0);
+}
+
+#[test]
+fn whole_numbers_follow_a_warped_column_to_the_end_of_its_range() {
+    for (core, width) in [([0.001, 0.001], 0.001), ([0.0, 20.0], 5.0)] {
+        let mut coding = line(Some([0.001, 3500.0])).coding().clone();
+        coding.inputs[1].warp = Some(Warp { core, width });
+        let model = Model::new(line(None).network(), coding, Mode::Settle).unwrap();
+        let (mut full, mut whole) = (model.predictor(), model.compact(Precision::I16).unwrap());
+        for row in [1.0, 30.0, 300.0, 3000.0].map(|x| [0.0, x]) {
+            let [full, whole] =
+                [full.predict(&row), whole.predict(&row)].map(|it| it.unwrap().values[0] - 1.0);
+            assert!((whole / full - 1.0).abs() < 0.01, "{row:?}: {whole}, not {full}");
+        }
+    }
+}
+
+#[test]
+fn whole_numbers_never_guess_a_range() {
+    let refused = line(None).export_in(Precision::I16, Format::C, "m");
+    assert!(matches!(refused, Err(Error::NoRange(name)) if name == "x"));
+    let given = line(None).with_other_ranges([0.0, 10.0]).unwrap();
+    assert_eq!(given, line(Some([0.0, 10.0])));
+    assert!(line(None).with_range("z", [0.0, 1.0]).is_err());
+}
+
+#[test]
+fn small_exports_name_no_wider_type() {
+    for Case { model, .. } in cases::all() {
+        for format in [Format::C, Format::Rust] {
+            let has = |precision, words: &[&str]| {
+                let text =
+                    String::from_utf8(model.export_in(precision, format, "m").unwrap()).unwrap();
+                words.iter().any(|word| text.contains(word))
+            };
+            assert!(
+                has(Precision::F64, &["double", "f64"]) && !has(Precision::F32, &["double", "f64"])
+            );
+            assert!(!has(Precision::I16, &["double", "f64", "float", "f32"]));
+        }
+    }
+}

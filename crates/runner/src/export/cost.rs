@@ -1,0 +1,136 @@
+//! How much accuracy a small precision costs.
+
+use model::{Compact, Kind, Model, Output, Part, Precision};
+use rand::{RngExt, SeedableRng};
+use report::number;
+use tasks::Controller;
+
+use crate::{Error, Problem};
+
+/// The points of error and the percent of RMSE that are worth a word of advice.
+const MUCH_ERROR: f64 = 1.0;
+const MUCH_RMSE: f64 = 10.0;
+const ROWS: usize = 5000;
+/// A network with memory starts afresh this often, since differences may grow without end.
+const EPISODE: usize = 20;
+
+/// A sentence on how the model in this precision compares with the full one, unless there is
+/// nothing to try them on. With its run's problem, that is the test rows or an episode. Otherwise
+/// it is random rows within the ranges of the inputs.
+pub fn cost(
+    model: &Model,
+    precision: Precision,
+    problem: Option<&Problem>,
+) -> Result<Option<String>, Error> {
+    if precision == Precision::F64 {
+        return Ok(None);
+    }
+    let (compact, name) = (&mut model.compact(precision)?, precision.name());
+    let scores = problem.map(|problem| problem.compare(model, compact)).transpose()?.flatten();
+    let Some((problem, [full, own])) = problem.zip(scores) else {
+        let start = format!("On {} random rows within the inputs' ranges", number(ROWS as f64));
+        return Ok(deviation(model, compact)?.map(|found| format!("{start}, {name} {found}.")));
+    };
+    let (sentence, is_much) = match (&model.coding().output, problem.reading()) {
+        (_, None) => {
+            let label = &problem.description().fitness_label;
+            (format!("{label}: {} in {name}, and {} in full.", number(own), number(full)), false)
+        }
+        (Output::Classes(_), _) => {
+            let rise = own - full;
+            (
+                format!(
+                    "Test error: {own:.2}% in {name}, and {full:.2}% in full ({rise:+.2} points)."
+                ),
+                rise > MUCH_ERROR,
+            )
+        }
+        (output, _) => {
+            let label = if output.names().len() > 1 { "RMSE ÷ deviation" } else { "RMSE" };
+            let rise = 100.0 * (own - full) / full.max(f64::MIN_POSITIVE);
+            let (own, full) = (number(own), number(full));
+            (
+                format!("Test {label}: {own} in {name}, and {full} in full ({rise:+.2}%)."),
+                rise > MUCH_RMSE,
+            )
+        }
+    };
+    let advice = match precision {
+        _ if !is_much => "",
+        Precision::I16 => {
+            " That is much: 16 bits hold about four digits of each value's range. Use f32, or give a skewed column a narrower range."
+        }
+        _ => " That is much: a float holds seven digits. Use i16 or f64.",
+    };
+    Ok(Some(sentence + advice))
+}
+
+fn deviation(model: &Model, compact: &mut Compact) -> Result<Option<String>, Error> {
+    let (coding, mut predictor) = (model.coding(), model.predictor());
+    let ports =
+        Vec::from_iter(compact.inputs().iter().copied().filter(|it| it.part != Part::Minute));
+    let is_number = |input: usize| coding.inputs[input].kind.scaling().is_some();
+    if ports.iter().any(|port| port.range == [0.0; 2] && is_number(port.input)) {
+        return Ok(None);
+    }
+    let names = coding.output.value_names();
+    let (mut row, mut squares) = (vec![0.0; coding.inputs.len()], vec![0.0; names.len()]);
+    let (mut random, mut changed) = (rand_pcg::Pcg64::seed_from_u64(0), 0_u32);
+    for index in 0..ROWS {
+        if index % EPISODE == 0 {
+            predictor.reset();
+            compact.reset();
+        }
+        for port in &ports {
+            let (share, [low, high]) = (random.random::<f64>(), port.range);
+            row[port.input] = match &coding.inputs[port.input].kind {
+                Kind::Categories(all) => (share * all.len() as f64).floor(),
+                _ => low + share * (high - low),
+            };
+        }
+        let (full, own) = (predictor.predict(&row)?, compact.predict(&row)?);
+        changed += u32::from(full.class != own.class);
+        for (total, (full, own)) in squares.iter_mut().zip(full.values.iter().zip(own.values)) {
+            *total += (full - own) * (full - own);
+        }
+    }
+    if coding.output.first_class().is_some() {
+        let share = 100.0 * f64::from(changed) / ROWS as f64;
+        return Ok(Some(format!("chooses otherwise than the full model in {share:.2}% of them")));
+    }
+    let each = names.iter().zip(squares).map(|(name, total): (_, f64)| {
+        format!("{} in {name:?}", number((total / ROWS as f64).sqrt()))
+    });
+    Ok(Some(format!(
+        "differs from the full model by an RMS of {}",
+        Vec::from_iter(each).join(", ")
+    )))
+}
+
+/// A compact model as the player of a built-in task.
+pub(crate) struct Playing<'a, 'b> {
+    compact: &'a mut Compact<'b>,
+    outputs: Vec<f32>,
+}
+
+impl<'a, 'b> Playing<'a, 'b> {
+    pub(crate) fn of(compact: &'a mut Compact<'b>) -> Self {
+        compact.reset();
+        Self { compact, outputs: Vec::new() }
+    }
+}
+
+impl Controller for Playing<'_, '_> {
+    fn settle(&mut self, inputs: &[f32]) -> Result<&[f32], ann_graph::Error> {
+        self.step(inputs)
+    }
+
+    fn step(&mut self, inputs: &[f32]) -> Result<&[f32], ann_graph::Error> {
+        let row = Vec::from_iter(inputs.iter().copied().map(f64::from));
+        // The full model has played first, and would have refused a row of the wrong length.
+        if let Ok(prediction) = self.compact.predict(&row) {
+            self.outputs = prediction.values.iter().map(|&it| it as f32).collect();
+        }
+        Ok(&self.outputs)
+    }
+}

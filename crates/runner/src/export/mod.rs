@@ -1,0 +1,69 @@
+//! Writing a model's exports to files, and saying what a small precision has cost.
+
+mod cost;
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+pub(crate) use cost::Playing;
+pub use cost::cost;
+use model::{Format, Model, Precision};
+
+use crate::{Error, FileKind, write_output};
+
+/// How a model is to be exported.
+#[derive(Clone, Copy, Debug)]
+pub struct Export<'a> {
+    /// What is written.
+    pub format: Format,
+    /// The type of its inputs and outputs.
+    pub precision: Precision,
+    /// The prefix of its symbols.
+    pub name: &'a str,
+}
+
+impl Export<'_> {
+    /// The content of the one file.
+    pub fn bytes(self, model: &Model) -> Result<Vec<u8>, Error> {
+        Ok(model.export_in(self.precision, self.format, self.name)?)
+    }
+
+    /// Writes the file, as [`write_output`] does. A C source gets its header beside it, and a header
+    /// its source. That file was not named, so it replaces only a header that was never edited.
+    ///
+    /// Returns what the user should know.
+    pub fn write(self, model: &Model, path: &Path, force: bool) -> Result<Option<String>, Error> {
+        let companion = self.companion(path);
+        let read = |path: &Path| path.is_file().then(|| fs::read(path).ok()).flatten();
+        let found = companion.as_ref().and_then(|(_, other)| read(other));
+        // A source begins with a copy of its header.
+        let is_unedited =
+            found.as_ref().is_some_and(|it| read(path).is_some_and(|own| own.starts_with(it)));
+        write_output(path, FileKind::Export(self.format), &self.bytes(model)?, force)?;
+
+        let Some((format, other)) = companion else { return Ok(None) };
+        let (bytes, name) = (Self { format, ..self }.bytes(model)?, other.display());
+        if other.exists() && !is_unedited && found.as_ref() != Some(&bytes) {
+            return Ok(Some(format!(
+                "{name} is left as it is, and does not match. Export it too."
+            )));
+        }
+        write_output(&other, FileKind::Export(format), &bytes, false)?;
+        Ok(Some(format!("{name} goes with it.")))
+    }
+
+    /// The other file of a pair. A header goes with the source that is there, if one is.
+    fn companion(self, path: &Path) -> Option<(Format, PathBuf)> {
+        let extension = path.extension()?.to_str()?;
+        extension.parse().ok().filter(|it: &Format| *it == self.format)?;
+        let (format, usual, others) = match self.format {
+            Format::C => (Format::Header, "h", &["h", "hpp"][..]),
+            Format::Header => (Format::C, "c", &["c", "cpp", "cc", "cxx"][..]),
+            _ => return None,
+        };
+        let found = others.iter().map(|it| path.with_extension(it)).find(|it| it.exists());
+        Some((format, found.unwrap_or_else(|| path.with_extension(usual))))
+    }
+}

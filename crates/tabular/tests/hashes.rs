@@ -1,0 +1,48 @@
+//! A table gives these bits on every processor, from its text to its model's exports.
+
+use ann_graph::Task;
+use model::{Format, Precision};
+use ne0::{Config, Evolution};
+use tabular::{Column, Contender, Prepared, Roles, Shares, Spelling, Table, Values};
+
+/// FNV-1a of what a fit of the example table gives.
+fn fingerprint(has_classes: bool) -> String {
+    let lines = include_str!("../../../datasets/throws.csv").lines();
+    let rows = Vec::from_iter(lines.map(|line| Vec::from_iter(line.split(','))));
+    let column = |at: usize| {
+        (
+            rows[0][at].to_owned(),
+            Values::Texts(rows[1..].iter().map(|row| row[at].into()).collect()),
+        )
+    };
+    let inputs = (1..5).map(column).collect();
+    let distances = rows[1..].iter().map(|row| row[5].parse().unwrap());
+    let targets = vec![match has_classes {
+        false => Column::numbers("distance", distances.collect()),
+        true => {
+            let codes = distances.map(|it: f64| f64::from(it > 20.0)).collect();
+            Column::categories("reach", vec!["near".into(), "far".into()], codes)
+        }
+    }];
+    let table = Table::of_frame(inputs, targets, &Spelling::default(), &Roles::default()).unwrap();
+    let mut prepared = Prepared::new(&table, Shares::default(), 7).unwrap();
+    let dataset = prepared.dataset(prepared.splits.suitable_loss()).unwrap();
+    let mut config = Config::adaptive(&dataset.spec());
+    config.stop.generations = Some(25);
+    let outcome = Evolution::new(dataset.spec(), config, 7).unwrap().run(&dataset).unwrap();
+
+    let (network, before_refit) =
+        (&outcome.network, outcome.front.last().map(|it| &it.before_refit));
+    let winner = Contender { network, before_refit, may_read_more: false };
+    let appraisal = prepared.appraise(&[], winner, &|| true).unwrap();
+    let model = appraisal.members[0].model(network, &prepared.coding).unwrap();
+    let mut bytes = format!("{appraisal:?}{}", model.to_json()).into_bytes();
+    bytes.extend(model.export_in(Precision::I16, Format::Rust, "m").unwrap());
+    let step = |hash: u64, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    format!("{:016x}", bytes.iter().fold(0xcbf2_9ce4_8422_2325, step))
+}
+
+#[test]
+fn seeded_fits_keep_their_bits() {
+    assert_eq!([false, true].map(fingerprint), ["a1cac87515ab9e3e", "0593d7094adb8518"]);
+}
