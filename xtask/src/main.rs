@@ -62,7 +62,10 @@ fn run(task: Xtask) -> Result<ExitCode> {
                 if Path::new(argument).is_file() {
                     *argument = path::absolute(&argument)?.display().to_string();
                 }
-                fetch_missing(&study::needs(argument, &root().join("experiments")))?;
+                let (studies, tables) =
+                    (root().join("experiments"), root().join("datasets").join(uci::ALL));
+                fetch_missing(&study::needs(argument, &studies))?;
+                fetch::fetch(&study::tables(argument, &studies), fetch::UCI, &tables)?;
             }
             run_release(["--package", "reproduce"], &arguments)
         }

@@ -5,11 +5,26 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::manifest::{self, Entry};
+use crate::{
+    manifest::{self, Entry},
+    uci,
+};
 
 /// The problems named by the study that an argument of `reproduce` stands for, or by the studies
 /// that it collects. An unreadable study needs none; `reproduce` says what is wrong with it.
 pub(crate) fn needs(argument: &str, experiments: &Path) -> Vec<Entry<'static>> {
+    manifest::among(&words(argument, experiments))
+}
+
+/// The same for the UCI tables.
+pub(crate) fn tables(argument: &str, experiments: &Path) -> Vec<Entry<'static>> {
+    let words = words(argument, experiments);
+    uci::among(&Vec::from_iter(
+        words.iter().filter_map(|it| Some(it.strip_prefix("uci/")?.to_owned())),
+    ))
+}
+
+fn words(argument: &str, experiments: &Path) -> Vec<String> {
     let by_name = |name: &str| experiments.join(format!("{name}.toml"));
     let files: Vec<PathBuf> = if argument == "all" {
         let files = fs::read_dir(experiments).into_iter().flatten().flatten().map(|e| e.path());
@@ -19,7 +34,7 @@ pub(crate) fn needs(argument: &str, experiments: &Path) -> Vec<Entry<'static>> {
     };
     let words: Vec<String> = files.iter().flat_map(|file| quoted(file)).collect();
     let collected = words.iter().flat_map(|word| quoted(&by_name(word))).collect();
-    manifest::among(&[words, collected].concat())
+    [words, collected].concat()
 }
 
 /// The pieces into which quotation marks cut a file, outside its comment lines.

@@ -32,7 +32,15 @@ impl Estimate {
         let summary = Summary::of(values)?;
         let count = summary.count as f64;
         let t = StudentsT::new(0.0, 1.0, count - 1.0).ok()?.inverse_cdf(1.0 - TAIL);
-        Some(Self::around(summary.mean, summary.mean, t * summary.sd() / count.sqrt()))
+        Some(Self::around(summary.mean, summary.mean, t * summary.sd()? / count.sqrt()))
+    }
+
+    /// The geometric mean, with Student's interval of the logarithms. For ratios of pairs, this is
+    /// the paired estimate.
+    pub fn geometric_mean(values: &[f64]) -> Option<Self> {
+        let logarithms = Vec::from_iter(values.iter().copied().map(libm::log));
+        let Self { value, low, high } = Self::mean(&logarithms).filter(|it| it.low.is_finite())?;
+        Some(Self { value: libm::exp(value), low: libm::exp(low), high: libm::exp(high) })
     }
 
     /// A success rate with Wilson's interval, which stays honest at no and at all successes.
@@ -101,6 +109,12 @@ impl Estimate {
             low: value - libm::hypot(self.value - self.low, other.high - other.value),
             high: value + libm::hypot(self.high - self.value, other.value - other.low),
         }
+    }
+
+    /// The basic bootstrap interval for a percentile one. Use it where resampling biases the
+    /// statistic, as its added noise lowers an R²: the percentile interval would double that bias.
+    pub fn reflected(self) -> Self {
+        Self { low: 2.0 * self.value - self.high, high: 2.0 * self.value - self.low, ..self }
     }
 
     /// The estimate in another unit, such as percent. The factor must be positive.

@@ -3,7 +3,7 @@
 //! A log is a list of [`Entry`] values in which operators are plain indices, so any algorithm's
 //! log will do. From it come each operator's [`utility`], its [`usage`] over time and the
 //! [`Transitions`] between operators. Across runs there are [`Estimate`]s with 95% intervals,
-//! [`mann_whitney`] and [`kolmogorov_smirnov`] tests, and [`Polynomial`] fits to growth curves.
+//! [`mann_whitney`], [`wilcoxon`] and [`kolmogorov_smirnov`] tests, and [`Polynomial`] fits to growth curves.
 //! Whatever the data cannot tell is `None`, never 0.
 //!
 //! ```
@@ -31,6 +31,6 @@ mod transitions;
 pub use estimate::Estimate;
 pub use log::{Entry, Utility, usage, utility};
 pub use polynomial::Polynomial;
-pub use significance::{Test, kolmogorov_smirnov, mann_whitney};
+pub use significance::{Test, kolmogorov_smirnov, mann_whitney, wilcoxon};
 pub use summary::{Summary, geometric_mean, mean, quantile};
 pub use transitions::{Matrix, Transitions, mean_matrix, similarity};

@@ -28,8 +28,8 @@ pub struct Utility {
     pub mean: f64,
     /// Its best gain.
     pub max: f64,
-    /// The variance of its gains.
-    pub variance: f64,
+    /// The variance of its gains, over the runs in which it acted twice or more.
+    pub variance: Option<f64>,
 }
 
 /// The utility of each operator, given one log a run. Gains that are not finite are left out.
@@ -46,7 +46,7 @@ pub fn utility(logs: &[&[Entry]], operators: usize) -> Vec<Option<Utility>> {
             min: average(|run| run.min)?,
             mean: average(|run| run.mean)?,
             max: average(|run| run.max)?,
-            variance: average(|run| run.variance)?,
+            variance: mean(runs.iter().filter_map(|run| run.variance)),
         })
     };
     (0..operators).map(of).collect()

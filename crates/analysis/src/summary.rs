@@ -11,8 +11,8 @@ pub struct Summary {
     pub count: usize,
     /// Their mean.
     pub mean: f64,
-    /// With the n − 1 divisor, and 0 for a single value.
-    pub variance: f64,
+    /// With the n − 1 divisor, so a single value has none.
+    pub variance: Option<f64>,
     /// The lowest value.
     pub min: f64,
     /// The highest value.
@@ -25,22 +25,23 @@ impl Summary {
         Some(Self {
             count: values.len(),
             mean: mean(values.iter().copied())?,
-            variance: if values.len() > 1 { values.variance() } else { 0.0 },
+            variance: (values.len() > 1).then(|| values.variance()),
             min: Statistics::min(values),
             max: Statistics::max(values),
         })
     }
 
     /// The standard deviation.
-    pub fn sd(&self) -> f64 {
-        self.variance.sqrt()
+    pub fn sd(&self) -> Option<f64> {
+        self.variance.map(f64::sqrt)
     }
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let digits = f.precision().unwrap_or(2);
-        write!(f, "{:.digits$} ± {:.digits$}", self.mean, self.sd())
+        write!(f, "{:.digits$}", self.mean)?;
+        self.sd().map_or(Ok(()), |sd| write!(f, " ± {sd:.digits$}"))
     }
 }
 

@@ -52,7 +52,16 @@ fn utility_is_taken_within_each_run_and_then_averaged() {
     let removal = utilities[REMOVE_EDGE].unwrap();
     assert_eq!((removal.uses, removal.min, removal.max), (5, (1.0 - 3.79e-5) / 2.0, 5.01 / 2.0));
     assert!((removal.mean - (3.0 + 0.004_981_05) / 2.0).abs() < 1e-12);
-    assert!((removal.variance - (4.0 + 0.010_037_9 * 0.010_037_9 / 2.0) / 2.0).abs() < 1e-12);
+    assert!(
+        (removal.variance.unwrap() - (4.0 + 0.010_037_9 * 0.010_037_9 / 2.0) / 2.0).abs() < 1e-12
+    );
+}
+
+#[test]
+fn a_run_with_one_use_says_nothing_of_the_variance() {
+    let log = [1.0, 3.0].map(|gain| Entry { operator: 0, generation: 1, gain });
+    assert_eq!(utility(&[&log, &log[..1]], 1)[0].unwrap().variance, Some(2.0));
+    assert_eq!(utility(&[&log[..1]], 1)[0].unwrap().variance, None);
 }
 
 #[test]

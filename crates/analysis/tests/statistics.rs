@@ -1,6 +1,8 @@
 //! Intervals, tests and fits against values computed with SciPy 1.17 and NumPy.
 
-use analysis::{Estimate, Polynomial, Summary, kolmogorov_smirnov, mann_whitney, quantile};
+use analysis::{
+    Estimate, Polynomial, Summary, kolmogorov_smirnov, mann_whitney, quantile, wilcoxon,
+};
 
 const A: [f64; 8] = [12.0, 15.0, 9.0, 20.0, 17.0, 15.0, 11.0, 14.0];
 const B: [f64; 9] = [18.0, 22.0, 15.0, 25.0, 19.0, 21.0, 17.0, 24.0, 20.0];
@@ -53,6 +55,15 @@ fn tests_of_two_samples() {
     let y: Vec<f64> = (0..300).map(|i| libm::pow(f64::from(i) / 300.0, 1.4)).collect();
     let distance = kolmogorov_smirnov(&x, &y).unwrap();
     assert_near(&[distance.statistic, distance.p], &[0.125, 0.047_034_879_9], 1e-6);
+}
+
+#[test]
+fn the_test_of_pairs_with_ties_and_an_equal_pair() {
+    let a = [1.5, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0, 10.0, 3.0, 2.0];
+    let b = [1.0, 3.0, 1.0, 4.0, 2.0, 2.5, 9.0, 3.0, 1.0, 4.0, 1.0, 1.0];
+    let test = wilcoxon(&a, &b).unwrap();
+    assert_near(&[test.statistic, test.p], &[7.5, 0.025_861_676_63], 1e-6);
+    assert_eq!(wilcoxon(&a, &a), None);
 }
 
 #[test]

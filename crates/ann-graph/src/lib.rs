@@ -31,6 +31,7 @@ mod error;
 mod evaluator;
 pub mod maths;
 mod moments;
+mod mutation;
 mod network;
 mod program;
 mod rows;
@@ -43,12 +44,13 @@ pub use components::Component;
 pub use error::Error;
 pub use evaluator::Evaluator;
 pub use moments::Moments;
+pub use mutation::{SearchView, WeightMutation};
 pub use network::{Edge, Network, Node, NodeId, Role, Size};
 pub use rows::{
     Curvature, Derivatives, Glimpse, Loss, Outputs, Rows, Sample, TrainingSet, vector_instructions,
 };
 pub use scaling::Scaling;
-pub use task::{Batched, Goal, Score, Spec, Task, TaskError, WeightMutation};
+pub use task::{Batched, Goal, Score, Spec, Task, TaskError};
 
 /// Inputs and node values are clamped to plus or minus this, so that no sum overflows.
 pub const MAX_VALUE: f32 = 1e12;

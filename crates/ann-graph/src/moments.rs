@@ -34,6 +34,13 @@ impl Moments {
         }
     }
 
+    /// Lets the rows so far count half as much against those that follow.
+    pub fn fade(&mut self) {
+        let kept = self.rows.div_ceil(2);
+        self.columns.iter_mut().for_each(|[_, squares]| *squares *= kept as f64 / self.rows as f64);
+        self.rows = kept;
+    }
+
     /// Adds the rows that `other` is of.
     pub fn merge(&mut self, other: &Self) {
         if other.rows == 0 {

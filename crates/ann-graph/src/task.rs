@@ -162,10 +162,3 @@ impl From<f64> for Score {
         Self { fitness, solved: false }
     }
 }
-
-/// A rule for changing one weight.
-pub trait WeightMutation: Send + Sync {
-    /// The new weight. `rand` draws uniformly from ±1, and must be the only source of randomness.
-    /// A result that is not finite leaves the weight as it was.
-    fn mutate(&self, weight: f32, rand: &mut dyn FnMut() -> f32) -> f32;
-}

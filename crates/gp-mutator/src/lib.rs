@@ -34,9 +34,9 @@ mod search;
 mod setting;
 
 pub use bed::{BedSettings, TestBed};
-pub use formula::{Formula, Function, ParseError};
+pub use formula::{Formula, Function, ParseError, Terminal};
 pub use lanes::{LANES, Lanes};
-pub use problems::{Benchmark, NetworkFit, Problem};
+pub use problems::{Benchmark, Family, NetworkFit, Problem};
 pub use scorer::Scorer;
 pub use search::{Individual, Search, SearchSettings, Selection};
 pub use setting::SettingError;

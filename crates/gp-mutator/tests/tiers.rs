@@ -5,10 +5,10 @@ use std::{
     sync::atomic::{AtomicUsize, Ordering},
 };
 
-use ann_graph::WeightMutation;
+use ann_graph::{SearchView, WeightMutation};
 use gp_mutator::{
-    BedSettings, Benchmark, Formula, Lanes, Problem, Scorer, Search, SearchSettings, Selection,
-    TestBed,
+    BedSettings, Benchmark, Family, Formula, Lanes, Problem, Scorer, Search, SearchSettings,
+    Selection, TestBed,
 };
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
@@ -38,6 +38,35 @@ fn bed_error(settings: BedSettings, error: fn([f32; 5]) -> f32, text: &str) -> f
     TestBed::new(settings, vec![Box::new(Plain(error))]).unwrap().errors(&formula(text), 1)[0]
 }
 
+struct PlainView<'a> {
+    /// One weight of each parent, best first.
+    weights: Vec<f32>,
+    left: f32,
+    rng: &'a mut Pcg32,
+}
+
+impl SearchView for PlainView<'_> {
+    fn rand(&mut self) -> f32 {
+        self.rng.random_range(-1.0..1.0)
+    }
+
+    fn other(&mut self) -> f32 {
+        self.weights[self.rng.random_range(0..self.weights.len())]
+    }
+
+    fn best(&self) -> f32 {
+        self.weights[0]
+    }
+
+    fn left(&self) -> f32 {
+        self.left
+    }
+
+    fn step(&self) -> f32 {
+        unreachable!("no formula here reads it")
+    }
+}
+
 /// One run, written as section 4.3 of the paper reads.
 fn plain_run(settings: BedSettings, formula: &Formula, rng: &mut Pcg32) -> f64 {
     let size = settings.population;
@@ -45,19 +74,20 @@ fn plain_run(settings: BedSettings, formula: &Formula, rng: &mut Pcg32) -> f64 {
         (0..size).map(|_| array::from_fn(|_| rng.random_range(-6.0..6.0))).collect();
     population.sort_by(|a, b| distance(*a).total_cmp(&distance(*b)));
     let wheel: Vec<_> = (0..size).flat_map(|rank| vec![rank; size - 1 - rank]).collect();
-    for _ in 0..settings.generations {
+    for generation in 0..settings.generations {
+        let left = 1.0 - generation as f32 / settings.generations as f32;
         for _ in 0..size {
             let [mut child, father] =
                 [(); 2].map(|()| population[wheel[rng.random_range(0..wheel.len())]]);
             let recombine = rng.random::<f32>() < settings.recombination;
-            for (weight, paternal) in child.iter_mut().zip(father) {
+            for (index, (weight, paternal)) in child.iter_mut().zip(father).enumerate() {
                 if recombine && rng.random() {
                     *weight = paternal;
                 }
                 if rng.random::<f32>() < settings.mutation {
-                    *weight = formula
-                        .mutate(*weight, &mut || rng.random_range(-1.0..1.0))
-                        .clamp(-6.0, 6.0);
+                    let weights = population[..size].iter().map(|it| it[index]).collect();
+                    let view = &mut PlainView { weights, left, rng };
+                    *weight = formula.mutate_in(*weight, view).clamp(-6.0, 6.0);
                 }
             }
             population.push(child);
@@ -71,15 +101,46 @@ fn plain_run(settings: BedSettings, formula: &Formula, rng: &mut Pcg32) -> f64 {
 #[test]
 fn the_bed_does_as_well_as_a_plain_algorithm_and_no_better() {
     let mut rng = Pcg32::seed_from_u64(1);
-    for (text, recombination, mutation) in
-        [("WEIGHT + RAND", 0.5, 0.5), ("WEIGHT", 0.9, 0.5), ("WEIGHT + 1 / RAND", 0.0, 0.2)]
-    {
-        let settings =
-            BedSettings { runs: 2000, generations: 6, population: 11, recombination, mutation };
+    for (text, recombination, mutation) in [
+        ("WEIGHT + RAND", 0.5, 0.5),
+        ("WEIGHT", 0.9, 0.5),
+        ("WEIGHT + 1 / RAND", 0.0, 0.2),
+        ("BEST + 3 * LEFT * RAND", 0.5, 0.5),
+        ("WEIGHT + (OTHER - OTHER) / 2", 0.0, 0.2),
+    ] {
+        let settings = BedSettings {
+            runs: 2000,
+            generations: 6,
+            population: 11,
+            recombination,
+            mutation,
+            start: 6.0,
+        };
         let plain: f64 = (0..2000).map(|_| plain_run(settings, &formula(text), &mut rng)).sum();
         let ratio = bed_error(settings, distance, text) / (plain / 2000.0);
         assert!((ratio - 1.0).abs() < 0.035, "{text}: {ratio}");
     }
+}
+
+#[test]
+fn a_learned_step_follows_the_search_down() {
+    let settings =
+        BedSettings { runs: 20, generations: 300, population: 16, ..BedSettings::default() };
+    let [learned, fixed] = ["3 * STEP", "1.5"]
+        .map(|size| bed_error(settings, distance, &format!("WEIGHT + {size} * RAND")));
+    assert!(learned < 0.5 * fixed, "{learned} against {fixed}");
+}
+
+#[test]
+fn the_shipped_operator_beats_a_cauchy_step_on_problems_that_it_never_met() {
+    let ratio = |seed| {
+        let bed =
+            [Family::Ackley, Family::Ridge, Family::Manhattan][seed as usize % 3].member(seed);
+        let error = |text| bed.as_ref().unwrap().errors(&formula(text), seed)[0];
+        libm::log(error("Evolved") / error("WEIGHT + 0.1 * tan(PI * RAND)")).max(-4.6)
+    };
+    let mean = libm::exp((300_000..300_030).map(ratio).sum::<f64>() / 30.0);
+    assert!(mean < 0.33, "{mean}");
 }
 
 #[test]

@@ -37,7 +37,7 @@ pub(crate) struct Options {
     /// Start from the network of a model.json or of a run
     #[arg(long, value_name = "MODEL|RUN", help_heading = "Search")]
     pub(crate) start: Option<PathBuf>,
-    /// Change a weight by this formula, such as 'WEIGHT + RAND', or by the one in this file
+    /// Change a weight by this formula, such as 'WEIGHT + RAND' or evolved, or by the one in this file
     #[arg(long, value_name = "FORMULA|FILE", allow_hyphen_values = true, help_heading = "Search")]
     weight_mutation: Option<String>,
     #[command(flatten)]

@@ -134,7 +134,7 @@ fn means(records: &[&Record]) {
     let line = |label: &str, figure: fn(&Record) -> Option<f64>| {
         let values: Option<Vec<f64>> = records.iter().map(|record| figure(record)).collect();
         if let Some(spread) = values.and_then(|values| analysis::Summary::of(&values)) {
-            let (mean, deviation) = (number(spread.mean), number(spread.sd()));
+            let (mean, deviation) = (number(spread.mean), spread.sd().map_or("?".into(), number));
             console::result(format_args!("  {label}: {mean} ± {deviation}"));
         }
     };

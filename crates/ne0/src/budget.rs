@@ -5,7 +5,7 @@
 
 use std::time::Instant;
 
-use crate::{State, Stop, StopReason};
+use crate::{State, Stop, StopReason, records::Cost};
 
 /// Generations without one evaluation, after which a run has nothing left to try.
 const FROZEN_AFTER: u64 = 10_000;
@@ -69,16 +69,8 @@ impl Clock {
 
     /// How much of the budget has been spent, from 0 to 1, by the limit that is nearest.
     pub(crate) fn progress(&self, state: &State, stop: &Stop) -> f64 {
-        let cost = state.cost();
-        let spent = [
-            (state.generations.saturating_sub(1) as f64, stop.generations.map(|it| it as f64)),
-            (cost.evaluations as f64, stop.evaluations.map(|it| it as f64)),
-            (cost.steps as f64, stop.steps.map(|it| it as f64)),
-            (cost.work as f64 / 1e9, stop.work),
-            (self.seconds(), stop.seconds),
-        ];
-        let shares = spent.into_iter().filter_map(|(used, limit)| Some(used / limit?));
-        shares.fold(0.0, f64::max).min(1.0)
+        let time = stop.seconds.map_or(0.0, |limit| self.seconds() / limit);
+        stop.share_spent(state.generations, state.cost()).max(time).min(1.0)
     }
 
     /// The limit that the search has come to, if any.
@@ -97,6 +89,20 @@ impl Clock {
             (stop.generations.is_none() && state.idle >= FROZEN_AFTER, StopReason::Frozen),
         ];
         limits.into_iter().find_map(|(is_reached, reason)| is_reached.then_some(reason))
+    }
+}
+
+impl Stop {
+    /// How much of the nearest limit has been spent, from 0 to 1. Time does not count.
+    pub(crate) fn share_spent(&self, generations: u64, cost: Cost) -> f64 {
+        let spent = [
+            (generations.saturating_sub(1) as f64, self.generations.map(|it| it as f64)),
+            (cost.evaluations as f64, self.evaluations.map(|it| it as f64)),
+            (cost.steps as f64, self.steps.map(|it| it as f64)),
+            (cost.work as f64 / 1e9, self.work),
+        ];
+        let shares = spent.into_iter().filter_map(|(used, limit)| Some(used / limit?));
+        shares.fold(0.0, f64::max).min(1.0)
     }
 }
 

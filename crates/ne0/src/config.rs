@@ -203,14 +203,24 @@ pub enum Choice {
         /// was never met, reads as 0.
         matrix: Vec<Vec<f64>>,
     },
-    /// By what each operator has lately gained for the evaluations it cost.
+    /// By what each operator has lately gained for its cost: the work of training, or else evaluations.
     Learned {
         /// The share of all choices that is spread evenly, so that no operator dies out.
+        #[serde(default = "usual_floor")]
         floor: f64,
         /// What earlier runs found. Without it the odds start equal.
         #[serde(default)]
         prior: Option<Prior>,
     },
+}
+
+impl Choice {
+    /// The floor of learned odds, unless another is given.
+    pub const FLOOR: f64 = 0.2;
+}
+
+fn usual_floor() -> f64 {
+    Choice::FLOOR
 }
 
 /// What a network's size costs in selection. Reported fitness never includes it.

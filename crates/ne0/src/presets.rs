@@ -117,7 +117,6 @@ impl Config {
                 patience: 10,
             },
             mutations: Mutations::Chain { more: 0.05 },
-            choice: Choice::Learned { floor: 0.2, prior: None },
             restart: Restart { patience: 2 * weights.clamp(5, 35) as u64, gain: 0.02 },
             stop: Stop { generations: None, evaluations: Some(200_000), ..paper.stop },
             ..paper
@@ -236,7 +235,6 @@ impl Config {
             cycles: false,
             activations: vec![Tanh, Silu],
             operators: vec![Train, Grow, Wire, Prune],
-            choice: Choice::Learned { floor: 0.6, prior: None },
             weight_range: 0.8,
             first_step: 1.0,
             weights_first: WeightsFirst::default(),

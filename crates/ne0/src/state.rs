@@ -74,6 +74,16 @@ impl State {
         self.cost().steps
     }
 
+    /// The multiply-adds of training so far.
+    pub fn work(&self) -> u64 {
+        self.cost().work
+    }
+
+    /// What the search ranks its present leader by, where higher is better.
+    pub fn merit(&self) -> Option<f64> {
+        (self.generations > 0).then(|| self.proposer.leader().merit)
+    }
+
     /// The work of the search, and of the rounds at its end.
     pub(crate) fn cost(&self) -> Cost {
         let mut cost = self.records.cost;

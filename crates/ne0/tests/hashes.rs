@@ -36,10 +36,10 @@ fn seeded_paper_runs_keep_their_bits() {
 fn seeded_adaptive_runs_keep_their_bits() {
     assert_eq!(
         fingerprints(Config::adaptive),
-        "5546cecf3225891f c3b5e37a9323c97b 4b6d88df153305d4 9de7fb24acac3c76 bea0b94ef118b580"
+        "5546cecf3225891f c3b5e37a9323c97b 4b6d88df153305d4 64d894470949d080 bea0b94ef118b580"
     );
     assert_eq!(
         fingerprints(tournaments),
-        "7558e230fefff731 629cee84b0292818 860d491da9f1df53 2fe7e176346d7c39 9f81aa3dd48d7d8c"
+        "29463c75566713b1 8f3b801a9aaa8e00 d8a5fc7ce2301e8d 4839de5097656096 6876e1e97e5cc8df"
     );
 }

@@ -40,7 +40,7 @@ impl Experience {
             let wrong = mislead(own.clone());
             let odds_and_steps = Prior { founders: Vec::new(), ..own.clone() };
             for (arm, prior) in ARMS.into_iter().zip([others, own, odds_and_steps, wrong]) {
-                batches.push(batch.variant(arm, settings(&prior)?));
+                batches.push(batch.variant(arm, with_prior(&prior)?));
             }
         }
         plan.check_claims(&batches)?;
@@ -54,11 +54,11 @@ impl Experience {
     }
 }
 
-fn learn<'a>(samples: impl Iterator<Item = &'a Sample>) -> Prior {
+pub(crate) fn learn<'a>(samples: impl Iterator<Item = &'a Sample>) -> Prior {
     Prior::learn(samples.flat_map(|sample| &sample.runs).map(|run| &run.outcome))
 }
 
-fn mislead(mut prior: Prior) -> Prior {
+pub(crate) fn mislead(mut prior: Prior) -> Prior {
     for stage in &mut prior.stages {
         stage.odds.values_mut().for_each(|odds| *odds = 1.0 / odds.max(1e-3));
         let total: f64 = stage.odds.values().sum();
@@ -70,7 +70,7 @@ fn mislead(mut prior: Prior) -> Prior {
     prior
 }
 
-fn settings(prior: &Prior) -> Result<Table> {
+pub(crate) fn with_prior(prior: &Prior) -> Result<Table> {
     let within = |key: &str, value: Value| Table::from_iter([(key.to_owned(), value)]);
     Ok(within("choice", within("learned", within("prior", Value::try_from(prior)?).into()).into()))
 }

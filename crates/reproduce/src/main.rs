@@ -10,6 +10,7 @@ mod figures;
 mod hypothesis;
 mod lab;
 mod measure;
+mod odds;
 mod operators;
 mod output;
 mod plan;

@@ -30,11 +30,18 @@ pub(crate) enum Measure {
     SpeedUp,
     FitnessRatio,
     TestErrorChange,
+    TestLossRatio,
+    SizeRatio,
+    WorkRatio,
 }
 
 type Figure = fn(&Record) -> Option<f64>;
 
 const EVALUATIONS: Figure = |run| Some(run.outcome.evaluations as f64);
+/// Under noise, episodes may be cut short.
+const EFFORT: Figure = |Record { outcome, .. }| {
+    Some(outcome.steps.filter(|_| outcome.spec.noisy).unwrap_or(outcome.evaluations) as f64)
+};
 const FITNESS: Figure = |run| Some(run.outcome.fitness);
 const TEST_ERROR: Figure = |run| run.findings.test_error;
 
@@ -45,7 +52,10 @@ impl Measure {
             Self::Evaluations => "Mean evaluations",
             Self::TestError => "Mean test error (%)",
             Self::SolvedChange => "Runs solved, less the first arm's (points)",
-            Self::SpeedUp => "The first arm's evaluations ÷ this arm's",
+            Self::SpeedUp => "The first arm's evaluations, or steps under noise, ÷ this arm's",
+            Self::TestLossRatio => "Test loss ÷ the first arm's",
+            Self::SizeRatio => "Connections ÷ the first arm's",
+            Self::WorkRatio => "Work of training ÷ the first arm's",
             Self::FitnessRatio => "Fitness ÷ the first arm's",
             Self::TestErrorChange => "Test error, less the first arm's (points)",
         }
@@ -62,8 +72,17 @@ impl Measure {
             Self::TestError => average(&own, TEST_ERROR),
             _ if !compared => None,
             Self::SolvedChange => Some(solved(&own)?.minus(solved(&first)?)),
-            Self::SpeedUp => ratio(&first, &own, EVALUATIONS),
-            Self::FitnessRatio => ratio(&own, &first, FITNESS),
+            Self::SpeedUp => ratio(&first, &own, |it| it.values(EFFORT)),
+            Self::FitnessRatio => ratio(&own, &first, |it| it.values(FITNESS)),
+            Self::TestLossRatio => {
+                ratio(&own, &first, |it| it.values(|run| run.findings.test_loss))
+            }
+            Self::SizeRatio => ratio(&own, &first, |it| {
+                it.values(|run| Some(run.outcome.network.edges().len() as f64))
+            }),
+            Self::WorkRatio => ratio(&own, &first, |it| {
+                it.traces.iter().filter_map(|it| Some(it.last()?.0)).collect()
+            }),
             Self::TestErrorChange => {
                 Some(average(&own, TEST_ERROR)?.minus(average(&first, TEST_ERROR)?))
             }
@@ -86,9 +105,12 @@ fn average(samples: &[&Sample], figure: Figure) -> Option<Estimate> {
     })
 }
 
-fn ratio(above: &[&Sample], below: &[&Sample], figure: Figure) -> Option<Estimate> {
-    let values: Vec<_> =
-        above.iter().zip(below).map(|(a, b)| (a.values(figure), b.values(figure))).collect();
+fn ratio(
+    above: &[&Sample],
+    below: &[&Sample],
+    values: fn(&Sample) -> Vec<f64>,
+) -> Option<Estimate> {
+    let values: Vec<_> = above.iter().zip(below).map(|(a, b)| (values(a), values(b))).collect();
     let pairs: Vec<(&[f64], &[f64])> = values.iter().map(|(a, b)| (&a[..], &b[..])).collect();
     Estimate::geometric_mean_ratio(&pairs)
 }

@@ -12,6 +12,9 @@ use crate::{
 };
 
 const MAX_RUNS: u32 = 100_000;
+/// Lower seeds were used in tuning.
+pub(crate) const FIRST_REPORTED_SEED: u32 = 100;
+pub(crate) const FIRST_SPARE_SEED: u64 = (FIRST_REPORTED_SEED + MAX_RUNS) as u64;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -54,9 +57,8 @@ pub(crate) struct Published {
     pub(crate) figures: BTreeMap<String, String>,
 }
 
-/// Lower seeds were used in tuning.
 fn first_reported_seed() -> u32 {
-    100
+    FIRST_REPORTED_SEED
 }
 
 impl Plan {

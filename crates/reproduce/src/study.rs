@@ -10,8 +10,16 @@ use serde::{Deserialize, de::DeserializeOwned};
 use toml::{Table, Value};
 
 use crate::{
-    claim::Claim, comparison, experience::Experience, figures::Figures, lab::Lab,
-    operators::Operators, output::Output, plan::Plan, transfer::Transfer,
+    claim::Claim,
+    comparison,
+    experience::Experience,
+    figures::Figures,
+    lab::Lab,
+    odds::Odds,
+    operators::{General, Operators},
+    output::Output,
+    plan::Plan,
+    transfer::Transfer,
 };
 
 const FOLDER: &str = "experiments";
@@ -30,6 +38,8 @@ enum Kind {
     Transfer(Plan, Transfer),
     Experience(Plan, Experience),
     Operators(Box<Operators>),
+    General(Box<General>),
+    Odds(Odds),
     /// The names of other studies, whose claims it joins.
     Collection(Vec<String>),
 }
@@ -82,6 +92,8 @@ impl Study {
             "transfer" => with_plan(keys, "transfer", Kind::Transfer)?,
             "experience" => with_plan(keys, "experience", Kind::Experience)?,
             "operators" => Kind::Operators(keys.try_into()?),
+            "general-operators" => Kind::General(keys.try_into()?),
+            "odds" => Kind::Odds(keys.try_into()?),
             "collection" => Kind::Collection(keys.try_into::<Collection>()?.studies),
             other => bail!(
                 "there is no kind `{other}`; a study of your own is most likely a `comparison`"
@@ -106,6 +118,8 @@ impl Study {
             Kind::Transfer(plan, transfer) => transfer.run(plan, lab, &mut out),
             Kind::Experience(plan, experience) => experience.run(plan, lab, &mut out),
             Kind::Operators(operators) => operators.run(lab, &mut out),
+            Kind::Odds(odds) => odds.run(lab, &mut out),
+            Kind::General(general) => general.run(lab, &mut out),
             Kind::Collection(_) => {
                 members.into_iter().for_each(|claim| out.claim(claim));
                 Ok(())

@@ -246,3 +246,33 @@ fn the_saved_champion_scores_what_the_study_reports_even_after_an_interruption()
     let error = desk.study(&OPERATORS.replace("sphere", "quadratic"), &[]).unwrap_err();
     assert!(error.contains("quadratic is among both"), "{error}");
 }
+
+#[test]
+fn the_studies_of_what_carries_over_judge_their_claims() {
+    let desk = Desk::new();
+    let printed = desk.reproduce(&["odds", "--quick"]).unwrap();
+    assert!(printed.contains("| generated/21") && printed.contains("| Together they pay"));
+
+    let whole = fs::read_to_string(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../../experiments/operators-extended.toml"
+    ));
+    let mut study: toml::Table = whole.unwrap().parse().unwrap();
+    study.remove("ne0");
+    study["quick"].as_table_mut().unwrap().remove("ne0");
+    let printed = desk.study(&study.to_string(), &["--quick"]).unwrap();
+    let champion = fs::read_to_string(desk.path("mine-quick/champion.txt")).unwrap();
+    assert!(
+        printed.contains(champion.trim()) && printed.contains("| On new families the champion")
+    );
+}
+
+#[test]
+fn a_study_takes_tables_and_noisy_simulators() {
+    let desk = Desk::new();
+    let study = "kind = 'comparison'\ntitle = 'Mine'\ntasks = ['generated/0', 'noisy/boat']\nruns = 2\n\
+        arms = [{ label = 'long', settings.stop.generations = 8 }, { label = 'short', settings.stop.generations = 2 }]\n\
+        claims = [{ claim = 'Less work', arm = 'short', task = 'generated/0', measure = 'work-ratio', rule.below = 1 }]";
+    let printed = desk.study(study, &[]).unwrap();
+    assert!(printed.contains("| noisy/boat") && printed.contains("| holds"), "{printed}");
+}

@@ -44,5 +44,5 @@ fn fingerprint(has_classes: bool) -> String {
 
 #[test]
 fn seeded_fits_keep_their_bits() {
-    assert_eq!([false, true].map(fingerprint), ["a1cac87515ab9e3e", "0593d7094adb8518"]);
+    assert_eq!([false, true].map(fingerprint), ["83d64f91b0c202ac", "f404d59ad2735cc9"]);
 }

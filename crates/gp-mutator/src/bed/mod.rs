@@ -4,6 +4,7 @@ mod evolution;
 mod mutation;
 mod noise;
 mod populations;
+mod steps;
 
 use fearless_simd::{Level, dispatch};
 use rand::SeedableRng;
@@ -26,11 +27,20 @@ pub struct BedSettings {
     pub recombination: f32,
     /// The chance that the formula is applied, for each of a child's weights.
     pub mutation: f32,
+    /// The first weights are uniform within plus or minus this.
+    pub start: f32,
 }
 
 impl Default for BedSettings {
     fn default() -> Self {
-        Self { runs: 50, generations: 50, population: 50, recombination: 0.5, mutation: 0.5 }
+        Self {
+            runs: 50,
+            generations: 50,
+            population: 50,
+            recombination: 0.5,
+            mutation: 0.5,
+            start: TestBed::WEIGHT_BOUND,
+        }
     }
 }
 
@@ -41,7 +51,7 @@ pub struct TestBed {
 }
 
 impl TestBed {
-    /// Weights start uniform within plus or minus this, and are kept there.
+    /// Weights are kept within plus or minus this.
     pub const WEIGHT_BOUND: f32 = 6.0;
 
     /// Fails if a setting is out of range, or there is no problem, or one has no weights.
@@ -54,6 +64,7 @@ impl TestBed {
         check("population", settings.population, 2..=10_000)?;
         check("recombination", settings.recombination, 0.0..=1.0)?;
         check("mutation", settings.mutation, 0.0..=1.0)?;
+        check("start", settings.start, 0.0..=Self::WEIGHT_BOUND)?;
         check("the number of problems", problems.len(), 1..=1000)?;
         for problem in &problems {
             let all = problem.weights().saturating_mul(settings.runs * settings.population);

@@ -2,11 +2,21 @@
 
 use rand_pcg::Pcg32;
 
-use super::noise::Noise;
+use super::{noise::Noise, populations::Populations};
 use crate::{
-    Formula, Function, LANES, Lanes,
+    Formula, Function, LANES, Lanes, Terminal,
     formula::{Node, Operator},
 };
+
+/// What a block of children can see of their runs.
+pub(super) struct View<'a> {
+    pub(super) parents: &'a Populations,
+    /// The number of the first child.
+    pub(super) first: usize,
+    pub(super) left: f32,
+    /// For each run.
+    pub(super) steps: &'a [f32],
+}
 
 /// A stack machine whose every value is a whole block of candidates, so that the cost of reading a
 /// node is spread over hundreds of weights.
@@ -27,11 +37,11 @@ impl<'a> Mutation<'a> {
 
     /// The formula's value for each weight, finite or not.
     #[inline(always)]
-    pub(super) fn evaluate(&mut self, weights: &[Lanes], rng: &mut Pcg32) -> &[Lanes] {
+    pub(super) fn evaluate(&mut self, weights: &[Lanes], view: &View, rng: &mut Pcg32) -> &[Lanes] {
         // The n-th RAND gets the same numbers in every formula, which makes comparisons sharper.
         let leaves = self.formula.nodes.iter().filter(|node| **node == Node::Rand);
         self.draws.extend(leaves.map(|_| Noise::new(rng)));
-        let mut height = 0;
+        let (mut height, mut runs) = (0, None);
         for &node in self.formula.nodes.iter().rev() {
             height = height + 1 - node.arity();
             let (below, above) = self.stack.split_at_mut(height);
@@ -43,6 +53,15 @@ impl<'a> Mutation<'a> {
                     let noise = self.draws.pop().expect("one was drawn for each RAND");
                     for (row, lanes) in top.iter_mut().enumerate() {
                         lanes.update(|lane, _| noise.uniform(row * LANES + lane));
+                    }
+                }
+                Node::View(terminal) => {
+                    let runs = runs.get_or_insert_with(|| view.parents.runs(view.first));
+                    match terminal {
+                        Terminal::Other => view.parents.copy(runs, Some(Noise::new(rng)), top),
+                        Terminal::Best => view.parents.copy(runs, None, top),
+                        Terminal::Left => top.fill(Lanes([view.left; LANES])),
+                        Terminal::Step => top.fill(Lanes(runs.map(|run| view.steps[run]))),
                     }
                 }
                 // One arm each, so that every loop is compiled for a known function and vectorises.
@@ -89,9 +108,10 @@ mod tests {
     fn every_lane_equals_the_scalar_result() {
         let mut weights = [Lanes::ZERO];
         weights[0].update(|lane, _| (lane as f32 - 32.0) / 6.0);
+        let view = View { parents: &Populations::new(1, 2, 1), first: 0, left: 1.0, steps: &[1.0] };
         for formula in random_formulas(500) {
             let mut mutation = Mutation::new(&formula, 1);
-            let values = mutation.evaluate(&weights, &mut Pcg32::new(7, 7))[0];
+            let values = mutation.evaluate(&weights, &view, &mut Pcg32::new(7, 7))[0];
             for (lane, (&weight, &value)) in weights[0].iter().zip(values.iter()).enumerate() {
                 let mut rng = Pcg32::new(7, 7);
                 let scalar = formula.mutate(weight, &mut || Noise::new(&mut rng).uniform(lane));

@@ -88,6 +88,29 @@ impl Populations {
         })
     }
 
+    /// The run of each of the children from `first` on. Those past the last belong to the last.
+    #[inline(always)]
+    pub(super) fn runs(&self, first: usize) -> [usize; LANES] {
+        array::from_fn(|lane| (first + lane).min(self.rankings.len() - 1) / self.size)
+    }
+
+    /// Fills `block` with a member of each lane's run: a random one, or without noise the best.
+    #[inline(always)]
+    pub(super) fn copy(&self, runs: &[usize; LANES], noise: Option<Noise>, block: &mut [Lanes]) {
+        let starts: [usize; LANES] = array::from_fn(|lane| {
+            let rank = noise.map_or(0, |noise| noise.below(lane, self.size as u32));
+            number(self.rankings[runs[lane] * self.size + rank as usize]) * self.weights
+        });
+        for (row, lanes) in block.iter_mut().enumerate() {
+            lanes.update(|lane, _| self.genomes[starts[lane] + row]);
+        }
+    }
+
+    /// A run's lowest error.
+    pub(super) fn record(&self, run: usize) -> f32 {
+        f32::from_bits((self.rankings[run * self.size] >> 32) as u32)
+    }
+
     /// Parents compete with children, and the best survive. A parent wins a tie.
     #[inline(always)]
     pub(super) fn admit(&mut self, children: &[Lanes], errors: &[f32]) {

@@ -5,10 +5,10 @@ mod parse;
 mod print;
 mod simplify;
 
-use ann_graph::WeightMutation;
+use ann_graph::{SearchView, WeightMutation};
 use serde::{Deserialize, Serialize};
 
-pub use node::Function;
+pub use node::{Function, Terminal};
 pub(crate) use node::{Node, Operator};
 pub use parse::ParseError;
 
@@ -18,11 +18,12 @@ pub use parse::ParseError;
 /// |---|---|
 /// | `WEIGHT` | The weight before the mutation |
 /// | `RAND` | Uniform in ±1, drawn anew at each place where it stands |
+/// | `OTHER`, `BEST`, `LEFT`, `STEP` | See [`Terminal`] |
 /// | `0.5`, `-2e-3`, `PI` | Constants |
 /// | `+ - * /` or `+ − × ÷`, brackets | As usual |
 /// | `sin cos tan ln exp sqrt` | See [`Function`] |
 ///
-/// Letter case does not matter. Where the result is not finite, the weight stays as it was.
+/// The word `evolved` alone stands for [`Formula::EVOLVED`]. Letter case does not matter. Where the result is not finite, the weight stays as it was.
 ///
 /// ```
 /// use ann_graph::WeightMutation;
@@ -48,6 +49,9 @@ impl Formula {
     /// The most nodes that a formula may have.
     pub const MAX_SIZE: usize = 10_000;
 
+    /// The champion of the study `operators-extended`.
+    pub const EVOLVED: &str = include_str!("evolved.txt");
+
     /// The number of nodes.
     pub fn size(&self) -> usize {
         self.nodes.len()
@@ -66,23 +70,59 @@ impl Formula {
 }
 
 impl WeightMutation for Formula {
+    /// As at the start of a search with one member, whose steps are of size 1.
     fn mutate(&self, weight: f32, rand: &mut dyn FnMut() -> f32) -> f32 {
-        let result = evaluate(&self.nodes, &mut 0, weight, rand);
+        self.mutate_in(weight, &mut Alone { weight, rand })
+    }
+
+    fn mutate_in(&self, weight: f32, view: &mut dyn SearchView) -> f32 {
+        let result = evaluate(&self.nodes, &mut 0, weight, view);
         if result.is_finite() { result } else { weight }
     }
 }
 
+struct Alone<'a> {
+    weight: f32,
+    rand: &'a mut dyn FnMut() -> f32,
+}
+
+impl SearchView for Alone<'_> {
+    fn rand(&mut self) -> f32 {
+        (self.rand)()
+    }
+
+    fn other(&mut self) -> f32 {
+        self.weight
+    }
+
+    fn best(&self) -> f32 {
+        self.weight
+    }
+
+    fn left(&self) -> f32 {
+        1.0
+    }
+
+    fn step(&self) -> f32 {
+        1.0
+    }
+}
+
 /// The value of the subtree at `next`, which is moved past it.
-fn evaluate(nodes: &[Node], next: &mut usize, weight: f32, rand: &mut dyn FnMut() -> f32) -> f32 {
+fn evaluate(nodes: &[Node], next: &mut usize, weight: f32, view: &mut dyn SearchView) -> f32 {
     *next += 1;
     match nodes[*next - 1] {
         Node::Weight => weight,
-        Node::Rand => rand(),
+        Node::Rand => view.rand(),
+        Node::View(Terminal::Other) => view.other(),
+        Node::View(Terminal::Best) => view.best(),
+        Node::View(Terminal::Left) => view.left(),
+        Node::View(Terminal::Step) => view.step(),
         Node::Constant(value) => value,
-        Node::Call(function) => function.apply(evaluate(nodes, next, weight, rand)),
+        Node::Call(function) => function.apply(evaluate(nodes, next, weight, view)),
         Node::Binary(operator) => {
-            let left = evaluate(nodes, next, weight, rand);
-            operator.apply(left, evaluate(nodes, next, weight, rand))
+            let left = evaluate(nodes, next, weight, view);
+            operator.apply(left, evaluate(nodes, next, weight, view))
         }
     }
 }

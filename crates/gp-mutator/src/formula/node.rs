@@ -9,6 +9,7 @@ use crate::maths;
 pub(crate) enum Node {
     Weight,
     Rand,
+    View(Terminal),
     /// Always finite.
     Constant(f32),
     Call(Function),
@@ -18,7 +19,7 @@ pub(crate) enum Node {
 impl Node {
     pub(crate) fn arity(self) -> usize {
         match self {
-            Self::Weight | Self::Rand | Self::Constant(_) => 0,
+            Self::Weight | Self::Rand | Self::View(_) | Self::Constant(_) => 0,
             Self::Call(_) => 1,
             Self::Binary(_) => 2,
         }
@@ -59,6 +60,29 @@ impl Operator {
             Self::Add | Self::Subtract => 1,
             Self::Multiply | Self::Divide => 2,
         }
+    }
+}
+
+/// What a formula may know of the search. [`SearchView`](ann_graph::SearchView) defines each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Terminal {
+    /// This weight in a random member.
+    Other,
+    /// This weight in the best member.
+    Best,
+    /// The share of the run that is left.
+    Left,
+    /// The size of the steps that lately set a record.
+    Step,
+}
+
+impl Terminal {
+    /// Every one.
+    pub const ALL: [Self; 4] = [Self::Other, Self::Best, Self::Left, Self::Step];
+
+    pub(super) fn name(self) -> &'static str {
+        ["OTHER", "BEST", "LEFT", "STEP"][self as usize]
     }
 }
 

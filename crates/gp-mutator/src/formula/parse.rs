@@ -2,7 +2,7 @@
 
 use std::{f32::consts::PI, str::FromStr};
 
-use super::{Formula, Function, Node, Operator};
+use super::{Formula, Function, Node, Operator, Terminal};
 
 /// Why a text is not a formula. It prints with the place marked:
 ///
@@ -27,6 +27,8 @@ impl FromStr for Formula {
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
         let text = text.trim_start_matches('\u{feff}').trim_end();
+        let is_evolved = text.trim_start().eq_ignore_ascii_case("evolved");
+        let text = if is_evolved { Self::EVOLVED.trim_end() } else { text };
         let mut parser = Parser { text, rest: text.trim_start(), size: 0 };
         let tree = parser.expression(0, 1)?;
         match parser.rest.chars().next() {
@@ -129,16 +131,17 @@ impl Parser<'_> {
         let length = self.length_while(|c| c.is_alphanumeric() || c == '_');
         let name = self.rest[..length].to_lowercase();
         let function = Function::ALL.into_iter().find(|function| function.name() == name);
-        let node = match (name.as_str(), function) {
+        let terminal = Terminal::ALL.into_iter().find(|it| it.name().eq_ignore_ascii_case(&name));
+        let node = match (name.as_str(), function.map(Node::Call).or(terminal.map(Node::View))) {
             ("weight", _) => Node::Weight,
             ("rand", _) => Node::Rand,
             ("pi" | "π", _) => Node::Constant(PI),
-            (_, Some(function)) => Node::Call(function),
+            (_, Some(node)) => node,
             (_, None) => {
-                let functions = Function::ALL.map(Function::name).join(", ");
-                return Err(
-                    self.error(&format!("unknown name (known: WEIGHT, RAND, PI, {functions})"))
-                );
+                let names =
+                    [&Terminal::ALL.map(Terminal::name)[..], &Function::ALL.map(Function::name)];
+                let names = names.concat().join(", ");
+                return Err(self.error(&format!("unknown name (known: WEIGHT, RAND, PI, {names})")));
             }
         };
         self.advance(length);

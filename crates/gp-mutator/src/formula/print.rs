@@ -21,6 +21,7 @@ pub(super) fn text(nodes: &[Node], precedence: u8) -> String {
     match nodes[0] {
         Node::Weight => "WEIGHT".into(),
         Node::Rand => "RAND".into(),
+        Node::View(terminal) => terminal.name().into(),
         Node::Constant(PI) => "PI".into(),
         Node::Constant(value) => value.to_string(),
         Node::Call(function) => format!("{}({})", function.name(), text(&nodes[1..], 0)),

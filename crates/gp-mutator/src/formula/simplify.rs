@@ -82,6 +82,6 @@ fn is_symmetric(nodes: &[Node]) -> bool {
                 Multiply | Divide => is_symmetric(left) || is_symmetric(right),
             }
         }
-        Weight | Constant(_) | Call(_) => false,
+        Weight | Node::View(_) | Constant(_) | Call(_) => false,
     }
 }

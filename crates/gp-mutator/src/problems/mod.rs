@@ -1,7 +1,9 @@
 //! What the test bed's algorithms solve.
 
+mod family;
 mod landscape;
 mod network;
+mod perceptron;
 
 use std::{f32::consts::PI, fmt};
 
@@ -10,6 +12,7 @@ use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
 
 use crate::{Function, Lanes};
+pub use family::Family;
 use landscape::{Landscape, Shape};
 pub use network::NetworkFit;
 

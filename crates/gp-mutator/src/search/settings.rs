@@ -4,7 +4,7 @@ use rand::RngExt;
 use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
 
-use crate::{Function, SettingError, setting::check};
+use crate::{Function, SettingError, Terminal, setting::check};
 
 /// The settings of the genetic programming. The defaults are the paper's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,6 +26,8 @@ pub struct SearchSettings {
     pub node_cost: f64,
     /// The functions that trees may use beside `+ - * /`.
     pub functions: Vec<Function>,
+    /// What trees may know of the search, beside `WEIGHT`.
+    pub terminals: Vec<Terminal>,
     /// Constants that trees may use beside random ones in ±1.
     pub constants: Vec<f32>,
     /// Keep only the smallest of the formulas that simplify alike, so that copies cannot crowd out
@@ -44,6 +46,7 @@ impl Default for SearchSettings {
             max_depth: 8,
             node_cost: 0.001,
             functions: Vec::new(),
+            terminals: Vec::new(),
             constants: Vec::new(),
             distinct: false,
         }

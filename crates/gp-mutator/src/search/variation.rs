@@ -93,7 +93,7 @@ impl Variation<'_> {
                 Node::Constant(value + self.rng.random_range(-CREEP..CREEP))
             }
             Node::Constant(_) => self.constant(),
-            Node::Weight | Node::Rand => self.terminal(),
+            Node::Weight | Node::Rand | Node::View(_) => self.terminal(),
             Node::Call(_) => self.call(),
             Node::Binary(_) => self.binary(),
         }
@@ -113,10 +113,11 @@ impl Variation<'_> {
     }
 
     fn terminal(&mut self) -> Node {
-        match self.rng.random_range(0..3) {
+        match self.rng.random_range(0..3 + self.settings.terminals.len() as i32) {
             0 => Node::Weight,
             1 => Node::Rand,
-            _ => self.constant(),
+            2 => self.constant(),
+            index => Node::View(self.settings.terminals[index as usize - 3]),
         }
     }
 

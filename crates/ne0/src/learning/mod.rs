@@ -18,7 +18,7 @@ const STEP_MEMORY: f64 = 0.95;
 /// The recent record of one operator. Each figure fades a little with every generation.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Evidence {
-    pub(crate) evaluations: f64,
+    pub(crate) cost: f64,
     pub(crate) credit: f64,
     pub(crate) step_credit: f64,
     pub(crate) credited_log_step: f64,
@@ -38,7 +38,7 @@ impl Learner {
 
     pub(crate) fn fade(&mut self) {
         for evidence in &mut self.evidence {
-            evidence.evaluations *= ODDS_MEMORY;
+            evidence.cost *= ODDS_MEMORY;
             evidence.credit *= ODDS_MEMORY;
             evidence.step_credit *= STEP_MEMORY;
             evidence.credited_log_step *= STEP_MEMORY;
@@ -47,7 +47,7 @@ impl Learner {
 
     pub(crate) fn observe(&mut self, operator: usize, tally: Tally) {
         let evidence = &mut self.evidence[operator];
-        evidence.evaluations += tally.evaluations as f64;
+        evidence.cost += tally.cost();
         evidence.credit += tally.credit;
         evidence.step_credit += tally.credit;
         evidence.credited_log_step += tally.credited_log_step;

@@ -14,6 +14,8 @@ use crate::{
 /// odds, and on its step size, weighs as much as what it expected.
 const TRUST_IN_ODDS: f64 = 2.0;
 const TRUST_IN_STEP: f64 = 1.0;
+/// A prior may be wrong, so it changes an operator's odds or step by at most this factor.
+const BOLDEST: f64 = 2.0;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Policy {
@@ -56,7 +58,7 @@ impl Policy {
         }
     }
 
-    /// An operator's worth is its credit for each evaluation, drawn toward what was expected of it.
+    /// An operator's worth is its credit for each unit of cost, drawn toward what was expected of it.
     fn learn_odds(
         &mut self,
         config: &Config,
@@ -66,14 +68,15 @@ impl Policy {
     ) {
         let count = config.operators.len() as f64;
         let credit: f64 = learner.evidence.iter().map(|evidence| evidence.credit).sum();
-        let evaluations: f64 = learner.evidence.iter().map(|evidence| evidence.evaluations).sum();
-        let usual_cost = (evaluations + config.population as f64) / (credit + 1.0);
+        let cost: f64 = learner.evidence.iter().map(|evidence| evidence.cost).sum();
+        let usual_cost = (cost + config.population as f64) / (credit + 1.0);
         self.odds.extend(config.operators.iter().zip(&learner.evidence).map(
             |(operator, evidence)| {
                 let share = stage.and_then(|stage| stage.odds.get(operator));
-                let expected = share.map_or(1.0, |share| share.max(1e-6) * count);
+                let expected =
+                    share.map_or(1.0, |share| (share * count).clamp(1.0 / BOLDEST, BOLDEST));
                 (evidence.credit + TRUST_IN_ODDS * expected)
-                    / (evidence.evaluations + TRUST_IN_ODDS * usual_cost)
+                    / (evidence.cost + TRUST_IN_ODDS * usual_cost)
             },
         ));
         let total: f64 = self.odds.iter().sum();
@@ -126,10 +129,26 @@ fn log_step(
     };
     // Steps that are far off earn no credit and so are never corrected. Hence meet a prior halfway.
     let prior = stage.and_then(|stage| stage.steps.get(&operator));
-    let expected = maths::ln(prior.map_or(default, |&step| (step as f32 * default).sqrt()));
+    let factor = prior.map_or(1.0, |step| (step / f64::from(default)).sqrt());
+    let expected = maths::ln(default * factor.clamp(1.0 / BOLDEST, BOLDEST) as f32);
     if !config.adapt_steps {
         return expected;
     }
-    let sum = evidence.credited_log_step + TRUST_IN_STEP * f64::from(expected);
-    (sum / (evidence.step_credit + TRUST_IN_STEP)) as f32
+    evidence.log_step(expected)
+}
+
+impl Evidence {
+    fn log_step(&self, expected: f32) -> f32 {
+        let sum = self.credited_log_step + TRUST_IN_STEP * f64::from(expected);
+        (sum / (self.step_credit + TRUST_IN_STEP)) as f32
+    }
+}
+
+impl Learner {
+    /// The usual size of Modify Weight's steps that lately earned credit.
+    pub(crate) fn weight_step(&self, config: &Config) -> f32 {
+        let index = config.operators.iter().position(|&it| it == Operator::ModifyWeight);
+        let evidence = index.map(|index| self.evidence[index]).unwrap_or_default();
+        maths::exp(evidence.log_step(maths::ln(config.first_step * config.weight_range)))
+    }
 }

@@ -114,7 +114,7 @@ impl Prior {
 
 impl Stage {
     fn learn(runs: &[&Tallies], stage: usize) -> Option<Self> {
-        // For each operator: evaluations, credit and credited log step, as shares of each run's.
+        // For each operator: cost, credit and credited log step, as shares of each run's.
         let mut sums: BTreeMap<Operator, [f64; 3]> = BTreeMap::new();
         for run in runs {
             let whole = run.sum(|at, _, _| at == stage);
@@ -122,10 +122,10 @@ impl Stage {
                 continue;
             }
             for &operator in run.operators() {
-                let Tally { evaluations, credit, credited_log_step, .. } =
+                let own @ Tally { credit, credited_log_step, .. } =
                     run.sum(|at, _, of| at == stage && of == operator);
                 let sum = sums.entry(operator).or_default();
-                sum[0] += evaluations as f64 / whole.evaluations.max(1) as f64;
+                sum[0] += own.cost() / whole.cost().max(f64::MIN_POSITIVE);
                 sum[1] += credit / whole.credit;
                 sum[2] += credited_log_step / whole.credit;
             }

@@ -37,7 +37,7 @@ impl Mutation<'_> {
     pub(super) fn shake(&mut self) -> Option<()> {
         let count = Some(self.network.edges().len()).filter(|&count| count > 0)?;
         // The step is shared out, so that its length does not grow with the number of edges.
-        let step = self.step / (count as f32).sqrt();
+        let step = *self.step / (count as f32).sqrt();
         for index in 0..count {
             let weight = self.network.edges()[index].weight + step * gaussian(self.rng);
             self.network.set_weight(index, weight);
@@ -49,7 +49,7 @@ impl Mutation<'_> {
         let node = self.network.nodes().choose(self.rng)?.id;
         let count = Some(self.network.incoming(node).len()).filter(|&count| count > 0)?;
         let first = self.network.edges().partition_point(|edge| edge.to < node);
-        let factor = maths::exp(self.step * gaussian(self.rng));
+        let factor = maths::exp(*self.step * gaussian(self.rng));
         for index in first..first + count {
             self.network.set_weight(index, self.network.edges()[index].weight * factor);
         }
@@ -57,6 +57,6 @@ impl Mutation<'_> {
     }
 
     pub(super) fn follow(&mut self) -> Option<()> {
-        self.drift.push(self.network, self.step, self.rng)
+        self.proposer.learner.drift.push(self.network, *self.step, self.rng)
     }
 }

@@ -1,15 +1,17 @@
 //! The mutation operators.
 
 mod compound;
+mod crossover;
 mod name;
 mod own;
 mod paper;
+mod view;
 
 use ann_graph::Network;
 
 pub use self::own::OwnOperator;
 pub(crate) use self::own::Rules;
-use crate::{Config, Error, Search, learning::Drift, random::Stream};
+use crate::{Config, Error, Search, context::Context, proposer::Proposer, random::Stream};
 
 /// A way to change a network. The first six are the paper's.
 ///
@@ -37,6 +39,8 @@ pub enum Operator {
     Scale,
     /// Moves all weights along a random blend of the steps that lately improved the best network.
     Follow,
+    /// Takes over a node from another member of the population.
+    Crossover,
     /// Moves the weights to a blend of the best samples around them. It is the covariance search's.
     Adapt,
     /// Only trains the weights further. This and the next two need the guided search.
@@ -76,6 +80,7 @@ impl Operator {
             Self::Shake => "Shake",
             Self::Scale => "Scale",
             Self::Follow => "Follow",
+            Self::Crossover => "Cross",
             Self::Adapt => "Adapt",
             Self::Train => "Train",
             Self::Grow => "Grow",
@@ -91,6 +96,7 @@ impl Operator {
             Self::Train | Self::Grow | Self::Wire => search == Search::Guided,
             Self::Adapt => search == Search::Covariance,
             Self::Prune => search != Search::Tournament,
+            Self::Crossover => search != Search::Covariance,
             _ => true,
         }
     }
@@ -106,14 +112,24 @@ impl Operator {
 pub(crate) struct Mutation<'a> {
     pub(crate) network: &'a mut Network,
     pub(crate) rng: &'a mut Stream,
-    /// The size of a weight step.
-    pub(crate) step: f32,
+    /// The size of a weight step. A formula replaces it with that of the step that it took.
+    pub(crate) step: &'a mut f32,
     pub(crate) config: &'a Config,
-    pub(crate) drift: &'a Drift,
-    pub(crate) rules: &'a Rules,
+    run: Context<'a>,
+    proposer: &'a Proposer,
 }
 
-impl Mutation<'_> {
+impl<'a> Mutation<'a> {
+    pub(crate) fn new(
+        network: &'a mut Network,
+        rng: &'a mut Stream,
+        step: &'a mut f32,
+        run: Context<'a>,
+        proposer: &'a Proposer,
+    ) -> Self {
+        Self { network, rng, step, config: run.config, run, proposer }
+    }
+
     /// Says whether the network has changed.
     pub(crate) fn apply(mut self, operator: Operator) -> Result<bool, Error> {
         let changed = match operator {
@@ -127,6 +143,7 @@ impl Mutation<'_> {
             Operator::Shake => self.shake(),
             Operator::Scale => self.scale(),
             Operator::Follow => self.follow(),
+            Operator::Crossover => self.crossover(),
             Operator::Adapt
             | Operator::Train
             | Operator::Grow

@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use super::Operator::{self, *};
 use crate::Error;
 
-const BUILT_IN: [Operator; 15] = [
+const BUILT_IN: [Operator; 16] = [
     AddNode,
     RemoveNode,
     AddConnection,
@@ -27,6 +27,7 @@ const BUILT_IN: [Operator; 15] = [
     Wire,
     Prune,
     Adapt,
+    Crossover,
 ];
 const NAMES: [&str; BUILT_IN.len()] = [
     "add-node",
@@ -44,6 +45,7 @@ const NAMES: [&str; BUILT_IN.len()] = [
     "wire",
     "prune",
     "adapt",
+    "crossover",
 ];
 
 /// Keeps a program's own operators apart from any that a later release may add.

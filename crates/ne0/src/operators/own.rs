@@ -46,7 +46,9 @@ impl Rules {
 impl Mutation<'_> {
     pub(super) fn own(&mut self, operator: Operator) -> Result<bool, Error> {
         let (mut child, config) = (self.network.clone(), self.config);
-        self.rules.own[&operator].mutate(&mut child, self.rng.next_u64()).map_err(Error::Task)?;
+        self.run.rules.own[&operator]
+            .mutate(&mut child, self.rng.next_u64())
+            .map_err(Error::Task)?;
         if (child.inputs(), child.outputs()) != (self.network.inputs(), self.network.outputs()) {
             let problem = format!("`{operator}` changed the number of inputs or outputs");
             return Err(Error::Task(problem.into()));

@@ -1,9 +1,9 @@
 //! The six operators of the paper's section 3.2.
 
-use ann_graph::{Edge, NodeId, Role};
+use ann_graph::{Edge, NodeId, Role, SearchView};
 use rand::{RngExt, seq::IndexedRandom};
 
-use super::Mutation;
+use super::{Mutation, view::View};
 use crate::{
     WeightStep,
     random::{gaussian, signed},
@@ -50,10 +50,17 @@ impl Mutation<'_> {
     pub(super) fn modify_weight(&mut self) -> Option<()> {
         let index = self.any_edge()?;
         let old = self.network.edges()[index].weight;
-        let new = match &self.rules.weight_mutation {
-            Some(formula) => formula.mutate(old, &mut || signed(self.rng)),
+        let new = match &self.run.rules.weight_mutation {
+            Some(formula) => {
+                let (edge, Self { run, proposer, .. }) = (self.network.edges()[index], &*self);
+                let view = &mut View { edge, run: *run, proposer, rng: self.rng };
+                let new = formula.mutate_in(old, view);
+                let taken = (new - old).abs();
+                *self.step = if taken.is_normal() { taken } else { view.step() };
+                new
+            }
             None if self.config.weight_step == WeightStep::Gaussian => {
-                old + self.step * gaussian(self.rng)
+                old + *self.step * gaussian(self.rng)
             }
             None => old + self.new_weight(),
         };

@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::Trial;
 use crate::{Error, Operator};
 
+/// About what one pass over a small table takes, so that both kinds of cost are of one size.
+const WORK_OF_AN_EVALUATION: f64 = 1e6;
+
 /// What a set of mutations came to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -17,6 +20,8 @@ pub struct Tally {
     pub gradients: u64,
     /// The simulator steps that they took.
     pub steps: u64,
+    /// The multiply-adds of the training that they took.
+    pub work: u64,
     /// Those that strictly improved it.
     pub successes: u64,
     /// The sum of their improvements, in the fitness's unit and after any penalty on size.
@@ -28,11 +33,21 @@ pub struct Tally {
 }
 
 impl Tally {
+    /// What credit is set against: work where there is training, and otherwise evaluations.
+    pub(crate) fn cost(&self) -> f64 {
+        if self.work > 0 {
+            self.work as f64 / WORK_OF_AN_EVALUATION
+        } else {
+            self.evaluations as f64
+        }
+    }
+
     pub(crate) fn add(&mut self, other: Self) {
         self.tries = self.tries.saturating_add(other.tries);
         self.evaluations = self.evaluations.saturating_add(other.evaluations);
         self.gradients = self.gradients.saturating_add(other.gradients);
         self.steps = self.steps.saturating_add(other.steps);
+        self.work = self.work.saturating_add(other.work);
         self.successes = self.successes.saturating_add(other.successes);
         self.gain += other.gain;
         self.credit += other.credit;
@@ -46,6 +61,7 @@ impl Tally {
             evaluations: trial.cost.evaluations,
             gradients: trial.cost.gradients,
             steps: trial.cost.steps,
+            work: trial.cost.work,
             successes: (trial.gain > 0.0).into(),
             gain: trial.gain.max(0.0),
             credit,

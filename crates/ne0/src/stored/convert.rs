@@ -74,8 +74,7 @@ impl From<&State> for Snapshot {
     fn from(state: &State) -> Self {
         let State { spec, proposer, archive, records, .. } = state;
         let champion = |it: &Champion| ((&it.individual).into(), it.validation);
-        let evidence =
-            |it: &Evidence| [it.evaluations, it.credit, it.step_credit, it.credited_log_step];
+        let evidence = |it: &Evidence| [it.cost, it.credit, it.step_credit, it.credited_log_step];
         let entry = |&(before, Entry { operator, change, generation, live }): &_| EntryRow {
             before,
             operator,
@@ -139,6 +138,7 @@ impl From<&State> for Snapshot {
             },
             tallies: records.tallies.cells.iter().map(|&tally| tally.into()).collect(),
             tally_costs: records.tallies.cells.iter().map(|it| [it.gradients, it.steps]).collect(),
+            tally_work: records.tallies.cells.iter().map(|it| it.work).collect(),
             history: records.history.all().iter().cloned().map(Into::into).collect(),
             horizon: spec.horizon,
             normalise: spec.normalise,
@@ -172,8 +172,8 @@ impl TryFrom<Snapshot> for State {
             validation: stored.told_validation,
             ..stored.shape.ok_or(Error::Damaged("it has no task"))?.into()
         };
-        let evidence = |[evaluations, credit, step_credit, credited_log_step]: [f64; 4]| Evidence {
-            evaluations,
+        let evidence = |[cost, credit, step_credit, credited_log_step]: [f64; 4]| Evidence {
+            cost,
             credit,
             step_credit,
             credited_log_step,
@@ -233,6 +233,7 @@ impl TryFrom<Snapshot> for State {
         for (tally, costs) in tallies.iter_mut().zip(stored.tally_costs) {
             [tally.gradients, tally.steps] = costs;
         }
+        tallies.iter_mut().zip(stored.tally_work).for_each(|(tally, work)| tally.work = work);
         let mut history: Vec<Generation> = stored.history.into_iter().map(Into::into).collect();
         history.iter_mut().zip(stored.history_steps).for_each(|(row, steps)| row.steps = steps);
         let records = Records {

@@ -67,7 +67,7 @@ snapshot! {
     start: Option<Network>,
     progress: ProgressRow,
     foundings: u64,
-    /// For each operator: evaluations, credit, step credit and credited log step.
+    /// For each operator: cost, credit, step credit and credited log step.
     evidence: Vec<[f64; 4]>,
     /// The leader's edges, each with its last moves.
     drift: Vec<(Edge, [f32; 16])>,
@@ -104,4 +104,7 @@ snapshot! {
     /// The verdict's.
     pruning: PruningRow,
     verdict_error: f64,
+
+    /// For each tally, the multiply-adds of training.
+    tally_work: Vec<u64>,
 }

@@ -22,7 +22,8 @@ fn evidence_overrules_a_wrong_prior_and_the_floor_holds() {
     let stages = vec![Stage { from_generation: 0, odds, steps: [].into() }];
     let history =
         run(&task, with_prior(config, Prior { runs: 1, stages, founders: vec![] }), 1).history;
-    assert!((history[1].odds[0] - (0.1 + 0.8 * 0.99)).abs() < 1e-6);
+    // The prior's 0.01 counts as half an even share.
+    assert!((history[1].odds[0] - (0.1 + 0.8 * 0.99 / (0.99 + 0.25))).abs() < 1e-6);
     assert!(history[60].odds[1] > 0.6, "{:?}", history[60].odds);
     assert!(history.iter().flat_map(|generation| &generation.odds).all(|&odds| odds >= 0.1));
 }
@@ -61,4 +62,18 @@ fn earlier_seeds_of_a_task_make_later_ones_cheaper() {
     let guided = runs(&with_prior(config, Prior::learn(&blind)), 15..30);
     assert!(guided.iter().all(|run| run.solved));
     assert!(3 * cost(&guided) < 2 * cost(&blind), "{} against {}", cost(&guided), cost(&blind));
+}
+
+#[test]
+fn first_weights_that_lose_to_the_first_samples_are_dropped() {
+    let pole = DoublePole { steps: 500, ..DoublePole::default() };
+    let config = Config::adaptive(&pole.spec());
+    let runs =
+        |config: &Config| Vec::from_iter((0..40).map(|seed| run(&pole, config.clone(), seed)));
+    let cost = |runs: &[Outcome]| runs.iter().map(|run| run.evaluations).sum::<u64>();
+    let blind = runs(&config);
+    let mut wrong = Prior::learn(&blind);
+    wrong.founders[0].edges.iter_mut().for_each(|edge| edge.mean = -edge.mean);
+    let misled = runs(&with_prior(config, wrong));
+    assert!(4 * cost(&misled) < 5 * cost(&blind), "{} against {}", cost(&misled), cost(&blind));
 }

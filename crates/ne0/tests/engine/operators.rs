@@ -1,9 +1,9 @@
 use std::sync::{
-    Arc,
+    Arc, Mutex,
     atomic::{AtomicUsize, Ordering::Relaxed},
 };
 
-use ann_graph::{Evaluator, Goal::*, Network, Spec, Task, WeightMutation};
+use ann_graph::{Evaluator, Goal::*, Network, SearchView, Spec, Task, WeightMutation};
 use ne0::{Choice, Config, Evolution, Mutations, Operator, Operator::*};
 use tasks::Xor;
 
@@ -98,4 +98,73 @@ fn a_given_rule_becomes_modify_weight_and_cannot_break_a_weight() {
     assert_eq!(rule.0.load(Relaxed), 30 * 50);
     assert!(outcome.network.edges().iter().all(|edge| edge.weight.abs() <= 0.5));
     assert!((650..850).contains(&(outcome.evaluations - 50)), "failed halves cost no evaluation");
+}
+
+#[test]
+fn a_rule_sees_the_budget_the_population_and_the_steps_that_set_records() {
+    /// Adds 0.01, and keeps the weight, the best's, another's, the share left and the step.
+    struct Watcher(Mutex<Vec<[f32; 5]>>);
+    impl WeightMutation for Watcher {
+        fn mutate(&self, _: f32, _: &mut dyn FnMut() -> f32) -> f32 {
+            unreachable!("a search gives its view")
+        }
+
+        fn mutate_in(&self, weight: f32, view: &mut dyn SearchView) -> f32 {
+            self.0.lock().unwrap().push([
+                weight,
+                view.best(),
+                view.other(),
+                view.left(),
+                view.step(),
+            ]);
+            weight + 0.01
+        }
+    }
+    // The fitness is the one weight.
+    let task = Custom(Spec::new(1, 1, Maximise), |network: &mut Evaluator, _| {
+        Ok(network.settle(&[1.0])?[0].into())
+    });
+    let mut config = lasting(Config::paper(&task.spec()), 100);
+    (config.operators, config.mutations) = (vec![ModifyWeight], Mutations::Chain { more: 0.0 });
+    let (rule, mut evolution) =
+        (Arc::new(Watcher(Mutex::default())), Evolution::new(task.spec(), config, 1).unwrap());
+    evolution.set_weight_mutation(rule.clone());
+    let history = evolution.run(&task).unwrap().history;
+
+    let seen = rule.0.lock().unwrap();
+    for (generation, children) in seen.chunks(50).enumerate() {
+        for &[weight, best, other, left, _] in children {
+            assert!(f64::from(best) == history[generation].leader && weight.max(other) <= best);
+            assert!((left - (1.0 - generation as f32 / 100.0)).abs() < 1e-6);
+        }
+    }
+    assert!(seen[..50].iter().any(|it| it[2] != it[0]) && (seen[0][4] - 0.5).abs() < 1e-5);
+    // Twenty generations' credit is for 0.01, and one for the first step of 0.5.
+    let expected = 0.01 * libm::powf(50.0, 1.0 / 21.0);
+    assert!((seen[4999][4] / expected - 1.0).abs() < 0.02, "{:?}", seen[4999]);
+}
+
+#[test]
+fn crossover_gathers_the_best_output_of_each_founder() {
+    let task = Custom(Spec::new(1, 3, Maximise), |network: &mut Evaluator, _| {
+        Ok(network.settle(&[1.0])?.iter().copied().map(f64::from).sum())
+    });
+    let mut config = lasting(Config::paper(&task.spec()), 60);
+    (config.operators, config.tournament) = (vec![Crossover], 2);
+    let mut evolution = Evolution::new(task.spec(), config, 1).unwrap();
+    let founders = evolution.ask().unwrap();
+    let outcome = evolution.run(&task).unwrap();
+    let has = |edge| founders.iter().any(|it| it.network.edges().contains(edge));
+    assert!(outcome.network.edges().len() == 3 && outcome.network.edges().iter().all(has));
+    assert!(outcome.fitness > outcome.history[0].best);
+}
+
+#[test]
+fn crossover_copies_hidden_nodes_within_the_limits() {
+    let task = custom(Maximise, |network, _| Ok(network.size().edges as f64));
+    let mut config = lasting(Config::paper(&task.spec()), 60);
+    (config.operators, config.founders.hidden_nodes, config.max_hidden_nodes) =
+        (vec![Crossover], 1, 4);
+    let network = run(&task, config, 1).network;
+    assert_eq!((network.hidden().len(), network.edges().len()), (4, 2 + 4 * 3));
 }

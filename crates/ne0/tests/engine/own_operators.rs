@@ -22,6 +22,7 @@ fn an_own_operator_is_logged_tallied_and_learned_from() {
     });
     let mut config = lasting(tournaments(&task.spec()), 15);
     config.operators = vec![Operator::Graft, Operator::AddConnection];
+    config.choice = ne0::Choice::Learned { floor: 0.2, prior: None };
     let mut evolution = Evolution::new(task.spec(), config, 1).unwrap();
     evolution.add_operator("halve", halve).unwrap();
     let outcome = evolution.run(&task).unwrap();

@@ -70,7 +70,8 @@ impl RunReport {
             let successes =
                 logs.iter().copied().flatten().filter(|e| e.operator == operator && e.gain > 0.0);
             let figures = utility.map_or(vec![0.0], |u| {
-                vec![u.uses as f64, successes.count() as f64, u.min, u.mean, u.max, u.variance]
+                let known = [u.uses as f64, successes.count() as f64, u.min, u.mean, u.max];
+                known.into_iter().chain(u.variance).collect()
             });
             let name = self.operators[operator].clone();
             table.row([name].into_iter().chain(figures.into_iter().map(number)));

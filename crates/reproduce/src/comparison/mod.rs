@@ -43,13 +43,18 @@ pub(crate) fn present(plan: &Plan, samples: &[Sample], out: &mut Output) -> Resu
         }
         out.figures("test-error", &charts(&classifiers, Measure::TestError));
     }
-    let searches = select(&cells, |sample| !sample.classifies());
+    let fits = select(&cells, Sample::has_rows);
+    if fits.iter().any(|cell| cell.is_compared() || !cell.sample.classifies()) {
+        out.heading("Loss, size and work on data");
+        out.table(&tables::fits(&fits));
+    }
+    let searches = select(&cells, |sample| !sample.has_rows());
     if !searches.is_empty() {
         out.heading("Solving");
         out.text("A run that fails counts with the evaluations that it used.");
         if searches.iter().any(Cell::is_compared) {
             out.text(
-                "A speed-up is the first arm's mean evaluations divided by this arm's, and over all \
+                "A speed-up is the first arm's mean evaluations, or steps under noise, divided by this arm's, and over all \
                  tasks their geometric mean.",
             );
         }

@@ -35,6 +35,24 @@ pub(super) fn classification_by_arm(cells: &[Cell]) -> Table {
     table
 }
 
+/// Each task, and then each arm's geometric mean over its tasks.
+pub(super) fn fits(cells: &[Cell]) -> Table {
+    const RATIOS: [Measure; 3] = [Measure::TestLossRatio, Measure::SizeRatio, Measure::WorkRatio];
+    let loss = |cell: Cell| {
+        let losses = cell.sample.values(|run| run.findings.test_loss);
+        analysis::mean(losses).map_or(String::new(), number)
+    };
+    let mut columns: Vec<Column> = vec![("Test loss", Box::new(loss))];
+    columns.extend(RATIOS.map(|measure| measured(measure.label(), measure)));
+    let mut table = table(cells, columns, &[]);
+    for (arm, cells) in by_arm(cells).into_iter().filter(|(_, it)| it.iter().all(Cell::is_compared))
+    {
+        let ratios = RATIOS.map(|measure| interval(measure.of(&cells)));
+        table.row([ALL_TASKS.into(), arm, String::new()].into_iter().chain(ratios));
+    }
+    table
+}
+
 pub(super) fn solving(cells: &[Cell], published: &[Published]) -> Table {
     let count = |cell: Cell| {
         let solved = cell.sample.runs.iter().filter(|run| run.outcome.solved).count();

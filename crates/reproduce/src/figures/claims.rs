@@ -62,8 +62,10 @@ fn growth(tasks: &Tasks) -> Vec<Claim> {
         ),
         claim(
             "Growth is nearly quadratic",
-            "R² of a quadratic fit to the mean curves",
-            tasks.mean(|runs| mean(mean_growth(runs).iter().filter_map(fit))),
+            "R² of a quadratic fit to the mean curves, by the basic bootstrap",
+            tasks
+                .mean(|runs| mean(mean_growth(runs).iter().filter_map(fit)))
+                .map(Estimate::reflected),
             Above(0.9),
         ),
     ]

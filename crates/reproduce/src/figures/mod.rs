@@ -53,7 +53,7 @@ impl Figures {
 
         out.heading("Figure 11: successful transitions of one run that solved its task (%)");
         let mut maps = Vec::new();
-        for Sample { task, arm, runs } in retries {
+        for Sample { task, arm, runs, .. } in retries {
             if let Some(run) = runs.into_iter().find(|run| run.outcome.solved) {
                 let title = format!("{task}, {arm}, seed {}", run.seed);
                 maps.push(runner::report(&[run])?.transition_map(&title));

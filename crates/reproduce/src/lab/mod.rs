@@ -1,7 +1,10 @@
 //! Where studies get their runs: from the cache, or by running them on all cores.
 
 mod cache;
+mod noisy;
 mod runs;
+mod subject;
+mod tables;
 
 use std::path::PathBuf;
 

@@ -6,13 +6,14 @@ use anyhow::{Context, Result};
 use ne0::Outcome;
 use rayon::prelude::*;
 use report::RunReport;
-use runner::{Findings, Overlay, Problem, Record, Settings, Source};
+use runner::{Findings, Overlay, Record, Settings, Source};
 use toml::Table;
 
-use super::Lab;
+use super::{Lab, subject::Subject};
 
-/// The generations of the short run that stands for the engine in a cache key.
+/// The most generations and multiply-adds of the short run that stands for the engine in a cache key.
 const PROBE_GENERATIONS: usize = 60;
+const PROBE_WORK: u64 = 500_000_000;
 /// A stored history keeps about this many generations.
 const KEPT_GENERATIONS: u64 = 200;
 
@@ -33,7 +34,12 @@ pub(crate) struct Sample {
     pub(crate) arm: String,
     pub(crate) task: String,
     pub(crate) runs: Vec<Record>,
+    /// One for each run, which is empty unless the search trains.
+    pub(crate) traces: Vec<Trace>,
 }
+
+/// The work so far and the leader's merit, after each generation.
+pub(crate) type Trace = Vec<(f64, f64)>;
 
 impl Batch {
     /// The same runs under another name, with further settings.
@@ -47,6 +53,10 @@ impl Batch {
 impl Sample {
     pub(crate) fn classifies(&self) -> bool {
         self.runs.iter().all(|run| run.findings.test_error.is_some())
+    }
+
+    pub(crate) fn has_rows(&self) -> bool {
+        self.runs.iter().all(|run| run.outcome.spec.training_rows.is_some())
     }
 
     /// One figure of each run that has it.
@@ -75,11 +85,10 @@ impl Lab {
         let records = jobs.into_par_iter().with_max_len(1).map(|(batch, setup, seed)| {
             setup.record(self, seed).with_context(|| place(batch)).inspect(|_| progress.inc(1))
         });
-        let mut records = records.collect::<Result<Vec<Record>>>()?.into_iter();
-        let sample = |batch: &Batch| Sample {
-            arm: batch.arm.clone(),
-            task: batch.task.clone(),
-            runs: records.by_ref().take(batch.seeds.clone().count()).collect(),
+        let mut records = records.collect::<Result<Vec<_>>>()?.into_iter();
+        let sample = |batch: &Batch| {
+            let (runs, traces) = records.by_ref().take(batch.seeds.clone().count()).unzip();
+            Sample { arm: batch.arm.clone(), task: batch.task.clone(), runs, traces }
         };
         Ok(batches.iter().map(sample).collect())
     }
@@ -87,7 +96,7 @@ impl Lab {
 
 /// A batch that is ready to run.
 struct Setup {
-    problem: Problem,
+    subject: Subject,
     settings: Settings,
     step_budget: Option<u64>,
     /// All that a run's outcome depends on, apart from its seed.
@@ -98,41 +107,51 @@ impl Setup {
     fn new(lab: &Lab, batch: &Batch) -> Result<Self> {
         let mut overlay = Overlay::default();
         batch.settings.iter().for_each(|layer| overlay.add_values("settings", layer.clone()));
-        let source = Source::named(&batch.task, &lab.options.data_dir)?;
-        let is_pole = matches!(source, Source::DoublePole | Source::DoublePoleNoVelocity);
+        let subject = Subject::load(&batch.task, &lab.options.data_dir, &overlay.task_settings()?)?;
+        let is_pole = matches!(
+            subject.description().source,
+            Source::DoublePole | Source::DoublePoleNoVelocity
+        );
         let step_budget = batch.step_budget.filter(|_| is_pole);
-        let problem = Problem::load(source, &overlay.task_settings()?, 0)?;
-        let settings = overlay.settings(&problem.task().spec())?;
+        let settings = overlay.settings(&subject.task().spec())?;
 
         // Settings cannot tell that the engine or the data has changed, but a short run can.
-        let mut probe = settings.evolution(problem.task().spec(), 0)?;
+        let mut probe = settings.evolution(subject.task().spec(), 0)?;
         probe.set_parallel(false);
-        (0..PROBE_GENERATIONS).try_for_each(|_| probe.step(problem.task()))?;
+        for _ in 0..PROBE_GENERATIONS {
+            if probe.state().work() < PROBE_WORK {
+                probe.step(subject.task())?;
+            }
+        }
         let behaviour = probe.outcome()?.history.pop();
-        let key = format!(
-            "{:?}",
-            (&problem.description().name, settings.to_toml(), step_budget, behaviour)
-        );
-        Ok(Self { problem, settings, step_budget, key })
+        let key = format!("{:?}", (&batch.task, settings.to_toml(), step_budget, behaviour));
+        Ok(Self { subject, settings, step_budget, key })
     }
 
-    fn record(&self, lab: &Lab, seed: u64) -> Result<Record> {
-        let outcome = lab.cached(&(&self.key, seed), || self.evolve(seed))?;
-        let description = self.problem.description().clone();
-        let findings = match description.spec.training_rows {
-            Some(_) => self.problem.examine(&outcome, &self.settings.engine, &|| true)?,
-            None => Findings::default(),
+    fn record(&self, lab: &Lab, seed: u64) -> Result<(Record, Trace)> {
+        let (outcome, trace) = lab.cached(&(&self.key, seed), || self.evolve(seed))?;
+        let description = self.subject.description();
+        let findings = match (&self.subject, description.spec.training_rows) {
+            (Subject::Problem(problem), Some(_)) => {
+                problem.examine(&outcome, &self.settings.engine, &|| true)?
+            }
+            _ => Findings::default(),
         };
-        Ok(Record { description, settings: self.settings.clone(), seed, outcome, findings })
+        Ok((
+            Record { description, settings: self.settings.clone(), seed, outcome, findings },
+            trace,
+        ))
     }
 
-    fn evolve(&self, seed: u64) -> Result<Outcome> {
-        let task = self.problem.task();
+    fn evolve(&self, seed: u64) -> Result<(Outcome, Trace)> {
+        let task = self.subject.task();
         let mut evolution = self.settings.evolution(task.spec(), seed)?;
         evolution.set_parallel(false);
-        let budget = self.step_budget.unwrap_or(u64::MAX);
+        let (budget, mut trace) = (self.step_budget.unwrap_or(u64::MAX), Trace::new());
         while evolution.stopped().is_none() && evolution.state().steps() < budget {
             evolution.step(task)?;
+            let (work, merit) = (evolution.state().work(), evolution.state().merit());
+            trace.extend(merit.filter(|_| work > 0).map(|merit| (work as f64, merit)));
         }
         let mut outcome = evolution.outcome()?;
         let (last, spacing) = (outcome.generations, outcome.generations / KEPT_GENERATIONS);
@@ -140,6 +159,6 @@ impl Setup {
             .history
             .retain(|row| row.generation % spacing.max(1) == 0 || row.generation == last);
         outcome.history.shrink_to_fit();
-        Ok(outcome)
+        Ok((outcome, trace))
     }
 }

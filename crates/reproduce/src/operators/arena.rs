@@ -7,13 +7,14 @@ use anyhow::Result;
 use gp_mutator::{BedSettings, Benchmark, Formula, TestBed};
 use rayon::prelude::*;
 
+use super::baselines::formula;
 use crate::lab::Lab;
 
 pub(super) struct Arena<'a> {
     lab: &'a Lab,
     pub(super) bed: TestBed,
     /// What a score depends on, beside the formula and the seed.
-    pub(super) key: (BedSettings, &'a [Benchmark]),
+    pub(super) key: (BedSettings, &'a [Benchmark], Vec<f64>),
 }
 
 /// One formula on a range of seeds.
@@ -31,7 +32,7 @@ impl<'a> Arena<'a> {
         problems: &'a [Benchmark],
     ) -> Result<Self> {
         let bed = TestBed::new(settings, problems.iter().map(|name| name.problem()).collect())?;
-        Ok(Self { lab, bed, key: (settings, problems) })
+        Ok(Self { lab, key: (settings, problems, behaviour(&bed)), bed })
     }
 
     /// Tries each labelled formula, in the simplified form that a search scores.
@@ -44,7 +45,7 @@ impl<'a> Arena<'a> {
         let progress = self.lab.progress(entrants.len() as u64, "Scoring on further seeds");
         let trial = |(label, formula): (String, Formula)| {
             let simple = formula.simplified();
-            let errors = self.lab.cached(&("trial", self.key, &simple, &seeds), || {
+            let errors = self.lab.cached(&("trial", &self.key, &simple, &seeds), || {
                 Ok(seeds
                     .clone()
                     .into_par_iter()
@@ -81,6 +82,12 @@ impl Trial {
     pub(super) fn over(&self, other: &Self) -> Option<Estimate> {
         paired_ratio(&self.sums(), &other.sums())
     }
+}
+
+/// Settings cannot tell that the code of a test bed has changed, but a formula with every symbol can.
+pub(super) fn behaviour(bed: &TestBed) -> Vec<f64> {
+    let probe = "WEIGHT + (BEST - OTHER) / 4 + STEP * LEFT * tan(RAND) * exp(cos(ln(RAND))) * sqrt(sin(RAND))";
+    bed.errors(&formula(probe), 0)
 }
 
 /// The ratio of two means. Formulas meet the same seeds, so the bootstrap resamples seeds.

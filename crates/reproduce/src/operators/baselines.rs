@@ -5,11 +5,14 @@ use std::ops::Range;
 use anyhow::Result;
 use gp_mutator::Formula;
 
-use super::arena::{Arena, Trial, lowest};
+use super::{
+    arena::{Arena, Trial, lowest},
+    course::Course,
+};
 
 /// A standard normal number, by Box and Muller. `ln` and `sqrt` take magnitudes.
 const NORMAL: &str = "(sqrt(2 * ln(RAND)) * cos(PI * RAND))";
-const CAUCHY: &str = "tan(PI * RAND)";
+pub(super) const CAUCHY: &str = "tan(PI * RAND)";
 
 /// Each is about √2 times the last.
 const SCALES: [f32; 14] =
@@ -39,7 +42,33 @@ pub(super) fn tuned(arena: &Arena, seeds: Range<u64>) -> Result<Vec<(String, For
     steps.into_iter().map(tune).collect()
 }
 
-fn formula(text: &str) -> Formula {
+/// The plain Cauchy step and then steps that see the search, each with its best constants.
+pub(super) fn with_a_view(course: &Course) -> Result<Vec<(String, Formula)>> {
+    const SHARES: [f32; 4] = [0.25, 0.5, 0.75, 1.0];
+    let coarse = Vec::from_iter(SCALES.into_iter().step_by(2));
+    let steps: [(&str, &str, &[f32], &[f32]); 6] = [
+        ("Cauchy", "A * C", &SCALES, &[0.0]),
+        ("Annealed", "A * LEFT * LEFT * C", &SCALES, &[0.0]),
+        ("Learned step", "A * STEP * C", &SCALES, &[0.0]),
+        ("Difference", "A * (OTHER - OTHER)", &SCALES[8..], &[0.0]),
+        ("Toward the best, learned", "A * STEP * C + B * (BEST - WEIGHT)", &coarse, &SHARES),
+        ("Difference, annealed", "A * LEFT * LEFT * C + B * (OTHER - OTHER)", &coarse, &SHARES),
+    ];
+    let tune = |(name, step, first, second): (&str, &str, &[f32], &[f32])| {
+        let spelled = |(a, b): (&f32, &f32)| {
+            let step = step.replace("A *", &format!("{a} *")).replace("B *", &format!("{b} *"));
+            formula(&format!("WEIGHT + {}", step.replace('C', CAUCHY)))
+        };
+        let mut all = Vec::from_iter(
+            first.iter().flat_map(|a| second.iter().map(move |b| (a, b))).map(spelled),
+        );
+        let means = all.iter().map(|it| course.mean(it)).collect::<Result<Vec<_>>>()?;
+        Ok((name.to_owned(), all.swap_remove(lowest(means))))
+    };
+    steps.into_iter().map(tune).collect()
+}
+
+pub(super) fn formula(text: &str) -> Formula {
     text.parse().expect("a baseline is well formed")
 }
 

@@ -1,6 +1,6 @@
 //! The winners beside hand-written operators, on seeds that steered nothing.
 
-use analysis::{Estimate, mann_whitney};
+use analysis::{Estimate, wilcoxon};
 use anyhow::Result;
 use report::{Axis, Chart, Table, number};
 
@@ -53,7 +53,7 @@ impl Contest {
         let (champion, rival) = (self.champion(), self.best_tuned());
         out.heading("On fresh seeds");
         out.text(&format!(
-            "{} seeds, each for the whole test bed, with 95% intervals. p is Mann and Whitney's. The \
+            "{} seeds, each for the whole test bed, with 95% intervals. p is Wilcoxon's, on pairs. The \
              baselines' scales were tuned on {} other seeds. The best baseline is \"{}\", and the \
              champion is \"{}\".",
             study.fresh_seeds, study.tuning_seeds, rival.label, champion.label
@@ -118,13 +118,19 @@ impl Contest {
         }
         out.table(&table);
 
-        let errors = |index| (trials[2].on(index), trials[0].on(index));
-        let errors: Vec<_> = (0..study.held_out.len()).map(errors).collect();
-        let pairs: Vec<_> = errors.iter().map(|(own, creep)| (&own[..], &creep[..])).collect();
+        // All problems and both formulas meet the same seeds, so seeds are resampled whole.
+        let seeds = Vec::from_iter(0..study.fresh_seeds as usize);
+        let problems = 0..study.held_out.len();
+        let pairs =
+            Vec::from_iter(problems.map(|index| (trials[2].on(index), trials[0].on(index))));
+        let estimate = Estimate::bootstrap(&[&seeds], |sample| {
+            let total = |errors: &[f64]| sample[0].iter().map(|&&seed| errors[seed]).sum::<f64>();
+            analysis::geometric_mean(pairs.iter().map(|(own, creep)| total(own) / total(creep)))
+        });
         out.claim(Claim {
             claim: format!("With {} the champion beats creep on other problems", study.method),
             statistic: "Its error ÷ creep's, geometric mean over the held-out problems".into(),
-            estimate: Estimate::geometric_mean_ratio(&pairs),
+            estimate,
             rule: Rule::Below(1.0),
         });
         Ok(())
@@ -133,7 +139,7 @@ impl Contest {
 
 /// The ratio of summed errors and its p-value, as cells.
 pub(super) fn versus(trial: &Trial, other: &Trial) -> [String; 2] {
-    match (trial.over(other), mann_whitney(&trial.sums(), &other.sums())) {
+    match (trial.over(other), wilcoxon(&trial.sums(), &other.sums())) {
         (Some(ratio), Some(test)) if trial.label != other.label => {
             [format!("{ratio:.3}"), p_value(test.p)]
         }

@@ -3,24 +3,28 @@
 mod arena;
 mod baselines;
 mod contest;
+mod course;
 mod distributions;
+mod general;
+mod inside;
 mod paper;
 mod search;
 mod winner;
 
 use std::ops::Range;
 
-use anyhow::{Context, Result, bail, ensure};
-use gp_mutator::{BedSettings, Benchmark, Formula, SearchSettings};
+use anyhow::{Result, bail, ensure};
+use gp_mutator::{BedSettings, Benchmark, SearchSettings};
 use serde::Deserialize;
-use toml::{Table, Value, toml};
+use toml::Table;
 
+pub(crate) use self::general::General;
 use self::{
     arena::{Arena, Trial},
     contest::Contest,
     paper::Paper,
 };
-use crate::{comparison, lab::Lab, output::Output, plan::Plan};
+use crate::{lab::Lab, output::Output};
 
 /// Seeds below this pick among finalists and tune the baselines.
 const SEARCH_SEED: u64 = 100;
@@ -50,7 +54,6 @@ pub(crate) struct Operators {
     tuning_seeds: u64,
     fresh_seeds: u64,
     paper: Option<Paper>,
-    /// A comparison of NE0 runs, which gains the arms `tuned baseline` and `evolved`.
     ne0: Option<Table>,
 }
 
@@ -70,14 +73,8 @@ impl Operators {
             contest.present_held_out(self, &Arena::new(lab, self.bed, &self.held_out)?, out)?;
         }
         distributions::present(self.paper.as_ref(), &contest, out);
-        if let Some(plan) =
-            self.ne0_plan(&contest.best_tuned().formula, &contest.champion().formula)?
-        {
-            out.heading("Inside NE0");
-            out.text("Each formula takes the place of Modify Weight's own step.");
-            comparison::run(&plan, lab, out)?;
-        }
-        Ok(())
+        let (tuned, evolved) = (&contest.best_tuned().formula, &contest.champion().formula);
+        inside::run(self.ne0.as_ref(), tuned, evolved, lab, out)
     }
 
     /// Finds mistakes before any time is spent.
@@ -95,25 +92,7 @@ impl Operators {
         if let Some(both) = self.held_out.iter().find(|problem| self.problems.contains(problem)) {
             bail!("{both} is among both `problems` and `held_out`");
         }
-        if let Some(plan) = self.ne0_plan(&baselines::creep(), &baselines::creep())? {
-            plan.check_claims(&plan.batches(lab)?)?;
-        }
-        Ok(())
-    }
-
-    fn ne0_plan(&self, tuned: &Formula, evolved: &Formula) -> Result<Option<Plan>> {
-        let Some(mut keys) = self.ne0.clone() else { return Ok(None) };
-        let arms = keys.get_mut("arms").and_then(Value::as_array_mut);
-        let arms = arms.context("[ne0] needs an [[ne0.arms]] table to compare with")?;
-        for (label, formula) in
-            [("tuned baseline", tuned.to_string()), ("evolved", evolved.to_string())]
-        {
-            arms.push(Value::Table(toml! {
-                label = label
-                settings.weight_mutation = formula
-            }));
-        }
-        keys.try_into().context("in [ne0]")
+        inside::check(self.ne0.as_ref(), lab)
     }
 
     fn fitness(&self, trial: &Trial) -> f64 {

@@ -5,6 +5,7 @@ use anyhow::Result;
 use gp_mutator::{BedSettings, Scorer, Search};
 use indicatif::ProgressBar;
 use report::{Axis, Chart, Table, number};
+use serde::Serialize;
 
 use super::{
     Operators, SEARCH_SEED,
@@ -35,7 +36,7 @@ pub(super) fn run(study: &Operators, full: &Arena, lab: &Lab) -> Result<Searches
         let progress = lab.progress(study.search.population as u64 + bred, &label);
         let mut history = Vec::new();
         for _ in 0..=study.generations {
-            score_candidates(&search, &mut scorer, &arena, lab, &progress)?;
+            score_candidates(&search, &mut scorer, &arena.key, lab, &progress)?;
             history.push(search.step(&mut scorer).fitness);
         }
         drop(progress);
@@ -50,15 +51,15 @@ pub(super) fn run(study: &Operators, full: &Arena, lab: &Lab) -> Result<Searches
     Ok(Searches { winners, scored: scorer.scored() })
 }
 
-fn score_candidates(
+pub(super) fn score_candidates(
     search: &Search,
     scorer: &mut Scorer,
-    arena: &Arena,
+    key: &impl Serialize,
     lab: &Lab,
     progress: &ProgressBar,
 ) -> Result<()> {
     for formulas in search.candidates().chunks(SAVED_TOGETHER) {
-        let key = ("candidates", arena.key, SEARCH_SEED, formulas);
+        let key = ("candidates", key, SEARCH_SEED, formulas);
         for (formula, error) in
             formulas.iter().zip(lab.cached(&key, || Ok(scorer.score(formulas)))?)
         {

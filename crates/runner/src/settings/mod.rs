@@ -106,13 +106,18 @@ impl Settings {
         format!("ne0_config = {FORMAT}\n{}", to_text(self))
     }
 
-    /// Starts the learned odds from a prior.
+    /// Starts from a prior. Equal odds become learned ones, which begin at the prior's.
     pub fn set_prior(&mut self, experience: Prior) -> Result<(), Error> {
-        let Choice::Learned { prior, .. } = &mut self.engine.choice else {
-            let problem = "a prior needs odds that are learned, as in the adaptive preset";
-            return Err(Error::Invalid(problem.into()));
+        let floor = match (&self.engine.choice, self.preset) {
+            (&Choice::Learned { floor, .. }, _) => floor,
+            (Choice::Uniform, Preset::Adaptive) => Choice::FLOOR,
+            _ => {
+                return Err(Error::Invalid(
+                    "a prior needs the adaptive preset, or odds that are learned".into(),
+                ));
+            }
         };
-        *prior = Some(experience);
+        self.engine.choice = Choice::Learned { floor, prior: Some(experience) };
         Ok(())
     }
 

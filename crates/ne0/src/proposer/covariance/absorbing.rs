@@ -30,6 +30,14 @@ impl Proposer {
         let is_whole = draw.length == 0;
         let scores = Scores::default().with(samples.iter().map(Job::score), run.spec.goal);
         emitter.adapt(&draw, samples, run);
+        // A prior may be wrong, so its network becomes the mean only if it beats every first sample.
+        let founder = self.leader();
+        if self.progress.age == 0
+            && samples.iter().all(|job| job.individual.merit < founder.merit)
+            && self.suggestion(run)?.is_some()
+        {
+            emitter.move_to(founder.network.clone());
+        }
         emitter.observe(samples, samples.len() / draw.group, self.start.is_some());
         if is_whole {
             emitter.mean_fitness =

@@ -36,14 +36,13 @@ impl Proposer {
         samples: usize,
         run: Context,
     ) -> Result<Vec<(Individual, Trial)>, Error> {
-        let (Context { config, rules, .. }, mut mutants) = (run, Vec::new());
-        let (previous, drift) = (self.leader().last_operator, &self.learner.drift);
+        let (config, previous, mut mutants) = (run.config, self.leader().last_operator, Vec::new());
         for slot in (1..=samples / 2).filter(|_| config.has_mutants()) {
             let rng = &mut run.stream(Purpose::Mutation, slot);
-            let (index, step) = self.policy.choose(previous, rng);
+            let (index, mut step) = self.policy.choose(previous, rng);
             let (operator, network) = (config.operators[index], &mut centre.clone());
             if makes_mutants(operator)
-                && (Mutation { network, rng, step, config, drift, rules }).apply(operator)?
+                && Mutation::new(network, rng, &mut step, run, self).apply(operator)?
             {
                 let trial =
                     Trial { operator: index, previous, step, live: true, ..Trial::default() };

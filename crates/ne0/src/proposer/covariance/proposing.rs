@@ -72,6 +72,16 @@ impl Proposer {
         Ok(())
     }
 
+    /// The linear network with a prior's weights, if it has any for this life and no start is given.
+    pub(super) fn suggestion(&self, run: Context) -> Result<Option<Network>, Error> {
+        let Some(prior) = self.prior(run.config).filter(|_| self.start.is_none()) else {
+            return Ok(None);
+        };
+        let mut guided = linear(run)?;
+        prior.guide(&mut guided, || 0.0);
+        Ok(guided.edges().iter().any(|edge| edge.weight != 0.0).then_some(guided))
+    }
+
     /// A new emitter that has seen these inputs too, and the network whose score begins its lineage.
     /// That is the one that the user or a prior gave, or else a sample.
     pub(super) fn found_emitter(
@@ -80,11 +90,7 @@ impl Proposer {
         run: Context,
     ) -> Result<(Emitter, Network), Error> {
         let (rng, blank) = (&mut run.stream(Purpose::Founding, 0), linear(run)?);
-        let given = self.start.as_ref().map(Network::pruned).or_else(|| {
-            let mut guided = blank.clone();
-            self.prior(run.config)?.guide(&mut guided, || 0.0);
-            (guided != blank).then_some(guided)
-        });
+        let given = self.start.as_ref().map(Network::pruned);
         let mut inputs = self.emitter.as_ref().map(|it| it.inputs.clone()).unwrap_or_default();
         inputs.moments.merge(&seen.moments);
         inputs.seeds += seen.seeds;
@@ -103,7 +109,7 @@ impl Proposer {
             next: Next::Samples,
         };
         emitter.centre_on(given.clone().unwrap_or(blank), self.start.is_some(), run);
-        if let Some(given) = given {
+        if let Some(given) = given.or(self.suggestion(run)?) {
             return Ok((emitter, given));
         }
         // Under noise a life is costly, and the first has shown that a linear network will not do.

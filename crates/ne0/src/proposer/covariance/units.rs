@@ -17,6 +17,9 @@ const STANDARD_ERRORS: f64 = 3.0;
 /// How many times its usual deviation marks an input as faulty in an episode.
 const GLITCH: f64 = 50.0;
 
+/// Once an input's deviation has been this many times what it is now, the past fades.
+const OUTDATED: f64 = 8.0;
+
 /// What has been seen of the inputs.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Inputs {
@@ -43,6 +46,16 @@ impl Inputs {
         };
         let usual: Vec<f64> =
             (0..each.iter().map(Vec::len).max().unwrap_or(0)).map(usual).collect();
+        // The first controllers may drift far off. Scaled by that, a good one's errors would vanish.
+        let mut recent = Moments::default();
+        episodes.iter().for_each(|episode| recent.merge(episode));
+        let sizes = recent.columns().zip(self.moments.columns());
+        if sizes
+            .into_iter()
+            .any(|((mean, now), (_, past))| now > 0.0 && OUTDATED * libm::hypot(now, mean) < past)
+        {
+            self.moments.fade();
+        }
         for (episode, own) in episodes.iter().zip(&each) {
             if own.iter().zip(&usual).all(|(&own, &usual)| own <= GLITCH * usual || usual == 0.0) {
                 self.moments.merge(episode);
@@ -151,5 +164,19 @@ mod tests {
         assert!((f64::from(output) - (3.0 * 2.0 + 2.0 * BIAS_GAIN)).abs() < 1e-4);
         let back = units.unfold(&network);
         assert!((back[0] - 3.0).abs() < 1e-5 && (back[1] - 2.0).abs() < 1e-4);
+    }
+
+    #[test]
+    fn an_early_drift_does_not_set_the_scale_for_good() {
+        let episode = |size: f32| {
+            let mut moments = Moments::default();
+            (0..100).for_each(|step| moments.add(&[if step % 2 == 0 { size } else { -size }]));
+            moments
+        };
+        let mut inputs = Inputs::default();
+        for size in [1000.0; 10].into_iter().chain([1.0; 30]) {
+            inputs.add(&[&episode(size)], 2);
+        }
+        assert!((1.0..=OUTDATED).contains(&inputs.scalings()[0].1), "{:?}", inputs.scalings());
     }
 }

@@ -82,9 +82,9 @@ impl Nursery<'_> {
                 }
                 self.rate(job, child)?;
             }
-            Plan::Mutate(index, step) => {
+            Plan::Mutate(index, mut step) => {
                 let (previous, fitness) = (parent.last_operator, parent.score.fitness);
-                if !self.mutate(&mut child, config.operators[index], step)? {
+                if !self.mutate(&mut child, config.operators[index], &mut step)? {
                     (job.training, job.individual.merit) = (child.trainer.cost, f64::NEG_INFINITY);
                     return Ok(());
                 }
@@ -131,18 +131,14 @@ impl Nursery<'_> {
     }
 
     /// Says whether there is anything to train.
-    fn mutate(&self, child: &mut Child, operator: Operator, step: f32) -> Result<bool, Error> {
+    fn mutate(&self, child: &mut Child, operator: Operator, step: &mut f32) -> Result<bool, Error> {
         let changed = match operator {
             Operator::Train => return Ok(!child.trainer.fit.converged),
             Operator::Grow => child.grow()?,
             Operator::Wire => child.wire()?,
             Operator::Prune => child.prune()?,
-            _ => {
-                let (Context { config, rules, .. }, drift) =
-                    (self.run, &self.proposer.learner.drift);
-                let (network, rng) = (&mut child.network, &mut *child.rng);
-                Mutation { network, rng, step, config, drift, rules }.apply(operator)?
-            }
+            _ => Mutation::new(&mut child.network, child.rng, step, self.run, self.proposer)
+                .apply(operator)?,
         };
         if changed {
             child.tidy()?;

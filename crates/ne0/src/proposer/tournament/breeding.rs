@@ -65,12 +65,11 @@ impl Proposer {
         run: Context,
         rng: &mut Stream,
     ) -> Result<(), Error> {
-        let Context { config, rules, .. } = run;
-        let (previous, drift) = (child.individual.last_operator, &self.learner.drift);
-        let (index, step) = self.policy.choose(previous, rng);
+        let (config, previous) = (run.config, child.individual.last_operator);
+        let (index, mut step) = self.policy.choose(previous, rng);
         let operator = config.operators[index];
         let apply = |network: &mut Network| {
-            Mutation { network, rng, step, config, drift, rules }.apply(operator)
+            Mutation::new(network, rng, &mut step, run, self).apply(operator)
         };
         let Some(live) = child.mutate(apply)? else { return Ok(()) };
         child.individual.last_operator = Some(index);

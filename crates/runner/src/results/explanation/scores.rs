@@ -101,7 +101,7 @@ pub(super) fn add_pooled(page: &mut Page, records: &[Record]) {
         let spread = |column: usize| {
             let values = all.iter().filter(|it| it.0 == label).filter_map(|it| it.1[column]);
             Summary::of(&Vec::from_iter(values))
-                .map(|it| format!("{} ± {}", number(it.mean), number(it.sd())))
+                .map(|it| format!("{} ± {}", number(it.mean), it.sd().map_or("?".into(), number)))
         };
         table.row(
             [label.clone()].into_iter().chain([0, 1, 2].map(|it| spread(it).unwrap_or_default())),
