@@ -182,7 +182,7 @@ impl Pass {
                     tape.backward(seeds);
                 }
                 for (weight, &place) in places.iter().enumerate() {
-                    tape.column(place, inputs, gram.column(weight));
+                    gram.write::<S>(weight, &tape.column(place, inputs));
                 }
                 gram.push(simd);
             }

@@ -11,9 +11,23 @@ use super::{
 const DEPTH: usize = 8;
 /// The matrix is computed in squares of this side.
 const TILE: usize = 4;
+/// How many rows of a band go to each lane.
+const STEPS: usize = BLOCK_ROWS / LANES;
+/// The values that one lane has in a band of a strip.
+const BAND: usize = STEPS * TILE;
 
-/// The columns of a tile's weights, in up to [`DEPTH`] bands.
-type Strip = [[Block; TILE]; DEPTH];
+/// The columns of a tile's weights in up to [`DEPTH`] bands, packed so that [`tile`] reads straight
+/// through them: by as many lanes as a vector holds, then by band, by step and by column.
+#[derive(Clone)]
+#[repr(align(64))]
+struct Strip([f32; LANES * DEPTH * BAND]);
+
+impl Strip {
+    /// Where the vectors that begin with this lane are.
+    const fn start(lane: usize) -> usize {
+        lane * DEPTH * BAND
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Gram {
@@ -22,23 +36,32 @@ pub(super) struct Gram {
     filled: usize,
     /// The tiles of the lower triangle, row by row.
     tiles: Vec<[f64; TILE * TILE]>,
+    /// One tile's sums. As a local they would be kept in registers that the next sums need.
+    lanes: [Lanes; TILE * TILE],
 }
 
 impl Gram {
     pub(super) fn reset(&mut self, size: usize) {
         let count = size.div_ceil(TILE);
         if self.strips.len() < count {
-            self.strips.resize(count, [[Block::ZERO; TILE]; DEPTH]);
+            self.strips.resize(count, Strip([0.0; _]));
         }
         self.tiles.clear();
         self.tiles.resize(count * (count + 1) / 2, [0.0; TILE * TILE]);
         (self.size, self.filled) = (size, 0);
     }
 
-    /// Where the next band's column for this weight goes.
+    /// Writes the next band's column for this weight.
     #[inline(always)]
-    pub(super) fn column(&mut self, weight: usize) -> &mut Block {
-        &mut self.strips[weight / TILE][self.filled][weight % TILE]
+    pub(super) fn write<S: Simd>(&mut self, weight: usize, column: &Block) {
+        let (strip, len) = (&mut self.strips[weight / TILE], S::f32s::LEN);
+        for lane in (0..LANES).step_by(len) {
+            let band = &mut strip.0[Strip::start(lane) + self.filled * BAND * len..][..BAND * len];
+            for step in 0..STEPS {
+                band[(step * TILE + weight % TILE) * len..][..len]
+                    .copy_from_slice(&column.0[step * LANES + lane..][..len]);
+            }
+        }
     }
 
     /// Takes the columns that have been written as one band.
@@ -73,11 +96,11 @@ impl Gram {
         for (down, left) in strips.iter().enumerate() {
             for (right, sums) in strips[..=down].iter().zip(&mut tiles) {
                 // Only AVX-512 has the registers for a whole tile.
-                let lanes = match S::f32s::LEN {
-                    LANES => tile::<S, TILE>(simd, &left[..self.filled], right),
-                    _ => tile::<S, 2>(simd, &left[..self.filled], right),
-                };
-                for (sum, total) in sums.iter_mut().zip(Lanes::totals(simd, &lanes)) {
+                match S::f32s::LEN {
+                    LANES => tile::<S, TILE>(simd, [left, right], self.filled, &mut self.lanes),
+                    _ => tile::<S, 2>(simd, [left, right], self.filled, &mut self.lanes),
+                }
+                for (sum, total) in sums.iter_mut().zip(Lanes::totals(simd, &self.lanes)) {
                     *sum += f64::from(total);
                 }
             }
@@ -90,22 +113,25 @@ impl Gram {
 #[inline(always)]
 fn tile<S: Simd, const WIDTH: usize>(
     simd: S,
-    left: &[[Block; TILE]],
-    right: &[[Block; TILE]],
-) -> [Lanes; TILE * TILE] {
-    let (mut tile, len) = ([Lanes::default(); TILE * TILE], S::f32s::LEN);
-    for first in (0..TILE).step_by(WIDTH) {
-        for lane in (0..LANES).step_by(len) {
+    strips: [&Strip; 2],
+    bands: usize,
+    tile: &mut [Lanes; TILE * TILE],
+) {
+    let len = S::f32s::LEN;
+    for lane in (0..LANES).step_by(len) {
+        for first in (0..TILE).step_by(WIDTH) {
+            let [left, right] =
+                strips.map(|it| it.0[Strip::start(lane)..].chunks_exact(BAND * len));
             let mut sums = [[S::f32s::splat(simd, 0.0); WIDTH]; TILE];
-            for (left, right) in left.iter().zip(right) {
-                for step in 0..BLOCK_ROWS / LANES {
-                    let row = step * LANES + lane;
+            for (left, right) in left.zip(right).take(bands) {
+                for step in 0..STEPS {
+                    let place = |column| (step * TILE + column) * len;
                     let mut ys = [S::f32s::splat(simd, 0.0); WIDTH];
-                    for (y, column) in ys.iter_mut().zip(&right[first..]) {
-                        *y = S::f32s::from_slice(simd, &column.0[row..row + len]);
+                    for (j, y) in ys.iter_mut().enumerate() {
+                        *y = S::f32s::from_slice(simd, &right[place(first + j)..][..len]);
                     }
-                    for (sums, column) in sums.iter_mut().zip(left) {
-                        let x = S::f32s::from_slice(simd, &column.0[row..row + len]);
+                    for (i, sums) in sums.iter_mut().enumerate() {
+                        let x = S::f32s::from_slice(simd, &left[place(i)..][..len]);
                         for (sum, &y) in sums.iter_mut().zip(&ys) {
                             *sum += x * y;
                         }
@@ -119,5 +145,4 @@ fn tile<S: Simd, const WIDTH: usize>(
             }
         }
     }
-    tile
 }

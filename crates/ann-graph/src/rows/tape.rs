@@ -133,11 +133,13 @@ impl Tape {
         }
     }
 
-    /// Writes the derivative by one weight in each row.
+    /// The derivative by one weight in each row.
     #[inline(always)]
-    pub(super) fn column(&self, place: Place, inputs: &[Block], into: &mut Block) {
+    pub(super) fn column(&self, place: Place, inputs: &[Block]) -> Block {
         let (values, deltas) = (source(inputs, &self.values, place.slot), &self.deltas[place.unit]);
-        into.set(values, deltas, |x, delta| (x - place.centre) * delta);
+        let mut column = Block::ZERO;
+        column.set(values, deltas, |x, delta| (x - place.centre) * delta);
+        column
     }
 
     /// Adds the derivative by each weight, or its square, to that weight's sum.
