@@ -16,8 +16,8 @@ _UNDECLARED_NOISE = (
 )
 _NOTHING_LEARNED = "nothing was learned: the winner is no better than the first random networks"
 _NO_ROOM = (
-    "nothing was learned: the budget had no room for a generation of episodes this long. "
-    "Raise it, or lower max_steps"
+    "the budget had no room for a generation of episodes this long, so the winner is one of the "
+    "first random networks. Raise the budget, or lower max_steps"
 )
 
 

@@ -37,7 +37,7 @@ pub fn cost(
             (format!("{label}: {} in {name}, and {} in full.", number(own), number(full)), false)
         }
         (Output::Classes(_), _) => {
-            let rise = own - full;
+            let rise = hundredths(own - full);
             (
                 format!(
                     "Test error: {own:.2}% in {name}, and {full:.2}% in full ({rise:+.2} points)."
@@ -47,7 +47,7 @@ pub fn cost(
         }
         (output, _) => {
             let label = if output.names().len() > 1 { "RMSE ÷ deviation" } else { "RMSE" };
-            let rise = 100.0 * (own - full) / full.max(f64::MIN_POSITIVE);
+            let rise = hundredths(100.0 * (own - full) / full.max(f64::MIN_POSITIVE));
             let (own, full) = (number(own), number(full));
             (
                 format!("Test {label}: {own} in {name}, and {full} in full ({rise:+.2}%)."),
@@ -133,4 +133,9 @@ impl Controller for Playing<'_, '_> {
         }
         Ok(&self.outputs)
     }
+}
+
+/// Rounded as it is printed. Adding 0 takes the sign off a negative zero.
+fn hundredths(value: f64) -> f64 {
+    (100.0 * value).round() / 100.0 + 0.0
 }
