@@ -6,14 +6,13 @@ use tabular::{Note, Remedy};
 
 /// What each column was taken for, and the sizes of the split.
 pub(crate) fn columns(reading: &Reading) -> String {
-    let widths = reading.verdicts.iter().map(|verdict| verdict.name.chars().count());
+    let widths = reading.column_roles.iter().map(|column| column.name.chars().count());
     let width = widths.max().unwrap_or(0).min(40);
     let mut text = String::new();
-    for verdict in &reading.verdicts {
-        text +=
-            &format!("{:width$}  {}", verdict.name.replace(char::is_control, " "), verdict.role);
-        if verdict.missing > 0 {
-            text += &format!(", {} missing", verdict.missing);
+    for column in &reading.column_roles {
+        text += &format!("{:width$}  {}", column.name.replace(char::is_control, " "), column.role);
+        if column.missing > 0 {
+            text += &format!(", {} missing", column.missing);
         }
         text += "\n";
     }

@@ -70,7 +70,7 @@ impl Given<'_> {
 pub(crate) fn notes(reading: &Reading) -> Vec<String> {
     let is_left_out =
         |role| matches!(role, Role::Empty | Role::Constant | Role::Identifier | Role::FreeText);
-    let left_out = reading.verdicts.iter().filter(|verdict| is_left_out(verdict.role));
+    let left_out = reading.column_roles.iter().filter(|column| is_left_out(column.role));
     let choices = reading.notes.iter().map(|note| format!("{note}{}", advice(&note.remedies)));
     left_out.map(|it| format!("{:?} is {}.", it.name, it.role)).chain(choices).collect()
 }

@@ -79,7 +79,7 @@ impl Evolution {
         };
         let is_outdated = evolution.state.archive.is_pruned_too_far(evolution.context());
         if evolution.limit_reached().is_none() || is_outdated {
-            evolution.state.archive.verdict = None;
+            evolution.state.archive.conclusion = None;
         }
         Ok(evolution)
     }
@@ -311,7 +311,7 @@ impl Evolution {
                 self.trust = Trust::Sound;
                 if run.scores_expire {
                     // Noise may not follow its seed, so the winner is measured again instead.
-                    state.archive.verdict = None;
+                    state.archive.conclusion = None;
                     if contradiction(batch, run).is_some() {
                         state.archive.distrust();
                     }

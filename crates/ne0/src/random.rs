@@ -16,7 +16,7 @@ pub(crate) enum Purpose {
     Mutation,
     Training,
     Duel,
-    Verdict,
+    Conclusion,
     Pruning,
 }
 

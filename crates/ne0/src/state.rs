@@ -92,7 +92,9 @@ impl State {
     /// The work of the search, and of the rounds at its end.
     pub(crate) fn cost(&self) -> Cost {
         let mut cost = self.records.cost;
-        cost.add(self.archive.verdict.as_ref().map(|verdict| verdict.cost).unwrap_or_default());
+        cost.add(
+            self.archive.conclusion.as_ref().map(|conclusion| conclusion.cost).unwrap_or_default(),
+        );
         cost
     }
 

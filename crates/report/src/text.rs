@@ -1,5 +1,10 @@
 //! Text and numbers as readers should see them.
 
+use std::ops::Range;
+
+/// The sizes of the numbers that are written without an exponent.
+const PLAIN: Range<f64> = 1e-4..1e9;
+
 /// Makes any text safe inside HTML and XML, as content or as a quoted attribute.
 pub(crate) fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
@@ -44,7 +49,7 @@ pub fn number(value: f64) -> String {
     let size = value.abs();
     let digits = if size == 0.0 || !size.is_finite() {
         size.to_string()
-    } else if (1e-4..1e9).contains(&size) {
+    } else if PLAIN.contains(&size) {
         decimal(size, (3.0 - libm::log10(size).floor()).max(0.0) as usize)
     } else {
         scientific(size, 2)
@@ -55,18 +60,16 @@ pub fn number(value: f64) -> String {
 /// A number on an axis, with enough digits to tell it from one that is `step` away.
 pub(crate) fn tick(value: f64, step: f64) -> String {
     let size = value.abs();
-    let digits =
-        if size == 0.0 || !size.is_finite() || (step >= 1e-3 * size && (1e-4..1e9).contains(&size))
-        {
-            return number(value);
-        } else if (1e-4..1e9).contains(&size) {
-            decimal(size, (-libm::log10(step)).ceil().max(0.0) as usize)
-        } else {
-            scientific(
-                size,
-                (libm::log10(size).floor() - libm::log10(step).floor()).clamp(2.0, 16.0) as usize,
-            )
-        };
+    let is_plain = PLAIN.contains(&size);
+    if size == 0.0 || !size.is_finite() || (is_plain && step >= 1e-3 * size) {
+        return number(value);
+    }
+    let digits = if is_plain {
+        decimal(size, (-libm::log10(step)).ceil().max(0.0) as usize)
+    } else {
+        let places = libm::log10(size).floor() - libm::log10(step).floor();
+        scientific(size, places.clamp(2.0, 16.0) as usize)
+    };
     if value < 0.0 { format!("−{digits}") } else { digits }
 }
 

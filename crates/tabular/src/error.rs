@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::{Remedy, Verdict, limits::Limit};
+use crate::{ColumnRole, Remedy, limits::Limit};
 
 /// A problem and where it is.
 #[derive(Debug)]
@@ -81,7 +81,7 @@ pub enum Problem {
     #[error("no column is left to predict from")]
     NoInputs,
     #[error("no column is left to predict from: {}", reasons(.0))]
-    AllLeftOut(Vec<Verdict>),
+    AllLeftOut(Vec<ColumnRole>),
     #[error("{0:?} may be one number or several cells; put a header above it")]
     NumberOrCells(String),
     #[error("the starting model has other input columns or classes, or has them in another order")]
@@ -220,9 +220,9 @@ pub(crate) fn short(text: &str) -> String {
     text.char_indices().nth(60).map_or(text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
-fn reasons(verdicts: &[Verdict]) -> String {
-    let reason = |it: &Verdict| format!("{:?} is {}", short(&it.name), it.role);
-    Vec::from_iter(verdicts.iter().take(20).map(reason)).join("; ")
+fn reasons(column_roles: &[ColumnRole]) -> String {
+    let reason = |it: &ColumnRole| format!("{:?} is {}", short(&it.name), it.role);
+    Vec::from_iter(column_roles.iter().take(20).map(reason)).join("; ")
 }
 
 fn list(names: &[String]) -> String {

@@ -45,7 +45,7 @@ pub use appraisal::{
 };
 pub use error::{Error, Fault, Problem};
 pub use frame::{Values, read_input};
-pub use infer::{Role, Verdict};
+pub use infer::{ColumnRole, Role};
 pub use model::{DateOrder, Decimal, TimeOrder};
 pub use note::{Note, Remedy};
 pub use options::{Forecast, Modelling, Roles, Spelling};

@@ -11,7 +11,7 @@ use crate::{
     Column, Error, Note, Problem, Shares, Table, coding,
     encoding::{ModelRows, sample},
     limits,
-    read::Place,
+    read::RowPosition,
     split::{Split, split},
 };
 
@@ -33,7 +33,7 @@ pub struct Prepared {
     /// The test rows before coding.
     pub(crate) test_inputs: Array2<f64>,
     /// Where they are in their file, if there is one.
-    pub(crate) test_places: Vec<Place>,
+    pub(crate) test_places: Vec<RowPosition>,
     /// Each target's standard deviation in the training rows.
     pub(crate) deviations: Vec<f64>,
     /// Each input's values in some of the rows that are learned from, in no order.

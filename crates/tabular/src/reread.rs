@@ -7,7 +7,7 @@ use model::{Coding, Matching, Output};
 use crate::{
     Column, Error, Fault, Note, Problem, Roles, Spelling, Table, format_1, infer, limits,
     read::{
-        Content, Field, Place, Rows, Text, UNKNOWN,
+        Content, Field, RowPosition, Rows, Text, UNKNOWN,
         cell::{Scalar, is_gap},
         file::Expected,
     },
@@ -45,9 +45,9 @@ impl Table {
         let mut rows = Rows::open(path, spelling, expected, fields.collect(), &names)?;
         let (first, weight) = (self.inputs.len(), self.inputs.len() + self.targets.len());
         let (mut row, mut skipped, mut empty, mut place) =
-            (Vec::new(), Vec::new(), 0, Place::default());
+            (Vec::new(), Vec::new(), 0, RowPosition::default());
         'rows: while let Some(record) = rows.next(&mut row)? {
-            place = Place::then(place, &record);
+            place = RowPosition::then(place, &record);
             let cell = |index: usize| record.cells.get(rows.places[index]);
             let refuse = |column: &Column, index, fault| {
                 Err(Problem::cell(&column.name, cell(index), fault).at(record.line))

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use model::{Coding, Notation};
 
 use crate::{
-    Error, Modelling, Note, Problem, Remedy, Verdict, limits,
-    read::{Content, Field, Place, Text, cell::Scalar},
+    ColumnRole, Error, Modelling, Note, Problem, Remedy, limits,
+    read::{Content, Field, RowPosition, Text, cell::Scalar},
 };
 
 /// One value for each row, with NaN where it is missing.
@@ -83,10 +83,10 @@ pub(crate) struct Origin {
     pub(crate) notation: Notation,
     /// The coding that it was read by, if it had one already.
     pub(crate) coding: Option<Coding>,
-    pub(crate) verdicts: Vec<Verdict>,
+    pub(crate) column_roles: Vec<ColumnRole>,
     pub(crate) notes: Vec<Note>,
     /// Where each row is in its file.
-    pub(crate) places: Vec<Place>,
+    pub(crate) places: Vec<RowPosition>,
     /// What would undo the choices about the split that the user did not make.
     pub(crate) guessed: Vec<Remedy>,
 }
@@ -134,8 +134,8 @@ impl Table {
     }
 
     /// What each column of the file was taken for.
-    pub fn verdicts(&self) -> &[Verdict] {
-        &self.origin.verdicts
+    pub fn column_roles(&self) -> &[ColumnRole] {
+        &self.origin.column_roles
     }
 
     /// What the user should know about how the file was read.

@@ -46,7 +46,7 @@ fn each_run(names: &[&[&str]], check: impl Fn(&str, Desk, Value)) {
 }
 
 /// Later releases may print more, word a verdict otherwise, sum a test score in another order, and
-/// take the linear baseline closer to its optimum.
+/// take the baselines closer to their optima.
 #[track_caller]
 fn assert_keeps(found: &[Value], expected: &Value) {
     fn keeps(key: &str, found: &Value, expected: &Value) -> bool {
@@ -65,7 +65,11 @@ fn assert_keeps(found: &[Value], expected: &Value) {
             _ if key.starts_with("test_")
                 || ["validation", "constant", "linear", "importances"].contains(&key) =>
             {
-                let tolerance = if ["linear", "constant"].contains(&key) { 1e-3 } else { 1e-6 };
+                let tolerance = match key {
+                    "linear" => 1e-3,
+                    "constant" => 1e-4,
+                    _ => 1e-6,
+                };
                 let both = found.as_f64().zip(expected.as_f64());
                 found == expected || both.is_some_and(|(a, b)| (a - b).abs() < tolerance * b.abs())
             }

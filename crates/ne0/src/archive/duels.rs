@@ -54,7 +54,7 @@ impl Archive {
     }
 
     pub(super) fn propose_measure(&self, leader: &Individual, run: Context, batch: &mut Batch) {
-        let seed = |slot| seed_for(run.seed, Purpose::Verdict, run.generation, slot);
+        let seed = |slot| seed_for(run.seed, Purpose::Conclusion, run.generation, slot);
         let finalist = self.finalist(leader);
         let count = run.config.noise.final_seeds.min(run.room.max(FEWEST_SCORINGS));
         batch.open_with((0..count).map(|slot| (finalist, seed(slot))));

@@ -3,14 +3,14 @@
 //! A proposer's scores only nominate a network. The archive may ask for more, in rounds of its
 //! own: a validation score, a duel, or repeats that show whether a score can be trusted.
 
+mod conclusion;
 mod duels;
 mod pruning;
 mod title;
-mod verdict;
 
 use ann_graph::{Goal, Score, Spec};
 
-pub(crate) use self::{pruning::Pruning, title::Title, verdict::Verdict};
+pub(crate) use self::{conclusion::Conclusion, pruning::Pruning, title::Title};
 use crate::{
     Config, Search,
     batch::{Batch, Plan, Request},
@@ -37,7 +37,7 @@ pub(crate) struct Archive {
     pub(crate) due: Vec<Check>,
     /// Kept apart from the rest, so that a run whose budget is raised goes on as if it had never
     /// stopped.
-    pub(crate) verdict: Option<Verdict>,
+    pub(crate) conclusion: Option<Conclusion>,
 }
 
 /// What makes a network the winner.
@@ -90,7 +90,7 @@ impl Archive {
             (false, false) => Criterion::Fitness,
         };
         let title = (config.search == Search::Covariance).then(Title::default);
-        Self { criterion, title, champion: None, due: Vec::new(), verdict: None }
+        Self { criterion, title, champion: None, due: Vec::new(), conclusion: None }
     }
 
     /// Whether a score holds only for the seed that it was made on.
@@ -103,8 +103,8 @@ impl Archive {
         &'a self,
         leader: &'a Individual,
     ) -> Option<(&'a Individual, Option<f64>)> {
-        let winner = match (&self.verdict, &self.champion) {
-            (Some(Verdict { winner, .. }), _) => (&winner.individual, winner.validation),
+        let winner = match (&self.conclusion, &self.champion) {
+            (Some(Conclusion { winner, .. }), _) => (&winner.individual, winner.validation),
             _ if self.favours(leader) => (leader, None),
             (None, champion) => champion.as_ref().map(|it| (&it.individual, it.validation))?,
         };
@@ -152,7 +152,7 @@ impl Archive {
         }
     }
 
-    /// The round that it needs next. Once a limit has been reached, these lead to the verdict.
+    /// The round that it needs next. Once a limit has been reached, these lead to the conclusion.
     pub(crate) fn next_check(
         &self,
         at_limit: bool,
@@ -166,7 +166,7 @@ impl Archive {
         }
         let is_noisy = self.scores_expire();
         let is_settled = self.noisy_title().is_some() && self.has_solution(run);
-        match &self.verdict {
+        match &self.conclusion {
             None if self.criterion == Criterion::Front => Some(Check::Refit),
             None if is_noisy && !is_settled && self.contestants(leader).len() > 1 => {
                 Some(Check::Final)
@@ -175,14 +175,14 @@ impl Archive {
             None if !is_noisy && !run.spec.repeatable => Some(Check::Measure),
             _ if self.prunes(run) => Some(Check::Prune),
             None => is_noisy.then_some(Check::Measure),
-            Some(verdict) => (!verdict.measured).then_some(Check::Measure),
+            Some(conclusion) => (!conclusion.measured).then_some(Check::Measure),
         }
     }
 
     /// The best network of each size, as far as each ranks above all smaller ones.
     pub(crate) fn front<'a>(&'a self, proposer: &'a Proposer) -> Vec<&'a Individual> {
-        match &self.verdict {
-            Some(verdict) => verdict.front.iter().collect(),
+        match &self.conclusion {
+            Some(conclusion) => conclusion.front.iter().collect(),
             None if self.criterion == Criterion::Front => proposer.front(),
             None => Vec::new(),
         }
@@ -253,7 +253,7 @@ impl Archive {
             }
             Check::Final => {
                 let (winner, _) = self.duel_winner(leader, run, batch);
-                self.verdict = Some(Verdict::on(winner, cost, false));
+                self.conclusion = Some(Conclusion::on(winner, cost, false));
                 return Cost::default();
             }
             Check::Repeat | Check::Measure
@@ -269,7 +269,7 @@ impl Archive {
                     batch.jobs().iter().rev().map(|job| job.individual.clone()).collect();
                 let individual = front.last().unwrap_or(leader).clone();
                 let winner = Champion { validation: individual.fit.validation, individual };
-                self.verdict = Some(Verdict { front, ..Verdict::on(winner, cost, true) });
+                self.conclusion = Some(Conclusion { front, ..Conclusion::on(winner, cost, true) });
                 return Cost::default();
             }
             Check::Measure => {

@@ -59,7 +59,8 @@ impl Pruning {
 impl Archive {
     pub(super) fn propose_pruning(&self, proposer: &Proposer, run: Context, batch: &mut Batch) {
         let (winner, first_time) = (self.finalist(proposer.leader()), Pruning::default());
-        let pruning = self.verdict.as_ref().map_or(&first_time, |verdict| &verdict.pruning);
+        let pruning =
+            self.conclusion.as_ref().map_or(&first_time, |conclusion| &conclusion.pruning);
         let unseen = Moments::default();
         let inputs = proposer.emitter.as_ref().map_or(&unseen, |emitter| &emitter.inputs.moments);
         let network = match pruning.tries {
@@ -90,9 +91,9 @@ impl Archive {
 
     pub(super) fn note_pruning(&mut self, leader: &Individual, run: Context, batch: &Batch) {
         let is_noisy = self.scores_expire();
-        let verdict = self.open_verdict(leader);
-        let (winner, pruning) = (&mut verdict.winner.individual, &mut verdict.pruning);
-        verdict.cost.add(batch.cost());
+        let conclusion = self.open_conclusion(leader);
+        let (winner, pruning) = (&mut conclusion.winner.individual, &mut conclusion.pruning);
+        conclusion.cost.add(batch.cost());
         pruning.cost.add(batch.cost());
         let Some(job) = batch.jobs().first() else {
             pruning.is_over = true;

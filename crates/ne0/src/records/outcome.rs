@@ -89,7 +89,7 @@ impl Outcome {
             None if cost.non_finite == cost.evaluations && *generations > 0 => {
                 return Err(Error::NoFiniteScore(cost.non_finite));
             }
-            None if archive.verdict.is_some() => return Err(Error::NoFiniteMean),
+            None if archive.conclusion.is_some() => return Err(Error::NoFiniteMean),
             None => return Err(Error::NotStarted),
         };
         let member = |(it, before): (&Individual, &Individual)| FrontMember {
@@ -122,8 +122,8 @@ impl Outcome {
             history: records.history.all().to_vec(),
             tallies: records.tallies.clone(),
         };
-        if let Some(verdict) = &archive.verdict {
-            outcome.log_pruning(&verdict.pruning, state);
+        if let Some(conclusion) = &archive.conclusion {
+            outcome.log_pruning(&conclusion.pruning, state);
         }
         Ok(outcome)
     }
@@ -152,9 +152,9 @@ impl Outcome {
 /// Under noise the winner must beat the first networks' mean by two standard errors, and otherwise
 /// the best of them.
 fn is_no_better_than_at_first(winner: &Individual, state: &State, run: Context) -> bool {
-    let bar = match (&state.archive.verdict, state.archive.scores_expire()) {
-        (Some(verdict), true) => {
-            run.first.mean + 2.0 * libm::hypot(run.first.error(), verdict.error)
+    let bar = match (&state.archive.conclusion, state.archive.scores_expire()) {
+        (Some(conclusion), true) => {
+            run.first.mean + 2.0 * libm::hypot(run.first.error(), conclusion.error)
         }
         (None, true) => run.first.mean,
         (_, false) => run.first.best,

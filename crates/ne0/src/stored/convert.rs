@@ -5,7 +5,7 @@ use ann_graph::{Network, Score, Spec};
 use super::{Snapshot, rows::*};
 use crate::{
     Error, Generation, State, Tallies, Tally,
-    archive::{Archive, Champion, Check, Criterion, Verdict},
+    archive::{Archive, Champion, Check, Conclusion, Criterion},
     budget::Pace,
     individual::Individual,
     learning::{Drift, Learner, OperatorStats, Policy},
@@ -99,7 +99,7 @@ impl From<&State> for Snapshot {
                 .map(|it| it.fit.into())
                 .collect(),
             front: archive
-                .verdict
+                .conclusion
                 .iter()
                 .flat_map(|it| &it.front)
                 .map(|it| (it.into(), it.fit.validation))
@@ -129,7 +129,7 @@ impl From<&State> for Snapshot {
             champion: archive.champion.as_ref().map(champion),
             due: archive.due.iter().filter_map(check).collect(),
             verdict: archive
-                .verdict
+                .conclusion
                 .as_ref()
                 .map(|it| (champion(&it.winner), it.cost.into(), it.measured)),
             operators: records.tallies.operators().to_vec(),
@@ -149,11 +149,11 @@ impl From<&State> for Snapshot {
             emitter: proposer.emitter.clone().map(Into::into),
             title: archive.title.map(Into::into),
             pruning: archive
-                .verdict
+                .conclusion
                 .as_ref()
                 .map(|it| it.pruning.clone().into())
                 .unwrap_or_default(),
-            verdict_error: archive.verdict.as_ref().map_or(0.0, |it| it.error),
+            verdict_error: archive.conclusion.as_ref().map_or(0.0, |it| it.error),
         }
     }
 }
@@ -217,7 +217,7 @@ impl TryFrom<Snapshot> for State {
             champion: stored.champion.map(champion),
             title: stored.title.map(Into::into),
             due: stored.due.into_iter().map(check).collect(),
-            verdict: stored.verdict.map(|(winner, cost, measured)| Verdict {
+            conclusion: stored.verdict.map(|(winner, cost, measured)| Conclusion {
                 winner: champion(winner),
                 cost: cost.into(),
                 measured,
@@ -262,11 +262,10 @@ impl TryFrom<Snapshot> for State {
 /// Whether every index in the state points at something, and no counter can overflow.
 fn is_sound(state: &State) -> bool {
     let State { spec, generations, proposer, archive, records, .. } = state;
-    let winners = archive.champion.iter().chain(archive.verdict.iter().map(|it| &it.winner));
-    let living =
-        proposer.population.iter().chain(winners.map(|it| &it.individual)).chain(
-            archive.verdict.iter().flat_map(|it| it.front.iter().chain(&it.pruning.original)),
-        );
+    let winners = archive.champion.iter().chain(archive.conclusion.iter().map(|it| &it.winner));
+    let living = proposer.population.iter().chain(winners.map(|it| &it.individual)).chain(
+        archive.conclusion.iter().flat_map(|it| it.front.iter().chain(&it.pruning.original)),
+    );
     let fits =
         |network: &Network| (network.inputs(), network.outputs()) == (spec.inputs, spec.outputs);
     let operators = records.tallies.operators().len();

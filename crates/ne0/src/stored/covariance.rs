@@ -5,7 +5,7 @@ use ann_graph::Spec;
 use super::rows::*;
 use crate::{
     archive::{Pruning, Title},
-    proposer::covariance::{Emitter, Horizon, Inputs, LENGTHS, Next, Trend},
+    proposer::covariance::{Emitter, Horizon, Inputs, LENGTHS, Next, StallWatch},
 };
 
 /// More samples than any population could have grown to.
@@ -14,14 +14,14 @@ const MAX_SAMPLES: f64 = 1e8;
 impl From<Emitter> for EmitterRow {
     fn from(emitter: Emitter) -> Self {
         let Emitter {
-            centre, inputs, samples, trend, horizon, spreads, mean_fitness, recent, ..
+            centre, inputs, samples, stall, horizon, spreads, mean_fitness, recent, ..
         } = emitter;
         Self {
             centre,
             gaussian: emitter.gaussian.into(),
             inputs: (inputs.moments, inputs.seeds),
             samples,
-            trend: (trend.merits, trend.plateau, trend.gap, trend.fill),
+            trend: (stall.merits, stall.plateau, stall.gap, stall.fill),
             horizon: (horizon.correlations, horizon.chosen, horizon.credit),
             spreads,
             mean_fitness,
@@ -54,7 +54,7 @@ impl From<EmitterRow> for Emitter {
             gaussian: row.gaussian.into(),
             inputs: Inputs { moments: inputs.0, seeds: inputs.1 },
             samples,
-            trend: Trend { merits: trend.0, plateau: trend.1, gap: trend.2, fill: trend.3 },
+            stall: StallWatch { merits: trend.0, plateau: trend.1, gap: trend.2, fill: trend.3 },
             horizon: Horizon { correlations: horizon.0, chosen: horizon.1, credit: horizon.2 },
             spreads,
             mean_fitness,

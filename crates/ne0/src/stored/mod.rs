@@ -90,7 +90,7 @@ snapshot! {
     work: u64,
     /// For each member of the population, in the guided search.
     fits: Vec<FitRow>,
-    /// The verdict's front, each member with its validation score.
+    /// The conclusion's front, each member with its validation score.
     front: Vec<ChampionRow>,
 
     horizon: Option<u64>,
@@ -101,7 +101,7 @@ snapshot! {
     history_steps: Vec<u64>,
     emitter: Option<EmitterRow>,
     title: Option<TitleRow>,
-    /// The verdict's.
+    /// The conclusion's.
     pruning: PruningRow,
     verdict_error: f64,
 

@@ -66,11 +66,12 @@ fn an_own_operator_cannot_break_the_limits() {
         config.operators.retain(|&operator| operator == Operator::Adapt);
         config.operators.push(Operator::Own("grow"));
         (config.max_edges, config.cycles) = (9, false);
+        // It adds two edges at a time, to a founder of two. The covariance search's has a bias too.
+        let most = 8 + usize::from(config.search == ne0::Search::Covariance);
         let mut evolution = Evolution::new(task.spec(), config, 1).unwrap();
         evolution.add_operator("grow", grow).unwrap();
         let winner = evolution.run(&task).unwrap().network;
-        // It adds two edges at a time, to a founder of two or of three.
-        assert!((8..=9).contains(&winner.edges().len()));
+        assert_eq!(winner.edges().len(), most);
         assert!(winner.components().iter().all(|part| !part.cyclic));
     }
 }

@@ -71,15 +71,13 @@ impl General {
             self.problems[2], champion.0, best.0
         ));
         let against_best = |ratios: &[f64]| {
-            Estimate::geometric_mean(&Vec::from_iter(
-                ratios.iter().zip(&best.1).map(|(own, best)| own / best),
-            ))
+            Vec::from_iter(ratios.iter().zip(&best.1).map(|(own, best)| own / best))
         };
         let mut table = Table::new(["Operator", "Formula", "Error", "÷ the best rival's", "p"]);
         for (label, ratios, formula) in &results {
             let test = wilcoxon(&logarithms(ratios), &logarithms(&best.1));
             let [error, relative] =
-                [Estimate::geometric_mean(ratios), against_best(ratios)].map(interval);
+                [ratios, &against_best(ratios)].map(|it| interval(Estimate::geometric_mean(it)));
             let p = test.map_or("–".into(), |test| p_value(test.p));
             table.row([label.clone(), formula.to_string(), error, relative, p]);
         }
@@ -92,7 +90,7 @@ impl General {
         }
         out.table(&table);
 
-        let rival = Vec::from_iter(own.iter().zip(&best.1).map(|(own, best)| own / best));
+        let rival = against_best(&own);
         let by_family = |ratios: &[f64]| {
             let mean = |&family: &Family| geometric_mean(fresh.of_family(ratios, family));
             Vec::from_iter(self.held_out.iter().filter_map(mean))

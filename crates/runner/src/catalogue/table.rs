@@ -6,7 +6,7 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use tabular::{Modelling, Note, Prepared, Roles, Shares, Spelling, Table, Verdict};
+use tabular::{ColumnRole, Modelling, Note, Prepared, Roles, Shares, Spelling, Table};
 use tasks::{Dataset, Loss};
 
 use super::Basis;
@@ -54,7 +54,7 @@ impl TableSource {
 #[non_exhaustive]
 pub struct Reading {
     /// What each column was taken for. Empty when a stored run reads its table again.
-    pub verdicts: Vec<Verdict>,
+    pub column_roles: Vec<ColumnRole>,
     /// The numbers of training, validation and test rows.
     pub rows: [usize; 3],
     /// What was assumed or passed over.
@@ -108,7 +108,7 @@ impl TableTask {
         };
         let splits = &prepared.splits;
         let reading = Reading {
-            verdicts: table.verdicts().into(),
+            column_roles: table.column_roles().into(),
             rows: [&splits.training, &splits.validation, &splits.test].map(|p| p.inputs.nrows()),
             notes: [table.notes(), &prepared.notes].concat(),
         };

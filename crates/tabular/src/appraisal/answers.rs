@@ -8,7 +8,7 @@ use crate::{
     Error, Prepared, Problem,
     predict::{escape_formula, headings, texts, unwritten},
     prepared::Part,
-    read::Place,
+    read::RowPosition,
 };
 
 pub(super) struct Predictions<'a> {
@@ -98,7 +98,7 @@ impl<'a> Predictions<'a> {
     }
 
     /// The columns of `predict`, after each row's number and line and what is true.
-    pub(super) fn to_csv(&self, places: &[Place]) -> Result<Vec<u8>, Problem> {
+    pub(super) fn to_csv(&self, places: &[RowPosition]) -> Result<Vec<u8>, Problem> {
         let (mut bytes, names) = (Vec::new(), self.output.names());
         let mut writer = csv::Writer::from_writer(&mut bytes);
         let actual: Vec<String> = match self.part.actual.ncols() {
@@ -111,7 +111,7 @@ impl<'a> Predictions<'a> {
             .chain(actual)
             .chain(headings(self.output));
         writer.write_record(header).map_err(unwritten)?;
-        for (index, Place { row, line }) in places.iter().enumerate() {
+        for (index, RowPosition { row, line }) in places.iter().enumerate() {
             let text = |&value: &f64| match self.output {
                 Output::Classes(_) => escape_formula(names[value as usize]),
                 _ => format!("{value:?}"),

@@ -2,7 +2,7 @@
 
 use model::{Notation, Style};
 
-use super::{Role, Verdict, labels, order, roles::Override, rules, scalars};
+use super::{ColumnRole, Role, labels, order, overrides::Override, rules, scalars};
 use crate::{
     Column, Error, Fault, Note, Problem, Remedy, Roles, Spelling, Table,
     read::{
@@ -128,14 +128,15 @@ impl Judge<'_> {
 
         let layout = text.reader.layout.clone();
         let ignored =
-            |name: &String| Verdict { name: name.clone(), role: Role::Ignored, missing: 0 };
-        let mut verdicts: Vec<Verdict> = layout.columns.iter().map(ignored).collect();
+            |name: &String| ColumnRole { name: name.clone(), role: Role::Ignored, missing: 0 };
+        let mut column_roles: Vec<ColumnRole> = layout.columns.iter().map(ignored).collect();
         let (missing, layout) = (self.spelling.missing.clone(), Some(layout));
         let mut notation = Notation { missing, layout, split, ..Notation::default() };
         let (mut inputs, mut group, mut weights) = (Vec::new(), None, None);
         for Found { place, column, style, role, .. } in all {
-            verdicts[place].role = role;
-            verdicts[place].missing = column.values.iter().filter(|value| value.is_nan()).count();
+            column_roles[place].role = role;
+            column_roles[place].missing =
+                column.values.iter().filter(|value| value.is_nan()).count();
             let name = column.name.clone();
             match role {
                 Role::Group => group = Some(column),
@@ -145,14 +146,15 @@ impl Judge<'_> {
             }
             notation.styles.insert(name, style);
         }
-        let is_other = |it: &&Verdict| targets.iter().all(|target| target.name != it.name);
-        if inputs.is_empty() && verdicts.iter().any(|it| is_other(&it)) {
-            return Err(
-                Problem::AllLeftOut(verdicts.iter().filter(is_other).cloned().collect()).into()
-            );
+        let is_other = |it: &&ColumnRole| targets.iter().all(|target| target.name != it.name);
+        if inputs.is_empty() && column_roles.iter().any(|it| is_other(&it)) {
+            return Err(Problem::AllLeftOut(
+                column_roles.iter().filter(is_other).cloned().collect(),
+            )
+            .into());
         }
         let (notes, places) = (self.notes, text.places);
-        let origin = Origin { notation, verdicts, notes, places, guessed, ..Origin::default() };
+        let origin = Origin { notation, column_roles, notes, places, guessed, ..Origin::default() };
         Ok(Table { group, weights, origin, ..Table::with_targets(inputs, targets)? })
     }
 

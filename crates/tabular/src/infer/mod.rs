@@ -3,17 +3,17 @@
 mod judge;
 mod labels;
 mod order;
-mod roles;
+mod overrides;
+mod role;
 mod rules;
 mod scalars;
 mod serial;
-mod verdict;
 
 use std::{collections::BTreeSet, path::Path};
 
 use self::judge::Judge;
+pub use self::role::{ColumnRole, Role};
 pub(crate) use self::scalars::kind as scalar_kind;
-pub use self::verdict::{Role, Verdict};
 use crate::{
     Column, Error, Note, Remedy, Roles, Spelling, Table,
     error::short,
@@ -45,7 +45,7 @@ fn read(path: &Path, spelling: &Spelling, roles: &Roles) -> Result<Table, Error>
     let (mut text, (places, wishes)) = Text::load(path, spelling, &expected, |reader| {
         let places = roles.targets.iter().map(|target| reader.choose(target));
         let places = places.collect::<Result<Vec<_>, _>>()?;
-        let wishes = roles::wishes(reader, roles, &places)?;
+        let wishes = overrides::wishes(reader, roles, &places)?;
         Ok((places, wishes))
     })?;
     let mut judge = Judge { spelling, roles, notes: std::mem::take(&mut text.reader.notes) };
@@ -78,7 +78,7 @@ fn read(path: &Path, spelling: &Spelling, roles: &Roles) -> Result<Table, Error>
     let mut table = judge.assemble(text, others, targets, rows)?;
     table.origin.notation.styles.extend(styles);
     for (&place, target) in places.iter().zip(&table.targets) {
-        table.origin.verdicts[place].role =
+        table.origin.column_roles[place].role =
             target.labels().map_or(Role::TargetNumbers, |it| Role::TargetClasses(it.len()));
     }
     Ok(table)
@@ -93,9 +93,9 @@ pub(crate) fn with_targets(
     roles: &Roles,
 ) -> Result<Table, Error> {
     let judge = Judge { spelling, roles, notes: Vec::new() };
-    let mut wishes = roles::wishes(&text.reader, roles, &[])?;
+    let mut wishes = overrides::wishes(&text.reader, roles, &[])?;
     for (wish, _) in wishes.iter_mut().zip(are_labels).filter(|(_, is_labels)| **is_labels) {
-        wish.get_or_insert(roles::Override::Labels);
+        wish.get_or_insert(overrides::Override::Labels);
     }
     let others = judge.guess_others(&text, &wishes, &mut [])?;
     let rows = text.different_rows();

@@ -4,7 +4,7 @@ use std::fmt;
 
 /// What one column of a file was taken for.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Verdict {
+pub struct ColumnRole {
     /// The column's name.
     pub name: String,
     /// Its role.

@@ -16,5 +16,5 @@ pub(crate) use self::{
     field::{Content, Field, UNKNOWN, settle},
     rows::Rows,
     scalars::year_in_doubt,
-    text::{Place, Text},
+    text::{RowPosition, Text},
 };

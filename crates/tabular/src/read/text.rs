@@ -15,18 +15,18 @@ use crate::{Error, Spelling, limits};
 pub(crate) struct Text {
     pub(crate) reader: Reader,
     pub(crate) columns: Vec<Cells>,
-    pub(crate) places: Vec<Place>,
+    pub(crate) places: Vec<RowPosition>,
 }
 
 /// Where a row is in its file, counted from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Place {
+pub(crate) struct RowPosition {
     /// Among the rows of data, as `predict` writes one for each.
     pub(crate) row: u64,
     pub(crate) line: u64,
 }
 
-impl Place {
+impl RowPosition {
     /// The place of the record that follows this one.
     pub(crate) fn then(self, record: &Record) -> Self {
         Self { row: self.row + record.empty_rows_before + 1, line: record.line }
@@ -48,7 +48,7 @@ impl Text {
         let mut columns = vec![Cells::default(); reader.layout.columns.len()];
         let (mut places, mut bytes) = (Vec::new(), 0);
         while let Some(record) = reader.next()? {
-            places.push(Place::then(places.last().copied().unwrap_or_default(), &record));
+            places.push(RowPosition::then(places.last().copied().unwrap_or_default(), &record));
             bytes += record.cells.bytes();
             limits::TEXT.check(bytes)?;
             limits::CELLS.check(places.len() * columns.len())?;
@@ -60,7 +60,7 @@ impl Text {
     /// Columns that came from no file.
     pub(crate) fn of_columns(names: Vec<String>, columns: Vec<Cells>) -> Self {
         let rows = columns.first().map_or(0, Cells::len) as u64;
-        let places = (1..=rows).map(|row| Place { row, line: row }).collect();
+        let places = (1..=rows).map(|row| RowPosition { row, line: row }).collect();
         Self { reader: Reader::of_names(names), columns, places }
     }
 
@@ -86,7 +86,7 @@ impl Text {
 
     /// A column's values. A label that the field does not know is added to it.
     pub(crate) fn values(&self, column: usize, field: &mut Field) -> Result<Vec<f64>, Error> {
-        let read = |(cell, place): (_, &Place)| {
+        let read = |(cell, place): (_, &RowPosition)| {
             field.admit(cell);
             field.read(cell).map_err(|problem| problem.at(place.line))
         };

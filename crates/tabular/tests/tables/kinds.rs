@@ -6,7 +6,7 @@ use tabular::{Remedy, Role, Roles, Table};
 use crate::common::{assert_reads, categories, fit, mixed, prepare, read, table, target};
 
 fn names(table: &Table) -> Vec<&str> {
-    table.verdicts().iter().map(|verdict| &verdict.name[..]).collect()
+    table.column_roles().iter().map(|column| &column.name[..]).collect()
 }
 
 /// A target `y` that goes through these texts.
@@ -35,7 +35,7 @@ fn a_header_may_be_numbers_or_dates_and_a_name_beats_a_position() {
         let text = table(header, |i| format!("{0}.1,{i}.2,{0}.7,{i}.4", mixed(i)));
         let table = read(text, &target(choice)).unwrap();
         assert_eq!(names(&table).join(","), header);
-        assert_eq!(table.verdicts()[place].role, Role::TargetNumbers, "{header}");
+        assert_eq!(table.column_roles()[place].role, Role::TargetNumbers, "{header}");
     }
     // A first row of data that happens to hold the target's number.
     let text = table("7,3,1", |i| format!("{i}.5,{},{}.5", i % 7, mixed(i)));
@@ -67,7 +67,7 @@ fn rows_dropped_for_a_word_name_it_and_can_be_kept() {
         let as_input = read(&text, &target("x")).unwrap();
         assert_eq!(as_input.notes()[0].remedies, note.remedies);
         let kept = read(&text, &Roles { not_missing: vec![word.into()], ..target("y") }).unwrap();
-        assert_eq!(kept.verdicts()[1].role, Role::TargetClasses(3));
+        assert_eq!(kept.column_roles()[1].role, Role::TargetClasses(3));
     }
 }
 
@@ -167,6 +167,6 @@ fn serial_numbers_are_left_out_and_sorted_quantities_are_not() {
     for (name, value, role) in cases {
         let text =
             table(&format!("a,{name},y"), |i| format!("{}.5,{},{}", mixed(i), value(i), i / 60));
-        assert_eq!(read(text, &target("y")).unwrap().verdicts()[1].role, role, "{name}");
+        assert_eq!(read(text, &target("y")).unwrap().column_roles()[1].role, role, "{name}");
     }
 }

@@ -11,7 +11,7 @@ fn with_column(name: &str, cell: impl Fn(usize) -> String) -> String {
 }
 
 fn roles_of(table: &Table) -> Vec<Role> {
-    table.verdicts().iter().map(|verdict| verdict.role).collect()
+    table.column_roles().iter().map(|column| column.role).collect()
 }
 
 #[test]
@@ -20,7 +20,7 @@ fn each_kind_of_column_is_recognised() {
     let table = read(eggs(), &target("HATCHED")).unwrap();
     let expected = [Identifier, Numbers, Numbers, Dates, Categories(3), Constant, TargetClasses(2)];
     assert_eq!(roles_of(&table), expected);
-    assert_eq!(table.verdicts()[2].missing, 7);
+    assert_eq!(table.column_roles()[2].missing, 7);
 
     type Case = (&'static str, fn(usize) -> String, Role);
     let cases: [Case; 17] = [
@@ -79,7 +79,10 @@ fn the_user_overrides_any_role() {
 
     let file = save(eggs().replace("NA", "unknown"));
     let spelling = Spelling { missing: vec!["unknown".into()], ..Spelling::default() };
-    assert_eq!(Table::read(&file.path, &spelling, &target("7")).unwrap().verdicts()[2].missing, 7);
+    assert_eq!(
+        Table::read(&file.path, &spelling, &target("7")).unwrap().column_roles()[2].missing,
+        7
+    );
 }
 
 #[test]

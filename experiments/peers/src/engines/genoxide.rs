@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 use genoxide::{
     Fitness,
     algorithm::{
-        Algorithm,
+        Algorithm, Candidates,
         cmaes::{Cmaes, Restarts},
     },
     genome::Real,
@@ -138,41 +138,41 @@ pub fn solve_by_small_cmaes<const IN_LANES: bool>(
     }
     let mut cmaes = builder.restarts(Restarts::Ipop).maximize().seed(seed).build()?;
     let (task, mut network, mut evaluators) = (puzzle.task(), founder, Vec::new());
-    while !tally.is_over() {
-        let genomes = cmaes.ask();
+    drive_generations(&mut cmaes, &mut tally, |genomes| {
         evaluators.resize_with(genomes.len(), Evaluator::default);
         for (evaluator, weights) in evaluators.iter_mut().zip(genomes.iter()) {
-            weights
-                .iter()
-                .enumerate()
-                .for_each(|(at, &weight)| network.set_weight(at, weight as f32));
+            for (at, &weight) in weights.iter().enumerate() {
+                network.set_weight(at, weight as f32);
+            }
             evaluator.update(&network);
         }
         let scores = match task.batched().filter(|_| IN_LANES) {
             Some(task) => task.score_all(&mut evaluators, &vec![0; genomes.len()]),
             None => evaluators.iter_mut().map(|it| task.score(it, 0)).collect(),
         };
-        let mut fitness = Vec::new();
-        for score in scores.map_err(anyhow::Error::from_boxed)? {
-            tally.count(score, network.size());
-            fitness.push(Fitness::try_new(spec.goal.orient(score.fitness))?);
-        }
-        cmaes.tell(&fitness)?;
-    }
-    Ok(tally.finish())
+        let (scores, size) = (scores.map_err(anyhow::Error::from_boxed)?, network.size());
+        Ok(scores.into_iter().map(|score| (score, size)).collect())
+    })
 }
 
-/// Asks and tells until the run is over. The algorithm always maximises.
 fn drive<A: Algorithm>(
     algorithm: &mut A,
     tally: &mut Tally,
     evaluate: impl Fn(&A::Genome) -> Result<(Score, Size)>,
 ) -> Result<Run> {
+    drive_generations(algorithm, tally, |genomes| genomes.iter().map(&evaluate).collect())
+}
+
+/// Asks and tells until the run is over. The algorithm always maximises.
+fn drive_generations<A: Algorithm>(
+    algorithm: &mut A,
+    tally: &mut Tally,
+    mut evaluate: impl FnMut(Candidates<A::Genome>) -> Result<Vec<(Score, Size)>>,
+) -> Result<Run> {
     let mut fitness = Vec::new();
     while !tally.is_over() {
         fitness.clear();
-        for genome in algorithm.ask().iter() {
-            let (score, size) = evaluate(genome)?;
+        for (score, size) in evaluate(algorithm.ask())? {
             tally.count(score, size);
             fitness.push(Fitness::try_new(tally.goal.orient(score.fitness))?);
         }

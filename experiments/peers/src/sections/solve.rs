@@ -13,18 +13,26 @@ use crate::{
 /// Makes one run, given a cap on evaluations and a seed.
 type Solver = fn(&Puzzle, u64, u64) -> Result<Run>;
 
-/// radiate's failures take minutes.
-const MOST_RADIATE_RUNS: usize = 5;
+/// Which runs a solver gets.
+#[derive(Clone, Copy)]
+enum Scope {
+    All,
+    /// Those of the tasks that have a vector simulator.
+    Batched,
+    /// The first few of each task.
+    First(usize),
+}
 
 /// ne0 comes first.
-const SOLVERS: [(&str, Solver); 7] = [
-    ("ne0 adaptive", solve_by_ne0::<true>),
-    ("ne0 adaptive, not pruned", solve_by_ne0::<false>),
-    ("genoxide NEAT", genoxide::solve_by_neat),
-    ("genoxide CMA-ES", genoxide::solve_by_cmaes),
-    ("genoxide CMA-ES, same shape", genoxide::solve_by_small_cmaes::<false>),
-    ("The same, in ne0's lanes", genoxide::solve_by_small_cmaes::<true>),
-    ("radiate", radiate::solve),
+const SOLVERS: [(&str, Solver, Scope); 7] = [
+    ("ne0 adaptive", solve_by_ne0::<true>, Scope::All),
+    ("ne0 adaptive, not pruned", solve_by_ne0::<false>, Scope::All),
+    ("genoxide NEAT", genoxide::solve_by_neat, Scope::All),
+    ("genoxide CMA-ES", genoxide::solve_by_cmaes, Scope::All),
+    ("genoxide CMA-ES, same shape", genoxide::solve_by_small_cmaes::<false>, Scope::All),
+    ("The same, in ne0's lanes", genoxide::solve_by_small_cmaes::<true>, Scope::Batched),
+    // Its failures take minutes.
+    ("radiate", radiate::solve, Scope::First(5)),
 ];
 
 pub fn measure(effort: Effort) -> Result<String> {
@@ -44,9 +52,13 @@ pub fn measure(effort: Effort) -> Result<String> {
         let count = effort.runs(if matches!(puzzle, Puzzle::Xor) { 50 } else { 30 });
         let mut runs: [Vec<Run>; SOLVERS.len()] = Default::default();
         for seed in seeds(count) {
-            for (runs, (engine, solve)) in runs.iter_mut().zip(SOLVERS) {
-                let is_enough = engine == "radiate" && runs.len() == MOST_RADIATE_RUNS;
-                if !is_enough && (!engine.ends_with("lanes") || puzzle.task().batched().is_some()) {
+            for (runs, (_, solve, scope)) in runs.iter_mut().zip(SOLVERS) {
+                let takes_part = match scope {
+                    Scope::All => true,
+                    Scope::Batched => puzzle.task().batched().is_some(),
+                    Scope::First(most) => runs.len() < most,
+                };
+                if takes_part {
                     runs.push(solve(&puzzle, cap, seed)?);
                 }
             }
@@ -54,7 +66,8 @@ pub fn measure(effort: Effort) -> Result<String> {
         let solved = |runs: &[Run]| runs.iter().filter(|run| run.solved).count();
         let cost =
             |runs: &[Run]| runs.iter().map(|run| run.seconds).sum::<f64>() / solved(runs) as f64;
-        for (theirs, (engine, _)) in runs.iter().zip(SOLVERS).filter(|(runs, _)| !runs.is_empty()) {
+        for (theirs, (engine, ..)) in runs.iter().zip(SOLVERS).filter(|(runs, _)| !runs.is_empty())
+        {
             let evaluations = || theirs.iter().map(|run| run.evaluations as f64);
             table.row([
                 task,

@@ -8,7 +8,7 @@ use crate::calendar::Wave;
 #[derive(Default)]
 pub(super) struct Circuit {
     pub(super) derived: Vec<Derived>,
-    pub(super) nodes: Vec<(Kind, Sum)>,
+    pub(super) nodes: Vec<(Kind, Affine)>,
     /// How many nodes each pass takes, and how often it is repeated.
     pub(super) passes: Vec<(usize, usize)>,
     /// The nodes in cycles, by their values' indices. Their sums may never settle.
@@ -81,7 +81,7 @@ pub(super) enum Choice {
 
 /// A constant, and values by their indices with their weights.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Sum {
+pub(super) struct Affine {
     pub(super) constant: f64,
     pub(super) terms: Vec<(usize, f64)>,
 }
@@ -96,7 +96,7 @@ impl Derived {
     }
 }
 
-impl Sum {
+impl Affine {
     pub(super) fn of(value: usize) -> Self {
         Self { constant: 0.0, terms: vec![(value, 1.0)] }
     }
@@ -110,13 +110,13 @@ impl Sum {
     }
 }
 
-impl From<f64> for Sum {
+impl From<f64> for Affine {
     fn from(constant: f64) -> Self {
         Self { constant, terms: Vec::new() }
     }
 }
 
-impl<T: Into<Sum>> Add<T> for Sum {
+impl<T: Into<Affine>> Add<T> for Affine {
     type Output = Self;
 
     fn add(mut self, other: T) -> Self {
@@ -132,7 +132,7 @@ impl<T: Into<Sum>> Add<T> for Sum {
     }
 }
 
-impl<T: Into<Sum>> Sub<T> for Sum {
+impl<T: Into<Affine>> Sub<T> for Affine {
     type Output = Self;
 
     fn sub(self, other: T) -> Self {
@@ -140,7 +140,7 @@ impl<T: Into<Sum>> Sub<T> for Sum {
     }
 }
 
-impl Mul<f64> for Sum {
+impl Mul<f64> for Affine {
     type Output = Self;
 
     fn mul(mut self, factor: f64) -> Self {

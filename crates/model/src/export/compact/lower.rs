@@ -9,7 +9,7 @@ use ann_graph::{Activation, Component, Node, NodeId, SETTLE_SWEEPS};
 
 use super::{
     Part, Port,
-    circuit::{Choice, Circuit, Derived, Kind, Outcome, Sum},
+    circuit::{Affine, Choice, Circuit, Derived, Kind, Outcome},
     ports::{self, MINUTES},
 };
 use crate::{
@@ -24,9 +24,9 @@ struct Lowering<'a> {
     precision: Precision,
     circuit: Circuit,
     /// What each input and node of the network is.
-    values: BTreeMap<NodeId, Sum>,
+    values: BTreeMap<NodeId, Affine>,
     /// The sum of each output. They become the last nodes, so that they lie side by side.
-    finals: Vec<Sum>,
+    finals: Vec<Affine>,
 }
 
 /// What the kernel subtracts from an input, or what its 0 stands for.
@@ -96,9 +96,9 @@ impl Lowering<'_> {
         self.values.insert(model.network().bias(), 1.0.into());
     }
 
-    fn derive(&mut self, derived: Derived) -> Sum {
+    fn derive(&mut self, derived: Derived) -> Affine {
         self.circuit.derived.push(derived);
-        Sum::of(self.next() - 1)
+        Affine::of(self.next() - 1)
     }
 
     fn minutes(&self, input: usize) -> Option<usize> {
@@ -106,21 +106,22 @@ impl Lowering<'_> {
     }
 
     /// An input in its own units.
-    fn input(&self, input: usize) -> Sum {
+    fn input(&self, input: usize) -> Affine {
         let port = ports::find(self.ports, input, None);
-        let minutes =
-            self.minutes(input).map_or(Sum::default(), |port| Sum::of(port) * MINUTES.recip());
-        Sum::of(port) + origin(&self.ports[port], self.precision) + minutes
+        let minutes = self
+            .minutes(input)
+            .map_or(Affine::default(), |port| Affine::of(port) * MINUTES.recip());
+        Affine::of(port) + origin(&self.ports[port], self.precision) + minutes
     }
 
-    fn warped(&mut self, input: usize, Warp { core: [low, high], width }: Warp) -> Sum {
+    fn warped(&mut self, input: usize, Warp { core: [low, high], width }: Warp) -> Affine {
         let value = self.input(input);
         let above = self.node(Kind::Log, (value.clone() - high) * width.recip());
-        let below = self.node(Kind::Log, (Sum::from(low) - value.clone()) * width.recip());
+        let below = self.node(Kind::Log, (Affine::from(low) - value.clone()) * width.recip());
         self.clamped(value, [low, high]) + (above - below) * (width * LN_2)
     }
 
-    fn clamped(&mut self, value: Sum, range: [f64; 2]) -> Sum {
+    fn clamped(&mut self, value: Affine, range: [f64; 2]) -> Affine {
         match scale_and_shift(range) {
             (0.0, middle) => middle.into(),
             (half, middle) => {
@@ -134,14 +135,14 @@ impl Lowering<'_> {
         self.ports.len() + self.circuit.derived.len() + self.circuit.nodes.len()
     }
 
-    fn node(&mut self, kind: Kind, mut sum: Sum) -> Sum {
+    fn node(&mut self, kind: Kind, mut sum: Affine) -> Affine {
         sum.terms.retain(|&(_, weight)| weight != 0.0);
         self.circuit.nodes.push((kind, sum));
         match self.circuit.passes.last_mut() {
             Some((count, 1)) => *count += 1,
             _ => self.circuit.passes.push((1, 1)),
         }
-        Sum::of(self.next() - 1)
+        Affine::of(self.next() - 1)
     }
 
     fn component(&mut self, Component { nodes, cyclic }: &Component) {
@@ -151,7 +152,7 @@ impl Lowering<'_> {
             let activation = self.model.activation(node);
             let squares = self.model.network().incoming(node.id).len()
                 * usize::from(activation == Activation::Gaussian);
-            self.values.insert(node.id, Sum::of(next + squares) * factor(activation));
+            self.values.insert(node.id, Affine::of(next + squares) * factor(activation));
             next += squares + 1;
         }
         for &node in nodes {
@@ -167,8 +168,8 @@ impl Lowering<'_> {
         }
     }
 
-    fn fire(&mut self, node: Node, is_cyclic: bool) -> Sum {
-        let (activation, mut sum) = (self.model.activation(node), Sum::default());
+    fn fire(&mut self, node: Node, is_cyclic: bool) -> Affine {
+        let (activation, mut sum) = (self.model.activation(node), Affine::default());
         for edge in self.model.network().incoming(node.id) {
             let (source, weight) = (self.values[&edge.from].clone(), f64::from(edge.weight));
             sum = sum
@@ -223,10 +224,10 @@ impl Lowering<'_> {
         }
     }
 
-    fn number(&mut self, quantity: &Quantity, output: Sum) {
+    fn number(&mut self, quantity: &Quantity, output: Affine) {
         let mut link = output * quantity.scale + quantity.intercept();
         if let Some(ceiling) = quantity.calibration.ceiling {
-            link = Sum::from(ceiling) - self.node(Kind::Relu, Sum::from(ceiling) - link);
+            link = Affine::from(ceiling) - self.node(Kind::Relu, Affine::from(ceiling) - link);
         }
         for &Trend { input, range: range @ [low, high], slope, step } in
             &quantity.calibration.trends
@@ -256,21 +257,21 @@ impl Lowering<'_> {
             let highest =
                 range.map_or(libm::exp(quantity.shift + 4.0 * quantity.scale), |it| it[1] + offset);
             let top = 2.0 * highest.max(f64::MIN_POSITIVE);
-            link =
-                self.node(Kind::Decay, (Sum::from(libm::log(top)) - link) * LOG2_E) * top - offset;
+            link = self.node(Kind::Decay, (Affine::from(libm::log(top)) - link) * LOG2_E) * top
+                - offset;
             range = Some([0.0, highest]);
         }
         self.value(link, range, [quantity.floor, None]);
     }
 
-    fn probabilities(&mut self, classes: &Classes, scores: Vec<Sum>) {
+    fn probabilities(&mut self, classes: &Classes, scores: Vec<Affine>) {
         let (Some(positive), [first, second]) = (classes.positive(), &scores[..]) else {
             scores.into_iter().for_each(|score| self.value(score * LOG2_E, None, [None; 2]));
             self.circuit.choice = Some(Choice::Softmax { shift: 0 });
             return;
         };
         let chance = self.node(Kind::Sigmoid, (second.clone() - first.clone()) * LOG2_E);
-        for chance in [Sum::from(1.0) - chance.clone(), chance] {
+        for chance in [Affine::from(1.0) - chance.clone(), chance] {
             self.value(chance, Some([0.0, 1.0]), [None; 2]);
         }
         // Without a threshold the first class wins a tie.
@@ -279,7 +280,7 @@ impl Lowering<'_> {
     }
 
     /// `outputs` begins with the action's own.
-    fn action(&mut self, action: &Action, outputs: &[Sum]) {
+    fn action(&mut self, action: &Action, outputs: &[Affine]) {
         let (at, count) = (self.finals.len(), action.outputs().len());
         let outcome = match *action {
             Action::Range { bounds, .. } => {
@@ -298,7 +299,7 @@ impl Lowering<'_> {
         self.circuit.results.push(outcome);
     }
 
-    fn value(&mut self, sum: Sum, range: Option<[f64; 2]>, limits: [Option<f64>; 2]) {
+    fn value(&mut self, sum: Affine, range: Option<[f64; 2]>, limits: [Option<f64>; 2]) {
         self.circuit.results.push(Outcome::Value { at: self.finals.len(), limits });
         self.circuit.finals.push(range);
         self.finals.push(sum);

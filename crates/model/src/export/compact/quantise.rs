@@ -5,7 +5,7 @@
 
 use super::{
     Node, Port, Program, Unit,
-    circuit::{Choice, Circuit, Derived, Kind, Outcome, Sum},
+    circuit::{Affine, Choice, Circuit, Derived, Kind, Outcome},
     lower::origin,
     ports::LARGEST,
 };
@@ -54,7 +54,7 @@ pub(super) fn program(
         to_fixed_point(circuit, &mut program);
     } else {
         let single = |number: f64| f64::from(number as f32);
-        for (kind, Sum { constant, terms }) in &circuit.nodes {
+        for (kind, Affine { constant, terms }) in &circuit.nodes {
             program.nodes.push(Node {
                 kind: *kind,
                 edges: terms.len(),

@@ -35,7 +35,7 @@ def reset(env: Any, seeds: Sequence[int]) -> Any:
 def _wave(env: Any, batch: Batch, first: int, seeds: Sequence[int], lengths: Array) -> list[Array]:
     """EnvPool steps only the lanes that still play. Any other environment steps them all, and the
     batch's last network steers the idle ones."""
-    observed, acted, pooled = env.single_observation_space, env.single_action_space, is_pool(env)
+    (observed, acted), pooled = spaces.of(env), is_pool(env)
     act = spaces.actor(acted, len(batch[0].outputs))
     chooses = isinstance(acted, Discrete | MultiDiscrete)
     # In Gymnasium 1.2, all vector environments of one class share their metadata.

@@ -88,14 +88,14 @@ impl Proposer {
             false => leader.merit,
         };
         let weights = emitter.gaussian.mean.len();
-        let remedy =
-            is_whole.then(|| emitter.trend.note(level, weights, self.foundings, run)).flatten();
-        if let Some(remedy) = remedy {
-            emitter.apply(remedy, run)?;
+        let response =
+            is_whole.then(|| emitter.stall.note(level, weights, self.foundings, run)).flatten();
+        if let Some(response) = response {
+            emitter.apply(response, run)?;
         }
         let standing = match run.scores_expire {
             false => Standing::of(self.progress.is_record(&leader)),
-            true if remedy.is_some() => Standing::Stalled,
+            true if response.is_some() => Standing::Stalled,
             true if emitter.may_solve(others.first(), run) => Standing::MaySolve,
             true => Standing::Ordinary,
         };

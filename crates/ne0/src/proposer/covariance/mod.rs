@@ -22,7 +22,7 @@ use self::{gaussian::Direction, units::Normaliser};
 pub(crate) use self::{
     gaussian::Gaussian,
     horizon::{Horizon, LENGTHS},
-    stall::Trend,
+    stall::StallWatch,
     units::Inputs,
 };
 use crate::individual::Individual;
@@ -36,7 +36,7 @@ pub(crate) struct Emitter {
     pub(crate) inputs: Inputs,
     /// How many samples a generation has, before rounding.
     pub(crate) samples: f64,
-    pub(crate) trend: Trend,
+    pub(crate) stall: StallWatch,
     pub(crate) horizon: Horizon,
     /// For each length of episode, a running mean of the variance of the samples' advantages.
     pub(crate) spreads: [f64; LENGTHS],

@@ -2,7 +2,7 @@
 
 use ann_graph::Network;
 
-use super::{Draw, Emitter, Gaussian, Horizon, Inputs, Next, Normaliser, Trend};
+use super::{Draw, Emitter, Gaussian, Horizon, Inputs, Next, Normaliser, StallWatch};
 use crate::{
     Error, Operator,
     batch::Batch,
@@ -101,7 +101,7 @@ impl Proposer {
             gaussian: Gaussian::default(),
             inputs,
             samples: run.config.population as f64 * libm::pow(starts, RESTART_GROWTH),
-            trend: Trend { fill: 1.0, ..Trend::default() },
+            stall: StallWatch { fill: 1.0, ..StallWatch::default() },
             horizon: Horizon::default(),
             spreads: Default::default(),
             mean_fitness: f64::NAN,

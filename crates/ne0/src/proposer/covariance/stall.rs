@@ -15,7 +15,7 @@ const LINEAR_STARTS: u64 = 2;
 
 /// What follows a stall.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Remedy {
+pub(super) enum Response {
     /// Smaller steps, since the samples lie too far from the mean to say much about it.
     Refine,
     /// More nodes.
@@ -26,7 +26,7 @@ pub(super) enum Remedy {
 
 /// The merits since the last stall.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Trend {
+pub(crate) struct StallWatch {
     /// For each generation of whole episodes, its best merit, or under noise its mean.
     pub(crate) merits: Vec<f64>,
     /// The highest that any stall since the founding has come at.
@@ -37,7 +37,7 @@ pub(crate) struct Trend {
     pub(crate) fill: f64,
 }
 
-impl Trend {
+impl StallWatch {
     /// Takes a generation's merit. `weights` is the number being searched, and `start` counts the
     /// foundings.
     pub(super) fn note(
@@ -46,7 +46,7 @@ impl Trend {
         weights: usize,
         start: u64,
         run: Context,
-    ) -> Option<Remedy> {
+    ) -> Option<Response> {
         self.merits.push(merit);
         let (before, now) = match run.config.restart.patience as usize {
             0 => None,
@@ -65,12 +65,12 @@ impl Trend {
         let is_wide = self.gap > WIDE * now.abs().min((gained + self.gap).abs());
         if is_wide && run.scores_expire {
             self.gap *= 0.3;
-            return Some(Remedy::Refine);
+            return Some(Response::Refine);
         }
         self.plateau = Some(self.plateau.map_or(now, |plateau| plateau.max(now)));
         let is_steered = run.spec.bounds.is_some() && !run.scores_expire;
         let may_grow = is_higher && (start > LINEAR_STARTS || !is_steered);
-        Some(if may_grow { Remedy::Grow } else { Remedy::Restart })
+        Some(if may_grow { Response::Grow } else { Response::Restart })
     }
 
     /// The means of the last two windows, which lengthen with the run. Episodes that end early are
@@ -85,8 +85,8 @@ impl Trend {
     /// The best before the last window and the best in it. More weights and later starts get longer.
     fn records(&self, patience: usize, weights: usize, start: u64) -> Option<(f64, f64)> {
         let window = (patience as f64 + weights as f64 / 2.0) * libm::pow(start as f64, 0.3);
-        let start = self.merits.len().checked_sub(window as usize).filter(|&start| start > 0)?;
+        let earlier = self.merits.len().checked_sub(window as usize).filter(|&count| count > 0)?;
         let best = |merits: &[f64]| merits.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-        Some((best(&self.merits[..start]), best(&self.merits[start..])))
+        Some((best(&self.merits[..earlier]), best(&self.merits[earlier..])))
     }
 }

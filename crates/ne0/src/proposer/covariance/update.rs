@@ -6,7 +6,7 @@ use super::{
     Draw, Emitter, Next,
     gaussian::Rates,
     ranking::{Weights, advantages, mean},
-    stall::Remedy,
+    stall::Response,
 };
 use crate::{
     Error, Operator, Penalty,
@@ -47,7 +47,7 @@ impl Emitter {
             Some(whole) if draw.length == 0 => {
                 let rewards: Vec<&[f64]> = answers().map(|answer| &answer.rewards[..]).collect();
                 let fill = steps as f64 / whole as f64 / samples.len() as f64;
-                self.trend.fill += 0.15 * (fill - self.trend.fill);
+                self.stall.fill += 0.15 * (fill - self.stall.fill);
                 self.horizon.review(&rewards, draw.group, whole, steps);
             }
             _ => self.horizon.credit = self.horizon.credit.saturating_sub(steps),
@@ -98,7 +98,7 @@ impl Emitter {
         }
         let peers = Scores::default().with(peers.iter().map(Job::score), run.spec.goal);
         if peers.finite > 0 {
-            self.trend.gap += 0.15 * (centre.individual.merit - peers.mean - self.trend.gap);
+            self.stall.gap += 0.15 * (centre.individual.merit - peers.mean - self.stall.gap);
         }
         self.recent.push(centre.score().fitness);
         self.recent.drain(..self.recent.len().saturating_sub(RECENT));
@@ -118,22 +118,22 @@ impl Emitter {
         centre.score().solved || last.zip(run.bar()).is_some_and(reaches)
     }
 
-    pub(super) fn apply(&mut self, remedy: Remedy, run: Context) -> Result<(), Error> {
+    pub(super) fn apply(&mut self, response: Response, run: Context) -> Result<(), Error> {
         if run.scores_expire {
             let most = MOST_SAMPLES * run.config.population as f64;
             self.samples = self.samples.max(most.min(MORE_SAMPLES * self.samples));
         }
         let rng = &mut run.stream(Purpose::Founding, 0);
-        let grows = remedy == Remedy::Grow && run.config.operators.contains(&Operator::Graft);
+        let grows = response == Response::Grow && run.config.operators.contains(&Operator::Graft);
         // On a plateau the mean may have drifted away from the best that it has come across.
         if grows && !run.scores_expire && self.witness.0.size == self.centre.size() {
             self.move_to(self.witness.0.network.clone());
         }
-        if remedy == Remedy::Refine {
+        if response == Response::Refine {
             self.gaussian.widen(0.5);
         } else if grows && self.graft(run.config.covariance.nodes, run, rng)? {
             self.next = Next::Grafted;
-        } else if remedy == Remedy::Restart {
+        } else if response == Response::Restart {
             self.next = Next::Founder;
         }
         Ok(())
