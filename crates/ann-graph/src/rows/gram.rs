@@ -1,5 +1,7 @@
 //! `JᵀJ` for a Jacobian that arrives a band of rows at a time.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 
 use super::{
@@ -23,9 +25,11 @@ const BAND: usize = STEPS * TILE;
 struct Strip([f32; LANES * DEPTH * BAND]);
 
 impl Strip {
-    /// Where the vectors that begin with this lane are.
-    const fn start(lane: usize) -> usize {
-        lane * DEPTH * BAND
+    /// Where a band's values are in `len` lanes, from this one on.
+    #[inline(always)]
+    fn span(lane: usize, band: usize, len: usize) -> Range<usize> {
+        let start = (lane * DEPTH + band * len) * BAND;
+        start..start + len * BAND
     }
 }
 
@@ -56,7 +60,7 @@ impl Gram {
     pub(super) fn write<S: Simd>(&mut self, weight: usize, column: &Block) {
         let (strip, len) = (&mut self.strips[weight / TILE], S::f32s::LEN);
         for lane in (0..LANES).step_by(len) {
-            let band = &mut strip.0[Strip::start(lane) + self.filled * BAND * len..][..BAND * len];
+            let band = &mut strip.0[Strip::span(lane, self.filled, len)];
             for step in 0..STEPS {
                 band[(step * TILE + weight % TILE) * len..][..len]
                     .copy_from_slice(&column.0[step * LANES + lane..][..len]);
@@ -113,17 +117,17 @@ impl Gram {
 #[inline(always)]
 fn tile<S: Simd, const WIDTH: usize>(
     simd: S,
-    strips: [&Strip; 2],
+    [left, right]: [&Strip; 2],
     bands: usize,
     tile: &mut [Lanes; TILE * TILE],
 ) {
     let len = S::f32s::LEN;
     for lane in (0..LANES).step_by(len) {
         for first in (0..TILE).step_by(WIDTH) {
-            let [left, right] =
-                strips.map(|it| it.0[Strip::start(lane)..].chunks_exact(BAND * len));
             let mut sums = [[S::f32s::splat(simd, 0.0); WIDTH]; TILE];
-            for (left, right) in left.zip(right).take(bands) {
+            for band in 0..bands.min(DEPTH) {
+                let span = Strip::span(lane, band, len);
+                let (left, right) = (&left.0[span.clone()], &right.0[span]);
                 for step in 0..STEPS {
                     let place = |column| (step * TILE + column) * len;
                     let mut ys = [S::f32s::splat(simd, 0.0); WIDTH];
