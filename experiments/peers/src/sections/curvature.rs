@@ -94,18 +94,23 @@ fn widest_loop<S: Simd>(simd: S, columns: &[Column; 2 * TILE]) -> usize {
 #[inline(always)]
 fn register_loop<S: Simd, const WIDTH: usize>(simd: S, columns: &[Column; 2 * TILE]) -> usize {
     const REPEATS: usize = 64;
+    /// A loop of one step loses a sixth of its speed where the linker happens to misalign it.
+    const UNROLLED: usize = 8;
     let (lanes, mut sums) = (S::f32s::LEN, [[S::f32s::splat(simd, 0.0); WIDTH]; TILE]);
     for _ in 0..REPEATS {
-        for step in 0..LOOP_ROWS / lanes {
-            let rows = step * lanes..(step + 1) * lanes;
-            let mut ys = [S::f32s::splat(simd, 0.0); WIDTH];
-            for (y, column) in ys.iter_mut().zip(&columns[TILE..]) {
-                *y = S::f32s::from_slice(simd, &column.0[rows.clone()]);
-            }
-            for (sums, column) in sums.iter_mut().zip(columns) {
-                let x = S::f32s::from_slice(simd, &column.0[rows.clone()]);
-                for (sum, &y) in sums.iter_mut().zip(&ys) {
-                    *sum += x * y;
+        for stretch in 0..LOOP_ROWS / lanes / UNROLLED {
+            for step in 0..UNROLLED {
+                let first = (stretch * UNROLLED + step) * lanes;
+                let rows = first..first + lanes;
+                let mut ys = [S::f32s::splat(simd, 0.0); WIDTH];
+                for (y, column) in ys.iter_mut().zip(&columns[TILE..]) {
+                    *y = S::f32s::from_slice(simd, &column.0[rows.clone()]);
+                }
+                for (sums, column) in sums.iter_mut().zip(columns) {
+                    let x = S::f32s::from_slice(simd, &column.0[rows.clone()]);
+                    for (sum, &y) in sums.iter_mut().zip(&ys) {
+                        *sum += x * y;
+                    }
                 }
             }
         }
