@@ -28,7 +28,7 @@ pub(crate) struct Options {
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=10_000))]
     #[arg(help_heading = "Search")]
     pub(crate) runs: Option<u64>,
-    /// Start the operators' odds from a file that `ne0 learn` wrote
+    /// Start from the first weights and the operators' odds in a file that `ne0 learn` wrote
     #[arg(long, value_name = "FILE", help_heading = "Search")]
     pub(crate) prior: Option<PathBuf>,
     /// Choose operators by an earlier run's matrix of transitions (the paper's Algorithm 2)
