@@ -125,6 +125,8 @@ fn tile<S: Simd, const WIDTH: usize>(
     for lane in (0..LANES).step_by(len) {
         for first in (0..TILE).step_by(WIDTH) {
             let mut sums = [[S::f32s::splat(simd, 0.0); WIDTH]; TILE];
+            // By index, since iterators over the strips are not inlined in every build. `bands` never
+            // passes `DEPTH`, and saying so lets the compiler drop the checks of bounds.
             for band in 0..bands.min(DEPTH) {
                 let span = Strip::span(lane, band, len);
                 let (left, right) = (&left.0[span.clone()], &right.0[span]);

@@ -37,20 +37,21 @@ pub fn cost(
             (format!("{label}: {} in {name}, and {} in full.", number(own), number(full)), false)
         }
         (Output::Classes(_), _) => {
-            let rise = hundredths(own - full);
+            let rise = own - full;
+            let shown = hundredths(rise);
             (
                 format!(
-                    "Test error: {own:.2}% in {name}, and {full:.2}% in full ({rise:+.2} points)."
+                    "Test error: {own:.2}% in {name}, and {full:.2}% in full ({shown:+.2} points)."
                 ),
                 rise > MUCH_ERROR,
             )
         }
         (output, _) => {
             let label = if output.names().len() > 1 { "RMSE ÷ deviation" } else { "RMSE" };
-            let rise = hundredths(100.0 * (own - full) / full.max(f64::MIN_POSITIVE));
-            let (own, full) = (number(own), number(full));
+            let rise = 100.0 * (own - full) / full.max(f64::MIN_POSITIVE);
+            let (own, full, shown) = (number(own), number(full), hundredths(rise));
             (
-                format!("Test {label}: {own} in {name}, and {full} in full ({rise:+.2}%)."),
+                format!("Test {label}: {own} in {name}, and {full} in full ({shown:+.2}%)."),
                 rise > MUCH_RMSE,
             )
         }
