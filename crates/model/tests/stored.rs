@@ -6,7 +6,7 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
 const FORMAT_1: &str = include_str!("fixtures/format-1.json");
-const FORMAT_2: &str = include_str!("fixtures/format-2.json");
+const FORMAT_4: &str = include_str!("fixtures/format-4.json");
 
 #[test]
 fn format_1_predicts_what_was_worked_out_by_hand() {
@@ -31,10 +31,10 @@ fn format_1_predicts_what_was_worked_out_by_hand() {
 }
 
 #[test]
-fn format_1_migrates_and_format_2_adds_only_the_notation() {
+fn format_1_migrates_and_format_4_keeps_the_notation() {
     let read = |json: &str| Model::from_json(json.as_bytes()).unwrap();
     let old = read(&FORMAT_1.replace(r#""missing""#, r#""decimal_comma": true, "missing""#));
-    let new = read(FORMAT_2);
+    let new = read(FORMAT_4);
     for model in [&old, &new] {
         let notation = &model.coding().notation;
         assert_eq!(notation.missing, ["-999"]);
@@ -44,13 +44,13 @@ fn format_1_migrates_and_format_2_adds_only_the_notation() {
     assert_eq!((old.network(), &old.coding().inputs), (new.network(), &new.coding().inputs));
 
     let value = |json: &str| serde_json::from_str::<serde_json::Value>(json).unwrap();
-    assert_eq!(value(&new.to_json())["coding"], value(FORMAT_2)["coding"]);
-    assert_eq!(read(&FORMAT_2.replace(r#""unit""#, r#""later": 1, "unit""#)), new);
+    assert_eq!(value(&new.to_json())["coding"], value(FORMAT_4)["coding"]);
+    assert_eq!(read(&FORMAT_4.replace(r#""unit""#, r#""later": 1, "unit""#)), new);
 }
 
 #[test]
 fn a_model_uses_the_inputs_that_reach_an_output() {
-    let coding = Model::from_json(FORMAT_2.as_bytes()).unwrap().coding().clone();
+    let coding = Model::from_json(FORMAT_4.as_bytes()).unwrap().coding().clone();
     assert_eq!(coding.columns(), [0, 0, 1, 2, 2]);
 
     let mut network = Network::new(5, 2, Activation::Linear).unwrap();
@@ -104,7 +104,7 @@ fn a_damaged_file_is_refused_or_still_runs() {
     let mut rng = Pcg64::seed_from_u64(1);
     let (mut refused, mut opened) = (0, 0);
     for _ in 0..5_000 {
-        let mut bytes = FORMAT_2.as_bytes().to_vec();
+        let mut bytes = FORMAT_4.as_bytes().to_vec();
         let at = rng.random_range(0..bytes.len());
         let pieces = ["", "9", "-", "e38", "e308", "99999999999", "\"", "]", "null", "\u{0}"];
         let piece = pieces[rng.random_range(0..pieces.len())];

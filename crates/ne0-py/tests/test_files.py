@@ -11,7 +11,7 @@ from problems import ROWS, SHAPE, assert_same, broken, noisy_xor, xor
 
 import ne0
 
-STORED = Path(__file__).parents[2] / "runner/tests/fixtures/format-1"
+STORED = Path(__file__).parents[2] / "runner/tests/fixtures/2516992"
 
 
 def test_the_arrays_are_the_columns_of_the_csv_files(tmp_path):

@@ -22,22 +22,22 @@ CALLS = {
 
 pytestmark = [
     pytest.mark.parametrize("name", CALLS),
-    pytest.mark.parametrize("version", ["format-1", "format-2", "format-3", "format-4"]),
+    pytest.mark.parametrize("release", ["2516992", "b4acd06"]),
 ]
 
 
-def test_a_stored_network_gives_the_same_outputs(version, name):
-    run = FIXTURES / version / name
+def test_a_stored_network_gives_the_same_outputs(release, name):
+    run = FIXTURES / release / name
     expected = json.loads((run / "expected.json").read_text())["predictions"]
     expected = pd.read_csv(io.StringIO(expected))
     outputs = ne0.Network.load(run)(pd.read_csv(run / "rows.csv").to_numpy())
     assert outputs == pytest.approx(expected.to_numpy()[:, -outputs.shape[1] :], rel=1e-7)
 
 
-def test_a_stored_run_keeps_its_winner_and_goes_on(version, name, tmp_path):
-    run = shutil.copytree(FIXTURES / version / name, tmp_path / "run")
+def test_a_stored_run_keeps_its_winner_and_goes_on(release, name, tmp_path):
+    run = shutil.copytree(FIXTURES / release / name, tmp_path / "run")
     stored = CALLS[name](out=run, resume=True)
-    original = ne0.Network.load(FIXTURES / version / name)
+    original = ne0.Network.load(FIXTURES / release / name)
     rows = pd.read_csv(run / "rows.csv").to_numpy()
     assert stored.network.edges == original.edges
     assert stored.network(rows).tolist() == original(rows).tolist()

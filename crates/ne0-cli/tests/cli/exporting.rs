@@ -63,7 +63,7 @@ fn an_i16_controller_solves_the_double_pole_with_and_without_velocities() {
 
 #[test]
 fn a_model_that_knows_no_ranges_is_given_them() {
-    let (desk, _) = stored("format-1", "python");
+    let (desk, _) = stored("2516992", "python");
     desk.fails("export run --precision i16 -o net.c", "--range");
     desk.fails("export run --precision i16 --range 2:1 -o net.c", "low end");
     let said = remarks(&desk, "export run --precision i16 --range -1:1 -o net.c");

@@ -31,7 +31,7 @@ fn a_forced_run_that_cannot_begin_leaves_the_earlier_one() {
 fn force_removes_only_files_that_ne0_wrote() {
     for name in FILES {
         for place in ["run", "run/seed-7"] {
-            let (desk, _) = stored("format-1", "paper");
+            let (desk, _) = stored("2516992", "paper");
             fs::create_dir_all(desk.path(place)).unwrap();
             desk.write(&format!("{place}/{name}"), DATA);
             let before = desk.list("run");
@@ -40,14 +40,14 @@ fn force_removes_only_files_that_ne0_wrote() {
             assert_eq!(desk.list("run"), before);
         }
     }
-    let (desk, _) = stored("format-1", "paper");
+    let (desk, _) = stored("2516992", "paper");
     desk.write("run/history.csv", DATA);
     desk.fails("resume run", "history.csv: a run would replace this");
 }
 
 #[test]
 fn force_replaces_an_earlier_releases_run_and_spares_what_lies_beside_it() {
-    let (desk, _) = stored("format-1", "paper");
+    let (desk, _) = stored("2516992", "paper");
     desk.write("run/model.json.part", DATA);
     desk.ok("run xor --out run --force");
     assert!(desk.read("run/report.html").contains("xor, seed 1"));

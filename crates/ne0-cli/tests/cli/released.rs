@@ -6,15 +6,17 @@ use serde_json::Value;
 
 use crate::Desk;
 
-const FORMATS: [&str; 4] = ["format-1", "format-2", "format-3", "format-4"];
-const TABLES: [&str; 5] = ["numbers", "classes", "awkward", "forecast", "screening"];
-const FROM_FORMAT_4: [&str; 2] = ["forecast", "screening"];
-const BUILT_IN: [&str; 3] = ["paper", "seeds", "steered"];
+const RELEASES: [&str; 2] = ["2516992", "b4acd06"];
+const TABLES: [&str; 8] =
+    ["numbers", "classes", "awkward", "forecast", "screening", "tested", "grouped", "tournament"];
+const BUILT_IN: [&str; 4] = ["paper", "seeds", "steered", "covariance"];
+const NOT_IN_2516992: [&str; 6] =
+    ["forecast", "screening", "tested", "grouped", "tournament", "covariance"];
 /// Only the Python package can resume these, and its tests do.
 const FROM_PYTHON: [&str; 4] = ["python", "noisy", "cart-pole", "pendulum"];
 
 /// A desk with a copy of the stored run in `run`, and what its release made of it.
-pub(crate) fn stored(format: &str, name: &str) -> (Desk, Value) {
+pub(crate) fn stored(release: &str, name: &str) -> (Desk, Value) {
     fn copy(from: &Path, to: &Path) {
         if !from.is_dir() {
             fs::copy(from, to).unwrap();
@@ -27,21 +29,21 @@ pub(crate) fn stored(format: &str, name: &str) -> (Desk, Value) {
     }
     let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../runner/tests/fixtures");
     let desk = Desk::new();
-    copy(&fixtures.join(format).join(name), &desk.path("run"));
+    copy(&fixtures.join(release).join(name), &desk.path("run"));
     let expected = serde_json::from_str(&desk.read("run/expected.json")).unwrap();
     (desk, expected)
 }
 
 fn each_run(names: &[&[&str]], check: impl Fn(&str, Desk, Value)) {
-    for (format, name) in
-        FORMATS.iter().flat_map(|f| names.concat().into_iter().map(move |n| (f, n)))
-    {
-        if *format < "format-4" && FROM_FORMAT_4.contains(&name) {
-            continue;
+    for release in RELEASES {
+        for name in names.concat() {
+            if release == "2516992" && NOT_IN_2516992.contains(&name) {
+                continue;
+            }
+            println!("{release}/{name}");
+            let (desk, expected) = stored(release, name);
+            check(name, desk, expected);
         }
-        println!("{format}/{name}");
-        let (desk, expected) = stored(format, name);
-        check(name, desk, expected);
     }
 }
 
@@ -81,7 +83,11 @@ fn assert_keeps(found: &[Value], expected: &Value) {
 }
 
 fn resume(name: &str) -> &'static str {
-    if TABLES.contains(&name) { "resume run --data run/rows.csv" } else { "resume run" }
+    match name {
+        "tested" => "resume run --data run/rows.csv --data run/test.csv",
+        _ if TABLES.contains(&name) => "resume run --data run/rows.csv",
+        _ => "resume run",
+    }
 }
 
 #[test]
@@ -94,6 +100,10 @@ fn a_stored_model_predicts_the_same() {
                 desk.ok("predict run run/rows.csv --interval 0.9 --max-edges 5"),
                 *intervals
             );
+        }
+        for (edges, predictions) in expected["front"].as_object().into_iter().flatten() {
+            let found = desk.ok(&format!("predict run run/rows.csv --max-edges {edges}"));
+            assert!(found.starts_with(predictions.as_str().unwrap()), "{edges} edges");
         }
         desk.ok(&format!("export {model} -o model.c"));
     });
@@ -114,20 +124,14 @@ fn a_stored_run_is_reported_and_learned_from() {
 
 #[test]
 fn a_report_is_not_replaced_by_one_without_its_scores() {
-    let (desk, _) = stored("format-3", "numbers");
+    let (desk, _) = stored("2516992", "numbers");
     desk.ok("report run");
     desk.fails("report run", "name a file with -o");
 }
 
 #[test]
 fn a_finished_run_gives_the_figures_and_the_model_that_it_had() {
-    each_run(&[&TABLES, &BUILT_IN], |name, desk, mut expected| {
-        if name == "screening" {
-            // Its release gave the logistic baseline half of scikit-learn's penalty.
-            for scores in ["baselines", "scores"] {
-                expected["stored"][0][scores].as_object_mut().unwrap().remove("linear");
-            }
-        }
+    each_run(&[&TABLES, &BUILT_IN], |name, desk, expected| {
         assert_keeps(&desk.json(resume(name)), &expected["stored"]);
         let model = if name == "seeds" { "run/seed-100" } else { "run" };
         assert_eq!(desk.ok(&format!("predict {model} run/rows.csv")), expected["predictions"]);

@@ -18,7 +18,7 @@ use tempfile::tempdir;
 use crate::{assert_says, begin, resume};
 
 fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/2516992").join(name)
 }
 
 #[test]
