@@ -1,5 +1,7 @@
 //! How one value of a row becomes inputs of the network.
 
+use std::borrow::Cow;
+
 pub use ann_graph::Scaling;
 use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
@@ -23,6 +25,9 @@ pub struct Input {
     pub kind: Kind,
     /// Whether the network has a further input that is 1 where this value is missing.
     pub flag_missing: bool,
+    /// Numbers such as -9999 that stand for a missing value.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sentinels: Vec<f64>,
     /// What a number goes through before its scaling.
     #[serde(default, skip_serializing_if = "is_default")]
     pub warp: Option<Warp>,
@@ -94,7 +99,8 @@ impl Input {
     /// An input that the network sees as it is, and without a flag.
     pub fn new(name: impl Into<String>, kind: Kind) -> Self {
         let (name, aspects) = (name.into(), value_alone());
-        Self { name, kind, flag_missing: false, warp: None, aspects, carried: false, seen: None }
+        let (flag_missing, sentinels, warp, carried, seen) = Default::default();
+        Self { name, kind, flag_missing, sentinels, warp, aspects, carried, seen }
     }
 
     /// A number without limits.
@@ -102,14 +108,25 @@ impl Input {
         Self::new(name, Kind::Number(Scaling { shift, scale, range: None }))
     }
 
+    /// The value, or NaN if it is a sentinel.
+    #[inline]
+    pub fn unmask(&self, value: f64) -> f64 {
+        if self.sentinels.contains(&value) { f64::NAN } else { value }
+    }
+
     /// Appends the network's inputs for one value to `features`.
     pub fn encode(&self, value: f64, features: &mut Vec<f32>) {
+        let value = self.unmask(value);
         self.each_feature(|feature| features.push(feature.of(value)));
     }
 
     /// The same for many values: a column for each input of the network.
     pub fn encode_all<'a>(&'a self, values: &'a [f64]) -> impl Iterator<Item = Vec<f32>> + 'a {
-        self.features().map(|feature| feature.of_all(values))
+        let values: Cow<[f64]> = match self.sentinels[..] {
+            [] => values.into(),
+            _ => values.iter().map(|&it| self.unmask(it)).collect(),
+        };
+        self.features().map(move |feature| feature.of_all(&values))
     }
 
     /// What each of those inputs shows.

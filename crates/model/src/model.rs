@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Aspect, Coding, Error, Output, Trend, input::Feature};
 
 /// The version of the file format that is written. All earlier ones are read.
-pub const FORMAT: u64 = 4;
+pub const FORMAT: u64 = 5;
 
 /// The longest file that is read: room for the largest network that a search begins with.
 pub const MAX_FILE_BYTES: usize = 256 << 20;

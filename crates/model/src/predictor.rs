@@ -141,6 +141,9 @@ impl Predictor<'_> {
             for of_input in features.chunk_by(|(_, a), (_, b)| a.0 == b.0) {
                 let (_, (input, _)) = of_input[0];
                 aview_mut1(&mut column[..batch.nrows()]).assign(&batch.column(input));
+                if !coding.inputs[input].sentinels.is_empty() {
+                    column.iter_mut().for_each(|it| *it = coding.inputs[input].unmask(*it));
+                }
                 for &(at, (_, feature)) in of_input {
                     coded.set_column(at, &feature.of_all(&column))?;
                 }

@@ -87,7 +87,7 @@ fn a_file_that_is_no_model_is_named_with_the_cause() {
         (FORMAT_1[..500].to_owned(), "damaged"),
         (r#"{"name": "something else"}"#.to_owned(), "not an ne0 model"),
         ("[".repeat(100_000), "not an ne0 model"),
-        (r#"{"ne0_model": 5, "new": true}"#.to_owned(), "use a newer ne0"),
+        (r#"{"ne0_model": 6, "new": true}"#.to_owned(), "use a newer ne0"),
         (FORMAT_1.replace(r#""scale": 2.0"#, r#""scale": 0"#), r#"coding of "mass""#),
         (FORMAT_1.replace("true\n", "false\n"), "expected 4 inputs"),
         (" ".repeat(MAX_FILE_BYTES + 1), "256 MiB"),
