@@ -28,6 +28,9 @@ pub struct Input {
     /// Numbers such as -9999 that stand for a missing value.
     #[serde(default, skip_serializing_if = "is_default")]
     pub sentinels: Vec<f64>,
+    /// Whether its categories are all that training had, so that any other is a guess.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub exhaustive: bool,
     /// What a number goes through before its scaling.
     #[serde(default, skip_serializing_if = "is_default")]
     pub warp: Option<Warp>,
@@ -99,8 +102,8 @@ impl Input {
     /// An input that the network sees as it is, and without a flag.
     pub fn new(name: impl Into<String>, kind: Kind) -> Self {
         let (name, aspects) = (name.into(), value_alone());
-        let (flag_missing, sentinels, warp, carried, seen) = Default::default();
-        Self { name, kind, flag_missing, sentinels, warp, aspects, carried, seen }
+        let (flag_missing, sentinels, exhaustive, warp, carried, seen) = Default::default();
+        Self { name, kind, flag_missing, sentinels, exhaustive, warp, aspects, carried, seen }
     }
 
     /// A number without limits.
@@ -112,6 +115,17 @@ impl Input {
     #[inline]
     pub fn unmask(&self, value: f64) -> f64 {
         if self.sentinels.contains(&value) { f64::NAN } else { value }
+    }
+
+    /// Whether training had nothing like this value: it is missing or an unlisted category, and next
+    /// to none were. The network then gets the average, and its prediction is a guess.
+    pub fn is_unforeseen(&self, value: f64) -> bool {
+        match (&self.kind, self.unmask(value)) {
+            (Kind::Categories(_), _) if !self.exhaustive => false,
+            (_, value) if value.is_nan() => !self.flag_missing,
+            (Kind::Categories(all), index) => !(0.0..all.len() as f64).contains(&index),
+            _ => false,
+        }
     }
 
     /// Appends the network's inputs for one value to `features`.

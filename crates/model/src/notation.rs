@@ -25,7 +25,7 @@ pub struct Notation {
     pub split: Split,
 }
 
-/// The columns that a table's rows were split by. With neither, they were dealt at random.
+/// How a table's rows were split. By default they were dealt at random.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Split {
@@ -35,10 +35,26 @@ pub struct Split {
     /// The latest rows by this column were held back.
     #[serde(skip_serializing_if = "is_default")]
     pub time: Option<String>,
-    /// Whether equal rows were dealt apart, since equal inputs often had different targets.
+    /// Otherwise runs of about this many neighbours stayed on one side.
+    #[serde(skip_serializing_if = "is_default")]
+    pub block_rows: Option<usize>,
+    /// Whether rows were equal more often than chance explains, and stayed on one side. Before
+    /// format 5 that was not measured.
+    #[serde(skip_serializing_if = "is_default")]
+    pub copies: Option<bool>,
+    /// Inputs that were not read, since they give away the class of a file that is sorted by it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub telltales: Vec<String>,
+    /// The rows that got no weight, counted from 0 among those with a target.
+    #[serde(skip_serializing_if = "is_default")]
+    pub outliers: Vec<usize>,
+    /// Whether the test rows were the latest, and are learned once they have been scored.
+    #[serde(skip_serializing_if = "is_default")]
+    pub learns_latest: bool,
+    /// Before format 5, whether equal rows were dealt apart, since equal inputs often had different targets.
     #[serde(skip_serializing_if = "is_default")]
     pub coarse_inputs: bool,
-    /// Whether rows were left out for copying a held-back row of another group.
+    /// Before format 5, whether rows were left out for copying a held-back row of another group.
     #[serde(skip_serializing_if = "is_default")]
     pub without_copies: bool,
     /// How many rows of a group were worth one independent row to the search.
@@ -78,6 +94,9 @@ pub struct Style {
     /// The lowest and the highest value.
     #[serde(skip_serializing_if = "is_default")]
     pub range: Option<[f64; 2]>,
+    /// In a target, the numbers that stood for a missing value.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sentinels: Vec<f64>,
     /// The order of dates.
     #[serde(skip_serializing_if = "is_default")]
     pub dates: Option<DateOrder>,

@@ -5,7 +5,7 @@ use std::mem;
 use ann_graph::{Evaluator, Moments, Rows};
 use ndarray::{Array2, ArrayView2, Axis, aview_mut1};
 
-use crate::{Error, Mode, Model, Output, Quantity};
+use crate::{Error, Input, Mode, Model, Output, Quantity};
 
 /// The rows that are coded and run together, and the fewest for which that pays.
 const BATCH_ROWS: usize = 1024;
@@ -32,7 +32,11 @@ pub struct Prediction<'a> {
 
 /// How wide a model's intervals of one level are.
 #[derive(Clone, Debug)]
-pub struct Margins<'a>(Vec<(&'a Quantity, f64)>);
+pub struct Margins<'a> {
+    margins: Vec<(&'a Quantity, f64)>,
+    /// The inputs that are read, with their places in a row.
+    inputs: Vec<(usize, &'a Input)>,
+}
 
 impl Model {
     /// For intervals that cover at least this share of new rows, from 0.5 to 0.999.
@@ -51,7 +55,9 @@ impl Model {
             }
             (_, None) => Err(Error::NoIntervals),
         };
-        quantities.iter().map(margin).collect::<Result<_, _>>().map(Margins)
+        let inputs = self.used_inputs().into_iter().map(|at| (at, &self.coding().inputs[at]));
+        let margins = quantities.iter().map(margin).collect::<Result<_, _>>()?;
+        Ok(Margins { margins, inputs: inputs.collect() })
     }
 
     /// The prediction for outputs of the network that were computed elsewhere, as on many rows at
@@ -106,7 +112,8 @@ impl Predictor<'_> {
         mut take: impl FnMut(Prediction<'_>),
     ) -> Result<(), Error> {
         let (output, mut values) = (&self.model.coding().output, mem::take(&mut self.values));
-        self.run_all(rows, |outputs, row| {
+        let has_trend = self.model.trends().next().is_some();
+        self.run_all(rows, has_trend, |outputs, row| {
             let class = output.decode(outputs, row, &[], &mut values);
             take(Prediction { class, values: &values });
         })?;
@@ -114,11 +121,21 @@ impl Predictor<'_> {
         Ok(())
     }
 
-    /// The same without decoding. `take` gets what [`Margins::around`] needs: the network's outputs,
-    /// and the row if the model has a trend.
-    pub fn run_all(
+    /// The low and the high end of each number's interval, for each row of a matrix in turn.
+    pub fn intervals_of_all(
         &mut self,
         rows: ArrayView2<'_, f64>,
+        margins: &Margins,
+        mut take: impl FnMut([f64; 2]),
+    ) -> Result<(), Error> {
+        self.run_all(rows, true, |outputs, row| margins.around(outputs, row).for_each(&mut take))
+    }
+
+    /// `take` gets the network's outputs, and the row if it `needs_row`.
+    fn run_all(
+        &mut self,
+        rows: ArrayView2<'_, f64>,
+        needs_row: bool,
         mut take: impl FnMut(&[f32], &[f64]),
     ) -> Result<(), Error> {
         let (coding, network, mut row) = (self.model.coding(), self.model.network(), Vec::new());
@@ -133,7 +150,6 @@ impl Predictor<'_> {
                 self.run(&row).map(|()| take(&self.outputs, &row))
             });
         }
-        let has_trend = self.model.trends().next().is_some();
         let features = Vec::from_iter(self.model.used_features());
         let mut column = vec![0.0; rows.nrows().min(BATCH_ROWS)];
         let mut coded = Rows::new(Array2::zeros((column.len(), network.inputs())).view());
@@ -150,7 +166,7 @@ impl Predictor<'_> {
             }
             let outputs = self.evaluator.rows(&coded)?.to_array().into_raw_vec_and_offset().0;
             for (at, outputs) in outputs.chunks(network.outputs()).take(batch.nrows()).enumerate() {
-                if has_trend {
+                if needs_row {
                     row.clear();
                     row.extend(batch.row(at));
                 }
@@ -195,10 +211,16 @@ impl Predictor<'_> {
 
 impl Margins<'_> {
     /// The low and the high end of each number's interval, given the network's outputs for a row.
+    /// With an [unforeseen](Input::is_unforeseen) value it takes in the whole training range.
     pub fn around(&self, outputs: &[f32], row: &[f64]) -> impl Iterator<Item = [f64; 2]> {
-        self.0.iter().zip(outputs).map(move |(&(quantity, margin), &output)| {
+        let is_unforeseen =
+            |(at, input): &(usize, &Input)| row.get(*at).is_some_and(|&it| input.is_unforeseen(it));
+        let is_guess = self.inputs.iter().any(is_unforeseen);
+        self.margins.iter().zip(outputs).map(move |(&(quantity, margin), &output)| {
             let link = quantity.link(output, row);
-            [link - margin, link + margin].map(|end| quantity.value(end))
+            let [low, high] = [link - margin, link + margin].map(|end| quantity.value(end));
+            let seen = quantity.seen.filter(|_| is_guess);
+            seen.map_or([low, high], |seen| [low.min(seen[0]), high.max(seen[1])])
         })
     }
 }

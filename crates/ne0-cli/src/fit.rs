@@ -42,7 +42,7 @@ pub(crate) struct Fit {
     /// Keep labels apart that differ only in letter case or spacing
     #[arg(long, help_heading = COLUMNS)]
     exact_labels: bool,
-    /// Take a text such as NA or null for a label, and not for a missing value
+    /// Take a cell such as NA or 9999 as it is, and not for a missing value
     #[arg(long, value_name = "TEXT", help_heading = COLUMNS)]
     not_missing: Vec<String>,
     /// Test on this file, and on no rows of the first
@@ -56,10 +56,10 @@ pub(crate) struct Fit {
     #[arg(long, value_name = "SHARE", default_value_t = Shares::default().validation)]
     #[arg(help_heading = "Split")]
     validation_share: f64,
-    /// Do not group the split by an ID that repeats
+    /// Do not group the split by a label that rows share
     #[arg(long, conflicts_with = "group", help_heading = "Split")]
     no_group: bool,
-    /// Split at random, even if the rows are in time order
+    /// Split at random, even if the rows are in time order or neighbours are alike
     #[arg(long, conflicts_with = "time", help_heading = "Split")]
     no_time_order: bool,
     #[command(flatten)]
@@ -87,13 +87,16 @@ struct ModellingFlags {
     /// Take no season, weekday or hour from a date
     #[arg(long, help_heading = MODEL)]
     no_calendar: bool,
+    /// Give gross outliers the weight of any other row
+    #[arg(long, help_heading = MODEL)]
+    keep_outliers: bool,
     /// Leave skewed inputs as they are
     #[arg(long, help_heading = MODEL)]
     no_warp: bool,
     /// Never learn the logarithm of the target
     #[arg(long, help_heading = MODEL)]
     no_log: bool,
-    /// Allow negative predictions of a target that has no negative value
+    /// Allow negative predictions of a target that stops at 0
     #[arg(long, help_heading = MODEL)]
     no_floor: bool,
 }
@@ -115,6 +118,7 @@ impl From<ModellingFlags> for Modelling {
             threshold,
             trend,
             no_calendar,
+            keep_outliers,
             no_warp,
             no_log,
             no_floor,
@@ -124,7 +128,17 @@ impl From<ModellingFlags> for Modelling {
             Trend::Hold => Forecast::Hold,
             Trend::Drop => Forecast::Drop,
         });
-        Self { no_warp, no_log, no_floor, no_calendar, trend, balance, positive, threshold }
+        Self {
+            keep_outliers,
+            no_warp,
+            no_log,
+            no_floor,
+            no_calendar,
+            trend,
+            balance,
+            positive,
+            threshold,
+        }
     }
 }
 

@@ -178,8 +178,7 @@ impl Network {
     ) -> PyResult<Bound<'py, PyAny>> {
         let margins = slf.get().model().margins(level).map_err(raise)?;
         Self::answers(slf, inputs, &[slf.get().shape()[1], 2], |predictor, rows, ends| {
-            predictor
-                .run_all(rows, |outputs, row| ends.extend(margins.around(outputs, row).flatten()))
+            predictor.intervals_of_all(rows, &margins, |pair| ends.extend(pair))
         })
     }
 

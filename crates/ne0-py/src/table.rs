@@ -56,7 +56,8 @@ impl Given<'_> {
                 Values::Numbers(numbers) => Some(Column::numbers(name, numbers)),
                 _ => None,
             };
-            Table::with_targets(columns.filter_map(numbers).collect(), targets)
+            let table = Table::with_targets(columns.filter_map(numbers).collect(), targets);
+            table.map(|it| if roles.no_time_order { it.in_no_order() } else { it })
         };
         let weighted = |table: Table| match &self.weights {
             Some(weights) => table.with_weights(weights.as_array().to_vec()),
@@ -92,17 +93,14 @@ pub(crate) fn advice(remedies: &[Remedy]) -> String {
             Remedy::NoGroup => "group=False".into(),
             Remedy::Group(column) => format!("group={column:?}"),
             Remedy::NoTimeOrder => "time=False".into(),
+            Remedy::KeepOutliers => "keep_outliers=True".into(),
             Remedy::NoWarp => "warp=False".into(),
             Remedy::NoLog => "log=False".into(),
             Remedy::NoFloor => "floor=False".into(),
             Remedy::NoCalendar => "calendar=False".into(),
             Remedy::Trend => "trend=".into(),
             Remedy::Positive => "positive=".into(),
-            Remedy::Header
-            | Remedy::NoTest
-            | Remedy::NoHeader
-            | Remedy::Encoding
-            | Remedy::Sheet => return None,
+            Remedy::Header | Remedy::NoHeader | Remedy::Encoding | Remedy::Sheet => return None,
         })
     };
     let keywords: Vec<String> = remedies.iter().filter_map(keyword).collect();

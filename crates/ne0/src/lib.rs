@@ -67,4 +67,4 @@ pub use learning::{FounderWeights, Prior, Stage, WeightRange};
 pub use operators::{Operator, OwnOperator};
 pub use records::{FrontMember, Generation, LogEntry, Outcome, Tallies, Tally};
 pub use state::State;
-pub use training::train_with_decay;
+pub use training::{train_further, train_with_decay};

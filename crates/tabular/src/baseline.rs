@@ -9,8 +9,17 @@ use crate::{Error, Prepared};
 impl Prepared {
     /// The model that always gives the mean, or the commonest class.
     pub fn constant(&self) -> Result<Model, Error> {
+        let mut network = self.blank()?;
+        for (output, bias) in self.biases().into_iter().enumerate() {
+            network.add_edge(network.bias(), network.output(output), bias as f32)?;
+        }
+        self.model_of(&network)
+    }
+
+    /// The constant model's outputs.
+    fn biases(&self) -> Vec<f64> {
         let training_weights = ndarray::aview1(&self.parts[0].training_weights);
-        let biases: Vec<f64> = match &self.splits.training.targets {
+        match &self.splits.training.targets {
             Targets::Numbers(numbers) => {
                 let mean = |column: ndarray::ArrayView1<f32>| {
                     column.mapv(f64::from).dot(&training_weights)
@@ -26,12 +35,7 @@ impl Prepared {
                     .for_each(|(&label, weight)| totals[label] += weight);
                 totals.into_iter().map(libm::log).collect()
             }
-        };
-        let mut network = self.blank()?;
-        for (output, bias) in biases.into_iter().enumerate() {
-            network.add_edge(network.bias(), network.output(output), bias as f32)?;
         }
-        self.model_of(&network)
     }
 
     /// Ridge regression for numbers, and logistic regression for classes, with the penalty that is
@@ -50,10 +54,14 @@ impl Prepared {
         let (mut network, loss) = (self.blank()?, self.splits.suitable_loss());
         // Of two classes, the first keeps a score of 0.
         let first = usize::from(loss == Loss::CrossEntropy && network.outputs() == 2);
+        // From equal scores, Newton's first steps would overshoot for a very rare class.
+        let biases = self.biases();
         for output in first..network.outputs() {
-            for source in 0..=network.bias().0 {
+            for source in 0..network.bias().0 {
                 network.add_edge(NodeId(source), network.output(output), 0.0)?;
             }
+            let bias = biases[output] - if first == 1 { biases[0] } else { 0.0 };
+            network.add_edge(network.bias(), network.output(output), bias as f32)?;
         }
         let rows = self.splits.training.training_set(&self.parts[0].training_weights, loss)?;
         ne0::train_with_decay(&mut network, &rows, 1.0, go_on)?;

@@ -24,6 +24,7 @@
 mod appraisal;
 mod baseline;
 mod coding;
+mod dependence;
 mod encoding;
 mod error;
 mod format_1;

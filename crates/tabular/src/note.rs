@@ -31,7 +31,7 @@ pub enum Remedy {
     Sheet,
     /// Say that this text stands for a missing value.
     Missing(String),
-    /// Say that this text is a label.
+    /// Say that this text is a label, or this number a value.
     NotMissing(String),
     /// Keep the spellings of labels apart.
     ExactLabels,
@@ -47,10 +47,10 @@ pub enum Remedy {
     NoGroup,
     /// Keep the rows that agree in this column on one side of the split.
     Group(String),
-    /// Split the rows without regard to their dates.
+    /// Split the rows without regard to their order.
     NoTimeOrder,
-    /// Hold back no rows for a test.
-    NoTest,
+    /// Give outliers the weight of any other row.
+    KeepOutliers,
     /// Leave skewed inputs as they are.
     NoWarp,
     /// Learn a skewed target as it is.

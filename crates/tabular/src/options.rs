@@ -42,13 +42,13 @@ pub struct Roles {
     pub no_group: bool,
     /// An input of dates or numbers, whose latest rows are held back.
     pub time: Option<String>,
-    /// Whether dates that are in order are kept from becoming that column.
+    /// Whether rows are dealt at random, whatever their order shows.
     pub no_time_order: bool,
     /// A column that is no input, and says how much each row counts.
     pub weight: Option<String>,
     /// Whether labels that differ only in letter case, spacing and the like are kept apart.
     pub exact_labels: bool,
-    /// Texts such as `NA` that are labels, though they usually stand for a missing value.
+    /// Texts such as `NA` or `-9999` that are values here, though they look like missing ones.
     pub not_missing: Vec<String>,
 }
 
@@ -70,11 +70,13 @@ fn one_or_many<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Err
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Modelling {
+    /// Whether gross outliers count as much as any other row.
+    pub keep_outliers: bool,
     /// Whether skewed inputs are left as they are.
     pub no_warp: bool,
     /// Whether a skewed target is learned as it is, and not as its logarithm.
     pub no_log: bool,
-    /// Whether a target that is never negative may be predicted to be.
+    /// Whether a target that stops at 0 may be predicted to be negative.
     pub no_floor: bool,
     /// Whether dates are kept from giving a season, a weekday and an hour.
     pub no_calendar: bool,

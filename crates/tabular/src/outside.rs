@@ -1,4 +1,4 @@
-//! Counting the rows that lie outside what a model was trained on.
+//! Counting the rows whose predictions are guesses, since training had nothing like them.
 
 use model::{Kind, Model};
 
@@ -13,6 +13,8 @@ pub struct Outside<'a> {
     model: &'a Model,
     /// Each input's index, its range, and how many rows have left that.
     inputs: Vec<(usize, [f64; 2], u64)>,
+    /// Each input that is read, and how many rows had an unforeseen blank or category in it.
+    unforeseen: Vec<(usize, [u64; 2])>,
     outside: u64,
     all: u64,
 }
@@ -21,19 +23,46 @@ impl<'a> Outside<'a> {
     /// No rows so far.
     pub fn new(model: &'a Model) -> Self {
         let inputs = model.seen().into_iter().map(|(index, range)| (index, range, 0)).collect();
-        Self { model, inputs, outside: 0, all: 0 }
+        let unforeseen = model.used_inputs().into_iter().map(|index| (index, [0; 2])).collect();
+        Self { model, inputs, unforeseen, outside: 0, all: 0 }
     }
 
     /// Counts a row, and says whether it lies outside.
     pub fn count(&mut self, row: &[f64]) -> bool {
-        let mut is_outside = false;
+        let (codings, mut is_outside) = (&self.model.coding().inputs, false);
+        let value = |index: usize| row.get(index).map_or(f64::NAN, |&it| codings[index].unmask(it));
+        for (index, counts) in &mut self.unforeseen {
+            let value = value(*index);
+            counts[usize::from(!value.is_nan())] += u64::from(codings[*index].is_unforeseen(value));
+        }
         for (index, [low, high], count) in &mut self.inputs {
-            let is_past = row.get(*index).is_some_and(|value| value < low || value > high);
+            let is_past = value(*index) < *low || value(*index) > *high;
             *count += u64::from(is_past);
             is_outside |= is_past;
         }
         (self.outside, self.all) = (self.outside + u64::from(is_outside), self.all + 1);
         is_outside
+    }
+
+    /// The note on the rows with a value that was never missing in training, if there are any.
+    pub fn blanks(&self) -> Option<Note> {
+        self.guesses(0, "a blank where training had next to none")
+    }
+
+    /// The same for categories that training did not have.
+    pub fn new_categories(&self) -> Option<Note> {
+        self.guesses(1, "a category that training did not have")
+    }
+
+    fn guesses(&self, kind: usize, what: &str) -> Option<Note> {
+        let describe = |(index, counts): &(usize, [u64; 2])| {
+            let name = short(&self.model.coding().inputs[*index].name);
+            (counts[kind] > 0).then(|| format!("{} in {name:?}", counts[kind]))
+        };
+        let columns = Vec::from_iter(self.unforeseen.iter().filter_map(describe).take(NAMED));
+        let text =
+            format!("Rows with {what}, whose predictions are guesses: {}.", columns.join("; "));
+        (!columns.is_empty()).then(|| text.into())
     }
 
     pub(crate) fn note(mut self) -> Option<Note> {

@@ -106,7 +106,7 @@ fn stream(
     }
     writer.flush().map_err(Problem::Write)?;
     let notes = rows.into_notes(if model.used_inputs().is_empty() { 0 } else { empty_rows });
-    Ok(notes.into_iter().chain(outside.note()).collect())
+    Ok(notes.into_iter().chain(outside.blanks()).chain(outside.note()).collect())
 }
 
 pub(crate) fn headings(output: &Output) -> Vec<String> {

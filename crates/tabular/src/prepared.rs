@@ -40,13 +40,13 @@ pub struct Prepared {
     pub(crate) sample: Vec<Vec<f64>>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Part {
     /// A column for each target, with its numbers or the indices of its classes.
     pub(crate) actual: Array2<f64>,
     /// How much the user says that each row counts.
     pub(crate) weights: Vec<f64>,
-    /// How much it counts in training, where classes may be balanced too.
+    /// How much it counts in training, where classes may be balanced and outliers count nothing.
     pub(crate) training_weights: Vec<f64>,
     /// Each row's time, if the rows are split by one.
     pub(crate) times: Vec<f64>,
@@ -59,7 +59,7 @@ impl Prepared {
     pub fn new(table: &Table, shares: Shares, seed: u64) -> Result<Self, Error> {
         Self::coded(table, shares, seed, |split| match &table.origin.coding {
             Some(stored) => Ok(stored.clone()),
-            None => with_positive(coding::learn(table, split)?, table, split),
+            None => with_positive(coding::screen(table, split)?, table, split),
         })
     }
 
@@ -74,6 +74,7 @@ impl Prepared {
             && table.inputs.iter().zip(&earlier.inputs).all(matches);
         let mut coding = earlier.clone();
         Self::coded(table, shares, seed, |split| {
+            let split = &split.without(&coding::screen(table, split)?.notation.split.outliers);
             let learned = split.learned();
             match (&mut coding.output, table.classes()) {
                 (Output::Classes(classes), Some(labels))
@@ -101,9 +102,10 @@ impl Prepared {
                 else {
                     continue;
                 };
-                input.seen = coding::seen(column, &learned);
+                (input.seen, input.sentinels) =
+                    (coding::seen(column, &learned), column.sentinels.clone());
                 // A trend is held from the end of these rows, and not of the earlier model's.
-                if coding::is_time(table, at) {
+                if coding::is_time(table, split, at) {
                     scaling.range = input.seen.or(scaling.range);
                 }
             }
@@ -120,15 +122,15 @@ impl Prepared {
     ) -> Result<Self, Error> {
         let prepare = || -> Result<Self, Problem> {
             let split = split(table, shares, seed)?;
-            let mut coding = code(&split)?;
-            coding.notation.split.coarse_inputs = split.coarse_inputs;
-            coding.notation.split.without_copies = split.without_copies;
+            let coding = code(&split)?;
+            let outliers = &coding.notation.split.outliers;
+            let clean = split.without(outliers);
             if coding.width() == 0 {
                 return Err(Problem::NoInputs);
             }
             limits::INPUTS.check(coding.width())?;
             limits::VALUES.check(table.rows() * (coding.width() + coding.output.names().len()))?;
-            let (rows, learned) = (ModelRows::new(table, &coding.inputs), split.learned());
+            let (rows, learned) = (ModelRows::new(table, &coding.inputs), clean.learned());
             let examples = |part: usize| rows.examples(&coding, &table.targets, &split.parts[part]);
             let (test, balance) = (&split.parts[2], class_weights(table, &learned));
             let test_inputs =
@@ -140,7 +142,7 @@ impl Prepared {
                     test: examples(2)?,
                 },
                 is_balanced: table.modelling.balance,
-                parts: [0, 1, 2].map(|part| Part::of(table, &split, part, &balance)),
+                parts: [0, 1, 2].map(|part| Part::of(table, &split, part, &balance, outliers)),
                 test_inputs: test_inputs
                     .into_shape_with_order((test.len(), coding.inputs.len()))
                     .unwrap_or_default(),
@@ -151,7 +153,7 @@ impl Prepared {
                 deviations: table
                     .targets
                     .iter()
-                    .map(|it| Scaling::standardising(&it.sorted(&split.parts[0])).scale)
+                    .map(|it| Scaling::standardising(&it.sorted(&clean.parts[0])).scale)
                     .collect(),
                 sample: rows.columns(&sample(&learned, SAMPLE_ROWS)),
                 notes: split
@@ -160,7 +162,7 @@ impl Prepared {
                     .cloned()
                     .chain(balance_note(table))
                     .chain(coding::notes(&coding))
-                    .chain(coding::outliers(table, &coding, &learned))
+                    .chain(coding::outliers(table, &coding))
                     .collect(),
                 coding,
             })
@@ -183,16 +185,20 @@ impl Prepared {
 }
 
 impl Part {
-    fn of(table: &Table, split: &Split, part: usize, balance: &[f64]) -> Self {
+    fn of(table: &Table, split: &Split, part: usize, balance: &[f64], outliers: &[usize]) -> Self {
         let (rows, targets) = (&split.parts[part], &table.targets);
         let actual = |(index, target): (usize, usize)| targets[target].values[rows[index]];
         let of_class = |row: usize| balance.get(targets[0].values[row] as usize).unwrap_or(&1.0);
+        let trusted =
+            |row: usize| table.weight(row) * f64::from(outliers.binary_search(&row).is_err());
+        // A test row counts in the scores whatever it holds.
+        let weight = |&row: &usize| if part == 2 { table.weight(row) } else { trusted(row) };
         Self {
             actual: Array2::from_shape_fn((rows.len(), targets.len()), actual),
-            weights: rows.iter().map(|&row| table.weight(row)).collect(),
-            training_weights: rows.iter().map(|&row| table.weight(row) * of_class(row)).collect(),
-            times: table
-                .time()
+            weights: rows.iter().map(weight).collect(),
+            training_weights: rows.iter().map(|&row| trusted(row) * of_class(row)).collect(),
+            times: split
+                .time
                 .iter()
                 .flat_map(|&at| rows.iter().map(move |&row| table.inputs[at].values[row]))
                 .collect(),

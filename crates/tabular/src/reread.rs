@@ -54,7 +54,8 @@ impl Table {
             };
             for (index, target) in (first..).zip(&self.targets) {
                 let is_unknown = target.labels().is_some() && row[index] == UNKNOWN;
-                if row[index].is_nan() || (is_unknown && is_gap(cell(index), &[])) {
+                let is_missing = row[index].is_nan() || target.sentinels.contains(&row[index]);
+                if is_missing || (is_unknown && is_gap(cell(index), &[])) {
                     skipped.push(cell(index).to_owned());
                     continue 'rows;
                 } else if is_unknown {
@@ -76,6 +77,7 @@ impl Table {
         if self.test_rows == 0 {
             return Err(Problem::TooFewRows(0).into());
         }
+        self.inputs.iter_mut().for_each(Column::unmask);
         let notes = rows.into_notes(empty).into_iter().chain(infer::without_target(skipped, false));
         let prefix = |note: Note| Note { text: format!("Test file: {note}"), ..note };
         self.origin.notes.extend(notes.map(prefix));
@@ -152,12 +154,21 @@ fn read_as(
     let column = |(field, &place): (&mut Field, &usize)| Column::read(&text, place, field);
     let mut inputs = fields.iter_mut().zip(&places).map(column).collect::<Result<Vec<_>, _>>()?;
     let weights = roles.weight.as_ref().and_then(|_| inputs.pop());
-    let (group, targets) = (group.and_then(|_| inputs.pop()), inputs.drain(..count).collect());
+    let group = group.and_then(|_| inputs.pop());
+    let mut targets = Vec::from_iter(inputs.drain(..count));
+    for (column, input) in inputs.iter_mut().zip(&coding.inputs) {
+        column.sentinels.clone_from(&input.sentinels);
+        column.unmask();
+    }
+    for target in &mut targets {
+        target.sentinels =
+            notation.styles.get(&target.name).map(|it| it.sentinels.clone()).unwrap_or_default();
+    }
     let mut coding = coding.clone();
     if notation.layout.is_none() {
         format_1::relabel(&mut coding, &inputs, &fields[1..]);
     }
     let (path, notation, coding) = (Some(path.into()), notation.clone(), Some(coding));
     let origin = Origin { path, notation, coding, places: text.places, ..Origin::default() };
-    Ok(Table { group, weights, origin, ..Table::with_targets(inputs, targets)? })
+    Ok(Table { group, weights, origin, ..Table::checked(inputs, targets)? })
 }

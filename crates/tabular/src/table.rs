@@ -5,8 +5,13 @@ use std::path::PathBuf;
 use model::{Coding, Notation};
 
 use crate::{
-    ColumnRole, Error, Modelling, Note, Problem, Remedy, limits,
-    read::{Content, Field, RowPosition, Text, cell::Scalar},
+    ColumnRole, Error, Modelling, Note, Problem, Remedy,
+    infer::sentinels,
+    limits,
+    read::{
+        Content, Field, RowPosition, Text,
+        cell::{Scalar, label},
+    },
 };
 
 /// One value for each row, with NaN where it is missing.
@@ -15,22 +20,29 @@ pub struct Column {
     pub(crate) name: String,
     pub(crate) content: Content,
     pub(crate) values: Vec<f64>,
+    /// Numbers that stand for a missing value. An input has NaN in their place, and a target's rows
+    /// are not counted.
+    pub(crate) sentinels: Vec<f64>,
 }
 
 impl Column {
     /// A column of numbers.
     pub fn numbers(name: impl Into<String>, values: Vec<f64>) -> Self {
-        Self { name: name.into(), content: Content::Scalars(Scalar::Number), values }
+        Self::new(name.into(), Content::Scalars(Scalar::Number), values)
     }
 
     /// A column of categories or classes, whose `codes` are indices into `labels`.
     pub fn categories(name: impl Into<String>, labels: Vec<String>, codes: Vec<f64>) -> Self {
-        Self { name: name.into(), content: Content::Labels(labels), values: codes }
+        Self::new(name.into(), Content::Labels(labels), codes)
+    }
+
+    fn new(name: String, content: Content, values: Vec<f64>) -> Self {
+        Self { name, content, values, sentinels: Vec::new() }
     }
 
     pub(crate) fn read(text: &Text, place: usize, field: &mut Field) -> Result<Self, Error> {
         let values = text.values(place, field)?;
-        Ok(Self { name: field.name.clone(), content: field.content(), values })
+        Ok(Self::new(field.name.clone(), field.content(), values))
     }
 
     pub(crate) fn labels(&self) -> Option<&[String]> {
@@ -40,12 +52,24 @@ impl Column {
         }
     }
 
-    /// Its values in these rows, in ascending order and without NaN.
-    pub(crate) fn sorted(&self, rows: &[usize]) -> Vec<f64> {
+    /// Its values in these rows, without NaN.
+    pub(crate) fn present(&self, rows: &[usize]) -> Vec<f64> {
         let mut values = Vec::from_iter(rows.iter().map(|&row| self.values[row]));
         values.retain(|value| value.abs() <= LARGEST);
+        values
+    }
+
+    /// The same in ascending order.
+    pub(crate) fn sorted(&self, rows: &[usize]) -> Vec<f64> {
+        let mut values = self.present(rows);
         values.sort_unstable_by(f64::total_cmp);
         values
+    }
+
+    /// Puts NaN in place of its sentinels.
+    pub(crate) fn unmask(&mut self) {
+        let values = self.values.iter_mut();
+        values.filter(|it| self.sentinels.contains(it)).for_each(|it| *it = f64::NAN);
     }
 
     pub(crate) fn has_dates(&self) -> bool {
@@ -87,8 +111,10 @@ pub(crate) struct Origin {
     pub(crate) notes: Vec<Note>,
     /// Where each row is in its file.
     pub(crate) places: Vec<RowPosition>,
-    /// What would undo the choices about the split that the user did not make.
-    pub(crate) guessed: Vec<Remedy>,
+    pub(crate) is_group_guessed: bool,
+    pub(crate) is_time_asked: bool,
+    /// Whether the user wants rows dealt at random, whatever their order shows.
+    pub(crate) ignores_order: bool,
 }
 
 impl Table {
@@ -99,6 +125,10 @@ impl Table {
 
     /// As [`new`](Self::new). If there are several targets, they must be numbers.
     pub fn with_targets(inputs: Vec<Column>, targets: Vec<Column>) -> Result<Self, Error> {
+        Ok(Self::checked(inputs, targets)?.with_sentinels(&[]))
+    }
+
+    pub(crate) fn checked(inputs: Vec<Column>, targets: Vec<Column>) -> Result<Self, Error> {
         let rows = targets.first().ok_or(Problem::NoTarget)?.values.len();
         for column in inputs.iter().chain(&targets) {
             let coded = column.labels().is_none_or(|labels| {
@@ -116,6 +146,37 @@ impl Table {
         }
         let (group, weights, modelling, test_rows, origin) = Default::default();
         Ok(Self { inputs, targets, group, weights, modelling, test_rows, origin })
+    }
+
+    /// Finds the numbers that stand for a missing value, except those that the user says do not.
+    pub(crate) fn with_sentinels(mut self, not_missing: &[String]) -> Self {
+        let count = self.inputs.len();
+        let columns = self.inputs.iter_mut().chain(&mut self.targets).enumerate();
+        for (at, column) in columns.filter(|it| it.1.content == Content::Scalars(Scalar::Number)) {
+            let (name, is_target) = (&column.name, at >= count);
+            let mut found = sentinels::find(column, is_target);
+            found.retain(|&it| not_missing.iter().all(|text| label::value(text) != Some(it)));
+            for &value in &found {
+                let rows = column.values.iter().filter(|&&it| it == value).count();
+                let fate = if is_target { ", and those rows are left out" } else { "" };
+                let text = format!(
+                    "In {name:?}, {value} comes {rows} times and lies far outside the rest. It was \
+                     taken for a missing value{fate}."
+                );
+                self.origin.notes.push(Note::new(text, [Remedy::NotMissing(value.to_string())]));
+            }
+            column.sentinels = found;
+            if !is_target {
+                column.unmask();
+            }
+        }
+        self
+    }
+
+    /// Has the rows dealt at random, even if neighbours are alike.
+    pub fn in_no_order(mut self) -> Self {
+        self.origin.ignores_order = true;
+        self
     }
 
     /// Makes each row count this much, in training and in the scores. A row of 0 is left out.
@@ -152,14 +213,9 @@ impl Table {
         self.targets[0].labels()
     }
 
-    /// The index of the input whose latest rows are held back.
-    pub(crate) fn time(&self) -> Option<usize> {
-        let name = self.origin.notation.split.time.as_ref()?;
-        self.inputs.iter().position(|column| column.name == *name)
-    }
-
     pub(crate) fn weight(&self, row: usize) -> f64 {
-        self.weights.as_ref().map_or(1.0, |column| column.values[row])
+        let has_target = self.targets.iter().all(|it| !it.sentinels.contains(&it.values[row]));
+        f64::from(has_target) * self.weights.as_ref().map_or(1.0, |column| column.values[row])
     }
 
     pub(crate) fn locate(&self, error: Error) -> Error {

@@ -33,7 +33,7 @@ fn fingerprint(has_classes: bool) -> String {
 
     let (network, before_refit) =
         (&outcome.network, outcome.front.last().map(|it| &it.before_refit));
-    let winner = Contender { network, before_refit, may_read_more: false };
+    let winner = Contender { network, before_refit, search: None, may_read_more: false };
     let appraisal = prepared.appraise(&[], winner, &|| true).unwrap();
     let model = appraisal.members[0].model(network, &prepared.coding).unwrap();
     let mut bytes = format!("{appraisal:?}{}", model.to_json()).into_bytes();

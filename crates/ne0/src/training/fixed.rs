@@ -1,8 +1,8 @@
-//! Training under a decay that is given, and not estimated.
+//! Training one network outside a search.
 
-use ann_graph::{Network, TrainingSet};
+use ann_graph::{Loss, Network, TrainingSet};
 
-use super::{Fit, MAX_MATRIX, Trainer, pairs};
+use super::{Fit, LEAST_NOISE, MAX_MATRIX, Trainer, WeightPrior, pairs, weights};
 use crate::Error;
 
 const MOST_STEPS: usize = 40;
@@ -12,6 +12,16 @@ const MOST_ROUNDS: usize = 5;
 const TOLERANCE: f64 = 1e-5;
 /// A bias is free, but one that no row holds back needs some curvature.
 const BIAS_DECAY: f64 = 1e-6;
+
+/// Goes on training an acyclic network that has been trained before, on all the set's rows. The
+/// decay and the noise are estimated as in the guided search, starting from this variance of noise.
+pub fn train_further(network: &mut Network, set: &TrainingSet, noise: f64) -> Result<(), Error> {
+    let noise = if set.loss() == Loss::SquaredError { noise.max(LEAST_NOISE) } else { 1.0 };
+    let mut fit = Fit { noise, ..Fit::default() };
+    let (priors, weights) = (WeightPrior::of_all(network), weights(network));
+    fit.learn_precisions(&priors, &weights, &vec![1.0; weights.len()]);
+    Trainer::new(set.all(), set.loss(), fit).train(network, MOST_STEPS, None)
+}
 
 /// Trains an acyclic network on the set's training rows, for as long as `go_on` allows. It lowers
 /// the summed loss plus `decay / 2` times each squared weight that is no bias, so a network

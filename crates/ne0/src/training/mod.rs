@@ -14,7 +14,7 @@ use std::time::Instant;
 use ann_graph::{Curvature, Derivatives, Loss, Network, NodeId, Sample};
 
 pub(crate) use self::evidence::Fit;
-pub use self::fixed::train_with_decay;
+pub use self::fixed::{train_further, train_with_decay};
 use self::{
     evidence::{LEAST_NOISE, WeightPrior},
     matrix::add_scaled,

@@ -162,7 +162,7 @@ impl Problem {
                 findings.panels.push(Panel::Poles { step_seconds: POLE_STEP_SECONDS, angles });
             }
             Kind::Table(table) => {
-                return table.examine(outcome, config.max_inputs.is_none(), has_time);
+                return table.examine(outcome, config, has_time);
             }
             Kind::Data(dataset) => {
                 findings.test_error = dataset.test_error(network)?;

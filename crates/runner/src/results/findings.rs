@@ -1,7 +1,7 @@
 //! How a winner does on what the search never saw.
 
 use ann_graph::Evaluator;
-use ne0::{FrontMember, Outcome};
+use ne0::{Config, FrontMember, Outcome};
 use report::Panel;
 use serde::Serialize;
 use tabular::{Appraisal, Contender, Portion};
@@ -80,12 +80,14 @@ impl TableTask {
     pub(crate) fn examine(
         &self,
         outcome: &Outcome,
-        may_read_more: bool,
+        config: &Config,
         has_time: &dyn Fn() -> bool,
     ) -> Result<Findings, Error> {
+        let may_read_more = config.max_inputs.is_none();
         let mut smaller = Vec::from_iter(outcome.front.iter().map(|member| Contender {
             network: &member.network,
             before_refit: member.validation.map(|_| &member.before_refit),
+            search: Some(config),
             may_read_more: false,
         }));
         // Only the guided search has a front, and no other trains on the validation rows.
@@ -93,6 +95,7 @@ impl TableTask {
         let winner = smaller.pop().unwrap_or(Contender {
             network,
             before_refit: Some(network),
+            search: None,
             may_read_more,
         });
         let appraisal = self.prepared.appraise(
@@ -100,9 +103,10 @@ impl TableTask {
             Contender { network, may_read_more, ..winner },
             has_time,
         )?;
-        let model = appraisal.members[smaller.len()].model(network, &self.prepared.coding)?;
         Ok(Findings {
-            test_predictions: self.prepared.test_predictions(&model)?,
+            test_predictions: self
+                .prepared
+                .test_predictions(&appraisal.members[smaller.len()], network)?,
             ..Findings::of_appraisal(
                 appraisal,
                 self.dataset.test_loss(&mut Evaluator::new(network))?,

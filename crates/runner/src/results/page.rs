@@ -136,7 +136,7 @@ fn run(record: &Record) -> report::Run {
         solved: outcome.solved,
         is_finished: outcome.stopped.is_some(),
         fitness: outcome.fitness,
-        network: outcome.network.clone(),
+        network: record.network(),
         history: history.collect(),
         lineage: record.log(&record.settings.engine.operators),
         odds: odds.collect(),

@@ -83,7 +83,7 @@ impl Record {
     /// The headline figures.
     pub fn summary(&self) -> Summary {
         let Outcome { solved, stopped, generations, evaluations, fitness, .. } = self.outcome;
-        let size = self.outcome.network.size();
+        let size = self.network().size();
         Summary {
             task: self.description.name.clone(),
             seed: self.seed,
@@ -112,6 +112,11 @@ impl Record {
     pub fn model(&self) -> Result<Model, Error> {
         let measured = self.findings.appraisal.as_ref().and_then(|it| it.members.last());
         self.calibrated(&self.outcome.network, measured)
+    }
+
+    /// The model's network, which is the search's winner unless it went on to learn the latest rows.
+    pub fn network(&self) -> Network {
+        self.model().map_or_else(|_| self.outcome.network.clone(), |it| it.network().clone())
     }
 
     /// For a table, each column that the winner reads with its importance, the greatest first.

@@ -68,6 +68,18 @@ impl<'a> Predictions<'a> {
         }
     }
 
+    /// How many of the rows are outliers, and the RMSE of one target on the others.
+    pub(super) fn without_outliers(&self) -> Option<(usize, f64)> {
+        let is_outlier =
+            |row: usize| self.part.training_weights[row] == 0.0 && self.part.weights[row] > 0.0;
+        let count = (0..self.part.len()).filter(|&row| is_outlier(row)).count();
+        let squares =
+            |row| if is_outlier(row) { 0.0 } else { self.miss(row, 0) * self.miss(row, 0) };
+        (count > 0 && self.values.ncols() == 1).then(|| {
+            (count, (self.mean(squares) / self.mean(|row| (!is_outlier(row)).into())).sqrt())
+        })
+    }
+
     /// A row's log loss, whether it is wrong if there are no probabilities, or its mean squared
     /// error with each target in units of its deviation.
     pub(super) fn loss(&self, row: usize) -> f64 {

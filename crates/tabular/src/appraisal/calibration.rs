@@ -11,7 +11,7 @@ use crate::{
     coding::{link_of, slope},
 };
 
-/// A ceiling is this many times the highest value.
+/// A prediction through a logarithm is at most this many times the highest value.
 const HEADROOM: f64 = 2.0;
 /// Errors persist if the lag-1 slope of their means over this many blocks of time exceeds `LASTING`.
 const STRETCHES: usize = 40;
@@ -27,7 +27,10 @@ impl Bench<'_> {
         };
         let mut all = vec![Calibration::default(); quantities.len()];
         if quantities.iter().any(|it| it.log_offset.is_some()) {
-            self.add_ceilings(contender.network, quantities, &mut all);
+            for (quantity, own) in quantities.iter().zip(&mut all) {
+                let seen = quantity.seen.filter(|_| quantity.log_offset.is_some());
+                own.ceiling = seen.map(|[_, highest]| link_of(quantity, HEADROOM * highest));
+            }
             self.add_biases(contender.network, quantities, &mut all)?;
         }
         if self.prepared.coding.inputs.iter().any(|it| it.carried) {
@@ -50,16 +53,6 @@ impl Bench<'_> {
             }
         }
         Ok(all)
-    }
-
-    /// Caps a prediction through a logarithm at twice the highest target, if there are hidden nodes.
-    fn add_ceilings(&self, network: &Network, quantities: &[Quantity], all: &mut [Calibration]) {
-        for (at, (quantity, own)) in quantities.iter().zip(all).enumerate() {
-            let values = self.prepared.parts[..2].iter().flat_map(|it| it.actual.column(at));
-            let highest = values.fold(0.0, |highest, &it| it.max(highest));
-            let applies = quantity.log_offset.is_some() && !network.hidden().is_empty();
-            own.ceiling = applies.then(|| link_of(quantity, HEADROOM * highest));
-        }
     }
 
     /// Corrects retransformation bias, so that the weighted predictions sum to the targets.
@@ -117,7 +110,8 @@ impl Bench<'_> {
             for ((row, at), &output) in self.outputs(contender.network, portion)?.indexed_iter() {
                 let error = link_of(&quantities[at], part.actual[[row, at]])
                     - quantities[at].link(output, &[]);
-                series[at].extend(Some((part.times[row], error)).filter(|it| it.0.is_finite()));
+                let counts = part.times[row].is_finite() && part.weights[row] > 0.0;
+                series[at].extend(counts.then_some((part.times[row], error)));
             }
         }
         for (own, step) in all.iter_mut().zip(series.into_iter().map(lasting_error)) {

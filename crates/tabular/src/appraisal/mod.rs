@@ -4,6 +4,7 @@ mod answers;
 mod calibration;
 mod diagnosis;
 mod effects;
+mod latest;
 mod scores;
 mod standing;
 
@@ -11,7 +12,7 @@ use ann_graph::{Network, Rows};
 use model::{Calibration, Coding, Compact, Mode, Model, Output};
 use serde::{Deserialize, Serialize};
 
-use self::answers::Predictions;
+use self::{answers::Predictions, latest::Latest};
 pub use self::{
     diagnosis::Diagnosis,
     effects::{Curve, Effect},
@@ -42,6 +43,8 @@ pub struct Contender<'a> {
     pub network: &'a Network,
     /// As it was before it was trained on the validation rows, if it was ever without them.
     pub before_refit: Option<&'a Network>,
+    /// The settings of the guided search, if that found it. Only then can it learn further rows.
+    pub search: Option<&'a ne0::Config>,
     /// Whether its model may read the time, even if the network does not.
     pub may_read_more: bool,
 }
@@ -68,6 +71,9 @@ pub struct Appraisal {
     pub effects: Vec<Effect>,
     /// One for each contender.
     pub members: Vec<Member>,
+    /// How many test rows are gross outliers, and the winner's RMSE on the others.
+    #[serde(default)]
+    pub without_outliers: Option<(usize, f64)>,
     /// The choices that were made about the split and the coding.
     pub choices: Vec<String>,
 }
@@ -93,6 +99,9 @@ pub struct Member {
     pub test: Option<f64>,
     /// For each target of numbers.
     calibrations: Vec<Calibration>,
+    /// What it became once it had been scored, and had gone on to learn the test rows.
+    #[serde(default)]
+    latest: Option<Latest>,
 }
 
 impl Portion {
@@ -105,7 +114,10 @@ impl Portion {
 impl Member {
     /// The contender's network as a model, with its intervals and trends.
     pub fn model(&self, network: &Network, coding: &Coding) -> Result<Model, model::Error> {
-        calibrated(network, coding, &self.calibrations)
+        match &self.latest {
+            Some(latest) => latest.model(coding),
+            None => calibrated(network, coding, &self.calibrations),
+        }
     }
 }
 
@@ -138,7 +150,7 @@ impl Prepared {
     ) -> Result<Appraisal, Error> {
         let (bench, rows) = (Bench::new(self), self.parts.each_ref().map(|part| part.len()));
         let members = smaller.iter().chain([&winner]).map(|&it| bench.member(it));
-        let members = members.collect::<Result<Vec<_>, _>>()?;
+        let mut members = members.collect::<Result<Vec<_>, _>>()?;
         let last = &members[smaller.len()];
         let model = last.model(winner.network, &self.coding)?;
 
@@ -152,8 +164,12 @@ impl Prepared {
         };
         let baseline = |simple: Model| -> Result<Baseline, Error> {
             let network = simple.network();
-            let calibrations =
-                bench.calibrate(Contender { network, before_refit: None, may_read_more: false })?;
+            let calibrations = bench.calibrate(Contender {
+                network,
+                before_refit: None,
+                search: None,
+                may_read_more: false,
+            })?;
             let answers =
                 bench.answers(&calibrated(network, &self.coding, &calibrations)?, judged_on)?;
             Ok(Baseline { scores: answers.scores(), winner_is: Standing::of(&own, &answers) })
@@ -162,14 +178,19 @@ impl Prepared {
         if judged_on == Portion::Test {
             scores.add_coverage(&own, &model);
         }
+        if self.coding.notation.split.learns_latest && winner.search.is_some() {
+            self.learn_latest(&[smaller, &[winner]].concat(), &mut members, has_time)?;
+        }
+        let saved = members[smaller.len()].model(winner.network, &self.coding)?;
         Ok(Appraisal {
+            without_outliers: own.without_outliers(),
             rows,
             judged_on,
             is_balanced: self.is_balanced,
             scores,
             constant: baseline(self.constant()?)?,
             diagnosis: Diagnosis::of(&own),
-            effects: effects::of(self, &model, has_time)?,
+            effects: effects::of(self, &saved, has_time)?,
             linear: self.linear_while(has_time)?.map(baseline).transpose()?,
             members,
             choices: self.notes.iter().map(|note| note.text.clone()).collect(),
@@ -178,7 +199,7 @@ impl Prepared {
 
     /// A model's scores on the test rows, if there are any.
     pub fn test(&self, model: &Model) -> Result<Option<Scores>, Error> {
-        Bench::new(self).scores(model, Portion::Test)
+        Ok(self.test_answers(model)?.map(|it| it.scores()))
     }
 
     /// A model's RMSE or percentage of wrong classes on the test rows, and then its compact form's.
@@ -187,10 +208,7 @@ impl Prepared {
         model: &Model,
         compact: &mut Compact,
     ) -> Result<Option<[f64; 2]>, Error> {
-        if self.parts[Portion::Test as usize].len() == 0 {
-            return Ok(None);
-        }
-        let mut answers = Bench::new(self).answers(model, Portion::Test)?;
+        let Some(mut answers) = self.test_answers(model)? else { return Ok(None) };
         let full = answers.headline();
         answers.classes.clear();
         for (index, mut values) in answers.values.outer_iter_mut().enumerate() {
@@ -201,12 +219,28 @@ impl Prepared {
         Ok(Some([full, answers.headline()]))
     }
 
-    /// CSV with the actual and the predicted values of each test row of a file.
-    pub fn test_predictions(&self, model: &Model) -> Result<Option<Vec<u8>>, Error> {
+    /// CSV with the actual and the predicted values of each test row of a file, from a member's
+    /// network as it was scored.
+    pub fn test_predictions(
+        &self,
+        member: &Member,
+        network: &Network,
+    ) -> Result<Option<Vec<u8>>, Error> {
         if self.test_places.is_empty() {
             return Ok(None);
         }
-        Ok(Some(Bench::new(self).answers(model, Portion::Test)?.to_csv(&self.test_places)?))
+        let model = calibrated(network, &self.coding, &member.calibrations)?;
+        Ok(Some(Bench::new(self).answers(&model, Portion::Test)?.to_csv(&self.test_places)?))
+    }
+
+    /// By the model's own coding, which has longer ranges if it has learned the latest rows.
+    fn test_answers(&self, model: &Model) -> Result<Option<Predictions<'_>>, Error> {
+        if self.parts[Portion::Test as usize].len() == 0 {
+            return Ok(None);
+        }
+        let rows = Rows::new(latest::encode(model.coding(), &self.test_inputs)?.view());
+        let outputs = ann_graph::Evaluator::new(model.network()).rows(&rows)?.to_array();
+        Predictions::of(self, model, Portion::Test, outputs).map(Some)
     }
 }
 
@@ -224,12 +258,12 @@ impl<'a> Bench<'a> {
         };
         let before = contender.before_refit.filter(|_| matches!(coding.output, Output::Numbers(_)));
         let validation = before.map(|it| headline(it, Portion::Validation)).transpose()?.flatten();
-        Ok(Member { validation, test: headline(contender.network, Portion::Test)?, calibrations })
-    }
-
-    fn scores(&self, model: &Model, portion: Portion) -> Result<Option<Scores>, Error> {
-        let has_rows = self.prepared.parts[portion as usize].len() > 0;
-        Ok(has_rows.then(|| self.answers(model, portion)).transpose()?.map(|it| it.scores()))
+        Ok(Member {
+            validation,
+            test: headline(contender.network, Portion::Test)?,
+            calibrations,
+            latest: None,
+        })
     }
 
     fn answers(&self, model: &Model, portion: Portion) -> Result<Predictions<'a>, Error> {

@@ -78,7 +78,18 @@ impl Appraisal {
             Portion::Validation => " Those rows helped to choose it, so they flatter it a little.",
             Portion::Test => "",
         };
-        let sentences = [self.misses(winner), self.hopeless_targets(), self.shortfall(count)];
+        let outliers = self.without_outliers.map(|(count, rmse)| {
+            let rmse: f64 = format!("{rmse:.3e}").parse().unwrap_or(rmse);
+            format!(
+                " That leaves out gross outliers ({count}), without which its RMSE is {rmse:?}."
+            )
+        });
+        let latest =
+            self.members.last().is_some_and(|it| it.latest.is_some()).then(|| {
+                " After they were scored, the saved model learned those rows too.".to_owned()
+            });
+        let sentences =
+            [outliers, self.misses(winner), self.hopeless_targets(), self.shortfall(count), latest];
         let rest = String::from_iter(sentences.into_iter().flatten());
         format!("On the {count} {rows} rows, {finding}.{caveat}{rest}")
     }

@@ -4,21 +4,18 @@
 //! A linear model cannot tell noise from curvature, so a short search tries each, and Box and Cox's
 //! likelihood of the target's own values chooses.
 
-use ann_graph::{Evaluator, Loss, Rows, Task};
-use model::{Coding, Output, Quantity, Scaling};
-use ne0::{Config, Evolution};
-use tasks::{Dataset, Splits};
+use std::slice;
 
-use super::{Drafts, link_of, warp::skewness};
+use ann_graph::{Evaluator, Rows};
+use model::{Coding, Output, Quantity, Scaling};
+
+use super::{Drafts, Pilot, link_of, trial, warp::skewness};
 use crate::{Column, Problem, encoding::ModelRows};
 
 /// What the exponential of a model can give.
 pub(super) const LOG_RANGE: [f64; 2] = [1e-25, 1e25];
 const SKEWED: f64 = 1.0;
 const TRIAL_ROWS: usize = 600;
-const TRIAL_GENERATIONS: u64 = 6;
-/// In billions of multiply-adds.
-const TRIAL_WORK: f64 = 1.0;
 /// What a bolder link must gain in log likelihood a row.
 const CLEARLY: f64 = 0.05;
 
@@ -30,9 +27,8 @@ pub(super) fn choose(
 ) -> Result<Quantity, Problem> {
     let (modelling, values) = (&drafts.table.modelling, target.sorted(learned));
     let (lowest, highest) = (values[0], values[values.len() - 1]);
-    let spread = Scaling::standardising(&values).scale;
-    // Well below the lowest value, so that it never binds on the training rows.
-    let floor = (lowest >= 0.0 && !modelling.no_floor).then(|| lowest.min(spread) / 10.0);
+    let may_stop = lowest >= 0.0 && !modelling.no_floor;
+    let stops = may_stop && stops_at_zero(drafts, target);
     let with = |log_offset: Option<f64>| {
         let bare = Quantity {
             log_offset,
@@ -41,13 +37,14 @@ pub(super) fn choose(
         };
         let links = Vec::from_iter(training.iter().map(|&row| link_of(&bare, target.values[row])));
         let Scaling { shift, scale, .. } = Scaling::standardising(&links);
-        Quantity { shift, scale, floor: floor.filter(|_| log_offset != Some(0.0)), ..bare }
+        let has_floor = log_offset.map_or(stops, |offset| may_stop && offset > 0.0);
+        Quantity { shift, scale, floor: has_floor.then_some(0.0), ..bare }
     };
 
     let positive = &values[values.partition_point(|&it| it <= 0.0)..];
     let is_skewed = skewness(&values) > SKEWED;
     // Growth by a share a year is hardly skewed until it has gone on for long.
-    let may_grow = drafts.table.time().is_some() && lowest > 0.0 && highest > 2.0 * lowest;
+    let may_grow = drafts.split.time.is_some() && lowest > 0.0 && highest > 2.0 * lowest;
     let is_apt = lowest >= 0.0
         && positive.len() >= 30
         && positive[0] > LOG_RANGE[0]
@@ -74,25 +71,30 @@ pub(super) fn choose(
     Ok(best)
 }
 
+/// Whether the rows show that a target which is never negative cannot be: they pile up at 0, or stay
+/// above it where a linear model goes below. A summer's temperatures do neither.
+fn stops_at_zero(drafts: &Drafts, target: &Column) -> bool {
+    let values = Vec::from_iter(drafts.rows.iter().map(|&row| target.values[row]));
+    let enough = (values.len() / 200).max(3);
+    values.iter().filter(|&&it| it == 0.0).count() >= enough || {
+        let inputs = Vec::from_iter(drafts.all.iter().map(|draft| draft.input.clone()));
+        let columns = ModelRows::new(drafts.table, &inputs).columns(&drafts.rows);
+        let pilot = Pilot::fit(&inputs, &columns, vec![values.clone()]);
+        let fitted = values.iter().zip(&pilot.residuals()[0]).map(|(value, rest)| value - rest);
+        fitted.filter(|&it| it < 0.0).count() >= enough
+    }
+}
+
 /// The log likelihood a row, up to a constant, under a briefly evolved network whose errors on
 /// this link's scale are Laplace's.
 fn likelihood(drafts: &Drafts, target: &Column, quantity: &Quantity) -> Result<f64, Problem> {
-    let (targets, output) = (std::slice::from_ref(target), Output::Numbers(vec![quantity.clone()]));
+    let (targets, output) = (slice::from_ref(target), Output::Numbers(vec![quantity.clone()]));
     let coding = Coding::new(drafts.settle(targets, &output), output);
     let rows = &drafts.rows[..drafts.rows.len().min(TRIAL_ROWS)];
-    let source = ModelRows::new(drafts.table, &coding.inputs);
-    let examples = |rows| source.examples(&coding, targets, rows);
-    let splits =
-        Splits { training: examples(rows)?, validation: examples(&[])?, test: examples(&[])? };
-    let task = Dataset::new(&splits, Loss::SquaredError)?;
-
-    let mut config = Config::adaptive(&task.spec());
-    config.stop.generations = Some(TRIAL_GENERATIONS);
-    config.stop.work = Some(TRIAL_WORK);
-    let mut evolution = Evolution::new(task.spec(), config, 1)?;
-    evolution.set_parallel(false);
-    let mut winner = Evaluator::new(&evolution.run(&task)?.network);
-    let outputs = winner.rows(&Rows::new(splits.training.inputs.view()))?.to_array();
+    let mut winner = Evaluator::new(&trial::fit(drafts.table, &coding, targets, rows)?);
+    let inputs =
+        ModelRows::new(drafts.table, &coding.inputs).examples(&coding, targets, rows)?.inputs;
+    let outputs = winner.rows(&Rows::new(inputs.view()))?.to_array();
 
     let (mut misses, mut log_jacobian) = (0.0, 0.0);
     for (&row, &output) in rows.iter().zip(&outputs) {

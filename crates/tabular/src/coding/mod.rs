@@ -3,9 +3,11 @@
 mod calendar;
 mod link;
 mod notes;
+mod outliers;
 mod pilot;
 mod redundancy;
 mod trend;
+mod trial;
 mod warp;
 
 use model::{
@@ -15,10 +17,12 @@ use model::{
 use self::pilot::Pilot;
 pub(crate) use self::{
     notes::{notes, outliers},
+    outliers::screen,
     trend::slope,
 };
 use crate::{
     Column, Forecast, Problem, Table,
+    dependence::labels,
     encoding::{ModelRows, sample},
     limits,
     read::{
@@ -43,18 +47,18 @@ struct Draft {
 /// A table's inputs, before anything is known of how they bear on the target.
 struct Drafts<'a> {
     table: &'a Table,
+    split: &'a Split,
     all: Vec<Draft>,
     /// The rows that pilots are fitted to, in no order.
     rows: Vec<usize>,
 }
 
-pub(crate) fn learn(table: &Table, split: &Split) -> Result<Coding, Problem> {
+fn learn(table: &Table, split: &Split) -> Result<Coding, Problem> {
     let (training, learned) = (&split.parts[0], split.learned());
-    let all =
-        Vec::from_iter((0..table.inputs.len()).map(|at| draft(table, at, training, &learned)));
+    let all = Vec::from_iter((0..table.inputs.len()).map(|at| draft(table, split, at, &learned)));
     let width: usize = all.iter().map(|it| it.input.feature_aspects().len()).sum();
     limits::INPUTS.check(width)?;
-    let drafts = Drafts { table, all, rows: pilot_rows(&learned, width) };
+    let drafts = Drafts { table, split, all, rows: pilot_rows(&learned, width) };
     let output = match table.classes() {
         Some(labels) => Output::Classes(Classes::new(&table.targets[0].name, labels.into(), true)),
         None => {
@@ -77,7 +81,11 @@ pub(crate) fn notation(
     inputs: &[Input],
     output: &Output,
 ) -> Notation {
-    let mut notation = table.origin.notation.clone();
+    let mut notation = Notation { split: split.plan.clone(), ..table.origin.notation.clone() };
+    for target in table.targets.iter().filter(|it| !it.sentinels.is_empty()) {
+        notation.styles.entry(target.name.clone()).or_default().sentinels =
+            target.sentinels.clone();
+    }
     for input in inputs.iter().filter(|it| !it.aspects.contains(&Aspect::Hour)) {
         notation.styles.entry(input.name.clone()).and_modify(|style| style.zoned = None);
     }
@@ -129,9 +137,12 @@ pub(crate) fn choose_positive(
 impl Drafts<'_> {
     /// The inputs for this output, with the warps and the trends that a linear pilot bears out.
     fn settle(&self, targets: &[Column], output: &Output) -> Vec<Input> {
-        let Self { table, all, rows } = self;
+        let Self { table, split, all, rows } = self;
         let mut inputs = Vec::from_iter(all.iter().map(|draft| draft.input.clone()));
-        let times = Vec::from_iter((0..all.len()).filter(|&at| is_time(table, at)));
+        let times = Vec::from_iter(
+            (0..all.len())
+                .filter(|&at| is_time(table, split, at) && !inputs[at].aspects.is_empty()),
+        );
         if times.is_empty() && all.iter().all(|draft| draft.rivals.is_empty()) {
             return inputs;
         }
@@ -145,7 +156,7 @@ impl Drafts<'_> {
             pilot.refit();
         }
         for at in times {
-            let found = || trend::earned(&columns[at], &pilot.series(at), table.time() == Some(at));
+            let found = || trend::earned(&columns[at], &pilot.series(at), split.time == Some(at));
             let forecast = table.modelling.trend.unwrap_or_else(found);
             inputs[at].carried = forecast == Forecast::Carry && table.classes().is_none();
             if forecast == Forecast::Drop && (inputs.len() > 1 || inputs[at].aspects.len() > 1) {
@@ -189,22 +200,30 @@ pub(crate) fn coded(quantity: &Quantity, value: f64) -> f64 {
     (link_of(quantity, value) - quantity.shift) / quantity.scale
 }
 
-pub(crate) fn is_time(table: &Table, input: usize) -> bool {
-    table.inputs[input].has_dates() || table.time() == Some(input)
+pub(crate) fn is_time(table: &Table, split: &Split, input: usize) -> bool {
+    table.inputs[input].has_dates() || split.time == Some(input)
 }
 
-fn draft(table: &Table, at: usize, training: &[usize], learned: &[usize]) -> Draft {
-    let (column, modelling) = (&table.inputs[at], &table.modelling);
+fn draft(table: &Table, split: &Split, at: usize, learned: &[usize]) -> Draft {
+    let (column, modelling, training) = (&table.inputs[at], &table.modelling, &split.parts[0]);
+    let (is_time, is_read) =
+        (is_time(table, split, at), !split.plan.telltales.contains(&column.name));
     // An input that is on in only a row or two would let a weight learn those rows by heart.
     let enough = (training.len() / 20).clamp(1, 3);
     let values = column.sorted(training);
     let flag_missing =
         training.iter().filter(|&&row| column.values[row].is_nan()).count() >= enough;
-    let new = |kind| Input { flag_missing, ..Input::new(&column.name, kind) };
+    let new = |kind| Input {
+        flag_missing: flag_missing && is_read,
+        sentinels: column.sentinels.clone(),
+        ..Input::new(&column.name, kind)
+    };
     let scalar = match &column.content {
         Content::Scalars(scalar) => *scalar,
         Content::Labels(labels) => {
-            let input = new(Kind::Categories(categories(labels, &values, enough)));
+            let most = most_categories(table, column, training);
+            let (kept, rest) = categories(labels, &values, enough, most);
+            let input = Input { exhaustive: rest < enough, ..new(Kind::Categories(kept)) };
             return Draft { input, rivals: Vec::new() };
         }
     };
@@ -214,7 +233,7 @@ fn draft(table: &Table, at: usize, training: &[usize], learned: &[usize]) -> Dra
         let warped =
             Vec::from_iter(values.iter().map(|&it| warp.map_or(it, |warp| warp.apply(it))));
         // A column without spread gives no scale, so nothing can be made of other values.
-        let is_limited = is_time(table, at) || values.first() == values.last();
+        let is_limited = is_time || values.first() == values.last();
         let range = is_limited.then(|| seen.unwrap_or_default());
         let scaling = Scaling { range, ..Scaling::of_input(&warped) };
         let kind = match scalar {
@@ -224,13 +243,14 @@ fn draft(table: &Table, at: usize, training: &[usize], learned: &[usize]) -> Dra
         };
         Input { warp, seen, ..new(kind) }
     };
-    let is_plain = modelling.no_warp || is_time(table, at);
+    let is_plain = modelling.no_warp || is_time || !is_read;
     let warps = if is_plain { vec![None] } else { warp::candidates(&values) };
     let mut inputs = Vec::from_iter(warps.into_iter().map(with));
     let mut input = inputs.remove(0);
     if column.has_dates() && !modelling.no_calendar {
         input.aspects.extend(calendar::aspects(&values));
     }
+    input.aspects.retain(|_| is_read);
     Draft { input, rivals: inputs }
 }
 
@@ -241,17 +261,34 @@ pub(crate) fn seen(column: &Column, rows: &[usize]) -> Option<[f64; 2]> {
     values.map(|it| [it; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
 }
 
-fn categories(labels: &[String], codes: &[f64], enough: usize) -> Vec<Category> {
+/// Each takes time in the search, so only a column with an effect gets very many.
+fn most_categories(table: &Table, column: &Column, rows: &[usize]) -> usize {
+    let has_many = |it: &&Column| it.labels().is_some_and(|all| all.len() > limits::CATEGORIES);
+    if !has_many(&column) || !labels::has_effect(column, &table.targets, rows) {
+        return limits::CATEGORIES;
+    }
+    let room = limits::INPUTS.most.min(limits::VALUES.most / table.rows()) / 2;
+    let share = room / table.inputs.iter().filter(has_many).count();
+    share.clamp(limits::CATEGORIES, limits::TELLING_CATEGORIES)
+}
+
+/// The commonest categories, and how many of the codes are of none of them.
+fn categories(
+    labels: &[String],
+    codes: &[f64],
+    enough: usize,
+    most: usize,
+) -> (Vec<Category>, usize) {
     let mut counts = vec![0; labels.len()];
     codes.iter().for_each(|&code| counts[code as usize] += 1);
     let mut kept: Vec<usize> = (0..labels.len()).filter(|&code| counts[code] >= enough).collect();
     kept.sort_by_key(|&code| std::cmp::Reverse(counts[code]));
-    kept.truncate(limits::CATEGORIES);
+    kept.truncate(most);
     kept.sort_unstable();
     let total: usize = kept.iter().map(|&code| counts[code]).sum();
     let category = |code: usize| Category {
         label: labels[code].clone(),
         share: counts[code] as f32 / total as f32,
     };
-    kept.into_iter().map(category).collect()
+    (kept.into_iter().map(category).collect(), codes.len() - total)
 }

@@ -2,7 +2,7 @@
 
 use model::{Notation, Style};
 
-use super::{ColumnRole, Role, labels, order, overrides::Override, rules, scalars};
+use super::{ColumnRole, Role, groups, labels, overrides::Override, rules, scalars, serial};
 use crate::{
     Column, Error, Fault, Note, Problem, Remedy, Roles, Spelling, Table,
     read::{
@@ -103,12 +103,12 @@ impl Judge<'_> {
         targets: Vec<Column>,
         rows: usize,
     ) -> Result<Table, Error> {
-        let (mut all, is_alone) = (Vec::new(), guesses.len() == 1);
+        let mut all = Vec::new();
         for (place, mut guess) in guesses {
             let column = Column::read(&text, place, &mut guess.field)?;
             // Each column's text is freed as soon as it has been read.
             let cells = std::mem::take(&mut text.columns[place]);
-            let role = self.input(&column, &mut guess, place, rows, is_alone)?;
+            let role = self.input(&column, &mut guess, rows)?;
             let fault = |value: f64| match role {
                 Role::Weight if !is_weight(value) => Some(Fault::Weight),
                 Role::Numbers if value.is_infinite() => Some(Fault::Not("number")),
@@ -123,8 +123,9 @@ impl Judge<'_> {
             let is_asked = guess.wish.is_some_and(|wish| wish != Override::Labels);
             all.push(Found { place, style: guess.into_style(&column), column, role, is_asked });
         }
-        let (split, guessed) =
-            order::find(&mut all, &text.reader, self.roles, rows, &mut self.notes)?;
+        serial::leave_out(&mut all, &targets, rows, &mut self.notes);
+        let split =
+            groups::find(&mut all, &targets, &text.reader, self.roles, rows, &mut self.notes)?;
 
         let layout = text.reader.layout.clone();
         let ignored =
@@ -138,8 +139,11 @@ impl Judge<'_> {
             column_roles[place].missing =
                 column.values.iter().filter(|value| value.is_nan()).count();
             let name = column.name.clone();
+            if notation.split.group.as_ref() == Some(&name) {
+                group = Some(column.clone());
+            }
             match role {
-                Role::Group => group = Some(column),
+                Role::Group => {}
                 Role::Weight => weights = Some(column),
                 _ if role.is_input() => inputs.push(text.reader.find(&name).map(|_| column)?),
                 _ => continue,
@@ -154,23 +158,24 @@ impl Judge<'_> {
             .into());
         }
         let (notes, places) = (self.notes, text.places);
-        let origin = Origin { notation, column_roles, notes, places, guessed, ..Origin::default() };
-        Ok(Table { group, weights, origin, ..Table::with_targets(inputs, targets)? })
+        let origin = Origin {
+            notation,
+            column_roles,
+            notes,
+            places,
+            is_group_guessed: self.roles.group.is_none(),
+            is_time_asked: self.roles.time.is_some(),
+            ignores_order: self.roles.no_time_order,
+            ..Origin::default()
+        };
+        let table = Table { group, weights, origin, ..Table::checked(inputs, targets)? };
+        Ok(table.with_sentinels(&self.roles.not_missing))
     }
 
     /// `rows` is the number of rows that differ from each other.
-    fn input(
-        &mut self,
-        column: &Column,
-        guess: &mut Guess,
-        place: usize,
-        rows: usize,
-        is_alone: bool,
-    ) -> Result<Role, Problem> {
+    fn input(&mut self, column: &Column, guess: &mut Guess, rows: usize) -> Result<Role, Problem> {
         let role = match guess.wish {
-            None | Some(Override::Labels) => {
-                rules::input_role(column, place, rows, is_alone, &mut self.notes)?
-            }
+            None | Some(Override::Labels) => rules::input_role(column, rows, &mut self.notes)?,
             Some(Override::Group) => Role::Group,
             Some(Override::Weight) => Role::Weight,
             Some(_) => rules::plain_role(column),
@@ -200,8 +205,8 @@ impl Judge<'_> {
             (_, Some(_)) => None,
             (Content::Scalars(_), None) if self.roles.targets.len() > 1 => None,
             (Content::Scalars(_), None) => rules::numbers_are_classes(&column),
-            (Content::Labels(labels), None) => {
-                if rules::is_free_text(&column, rows as f64 / labels.len() as f64) {
+            (Content::Labels(_), None) => {
+                if rules::is_free_text(&column, rows) {
                     labels::check_not_numbers(&column)?;
                     return refuse("text that hardly recurs");
                 }

@@ -1,12 +1,13 @@
 //! Reading a file for the first time: what each of its columns is, and how it is written.
 
+mod groups;
 mod judge;
 mod labels;
-mod order;
 mod overrides;
 mod role;
 mod rules;
 mod scalars;
+pub(crate) mod sentinels;
 mod serial;
 
 use std::{collections::BTreeSet, path::Path};

@@ -1,14 +1,12 @@
-//! The rules of thumb that give a column its role. None compares an input with the target.
+//! The role that a column's own values suggest.
 
 use super::{Role, labels, serial};
+pub(super) use crate::dependence::FEW;
 use crate::{
-    Column, Note, Problem, Remedy,
+    Column, Note, Problem,
     error::short,
     read::{Content, cell::Scalar},
 };
-
-/// Up to this many different values are a list to choose from, and no measurement or ID.
-pub(super) const FEW: usize = 10;
 
 /// The role of a column that is to be an input.
 pub(super) fn plain_role(column: &Column) -> Role {
@@ -20,40 +18,24 @@ pub(super) fn plain_role(column: &Column) -> Role {
     }
 }
 
-/// The role of the column at this place in the file, with a note where it may well be wrong.
-/// `rows` is the number of rows that differ from each other.
+/// The role of a column, with a note where it may well be wrong. `rows` is the number of rows that
+/// differ from each other.
 pub(super) fn input_role(
     column: &Column,
-    place: usize,
     rows: usize,
-    is_alone: bool,
     notes: &mut Vec<Note>,
 ) -> Result<Role, Problem> {
     let (name, distinct) = (&column.name, column.distinct());
-    let per_value = rows_per_value(column, distinct.len(), rows);
-    let is_named = distinct.len() > FEW && per_value < 4.0 && serial::is_named_as_id(name);
+    let is_named = distinct.len() > FEW && serial::ends_in_id(name);
     match (&column.content, distinct.len()) {
         (_, 0) => return Ok(Role::Empty),
         (_, 1) if !column.values.iter().any(|value| value.is_nan()) => return Ok(Role::Constant),
-        (Content::Scalars(Scalar::Number), count) if count > FEW && all_whole(&distinct) => {
-            if is_named || serial::ends_in_id(name) {
-                return Ok(Role::Identifier);
-            }
-            let may_be_serial = per_value < 1.05 && !is_alone;
-            match may_be_serial.then(|| serial::is_serial(column, &distinct, place == 0)) {
-                Some(Some(true)) => {
-                    let text = format!("{name:?} seems to number the rows, and was left out.");
-                    notes.push(Note::new(text, [Remedy::Numbers(name.clone())]));
-                    return Ok(Role::Identifier);
-                }
-                Some(None) => {
-                    let text = format!("{name:?} is an input, though it may only number the rows.");
-                    notes.push(Note::new(text, [Remedy::Ignore(name.clone())]));
-                }
-                _ => {}
-            }
+        (Content::Scalars(Scalar::Number), _) if is_named && all_whole(&distinct) => {
+            return Ok(Role::Identifier);
         }
-        (Content::Labels(_), _) if is_named => return Ok(Role::Identifier),
+        (Content::Labels(_), count) if is_named && rows_per_value(column, count, rows) < 4.0 => {
+            return Ok(Role::Identifier);
+        }
         (Content::Labels(labels), _) => {
             labels::check_not_numbers(column)?;
             let (numbers, others): (Vec<_>, Vec<_>) =
@@ -70,7 +52,11 @@ pub(super) fn input_role(
         }
         _ => {}
     }
-    Ok(if is_free_text(column, per_value) { Role::FreeText } else { plain_role(column) })
+    Ok(if is_free_text(column, rows) && !has_common_labels(column, rows) {
+        Role::FreeText
+    } else {
+        plain_role(column)
+    })
 }
 
 /// How often values recur, leaving aside what comes of whole rows being copied.
@@ -80,8 +66,16 @@ pub(super) fn rows_per_value(column: &Column, distinct: usize, rows: usize) -> f
 }
 
 /// Whether a column has many labels, each in fewer than two rows on average.
-pub(super) fn is_free_text(column: &Column, rows_per_value: f64) -> bool {
-    column.labels().is_some_and(|labels| labels.len() > FEW) && rows_per_value < 2.0
+pub(super) fn is_free_text(column: &Column, rows: usize) -> bool {
+    column.labels().is_some_and(|it| it.len() > FEW && rows_per_value(column, it.len(), rows) < 2.0)
+}
+
+/// Whether labels that come at least five times fill a tenth of the rows, whatever the rest hold.
+fn has_common_labels(column: &Column, rows: usize) -> bool {
+    let all = column.values.len();
+    let labels = column.sorted(&Vec::from_iter(0..all));
+    let counts = labels.chunk_by(|a, b| a == b).map(<[f64]>::len);
+    counts.filter(|count| count * rows >= 5 * all).sum::<usize>() * 10 >= all
 }
 
 /// Whether a target of numbers names classes, or `None` if it plainly does not.
@@ -107,6 +101,6 @@ pub(super) fn numbers_are_classes(target: &Column) -> Option<bool> {
     Some(!is_scale)
 }
 
-fn all_whole(values: &[f64]) -> bool {
-    values.iter().all(|value| value.fract() == 0.0)
+pub(super) fn all_whole(values: &[f64]) -> bool {
+    values.iter().all(|value| value.fract() == 0.0 || value.is_nan())
 }

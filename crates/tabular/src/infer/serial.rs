@@ -1,93 +1,99 @@
-//! Whether a column names or numbers the rows. Only its name and its own values are looked at.
+//! Whether a column numbers the rows, or names the things that they are about.
 
-use std::collections::HashSet;
+use super::{Role, judge::Found, rules};
+use crate::{
+    Column, Note, Remedy,
+    dependence::{self, FEW},
+    read::cell::date,
+};
 
-use crate::Column;
-
-/// Things that get a number: `ticket`, `Sample Number`, `invoice_no`.
-const NUMBERED: &str = "account booking case code customer entry invoice order patient phone \
-    receipt record ref reference row sample seq sequence serial ticket transaction";
-/// Things that are measured more than once.
-const FOLLOWED: &str = "account animal client customer device household individual participant \
-    patient patientid person respondent subject subjectid user userid";
-const NUMBER: &str = "number no nr num";
-/// Quantities that are often sorted or swept in whole steps.
-const SWEPT: &str = "age altitude amount angle current cycle day days depth distance dose energy \
-    epoch field force frequency height hour hours hz income iteration length load mass minute \
-    minutes month nm period position pressure price rpm second seconds shift size speed step t temp \
-    temperature time timestamp voltage wavelength wavenumber week weight year";
+/// Things that are measured more than once. A model of them is meant for new ones, which no
+/// measurement of the rows can show.
+const SUBJECTS: [&str; 5] = ["participant", "patient", "person", "subject", "user"];
+/// As days since 1970, the years 1990 to 2045.
+const RECENT: [f64; 2] = [7305.0, 27_759.0];
 
 /// `id`, `user_id`, `Individual ID`, `PassengerId`
 pub(super) fn ends_in_id(name: &str) -> bool {
     let camel = name.strip_suffix("Id").or(name.strip_suffix("ID"));
+    let last = name.rsplit(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty());
     camel.is_some_and(|start| start.ends_with(char::is_lowercase))
-        || words(name).last().is_some_and(|word| is_in("id uuid guid", word))
+        || last.is_some_and(|word| ["id", "uuid", "guid"].contains(&&word.to_lowercase()[..]))
 }
 
-/// Also `Sample Number` and `row`, but neither `number of rooms` nor `price index`.
-pub(super) fn is_named_as_id(name: &str) -> bool {
-    ends_in_id(name)
-        || match &words(name)[..] {
-            [word] => is_in("index idx row no nr key", word),
-            [first, ..] if first == "id" => true,
-            [first, _] if first == "unnamed" => true,
-            [.., thing, last] => is_in(NUMBERED, thing) && is_in(NUMBER, last),
-            [] => false,
+/// `patient_id`, or `subject` alone if its values are codes and not, say, a school's subjects.
+pub(super) fn names_things(column: &Column) -> bool {
+    let has_digits = |label: &String| label.contains(|c: char| c.is_ascii_digit());
+    let name = column.name.to_lowercase();
+    ends_in_id(&column.name)
+        || (SUBJECTS.contains(&name.strip_suffix("id").unwrap_or(&name))
+            && column.labels().is_none_or(|labels| labels.iter().all(has_digits)))
+}
+
+/// Leaves out serial numbers, unless the target follows them as it follows a sweep or a count of
+/// days. `rows` is the number of rows that differ from each other.
+pub(super) fn leave_out(all: &mut [Found], targets: &[Column], rows: usize, notes: &mut Vec<Note>) {
+    for at in 0..all.len() {
+        let Found { column, role: Role::Numbers, is_asked: false, .. } = &all[at] else { continue };
+        notes.extend(as_dates(column));
+        let others = all.iter().filter(|it| it.role.is_input() && it.place != all[at].place);
+        let others = Vec::from_iter(others.map(|it| &it.column));
+        if !others.is_empty()
+            && is_serial(column, &targets[0], rows)
+            && !dependence::drives_target(column, &others, targets)
+        {
+            let text = format!("{:?} seems to number the rows, and was left out.", column.name);
+            notes.push(Note::new(text, [Remedy::Numbers(column.name.clone())]));
+            all[at].role = Role::Identifier;
         }
-}
-
-/// Whether a name says that the values stand for people or things: `patient_id`, `order_no`, or
-/// `subject` alone if the values `are_codes`.
-pub(super) fn names_things(name: &str, are_codes: bool) -> bool {
-    match &words(name)[..] {
-        [word] => ends_in_id(name) || (are_codes && is_in(FOLLOWED, word)),
-        [first, ..] => first != "unnamed" && is_named_as_id(name),
-        [] => false,
     }
 }
 
-/// Whether many whole numbers, each in one row, are serial numbers, or `None` if they may be.
-/// `sorted` has each of them once.
-pub(super) fn is_serial(column: &Column, sorted: &[f64], is_first: bool) -> Option<bool> {
-    let words = words(&column.name);
-    if !words.is_empty() && words.iter().all(|word| is_in(NUMBERED, word) || is_in(NUMBER, word)) {
-        return Some(true);
+/// Whether whole numbers, each in one row, count from the start or run down the file too densely for
+/// a measurement.
+fn is_serial(column: &Column, target: &Column, rows: usize) -> bool {
+    let has_unit = column.name.ends_with([')', ']']);
+    if has_unit || !rules::all_whole(&column.values) {
+        return false;
+    }
+    let sorted = column.distinct();
+    if sorted.len() <= FEW || rules::rows_per_value(column, sorted.len(), rows) >= 1.05 {
+        return false;
     }
     let (low, high, count) = (sorted[0], sorted[sorted.len() - 1], sorted.len() as f64);
-    let has_unit = column.name.ends_with([')', ']']);
-    let are_years = low >= 1500.0 && high <= 2200.0;
-    let is_variable = low <= 1.0 && matches!(&column.name[..], "x" | "n");
-    if has_unit || are_years || is_variable || words.iter().any(|word| is_in(SWEPT, word)) {
-        return Some(false);
-    }
-    let is_dense = high - low < 1.5 * count;
-    // A sweep also starts at 0, but its column has a name.
-    let is_nameless = column.name.starts_with("column");
-    let counts = (low == 1.0 || (low == 0.0 && is_nameless)) && is_dense;
-    let mut seen = HashSet::new();
-    let firsts = column.values.iter().filter(|it| !it.is_nan() && seen.insert(it.to_bits()));
-    let firsts: Vec<f64> = firsts.copied().collect();
-    let is_in_order = firsts == sorted || firsts.iter().rev().eq(sorted);
     let step = (high - low) / (count - 1.0);
-    let looks_serial = if sorted.windows(2).all(|pair| pair[1] - pair[0] == step) {
+    let firsts = dependence::copies::different([column], &Vec::from_iter(0..column.values.len()));
+    let are_years = low >= 1500.0 && high <= 2200.0;
+    let is_dense = match sorted.windows(2).all(|pair| pair[1] - pair[0] == step) {
         // A sweep starts low, or takes steps that are large for where it starts.
-        low >= 1000.0 && (step == 1.0 || step * 5000.0 < low)
-    } else {
+        true => low >= 1000.0 && (step == 1.0 || step * 5000.0 < low),
         // Measurements that lay this close together would have some equal values.
-        step < count / 6.0
+        false => step < count / 6.0,
     };
-    let is_number = words.iter().any(|word| is_in(NUMBER, word));
-    if (counts && is_first) || (is_in_order && (counts || looks_serial || is_number)) {
-        return Some(true);
-    }
-    (!is_in_order && !is_dense).then_some(false)
+    ((0.0..=1.0).contains(&low) && step < 1.5)
+        || (dependence::is_sorted(column, &firsts)
+            && ((is_dense && !are_years) || dependence::is_sorted_by_class(target, &firsts)))
 }
 
-fn is_in(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|listed| listed == word)
-}
-
-fn words(name: &str) -> Vec<String> {
-    let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.map(str::to_lowercase).collect()
+/// Names the dates that a sorted column of numbers may stand for.
+fn as_dates(column: &Column) -> Option<Note> {
+    let rows = Vec::from_iter(0..column.values.len());
+    let [low, high] = crate::coding::seen(column, &rows)?;
+    let readings = [
+        ("a spreadsheet's day numbers", 1.0, 25_569.0),
+        ("Unix time in seconds", 86_400.0, 0.0),
+        ("Unix time in milliseconds", 86_400_000.0, 0.0),
+    ];
+    let (reading, days) = readings.into_iter().find_map(|(reading, per_day, origin)| {
+        let days = [low, high].map(|it| it / per_day - origin);
+        (days[0] >= RECENT[0] && days[1] <= RECENT[1] && days[1] - days[0] >= 2.0)
+            .then_some((reading, days))
+    })?;
+    let [first, last] = days.map(|it| date::text(it.floor()));
+    let text = format!(
+        "{:?} was read as plain numbers. If they are {reading}, from {first} to {last}, write them \
+         as dates, which also give the season, the weekday and the hour.",
+        column.name
+    );
+    dependence::is_sorted(column, &rows).then(|| text.into())
 }

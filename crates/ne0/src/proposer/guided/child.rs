@@ -19,6 +19,7 @@ const REFIT_STEPS: usize = 20;
 /// The kurtosis of errors past which a hidden node costs extra, and how much. A Gaussian's is 3.
 const USUAL_KURTOSIS: f64 = 5.0;
 const NODE_COST_PER_KURTOSIS: f64 = 10.0;
+const CREDIT_PER_VALIDATION_GAIN: f64 = 10.0;
 /// Each edge costs less than the one before, and this one half as much as the first.
 const HALF_PRICE_EDGE: f64 = 100.0;
 
@@ -97,9 +98,13 @@ impl<'a> ChildBuilder<'a> {
                     return Ok(());
                 }
                 let rival = self.rival(child.network.edges().len());
-                let cost = |network| structure_cost(network, config.training, parent.fit);
-                let bar =
-                    rival.map(|it| it.fit.deviance + cost(&it.network) - cost(&child.network));
+                let cost = |network| structure_cost(network, config.training);
+                // The child may yet be excused what the rival paid for its nodes.
+                let paid =
+                    |it: &Individual| parent.fit.node_cost * it.network.hidden().len() as f64;
+                let bar = rival.map(|it| {
+                    it.fit.deviance + cost(&it.network) + paid(it) - cost(&child.network)
+                });
                 child.trainer.train(&mut child.network, config.training.steps, bar)?;
                 let to_beat = rival.unwrap_or(parent).merit;
                 self.rate(job, child)?;
@@ -175,7 +180,8 @@ impl<'a> ChildBuilder<'a> {
             if is_validated { trainer.deviance_on(&held_out, &network)? } else { 0.0 };
         let merit = -(trainer.fit.deviance
             + validation_deviance
-            + structure_cost(&network, config.training, trainer.fit));
+            + structure_cost(&network, config.training)
+            + self.cost_of_nodes(&network, &mut trainer, is_validated)?);
         let (ancestor, fit) = (job.individual.ancestor, Fit { validation: None, ..trainer.fit });
         job.individual = Individual { ancestor, fit, ..Individual::unscored(network) };
         job.training = trainer.cost;
@@ -195,6 +201,29 @@ impl<'a> ChildBuilder<'a> {
         Ok(())
     }
 
+    /// What hidden nodes cost under heavy tails, less a credit for beating the linear model on the
+    /// validation rows. A peak or a product also gives a linear model such tails, but rows that were
+    /// learned by heart earn nothing there.
+    fn cost_of_nodes(
+        &self,
+        network: &Network,
+        trainer: &mut Trainer,
+        is_validated: bool,
+    ) -> Result<f64, Error> {
+        let cost = trainer.fit.node_cost * network.hidden().len() as f64;
+        let linear = self.proposer.population.iter().filter(|it| it.network.hidden().is_empty());
+        let linear = linear.filter_map(|it| it.fit.validation).reduce(f64::min);
+        let Some(linear) = linear.filter(|_| cost > 0.0 && is_validated) else { return Ok(cost) };
+        let own = self
+            .task
+            .validate(&mut Evaluator::new(network))
+            .map_err(Error::Task)?
+            .unwrap_or(linear);
+        trainer.cost.evaluations += 1;
+        let gain = self.set.validation().values() * libm::log(linear / own);
+        Ok((cost - CREDIT_PER_VALIDATION_GAIN * gain.max(0.0)).max(0.0))
+    }
+
     /// By a new evaluator, so that no member of the population holds its values on every row.
     fn score(&self, network: &Network, cost: &mut Cost) -> Result<Score, Error> {
         let score = self.task.score(&mut Evaluator::new(network), 0).map_err(Error::Task)?;
@@ -210,7 +239,7 @@ impl<'a> ChildBuilder<'a> {
 }
 
 /// What it costs to describe the network's wiring, on the scale of −2 log likelihood.
-fn structure_cost(network: &Network, training: Training, fit: Fit) -> f64 {
+fn structure_cost(network: &Network, training: Training) -> f64 {
     let ln_choices = |of: usize, chosen: usize| {
         let ln_factorial = |count: usize| libm::lgamma(count as f64 + 1.0);
         ln_factorial(of) - ln_factorial(chosen) - ln_factorial(of.saturating_sub(chosen))
@@ -226,9 +255,7 @@ fn structure_cost(network: &Network, training: Training, fit: Fit) -> f64 {
     let choices: f64 = outputs.iter().map(of_output).chain(hidden.iter().map(of_hidden)).sum();
     // At a flat rate, a small table could never pay for the linear model of many classes.
     let edges = HALF_PRICE_EDGE * libm::log1p(network.edges().len() as f64 / HALF_PRICE_EDGE);
-    training.edge_cost * edges
-        + training.choice_cost * 2.0 * choices
-        + fit.node_cost * hidden.len() as f64
+    training.edge_cost * edges + training.choice_cost * 2.0 * choices
 }
 
 impl Child<'_> {

@@ -1,0 +1,94 @@
+//! What it means when rows share one of many values: a category, or one thing measured again.
+
+use std::slice;
+
+use super::{Likeness, Smoother, information, is_fine_grained, residuals, responses};
+use crate::{Column, encoding::sample};
+
+/// Rows of one label whose targets correlate this much show that it has an effect.
+const SOME_EFFECT: f64 = 0.02;
+/// From here on the scores lean on knowing the label, and whole numbers may be codes.
+const LARGE_EFFECT: f64 = 0.3;
+/// From here on the label all but gives the class away.
+const DECIDES: f64 = 0.9;
+/// The nats by which inputs make up a fingerprint, and the most that one counts for, since one alone
+/// may be the label over again, as a month's number is. Only three count, since inputs overlap.
+const FINGERPRINT: f64 = 2.0;
+const MOST_OF_ONE: f64 = 1.5;
+
+/// How the rows of one label are related.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Relation {
+    /// They are no more alike than any others, or the values are a quantity.
+    None,
+    /// Their targets are alike, as a shop's sales are.
+    Category,
+    /// They are one thing over again, as a patient's visits are.
+    Group,
+}
+
+/// Rows that share a value, and rows with neighbouring values, as indices into `rows`.
+struct Pairs {
+    same: Vec<(usize, usize)>,
+    adjacent: Vec<(usize, usize)>,
+}
+
+impl Pairs {
+    fn of(column: &Column, rows: &[usize]) -> Self {
+        // Shuffled, or the rows of a pair would often be neighbours in the file too.
+        let mut places = sample(&Vec::from_iter(0..rows.len()), rows.len());
+        let value = |place: &usize| column.values[rows[*place]];
+        places.retain(|it| !value(it).is_nan());
+        places.sort_by(|a, b| value(a).total_cmp(&value(b)));
+        let sets = Vec::from_iter(places.chunk_by(|a, b| value(a) == value(b)));
+        let same = sets.iter().flat_map(|set| set.windows(2).map(|pair| (pair[0], pair[1])));
+        let adjacent = sets
+            .windows(2)
+            .flat_map(|two| two[0][1..].iter().copied().zip(two[1].iter().copied().cycle()));
+        Self { same: same.collect(), adjacent: adjacent.collect() }
+    }
+}
+
+/// Whether a column's labels tell anything about the target.
+pub(crate) fn has_effect(column: &Column, targets: &[Column], rows: &[usize]) -> bool {
+    let pairs = Pairs::of(column, rows).same.into_iter();
+    Likeness::of(&responses(targets, rows, &[]), pairs).beyond_chance() >= SOME_EFFECT
+}
+
+/// Finds how each of a table's columns relates its rows.
+pub(crate) struct Relations<'a> {
+    targets: &'a [Column],
+    rows: &'a [usize],
+    responses: Vec<Vec<f64>>,
+}
+
+impl<'a> Relations<'a> {
+    pub(crate) fn new(targets: &'a [Column], rows: &'a [usize]) -> Self {
+        Self { targets, rows, responses: responses(targets, rows, &[]) }
+    }
+
+    /// For a column of labels or whole numbers, beside the `others` that are inputs.
+    pub(crate) fn of(&self, column: &Column, others: &[&Column]) -> Relation {
+        let Pairs { same, adjacent } = Pairs::of(column, self.rows);
+        let likeness = |series: &[_], pairs: &[_]| Likeness::of(series, pairs.iter().copied());
+        let effect = likeness(&self.responses, &same).beyond_chance();
+        // Next to a quantity's value the target is much the same. Next to a code it is anything.
+        let is_quantity = || likeness(&self.responses, &adjacent).correlation > effect / 2.0;
+        if effect < LARGE_EFFECT || (column.labels().is_none() && is_quantity()) {
+            return Relation::None;
+        }
+        // Inputs that merely follow the target identify nothing.
+        let target = Smoother::stiff(&self.targets[0], self.rows);
+        let nats = |input: &&Column| {
+            let series = residuals(input, self.rows, &[&target]);
+            information(likeness(slice::from_ref(&series), &same).beyond_chance()).min(MOST_OF_ONE)
+        };
+        let mut nats = Vec::from_iter(others.iter().filter(|it| is_fine_grained(it)).map(nats));
+        nats.sort_unstable_by(|a, b| b.total_cmp(a));
+        let decides = self.targets[0].labels().is_some() && effect >= DECIDES && !nats.is_empty();
+        match decides || nats.iter().take(3).sum::<f64>() >= FINGERPRINT {
+            true => Relation::Group,
+            false => Relation::Category,
+        }
+    }
+}

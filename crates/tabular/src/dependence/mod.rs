@@ -1,0 +1,184 @@
+//! Measuring which rows are not independent, so that the split can keep them together.
+//!
+//! A random split flatters a model where related rows have alike targets, and alike inputs by which
+//! a network can recognise them. [`Likeness`] measures both, for any relation between rows:
+//! [`neighbours`] in the file, or sharing one of many [`labels`]. [`copies`] are the extreme case.
+
+pub(crate) mod copies;
+pub(crate) mod labels;
+pub(crate) mod neighbours;
+mod smoother;
+
+pub(crate) use self::smoother::Smoother;
+use crate::Column;
+
+/// Up to this many different values are a list to choose from, and no measurement or ID.
+pub(crate) const FEW: usize = 10;
+/// The most classes or targets that are looked at.
+const RESPONSES: usize = 6;
+/// In standard errors. It is high, since many columns and lags are tried.
+const SIGNIFICANT: f64 = 4.0;
+
+/// The correlation between related rows.
+#[derive(Clone, Copy, Debug, Default)]
+struct Likeness {
+    correlation: f64,
+    /// Self-normalised, so that it holds for long tails and rare classes too.
+    z: f64,
+}
+
+impl Likeness {
+    /// Pooled over these centred series, which the pairs index.
+    fn of(series: &[Vec<f64>], pairs: impl Iterator<Item = (usize, usize)>) -> Self {
+        let (mut products, mut squared_products, mut squares) = (0.0, 0.0, 0.0);
+        for (a, b) in pairs {
+            let product: f64 = series.iter().map(|it| it[a] * it[b]).sum();
+            squares += series.iter().map(|it| it[a] * it[a] + it[b] * it[b]).sum::<f64>() / 2.0;
+            (products, squared_products) =
+                (products + product, squared_products + product * product);
+        }
+        match squared_products > 0.0 {
+            true => Self { correlation: products / squares, z: products / squared_products.sqrt() },
+            false => Self::default(),
+        }
+    }
+
+    /// The correlation, or 0 if chance explains it.
+    fn beyond_chance(self) -> f64 {
+        if self.z >= SIGNIFICANT { self.correlation } else { 0.0 }
+    }
+}
+
+/// The nats that an input tells about which rows are related, given its correlation among those.
+fn information(correlation: f64) -> f64 {
+    -0.5 * libm::log(1.0 - correlation.min(0.999))
+}
+
+/// What the `known` columns leave of each target, or of a flag for each of the commonest classes.
+fn responses(targets: &[Column], rows: &[usize], known: &[&Smoother]) -> Vec<Vec<f64>> {
+    let Some(labels) = targets[0].labels() else {
+        return targets.iter().take(RESPONSES).map(|it| residuals(it, rows, known)).collect();
+    };
+    let mut counts = vec![0; labels.len()];
+    rows.iter().for_each(|&row| counts[targets[0].values[row] as usize] += 1);
+    let mut classes = Vec::from_iter(0..labels.len());
+    classes.sort_by_key(|&class| std::cmp::Reverse(counts[class]));
+    let flags = |class: usize| {
+        let is_it = |&row: &usize| f64::from(targets[0].values[row] == class as f64);
+        let mut flags = Vec::from_iter(rows.iter().map(is_it));
+        partial_out(&mut flags, known);
+        flags
+    };
+    classes.into_iter().take(RESPONSES).map(flags).collect()
+}
+
+/// What the `known` columns leave of a column of numbers, in units of its spread. It is winsorised,
+/// so that a few rows decide nothing.
+fn residuals(column: &Column, rows: &[usize], known: &[&Smoother]) -> Vec<f64> {
+    let mut values = filled(column, rows);
+    partial_out(&mut values, &[]);
+    let spread = upper_quartile(&values).max(f64::MIN_POSITIVE);
+    partial_out(&mut values, known);
+    let limit = 2.0 * upper_quartile(&values);
+    values.iter_mut().for_each(|it| *it = it.clamp(-limit, limit) / spread);
+    // Cutting a skewed column moves its mean by more in some places than in others.
+    partial_out(&mut values, known);
+    values
+}
+
+/// A column's values in these rows, with the median for a missing one. The most extreme hundredth
+/// on each side is cut back, since one gross value would bend every fit.
+fn filled(column: &Column, rows: &[usize]) -> Vec<f64> {
+    let mut present = column.present(rows);
+    let Some(last) = present.len().checked_sub(1) else { return vec![0.0; rows.len()] };
+    let [low, median, high] = [last / 100, last / 2, last - last / 100]
+        .map(|rank| *present.select_nth_unstable_by(rank, f64::total_cmp).1);
+    let (low, high) = (low - (high - low), high + (high - low));
+    let fill = |value: f64| if value.is_nan() { median } else { value.clamp(low, high) };
+    rows.iter().map(|&row| fill(column.values[row])).collect()
+}
+
+fn partial_out(values: &mut [f64], known: &[&Smoother]) {
+    let mean = values.iter().sum::<f64>() / values.len() as f64;
+    values.iter_mut().for_each(|it| *it -= mean);
+    known.iter().for_each(|smoother| smoother.subtract_from(values));
+}
+
+/// Of the values' sizes.
+fn upper_quartile(values: &[f64]) -> f64 {
+    let mut sizes = Vec::from_iter(values.iter().map(|it| it.abs()));
+    let rank = sizes.len() * 3 / 4;
+    if sizes.is_empty() { 0.0 } else { *sizes.select_nth_unstable_by(rank, f64::total_cmp).1 }
+}
+
+fn mean_square(series: &[Vec<f64>]) -> f64 {
+    series.iter().flatten().map(|it| it * it).sum::<f64>() / series[0].len() as f64
+}
+
+/// Whether a column is numbers, dates or times with enough different values to recognise rows by.
+fn is_fine_grained(column: &Column) -> bool {
+    let mut seen = Vec::new();
+    column.labels().is_none()
+        && column.values.iter().any(|value| {
+            if !value.is_nan() && !seen.contains(value) {
+                seen.push(*value);
+            }
+            seen.len() > FEW
+        })
+}
+
+/// Whether nine rows in ten hold the highest value so far, or the lowest.
+pub(crate) fn is_sorted(column: &Column, rows: &[usize]) -> bool {
+    let records = |sign: f64| {
+        let mut record = f64::MIN;
+        let values = rows.iter().map(|&row| sign * column.values[row]);
+        let is_record = |&value: &f64| {
+            record = record.max(value);
+            value == record
+        };
+        values.filter(is_record).count()
+    };
+    column.labels().is_none() && records(1.0).max(records(-1.0)) * 10 >= rows.len() * 9
+}
+
+/// Whether each class comes in about one run of rows.
+pub(crate) fn is_sorted_by_class(target: &Column, rows: &[usize]) -> bool {
+    let runs = rows.chunk_by(|&a, &b| target.values[a] == target.values[b]);
+    target.labels().is_some_and(|labels| runs.count() <= 2 * labels.len())
+}
+
+/// Whether numbers rise or fall in steps as uneven as those of a sample that was sorted. A total
+/// that grows day by day takes steadier ones.
+fn is_sorted_sample(values: &[f64]) -> bool {
+    let steps = Vec::from_iter(values.windows(2).map(|two| two[1] - two[0]));
+    let changes: f64 = steps.windows(2).map(|two| (two[1] - two[0]).abs()).sum();
+    (steps.iter().all(|&it| it >= 0.0) || steps.iter().all(|&it| it <= 0.0))
+        && changes > 0.6 * steps.iter().sum::<f64>().abs()
+}
+
+/// Whether a target of numbers follows this column in a way that the `others` do not account for. A
+/// file that is sorted by its target follows any serial number, which shows nothing.
+pub(crate) fn drives_target(column: &Column, others: &[&Column], targets: &[Column]) -> bool {
+    /// The shares that it must explain of what the others leave, and of all.
+    const SHARES: [f64; 2] = [0.25, 0.02];
+    let rows = Vec::from_iter(0..column.values.len());
+    if targets[0].labels().is_some() || is_sorted_sample(&targets[0].values) {
+        return false;
+    }
+    let own = Smoother::flexible(column, &rows);
+    let all = mean_square(&responses(targets, &rows, &[]));
+    let explains = |known: &[&Smoother], [of_rest, of_all]: [f64; 2]| {
+        let before = mean_square(&responses(targets, &rows, known));
+        let after = mean_square(&responses(targets, &rows, &[known, &[&own], known].concat()));
+        let gain = before - after / (1.0 - own.parameters() as f64 / rows.len() as f64);
+        gain > (of_rest * before).max(of_all * all)
+    };
+    explains(&[], [0.0, SHARES[1]]) && {
+        let smoother = |it: &&Column| match is_sorted(it, &rows) {
+            true => Smoother::flexible(it, &rows),
+            false => Smoother::stiff(it, &rows),
+        };
+        let others = Vec::from_iter(others.iter().map(smoother));
+        explains(&Vec::from_iter(others.iter().chain(&others)), SHARES)
+    }
+}

@@ -1,0 +1,125 @@
+//! Whether neighbouring rows are alike, as a logger's are, beyond what sorting a file makes them.
+
+use std::{iter, slice};
+
+use super::{
+    Likeness, Smoother, information, is_fine_grained, is_sorted, is_sorted_by_class, mean_square,
+    residuals, responses,
+};
+use crate::{Column, Table, encoding::sample};
+
+/// With fewer different times, the latest could not be held back in fair shares.
+pub(crate) const LEAST_TIMES: usize = 12;
+const LEAST_ROWS: usize = 40;
+/// A row's neighbour may be this far away, since series can be interleaved or have a period.
+const MAX_LAG: usize = 16;
+/// The least correlation of neighbours' targets that matters, and the least that marks a clock.
+const ALIKE: f64 = 0.1;
+const WANDERS: f64 = 0.25;
+/// Of the target's mean square. What a smooth curve leaves below this is the smoother's own error.
+const NEGLIGIBLE: f64 = 1e-4;
+/// The nats that inputs must tell of a row's neighbourhood. One that correlates by a half does.
+const RECOGNISABLE: f64 = 0.35;
+/// A block is this many correlation lengths, as long as that leaves this many blocks.
+const BLOCK_LENGTHS: usize = 4;
+const LEAST_BLOCKS: usize = 10;
+
+/// What the order of the rows shows.
+#[derive(Debug, Default)]
+pub(crate) struct Order {
+    /// An input that rises or falls down the file, along which the target wanders.
+    pub(crate) clock: Option<usize>,
+    /// If inputs betray a row's neighbours, how many rows should stay together.
+    pub(crate) block_rows: Option<usize>,
+    /// The clocks of a file that is sorted by class, which give the class away.
+    pub(crate) telltales: Vec<usize>,
+}
+
+/// Tries the order of the file, and failing that the order of each column of dates.
+pub(crate) fn find(table: &Table, rows: &[usize]) -> Order {
+    let mut order = measure(table, rows);
+    let by_date = |&at: &usize| {
+        let dates = &table.inputs[at];
+        let mut sorted = sample(rows, rows.len());
+        sorted.retain(|&row| !dates.values[row].is_nan());
+        sorted.sort_by(|&a, &b| dates.values[a].total_cmp(&dates.values[b]));
+        sorted.len() * 10 >= rows.len() * 9 && measure(table, &sorted).clock == Some(at)
+    };
+    let is_shuffled =
+        |&at: &usize| table.inputs[at].has_dates() && !is_sorted(&table.inputs[at], rows);
+    order.clock = order.clock.or_else(|| (0..table.inputs.len()).filter(is_shuffled).find(by_date));
+    order
+}
+
+fn measure(table: &Table, rows: &[usize]) -> Order {
+    let (inputs, target) = (&table.inputs, &table.targets[0]);
+    if rows.len() < LEAST_ROWS {
+        return Order::default();
+    }
+    // Sorting by a column makes neighbours alike, and that leaks nothing. So what the sorted columns
+    // and the categories explain is taken out first.
+    let (keys, others): (Vec<usize>, Vec<usize>) = (0..inputs.len())
+        .partition(|&at| inputs[at].labels().is_some() || is_sorted(&inputs[at], rows));
+    let smoothers = Vec::from_iter(keys.iter().map(|&at| Smoother::flexible(&inputs[at], rows)));
+    let known = Vec::from_iter(&smoothers);
+    let rest = responses(&table.targets, rows, &known);
+    let at_lag = |series: &[_], lag: usize| Likeness::of(series, (lag..rows.len()).zip(0..));
+    let lags = (1..=MAX_LAG).rev().map(|lag| (lag, at_lag(&rest, lag).beyond_chance()));
+    let (lag, alike) = lags.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
+
+    let mut clocks = Vec::from_iter(keys.into_iter().filter(|&at| is_clock(&inputs[at], rows)));
+    clocks.sort_by_key(|&at| !inputs[at].has_dates());
+    let by_class = is_sorted_by_class(target, rows);
+    let is_negligible =
+        || mean_square(&rest) < NEGLIGIBLE * mean_square(&responses(&table.targets, rows, &[]));
+    if !by_class && (alike < ALIKE || is_negligible()) {
+        return Order::default();
+    }
+
+    // Nor does it leak that inputs follow the target, as they do in a file that is sorted by it.
+    let of_target = match is_sorted(target, rows) {
+        true => Smoother::flexible(target, rows),
+        false => Smoother::stiff(target, rows),
+    };
+    let known = [&known[..], &[&of_target]].concat();
+    let (lag, mut nats, mut best) = (if by_class { 1 } else { lag }, 0.0, (0.0, Vec::new()));
+    for input in others.into_iter().map(|at| &inputs[at]).filter(|it| is_fine_grained(it)) {
+        let series = residuals(input, rows, &known);
+        let correlation = at_lag(slice::from_ref(&series), lag).beyond_chance();
+        nats += information(correlation);
+        if correlation > best.0 {
+            best = (correlation, series);
+        }
+    }
+    let block_rows = (nats >= RECOGNISABLE).then(|| {
+        let of_target = |lag| if by_class { 1.0 } else { at_lag(&rest, lag).correlation };
+        let leak = |lag| of_target(lag) * at_lag(slice::from_ref(&best.1), lag).correlation;
+        let blocks = LEAST_BLOCKS.max(table.classes().map_or(0, |labels| 4 * labels.len()));
+        let (longest, first) = ((rows.len() / blocks).max(1), leak(lag));
+        let lengths = iter::successors(Some(2 * lag), |it| Some(2 * it));
+        let mut lengths = lengths.take_while(|length| BLOCK_LENGTHS * length < longest);
+        lengths.find(|&it| leak(it) < first / 3.0).map_or(longest, |it| BLOCK_LENGTHS * it)
+    });
+    if !by_class {
+        let clock = clocks.first().copied().filter(|_| alike >= WANDERS);
+        return Order { clock, block_rows, telltales: Vec::new() };
+    }
+    // Otherwise it is a sweep across the classes' borders, and the very thing to learn from.
+    clocks.retain(|&at| block_rows.is_some() || is_timestamp(&inputs[at], rows));
+    clocks.truncate(inputs.len() - 1);
+    Order { clock: None, block_rows, telltales: clocks }
+}
+
+/// For a sorted column. One of numbers with few values is rather the outer loop of an experiment.
+fn is_clock(column: &Column, rows: &[usize]) -> bool {
+    let times = rows.chunk_by(|&a, &b| column.values[a] == column.values[b]).count();
+    column.labels().is_none()
+        && times >= LEAST_TIMES
+        && (column.has_dates() || times * 4 >= rows.len())
+}
+
+/// Whether a sorted column starts far from 0 for the steps that it takes.
+fn is_timestamp(column: &Column, rows: &[usize]) -> bool {
+    let [first, last] = [rows[0], rows[rows.len() - 1]].map(|row| column.values[row]);
+    column.has_dates() || first.min(last) > 1000.0 * (last - first).abs() / rows.len() as f64
+}
