@@ -115,6 +115,9 @@ pub struct Style {
     /// Which texts are one label.
     #[serde(skip_serializing_if = "is_default")]
     pub matching: Matching,
+    /// The other ways in which each label was written.
+    #[serde(skip_serializing_if = "is_default")]
+    pub spellings: BTreeMap<String, Vec<String>>,
     /// Labels, such as `NA`, that elsewhere stand for a missing value.
     #[serde(skip_serializing_if = "is_default")]
     pub not_missing: Vec<String>,

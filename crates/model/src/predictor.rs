@@ -1,6 +1,6 @@
 //! Running a model.
 
-use std::mem;
+use std::{borrow::Cow, mem};
 
 use ann_graph::{Evaluator, Moments, Rows};
 use ndarray::{Array2, ArrayView2, Axis, aview_mut1};
@@ -70,8 +70,18 @@ impl Model {
         values: &'a mut Vec<f64>,
     ) -> Result<Prediction<'a>, Error> {
         Error::count("outputs of the network", self.network().outputs(), outputs.len())?;
-        let class = self.coding().output.decode(outputs, row, &[], values);
+        let class = self.coding().output.decode(outputs, &self.for_trends(row), &[], values);
         Ok(Prediction { class, values })
+    }
+
+    /// The row without a sentinel that a trend would take for a time far away.
+    #[inline]
+    fn for_trends<'a>(&self, row: &'a [f64]) -> Cow<'a, [f64]> {
+        let inputs = &self.coding().inputs;
+        if row.is_empty() || self.trends().all(|trend| inputs[trend.input].sentinels.is_empty()) {
+            return row.into();
+        }
+        inputs.iter().zip(row).map(|(input, &value)| input.unmask(value)).collect()
     }
 
     /// Compiles the model. A model that steps starts with an empty memory.
@@ -100,6 +110,7 @@ impl Predictor<'_> {
             Error::count("entries in the mask", self.model.network().outputs(), allowed.len())?;
         }
         self.run(row)?;
+        let row = &self.model.for_trends(row);
         let class = coding.output.decode(&self.outputs, row, allowed, &mut self.values);
         Ok(Prediction { class, values: &self.values })
     }
@@ -147,7 +158,7 @@ impl Predictor<'_> {
             return rows.outer_iter().try_for_each(|values| {
                 row.clear();
                 row.extend(values);
-                self.run(&row).map(|()| take(&self.outputs, &row))
+                self.run(&row).map(|()| take(&self.outputs, &self.model.for_trends(&row)))
             });
         }
         let features = Vec::from_iter(self.model.used_features());
@@ -168,7 +179,9 @@ impl Predictor<'_> {
             for (at, outputs) in outputs.chunks(network.outputs()).take(batch.nrows()).enumerate() {
                 if needs_row {
                     row.clear();
-                    row.extend(batch.row(at));
+                    row.extend(
+                        coding.inputs.iter().zip(batch.row(at)).map(|(it, &x)| it.unmask(x)),
+                    );
                 }
                 take(outputs, &row);
             }
@@ -190,7 +203,7 @@ impl Predictor<'_> {
 
     /// The low and the high end of each number's interval, for the row that was last predicted.
     pub fn intervals(&self, row: &[f64], margins: &Margins) -> impl Iterator<Item = [f64; 2]> {
-        margins.around(&self.outputs, row)
+        Vec::from_iter(margins.around(&self.outputs, &self.model.for_trends(row))).into_iter()
     }
 
     /// Empties the memory of a model that steps.

@@ -1,9 +1,6 @@
 //! The export to C99, which is valid C++ too, and its header.
 
-use super::{
-    Code, Language,
-    interface::{Constant, Interface},
-};
+use super::{Code, Interface, Language, constants::Constant};
 use crate::{Output, Precision};
 
 pub(super) fn header(interface: &Interface, name: &str) -> String {

@@ -106,7 +106,7 @@ impl Syntax {
             Output::Numbers(quantities) => quantities
                 .iter()
                 .enumerate()
-                .map(|(index, it)| self.number(it, &node(index)))
+                .map(|(index, it)| self.number(model, it, &node(index)))
                 .collect(),
             Output::Actions(actions) if output.first_class().is_none() => {
                 let action = |(start, action): (_, &Action)| match *action {
@@ -136,9 +136,15 @@ impl Syntax {
         lines
     }
 
+    /// An input as a helper takes it, and missing if it is a sentinel.
+    fn unmasked(&self, model: &Model, input: usize) -> String {
+        let unmask = |value, sentinel| format!("ne0_unmask({value}, {sentinel:?})");
+        model.sentinels(input).into_iter().fold((self.input)(input), unmask)
+    }
+
     fn features(&self, model: &Model) -> Vec<String> {
         let statement = |(id, (input, feature))| {
-            let input = (self.input)(input);
+            let input = self.unmasked(model, input);
             let call = match feature {
                 Feature::Scaled(Scaling { shift, scale, range }, warp) => {
                     let mut value = format!("ne0_present({input})");
@@ -219,7 +225,7 @@ impl Syntax {
     }
 
     /// The expression for a predicted number, given that for its output as a double.
-    fn number(&self, quantity: &Quantity, output: &str) -> String {
+    fn number(&self, model: &Model, quantity: &Quantity, output: &str) -> String {
         let mut value = format!("{output} * {:?} + {:?}", quantity.scale, quantity.intercept());
         if let Some(ceiling) = quantity.calibration.ceiling {
             value = format!("ne0_at_most({value}, {ceiling:?})");
@@ -227,7 +233,7 @@ impl Syntax {
         for Trend { input, range: [low, high], slope, step } in &quantity.calibration.trends {
             value += &format!(
                 " + ne0_trend({}, {low:?}, {high:?}, {slope:?}, {step:?})",
-                (self.input)(*input)
+                self.unmasked(model, *input)
             );
         }
         if let Some(offset) = quantity.log_offset {

@@ -1,31 +1,16 @@
-//! What an export takes and gives: the instructions that it carries, and its named constants.
-
-use std::collections::BTreeSet;
+//! What an export takes and gives, and the instructions that it carries.
 
 use super::compact::{Part, Port, Program, Unit, input_ports};
 use crate::{Input, Kind, Matching, Mode, Model, Output, Precision};
-
-/// An export's own names that a constant, which always has an underscore, could clash with.
-const RESERVED: [&str; 2] = ["NE0_H", "OUTPUT_NAMES"];
 
 pub(super) struct Interface<'a> {
     pub(super) model: &'a Model,
     pub(super) precision: Precision,
     pub(super) inputs: Vec<Port>,
     /// In `i16`, the unit of each output.
-    units: &'a [Unit],
+    pub(super) units: &'a [Unit],
     /// The length of the state, if the model steps.
     pub(super) state: Option<usize>,
-}
-
-/// What a constant is, which decides its type.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Constant {
-    Index,
-    /// An input's value.
-    Category,
-    Decimals,
-    Offset,
 }
 
 impl<'a> Interface<'a> {
@@ -89,6 +74,14 @@ impl<'a> Interface<'a> {
             };
             let unread = if used.contains(&port.input) { "" } else { " (not read)" };
             lines.push(format!("  [{index}] {name:?}: {meaning}{unread}"));
+            let sentinels = model.sentinels(port.input);
+            if !sentinels.is_empty() && port.part != Part::Minute {
+                let advice = if is_whole { "; give -32768 for them" } else { "" };
+                lines.push(format!("        {sentinels:?} count as missing{advice}"));
+            }
+            if let Some([low, high]) = port.cut {
+                lines.push(format!("        Its range, {low} to {high}, is cut to fit"));
+            }
             if let Kind::Categories(categories) = &input.kind {
                 let categories = categories.iter().enumerate();
                 lines.extend(
@@ -134,59 +127,6 @@ impl<'a> Interface<'a> {
     pub(super) fn comment(&self) -> String {
         self.manual().iter().map(|line| format!("// {line}").trim_end().to_owned() + "\n").collect()
     }
-
-    /// The index of each input, output and class, each category's code, and the units in `i16`.
-    pub(super) fn constants(&self) -> Vec<(String, Constant, i64)> {
-        let mut taken = BTreeSet::from_iter(RESERVED.map(String::from));
-        let mut all = Vec::new();
-        let mut add = |stem: String, kind: Constant, value: i64| {
-            let numbered = (1..)
-                .map(|number| if number == 1 { stem.clone() } else { format!("{stem}_{number}") });
-            let name =
-                numbered.into_iter().find(|name| taken.insert(name.clone())).unwrap_or_default();
-            all.push((name.clone(), kind, value));
-            name
-        };
-        let (coding, is_whole) = (self.model.coding(), self.precision == Precision::I16);
-        let group = if matches!(coding.output, Output::Classes(_)) { "CLASS" } else { "OUTPUT" };
-        let inputs =
-            self.inputs.iter().zip(self.input_names()).enumerate().map(|(index, (port, name))| {
-                let categories = match &coding.inputs[port.input].kind {
-                    Kind::Categories(all) => &all[..],
-                    _ => &[],
-                };
-                (
-                    "INPUT",
-                    index,
-                    name,
-                    Some(port.unit).filter(|_| is_whole && categories.is_empty()),
-                    categories,
-                )
-            });
-        let outputs = coding.output.value_names().into_iter().enumerate();
-        let outputs = outputs.map(|(index, name)| {
-            (group, index, name.to_owned(), self.units.get(index).copied(), &[][..])
-        });
-        for (group, index, name, unit, categories) in inputs.chain(outputs) {
-            let own = add(format!("{group}_{}", word(&name, index)), Constant::Index, index as i64);
-            if let Some(Unit { decimals, offset }) = unit {
-                add(format!("{own}_DECIMALS"), Constant::Decimals, decimals.into());
-                add(format!("{own}_OFFSET"), Constant::Offset, offset);
-            }
-            for (code, category) in categories.iter().enumerate() {
-                let stem = format!("{}_{}", word(&name, index), word(&category.label, code));
-                // The first would be no identifier in Rust, and the second is the kernel's.
-                let needs_more =
-                    stem.starts_with(|c: char| c.is_ascii_digit()) || stem.starts_with("KIND_");
-                add(
-                    if needs_more { format!("IS_{stem}") } else { stem },
-                    Constant::Category,
-                    code as i64,
-                );
-            }
-        }
-        all
-    }
 }
 
 /// The first line of every export that has comments.
@@ -197,19 +137,11 @@ pub(super) fn title(model: &Model) -> String {
 }
 
 fn scale(unit: Unit) -> String {
-    let ends = [-32_767.0, 32_767.0]
-        .map(|end| format!("{:.*}", unit.decimals.max(0) as usize, unit.value(end)));
+    let ends = unit.limits().map(|end| format!("{:.*}", unit.decimals.max(0) as usize, end));
     format!(
         ", with decimals {} and offset {}, so from {} to {}",
         unit.decimals, unit.offset, ends[0], ends[1]
     )
-}
-
-/// The letters and digits of a name in capitals, or its index if it has none.
-fn word(name: &str, index: usize) -> String {
-    let parts = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|part| !part.is_empty());
-    let word: String = Vec::from_iter(parts).join("_").to_uppercase().chars().take(40).collect();
-    if word.is_empty() { index.to_string() } else { word.trim_end_matches('_').into() }
 }
 
 /// What an input is given as, unless it is a plain number or a category.

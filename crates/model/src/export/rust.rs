@@ -1,9 +1,6 @@
 //! The export to Rust.
 
-use super::{
-    Code, Language,
-    interface::{Constant, Interface},
-};
+use super::{Code, Interface, Language, constants::Constant};
 use crate::{Output, Precision};
 
 pub(super) fn source(

@@ -14,6 +14,9 @@ pub(crate) const HOSTILE: &str = "\"; */ %s <b> ??/\n#error é\r\u{202e}{0} \\";
 /// How many of a case's rows have no extremes.
 pub(crate) const USUAL: usize = 20;
 
+/// They stand for a missing value in every third model. `i16` can hold only the first.
+pub(crate) const SENTINELS: [f64; 2] = [-9.5, -9999.0];
+
 pub(crate) struct Case {
     pub(crate) model: Model,
     pub(crate) rows: Vec<[f64; 4]>,
@@ -28,7 +31,22 @@ pub(crate) fn all() -> Vec<Case> {
         let model = Model::new(&network, coding, [Mode::Settle, Mode::Step][seed % 2]).unwrap();
         Case { model, rows: rows(&mut rng) }
     };
-    (0..56).map(case).chain((56..80).map(of_table)).collect()
+    let mut all = Vec::from_iter((0..56).map(case).chain((56..80).map(of_table)));
+    all.iter_mut().skip(1).step_by(3).for_each(add_sentinels);
+    all
+}
+
+fn add_sentinels(Case { model, rows }: &mut Case) {
+    let mut coding = model.coding().clone();
+    for (at, input) in coding.inputs[..3].iter_mut().enumerate() {
+        input.sentinels = SENTINELS.into();
+        for sentinel in SENTINELS {
+            let mut row = rows[at];
+            row[at] = sentinel;
+            rows.push(row);
+        }
+    }
+    *model = Model::new(model.network(), coding, model.mode()).unwrap();
 }
 
 /// What a fit may add: warps, a calendar, logarithms, floors, trends and thresholds.

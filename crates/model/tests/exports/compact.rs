@@ -3,7 +3,7 @@
 use ann_graph::{Activation, Network};
 use model::{Coding, Error, Format, Input, Mode, Model, Output, Precision, Quantity, Warp};
 
-use crate::cases::{self, Case, USUAL};
+use crate::cases::{self, Case, SENTINELS, USUAL};
 
 /// For each case, the largest difference on the usual rows, as a share of an output's spread.
 fn differences(precision: Precision) -> Vec<f64> {
@@ -75,6 +75,51 @@ fn whole_numbers_follow_a_warped_column_to_the_end_of_its_range() {
                 [full.predict(&row), whole.predict(&row)].map(|it| it.unwrap().values[0] - 1.0);
             assert!((whole / full - 1.0).abs() < 0.01, "{row:?}: {whole}, not {full}");
         }
+    }
+}
+
+#[test]
+fn a_sentinel_is_a_missing_value_in_each_precision() {
+    for Case { model, rows } in cases::all() {
+        for (at, _) in
+            model.coding().inputs.iter().enumerate().filter(|it| !it.1.sentinels.is_empty())
+        {
+            let predict = |value: f64| {
+                let mut row = rows[0];
+                row[at] = value;
+                let small = [Precision::F32, Precision::I16].map(|precision| {
+                    model.compact(precision).unwrap().predict(&row).unwrap().values.to_vec()
+                });
+                (model.predictor().predict(&row).unwrap().values.to_vec(), small)
+            };
+            SENTINELS.into_iter().for_each(|it| assert_eq!(predict(it), predict(f64::NAN)));
+        }
+    }
+}
+
+#[test]
+fn the_tables_own_missing_numbers_are_sentinels_and_a_model_without_any_pays_nothing() {
+    let plain = line(Some([0.0, 10.0]));
+    let mut coding = plain.coding().clone();
+    coding.notation.missing = ["-9.9", "none", "-999"].map(String::from).into();
+    let model = Model::new(plain.network(), coding, Mode::Settle).unwrap();
+    let text = |model: &Model, precision| {
+        String::from_utf8(model.export(precision, Format::C, "m").unwrap()).unwrap()
+    };
+    for precision in [Precision::F32, Precision::I16] {
+        let mut compact = model.compact(precision).unwrap();
+        for x in [-9.9, -999.0] {
+            assert!((compact.predict(&[0.0, x]).unwrap().values[0] - 1.0).abs() < 1e-6);
+        }
+    }
+    let whole = model.compact(Precision::I16).unwrap();
+    assert_eq!([-9.9, -999.0].map(|x| whole.encode(&[0.0, x]).unwrap()), [[-9900.0], [-32_768.0]]);
+    assert!(text(&model, Precision::I16).contains("[-9.9, -999.0] count as missing; give -32768"));
+    for precision in crate::PRECISIONS {
+        assert!(
+            text(&model, precision).contains("unmask")
+                && !text(&plain, precision).contains("unmask")
+        );
     }
 }
 

@@ -5,10 +5,12 @@
 mod c;
 mod cases;
 mod compact;
+mod constants;
 mod footprint;
 mod formulas;
 mod onnx;
 mod rust;
+mod sheet;
 mod trial;
 
 use std::{path::Path, process::Command};

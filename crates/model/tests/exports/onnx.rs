@@ -48,7 +48,9 @@ fn export_to_onnx_in_single_precision_agrees_on_rows_that_it_can_hold() {
         case.rows.iter_mut().flatten().for_each(round);
         // Neither the ends of the narrow date's range nor a far date's waves fit in it.
         let ends = case.model.coding().inputs[2].kind.scaling().unwrap().range.unwrap();
-        case.rows.retain(|row| row[2].is_nan() || (ends[0]..ends[1]).contains(&row[2]));
+        let date = &case.model.coding().inputs[2];
+        case.rows
+            .retain(|row| date.unmask(row[2]).is_nan() || (ends[0]..ends[1]).contains(&row[2]));
         Trial::of(index, case, Precision::F64)
     };
     let trials = Vec::from_iter(cases::all().into_iter().enumerate().map(trial));

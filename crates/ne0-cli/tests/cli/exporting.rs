@@ -1,5 +1,7 @@
 //! `export` in the small precisions, and its pairs of files.
 
+use serde_json::{Value, json};
+
 use crate::{Desk, released::stored, tables::desk};
 
 /// What a command that succeeds says on standard error.
@@ -89,8 +91,98 @@ fn an_export_to_python_reads_cells_as_predict_does() {
     let printed = String::from_utf8(desk.shell(&script).stdout).unwrap();
     let numbers = |text: &str| Vec::from_iter(text.lines().filter_map(|it| it.parse::<f64>().ok()));
     let (got, wanted) = (numbers(&printed), numbers(&desk.ok("predict run b.csv")));
-    assert!(
-        got.len() == 3 && got.iter().zip(&wanted).all(|(a, b)| (a - b).abs() < 1e-3),
-        "{got:?} {wanted:?}"
+    assert_eq!(got.len(), 3);
+    assert_close(&got, &wanted, 1e-3);
+}
+
+#[test]
+fn rows_that_i16_cannot_hold_are_counted() {
+    let desk = Desk::new();
+    let x = |at: u32| f64::from(at * 37 % 101) / 10.0;
+    let row = |at: u32| format!("{},{}\n", x(at), 3.0 * x(at) + f64::from(at % 7) / 500.0);
+    desk.write("a.csv", &format!("x,y\n{}", String::from_iter((0..300).map(row))));
+    desk.ok("fit a.csv --target y --evaluations 300 --out run");
+    assert!(!remarks(&desk, "export run --precision i16 -o m.c").contains("holds"));
+    // With four decimals, 16 bits end at 3.2767.
+    for (name, factor) in [("x", 1.0), ("y", 3.0)] {
+        let said = remarks(&desk, &format!("export run --precision i16 --range {name}=0:2 -o m.c"));
+        let count = (0..300).filter(|&at| factor * x(at) > 3.2767).count();
+        assert!(said.contains(&format!("{count} of the table's 300 rows")), "{said}");
+    }
+
+    // A long tail either passes the range, or leaves no digits for the rest.
+    for (core, wanted) in [([0, 10], "rows beyond are cut"), ([0, 0], "to steps of 10")] {
+        let mut model: Value = serde_json::from_str(&desk.read("run/model.json")).unwrap();
+        model["coding"]["inputs"][0]["warp"] = json!({ "core": core, "width": 2 });
+        model["coding"]["inputs"][0]["seen"] = json!([0, 90_000]);
+        desk.write("tail.json", &model.to_string());
+        let said = remarks(&desk, "export tail.json --precision i16 -o m.c");
+        assert!(said.contains(wanted), "{said}");
+        assert_eq!(desk.read("m.h").contains("is cut to fit"), core[1] > 0);
+        assert!(!remarks(&desk, "export tail.json --precision f32 -o m.c").contains("\"x\""));
+    }
+}
+
+/// Each label's spellings as a file has them, with what a spreadsheet makes of those that are numbers.
+const SHOPS: [&[(&str, Option<f64>)]; 9] = [
+    &[("Acme Inc", None), ("Acme Inc.", None), ("ACME INC..", None)],
+    &[("New York", None), ("New\u{a0}York", None), ("New York\u{a0}", None), ("\tnew  york", None)],
+    &[("Café", None), ("Cafe\u{301}", None), ("Ｃａｆé", None)],
+    &[("Straße", None), ("STRASSE", None)],
+    &[("ΟΔΟΣ", None), ("οδος", None)],
+    &[("two\nlines", None), ("two lines", None)],
+    &[("7%", Some(0.07))],
+    &[("1.10", None)],
+    &[("007", Some(7.0))],
+];
+
+#[test]
+#[ignore = "needs LibreOffice, and Python with openpyxl"]
+fn an_export_to_a_formula_takes_every_spelling_that_training_saw() {
+    let shops = SHOPS.iter().enumerate().flat_map(|(at, all)| all.iter().map(move |it| (at, it)));
+    let shops = Vec::from_iter(shops);
+    let lines = shops.iter().map(|(at, (text, _))| format!("\"{text}\",{}\n", 10 * at + 5));
+    let (desk, lines) = (Desk::new(), Vec::from_iter(lines));
+    let row =
+        |at: usize| format!("{},{}", (at * 7919 % 997) as f64 / 997.0, lines[at % lines.len()]);
+    desk.write("a.csv", &format!("x,shop,y\n{}", String::from_iter((0..600).map(row))));
+    desk.write(
+        "b.csv",
+        &format!("x,shop,y\n{}", String::from_iter(lines.iter().map(|it| format!("0.5,{it}")))),
     );
+    desk.write("sheet.py", include_str!("../../../model/tests/exports/sheet.py"));
+
+    let (mut cases, mut wanted) = (Vec::new(), Vec::new());
+    for flag in ["", "--exact-labels"] {
+        desk.ok(&format!("fit a.csv --target y --number y --no-group --max-edges 20 --evaluations 300 --out run --force {flag}"));
+        let predicted = desk.ok("predict run b.csv");
+        wanted.push(Vec::from_iter(predicted.lines().skip(1).map(|it| it.parse::<f64>().unwrap())));
+        let cells = shops
+            .iter()
+            .map(|(_, (text, number))| json!([0.5, number.map_or(json!(text), |it| json!(it))]));
+        cases.push(json!([desk.ok("export run --format spreadsheet"), Vec::from_iter(cells)]));
+
+        let texts = json!(Vec::from_iter(shops.iter().map(|(_, (text, _))| text)));
+        let call = format!(
+            "print([predict(*[0.5, it][-predict.__code__.co_argcount:]) for it in {texts}])"
+        );
+        desk.write("formula.py", &(desk.ok("export run --format python") + &call));
+        let found: Vec<f64> =
+            serde_json::from_slice(&desk.shell("python3 formula.py").stdout).unwrap();
+        assert_close(&found, &wanted[wanted.len() - 1], 1e-3);
+    }
+    assert_close(&wanted[0], &Vec::from_iter(shops.iter().map(|it| 10.0 * it.0 as f64 + 5.0)), 2.0);
+    desk.write("cases.json", &json!(cases).to_string());
+    let printed = desk.shell("python3 sheet.py");
+    let [book, _]: [Vec<Vec<[f64; 1]>>; 2] =
+        serde_json::from_slice(&printed.stdout).unwrap_or_else(|_| panic!("{printed:?}"));
+    for (sheet, wanted) in book.iter().zip(&wanted) {
+        assert_close(sheet.as_flattened(), wanted, 1e-3);
+    }
+}
+
+#[track_caller]
+fn assert_close(found: &[f64], wanted: &[f64], tolerance: f64) {
+    let agree = found.iter().zip(wanted).all(|(a, b)| (a - b).abs() < tolerance);
+    assert!(found.len() == wanted.len() && agree, "{found:?}, not {wanted:?}");
 }

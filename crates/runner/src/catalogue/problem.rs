@@ -121,6 +121,11 @@ impl Problem {
         if let Kind::Table(table) = &self.kind { Some(&table.reading) } else { None }
     }
 
+    /// A table's coded rows.
+    pub(crate) fn splits(&self) -> Option<&tasks::Splits> {
+        if let Kind::Table(table) = &self.kind { Some(&table.prepared.splits) } else { None }
+    }
+
     /// What a model and its compact form score: on a table's test rows, or in a built-in episode.
     pub(crate) fn compare(
         &self,

@@ -5,6 +5,7 @@ use rand::{RngExt, SeedableRng};
 use report::number;
 use tasks::Controller;
 
+use super::saturation;
 use crate::{Error, Problem};
 
 /// The points of error and the percent of RMSE that are worth a word of advice.
@@ -16,7 +17,7 @@ const EPISODE: usize = 20;
 
 /// A sentence on how the model in this precision compares with the full one, unless there is
 /// nothing to try them on. With its run's problem, that is the test rows or an episode. Otherwise
-/// it is random rows within the ranges of the inputs.
+/// it is random rows within the ranges of the inputs. Further sentences name what does not fit.
 pub fn cost(
     model: &Model,
     precision: Precision,
@@ -25,7 +26,22 @@ pub fn cost(
     if precision == Precision::F64 {
         return Ok(None);
     }
-    let (compact, name) = (&mut model.compact(precision)?, precision.name());
+    let compact = &mut model.compact(precision)?;
+    let mut sentences = Vec::from_iter(comparison(model, compact, precision, problem)?);
+    if precision == Precision::I16 {
+        sentences.extend(saturation::find(model, compact, problem.and_then(Problem::splits)));
+        sentences.extend(saturation::coarse(model, compact));
+    }
+    Ok((!sentences.is_empty()).then(|| sentences.join(" ")))
+}
+
+fn comparison(
+    model: &Model,
+    compact: &mut Compact,
+    precision: Precision,
+    problem: Option<&Problem>,
+) -> Result<Option<String>, Error> {
+    let name = precision.name();
     let scores = problem.map(|problem| problem.compare(model, compact)).transpose()?.flatten();
     let Some((problem, [full, own])) = problem.zip(scores) else {
         let start = format!("On {} random rows within the inputs' ranges", number(ROWS as f64));

@@ -1,6 +1,7 @@
 //! Writing a model's exports to files, and saying what a small precision has cost.
 
 mod cost;
+mod saturation;
 
 use std::{
     fs,

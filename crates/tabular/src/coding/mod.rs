@@ -89,6 +89,11 @@ pub(crate) fn notation(
     for input in inputs.iter().filter(|it| !it.aspects.contains(&Aspect::Hour)) {
         notation.styles.entry(input.name.clone()).and_modify(|style| style.zoned = None);
     }
+    for (name, style) in &mut notation.styles {
+        let kind = inputs.iter().find(|it| it.name == *name).map(|it| &it.kind);
+        let known = if let Some(Kind::Categories(all)) = kind { &all[..] } else { &[] };
+        style.spellings.retain(|label, _| known.iter().any(|it| it.label == *label));
+    }
     if table.group.is_some() {
         let width = inputs.iter().map(|it| it.feature_aspects().len()).sum();
         let rows = pilot_rows(&split.learned(), width);

@@ -80,6 +80,11 @@ pub(super) fn find(
     };
     let with_value = |usual: &str| (label::value(usual).unwrap_or(f64::INFINITY), name_of(usual));
     let mut labels: Vec<_> = groups.iter().map(|spellings| with_value(spellings[0])).collect();
+    let others = labels.iter().zip(&groups).map(|((_, label), spellings)| {
+        let others = spellings.iter().filter(|it| *it != label).map(|&it| it.to_owned());
+        (label.clone(), Vec::from_iter(others))
+    });
+    style.spellings = others.filter(|(_, others)| !others.is_empty()).collect();
     labels.sort_by(|a, b| a.0.total_cmp(&b.0));
     (Content::Labels(labels.into_iter().map(|(_, label)| label).collect()), style)
 }

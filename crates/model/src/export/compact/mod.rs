@@ -34,6 +34,8 @@ pub(super) struct Program {
     pub(super) outputs: Vec<Unit>,
     /// For each input, the value that stands for a missing one.
     fills: Vec<f64>,
+    /// The numbers that count as missing too, each after the index of its input.
+    sentinels: Vec<(usize, f64)>,
     /// The values that follow the inputs'. The nodes' follow these.
     derived: Vec<Derived>,
     nodes: Vec<Node>,
@@ -111,7 +113,12 @@ impl Model {
             return Err(Error::NoRange(name.into()));
         }
         let inputs = ports::inputs(self, precision);
-        quantise::program(&lower::circuit(self, &inputs, precision), inputs, precision).map(Some)
+        let sentinels = Vec::from_iter(inputs.iter().enumerate().flat_map(|(at, port)| {
+            let all = self.sentinels(port.input).into_iter();
+            all.filter_map(move |it| Some((at, port.sentinel(it, precision)?)))
+        }));
+        let circuit = lower::circuit(self, &inputs, precision);
+        Ok(Some(Program { sentinels, ..quantise::program(&circuit, inputs, precision)? }))
     }
 }
 
@@ -129,11 +136,13 @@ impl Compact<'_> {
     /// What the export is to be given for a row of the whole model.
     pub fn encode(&self, row: &[f64]) -> Result<Vec<f64>, Error> {
         Error::count("values in a row", self.model.coding().inputs.len(), row.len())?;
-        Ok(self
-            .inputs()
-            .iter()
-            .map(|port| port.encode(row[port.input], self.program.precision))
-            .collect())
+        let encode = |port: &Port| {
+            let (value, precision) = (row[port.input], self.program.precision);
+            let is_lost = self.model.sentinels(port.input).contains(&value)
+                && port.sentinel(value, precision).is_none();
+            port.encode(if is_lost { f64::NAN } else { value }, precision)
+        };
+        Ok(self.inputs().iter().map(encode).collect())
     }
 
     /// As [`Predictor::predict`](crate::Predictor::predict), by way of the export's own numbers.

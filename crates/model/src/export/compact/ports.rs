@@ -24,6 +24,8 @@ pub struct Port {
     pub unit: Unit,
     /// The values that it is made for, which are 0 to 0 for a category or if none are known.
     pub range: [f64; 2],
+    /// The training range, if it is wider than the unit can hold.
+    pub cut: Option<[f64; 2]>,
     /// The value that has the effect of a missing one.
     pub(super) fill: f64,
 }
@@ -73,13 +75,22 @@ impl Unit {
     }
 
     /// What one more is worth.
-    pub(super) fn step(self) -> f64 {
+    pub fn step(self) -> f64 {
         libm::exp10(-f64::from(self.decimals))
     }
 
     /// The value that a whole number stands for.
     pub fn value(self, whole: f64) -> f64 {
         (whole + self.offset as f64) * self.step()
+    }
+
+    /// The lowest and the highest value that it can stand for.
+    pub fn limits(self) -> [f64; 2] {
+        [-LARGEST, LARGEST].map(|end| self.value(end))
+    }
+
+    fn holds(self, value: f64) -> bool {
+        (self.value(-LARGEST - 0.5)..=self.value(LARGEST + 0.5)).contains(&value)
     }
 
     /// The whole number for a value, which saturates.
@@ -89,6 +100,15 @@ impl Unit {
 }
 
 impl Port {
+    /// A sentinel as the export is given it, unless a true value could be written the same.
+    pub(super) fn sentinel(&self, value: f64, precision: Precision) -> Option<f64> {
+        let [given, low, high] =
+            [value, self.range[0], self.range[1]].map(|it| self.encode(it, precision));
+        let is_apart =
+            self.part == Part::Whole && given.abs() < LARGEST && !(low..=high).contains(&given);
+        (precision != Precision::I16 || is_apart).then_some(given)
+    }
+
     pub(super) fn encode(&self, value: f64, precision: Precision) -> f64 {
         match self.part {
             _ if precision != Precision::I16 => {
@@ -121,18 +141,18 @@ pub(in crate::export) fn inputs(model: &Model, precision: Precision) -> Vec<Port
             ),
             None => ([0.0; 2], 0.0),
         };
-        let whole = Port { input: index, part: Part::Whole, unit: Unit::default(), range, fill };
+        let (part, unit) = (Part::Whole, Unit::default());
+        let whole = Port { input: index, part, unit, range, cut: None, fill };
+        let cut = |unit: Unit| {
+            model.range_of(index).filter(|ends| !ends.iter().all(|&end| unit.holds(end)))
+        };
         if precision != Precision::I16 || matches!(input.kind, Kind::Categories(_)) {
             ports.push(whole);
         } else if [Aspect::Season, Aspect::Weekday, Aspect::Hour].into_iter().any(reads) {
             let is_near = range.iter().all(|days| days.abs() < 0.8 * LARGEST);
             let offset = if is_near { 0 } else { ((range[0] + range[1]) / 2.0) as i64 };
-            ports.push(Port {
-                part: Part::Day,
-                unit: Unit { decimals: 0, offset },
-                fill: fill.floor(),
-                ..whole
-            });
+            let unit = Unit { decimals: 0, offset };
+            ports.push(Port { part: Part::Day, unit, cut: cut(unit), fill: fill.floor(), ..whole });
             let fill = fill.rem_euclid(1.0) * MINUTES;
             ports.extend(reads(Aspect::Hour).then_some(Port {
                 part: Part::Minute,
@@ -147,7 +167,7 @@ pub(in crate::export) fn inputs(model: &Model, precision: Precision) -> Vec<Port
             });
             let unit = Unit::covering(range.map(|end| end.clamp(reach[0], reach[1])));
             let range = range.map(|end| end.clamp(unit.value(-LARGEST), unit.value(LARGEST)));
-            ports.push(Port { unit, range, ..whole });
+            ports.push(Port { unit, range, cut: cut(unit), ..whole });
         }
     }
     ports

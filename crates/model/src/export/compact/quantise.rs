@@ -33,6 +33,7 @@ pub(super) fn program(
         outputs: vec![Unit::default(); circuit.results.len()],
         fills: inputs.iter().map(|port| port.encode(port.fill, precision)).collect(),
         inputs,
+        sentinels: Vec::new(),
         derived: circuit.derived.clone(),
         nodes: Vec::new(),
         edges: Vec::new(),

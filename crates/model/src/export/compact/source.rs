@@ -154,6 +154,7 @@ impl Writer<'_> {
                 self.either(format!("{value} *const values = state;"), "let values = state;".into())
             }
         }];
+        lines.extend(self.unmasking());
         lines
             .push(self.either("ne0_load(values, inputs);", "load(values, inputs, &FILLS);").into());
         for (at, &derived) in (program.inputs.len()..).zip(&program.derived) {
@@ -183,6 +184,27 @@ impl Writer<'_> {
         }
         lines.extend(self.language.ending(program.choice.map(|choice| self.choice(choice))));
         lines.iter().map(|line| format!("    {line}\n")).collect()
+    }
+
+    /// Puts a copy without sentinels in the place of `inputs`.
+    fn unmasking(&self) -> Vec<String> {
+        if self.program.sentinels.is_empty() {
+            return Vec::new();
+        }
+        let value = self.program.precision.type_in(self.language);
+        let mut lines = self.either(
+            vec![
+                format!("{value} given[NE0_INPUTS];"),
+                "for (int i = 0; i < NE0_INPUTS; i++) given[i] = inputs[i];".into(),
+            ],
+            vec!["let mut given = *inputs;".into()],
+        );
+        for &(at, sentinel) in &self.program.sentinels {
+            let input = self.either(format!("given + {at}"), format!("&mut given[{at}]"));
+            lines.push(self.call("unmask", &[input, self.number(sentinel)]) + ";");
+        }
+        lines.push(self.either("inputs = given;", "let inputs = &given;").into());
+        lines
     }
 
     fn derived(&self, derived: Derived) -> String {

@@ -10,6 +10,20 @@ pub(in crate::export) enum Dialect {
     Spreadsheet,
 }
 
+/// How much of a cell's text is passed over when it is compared with a label.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Reading {
+    /// The spaces around it.
+    Trimmed,
+    /// Spare spaces within it too.
+    Tidied,
+    /// Those, and letter case.
+    Folded,
+}
+
+/// The space that comes with text from a web page, and that TRIM leaves.
+const NO_BREAK: char = '\u{a0}';
+
 use Dialect::{Python, Spreadsheet, Text};
 
 /// Each method gives an expression that binds tighter than a product.
@@ -26,9 +40,15 @@ impl Dialect {
         match self {
             Spreadsheet => {
                 // Excel takes 255 UTF-16 units in one literal.
-                let characters = Vec::from_iter(label.replace(char::is_control, " ").chars());
+                let escape = |&c: &char| match c {
+                    '"' => "\"\"".into(),
+                    '\x01'..' ' => format!("\"&CHAR({})&\"", u32::from(c)),
+                    _ if c.is_control() => " ".into(),
+                    _ => c.to_string(),
+                };
+                let characters = Vec::from_iter(label.chars());
                 let parts =
-                    characters.chunks(127).map(|it| String::from_iter(it).replace('"', "\"\""));
+                    characters.chunks(127).map(|it| String::from_iter(it.iter().map(escape)));
                 format!("\"{}\"", Vec::from_iter(parts).join("\"&\""))
             }
             _ => quoted(label),
@@ -59,30 +79,72 @@ impl Dialect {
         format!("({a} {} {b})", if self == Python { "==" } else { "=" })
     }
 
-    pub(super) fn is_exactly(self, x: &str, labels: &[&str]) -> String {
-        let labels = Vec::from_iter(labels.iter().map(|label| self.label(label)));
-        match (self, &labels[..]) {
-            (Spreadsheet, _) => {
-                let tests = labels.iter().map(|label| format!("EXACT({x},{label})"));
-                format!("OR({})", Vec::from_iter(tests).join(","))
-            }
-            (_, [only]) => self.equals(x, only),
-            _ => format!("({x} in [{}])", labels.join(", ")),
-        }
+    /// What [`is_among`](Self::is_among) makes of a cell with this text.
+    pub(super) fn key(self, reading: Reading, text: &str) -> String {
+        let tidied = match self {
+            _ if reading == Reading::Trimmed => return text.into(),
+            Spreadsheet => text.replace(NO_BREAK, " ").replace(|c| c < ' ', ""),
+            _ => text.replace(|c: char| c.is_whitespace() || ('\x1c'..' ').contains(&c), " "),
+        };
+        let words = Vec::from_iter(tidied.split(' ').filter(|it| !it.is_empty())).join(" ");
+        if reading == Reading::Folded { words.to_lowercase() } else { words }
     }
 
-    /// Whether a cell, in lower case and without spare spaces, is one of these words.
-    pub(super) fn is_loosely(self, x: &str, words: &[String]) -> String {
-        let words = Vec::from_iter(words.iter().map(String::as_str));
-        match (self, &words[..]) {
-            (Spreadsheet, [only]) => format!("(LOWER(TRIM({x}))={})", self.label(only)),
-            (Spreadsheet, _) => {
-                let is_free = |mark: &char| words.iter().all(|word| !word.contains(*mark));
-                let mark = ['|'].into_iter().chain('¦'..).find(is_free).unwrap_or('|').to_string();
-                let all = self.label(&format!("{mark}{}{mark}", words.join(&mark)));
-                format!("ISNUMBER(FIND(\"{mark}\"&LOWER(TRIM({x}))&\"{mark}\",{all}))")
+    /// Whether a cell is one of these texts.
+    pub(super) fn is_among(self, cell: &str, reading: Reading, texts: &[String]) -> String {
+        // Programs differ on the lower case of other letters, so a spreadsheet makes its own.
+        let is_foreign = self == Spreadsheet && !texts.iter().all(|it| it.is_ascii());
+        let own = if is_foreign { reading.min(Reading::Tidied) } else { reading };
+        let mut keys = Vec::new();
+        for key in texts.iter().map(|text| self.key(own, text)) {
+            keys.extend((!keys.contains(&key)).then_some(key));
+        }
+        if self != Spreadsheet {
+            let x = match reading {
+                Reading::Trimmed if self == Text => cell.into(),
+                Reading::Trimmed => format!("(label({cell}) and str({cell}).strip())"),
+                Reading::Tidied => format!("label({cell})"),
+                Reading::Folded => format!("label({cell}).lower()"),
+            };
+            return match &Vec::from_iter(keys.iter().map(|key| self.label(key)))[..] {
+                [only] => self.equals(&x, only),
+                labels => format!("({x} in [{}])", labels.join(", ")),
+            };
+        }
+        let lower = |x: String, is_due| if is_due { format!("LOWER({x})") } else { x };
+        let x = format!("TRIM(CLEAN(SUBSTITUTE({cell},\"{NO_BREAK}\",\" \")))");
+        let x = lower(x, reading == Reading::Folded);
+        let is_text = match &keys[..] {
+            // TRIM works within a text too, so the cell must also hold the text as it is.
+            _ if reading == Reading::Trimmed => {
+                let test = |key: &String| {
+                    let [tidied, key] =
+                        [&self.key(Reading::Tidied, key), key].map(|it| self.label(it));
+                    format!("EXACT({x},{tidied})*ISNUMBER(FIND({key},{cell}))")
+                };
+                format!("OR({})", Vec::from_iter(keys.iter().map(test)).join(","))
             }
-            _ => self.is_exactly(&format!("label({x})"), &words),
+            [only] => format!("EXACT({x},{})", lower(self.label(only), own != reading)),
+            _ => {
+                let is_free = |mark: &char| keys.iter().all(|key| !key.contains(*mark));
+                let mark = ['|'].into_iter().chain('¦'..).find(is_free).unwrap_or('|').to_string();
+                let all = self.label(&format!("{mark}{}{mark}", keys.join(&mark)));
+                format!("ISNUMBER(FIND(\"{mark}\"&{x}&\"{mark}\",{}))", lower(all, own != reading))
+            }
+        };
+        // A cell holds `7%` or `2024-01-31` as a number, whose text is another.
+        let is_formatted = |key: &&String| {
+            key.contains(|c: char| c.is_ascii_digit())
+                && !key.contains(char::is_alphabetic)
+                && key.parse::<f64>().is_err()
+        };
+        let as_numbers = keys
+            .iter()
+            .filter(is_formatted)
+            .map(|key| format!(",IFERROR({cell}=VALUE({}),0)", self.label(key)));
+        match String::from_iter(as_numbers) {
+            none if none.is_empty() => is_text,
+            others => format!("OR({is_text},ISNUMBER({cell})*OR({}))", &others[1..]),
         }
     }
 

@@ -10,7 +10,7 @@ const HELPERS: [[&str; 3]; 8] = [
         "",
         "(x):\n    if x is None or x != x:\n        return \"\"\n    \
          if isinstance(x, float) and x.is_integer():\n        x = int(x)\n    \
-         return \" \".join(word for word in str(x).lower().split(\" \") if word)",
+         return \" \".join(str(x).split())",
     ],
     [
         "missing",
@@ -62,9 +62,7 @@ impl Writer<'_> {
         );
         for [name, _, rest] in HELPERS.into_iter().rev() {
             if code.contains(&format!("{name}(")) {
-                let numbers = self.model.missing_numbers().filter(|_| name == "missing");
-                let others = String::from_iter(numbers.map(|it| format!(" or x == {it:?}")));
-                code += &format!("\n\ndef {name}{rest}{others}\n");
+                code += &format!("\n\ndef {name}{rest}\n");
             }
         }
         let words: Vec<&str> = code.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
@@ -86,6 +84,9 @@ impl Writer<'_> {
         }
         for (&index, super::Parameter { name, default, .. }) in &self.parameters {
             remarks.extend(self.remark(index).map(|remark| format!("# {name} is {remark}\n")));
+            for sentinel in self.model.sentinels(index) {
+                remarks += &format!("# {name} is missing if it is {sentinel:?}\n");
+            }
             remarks.extend(
                 default.as_ref().map(|mean| format!("# A missing {name} counts as {mean}\n")),
             );

@@ -1,7 +1,9 @@
 //! The network's inputs in terms of the user's columns.
 
 use super::{
-    Dialect, Writer, sheet,
+    Dialect, Writer,
+    labels::Labels,
+    sheet,
     sum::{Sum, decimal},
 };
 use crate::{
@@ -20,6 +22,7 @@ pub(super) struct Parameter {
     pub(super) value: String,
     /// What a missing value counts as, if that is put in before the formula.
     pub(super) default: Option<String>,
+    pub(super) labels: Option<Labels>,
     /// For categories, whether it is none of them.
     other: Option<String>,
 }
@@ -39,18 +42,23 @@ impl Writer<'_> {
             let (name, value) = match self.dialect {
                 Dialect::Spreadsheet => {
                     let cell = sheet::cell(self.model, index);
-                    (sheet::test(self.model, &cell, &input.kind), sheet::value(&cell, &input.kind))
+                    (sheet::test(self.model, index), sheet::value(&cell, &input.kind))
                 }
                 _ => {
                     let name = self.names.take(&input.name);
                     (name.clone(), name)
                 }
             };
+            let sentinels = self.model.sentinels(index);
+            if self.dialect == Dialect::Python && !sentinels.is_empty() {
+                self.lines.push(format!("{name} = None if {name} in {sentinels:?} else {name}"));
+            }
             let filling = default.as_ref().filter(|_| self.dialect == Dialect::Python);
             self.lines.extend(
                 filling.map(|mean| format!("{name} = {mean} if missing({name}) else {name}")),
             );
-            self.parameters.insert(index, Parameter { name, value, default, other: None });
+            let labels = self.labels(index);
+            self.parameters.insert(index, Parameter { name, value, default, labels, other: None });
         }
     }
 
@@ -61,12 +69,9 @@ impl Writer<'_> {
             dialect.unless_missing(name, value, otherwise)
         });
         match feature {
-            Feature::Missing => Sum::of(match input.kind {
-                Kind::Categories(_) => self.has_no_label(index),
-                _ => dialect.missing(name),
-            }),
-            Feature::Is { category, .. } => {
-                let is = Sum::of(self.is_among(index, &[&category.label]));
+            Feature::Missing => Sum::of(self.is_missing(index)),
+            Feature::Is { category, index: label, .. } => {
+                let is = Sum::of(self.has_label(index, Some(label)));
                 let share = f64::from(category.share);
                 is.plus(Sum::constant(-share)).plus(Sum::of(self.other(index)).times(share))
             }
@@ -101,11 +106,10 @@ impl Writer<'_> {
     /// 1 for a category that is missing or unknown, which counts as the average one.
     fn other(&mut self, index: usize) -> String {
         let (input, parameter) = (&self.model.coding().inputs[index], &self.parameters[&index]);
-        let (Kind::Categories(all), None) = (&input.kind, &parameter.other) else {
-            return parameter.other.clone().unwrap_or_default();
-        };
-        let labels = Vec::from_iter(all.iter().map(|it| &it.label[..]));
-        let is_known = self.is_among(index, &labels);
+        if let Some(other) = &parameter.other {
+            return other.clone();
+        }
+        let is_known = self.has_label(index, None);
         let other = self
             .define(&format!("{} other", input.name), &self.dialect.choose(&is_known, "0", "1"));
         self.parameters.entry(index).and_modify(|it| it.other = Some(other.clone()));

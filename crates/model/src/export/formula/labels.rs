@@ -1,69 +1,115 @@
-//! Whether a cell holds a label, whatever its letter case and spare spaces.
+//! Whether a cell holds a label, in any spelling that training saw, and whatever its spare spaces.
 
-use super::{Dialect, Writer};
-use crate::{Kind, Matching, Notation};
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Dialect, Writer, dialect::Reading};
+use crate::{Kind, Matching, Notation, Style};
+
+/// The texts that stand for each label of one input, and for none.
+pub(super) struct Labels {
+    reading: Reading,
+    spellings: Vec<Vec<String>>,
+    missing: Vec<String>,
+}
 
 impl Writer<'_> {
-    /// Whether an input has one of these labels.
-    pub(super) fn is_among(&self, input: usize, labels: &[&str]) -> String {
-        let (dialect, x) = (self.dialect, &self.parameters[&input].name);
-        if dialect == Dialect::Text || self.matching(input) == Matching::Exact {
-            return dialect.is_exactly(x, labels);
-        }
-        let all = labels.iter().flat_map(|label| self.spellings(input, label));
-        dialect.is_loosely(x, &Vec::from_iter(all))
-    }
+    pub(super) fn labels(&self, input: usize) -> Option<Labels> {
+        let (coding, dialect, default) = (self.model.coding(), self.dialect, Style::default());
+        let Kind::Categories(all) = &coding.inputs[input].kind else { return None };
+        let style = coding.notation.styles.get(&coding.inputs[input].name).unwrap_or(&default);
+        let seen = Vec::from_iter(all.iter().map(|category| {
+            let others = style.spellings.get(&category.label).filter(|_| dialect != Dialect::Text);
+            Vec::from_iter(
+                [&category.label].into_iter().chain(others.into_iter().flatten()).cloned(),
+            )
+        }));
 
-    pub(super) fn has_no_label(&self, input: usize) -> String {
-        let (dialect, x) = (self.dialect, &self.parameters[&input].name);
-        let own = self.model.coding().notation.missing.iter().map(|word| loose(word));
-        let words = Notation::MISSING.map(loose).into_iter().chain(own);
-        let words = Vec::from_iter(words.filter(|word| !self.is_label(input, word)));
-        match dialect {
-            Dialect::Text => dialect.missing(x),
-            Dialect::Python => {
-                format!("({} or {})", dialect.missing(x), dialect.is_loosely(x, &words))
+        // How many of the lists have a text that reads the same.
+        let owners = |lists: &[Vec<String>], reading| {
+            let mut counts = BTreeMap::new();
+            for list in lists {
+                let keys = BTreeSet::from_iter(list.iter().map(|it| dialect.key(reading, it)));
+                keys.into_iter().for_each(|key| *counts.entry(key).or_insert(0) += 1);
             }
-            Dialect::Spreadsheet => dialect.is_loosely(x, &words),
-        }
-    }
-
-    fn matching(&self, input: usize) -> Matching {
-        let coding = self.model.coding();
-        let style = coding.notation.styles.get(&coding.inputs[input].name);
-        style.map(|it| it.matching).unwrap_or_default()
-    }
-
-    fn is_label(&self, input: usize, word: &str) -> bool {
-        let kind = &self.model.coding().inputs[input].kind;
-        matches!(kind, Kind::Categories(all) if all.iter().any(|it| loose(&it.label) == word))
-    }
-
-    /// Whether its labels are one word for yes and one for no.
-    fn is_yes_or_no(&self, input: usize) -> bool {
-        let has = |words: &[&str; 10]| words.iter().any(|word| self.is_label(input, word));
-        let kind = &self.model.coding().inputs[input].kind;
-        matches!(kind, Kind::Categories(all) if all.len() == 2) && Matching::TRUTHS.iter().all(has)
-            || self.matching(input) == Matching::YesNo
-    }
-
-    /// A spreadsheet turns `007` into 7, and may turn `TRUE` into 1.
-    fn spellings(&self, input: usize, label: &str) -> Vec<String> {
-        let own = loose(label);
-        let truth = Matching::TRUTHS.iter().find(|words| words.contains(&&own[..]));
-        let others = match (truth, &own[..]) {
-            (Some(words), _) if self.is_yes_or_no(input) => words.map(String::from).into(),
-            (_, "true" | "false") => vec![u8::from(own == "true").to_string()],
-            _ => Vec::from_iter(
-                own.parse().ok().filter(|it: &f64| it.abs() < 1e15).map(|it| it.to_string()),
-            ),
+            move |text: &str| counts.get(&dialect.key(reading, text)).copied().unwrap_or(0)
         };
-        let others = others.into_iter().chain(own.strip_suffix('.').map(String::from));
-        let others = others.filter(|word| !self.is_label(input, word));
-        [own.clone()].into_iter().chain(others).collect()
+        // The most forgiving reading that still tells apart what `predict` does.
+        let apart = [&seen[..], std::slice::from_ref(&coding.notation.missing)].concat();
+        let tells_apart = |&reading: &Reading| {
+            let owners = owners(&apart, reading);
+            seen.iter().flatten().all(|it| owners(it) == 1)
+        };
+        let readings = [Reading::Folded, Reading::Tidied];
+        let mut readings =
+            readings.into_iter().skip(usize::from(style.matching == Matching::Exact));
+        let reading = match dialect {
+            Dialect::Text => Reading::Trimmed,
+            _ => readings.find(tells_apart).unwrap_or(Reading::Trimmed),
+        };
+
+        let is_yes_or_no = style.matching == Matching::YesNo
+            || all.len() == 2
+                && Matching::TRUTHS.iter().all(|words| {
+                    all.iter().any(|it| words.contains(&&it.label.to_lowercase()[..]))
+                });
+        let guessed = Vec::from_iter(seen.iter().map(|texts| {
+            let texts = texts.iter().filter(|_| dialect != Dialect::Text);
+            Vec::from_iter(texts.flat_map(|it| rewritten(it, is_yes_or_no, style.matching)))
+        }));
+        let [labels, meanings, guesses] = [&seen, &apart, &guessed].map(|it| owners(it, reading));
+        let spellings = seen.iter().zip(&guessed).map(|(own, others)| {
+            let others = others.iter().filter(|it| meanings(it) == 0 && guesses(it) == 1);
+            own.iter().chain(others).cloned().collect()
+        });
+        let usual = Notation::MISSING.map(String::from).into_iter();
+        let missing = usual.filter(|it| !style.not_missing.contains(it));
+        let missing = missing.chain(coding.notation.missing.iter().cloned());
+        let missing = missing.filter(|it| labels(it) == 0).collect();
+        Some(Labels { reading, spellings: spellings.collect(), missing })
+    }
+
+    /// Whether an input has the label with this index, or without one, any of its labels.
+    pub(super) fn has_label(&self, input: usize, label: Option<usize>) -> String {
+        let parameter = &self.parameters[&input];
+        let Some(Labels { reading, spellings, .. }) = &parameter.labels else { return "0".into() };
+        let texts = label.map_or_else(|| spellings.concat(), |index| spellings[index].clone());
+        self.dialect.is_among(&parameter.name, *reading, &texts)
+    }
+
+    pub(super) fn is_missing(&self, input: usize) -> String {
+        let parameter = &self.parameters[&input];
+        let (dialect, x) = (self.dialect, &parameter.name);
+        let Some(Labels { reading, spellings, missing }) =
+            parameter.labels.as_ref().filter(|_| dialect != Dialect::Text)
+        else {
+            return dialect.missing(x);
+        };
+        // Words such as `NA` count in any letter case, even where labels do not.
+        let is_word = dialect.is_among(x, Reading::Folded, missing);
+        let folded = |text: &String| dialect.key(Reading::Folded, text);
+        let alike = spellings
+            .iter()
+            .flatten()
+            .filter(|it| missing.iter().any(|word| folded(word) == folded(it)));
+        match &Vec::from_iter(alike.cloned())[..] {
+            [] => is_word,
+            labels => dialect.choose(&dialect.is_among(x, *reading, labels), "0", &is_word),
+        }
     }
 }
 
-fn loose(label: &str) -> String {
-    Vec::from_iter(label.to_lowercase().split(' ').filter(|it| !it.is_empty())).join(" ")
+/// What may become of a text on its way: a spreadsheet or pandas turns `007` into 7, and may turn
+/// `TRUE` into 1.
+fn rewritten(text: &str, is_yes_or_no: bool, matching: Matching) -> Vec<String> {
+    let lower = text.to_lowercase();
+    let truth = Matching::TRUTHS.iter().find(|words| words.contains(&&lower[..]));
+    let mut others = match (truth, &lower[..]) {
+        (Some(words), _) if is_yes_or_no => words.map(String::from).into(),
+        (_, "true" | "false") => vec![u8::from(lower == "true").to_string()],
+        _ => Vec::from_iter(
+            text.parse().ok().filter(|it: &f64| it.abs() < 1e15).map(|it| it.to_string()),
+        ),
+    };
+    others.extend(text.strip_suffix('.').filter(|_| matching != Matching::Exact).map(String::from));
+    others
 }

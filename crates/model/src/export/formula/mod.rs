@@ -37,12 +37,6 @@ impl Model {
     pub fn formula(&self) -> Option<String> {
         export(self, Dialect::Python).ok()
     }
-
-    /// The numbers that stood for a missing value in the training table.
-    fn missing_numbers(&self) -> impl Iterator<Item = f64> {
-        let numbers = self.coding().notation.missing.iter().filter_map(|word| word.parse().ok());
-        numbers.filter(|it: &f64| it.is_finite())
-    }
 }
 
 pub(super) fn export(model: &Model, dialect: Dialect) -> Result<String, Error> {

@@ -4,8 +4,8 @@ use crate::{Kind, Model};
 
 /// The most characters that Excel takes in a formula.
 pub(super) const MAX_FORMULA_CHARS: usize = 8192;
-/// A spreadsheet's number for 1970-01-01.
-const EPOCH: u32 = 25_569;
+/// The workbook's own number for that day, since it may count from 1900 or from 1904.
+const EPOCH: &str = "DATE(1970,1,1)";
 
 impl Model {
     /// For each column that the spreadsheet formula reads, its cell and its name.
@@ -29,12 +29,20 @@ pub(super) fn cell(model: &Model, input: usize) -> String {
 }
 
 /// For a number, whether its cell has one that does not stand for a missing value.
-pub(super) fn test(model: &Model, cell: &str, kind: &Kind) -> String {
-    let others = String::from_iter(model.missing_numbers().map(|it| format!(",{cell}<>{it:?}")));
+pub(super) fn test(model: &Model, input: usize) -> String {
+    let (coding, cell) = (model.coding(), cell(model, input));
+    let kind = &coding.inputs[input].kind;
+    let own =
+        model.sentinels(input).into_iter().map(|it| format!(",{}<>{it:?}", value(&cell, kind)));
+    // Among dates and times the table's words are plain numbers, though 0 is also midnight.
+    let words = coding.notation.missing.iter().filter_map(|word| word.parse::<i32>().ok());
+    let words = words
+        .filter(|&it| matches!(kind, Kind::Date(_)) || matches!(kind, Kind::Time(_)) && it != 0);
+    let others = String::from_iter(own.chain(words.map(|it| format!(",{cell}<>{it}"))));
     match kind {
-        Kind::Categories(_) => cell.into(),
+        Kind::Categories(_) => cell,
         _ if others.is_empty() => format!("ISNUMBER({cell})"),
-        _ => format!("AND(ISNUMBER({cell}){others})"),
+        _ => format!("IF(ISNUMBER({cell}),AND({}))", &others[1..]),
     }
 }
 

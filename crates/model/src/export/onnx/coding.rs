@@ -16,6 +16,15 @@ use crate::{
 
 const DAYS: [f64; 2] = [-calendar::MAX_DAYS, calendar::MAX_DAYS];
 
+/// The column with NaN for each sentinel.
+pub(super) fn unmask(graph: &mut Graph, column: Value, sentinels: &[f64]) -> Value {
+    sentinels.iter().fold(column, |column, &sentinel| {
+        let is_sentinel = graph.reals("Equal", &column, &[sentinel]);
+        let none = graph.reals("Add", &column, &[f64::NAN]);
+        graph.apply("Where", &[&is_sentinel, &none, &column])
+    })
+}
+
 /// One input of the network, from the column that it is made of.
 pub(super) fn encode(graph: &mut Graph, feature: Feature, column: &Value) -> Value {
     let value = match feature {

@@ -13,7 +13,7 @@ use ann_graph::{Activation, MAX_VALUE, Node, NodeId, SETTLE_SWEEPS};
 use prost::Message;
 
 use self::{
-    coding::{decode, encode},
+    coding::{decode, encode, unmask},
     graph::{Graph, Value},
     proto::{DOUBLE, Entry, FLOAT, INT64, OperatorSet},
 };
@@ -37,8 +37,10 @@ pub(super) fn export(interface: &Interface, name: &str) -> Vec<u8> {
     let used = model.used_inputs();
     let ports =
         interface.inputs.iter().enumerate().filter(|(at, it)| *at == 0 || used.contains(&it.input));
-    let columns: Columns =
-        ports.map(|(at, port)| (port.input, graph.column(&inputs, at))).collect();
+    let columns = Columns::from_iter(ports.map(|(at, port)| {
+        let column = graph.column(&inputs, at);
+        (port.input, unmask(&mut graph, column, &model.sentinels(port.input)))
+    }));
     let mut values = start(&mut graph, model, &columns);
     for component in model.network().components() {
         let settles = component.cyclic && model.mode() == Mode::Settle;

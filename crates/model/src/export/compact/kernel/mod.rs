@@ -73,7 +73,10 @@ macro_rules! machine {
                 mode: Mode,
             ) -> (Option<usize>, Vec<f64>) {
                 let Self { values, fills, nodes, sources, weights } = self;
-                let inputs = Vec::from_iter(inputs.iter().map(|&it| it as $value));
+                let mut inputs = Vec::from_iter(inputs.iter().map(|&it| it as $value));
+                for &(at, sentinel) in &program.sentinels {
+                    unmask(&mut inputs[at], sentinel as $value);
+                }
                 if mode == Mode::Settle {
                     values.fill(0 as $value);
                 }
