@@ -9,8 +9,8 @@ use std::{
 use ann_graph::{Activation, Edge, Node, NodeId};
 use model::{Kind, Mode, Model, Output, Predictor};
 use numpy::{
-    AllowTypeChange, Element, PyArray1, PyArrayLikeDyn, PyArrayMethods, PyUntypedArray,
-    PyUntypedArrayMethods,
+    AllowTypeChange, Element, PyArray1, PyArrayDescrMethods, PyArrayLikeDyn, PyArrayMethods,
+    PyUntypedArray, PyUntypedArrayMethods,
     ndarray::{ArrayView2, Axis, Ix2},
 };
 use pyo3::{
@@ -82,9 +82,10 @@ impl Network {
         answer: impl FnOnce(&mut Predictor, ArrayView2<f64>, &mut Vec<T>) -> Result<(), model::Error>
         + Send,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let is_plain = inputs.is_instance_of::<PyUntypedArray>()
-            || inputs.is_instance_of::<PyList>()
-            || inputs.is_instance_of::<PyTuple>();
+        let is_plain =
+            inputs.cast::<PyUntypedArray>().is_ok_and(|it| b"iufb".contains(&it.dtype().kind()))
+                || inputs.is_instance_of::<PyList>()
+                || inputs.is_instance_of::<PyTuple>();
         let inputs = match is_plain {
             true => inputs,
             false => slf.py().import("ne0.columns")?.call_method1("in_order", (inputs, slf))?,
@@ -210,11 +211,25 @@ impl Network {
         self.model().used_inputs()
     }
 
+    /// What each input holds.
+    fn _kinds(&self) -> Vec<&'static str> {
+        let name = |input: &model::Input| match input.kind {
+            Kind::Number(_) => "number",
+            Kind::Date(_) => "date",
+            Kind::Time(_) => "time",
+            Kind::Categories(_) => "label",
+        };
+        self.model().coding().inputs.iter().map(name).collect()
+    }
+
     /// Whether an array needs no conversion: every input that is read is a number, and no number
     /// stands for a missing value.
     fn _takes_numbers(&self) -> bool {
         let (coding, used) = (self.model().coding(), self.model().used_inputs());
-        let is_number = |&input: &usize| matches!(coding.inputs[input].kind, Kind::Number(_));
+        let is_number = |&input: &usize| {
+            matches!(coding.inputs[input].kind, Kind::Number(_))
+                && coding.inputs[input].sentinels.is_empty()
+        };
         coding.notation.missing.is_empty() && used.iter().all(is_number)
     }
 

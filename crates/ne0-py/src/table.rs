@@ -32,6 +32,7 @@ pub(crate) struct Given<'py> {
     /// If there are any, the target holds indices into them.
     labels: Option<Vec<String>>,
     weights: Option<PyReadonlyArray1<'py, f64>>,
+    groups: Option<PyReadonlyArray1<'py, f64>>,
     /// Whether to decide what each column is. Otherwise all are inputs of numbers.
     infer: bool,
     /// JSON of the spelling, the roles and the modelling.
@@ -63,7 +64,11 @@ impl Given<'_> {
             Some(weights) => table.with_weights(weights.as_array().to_vec()),
             None => Ok(table),
         };
-        Ok(table.and_then(weighted).map_err(raise)?.with_modelling(modelling))
+        let grouped = |table: Table| match &self.groups {
+            Some(groups) => table.with_groups(groups.as_array().to_vec()),
+            None => Ok(table),
+        };
+        Ok(table.and_then(weighted).and_then(grouped).map_err(raise)?.with_modelling(modelling))
     }
 }
 

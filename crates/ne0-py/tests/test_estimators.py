@@ -12,7 +12,8 @@ import ne0
 
 def expected_failures(estimator):
     reason = "as in scikit-learn's forests, repeated rows are dealt otherwise than weighted ones"
-    return {"check_sample_weight_equivalence_on_dense_data": reason}
+    checks = [f"check_sample_weight_equivalence_on_{it}_data" for it in ["dense", "sparse"]]
+    return dict.fromkeys(checks, reason)
 
 
 @pytest.mark.filterwarnings("ignore:.*no better than a constant")

@@ -3,10 +3,10 @@
 use model::{Decimal, Kind, Model};
 
 use crate::{
-    Column, Error, Problem, Roles, Spelling, Table, infer, limits,
+    Column, Error, Fault, Problem, Roles, Spelling, Table, infer, limits,
     predict::field,
     read::{
-        Text,
+        Text, UNKNOWN,
         cell::{Scalar, label},
         file::Cells,
         settle,
@@ -60,6 +60,20 @@ fn written(number: f64) -> String {
     }
 }
 
+/// Whether `single` is what single precision makes of a fraction, as 0.10000000149 is of 0.1.
+fn is_rounded(single: f64, fraction: f64) -> bool {
+    single != fraction && single == f64::from(fraction as f32) && fraction.fract() != 0.0
+}
+
+/// Puts NaN for the numbers that stand for a missing value, in either precision.
+fn blank(numbers: &mut [f64], words: &[String], sentinels: &[f64]) {
+    for missing in words.iter().filter_map(|it| label::value(it)).chain(sentinels.iter().copied()) {
+        let is_missing =
+            |it: f64| it == missing || is_rounded(it, missing) || is_rounded(missing, it);
+        numbers.iter_mut().filter(|it| is_missing(**it)).for_each(|it| *it = f64::NAN);
+    }
+}
+
 impl Table {
     /// Decides what each named column is, as [`read`](Self::read) does. The targets are given apart
     /// and in every row, so `roles` names none.
@@ -73,7 +87,10 @@ impl Table {
         limits::CELLS.check(rows * columns.len())?;
         let are_labels = Vec::from_iter(columns.iter().map(|it| matches!(it.1, Values::Labels(_))));
         let (mut names, mut cells) = (Vec::new(), Vec::new());
-        for (name, values) in columns {
+        for (name, mut values) in columns {
+            if let Values::Numbers(numbers) = &mut values {
+                blank(numbers, &spelling.missing, &[]);
+            }
             if values.len() != rows {
                 return Err(Problem::BadColumn(name).into());
             }
@@ -96,12 +113,16 @@ pub fn read_input(model: &Model, input: usize, values: Values) -> Result<Vec<f64
     };
     let cells = match values {
         Values::Numbers(mut numbers) if is_plain(&numbers) => {
-            for missing in coding.notation.missing.iter().filter_map(|it| label::value(it)) {
-                numbers.iter_mut().filter(|it| **it == missing).for_each(|it| *it = f64::NAN);
-            }
+            blank(&mut numbers, &coding.notation.missing, &input.sentinels);
             return Ok(numbers);
         }
         values => values.cells(None)?,
+    };
+    let labels = if let Kind::Categories(all) = &input.kind { &all[..] } else { &[] };
+    let values = Vec::from_iter(labels.iter().map(|it| it.label.parse().unwrap_or(f64::NAN)));
+    let by_value = |cell: &str| {
+        let number = cell.parse().ok()?;
+        values.iter().position(|&it| is_rounded(it, number) || is_rounded(number, it))
     };
     let mut field = field(input, &coding.notation);
     field.accept_any_yes_or_no();
@@ -110,6 +131,12 @@ pub fn read_input(model: &Model, input: usize, values: Values) -> Result<Vec<f64
     cells
         .iter()
         .zip(1..)
-        .map(|(cell, row)| field.read(cell).map_err(|problem| problem.at(row)))
+        .map(|(cell, row)| match field.read(cell).map_err(|problem| problem.at(row))? {
+            UNKNOWN => Ok(by_value(cell).map_or(UNKNOWN, |code| code as f64)),
+            value if value.is_infinite() => {
+                Err(Problem::cell(&input.name, cell, Fault::Not("number")).at(row))
+            }
+            value => Ok(value),
+        })
         .collect()
 }

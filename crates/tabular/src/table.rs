@@ -189,6 +189,14 @@ impl Table {
         Ok(Self { weights: Some(Column::numbers("weight", weights)), ..self })
     }
 
+    /// Keeps rows with the same number on one side of the split. A row with NaN is in no group.
+    pub fn with_groups(self, groups: Vec<f64>) -> Result<Self, Error> {
+        if groups.len() != self.rows() {
+            return Err(Problem::BadColumn("groups".into()).into());
+        }
+        Ok(Self { group: Some(Column::numbers("groups", groups)), ..self })
+    }
+
     /// Settles some of what the training rows would decide.
     pub fn with_modelling(self, modelling: Modelling) -> Self {
         Self { modelling, ..self }

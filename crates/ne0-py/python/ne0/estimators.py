@@ -2,12 +2,13 @@
 
 import json
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from numbers import Integral
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
+from joblib import cpu_count, effective_n_jobs
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_array, check_consistent_length, check_random_state, column_or_1d
@@ -17,18 +18,19 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ne0._native import Task
-from ne0.columns import Cells, cells, columns_of, labels_of
+from ne0.columns import cells, chunked, is_series, items, may_hold_floats, present
 from ne0.evolution import run_in_rust
 from ne0.options import Options, Path, Preset
 
-_ROWS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 # The keys of `reading` that are about labels, and not about how cells are written.
 _OF_LABELS = ["exact_labels", "not_missing"]
 
 Floats: TypeAlias = NDArray[np.float64]
 Trend: TypeAlias = Literal["carry", "hold", "drop"]
-SplitBy: TypeAlias = str | bool
-"""A column's name, `True` to look for such a column, or `False` for none."""
+Column: TypeAlias = str | int
+"""A name, or a position from 0."""
+SplitBy: TypeAlias = Column | bool
+"""A column, `True` to look for such a column, or `False` for none."""
 
 
 class _Estimator(BaseEstimator):
@@ -40,7 +42,7 @@ class _Estimator(BaseEstimator):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
         return tags
 
     @contextmanager
@@ -61,19 +63,39 @@ class _Estimator(BaseEstimator):
         numbered = [f"x{index}" for index in range(self.n_features_in_)]
         return list(getattr(self, "feature_names_in_", numbered))
 
-    def _columns(self, X: Any, y: Any) -> tuple[list[Cells], bool]:
-        """The columns, and whether they are more than nameless numbers."""
-        validate_data(self, X, y, skip_check_array=True)
-        if is_frame := _is_frame(X):
-            columns = [cells(column) for column in columns_of(X)]
-            _refuse_infinity(X)
-        else:
-            columns = list(validate_data(self, X, ensure_min_samples=2, **_ROWS).T)
-        return columns, is_frame
+    def _validated(self, X: Any, *, reset: bool) -> list[Any] | Floats:
+        """A matrix if it has only numbers without names, and otherwise each column."""
+        named = items(X) if len(getattr(X, "shape", ())) == 2 else None
+        if named:
+            validate_data(self, chunked(X), reset=reset, skip_check_array=True)
+            return [column for _, column in named]
+        checks = {"dtype": None, "ensure_all_finite": False, "ensure_min_samples": 1 + reset}
+        rows = validate_data(self, X, reset=reset, accept_sparse="csr", **checks)
+        rows = rows.toarray() if hasattr(rows, "toarray") else rows
+        return rows if rows.dtype.kind in "iufb" else list(rows.T)
+
+    def _table(self, X: Any, y: Any, groups: Any) -> dict[str, Any]:
+        """The columns, the groups, and whether the columns are more than nameless numbers."""
+        if y is None:
+            validate_data(self, X, y, skip_check_array=True)
+        given, names = self._validated(X, reset=True), self._names()
+        labelled, is_named = self._roles()["categories"], hasattr(self, "feature_names_in_")
+        if not isinstance(given, list):
+            given = list(given.T.astype(np.float64) if given.dtype.kind == "b" else given.T)
+        pairs = zip(names, given, strict=True)
+        columns = [cells(column, "label" if name in labelled else None) for name, column in pairs]
+        _refuse_infinity(it for it in columns if isinstance(it, np.ndarray))
+        if groups is not None:
+            check_consistent_length(X, groups)
+        return {
+            "columns": list(zip(names, columns, strict=True)),
+            "groups": None if groups is None else _codes(groups),
+            "infer": is_named or not all(isinstance(it, np.ndarray) for it in columns),
+        }
 
     def _evolve(
         self,
-        inputs: tuple[list[Cells], bool],
+        table: dict[str, Any],
         targets: list[tuple[str, Floats]],
         weights: Floats | None,
         modelling: dict[str, Any],
@@ -81,26 +103,28 @@ class _Estimator(BaseEstimator):
     ) -> None:
         if not 0 <= self.validation_fraction < 1:
             raise ValueError(f"validation_fraction must be in [0, 1): {self.validation_fraction}")
-        (columns, is_frame), names = inputs, self._names()
-        spelling, roles = dict(self.reading or {}), self._roles()
+        names, spelling, roles = self._names(), dict(self.reading or {}), self._roles()
+        if table["groups"] is not None:
+            if roles["group"] is not None:
+                raise ValueError("give either the parameter group or fit's groups, and not both")
+            roles["no_group"] = True
         roles |= {key: spelling.pop(key) for key in _OF_LABELS if key in spelling}
         modelling |= {
             "no_warp": not self.warp,
             "no_calendar": not self.calendar,
             "trend": self.trend,
         }
-        table = {
-            "columns": list(zip(names, columns, strict=True)),
+        table |= {
             "targets": targets,
             "labels": labels,
             "weights": weights,
-            "infer": is_frame
+            "infer": table["infer"]
             or bool(spelling)
             or any(it and it is not True for it in roles.values()),
             "options": json.dumps([spelling, roles, modelling]),
         }
         task = Task.table(table, self.validation_fraction)
-        self.result_ = result = run_in_rust(task, self._options(), self.threads, self.progress)
+        self.result_ = result = run_in_rust(task, self._options(), self._threads(), self.progress)
         self.network_, self.front_ = result.network, result.front
         self.feature_importances_ = np.array([result.importances.get(it, 0.0) for it in names])
         # Otherwise a grid search would go on, and rank this half-fitted model among the others.
@@ -110,19 +134,48 @@ class _Estimator(BaseEstimator):
         if varies and result.scores and result.scores["against_constant"] == "no-better":
             warnings.warn(result.scores["verdict"], stacklevel=3)
 
-    def _roles(self) -> dict[str, Any]:
-        def listed(names: Sequence[str] | None) -> list[str]:
-            return [names] if isinstance(names, str) else list(() if names is None else names)
+    def _column(self, column: Column) -> str:
+        names = self._names()
+        if isinstance(column, str):
+            # Rust would take it for a position from 1, as the command line does.
+            if column.lstrip("+").isdigit() and column not in names:
+                raise ValueError(
+                    f"no column is called {column!r}; a position is an integer, counted from 0"
+                )
+            return column
+        is_position = isinstance(column, Integral) and not isinstance(column, bool)
+        if not is_position or not -len(names) <= column < len(names):
+            raise ValueError(f"{column!r} is no name, and no position from 0 to {len(names) - 1}")
+        return names[column]
 
+    def _roles(self) -> dict[str, Any]:
+        def listed(columns: Any) -> list[str]:
+            columns = [columns] if np.isscalar(columns) else () if columns is None else columns
+            return [self._column(it) for it in columns]
+
+        def chosen(by: SplitBy | None) -> str | None:
+            return None if by is None or isinstance(by, bool | np.bool_) else self._column(by)
+
+        group, time = chosen(self.group), chosen(self.time)
         return {
             "ignore": listed(self.ignore),
             "numbers": listed(self.numbers),
             "categories": listed(self.categories),
-            "group": self.group if isinstance(self.group, str) else None,
-            "no_group": not self.group,
-            "time": self.time if isinstance(self.time, str) else None,
-            "no_time_order": not self.time,
+            "group": group,
+            "no_group": group is None and not self.group,
+            "time": time,
+            "no_time_order": time is None and not self.time,
         }
+
+    def _threads(self) -> int:
+        if self.threads is not None:
+            return int(self.threads)
+        if self.n_jobs is None:
+            return int(effective_n_jobs(None))
+        if not isinstance(self.n_jobs, Integral) or self.n_jobs == 0:
+            raise ValueError(f"n_jobs must be None or an integer other than 0: {self.n_jobs!r}")
+        jobs = int(self.n_jobs)
+        return jobs if jobs >= -1 else max(1, int(cpu_count()) + 1 + jobs)
 
     def _options(self) -> Options:
         state = self.random_state
@@ -141,14 +194,13 @@ class _Estimator(BaseEstimator):
     def _rows(self, X: Any) -> Any:
         """The columns, by the names that the network knows."""
         check_is_fitted(self, "network_")
-        names = self._names()
-        if _is_frame(X):
-            validate_data(self, X, reset=False, skip_check_array=True)
-            _refuse_infinity(X)
-            return dict(zip(names, columns_of(X), strict=True))
-        rows = validate_data(self, X, reset=False, **_ROWS)
+        given, names = self._validated(X, reset=False), self._names()
+        if isinstance(given, list):
+            _refuse_infinity(present(it)[0] for it in given if may_hold_floats(it))
+            return dict(zip(names, given, strict=True))
+        _refuse_infinity([given])
         is_ready = self.network_.inputs == names and self.network_._takes_numbers()
-        return rows if is_ready else dict(zip(names, rows.T, strict=True))
+        return given if is_ready else dict(zip(names, given.T, strict=True))
 
     def outside(self, X: ArrayLike) -> NDArray[np.bool_]:
         """Whether each row has a value outside the training range, in a column that is read."""
@@ -156,19 +208,29 @@ class _Estimator(BaseEstimator):
         return self.network_.outside(rows)
 
 
-def _is_frame(X: Any) -> bool:
-    """Whether it has columns with names, or any that are not numbers."""
-    labels = labels_of(X) if len(getattr(X, "shape", ())) == 2 else None
-    if not labels or hasattr(X, "tocsr"):
-        return False
-    is_named = any(isinstance(label, str) for label in labels)
-    return is_named or any(np.asarray(it).dtype.kind not in "iufb" for it in columns_of(X))
-
-
-def _refuse_infinity(frame: Any) -> None:
-    for column in map(np.asarray, columns_of(frame)):
-        if column.dtype.kind == "f" and np.isinf(column).any():
+def _refuse_infinity(columns: Iterable[NDArray[Any]]) -> None:
+    for values in columns:
+        is_object = values.dtype.kind == "O"
+        if (np.isin(values, [np.inf, -np.inf]) if is_object else np.isinf(values)).any():
             raise ValueError("Input X contains infinity")
+
+
+def _without_nulls(y: Any) -> Any:
+    """A series in its own type. scikit-learn would make floats of pandas's booleans."""
+    if not is_series(y):
+        return y
+    values, nulls = present(y)
+    if nulls.any():
+        raise ValueError("Input y contains NaN or a null")
+    return values
+
+
+def _codes(groups: Any) -> Floats:
+    """A number for each label, and NaN for a row without one."""
+    values, nulls = present(groups)
+    codes, known = np.full(len(nulls), np.nan), dict[Any, int]()
+    codes[~nulls] = [known.setdefault(it, len(known)) for it in values.tolist()]
+    return codes
 
 
 def _weights(sample_weight: ArrayLike | None, rows: int) -> Floats | None:
@@ -202,7 +264,8 @@ class Classifier(ClassifierMixin, _Estimator):
     A data frame may hold text, categories, dates and blanks, and is read as `ne0 fit` reads a file.
     The parameters from `ignore` on are that command's flags, and the search's are `ne0.evolve`'s.
     `validation_fraction` of the rows are held back to choose the winner, and `random_state` is the
-    seed. Fitting sets `network_`, `front_`, `feature_importances_` and `result_`.
+    seed. A column is given by its name or by its position from 0. `n_jobs` counts threads as
+    scikit-learn does, unless `threads` is given. Fitting sets `network_`, `front_`, `feature_importances_` and `result_`.
     """
 
     def __init__(
@@ -216,12 +279,13 @@ class Classifier(ClassifierMixin, _Estimator):
         prior: Path | None = None,
         weight_mutation: Path | None = None,
         validation_fraction: float = 0.15,
+        n_jobs: int | None = -1,
         threads: int | None = None,
         progress: bool | None = False,
         random_state: int | np.random.RandomState | None = 1,
-        ignore: Sequence[str] | None = None,
-        numbers: Sequence[str] | None = None,
-        categories: Sequence[str] | None = None,
+        ignore: Sequence[Column] | None = None,
+        numbers: Sequence[Column] | None = None,
+        categories: Sequence[Column] | None = None,
         reading: Mapping[str, Any] | None = None,
         group: SplitBy = True,
         time: SplitBy = True,
@@ -234,11 +298,21 @@ class Classifier(ClassifierMixin, _Estimator):
     ) -> None:
         self._keep(locals())
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """Rows with the same label in `groups` stay on one side of the validation split."""
         with self._fitting():
-            inputs = self._columns(X, y)
+            table = self._table(X, y, groups)
             labels = check_array(
-                column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y"
+                column_or_1d(_without_nulls(y), warn=True),
+                ensure_2d=False,
+                dtype=None,
+                input_name="y",
             )
             check_consistent_length(X, labels)
             check_classification_targets(labels)
@@ -247,13 +321,14 @@ class Classifier(ClassifierMixin, _Estimator):
             if self.class_weight is not None and not balance:
                 of_classes = compute_sample_weight(self.class_weight, labels)
                 weights = of_classes * (1.0 if weights is None else weights)
+            positive = next((it for it in self.classes_ if it == self.positive), self.positive)
             modelling = {
                 "balance": balance,
-                "positive": None if self.positive is None else str(self.positive),
+                "positive": None if self.positive is None else str(positive),
                 "threshold": None if self.threshold is None else float(self.threshold),
             }
             target = (_name(y), codes.astype(np.float64))
-            self._evolve(inputs, [target], weights, modelling, [str(it) for it in self.classes_])
+            self._evolve(table, [target], weights, modelling, [str(it) for it in self.classes_])
         return self
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
@@ -283,12 +358,13 @@ class Regressor(RegressorMixin, _Estimator):
         prior: Path | None = None,
         weight_mutation: Path | None = None,
         validation_fraction: float = 0.15,
+        n_jobs: int | None = -1,
         threads: int | None = None,
         progress: bool | None = False,
         random_state: int | np.random.RandomState | None = 1,
-        ignore: Sequence[str] | None = None,
-        numbers: Sequence[str] | None = None,
-        categories: Sequence[str] | None = None,
+        ignore: Sequence[Column] | None = None,
+        numbers: Sequence[Column] | None = None,
+        categories: Sequence[Column] | None = None,
         reading: Mapping[str, Any] | None = None,
         group: SplitBy = True,
         time: SplitBy = True,
@@ -305,18 +381,28 @@ class Regressor(RegressorMixin, _Estimator):
         tags.target_tags.multi_output = True
         return tags
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """Rows with the same label in `groups` stay on one side of the validation split."""
         with self._fitting():
-            inputs = self._columns(X, y)
-            values = check_array(y, ensure_2d=False, dtype=np.float64, order="C", input_name="y")
+            table = self._table(X, y, groups)
+            values = check_array(
+                _without_nulls(y), ensure_2d=False, dtype=np.float64, order="C", input_name="y"
+            )
             check_consistent_length(X, values)
             if values.ndim == 1:
                 targets = [(_name(y), values)]
             else:
-                names = labels_of(y) or [f"y{index}" for index in range(values.shape[1])]
+                names = [name for name, _ in items(y) or []]
+                names = names or [f"y{index}" for index in range(values.shape[1])]
                 targets = list(zip(map(str, names), values.T, strict=True))
             modelling = {"no_log": not self.log, "no_floor": not self.floor}
-            self._evolve(inputs, targets, _weights(sample_weight, len(values)), modelling)
+            self._evolve(table, targets, _weights(sample_weight, len(values)), modelling)
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
