@@ -209,3 +209,11 @@ def test_n_jobs_counts_as_in_scikit_learn(monkeypatch):
     assert asked == [-1, 1, 3, 7, 2]
     with pytest.raises(ValueError, match="n_jobs"):
         ne0.Regressor(n_jobs=0).fit(A[:, None], Y)
+
+
+def test_an_outlier_counts_only_if_it_is_to_be_kept():
+    rows, target = A[:, None], A + np.random.default_rng(1).normal(0, 0.1, ROWS)
+    target[7] = 1e4
+    options = {"validation_fraction": 0, "log": False}
+    assert regressor(**options).fit(rows, target).score(rows, A) > 0.99
+    assert regressor(**options, keep_outliers=True).fit(rows, target).score(rows, A) < 0

@@ -61,6 +61,20 @@ fn export_to_python_takes_none_for_no_label() {
 }
 
 #[test]
+#[ignore = "needs Python"]
+fn export_to_python_keeps_apart_labels_of_one_value() {
+    let folder = tempfile::tempdir().unwrap();
+    for (labels, wanted) in
+        [(["1.1", "1.10"], "[0, 1, 0, 0, 0]"), (["01", "001"], "[0, 0, 0, 0, 1]")]
+    {
+        let call = "print([round(predict(g)) for g in [1.1, '1.10', 1, '01', '001']])";
+        let script = last_label(&labels.map(String::from), 2).formula().unwrap() + call;
+        fs::write(folder.path().join("formula.py"), script).unwrap();
+        assert_eq!(run(folder.path(), "python3 formula.py").trim(), wanted);
+    }
+}
+
+#[test]
 fn a_spreadsheet_formula_reads_the_first_row_of_data_and_has_short_literals() {
     let model = last_label(&["a".into(), "b".repeat(300)], 3);
     assert_eq!(model.cells(), [("A3".to_owned(), "g")]);

@@ -110,6 +110,7 @@ class _Estimator(BaseEstimator):
             roles["no_group"] = True
         roles |= {key: spelling.pop(key) for key in _OF_LABELS if key in spelling}
         modelling |= {
+            "keep_outliers": bool(self.keep_outliers),
             "no_warp": not self.warp,
             "no_calendar": not self.calendar,
             "trend": self.trend,
@@ -292,6 +293,7 @@ class Classifier(ClassifierMixin, _Estimator):
         trend: Trend | None = None,
         calendar: bool = True,
         warp: bool = True,
+        keep_outliers: bool = False,
         class_weight: Mapping[Any, float] | Literal["balanced"] | None = None,
         positive: Any = None,
         threshold: float | None = None,
@@ -371,6 +373,7 @@ class Regressor(RegressorMixin, _Estimator):
         trend: Trend | None = None,
         calendar: bool = True,
         warp: bool = True,
+        keep_outliers: bool = False,
         log: bool = True,
         floor: bool = True,
     ) -> None:
