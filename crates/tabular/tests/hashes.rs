@@ -44,5 +44,5 @@ fn fingerprint(has_classes: bool) -> String {
 
 #[test]
 fn seeded_fits_keep_their_bits() {
-    assert_eq!([false, true].map(fingerprint), ["3d7f63e2d52ff594", "0173e354c87c9f0b"]);
+    assert_eq!([false, true].map(fingerprint), ["c5efefe701c16abf", "735cb457ef2a5b6f"]);
 }

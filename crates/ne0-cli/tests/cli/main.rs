@@ -2,12 +2,14 @@
 
 #[path = "../../../report/tests/browser/mod.rs"]
 mod browser;
+mod dependence;
 mod explaining;
 mod exporting;
 #[cfg(unix)]
 mod files;
 mod generated;
 mod modelling;
+mod outliers;
 mod released;
 mod run;
 #[cfg(unix)]

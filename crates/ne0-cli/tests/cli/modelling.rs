@@ -25,13 +25,51 @@ fn a_line_goes_on_and_rows_outside_the_training_range_are_counted() {
 }
 
 #[test]
-fn a_positive_target_stays_positive_unless_told() {
+fn a_floor_needs_evidence_and_is_zero() {
     let desk = line();
-    assert!(desk.fit("").1.contains("--no-floor"));
-    assert!(desk.predict("x\n-5\n").0[0] > 0.0);
-    assert!(column(&desk.ok("predict run new.csv --interval 0.9"), 1)[0] > 0.0);
-    desk.fit("--no-floor");
+    assert!(!desk.fit("").1.contains("--no-floor"));
     assert_near(&desk.predict("x\n-5\n").0, &[-14.0], 1e-3);
+
+    let rain = Desk::with_table("x,y", 300, |_, dice| {
+        let x = dice.uniform(0.0, 10.0);
+        format!("{x},{}", (3.0 * x - 2.0 + 0.5 * dice.normal()).max(0.0))
+    });
+    assert!(rain.fit("--max-edges 2").1.contains("--no-floor"));
+    assert_eq!(rain.predict("x\n-5\n").0, [0.0]);
+    assert_eq!(column(&rain.ok("predict run new.csv --interval 0.9"), 1), [0.0]);
+    rain.fit("--max-edges 2 --no-floor");
+    assert_near(&rain.predict("x\n-5\n").0, &[-17.0], 0.03);
+}
+
+#[test]
+fn a_prediction_through_a_logarithm_is_bounded() {
+    let desk = Desk::with_table("x,y", 300, |_, dice| {
+        let x = dice.uniform(4.0, 8.0);
+        format!("{x},{}", libm::exp(x + 0.1 * dice.normal()))
+    });
+    assert!(desk.fit("--max-edges 2").1.contains("--no-log"));
+    let highest = column(&desk.read("t.csv"), 1).into_iter().fold(0.0, f64::max);
+    assert_near(&desk.predict("x\n58.9\n1e30\n").0, &[2.0 * highest; 2], 0.1);
+}
+
+#[test]
+fn a_value_that_training_never_saw_is_counted_and_gets_no_narrow_interval() {
+    let desk = Desk::with_table("x,z,kind,y", 400, |row, dice| {
+        let (x, z) = (dice.uniform(0.0, 10.0), if row % 9 == 0 { 0.0 } else { dice.normal() });
+        let written = if row % 9 == 0 { String::new() } else { z.to_string() };
+        let y = x + z + 20.0 * (row % 2) as f64 + 0.1 * dice.normal();
+        format!("{x},{written},{},{y}", ["a", "b"][row % 2])
+    });
+    desk.fit("");
+    let notes = desk.predict("x,z,kind\n5,0,a\n5,,a\n,0,a\n#REF!,0,a\n5,0,c\n5,0,\n").1;
+    assert!(notes.contains(r#"guesses: 2 in "x"; 1 in "kind"."#), "{notes}");
+    let csv = desk.ok("predict run new.csv --interval 0.9");
+    let widths = column(&csv, 2).into_iter().zip(column(&csv, 1)).map(|(high, low)| high - low);
+    let widths = Vec::from_iter(widths);
+    assert!(
+        widths[..2].iter().all(|&it| it < 0.5) && widths[2..].iter().all(|&it| it > 28.0),
+        "{csv}"
+    );
 }
 
 #[test]
@@ -112,7 +150,10 @@ fn an_id_that_repeats_groups_the_split() {
             Some(10)
         );
         assert_eq!(desk.json("resume run")[0], json);
-        assert_eq!(desk.fit("--no-group").0["scores"]["against_constant"], "better");
+        assert_eq!(
+            desk.fit("--no-group --no-time-order").0["scores"]["against_constant"],
+            "better"
+        );
     }
 }
 
@@ -157,7 +198,7 @@ fn a_trend_that_has_forecast_well_is_carried_forward() {
     desk.fit("--trend hold");
     assert_near(
         &desk.predict(&later).0,
-        &[2200, 2201].map(|row| sales(row) - 0.05 * (row - 1274) as f64),
+        &[2200, 2201].map(|row| sales(row) - 0.05 * (row - 1499) as f64),
         0.02,
     );
 }
@@ -200,13 +241,15 @@ fn times_with_a_zone_are_not_mixed_with_times_without() {
 }
 
 #[test]
-fn a_code_in_the_target_is_pointed_out_and_a_few_ids_are_categories() {
+fn a_code_in_the_target_is_missing_and_a_few_ids_are_categories() {
     let desk = Desk::with_table("shop_id,y", 1000, |row, dice| {
         let y =
             if row % 200 == 7 { 999.0 } else { [3.0, -2.0, 1.0][row % 3] + 0.1 * dice.normal() };
         format!("{},{y}", row % 3)
     });
-    assert!(desk.fit("").1.contains(r#"--missing "999""#));
+    let (json, notes) = desk.fit("");
+    assert!(notes.contains("999 comes 5 times") && figure(&json, "/test_rmse") < 0.12, "{notes}");
+    assert_eq!(desk.json("resume run")[0], json);
     assert!(figure(&desk.fit("--missing 999").0, "/test_rmse") < 0.12);
     assert!(desk.ok("export run --format c").contains(r#""shop_id": one of"#));
 }

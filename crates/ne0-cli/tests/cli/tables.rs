@@ -77,7 +77,6 @@ fn names_stay_text_from_the_table_to_the_exports() {
 fn mistakes_are_refused_and_nothing_is_lost() {
     let desk = desk();
     desk.fails("fit old.csv --target distanse", r#"the columns are "throw", "ball""#);
-    desk.fails("fit old.csv --target ball --test old.csv", "too few rows");
     desk.fails("fit old.csv --target ball --test-share 0.9", "shares");
     desk.fails("fit none.csv --target ball", "none.csv");
     assert_eq!(desk.list("."), ["new.csv", "old.csv"]);

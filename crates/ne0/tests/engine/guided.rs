@@ -122,3 +122,9 @@ fn outliers_are_not_learned_by_heart() {
     let data = table(350, 6, |x, noise| 0.3 * x[0] + 0.1 * libm::tanf(0.9069 * noise));
     assert_eq!(by_default(&data).network.hidden().len(), 0);
 }
+
+#[test]
+fn a_product_is_learned_though_it_gives_a_line_heavy_tails() {
+    let data = table(600, 3, |x, noise| x[0] * x[0] * x[0] * x[1] * x[2] + 0.01 * noise);
+    assert!(by_default(&data).network.hidden().len() > 2);
+}

@@ -91,7 +91,8 @@ fn likelihood(drafts: &Drafts, target: &Column, quantity: &Quantity) -> Result<f
     let (targets, output) = (slice::from_ref(target), Output::Numbers(vec![quantity.clone()]));
     let coding = Coding::new(drafts.settle(targets, &output), output);
     let rows = &drafts.rows[..drafts.rows.len().min(TRIAL_ROWS)];
-    let mut winner = Evaluator::new(&trial::fit(drafts.table, &coding, targets, rows)?);
+    let mut winner =
+        Evaluator::new(&trial::fit(drafts.table, &coding, targets, rows, trial::GENERATIONS)?);
     let inputs =
         ModelRows::new(drafts.table, &coding.inputs).examples(&coding, targets, rows)?.inputs;
     let outputs = winner.rows(&Rows::new(inputs.view()))?.to_array();

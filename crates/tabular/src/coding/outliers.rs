@@ -1,12 +1,12 @@
 //! Gross outliers: a few rows that lie further out than the tail of all the others could reach.
 //!
 //! The tail is taken to fall as a power, by Hill's estimator, so an honest long tail excuses its own
-//! extremes. An extreme cell is only a suspect until a trial network fails to predict its row.
+//! extremes. An extreme cell is only a suspect until a trial model fails to predict its row.
 
 use std::collections::BTreeSet;
 
 use ann_graph::{Evaluator, Rows};
-use model::{Coding, Output};
+use model::Coding;
 use ndarray::{Array2, ArrayView1, Zip};
 use tasks::Targets;
 
@@ -19,7 +19,9 @@ const LEAST_ROWS: usize = 30;
 /// Hill's index of a Gaussian is about this, and no tail is taken to be shorter.
 const LEAST_INDEX: f64 = 0.15;
 /// A trial is repeated without the rows that miss by this many times the median.
-const STRAY: f64 = 10.0;
+const STRAY: f32 = 10.0;
+/// In deviations of the target. However exact a fit is otherwise, a smaller error is not gross.
+const LEAST_ERROR: f64 = 0.05;
 /// Finding a row's neighbours takes a pass over the table, so it is done for only this many.
 const MOST_LOOKED_UP: usize = 100;
 /// Among classes nothing confirms a suspect, so a column may have only this many.
@@ -103,58 +105,77 @@ fn fence(mut sizes: Vec<f64>) -> f64 {
     without((1..=most).rev().find(|&count| sizes[count - 1] > without(count)).unwrap_or(0))
 }
 
-/// The rows of any part that a network misses grossly, when it has learned from `trusted` ones.
+/// The rows of any part that a line or a network misses grossly, having learned from `trusted` ones.
 fn mispredicted(
     table: &Table,
     split: &Split,
     coding: &Coding,
     mut trusted: Vec<usize>,
 ) -> Result<Vec<usize>, Problem> {
-    let Output::Numbers(_) = coding.output else { return Ok(Vec::new()) };
     let all = Vec::from_iter(0..table.rows());
     let examples = ModelRows::new(table, &coding.inputs).examples(coding, &table.targets, &all)?;
     let Targets::Numbers(actual) = &examples.targets else { return Ok(Vec::new()) };
-    let (inputs, learned) = (Rows::new(examples.inputs.view()), split.learned());
-    let errors_after = |trusted: &[usize]| -> Result<Array2<f32>, Problem> {
-        let network =
-            trial::fit(table, coding, &table.targets, &pilot_rows(trusted, coding.width()))?;
+    let inputs = Rows::new(examples.inputs.view());
+    let errors_after = |rows: &[usize], generations| -> Result<Array2<f32>, Problem> {
+        let network = trial::fit(table, coding, &table.targets, rows, generations)?;
         Ok(actual - Evaluator::new(&network).rows(&inputs)?.to_array())
     };
-    let size = |errors: &Array2<f32>, row| errors.row(row).fold(0.0, |most, it| it.abs().max(most));
+    let some_of = |rows: &[usize]| pilot_rows(rows, coding.width());
 
-    // An outlier that no column shows has pulled the first trial toward itself.
-    let mut errors = errors_after(&trusted)?;
-    trusted.sort_by(|&a, &b| size(&errors, a).total_cmp(&size(&errors, b)));
-    let limit = STRAY as f32 * size(&errors, trusted[trusted.len() / 2]);
-    let usual = trusted.partition_point(|&row| size(&errors, row) <= limit);
-    if usual < trusted.len() {
-        trusted.truncate(usual.max(trusted.len() - most_among(trusted.len())));
-        trusted.sort_unstable();
-        errors = errors_after(&trusted)?;
+    // A row whose inputs contradict each other bends a line to itself, so each half is predicted
+    // from the other.
+    let some = some_of(&trusted);
+    let (first, second) = some.split_at(some.len() / 2);
+    let (mut errors, of_second) = (errors_after(first, 0)?, errors_after(second, 0)?);
+    first.iter().for_each(|&row| errors.row_mut(row).assign(&of_second.row(row)));
+    let mut outliers = gross(table, split, &examples.inputs, &errors);
+    trusted.retain(|row| !outliers.contains(row));
+
+    // One that the line's own misfit has hidden pulls the first network toward itself.
+    errors = errors_after(&some_of(&trusted), trial::GENERATIONS)?;
+    let size = |row: usize| errors.row(row).fold(0.0, |most, it| it.abs().max(most));
+    let mut by_size = Vec::from_iter(trusted.iter().map(|&row| (size(row), row)));
+    by_size.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+    let limit = STRAY * by_size[by_size.len() / 2].0;
+    let strays = by_size.iter().take(most_among(trusted.len())).take_while(|it| it.0 > limit);
+    let strays = BTreeSet::from_iter(strays.map(|it| it.1));
+    if some_of(&trusted).iter().any(|row| strays.contains(row)) {
+        trusted.retain(|row| !strays.contains(row));
+        errors = errors_after(&some_of(&trusted), trial::GENERATIONS)?;
     }
+    outliers.extend(gross(table, split, &examples.inputs, &errors));
+    Ok(outliers.into_iter().collect())
+}
 
-    let mut outliers = BTreeSet::new();
+/// The rows whose errors are gross, given the coded inputs and the errors of all rows.
+fn gross(
+    table: &Table,
+    split: &Split,
+    inputs: &Array2<f32>,
+    errors: &Array2<f32>,
+) -> BTreeSet<usize> {
+    let (learned, mut outliers) = (split.learned(), BTreeSet::new());
     for (target, errors) in table.targets.iter().zip(errors.columns()) {
         let size = |&row: &usize| f64::from(errors[row].abs());
-        // Where the fit is all but exact, its misses are no measure of what is gross.
-        let fence = fence(unusual(target, &learned).iter().map(size).collect()).max(0.05);
+        let fence = fence(unusual(target, &learned).iter().map(size).collect()).max(LEAST_ERROR);
         for rows in [&learned, &split.parts[2]] {
             let gross = Vec::from_iter(rows.iter().copied().filter(|row| size(row) > fence));
             if gross.len() > most_among(rows.len()).min(rows.len() / 4) {
                 continue;
             }
-            // Rows that lie together and are missed alike are something that the trial has not
-            // learned. Among many, two would lie together by chance.
-            let company = if 20 * gross.len().pow(2) < all.len() { 1 } else { 2 };
+            // Rows that lie together and are missed alike are something that has yet to be learned.
+            // Among many, two would lie together by chance.
+            let company = if 20 * gross.len().pow(2) < table.rows() { 1 } else { 2 };
             let is_alone = |&row: &usize| {
-                let mut nearest = nearest(&examples.inputs, row, company).into_iter();
-                nearest.any(|other| errors[other] / errors[row] < 0.25)
+                nearest(inputs, row, company)
+                    .into_iter()
+                    .any(|other| errors[other] / errors[row] < 0.25)
             };
             let is_many = gross.len() > MOST_LOOKED_UP;
             outliers.extend(gross.into_iter().filter(|row| is_many || is_alone(row)));
         }
     }
-    Ok(outliers.into_iter().collect())
+    outliers
 }
 
 /// The other rows that are nearest to one.

@@ -7,16 +7,17 @@ use tasks::{Dataset, Splits};
 
 use crate::{Column, Problem, Table, encoding::ModelRows};
 
-const GENERATIONS: u64 = 6;
+pub(super) const GENERATIONS: u64 = 6;
 /// In billions of multiply-adds.
 const WORK: f64 = 1.0;
 
-/// A network for targets of numbers, from these rows.
+/// A network for targets of numbers, from these rows. After 0 generations it is linear.
 pub(super) fn fit(
     table: &Table,
     coding: &Coding,
     targets: &[Column],
     rows: &[usize],
+    generations: u64,
 ) -> Result<Network, Problem> {
     let source = ModelRows::new(table, &coding.inputs);
     let examples = |rows| source.examples(coding, targets, rows);
@@ -25,7 +26,7 @@ pub(super) fn fit(
     let task = Dataset::new(&splits, Loss::SquaredError)?;
 
     let mut config = Config::adaptive(&task.spec());
-    (config.stop.generations, config.stop.work) = (Some(GENERATIONS), Some(WORK));
+    (config.stop.generations, config.stop.work) = (Some(generations), Some(WORK));
     let mut evolution = Evolution::new(task.spec(), config, 1)?;
     evolution.set_parallel(false);
     Ok(evolution.run(&task)?.network)

@@ -19,6 +19,8 @@ const RESPONSES: usize = 6;
 /// In standard errors. It is high, since many columns and lags are tried.
 const SIGNIFICANT: f64 = 4.0;
 
+const BACKFITTED_VALUES: usize = 400_000;
+
 /// The correlation between related rows.
 #[derive(Clone, Copy, Debug, Default)]
 struct Likeness {
@@ -101,7 +103,12 @@ fn filled(column: &Column, rows: &[usize]) -> Vec<f64> {
 fn partial_out(values: &mut [f64], known: &[&Smoother]) {
     let mean = values.iter().sum::<f64>() / values.len() as f64;
     values.iter_mut().for_each(|it| *it -= mean);
-    known.iter().for_each(|smoother| smoother.subtract_from(values));
+    // Backfitting, since columns overlap. A very large table gets less of it.
+    let sweeps =
+        if known.len() > 1 { BACKFITTED_VALUES / (values.len() * known.len()).max(1) } else { 1 };
+    for _ in 0..sweeps.clamp(1, 4) {
+        known.iter().for_each(|smoother| smoother.subtract_from(values));
+    }
 }
 
 /// Of the values' sizes.
@@ -156,6 +163,15 @@ fn is_sorted_sample(values: &[f64]) -> bool {
         && changes > 0.6 * steps.iter().sum::<f64>().abs()
 }
 
+/// Whether a column explains a twentieth of the target, beyond what chance would.
+pub(crate) fn tells_of_target(column: &Column, targets: &[Column], rows: &[usize]) -> bool {
+    let smoother = Smoother::stiff(column, rows);
+    let by_chance = (smoother.parameters() as f64 + SIGNIFICANT * SIGNIFICANT) / rows.len() as f64;
+    let [all, left] =
+        [&[][..], &[&smoother]].map(|known| mean_square(&responses(targets, rows, known)));
+    left < (0.95 - by_chance) * all
+}
+
 /// Whether a target of numbers follows this column in a way that the `others` do not account for. A
 /// file that is sorted by its target follows any serial number, which shows nothing.
 pub(crate) fn drives_target(column: &Column, others: &[&Column], targets: &[Column]) -> bool {
@@ -169,7 +185,7 @@ pub(crate) fn drives_target(column: &Column, others: &[&Column], targets: &[Colu
     let all = mean_square(&responses(targets, &rows, &[]));
     let explains = |known: &[&Smoother], [of_rest, of_all]: [f64; 2]| {
         let before = mean_square(&responses(targets, &rows, known));
-        let after = mean_square(&responses(targets, &rows, &[known, &[&own], known].concat()));
+        let after = mean_square(&responses(targets, &rows, &[known, &[&own]].concat()));
         let gain = before - after / (1.0 - own.parameters() as f64 / rows.len() as f64);
         gain > (of_rest * before).max(of_all * all)
     };
@@ -179,6 +195,6 @@ pub(crate) fn drives_target(column: &Column, others: &[&Column], targets: &[Colu
             false => Smoother::stiff(it, &rows),
         };
         let others = Vec::from_iter(others.iter().map(smoother));
-        explains(&Vec::from_iter(others.iter().chain(&others)), SHARES)
+        explains(&Vec::from_iter(&others), SHARES)
     }
 }

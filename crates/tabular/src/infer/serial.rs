@@ -38,31 +38,37 @@ pub(super) fn leave_out(all: &mut [Found], targets: &[Column], rows: usize, note
         notes.extend(as_dates(column));
         let others = all.iter().filter(|it| it.role.is_input() && it.place != all[at].place);
         let others = Vec::from_iter(others.map(|it| &it.column));
-        if !others.is_empty()
-            && is_serial(column, &targets[0], rows)
-            && !dependence::drives_target(column, &others, targets)
-        {
-            let text = format!("{:?} seems to number the rows, and was left out.", column.name);
-            notes.push(Note::new(text, [Remedy::Numbers(column.name.clone())]));
-            all[at].role = Role::Identifier;
+        let name = column.name.clone();
+        match is_serial(column, &others, targets, rows).filter(|_| !others.is_empty()) {
+            Some(true) => {
+                let text = format!("{name:?} seems to number the rows, and was left out.");
+                notes.push(Note::new(text, [Remedy::Numbers(name)]));
+                all[at].role = Role::Identifier;
+            }
+            Some(false) => {
+                let text = format!(
+                    "The file is sorted by class and by {name:?}. If that only numbers the rows, \
+                     it gives the class away."
+                );
+                notes.push(Note::new(text, [Remedy::Ignore(name)]));
+            }
+            None => {}
         }
     }
 }
 
-/// Whether whole numbers, each in one row, count from the start or run down the file too densely for
-/// a measurement.
-fn is_serial(column: &Column, target: &Column, rows: usize) -> bool {
+/// For whole numbers that are each in one row and may be serial numbers, whether they are. Those count
+/// from the start, or run down the file too densely for a measurement.
+fn is_serial(column: &Column, others: &[&Column], targets: &[Column], rows: usize) -> Option<bool> {
     let has_unit = column.name.ends_with([')', ']']);
-    if has_unit || !rules::all_whole(&column.values) {
-        return false;
-    }
+    (!has_unit && rules::all_whole(&column.values)).then_some(())?;
     let sorted = column.distinct();
-    if sorted.len() <= FEW || rules::rows_per_value(column, sorted.len(), rows) >= 1.05 {
-        return false;
-    }
+    (sorted.len() > FEW && rules::rows_per_value(column, sorted.len(), rows) < 1.05)
+        .then_some(())?;
     let (low, high, count) = (sorted[0], sorted[sorted.len() - 1], sorted.len() as f64);
     let step = (high - low) / (count - 1.0);
     let firsts = dependence::copies::different([column], &Vec::from_iter(0..column.values.len()));
+    let is_sorted = dependence::is_sorted(column, &firsts);
     let are_years = low >= 1500.0 && high <= 2200.0;
     let is_dense = match sorted.windows(2).all(|pair| pair[1] - pair[0] == step) {
         // A sweep starts low, or takes steps that are large for where it starts.
@@ -70,9 +76,13 @@ fn is_serial(column: &Column, target: &Column, rows: usize) -> bool {
         // Measurements that lay this close together would have some equal values.
         false => step < count / 6.0,
     };
-    ((0.0..=1.0).contains(&low) && step < 1.5)
-        || (dependence::is_sorted(column, &firsts)
-            && ((is_dense && !are_years) || dependence::is_sorted_by_class(target, &firsts)))
+    if ((0.0..=1.0).contains(&low) && step < 1.5) || (is_sorted && is_dense && !are_years) {
+        return (!dependence::drives_target(column, others, targets)).then_some(true);
+    }
+    // A sweep that alone decides the class leaves nothing for the other inputs to tell.
+    let tells = |input: &&Column| dependence::tells_of_target(input, targets, &firsts);
+    (is_sorted && dependence::is_sorted_by_class(&targets[0], &firsts))
+        .then(|| others.iter().any(tells))
 }
 
 /// Names the dates that a sorted column of numbers may stand for.

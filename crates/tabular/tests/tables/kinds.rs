@@ -139,34 +139,3 @@ fn times_and_durations_are_seconds() {
     let model = fit(table("x,t", |i| format!("{i},{}", race(i))), "t");
     assert!((model.predictor().predict(&[60.0]).unwrap().values[0] - 3000.0).abs() < 10.0);
 }
-
-#[test]
-fn serial_numbers_are_left_out_and_sorted_quantities_are_not() {
-    use Role::{Identifier, Numbers};
-    type Case = (&'static str, fn(usize) -> usize, Role);
-    let cases: [Case; 18] = [
-        ("wavenumber", |i| 4000 - i, Numbers),
-        ("wellenzahl", |i| 4000 - 2 * i, Numbers),
-        ("ticket", |i| 1000 + 3 * i, Identifier),
-        ("Invoice No.", |i| 500 + 7 * mixed(i), Identifier),
-        ("beleg", |i| 40_001 + i, Identifier),
-        ("beleg", |i| 17 + 3 * i + i * i % 3, Identifier),
-        ("beleg", |i| 90_000 - 4 * i - i % 3, Identifier),
-        ("beleg", |i| 100_000 + 10 * i, Identifier),
-        ("num_dossier", |i| 20 + i * i, Identifier),
-        ("x", |i| 1 + i, Numbers),
-        ("lfd", |i| 1 + i, Identifier),
-        ("jahr", |i| 1901 + i, Numbers),
-        ("day", |i| 1 + i, Numbers),
-        ("drehzahl", |i| 1000 + 50 * i, Numbers),
-        ("winkel", |i| 3 * i, Numbers),
-        ("gewicht", |i| 2000 + i * i, Numbers),
-        ("gewicht", |i| 2000 + i * 2 / 3, Numbers),
-        ("lambda (nm)", |i| 1100 + 2 * i, Numbers),
-    ];
-    for (name, value, role) in cases {
-        let text =
-            table(&format!("a,{name},y"), |i| format!("{}.5,{},{}", mixed(i), value(i), i / 60));
-        assert_eq!(read(text, &target("y")).unwrap().column_roles()[1].role, role, "{name}");
-    }
-}

@@ -16,6 +16,7 @@ fn a_copy_under_another_id_does_not_train_if_it_tests() {
     let splits = prepare(twice, "y").unwrap().splits;
     let learned = splits.training.inputs.iter().chain(&splits.validation.inputs);
     assert!(splits.test.inputs.nrows() > 10);
+    assert_eq!(splits.test.inputs.nrows() + learned.clone().count(), 120);
     assert!(learned.into_iter().all(|x| !splits.test.inputs.iter().any(|it| it == x)));
 }
 

@@ -61,8 +61,9 @@ fn a_sorted_table_splits_in_proportion() {
 #[test]
 fn copies_and_groups_stay_on_one_side() {
     // The IDs differ, and are no reason to tell copies apart.
-    let rows: String = (0..300).map(|i| format!("{i},{}.5,{}\n", i % 60, i % 2)).collect();
-    let copies = read(format!("id,x,y\n{rows}"), &target("y")).unwrap();
+    let rows: String =
+        (0..300).map(|i| format!("{i},{}.5,{}.5,{}\n", i % 60, i * 7 % 60, i % 2)).collect();
+    let copies = read(format!("id,x,z,y\n{rows}"), &target("y")).unwrap().in_no_order();
     let rows: String = (0..300).map(|i| format!("p{0},{0}.5,{i}.5,{1}\n", i / 5, i % 2)).collect();
     let roles = Roles { group: Some("who".into()), ..target("y") };
     let groups = read(format!("who,age,x,y\n{rows}"), &roles).unwrap();
@@ -89,7 +90,7 @@ fn rows_of_a_coarse_measurement_are_no_copies() {
 }
 
 #[test]
-fn a_test_file_teaches_nothing_and_its_copies_leave_training() {
+fn a_test_file_teaches_nothing_and_its_copies_are_counted() {
     let (text, header) = (eggs(), "hatched,nest,laid,mass,Größe (mm)\n");
     let with_test = |rows: &str| {
         let (table, file) = (read(&text, &target("hatched"))?, save(format!("{header}{rows}")));
@@ -105,7 +106,8 @@ fn a_test_file_teaches_nothing_and_its_copies_leave_training() {
     assert_eq!(parts(&wild).map(|part| part.inputs.nrows()), [51, 9, 2]);
 
     let copy = with_test("no,forêt,2024-01-01,900,30\n").unwrap();
-    assert_eq!(parts(&copy).map(|part| part.inputs.nrows()), [50, 9, 1]);
+    assert_eq!(parts(&copy).map(|part| part.inputs.nrows()), [51, 9, 1]);
+    assert!(copy.notes.iter().any(|it| it.text.contains("training file: 1 of 1. Chance does not")));
     let message = with_test("maybe,,,,1\n").unwrap_err().to_string();
     assert!(message.contains("line 2: the class \"maybe\""), "{message}");
 }
@@ -149,4 +151,29 @@ fn the_baselines_match_their_closed_forms() {
 fn the_test_score_is_the_share_of_wrong_rows() {
     let prepared = prepare(vec![column("x", 200, |row| row as f64)], classes(200, |r| r / 160), 1);
     assert_eq!(prepared.test(&prepared.constant().unwrap()).unwrap().unwrap().error, Some(20.0));
+}
+
+#[test]
+fn the_logistic_baseline_reaches_its_optimum_with_very_rare_classes() {
+    let class = |row: usize| (row * 7 % 4001 + 1).trailing_zeros().min(11) as usize / 2;
+    let inputs = (1..4).map(|k| {
+        column(&format!("x{k}"), 4000, |row| libm::sin((k * row) as f64) + class(row) as f64 / 4.0)
+    });
+    let table = Table::new(inputs.collect(), classes(4000, class)).unwrap().in_no_order();
+    let prepared = Prepared::new(&table, Shares { validation: 0.0, test: 0.0 }, 1).unwrap();
+    let (linear, rows) = (prepared.linear().unwrap(), &prepared.splits.training);
+    let outputs = ann_graph::Evaluator::new(linear.network())
+        .rows(&ann_graph::Rows::new(rows.inputs.view()))
+        .unwrap()
+        .to_array();
+    // At the optimum, with a free bias, each class's probabilities sum to its number of rows.
+    let mut sums = [0.0; 6];
+    for row in outputs.outer_iter() {
+        let odds = row.mapv(|it| libm::exp(it.into()));
+        sums.iter_mut().zip(&odds).for_each(|(sum, it)| *sum += it / odds.sum());
+    }
+    for (at, sum) in sums.into_iter().enumerate() {
+        let count = (0..4000).filter(|&row| class(row) == at).count() as f64;
+        assert!((sum - count).abs() < 0.2 + 0.002 * count, "class {at}: {sum} for {count}");
+    }
 }

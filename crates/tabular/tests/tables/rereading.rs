@@ -59,7 +59,7 @@ fn a_format_1_coding_outweighs_todays_rules() {
     let then = table("0,1,2", |i| format!("{},{},{}", rent(i), 5000 + i, mixed(i)));
     let plain = table("0.0,1,2", |i| format!("{}e0,{},{}", rent(i), 5000 + i, mixed(i)));
     let spelling = Spelling { header: Some(false), ..Spelling::default() };
-    let roles = Roles { numbers: vec!["2".into()], ..target("3") };
+    let roles = Roles { numbers: vec!["2".into()], no_time_order: true, ..target("3") };
     let expected = prepare(Table::read(&save(plain).path, &spelling, &roles));
 
     let coding = Coding { notation: Notation::default(), ..expected.coding };

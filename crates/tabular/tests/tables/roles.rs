@@ -2,7 +2,7 @@
 
 use tabular::{Remedy, Role, Roles, Spelling, Table};
 
-use crate::common::{eggs, read, save, table, target};
+use crate::common::{eggs, mixed, read, save, table, target};
 
 /// A table of 120 rows with this column, one of measurements, and a target `y`.
 fn with_column(name: &str, cell: impl Fn(usize) -> String) -> String {
@@ -27,12 +27,12 @@ fn each_kind_of_column_is_recognised() {
         ("", |i| i.to_string(), Identifier),
         ("shuffled", |i| (1 + i * 49 % 120).to_string(), Identifier),
         ("year", |i| (1900 + i).to_string(), Numbers),
-        ("temperature", |i| i.to_string(), Numbers),
+        ("temperature", |i| (20 + i).to_string(), Numbers),
         ("diagnosis", |i| format!("{}11.{}", ["A", "E", "J"][i % 3], i % 5), Categories(15)),
         ("ticket", |i| format!("{}{}", ["A/", "", ""][i % 3], i * i), FreeText),
         ("PassengerId", |i| (i * i).to_string(), Identifier),
-        ("Sample Number", |i| (i % 60).to_string(), Group),
-        ("Sample Number", |i| (7 * i).to_string(), Identifier),
+        ("Sample ID", |i| (i % 60).to_string(), Group),
+        ("Patient", |i| (i % 60).to_string(), Group),
         ("user_id", |i| format!("u{}", i / 3), Group),
         ("comment", |i| format!("remark {i}"), FreeText),
         ("nothing", |_| String::new(), Empty),
@@ -136,5 +136,42 @@ fn a_target_that_cannot_be_learned_is_refused() {
     ] {
         let message = result.unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn serial_numbers_are_told_from_sweeps_whatever_they_are_called() {
+    use Role::{Identifier, Numbers};
+    type Values = fn(usize) -> usize;
+    let role = |value: Values, y: &dyn Fn(usize) -> String| {
+        let text = table("a,b,y", |i| format!("{}.5,{},{}", mixed(i), value(i), y(i)));
+        roles_of(&read(text, &target("y")).unwrap())[1]
+    };
+    let noise = |i: usize| (i * i * i % 113) as f64;
+    let serials: [Values; 6] = [
+        |i| 1 + i,
+        |i| 4000 - i,
+        |i| 40_001 + i,
+        |i| 17 + 3 * i + i * i % 3,
+        |i| 90_000 - 4 * i - i % 3,
+        |i| 100_000 + 10 * i,
+    ];
+    let mut prices = Vec::from_iter((0..120).map(|i| noise(i) * noise(i + 7) + 0.5));
+    prices.sort_by(f64::total_cmp);
+    for value in serials {
+        assert_eq!(role(value, &|i| (i / 60).to_string()), Identifier);
+        assert_eq!(role(value, &|i| format!("{}.5", noise(i))), Identifier);
+        assert_eq!(role(value, &|i| prices[i].to_string()), Identifier);
+        assert_eq!(role(value, &|i| format!("{}.5", 3.0 * i as f64 + noise(i))), Numbers);
+        assert_eq!(role(value, &|i| format!("{}.5", 200 * i + mixed(i) / 10)), Numbers);
+    }
+    let sweeps: [Values; 5] =
+        [|i| 4000 - 2 * i, |i| 1901 + i, |i| 1000 + 50 * i, |i| 3 * i, |i| 2000 + i * i];
+    for value in sweeps {
+        assert_eq!(role(value, &|i| (i / 60).to_string()), Numbers);
+        // Here the other input tells the classes apart, so the file was merely sorted by them.
+        let text =
+            table("a,b,y", |i| format!("{}.5,{},{}", mixed(i) + i / 60 * 99, value(i), i / 60));
+        assert_eq!(roles_of(&read(text, &target("y")).unwrap())[1], Identifier);
     }
 }

@@ -89,7 +89,7 @@ fn a_format_1_run_keeps_its_gaps_and_its_days() {
         let site = if i.is_multiple_of(40) { ["A", "B", "C"][i / 40] } else { "" };
         format!("{site},{0},{0},0.{1:02},{i}", mixed(i) as f64 / 48.0, i % 50)
     });
-    let roles = Roles { ignore: vec!["t".into()], ..target("y") };
+    let roles = Roles { ignore: vec!["t".into()], no_time_order: true, ..target("y") };
     let split = |table: Table| Prepared::new(&table, Shares::default(), 1).unwrap();
     let expected = split(read(stored, &roles).unwrap());
     let coding = Coding { notation: Notation::default(), ..expected.coding };

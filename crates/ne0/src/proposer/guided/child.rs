@@ -19,7 +19,7 @@ const REFIT_STEPS: usize = 20;
 /// The kurtosis of errors past which a hidden node costs extra, and how much. A Gaussian's is 3.
 const USUAL_KURTOSIS: f64 = 5.0;
 const NODE_COST_PER_KURTOSIS: f64 = 10.0;
-const CREDIT_PER_VALIDATION_GAIN: f64 = 10.0;
+const CREDIT_PER_VALIDATION_GAIN: f64 = 25.0;
 /// Each edge costs less than the one before, and this one half as much as the first.
 const HALF_PRICE_EDGE: f64 = 100.0;
 
