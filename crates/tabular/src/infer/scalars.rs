@@ -30,7 +30,8 @@ pub(crate) fn kind(cells: &Cells, is_gap: impl Fn(&str) -> bool) -> Option<Scala
         for cell in present().filter(|cell| !scalar.accepts(cell)) {
             strays += 1;
             spellings.insert(cell);
-            if strays > count / 10 && spellings.len() > 2 {
+            let is_code = *scalar == Scalar::Date && date::is_numbered(cell);
+            if is_code || (strays > count / 10 && spellings.len() > 2) {
                 return false;
             }
         }

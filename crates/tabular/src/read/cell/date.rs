@@ -1,4 +1,4 @@
-//! Dates as people write them: `2024-01-31`, `31.1.2024 08:30`, `1/31/24`, `Jan 31, 2024`.
+//! Dates as people write them: `2024-01-31`, `31.1.2024 08:30`, `1/31/24`, `Jan 31, 2024`, `2024 Q1`.
 
 use jiff::{civil, fmt::strtime};
 
@@ -42,11 +42,52 @@ pub(crate) struct Date {
 
 impl Date {
     pub(crate) fn parse(cell: &str, year_first: bool) -> Option<Self> {
+        // Most cells that are asked about are numbers with a fraction, and fail here at once.
+        if cell.split_once('.').is_some_and(|(a, b)| [a, b].into_iter().all(is_digits)) {
+            return None;
+        }
+        Self::of_period(cell).or_else(|| Self::of_day(cell, year_first))
+    }
+
+    /// The first day of a half year, a quarter, a month or an ISO week: `2024 H1`, `Q1 2024`,
+    /// `1Q24`, `2024M01`, `2024-W05`. A week may have its day, as in `2024-W05-3`.
+    fn of_period(cell: &str) -> Option<Self> {
+        let (before, after) = cell.split_once(['H', 'Q', 'q', 'M', 'W', 'w'])?;
+        let unit = cell.as_bytes()[before.len()].to_ascii_uppercase();
+        let (year, number, day) = match (&words(before)[..], &words(after)[..]) {
+            (&[year], &[week, day]) if unit == b'W' => (year, week, day),
+            (&[number], &[year]) if number.len() == 1 && unit != b'W' => (year, number, "1"),
+            (&[year], &[number]) | (&[], &[number, year]) => (year, number, "1"),
+            _ => return None,
+        };
+        // Beside another letter, two digits are more often part of a code.
+        let is_short = year.len() == 2 && unit == b'Q';
+        let year = time::digits::<i16>(year).filter(|it| is_short || (1800..2200).contains(it))?;
+        let number: i8 = time::digits(number).filter(|it| (1..=53).contains(it))?;
+        let (year, month, day) = match (unit, number) {
+            (b'H', ..=2) => (year, 6 * number - 5, 1),
+            (b'Q', ..=4) => (year, 3 * number - 2, 1),
+            (b'M', _) => (year, number, 1),
+            (b'W', _) => {
+                let day = civil::Weekday::from_monday_one_offset(time::digits(day)?).ok()?;
+                let date = civil::ISOWeekDate::new(year, number, day).ok()?.date();
+                (date.year(), date.month(), date.day())
+            }
+            _ => return None,
+        };
+        let month_and_day = [Some((month, day)); 2];
+        Some(Self { year: year.into(), is_short, month_and_day, seconds: 0.0 })
+    }
+
+    fn of_day(cell: &str, year_first: bool) -> Option<Self> {
         let (text, seconds) = without_time(cell)?;
         let words = words(&text);
         let named = |word: &str| month_by_name(word).is_some();
         let (year, orders) = match words[..] {
             [year, month] if year.len() == 4 && month.len() == 2 && text.contains('-') => {
+                (year, [(month, "1"); 2])
+            }
+            [year, month] if year.len() == 4 && (named(month) || text.contains('年')) => {
                 (year, [(month, "1"); 2])
             }
             [all] if all.len() == 8 && ["19", "20"].contains(&all.get(..2)?) => {
@@ -95,32 +136,64 @@ impl Date {
 
 /// The text of the date, and the seconds since its midnight.
 fn without_time(cell: &str) -> Option<(String, f64)> {
-    if let Some(colon) = cell.find(':') {
+    let Some(colon) = cell.find(':') else {
+        return without_stamp(cell, 8).or_else(|| Some((cell.into(), 0.0)));
+    };
+    let usual = || {
         let (date, time) = cell.split_at(cell[..colon].rfind([' ', 'T'])?);
         // C's `asctime` puts the year last.
         let is_year = |word: &str| word.len() == 4 && time::digits::<u16>(word).is_some();
-        return Some(match time[1..].rsplit_once(' ').filter(|(_, last)| is_year(last)) {
+        Some(match time[1..].rsplit_once(' ').filter(|(_, last)| is_year(last)) {
             Some((time, year)) => (format!("{date} {year}"), time::of_day(time)?),
             None => (date.into(), time::of_day(&time[1..])?),
-        });
-    }
-    let Some((date, time)) = cell
-        .split_once('T')
-        .filter(|(date, _)| date.len() == 8 && time::digits::<u32>(date).is_some())
-    else {
-        return Some((cell.into(), 0.0));
+        })
     };
-    let time = format!("{}:{}:{}", time.get(..2)?, time.get(2..4)?, &time[4..]);
+    let names_month = cell[..colon].contains(char::is_alphabetic);
+    usual().or_else(|| without_stamp(cell, if names_month { 6 } else { 8 }))
+}
+
+/// As [`without_time`], where a program wrote the time straight after a date of so many digits:
+/// `20240131:0830`, `202401310830`, `2024-01-31_08-30-00`, `31JAN2024:08:30:00`.
+fn without_stamp(cell: &str, digits: usize) -> Option<(String, f64)> {
+    let (date, rest) = split_after_digits(cell, digits)?;
+    let time = rest.strip_prefix([' ', 'T', '_', ':', '-']);
+    let time = time.or((date.len() == 8 && matches!(rest.len(), 4 | 6)).then_some(rest))?;
+    let (run, tail) = time.split_at(time.bytes().take_while(u8::is_ascii_digit).count());
+    let time = match (run.len(), tail.chars().next()) {
+        (2, Some(mark @ (':' | '-' | '_' | '.'))) => time.replacen(mark, ":", 2),
+        (2, _) if rest.starts_with(['T', ' ']) => format!("{run}:00{tail}"),
+        (4, _) => format!("{}:{}", &run[..2], &time[2..]),
+        (6, _) => format!("{}:{}:{}", &run[..2], &run[2..4], &time[4..]),
+        _ => return None,
+    };
     Some((date.into(), time::of_day(&time)?))
+}
+
+fn is_digits(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn split_after_digits(cell: &str, digits: usize) -> Option<(&str, &str)> {
+    let (last, _) = cell.bytes().enumerate().filter(|it| it.1.is_ascii_digit()).nth(digits - 1)?;
+    Some(cell.split_at(last + 1))
+}
+
+/// Whether a cell is a date and then a count, as the order number `20240131-0075` is.
+pub(crate) fn is_numbered(cell: &str) -> bool {
+    split_after_digits(cell, 8).is_some_and(|(date, rest)| {
+        time::digits::<u64>(rest.trim_start_matches(['-', '_'])).is_some()
+            && read(date) != [None; 2]
+    })
 }
 
 /// The first runs of digits and of letters, without a weekday or the `th` of `13th`.
 fn words(text: &str) -> Vec<&str> {
+    const MARKS: [char; 11] = ['-', '/', '.', ' ', ',', ':', '\'', '’', '年', '月', '日'];
     let (mut words, mut rest) = (Vec::new(), text);
     loop {
-        rest = rest.trim_start_matches(['-', '/', '.', ' ', ',']);
+        rest = rest.trim_start_matches(MARKS);
         let Some(first) = rest.chars().next().filter(|_| words.len() < 4) else { return words };
-        let ends = |c: char| c.is_ascii_digit() != first.is_ascii_digit() || "-/. ,".contains(c);
+        let ends = |c: char| c.is_ascii_digit() != first.is_ascii_digit() || MARKS.contains(&c);
         let word;
         (word, rest) = rest.split_at(rest.find(ends).unwrap_or(rest.len()));
         let is_weekday = || ["%A", "%a"].iter().any(|format| strtime::parse(format, word).is_ok());
@@ -164,6 +237,32 @@ mod tests {
             ("31JAN2024", both(DAY)),
             ("20240131", both(DAY)),
             ("20240131T060000Z", both(DAY + 0.25)),
+            ("20240131:0600", both(DAY + 0.25)),
+            ("20240131 0600", both(DAY + 0.25)),
+            ("20240131_060000", both(DAY + 0.25)),
+            ("202401310600", both(DAY + 0.25)),
+            ("20240131060000", both(DAY + 0.25)),
+            ("2024-01-31T06", both(DAY + 0.25)),
+            ("2024-01-31_06-00-00", both(DAY + 0.25)),
+            ("2024-01-31 06.00.00", both(DAY + 0.25)),
+            ("2024-01-31 06:00:00,000", both(DAY + 0.25)),
+            ("2024:01:31 06:00:00", both(DAY + 0.25)),
+            ("31/Jan/2024:07:00:00 +0100", both(DAY + 0.25)),
+            ("01OCT2024:06:00:00", both(DAY + 244.25)),
+            ("2024年1月31日", both(DAY)),
+            ("2024. 01. 15", both(DAY - 16.0)),
+            ("2024 Q2", both(DAY + 61.0)),
+            ("2024q2", both(DAY + 61.0)),
+            ("2024:Q2", both(DAY + 61.0)),
+            ("Q2/2024", both(DAY + 61.0)),
+            ("Q2 '24", both(DAY + 61.0)),
+            ("2Q24", both(DAY + 61.0)),
+            ("2024-H2", both(DAY + 152.0)),
+            ("2024M02", both(DAY + 1.0)),
+            ("2024 FEB", both(DAY + 1.0)),
+            ("2024-W05", both(DAY - 2.0)),
+            ("2024-W05-3", both(DAY)),
+            ("2025W01", both(DAY + 334.0)),
             ("Feb-24", both(DAY + 1.0)),
             ("02/2024", both(DAY + 1.0)),
             ("31-01-24", [Some(DAY), None]),
@@ -182,6 +281,16 @@ mod tests {
         }
         for cell in
             ["", "2023-02-29", "13/13/2024", "20241331", "19é0101", "1.2.10", "12:30", "May", "é:é"]
+                .into_iter()
+                .chain([
+                    "Q1",
+                    "2024 Q5",
+                    "2024-W53",
+                    "M8 20",
+                    "1H30",
+                    "2024:01:31",
+                    "20240131-0075",
+                ])
         {
             assert_eq!(read(cell), [None, None], "{cell}");
         }

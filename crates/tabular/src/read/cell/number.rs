@@ -1,4 +1,4 @@
-//! Numbers as people write them: `-1.5e3`, `1,234.50`, `1 234,5`, `$12`, `7%`.
+//! Numbers as people write them: `-1.5e3`, `1,234.50`, `1 234,5`, `$12`, `7%`, `(2.0)`.
 
 use super::Readings;
 
@@ -12,6 +12,8 @@ pub(crate) fn unit(cell: &str) -> &str {
 /// The value with a decimal point, and with a decimal comma.
 pub(super) fn read(cell: &str) -> Readings {
     let Some(value) = plain(cell) else {
+        let signed = with_leading_minus(cell);
+        let cell = signed.as_deref().unwrap_or(cell);
         return [with_marks(cell, '.', ','), with_marks(cell, ',', '.')];
     };
     // Most cells are plain. A point can group thousands only as in `1.234`.
@@ -25,6 +27,15 @@ pub(super) fn read(cell: &str) -> Readings {
         Some(_) => None,
     };
     [Some(value), other]
+}
+
+/// The usual form of a negative number that is written as in accounts: `(2.0)`, `$ (2.0)`, `2.0-`.
+pub(super) fn with_leading_minus(cell: &str) -> Option<String> {
+    let is_unit = |c: char| c == '%' || c.is_whitespace() || CURRENCIES.contains(&c);
+    let number = cell.trim_matches(is_unit);
+    let inner = number.strip_suffix(['-', '−']);
+    let inner = inner.or_else(|| number.strip_prefix('(')?.strip_suffix(')'))?;
+    Some(format!("-{}", cell.replacen(number, inner, 1)))
 }
 
 fn plain(text: &str) -> Option<f64> {
@@ -41,7 +52,7 @@ fn with_marks(cell: &str, decimal: char, thousands: char) -> Option<f64> {
     let unit = |c: char| CURRENCIES.contains(&c) || c.is_whitespace();
     let (text, percent) = cell.strip_suffix('%').map_or((&cell[..], ""), |rest| (rest, "e-2"));
     let text = text.trim_matches(unit);
-    let (sign, text) = match text.strip_prefix(['-', '−']) {
+    let (sign, text) = match text.strip_prefix(['-', '−', '–']) {
         Some(rest) => ("-", rest.trim_start_matches(unit)),
         None => ("", text.strip_prefix('+').unwrap_or(text)),
     };
@@ -76,6 +87,13 @@ mod tests {
             ("−7", both(-7.0)),
             ("1 234", both(1234.0)),
             ("-$5", both(-5.0)),
+            ("(2.0)", [Some(-2.0), None]),
+            ("$ (1,234.50)", [Some(-1234.5), None]),
+            ("($5)", both(-5.0)),
+            ("(7%)", both(-0.07)),
+            ("(7)%", both(-0.07)),
+            ("1.234,5-", [None, Some(-1234.5)]),
+            ("5- €", both(-5.0)),
             ("7 %", both(0.07)),
             ("２．５", [Some(2.5), None]),
             ("2.5", [Some(2.5), None]),
@@ -98,6 +116,8 @@ mod tests {
             assert_eq!(read(cell), readings, "{cell}");
         }
         for cell in ["", ".", ",", "$", "1,2,3", "31.01.2024", "12 34", "5 kg", "--1", "1-2", "nan"]
+            .into_iter()
+            .chain(["(-2)", "-2-", "(2", "()", "-", "$ -", "2 (3)"])
         {
             assert_eq!(read(cell), [None, None], "{cell}");
         }
