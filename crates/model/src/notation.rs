@@ -73,8 +73,15 @@ pub struct Layout {
     /// The row of units below the header, if there was one.
     #[serde(skip_serializing_if = "is_default")]
     pub units: Vec<String>,
+    /// Any further rows between the units and the data.
+    #[serde(skip_serializing_if = "is_default")]
+    pub more_units: Vec<Vec<String>>,
     /// The lines of the first and the last row of data, counted from 1.
     pub lines: [u64; 2],
+    /// The lines among those that held no data, such as a repeated header. Releases that did not
+    /// record them skipped none, and knew a row of totals by its first word alone.
+    #[serde(skip_serializing_if = "is_default")]
+    pub skipped: Option<Vec<u64>>,
     /// What stood between cells. A workbook has none.
     pub separator: Option<char>,
     /// The name of the text's encoding, unless it was a form of Unicode.
@@ -163,9 +170,12 @@ pub enum TimeOrder {
 pub enum Matching {
     /// Only equal ones.
     Exact,
-    /// Those that differ in letter case, spacing, Unicode form or a final full stop.
+    /// Those that differ in letter case, spacing, Unicode form or a final full stop, and numbers
+    /// of one value.
     #[default]
     Loose,
+    /// As `Loose`, but numbers only if their digits agree, apart from a final `.0`.
+    Digits,
     /// All words for yes, and all words for no.
     YesNo,
 }

@@ -125,6 +125,11 @@ pub enum Fault {
     Not(&'static str),
     #[error("is not a plain number, though the column seems to hold numbers")]
     NearlyNumber,
+    #[error(
+        "seems to be a date, a time or several numbers, in a form that is not read; write dates as \
+         2024-01-31 08:30, and give each number a column"
+    )]
+    Pattern,
     #[error("is no weight; every row needs a number of 0 or more")]
     Weight,
     #[error(
@@ -164,7 +169,7 @@ impl Problem {
                 let ignore = Remedy::Ignore(column.clone());
                 match fault {
                     Fault::Not(_) => vec![Remedy::Missing(short(cell)), ignore],
-                    Fault::NearlyNumber | Fault::Measurement => {
+                    Fault::NearlyNumber | Fault::Measurement | Fault::Pattern => {
                         vec![Remedy::Categories(column.clone()), ignore]
                     }
                     Fault::TwoWays { remedy, .. } | Fault::OtherWay { remedy, .. } => {

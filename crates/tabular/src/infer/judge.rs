@@ -58,6 +58,7 @@ impl Judge<'_> {
         let (missing, mut notes) = (&self.spelling.missing, Vec::new());
         let is_gap = |cell: &str| is_gap(cell, missing) && !is_among(cell, &self.roles.not_missing);
         let kind = match wish {
+            None if !is_target && labels::are_codes(cells) => None,
             None => scalars::kind(cells, is_gap),
             Some(Override::Numbers) => scalars::kind(cells, is_gap)
                 .filter(|&it| it == Scalar::Time)

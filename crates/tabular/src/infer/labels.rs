@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use model::{Matching, Style};
 
-use super::rules::FEW;
+use super::{pattern, rules::FEW};
 use crate::{
     Column, Fault, Note, Problem, Remedy, Roles,
     error::short,
@@ -61,6 +61,8 @@ pub(super) fn find(
     let is_yes_or_no = |spellings: &Vec<&str>| label::truth(spellings[0]).is_some();
     if roles.exact_labels || case_matters(&groups, &counts, cells.len()) {
         style.matching = Matching::Exact;
+    } else if groups.iter().any(|all| all.iter().any(|it| label::differ_in_digits(all[0], it))) {
+        style.matching = Matching::Digits;
     } else if groups.len() > 2 && groups.iter().all(is_yes_or_no) {
         style.matching = Matching::YesNo;
     }
@@ -87,6 +89,20 @@ pub(super) fn find(
     style.spellings = others.filter(|(_, others)| !others.is_empty()).collect();
     labels.sort_by(|a, b| a.0.total_cmp(&b.0));
     (Content::Labels(labels.into_iter().map(|(_, label)| label).collect()), style)
+}
+
+/// Whether a few numbers are codes, as versions are where `1.1` and `1.10` both recur.
+pub(super) fn are_codes(cells: &Cells) -> bool {
+    let mut counts: HashMap<&str, usize> = HashMap::new();
+    let are_few = cells.filled().all(|cell| {
+        *counts.entry(cell).or_default() += 1;
+        counts.len() <= 3 * FEW
+    });
+    counts.retain(|_, count| *count > 2);
+    // If every short spelling has a long twin, two programs wrote the same numbers.
+    let has_twin = |a: &str| counts.keys().any(|b| label::differ_in_digits(a, b));
+    let shortest = counts.keys().filter(|it| has_twin(it)).map(|it| it.len()).min();
+    are_few && counts.keys().any(|it| Some(it.len()) == shortest && !has_twin(it))
 }
 
 /// Beside any of these, `NA` is North America.
@@ -181,7 +197,7 @@ pub(super) fn check_not_numbers(column: &Column) -> Result<(), Problem> {
         Some(cell) if labels.len() > FEW && quantities > 1 && quantities * 2 > others => {
             Err(Problem::cell(&column.name, cell, Fault::NearlyNumber))
         }
-        _ => Ok(()),
+        _ => pattern::check(column),
     }
 }
 

@@ -4,6 +4,7 @@ mod groups;
 mod judge;
 mod labels;
 mod overrides;
+mod pattern;
 mod role;
 mod rules;
 mod scalars;

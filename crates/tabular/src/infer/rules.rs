@@ -1,6 +1,6 @@
 //! The role that a column's own values suggest.
 
-use super::{Role, labels, serial};
+use super::{Role, labels, pattern, serial};
 pub(super) use crate::dependence::FEW;
 use crate::{
     Column, Note, Problem,
@@ -53,7 +53,7 @@ pub(super) fn input_role(
         _ => {}
     }
     Ok(if is_free_text(column, rows) && !has_common_labels(column, rows) {
-        Role::FreeText
+        pattern::shared(column).map_or(Role::FreeText, |_| Role::Identifier)
     } else {
         plain_role(column)
     })

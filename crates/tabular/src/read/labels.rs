@@ -51,7 +51,8 @@ impl Labels {
             return f64::NAN;
         }
         let by_key = || *self.by_key.get(&label::key(cell, style.matching))?;
-        let by_truth = || Some(self.no_and_yes?[usize::from(label::truth(cell)?)]);
+        let no_and_yes = self.no_and_yes.filter(|_| style.matching != Matching::Digits);
+        let by_truth = || Some(no_and_yes?[usize::from(label::truth(cell)?)]);
         exact.or_else(by_key).map(|code| code as f64).or_else(by_truth).unwrap_or(UNKNOWN)
     }
 }

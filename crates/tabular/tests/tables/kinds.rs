@@ -91,6 +91,33 @@ fn letter_case_counts_where_it_tells_labels_apart() {
 }
 
 #[test]
+fn numbers_with_other_digits_are_other_labels() {
+    for labels in [["1.1", "1.10", "1.2b"], ["1.1", "1.10", "1.9"], ["01", "1", "2"]] {
+        let text = table("c,y", |i| format!("{},{i}.5", labels[i / 40]));
+        let model = fit(&text, "y");
+        assert_eq!(categories(&model), labels);
+        assert_reads(&model, format!("c\n{}\n{}\n", labels[1], labels[0]), &[&[1.0], &[0.0]]);
+        let as_target = read(text, &Roles { categories: vec!["c".into()], ..target("c") });
+        assert_eq!(as_target.unwrap().column_roles()[0].role, Role::TargetClasses(3));
+    }
+    let codes = fit(table("c,y", |i| format!("{},{i}.5", ["01", "1", "A"][i / 40])), "y");
+    assert_reads(&codes, "c\n1.0\na\n001\n", &[&[1.0], &[2.0], &[-1.0]]);
+    // A label that is too rare for the model to list does not become its neighbour.
+    let rare = |i: usize| if i == 0 { "1.10" } else { ["1.1", "1.2b"][i % 2] };
+    let model = fit(table("c,y", |i| format!("{},{i}.5", rare(i))), "y");
+    assert_reads(&model, "c\n1.10\n", &[&[-1.0]]);
+}
+
+#[test]
+fn numbers_that_programs_write_differently_are_one_label() {
+    assert_eq!(classes(&["1", "1", "1.0", "1.00", "0", "0", "0.0"]), ["0", "1"]);
+    let model = fit(table("c,y", |i| format!("{},{i}.5", ["1", "2.5", "3+"][i / 40])), "y");
+    assert_reads(&model, "c\n1.0\n01\n2.50\n", &[&[0.0], &[0.0], &[1.0]]);
+    let doses = table("c,y", |i| format!("{},{i}.5", ["0.5", "1.5", "0.50", "1.50"][i / 30]));
+    assert_eq!(read(doses, &target("y")).unwrap().column_roles()[0].role, Role::Numbers);
+}
+
+#[test]
 fn long_codes_are_categories() {
     let codes = ["9007199254740993001", "9007199254740993002", "9007199254740993003"];
     assert_eq!(classes(&codes), codes);

@@ -34,7 +34,7 @@ fn each_kind_of_column_is_recognised() {
         ("Sample ID", |i| (i % 60).to_string(), Group),
         ("Patient", |i| (i % 60).to_string(), Group),
         ("user_id", |i| format!("u{}", i / 3), Group),
-        ("comment", |i| format!("remark {i}"), FreeText),
+        ("comment", |i| format!("remark{}", " ha".repeat(i)), FreeText),
         ("nothing", |_| String::new(), Empty),
         ("income", |i| (i * i).to_string(), Numbers),
         ("paid", |i| (i % 60).to_string(), Numbers),
@@ -116,7 +116,7 @@ fn a_target_of_whole_numbers_is_explained_and_can_be_changed() {
 
 #[test]
 fn a_table_without_inputs_says_why_each_column_went() {
-    let text = table("note,site,y", |i| format!("remark {i},north,{i}.5"));
+    let text = table("note,site,y", |i| format!("{},north,{i}.5", "ha".repeat(i)));
     let message = read(text, &target("y")).unwrap_err().to_string();
     assert!(
         message.ends_with(r#""note" is left out: free text; "site" is left out: constant"#),

@@ -3,7 +3,7 @@
 use model::Matching;
 use unicode_normalization::UnicodeNormalization;
 
-use super::Scalar;
+use super::{Scalar, number};
 
 /// The number that a label unmistakably spells, if it is short enough to be held exactly.
 pub(crate) fn value(label: &str) -> Option<f64> {
@@ -11,13 +11,19 @@ pub(crate) fn value(label: &str) -> Option<f64> {
         [Some(a), Some(b)] if a != b => None,
         [point, comma] => point.or(comma),
     };
-    value.filter(|value| value.abs() < 1e15)
+    // As labels, `(1)` and the grade `2-` are not negative.
+    value.filter(|&it| it.abs() < 1e15 && (it > 0.0 || number::with_leading_minus(label).is_none()))
 }
 
 /// What the spellings of one label share.
 pub(crate) fn key(label: &str, matching: Matching) -> String {
     match matching {
         Matching::Exact => label.to_owned(),
+        // Programs add `.0` to a whole number of their own accord.
+        Matching::Digits if value(label).is_some() => {
+            let digits = fold(label).replace(',', ".");
+            digits.strip_suffix(".0").unwrap_or(&digits).into()
+        }
         _ => {
             let truth = (matching == Matching::YesNo).then(|| truth(label)).flatten();
             let words = || Vec::from_iter(fold(label).split_whitespace()).join(" ");
@@ -25,6 +31,17 @@ pub(crate) fn key(label: &str, matching: Matching) -> String {
             plain.unwrap_or_else(|| words().trim_end_matches('.').into())
         }
     }
+}
+
+/// Whether two spellings of one number are different codes, as `1.1` and `1.10` or `01` and `1`
+/// are. A sign, a mark or a fraction of zeros does not make another code.
+pub(crate) fn differ_in_digits(a: &str, b: &str) -> bool {
+    let digits = |label: &str| {
+        let label = fold(label);
+        let whole = label.trim_end_matches('0').strip_suffix(['.', ',']);
+        whole.unwrap_or(&label).replace(|c: char| !c.is_ascii_digit(), "")
+    };
+    value(a).is_some() && value(a) == value(b) && digits(a) != digits(b)
 }
 
 /// Whether a label says yes or no.
