@@ -7,7 +7,7 @@ use super::{
     file::{Expected, Reader, Record},
     settle,
 };
-use crate::{Error, Note, Problem, Remedy, Spelling, error::short};
+use crate::{Error, Fault, Note, Problem, Remedy, Spelling, error::short};
 
 /// How far to read ahead for signs of how numbers and dates are written.
 const LOOKAHEAD_BYTES: usize = 4 << 20;
@@ -25,6 +25,8 @@ pub(crate) struct Rows {
     /// For each field, how many cells had a label that it does not know, and one of them.
     unknown: Vec<(usize, String)>,
     ahead: VecDeque<Record>,
+    /// Whether a stored run has taken these rows, infinities and all.
+    is_stored: bool,
 }
 
 impl Rows {
@@ -36,10 +38,12 @@ impl Rows {
         mut fields: Vec<Field>,
         targets: &[&str],
     ) -> Result<Self, Error> {
-        let names = fields.iter().map(|field| &field.name[..]).collect();
+        let names = Vec::from_iter(fields.iter().map(|field| &field.name[..]));
+        let is_to_predict = !targets.iter().any(|target| names.contains(target));
         let labels =
             fields.iter().filter_map(Field::labels).flatten().map(String::as_str).collect();
-        let expected = Expected { names, labels, ..expected };
+        let expected = Expected { names, labels, is_to_predict, ..expected };
+        let is_stored = expected.is_stored;
         let mut reader = Reader::open(path, spelling, &expected)?;
         let (mut places, is_format_1_run) =
             (places(&mut reader, &expected, targets)?, expected.is_format_1_run());
@@ -65,7 +69,8 @@ impl Rows {
         // An unused column may show how the file is written, but is not read.
         reader.notes.extend(settle(&mut fields, spelling, reader.layout.separator));
         unread.into_iter().for_each(|index| places[index] = ABSENT);
-        Ok(Self { reader, places, unknown: vec![(0, String::new()); fields.len()], fields, ahead })
+        let unknown = vec![(0, String::new()); fields.len()];
+        Ok(Self { reader, places, unknown, fields, ahead, is_stored })
     }
 
     /// The next row of the file, whose values are put in `row`.
@@ -76,7 +81,9 @@ impl Rows {
         for (index, field) in self.fields.iter_mut().enumerate() {
             let cell = record.cells.get(self.places[index]);
             row.push(field.read(cell).map_err(|problem| problem.at(record.line))?);
-            if row[index] == UNKNOWN && field.labels().is_some() {
+            if row[index].is_infinite() && !self.is_stored {
+                return Err(Problem::cell(&field.name, cell, Fault::Not("number")).at(record.line));
+            } else if row[index] == UNKNOWN && field.labels().is_some() {
                 self.unknown[index] = (self.unknown[index].0 + 1, short(cell));
             }
         }

@@ -5,7 +5,7 @@ use model::{Mode, Model};
 use tabular::{Error, Extras, Note, Spelling};
 
 use crate::common::{
-    assert_reads, assert_refuses, eggs, fit as model, mixed, respell, save, table,
+    assert_reads, assert_refuses, eggs, fit as model, mixed, read, respell, save, table, target,
 };
 
 fn predict(model: &Model, text: &str, keep: &[&str]) -> Result<(String, Vec<Note>), Error> {
@@ -83,12 +83,21 @@ fn text_stays_text_in_the_output() {
 }
 
 #[test]
-fn a_last_row_is_no_total_if_that_is_its_category() {
-    let text = "nest,Größe (mm),mass,laid\nprairie,31,,\nprairie,32,,\nTotal,63,,\n";
-    for (training, rows) in [(eggs().replace("falaise", "Total"), 3), (eggs(), 2)] {
-        let (csv, _) = predict(&model(&training, "hatched"), text, &[]).unwrap();
-        assert_eq!(csv.lines().count(), 1 + rows);
+fn an_infinite_input_is_refused_as_in_training() {
+    let text = table("a,b,y", |i| format!("{i}.5,{}.5,{i}", mixed(i)));
+    for cell in ["inf", "-Infinity", "1e999"] {
+        let (new, cause) =
+            (format!("a,b,y\n1,2,3\n4,{cell},6\n"), "in column \"b\" is not a number");
+        assert_refuses(&model(&text, "y"), &new, &format!("line 3: \"{cell}\" {cause}"));
+        let training = read(&text, &target("y")).unwrap();
+        let error = training.with_test_file(&save(new).path, &Spelling::default()).unwrap_err();
+        assert!(error.line == Some(3) && error.to_string().contains(cause), "{error}");
     }
+}
+
+#[test]
+fn units_beside_the_inputs_are_no_row() {
+    assert_reads(&two_inputs("a,b,y"), "a,b,y\n-,,kg\n1,5,7\n", &[&[1.0, 5.0]]);
 }
 
 fn two_inputs(header: &str) -> Model {

@@ -40,6 +40,9 @@ fn every_way_of_saving_gives_the_same_data() {
         ("totals", format!("{clean}Total,2100,,,,,\n").into()),
         ("totals and a source", format!("{clean}Total,2100,,,,,no\nSource: a farm\n").into()),
         ("a source", format!("{clean}Source: a farm, in spring\n* estimated\n").into()),
+        ("a code fence", format!("```csv\n{clean}```\n").into()),
+        ("a count of rows", format!("{clean}(60 rows)\n").into()),
+        ("numbered columns", clean.replacen("\n1,", "\n(1),(2),(3),(4),(5),(6),(7)\n1,", 1).into()),
         ("R's row names", clean.replacen("id,", "", 1).into()),
         (
             "numpy's header",
@@ -181,7 +184,7 @@ fn a_bad_file_is_named_with_the_place_and_the_cause() {
             "four digits",
         ),
         (respell(&clean, 1, |size| format!("R$ {size}")).into(), "\"R$ 3"),
-        (respell(&clean, 1, |size| format!("({size})")).into(), "seems to hold numbers"),
+        (respell(&clean, 1, |size| format!("[{size}]")).into(), "seems to hold numbers"),
         (clean.replace(",30.", ",<30.").replace(",31.", ",<31.").into(), "\"<30"),
         (late_latin, "not UTF-8"),
         (vec![0; 100], "not text"),

@@ -120,6 +120,29 @@ fn a_currency_format_counts_as_its_sign() {
 }
 
 #[test]
+fn stored_numbers_share_one_scale_whatever_their_formats() {
+    let sheet = |is_percent: fn(usize) -> bool| {
+        let cell = |i: usize| format!("0.{:03}@{}", mixed(i), if is_percent(i) { 3 } else { 0 });
+        workbook(&table("x,y", |i| format!("{},{i}", cell(i))), &[])
+    };
+    let plain = prepare(sheet(|_| false), "y").unwrap();
+    for file in [sheet(|i| i % 6 > 0), sheet(|i| i % 6 == 0)] {
+        let found = prepare(&file, "y").unwrap();
+        assert_eq!((&found.coding.inputs, &found.splits), (&plain.coding.inputs, &plain.splits));
+        let again =
+            Table::read_as(&save(&file).path, &Spelling::default(), &target("y"), &found.coding);
+        assert_eq!(
+            Prepared::new(&again.unwrap(), Shares::default(), 1).unwrap().splits,
+            plain.splits
+        );
+        for new in ["x\n0.05@3\n0.07\n", "x\n0.05\n0.07\n"] {
+            assert_reads(&fit(&file, "y"), workbook(new, &[]), &[&[0.05], &[0.07]]);
+        }
+    }
+    assert_refuses(&fit(sheet(|_| true), "y"), workbook("x\n5\n", &[]), "has no % sign");
+}
+
+#[test]
 fn other_archives_are_named() {
     for (part, name) in [("content.xml", "(ods)"), ("xl/workbook.bin", "xlsb"), ("a.csv", "a zip")]
     {

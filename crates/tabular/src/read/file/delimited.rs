@@ -9,7 +9,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use model::{Decimal, Layout};
 
-use super::{Cells, Expected, HEAD_ROWS, Record, Source};
+use super::{Cells, Expected, HEAD_ROWS, Record, Source, record::Cut};
 use crate::{
     Error, Note, Problem, Remedy, Spelling, limits,
     read::cell::{Scalar, is_gap, label::name_key},
@@ -21,6 +21,9 @@ const SEPARATORS: [u8; 4] = *b"\t;|,";
 /// A top-level domain that tells the detector to expect Western European text. Without a hint it
 /// takes `µg` for Japanese and `Tromsø` for Lithuanian.
 const WESTERN: &[u8] = b"uk";
+
+/// In a file of fewer lines, a broken last line was more likely mistyped than cut off.
+const CUT_AFTER_ROWS: u64 = 10;
 
 /// `head` is the start of the file, and `rest` is what follows.
 pub(super) fn open(
@@ -38,14 +41,17 @@ pub(super) fn open(
     })?;
     // A byte-order mark overrules the encoding here, as it does in the stream below.
     let (sample, encoding, _) = encoding.decode(&head);
-    if sample.matches('\0').count() * 50 > sample.len() {
+    // Binary files have NUL bytes all over, where a logger leaves a few long runs.
+    let pieces = || sample.split('\0').filter(|piece| !piece.is_empty());
+    if sample.contains('\0') && pieces().count().abs_diff(1) * 50 > pieces().map(str::len).sum() {
         return Err(Problem::Unsupported("not text").into());
     }
+    let sample = sample.trim_end_matches('\0');
     let stored = expected.exactly.and_then(|layout| u8::try_from(layout.separator?).ok());
     let separator = match stored {
         Some(separator) => separator,
-        None if is_one_column(&sample, spelling, expected)? => b'\t',
-        None => separator(&sample, expected),
+        None if is_one_column(sample, spelling, expected)? => b'\t',
+        None => separator(sample, expected),
     };
 
     // UTF-8 passes unchecked, so that a bad byte is an error with a line and is not replaced.
@@ -61,6 +67,7 @@ pub(super) fn open(
         notes: legacy.iter().filter(|_| spelling.encoding.is_none()).map(note).collect(),
         layout: Layout { separator: Some(separator.into()), encoding: legacy, ..Layout::default() },
         more_sheets: false,
+        percentages: Vec::new(),
     })
 }
 
@@ -139,6 +146,18 @@ struct Delimited<R> {
     place: Scanner,
     /// For each cell of this row that has a line break, what it may have swallowed.
     spills: Vec<Spill>,
+    /// How many of the bytes ahead are known to hold no NUL.
+    clean: usize,
+}
+
+/// What ends a cell.
+#[derive(PartialEq)]
+enum End {
+    Separator,
+    Line,
+    File,
+    /// The writer stopped, as in a power cut.
+    Break,
 }
 
 /// A quoted cell with a line break, which may be rows that lie between two stray quotes.
@@ -197,63 +216,112 @@ impl<R: BufRead> Delimited<R> {
     fn new(input: R, separator: u8) -> Self {
         let parser = ReaderBuilder::new().delimiter(separator).build();
         let place = Scanner { separator, ..Scanner::default() };
-        Self { input, parser, cell: vec![0; limits::CELL.most + 1], place, spills: Vec::new() }
+        let cell = vec![0; limits::CELL.most + 1];
+        Self { input, parser, cell, place, spills: Vec::new(), clean: 0 }
     }
 
-    /// Passes over these bytes, and returns the next one.
-    fn skip(&mut self, unwanted: &[u8]) -> Result<Option<u8>, Problem> {
+    /// Passes over these bytes, and returns how many there were and the next one.
+    fn skip(&mut self, unwanted: &[u8]) -> Result<(usize, Option<u8>), Problem> {
+        let mut count = 0;
         loop {
             let next = self.input.fill_buf()?.first().copied();
-            let Some(byte) = next.filter(|byte| unwanted.contains(byte)) else { return Ok(next) };
+            let Some(byte) = next.filter(|it| unwanted.contains(it)) else {
+                return Ok((count, next));
+            };
             self.place.pass(&[byte]);
             self.input.consume(1);
+            (count, self.clean) = (count + 1, self.clean.saturating_sub(1));
         }
     }
 
-    /// Adds the next cell, and says whether it ends its row.
-    fn read_cell(&mut self, cells: &mut Cells) -> Result<bool, Problem> {
-        let quoted = self.skip(b" ")? == Some(b'"');
+    /// Adds the next cell.
+    fn read_cell(&mut self, cells: &mut Cells) -> Result<End, Problem> {
+        let quoted = self.skip(b" ")?.1 == Some(b'"');
         (self.place.quotes, self.place.text_after_quote) = (0, false);
-        let mut length = 0;
-        let last = loop {
-            let input = self.input.fill_buf()?;
-            if input.is_empty() && quoted && self.place.quotes % 2 == 1 {
-                return Err(Problem::OpenQuote);
+        let (mut length, line_ends) = (0, self.place.line_ends);
+        let end = loop {
+            limits::CELL.check(length)?;
+            let (input, is_open) = (self.input.fill_buf()?, quoted && self.place.quotes % 2 == 1);
+            if self.clean == 0 {
+                // The search for a byte that is not there is by far the faster.
+                let nul = input.contains(&0).then(|| input.iter().position(|&byte| byte == 0));
+                self.clean = nul.flatten().unwrap_or(input.len());
             }
+            if input.is_empty() && is_open {
+                let is_cut = self.place.line_ends == line_ends && line_ends > CUT_AFTER_ROWS;
+                break is_cut.then_some(End::Break).ok_or(Problem::OpenQuote)?;
+            } else if input.first() == Some(&0) {
+                // NUL bytes that reach the end of their cell only pad it.
+                let ends = [self.place.separator, b'\r', b'\n'];
+                let is_end = |it: u8| if is_open { it == b'"' } else { ends.contains(&it) };
+                match self.skip(b"\0")? {
+                    (2.., next) if !next.is_some_and(is_end) => break End::Break,
+                    _ => (self.cell[length], length) = (0, length + 1),
+                }
+                continue;
+            }
+            let input = &input[..self.clean];
             let (result, read, written) = self.parser.read_field(input, &mut self.cell[length..]);
+            let last = if input.is_empty() { End::File } else { End::Line };
             self.place.pass(&input[..read]);
             self.input.consume(read);
-            length += written;
-            limits::CELL.check(length)?;
+            (length, self.clean) = (length + written, self.clean - read);
             match result {
                 ReadFieldResult::InputEmpty | ReadFieldResult::OutputFull => {}
-                ReadFieldResult::Field { record_end } => break record_end,
-                ReadFieldResult::End => break true,
+                ReadFieldResult::Field { record_end: false } => break End::Separator,
+                ReadFieldResult::Field { .. } | ReadFieldResult::End => break last,
             }
         };
-        let cell = str::from_utf8(&self.cell[..length]).map_err(|_| Problem::NotUtf8)?;
+        limits::CELL.check(length)?;
+        let cell = match str::from_utf8(&self.cell[..length]) {
+            Err(_) if end == End::Break => "",
+            cell => cell.map_err(|_| Problem::NotUtf8)?,
+        };
         if quoted {
             self.spills.extend(Spill::of(cell, &self.place));
         }
         cells.push(cell);
         limits::COLUMNS.check(cells.len())?;
         limits::ROW.check(cells.bytes())?;
-        Ok(last)
+        Ok(end)
     }
 
     fn read_record(&mut self) -> Result<Option<Record>, Error> {
-        let (mut empty_rows_before, start) = (0, self.place.line_ends);
-        while let Some(first) = self.skip(b" \r\n")? {
+        let (mut empty_rows_before, start, mut cut) = (0, self.place.line_ends, Cut::No);
+        while let (_, Some(first)) = self.skip(b" \r\n")? {
+            if first == 0 {
+                cut = if self.skip(b"\0")?.0 > 1 { Cut::Possible } else { cut };
+                continue;
+            }
             let (line, mut cells) = (self.place.line_ends + 1, Cells::default());
-            while !self.read_cell(&mut cells).map_err(|problem| problem.at(line))? {}
+            let mut end = End::Separator;
+            while end == End::Separator {
+                end = self.read_cell(&mut cells).map_err(|problem| problem.at(line))?;
+            }
             let swallows = [Spill::Certain, Spill::IfColumns(cells.len())];
             if self.spills.drain(..).any(|spill| swallows.contains(&spill)) {
                 return Err(Problem::StrayQuote.at(line));
             }
+            if end == End::Break {
+                self.parser.reset();
+                if self.skip(b"")?.1.is_some() {
+                    cut = Cut::After;
+                    continue;
+                }
+                cut = Cut::Certain;
+            } else if end == End::File && cut == Cut::No && line > CUT_AFTER_ROWS {
+                cut = Cut::Possible;
+            }
             // A lone `""` is how programs write a missing value in a table of one column.
             if cells.bytes() > 0 || (first == b'"' && cells.len() == 1) {
                 let blank_lines_before = (line - 1 - start).saturating_sub(empty_rows_before);
-                return Ok(Some(Record { line, empty_rows_before, blank_lines_before, cells }));
+                return Ok(Some(Record {
+                    line,
+                    empty_rows_before,
+                    blank_lines_before,
+                    cut,
+                    cells,
+                }));
             }
             empty_rows_before += 1;
         }

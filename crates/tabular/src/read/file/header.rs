@@ -8,21 +8,26 @@ use crate::{
     read::cell::{Scalar, is_gap, label},
 };
 
+/// The most rows between a header and the data.
+const UNIT_ROWS: usize = 4;
+
 /// The index of the table's first row among the file's first rows, and whether it is a header.
 pub(super) fn find(
     head: &[Record],
     expected: &Expected,
     given: Option<bool>,
+    separator: Option<char>,
     notes: &mut Vec<Note>,
 ) -> (usize, bool) {
     let filled = |index: usize| head[index].cells.filled().count();
-    let fullest = (0..head.len()).map(filled).max().unwrap_or(0);
+    let below_titles = separator.map_or(0, |separator| ragged_titles(head, separator));
+    let fullest = (below_titles..head.len()).map(filled).max().unwrap_or(0);
     let is_title = |index: usize| {
         // Where there is said to be no header, any number shows a row of data.
         let looked_at = if given == Some(false) { usize::MAX } else { 1 };
         filled(index) * 2 <= fullest && !head[index].cells.filled().take(looked_at).any(is_scalar)
     };
-    let first = (0..head.len()).find(|&index| !is_title(index)).unwrap_or(0);
+    let first = (below_titles..head.len()).find(|&index| !is_title(index)).unwrap_or(0);
     let named = row_with_names(head, first, expected).filter(|_| given != Some(false));
     let rows = &head[named.unwrap_or(first)..];
     let known = given.or(named.map(|_| true));
@@ -41,6 +46,35 @@ pub(super) fn find(
         notes.push(Note::new("The first row was taken for a header.", [Remedy::NoHeader]));
     }
     (start, is_header)
+}
+
+/// How many rows are titles because they are not cut as the table is.
+fn ragged_titles(head: &[Record], separator: char) -> usize {
+    let width = |row: &Record| if separator == ' ' { row.cells.extent() } else { row.cells.len() };
+    let later = &head[head.len() / 2..];
+    let rows_with = |cells: &usize| later.iter().filter(|row| width(row) == *cells).count();
+    let usual = later.iter().map(width).max_by_key(rows_with).unwrap_or(0);
+    let top = head.iter().position(|row| width(row) == usual).unwrap_or(0);
+    let is_title = |index: usize| {
+        let cells = &head[index].cells;
+        let (all, scalars) = (cells.extent(), cells.filled().filter(|it| is_scalar(it)).count());
+        // R and numpy write headers that are one cell off, and decimal commas widen a row more.
+        let may_be_header = (all.abs_diff(usual) <= 1 && (scalars == 0 || scalars == all))
+            || (scalars == 0 && separator == ',' && all < usual)
+            || cells.get(0) == "#" && all == usual + 1;
+        !may_be_header && all != usual
+    };
+    // Rows of one width that hold mostly numbers are a table themselves.
+    let is_table = |pair: &[Record]| {
+        width(&pair[0]) == width(&pair[1]) && pair.iter().all(|row| !is_wordy(&row.cells))
+    };
+    let last = (0..top).rfind(|&index| is_title(index));
+    last.filter(|_| !head[..top].windows(2).any(is_table)).map_or(0, |index| index + 1)
+}
+
+/// Whether most of a row's cells are no scalars.
+pub(super) fn is_wordy(cells: &Cells) -> bool {
+    cells.filled().filter(|it| is_scalar(it)).count() * 2 < cells.filled().count()
 }
 
 /// The row that holds the most of the expected names.
@@ -65,7 +99,8 @@ fn row_with_names(head: &[Record], first: usize, expected: &Expected) -> Option<
         } else {
             index <= first || odd_tops(&head[index..], &[]) > 0
         };
-        counts.then_some((found, head[index].cells.filled().count(), index))
+        let filled = head[index].cells.filled().count().min(head[first].cells.len());
+        counts.then_some((found, (index >= first, filled), index))
     };
     (0..head.len()).rev().filter_map(count).max_by_key(|&(a, b, _)| (a, b)).map(|it| it.2)
 }
@@ -161,43 +196,67 @@ fn is_numbered(rows: &[Record], expected: &Expected) -> bool {
             && rows[0].cells.iter().enumerate().all(is_far))
 }
 
-/// Whether the first row below a header has no scalar, and words above several columns of them.
-/// A dash, for a column without a unit, can be one of those words. In a new file, only the training
-/// file's own units count, since anything else may be a row of bad cells.
-pub(super) fn has_units(
+/// How many rows below a header are units or the like: they have no scalar, and words above several
+/// columns of them. A dash, for a column without a unit, can be one of those words. In a new file,
+/// words in the model's columns must be the training file's, since they may be bad cells.
+pub(super) fn units(
     names: &Cells,
     rows: &[Record],
     expected: &Expected,
     spelling: &Spelling,
-) -> bool {
-    let Some(top) = rows.first().filter(|row| !row.cells.filled().any(is_scalar)) else {
-        return false;
+) -> usize {
+    // Printed tables number their columns `(1)`, `(2)` and so on.
+    let is_numbering = |row: &Cells| {
+        row.filled().count() > 2 && row.filled().zip(1..).all(|(it, n)| it == format!("({n})"))
     };
+    let is_words = |row: &&Record| !row.cells.filled().any(is_scalar) || is_numbering(&row.cells);
+    let (tops, data) = rows.split_at(rows.iter().take(UNIT_ROWS).take_while(is_words).count());
+    let odd = |top: &Cells| match is_numbering(top) {
+        true => top.len(),
+        false => odd_cells(top, data, &spelling.missing),
+    };
+    let tops = tops.iter().map(|row| &row.cells);
     if expected.notation.is_none() {
-        return odd_tops(rows, &spelling.missing)
-            > usize::from(!top.cells.filled().any(|cell| cell == "-"));
+        let tops = tops.take_while(|top| odd(top) > 0 || top.filled().any(|cell| cell == "-"));
+        let (count, words) = tops.fold((0, 0), |(count, words), top| (count + 1, words + odd(top)));
+        let has_dash = rows.first().is_some_and(|row| row.cells.filled().any(|cell| cell == "-"));
+        return if words > usize::from(!has_dash) { count } else { 0 };
     }
-    let trained = expected.layout().into_iter().flat_map(|it| it.columns.iter().zip(&it.units));
-    let same = trained.filter(|(_, unit)| !unit.is_empty()).filter_map(|(name, unit)| {
-        let place = names.iter().position(|it| label::name_key(it) == label::name_key(name))?;
-        Some(top.cells.get(place) == unit)
-    });
-    same.reduce(|a, b| a && b).unwrap_or(false)
+    let place =
+        |name: &str| names.iter().position(|it| label::name_key(it) == label::name_key(name));
+    let is_trained = |top: &Cells| {
+        let Some(layout) = expected.layout() else { return false };
+        [&layout.units].into_iter().chain(&layout.more_units).any(|units| {
+            let units = layout.columns.iter().zip(units).filter(|(_, unit)| !unit.is_empty());
+            let same = units.filter_map(|(name, unit)| Some(top.get(place(name)?) == unit));
+            same.reduce(|a, b| a && b).unwrap_or(false)
+        })
+    };
+    let is_beside_the_inputs = |top: &Cells| {
+        let mut read = expected.names.iter().filter_map(|name| place(name));
+        !expected.is_older_run() && odd(top) > 0 && read.all(|it| is_gap(top.get(it), &[]))
+    };
+    tops.take_while(|top| is_trained(top) || is_beside_the_inputs(top)).count()
 }
 
 /// How many columns hold one kind of scalar below the top row, and something else in it.
 fn odd_tops(rows: &[Record], missing: &[String]) -> usize {
+    odd_cells(&rows[0].cells, &rows[1..], missing)
+}
+
+fn odd_cells(top: &Cells, rows: &[Record], missing: &[String]) -> usize {
     let is_odd = |&(column, top): &(usize, &str)| {
-        let below = || cells_below(rows, column).filter(|cell| !is_gap(cell, missing));
+        let below =
+            || rows.iter().map(|row| row.cells.get(column)).filter(|it| !is_gap(it, missing));
         let holds =
             |kind: Scalar| below().filter(|it| kind.accepts(it)).count() * 10 > below().count() * 9;
         !is_gap(top, missing)
             && Scalar::ALL.into_iter().any(|kind| !kind.accepts(top) && holds(kind))
     };
-    rows[0].cells.iter().enumerate().filter(is_odd).count()
+    top.iter().enumerate().filter(is_odd).count()
 }
 
-fn is_scalar(cell: &str) -> bool {
+pub(super) fn is_scalar(cell: &str) -> bool {
     Scalar::of(cell).is_some()
 }
 

@@ -2,7 +2,9 @@
 
 mod delimited;
 mod header;
+mod logger;
 mod record;
+mod sums;
 mod totals;
 mod workbook;
 
@@ -16,8 +18,11 @@ use std::{
 use model::{Layout, Notation};
 
 pub(crate) use self::record::{Cells, Record};
-use self::totals::Body;
-use super::cell::{Scalar, label::name_key};
+use self::{
+    logger::Log,
+    totals::{Body, Foot},
+};
+use super::cell::{Scalar, is_gap, label::name_key};
 use crate::{Error, Note, Problem, Remedy, Spelling};
 
 /// How much is looked at to find the encoding, and to find the separator and the header.
@@ -51,6 +56,8 @@ pub(crate) struct Expected<'a> {
     pub(crate) is_stored: bool,
     /// The training table's layout, if this is that table.
     pub(crate) exactly: Option<&'a Layout>,
+    /// Whether its rows are to be predicted, and not learned or scored.
+    pub(crate) is_to_predict: bool,
 }
 
 impl Expected<'_> {
@@ -67,6 +74,11 @@ impl Expected<'_> {
         self.is_stored && self.is_format_1()
     }
 
+    /// Whether a release that kept every line has read this very file.
+    pub(crate) fn is_older_run(&self) -> bool {
+        self.is_stored && self.layout().is_none_or(|layout| layout.skipped.is_none())
+    }
+
     /// Whether the training table had no header.
     pub(crate) fn is_nameless(&self) -> bool {
         let is_made_up =
@@ -81,7 +93,35 @@ struct Source {
     /// With the separator and the encoding.
     layout: Layout,
     more_sheets: bool,
+    /// The columns of a workbook that have numbers with a percent format.
+    percentages: Vec<usize>,
     notes: Vec<Note>,
+}
+
+/// What the first rows of data have in common.
+struct Shape {
+    /// How many cells a row of text may have. Empty ones at its end do no harm.
+    widths: RangeInclusive<usize>,
+    /// The columns that hold mostly numbers, dates or times.
+    scalars: Vec<usize>,
+}
+
+impl Shape {
+    fn new(widths: RangeInclusive<usize>, rows: &[Record]) -> Self {
+        let holds_scalars = |&column: &usize| {
+            let cells = rows.iter().map(|row| row.cells.get(column)).filter(|it| !is_gap(it, &[]));
+            cells.take(20).map(|it| if header::is_scalar(it) { 1 } else { -1 }).sum::<i32>() > 0
+        };
+        Self { scalars: (0..*widths.end()).filter(holds_scalars).collect(), widths }
+    }
+
+    fn width(&self) -> usize {
+        *self.widths.end()
+    }
+
+    fn is_ragged(&self, cells: &Cells) -> bool {
+        (cells.len() < *self.widths.start() && cells.bytes() > 0) || cells.extent() > self.width()
+    }
 }
 
 /// The data rows of a file.
@@ -92,8 +132,6 @@ pub(crate) struct Reader {
     body: Body,
     more_sheets: bool,
     first_line: u64,
-    /// How many cells a row of text may have. Empty ones at its end do no harm.
-    widths: RangeInclusive<usize>,
 }
 
 impl Reader {
@@ -113,7 +151,7 @@ impl Reader {
         if let Some((_, format)) = UNSUPPORTED.iter().find(|(magic, _)| start.starts_with(magic)) {
             return Err(Problem::Unsupported(format).into());
         }
-        let Source { mut records, mut layout, more_sheets, mut notes } =
+        let Source { mut records, mut layout, more_sheets, percentages, mut notes } =
             if start.starts_with(b"PK\x03\x04") {
                 workbook::open(Cursor::new(start).chain(file), spelling, expected)?
             } else {
@@ -124,48 +162,88 @@ impl Reader {
         if head.is_empty() {
             return Err(Problem::Empty.into());
         }
-        let given = expected.exactly.map(|layout| layout.header).or(spelling.header);
-        let (start, has_header) = header::find(&head, expected, given, &mut notes);
-        let Record { line: first_line, cells: mut top, .. } = head[start].clone();
-        if let (true, Some(separator)) = (has_header, layout.separator) {
-            top = header::aligned(top, &head[start + 1..], separator, &mut notes);
+        if layout.separator.is_some() && logger::are_stamped(&head) && !expected.is_older_run() {
+            notes.push(String::from("The time before each line was skipped.").into());
+            head = head.into_iter().map(logger::without_stamp).collect();
+            records = Box::new(records.map(|record| record.map(logger::without_stamp)));
         }
-        let widest = head[start..].iter().map(|record| record.cells.len()).max();
+        // A header that recurs says nothing of what its columns hold.
+        let is_new = |&(index, row): &(usize, &Record)| {
+            let recurs = head[..index].iter().any(|it| it.cells == row.cells);
+            !(recurs && row.cells.len() > 1 && header::is_wordy(&row.cells))
+        };
+        let sample = Vec::from_iter(head.iter().enumerate().filter(is_new).map(|it| it.1.clone()));
+        let given = expected.exactly.map(|layout| layout.header).or(spelling.header);
+        let (start, has_header) =
+            header::find(&sample, expected, given, layout.separator, &mut notes);
+        let Record { line: first_line, cells: mut top, .. } = sample[start].clone();
+        let below = &sample[start + usize::from(has_header)..];
+        if let (true, Some(separator)) = (has_header, layout.separator) {
+            top = header::aligned(top, below, separator, &mut notes);
+        }
+        let widest = sample[start..].iter().map(|record| record.cells.len()).max();
         let width = widest.filter(|_| layout.separator.is_none()).unwrap_or(top.len());
         let name = |index| match top.get(index) {
             name if has_header && !name.is_empty() => name.to_owned(),
             _ => format!("column{}", index + 1),
         };
         (layout.columns, layout.header) = ((0..width).map(name).collect(), has_header);
-        (head[start].empty_rows_before, head[start].blank_lines_before) = (0, 0);
 
-        let mut data = head.split_off(start + usize::from(has_header));
-        if has_header && header::has_units(&top, &data, expected, spelling) {
-            let Record { line, cells, .. } = data.remove(0);
-            layout.units = cells.iter().map(String::from).collect();
-            notes.push(format!("Line {line} was skipped as units.").into());
+        let count = if has_header { header::units(&top, below, expected, spelling) } else { 0 };
+        let (units, below) = below.split_at(count);
+        let note = |row: &Record| format!("Line {} was skipped as units.", row.line).into();
+        notes.extend(units.iter().map(note));
+        let mut texts = units.iter().map(|row| row.cells.iter().map(String::from).collect());
+        (layout.units, layout.more_units) = (texts.next().unwrap_or_default(), texts.collect());
+        layout.skipped = Some(Vec::new());
+
+        let shape = Shape::new(layout.separator.map_or(0, |_| top.extent())..=width, below);
+        if let Some(first) = head.iter_mut().find(|row| row.line == first_line) {
+            (first.empty_rows_before, first.blank_lines_before) = (0, 0);
         }
-        let body = match expected.exactly {
+        let is_data: Box<dyn Fn(u64) -> bool> = match expected.exactly.cloned() {
             // The stored lines hold, whatever the rules for titles and totals have become.
-            Some(&Layout { lines: [first, last], ref columns, .. }) => {
-                layout.columns.clone_from(columns);
-                let within = move |row: &Record| (first..=last).contains(&row.line);
-                let all = head.into_iter().chain(data).map(Ok).chain(records);
-                Body::whole(Box::new(all.filter(move |row| row.as_ref().map_or(true, within))))
+            Some(Layout { lines: [first, last], columns, skipped, .. }) => {
+                layout.columns = columns;
+                let skipped = skipped.unwrap_or_default();
+                Box::new(move |it| {
+                    (first..=last).contains(&it) && skipped.binary_search(&it).is_err()
+                })
             }
-            None => Body::new(Box::new(data.into_iter().map(Ok).chain(records)), width),
+            None => {
+                let first =
+                    units.last().map_or(first_line + u64::from(has_header), |it| it.line + 1);
+                Box::new(move |it| it >= first)
+            }
         };
-        let widths = layout.separator.map_or(0, |_| top.extent())..=width;
-        Ok(Self { layout, notes, body, more_sheets, first_line, widths })
+        let all = head.into_iter().map(Ok).chain(records);
+        let mut rows: Records =
+            Box::new(all.filter(move |row| row.as_ref().map_or(true, |row| is_data(row.line))));
+        if layout.separator.is_none() && !expected.is_format_1() {
+            let mut all = rows.collect::<Result<Vec<_>, _>>()?;
+            let styles = expected.notation.iter().flat_map(|notation| &notation.styles);
+            let signed = styles.filter(|(_, style)| style.unit.as_deref() == Some("%"));
+            let signed = Vec::from_iter(signed.map(|(name, _)| name_key(name)));
+            let had_sign = layout.columns.iter().map(|name| signed.contains(&name_key(name)));
+            workbook::share_scales(&mut all, &percentages, had_sign);
+            rows = Box::new(all.into_iter().map(Ok));
+        }
+        let mut log = Log::new(rows, shape);
+        if expected.exactly.is_none() && !expected.is_older_run() {
+            let header = has_header.then(|| sample[start].cells.clone());
+            log.expect_restarts(&sample[..start], header, units, !expected.is_to_predict);
+        }
+        let body = Body::new(log, Foot::of(expected));
+        Ok(Self { layout, notes, body, more_sheets, first_line })
     }
 
     /// The header of a table in memory. As in a workbook, its numbers are written with points.
     pub(crate) fn of_names(columns: Vec<String>) -> Self {
+        let log = Log::new(Box::new(std::iter::empty()), Shape::new(0..=columns.len(), &[]));
         Self {
-            widths: 0..=columns.len(),
             layout: Layout { columns, header: true, ..Layout::default() },
             notes: Vec::new(),
-            body: Body::whole(Box::new(std::iter::empty())),
+            body: Body::new(log, Foot::Absent),
             more_sheets: false,
             first_line: 0,
         }
@@ -214,15 +292,14 @@ impl Reader {
     /// The next data row.
     pub(crate) fn next(&mut self) -> Result<Option<Record>, Error> {
         let Some(mut record) = self.body.next()? else {
-            let note = |line| {
-                format!("From line {line} on, the rows were skipped as totals or remarks.").into()
-            };
-            self.notes.extend(self.body.foot.take().map(note));
+            let log = &mut self.body.log;
+            self.layout.skipped.get_or_insert_default().append(&mut log.skipped);
+            self.notes.extend(log.notes().chain(self.body.note.take().map(Note::from)));
             return Ok(None);
         };
-        let (found, expected) = (record.cells.len(), *self.widths.end());
-        let is_short = found < *self.widths.start() && record.cells.bytes() > 0;
-        if is_short || record.cells.extent() > expected {
+        let shape = &self.body.log.shape;
+        let (found, expected) = (record.cells.len(), shape.width());
+        if shape.is_ragged(&record.cells) {
             return Err(Problem::Ragged { found, expected, first: self.first_line }.at(record.line));
         }
         if expected == 1 {

@@ -1,7 +1,7 @@
 //! Many cells in one allocation.
 
 /// A list of texts: a row of a file, or a column.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Cells {
     text: String,
     /// The limit on a table's text keeps these within 32 bits.
@@ -45,6 +45,27 @@ impl Cells {
     }
 }
 
+impl<S: AsRef<str>> FromIterator<S> for Cells {
+    fn from_iter<I: IntoIterator<Item = S>>(texts: I) -> Self {
+        let mut cells = Self::default();
+        texts.into_iter().for_each(|text| cells.push(text.as_ref()));
+        cells
+    }
+}
+
+/// The signs that a line was not written in full.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Cut {
+    #[default]
+    No,
+    /// It ends the file without a line end, or follows NUL bytes.
+    Possible,
+    /// It follows the start of another line, which broke off in NUL bytes and was dropped.
+    After,
+    /// It ends the file in NUL bytes, or within quotes.
+    Certain,
+}
+
 /// A row of a file that holds something.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Record {
@@ -54,5 +75,6 @@ pub(crate) struct Record {
     pub(crate) empty_rows_before: u64,
     /// How many blank lines of text come before it.
     pub(super) blank_lines_before: u64,
+    pub(super) cut: Cut,
     pub(crate) cells: Cells,
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use super::{Record, Records};
+use super::{Cells, Expected, Log, Record, Shape, header::is_scalar, sums::Sums};
 use crate::{Error, read::cell::Scalar};
 
 /// The words that can start a table's foot, and those that can only go on with it.
@@ -14,28 +14,46 @@ const LATER_WORDS: [&str; 9] =
 /// The most rows that a foot has after its first.
 const FOOT_ROWS: usize = 30;
 
+/// What shows that the last rows are no data.
+pub(super) enum Foot {
+    /// Nothing does.
+    Absent,
+    /// One of the words, as for the run of an earlier release.
+    Named,
+    /// One of the words in place of a number or a date. Any other row can be predicted, and a
+    /// prediction too many does less harm than one too few.
+    Misplaced,
+    /// That, or the sums or means of the rows above.
+    Measured(Sums),
+}
+
+impl Foot {
+    pub(super) fn of(expected: &Expected) -> Self {
+        match expected {
+            Expected { exactly: Some(_), .. } => Self::Absent,
+            Expected { is_to_predict: true, .. } => Self::Misplaced,
+            _ if expected.is_older_run() => Self::Named,
+            _ => Self::Measured(Sums::default()),
+        }
+    }
+}
+
 /// A table's rows without its foot.
 pub(super) struct Body {
-    records: Records,
+    pub(super) log: Log,
     ahead: VecDeque<Record>,
-    /// The table's width, unless it is known to have no foot.
-    width: Option<usize>,
+    foot: Foot,
     rows: usize,
     /// Columns in which one of the words is an ordinary label.
     labels: HashSet<(usize, &'static str)>,
-    /// The line at which the foot starts, once it has been reached.
-    pub(super) foot: Option<u64>,
+    /// What became of the last rows, if they were in doubt.
+    pub(super) note: Option<String>,
 }
 
 impl Body {
-    pub(super) fn new(records: Records, width: usize) -> Self {
-        Self { width: Some(width), ..Self::whole(records) }
-    }
-
-    /// Rows that are all data.
-    pub(super) fn whole(records: Records) -> Self {
+    pub(super) fn new(log: Log, foot: Foot) -> Self {
         let (ahead, labels) = Default::default();
-        Self { records, ahead, width: None, rows: 0, labels, foot: None }
+        Self { log, ahead, foot, rows: 0, labels, note: None }
     }
 
     /// Says that a row with this label in this column is data.
@@ -44,19 +62,45 @@ impl Body {
     }
 
     pub(super) fn next(&mut self) -> Result<Option<Record>, Error> {
-        let record = self.ahead.pop_front().map(Ok).or_else(|| self.records.next()).transpose()?;
+        let record = self.ahead.pop_front().map_or_else(|| self.log.next(), |it| Ok(Some(it)))?;
         let Some(record) = record else { return Ok(None) };
-        let label = self.summary(&record, &FIRST_WORDS);
-        if let Some(width) = self.width.filter(|&it| label.is_some() || is_footnote(&record, it)) {
-            if self.rows > 1 && self.only_foot_follows(width)? && !self.recurs(label) {
-                self.ahead.clear();
-                self.foot = Some(record.line);
-                return Ok(None);
+        let (label, line) = (self.summary(&record, &FIRST_WORDS), record.line);
+        let is_foot = self.starts_foot(&record.cells, label);
+        if !matches!(self.foot, Foot::Absent) && (is_foot || label.is_some()) {
+            if self.rows > 1 && self.only_foot_follows()? && !self.recurs(label) {
+                if is_foot {
+                    self.ahead.clear();
+                    let text = "the rows were skipped as totals or remarks";
+                    self.note = Some(format!("From line {line} on, {text}."));
+                    return Ok(None);
+                }
+                self.note = Some(format!("Line {line} was taken for a row, and not for totals."));
             }
             self.labels.extend(label);
         }
+        if let Foot::Measured(sums) = &mut self.foot {
+            sums.add(&record.cells, &self.log.shape.scalars);
+        }
         self.rows += 1;
         Ok(Some(record))
+    }
+
+    fn starts_foot(&self, cells: &Cells, label: Option<(usize, &str)>) -> bool {
+        let shape = &self.log.shape;
+        match (&self.foot, label) {
+            (Foot::Named, Some(_)) => true,
+            (_, Some((column, _))) if shape.scalars.contains(&column) || shape.is_ragged(cells) => {
+                true
+            }
+            // A median cannot be checked as the rows go by, and nobody is called that.
+            (Foot::Measured(sums), Some((_, word))) => {
+                word == "median"
+                    || cells.filled().count() * 2 <= shape.width()
+                    || sums.bear_out(cells, ["average", "avg", "mean"].contains(&word))
+            }
+            (Foot::Measured(sums), None) if sums.are_in(cells) => true,
+            _ => is_footnote(cells, shape),
+        }
     }
 
     /// The column and the word, if the row starts with one of these and it is no label there.
@@ -71,14 +115,17 @@ impl Body {
         label.is_some() && repeats.count() > 1
     }
 
-    fn only_foot_follows(&mut self, width: usize) -> Result<bool, Error> {
-        for record in self.records.by_ref().take(FOOT_ROWS + 1 - self.ahead.len()) {
-            self.ahead.push_back(record?);
+    fn only_foot_follows(&mut self) -> Result<bool, Error> {
+        while self.ahead.len() <= FOOT_ROWS {
+            let Some(record) = self.log.next()? else { break };
+            self.ahead.push_back(record);
         }
+        let width = self.log.shape.width();
         let is_foot = |record: &Record| {
             let is_remark = record.cells.filled().count() * 2 <= width
                 && !record.cells.filled().any(|cell| Scalar::Number.accepts(cell));
             is_remark
+                || matches!(&self.foot, Foot::Measured(sums) if sums.are_in(&record.cells))
                 || self
                     .summary(record, &FIRST_WORDS)
                     .or(self.summary(record, &LATER_WORDS))
@@ -89,13 +136,17 @@ impl Body {
 }
 
 /// Whether a row is one remark, such as `Source: a survey` or `* estimated`, and cannot be data.
-fn is_footnote(record: &Record, width: usize) -> bool {
-    let Some((first, _)) = record.cells.get(0).split_once(' ') else { return false };
-    let is_marked = first.ends_with(':') || first.starts_with(['#', '*', '©']);
-    let is_short = record.cells.len() < width;
+fn is_footnote(cells: &Cells, shape: &Shape) -> bool {
+    let (text, is_short) = (cells.get(0), cells.len() < shape.width());
+    let is_alone = cells.extent() == 1 && shape.width() > 1;
+    if !(is_short || is_alone) {
+        return false;
+    }
+    let first = text.split_once(' ').map_or("", |(first, _)| first);
+    let is_marked = first.ends_with(':') || first.starts_with(['#', '*', '©']) || text == "```";
     let is_usual = word(first, &["source", "sources", "note", "notes"]).is_some();
-    let is_alone = record.cells.extent() == 1 && width > 1;
-    is_marked && ((is_short && is_alone) || (is_usual && (is_short || is_alone)))
+    let is_misplaced = shape.is_ragged(cells) && shape.scalars.contains(&0) && !is_scalar(text);
+    (is_short && is_alone && (is_marked || is_misplaced)) || (is_marked && is_usual)
 }
 
 fn word(cell: &str, words: &[&'static str]) -> Option<&'static str> {

@@ -46,29 +46,69 @@ pub(super) fn open(
     let has_name = |row: &Record| row.cells.filled().any(|cell| keys.contains(&name_key(cell)));
     let mut chosen = None;
     for name in candidates {
-        let records = read_sheet(&mut workbook, &name, spelling, expected)?;
+        let (records, percentages) = read_sheet(&mut workbook, &name, spelling, expected)?;
         let is_named = records.iter().take(HEAD_ROWS).any(has_name);
         if is_named || (chosen.is_none() && !records.is_empty()) {
-            chosen = Some((name, records));
+            chosen = Some((name, records, percentages));
         }
         if is_named || (chosen.is_some() && (keys.is_empty() || expected.is_nameless())) {
             break;
         }
     }
-    let (name, records) = chosen.ok_or(Problem::Empty)?;
+    let (name, records, percentages) = chosen.ok_or(Problem::Empty)?;
     let note = Note::new(format!("The sheet {name:?} was read."), [Remedy::Sheet]);
     let notes = Vec::from_iter((more_sheets && spelling.sheet.is_none()).then_some(note));
     let records = Box::new(records.into_iter().map(Ok));
-    Ok(Source { records, layout: Layout::default(), more_sheets, notes })
+    Ok(Source { records, layout: Layout::default(), more_sheets, percentages, notes })
 }
 
-/// Cell by cell, since two cells far apart would make a huge rectangle.
+/// Writes all the numbers of a column as percentages, or none of them, since a format does not
+/// change the number that is stored. `formatted` are the columns that have a percent format, and
+/// `had_sign` says whether the training rows had one.
+pub(super) fn share_scales(
+    rows: &mut [Record],
+    formatted: &[usize],
+    had_sign: impl Iterator<Item = bool>,
+) {
+    let value = |cell: &str| cell.replace(',', ".").parse::<f64>().ok();
+    let as_percent = |(column, had_sign): (usize, bool)| {
+        let cells = || rows.iter().map(|row| row.cells.get(column));
+        if !formatted.contains(&column) {
+            // Without any format, 5 may have been typed for 5%.
+            return (had_sign && cells().filter_map(value).all(|it| it.abs() <= 1.0))
+                .then_some(true);
+        }
+        let signed = cells().filter(|cell| cell.ends_with('%')).count();
+        Some(had_sign || signed > cells().filter_map(value).filter(|&it| it != 0.0).count())
+    };
+    let wanted = Vec::from_iter(had_sign.enumerate().map(as_percent));
+    let rewrite = |(column, cell): (usize, &str)| {
+        let number = match (wanted.get(column).copied().flatten(), cell.strip_suffix('%')) {
+            (Some(true), None) => value(cell).map(|it| format!("{}%", shifted(it, 2))),
+            (Some(false), Some(number)) => value(number).map(|it| shifted(it, -2).to_string()),
+            _ => None,
+        };
+        let mark = if cell.contains(',') { "," } else { "." };
+        number.map_or(cell.into(), |it| it.replace('.', mark))
+    };
+    for row in rows.iter_mut().filter(|_| wanted.iter().any(Option::is_some)) {
+        row.cells = row.cells.iter().enumerate().map(rewrite).collect();
+    }
+}
+
+/// Shifting the decimal text is exact, where multiplying by 100 is not.
+fn shifted(number: f64, places: i32) -> f64 {
+    format!("{number}e{places}").parse().unwrap_or(number)
+}
+
+/// The rows, and the columns that have a number with a percent format. It goes cell by cell, since
+/// two cells far apart would make a huge rectangle.
 fn read_sheet(
     workbook: &mut Workbook,
     name: &str,
     spelling: &Spelling,
     expected: &Expected,
-) -> Result<Vec<Record>, Error> {
+) -> Result<(Vec<Record>, Vec<usize>), Error> {
     let (mut rows, mut uncalculated) = (RecordBuilder::default(), HashSet::new());
     if !expected.is_format_1_run() {
         let merges = workbook.merge_cells_by_sheet_name(name).map_err(damaged)?;
@@ -77,6 +117,7 @@ fn read_sheet(
     }
     let mut sheet = workbook.worksheet_cells_reader(name).map_err(damaged)?;
     let looks: Vec<Look> = sheet.styles().iter().map(Look::of).collect();
+    let mut percentages = HashSet::new();
     while let Some((cell, style)) = sheet.next_cell_with_style_id().map_err(damaged)? {
         let look = looks.get(style).copied().unwrap_or(Look::Other);
         let text = match cell.get_value() {
@@ -88,12 +129,15 @@ fn read_sheet(
             }
             value => text(value, (!expected.is_format_1()).then_some(look)),
         };
+        if look == Look::Percent && text.ends_with('%') {
+            percentages.insert(cell.get_position().1 as usize);
+        }
         if !text.trim().is_empty() {
             rows.add(cell.get_position(), text)?;
         }
     }
     rows.finish_row()?;
-    Ok(rows.records)
+    Ok((rows.records, percentages.into_iter().collect()))
 }
 
 fn formulas_without_values(
@@ -165,9 +209,8 @@ fn text(value: &DataRef, look: Option<Look>) -> String {
     match value {
         DataRef::Empty => String::new(),
         DataRef::Int(number) => number.to_string(),
-        // Shifting the decimal text is exact, where multiplying by 100 is not.
         DataRef::Float(number) if look == Some(Look::Percent) => {
-            format!("{}%", format!("{number}e2").parse().unwrap_or(*number))
+            format!("{}%", shifted(*number, 2))
         }
         DataRef::Float(number) => match look {
             Some(Look::Currency(sign)) => format!("{sign}{number}"),
