@@ -52,12 +52,28 @@ fn numbers<'a>(label: &'a str, marks: &[char]) -> Vec<&'a str> {
     runs.map(|run| run.trim_matches(marks)).filter(|run| !run.is_empty()).collect()
 }
 
-/// Whether a label has a year, and besides it only what may be a month, a week or a day.
+/// Whether a label has a year beside a month, a week, a day or the next year, or is a date that
+/// lacks its year or its century.
 fn is_like_a_date(label: &str) -> bool {
-    let (years, others): (Vec<_>, Vec<_>) =
-        numbers(label, &[]).into_iter().partition(|it| it.len() == 4);
-    matches!(years[..], [year] if ("1900".."2100").contains(&year))
-        && others.iter().all(|it| it.len() <= 2)
+    let all = numbers(label, &[]);
+    let (years, others): (Vec<&str>, Vec<&str>) = all.iter().partition(|it| it.len() == 4);
+    let is_beside = |year: u16, other: &str| {
+        other.len() <= 2 && other.parse().is_ok_and(|it: u16| it <= 53 || it == (year + 1) % 100)
+    };
+    let year = years.first().filter(|_| years.len() == 1).and_then(|it| it.parse().ok());
+    let is_date = |text: String| Scalar::Date.accepts(&text);
+    match all[..] {
+        [day, time, ..] if matches!(day.len(), 6 | 8) => {
+            is_date(format!("20{}_{time}", &day[day.len() - 6..]))
+        }
+        _ if year.is_none() => {
+            label.contains(|c: char| c.is_alphabetic() || c == '/')
+                && is_date(format!("{label} 2024"))
+        }
+        _ => year.is_some_and(|year| {
+            (1800..2050).contains(&year) && others.iter().all(|it| is_beside(year, it))
+        }),
+    }
 }
 
 /// Whether a label has a time, a measured number, or small numbers that are set side by side.
@@ -70,5 +86,9 @@ fn has_values(label: &str) -> bool {
     let is_tuple = all.len() > 1
         && all.iter().all(|it| it.len() <= 3 && (it.len() == 1 || !it.starts_with('0')))
         && !label.contains(|c: char| c == '-' || c == '_' || (c.is_alphabetic() && c != 'x'));
-    is_measured || is_tuple || all.iter().any(|it| Scalar::Time.accepts(it))
+    // A sketch prints `ax:512`, where a code such as `GO:0008150` is padded.
+    let is_named = label.split_once([':', '=']).is_some_and(|(_, value)| {
+        value.trim().parse::<i32>().is_ok_and(|it| it.to_string() == value.trim())
+    });
+    is_measured || is_named || is_tuple || all.iter().any(|it| Scalar::Time.accepts(it))
 }

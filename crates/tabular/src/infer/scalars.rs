@@ -127,7 +127,8 @@ fn is_year_first(name: &str, cells: &Cells, notes: &mut Vec<Note>) -> Result<boo
     let year = |cell, first| {
         Date::parse(cell, first).filter(|_| date::days(cell, first) != [None; 2]).map(|it| it.year)
     };
-    let short = || cells.iter().filter(|&cell| year(cell, true) != year(cell, false));
+    let may_be_short = |cell| Date::parse(cell, false).is_none_or(|it| it.is_short);
+    let short = || cells.iter().filter(|&it| may_be_short(it) && year(it, true) != year(it, false));
     let spread = |first| {
         let years: BTreeSet<i32> = short().map(|cell| year(cell, first)).collect::<Option<_>>()?;
         Some((years.last()? - years.first()?, *years.last()?))

@@ -2,7 +2,7 @@
 
 use tabular::{Prepared, Shares, Spelling, Table};
 
-use crate::common::{fit, mixed, predictions, prepare, read, save, target};
+use crate::common::{fit, mixed, predictions, prepare, read, save, table, target};
 
 const TITLE: &str =
     "\"TOA5\",\"ridge\",\"CR1000\",\"100\",\"CPU:a.CR1\",\"7\",\"Hourly\",\"x\",\"y\"\n";
@@ -52,6 +52,8 @@ fn restarts_and_power_cuts_leave_the_rows_as_they_are() {
         ("a new title", broken(&format!("Started 2024-03-02 10:00\nSD card OK\n{HEADER}"))),
         ("half a row, then the header", broken(&format!("12.5,3\n{HEADER}"))),
         ("half a line, then the header", broken(&format!("12.5,3.{HEADER}"))),
+        ("a comment", broken("# new battery\n")),
+        ("NULs up to a line end", broken(&format!("12.5,3.5,wa{nuls}\n"))),
         ("padding", format!("{clean}{nuls}")),
         ("a megabyte of padding", format!("{clean}{}", "\0".repeat(1 << 20))),
         ("padded cells", clean.replacen("rest", "rest\0\0\0", 2)),
@@ -84,8 +86,28 @@ fn titles_need_no_header_below_them() {
     ] {
         assert_is_clean("titles", &text, &clean, "3");
     }
+    for top in ["Station,Hilltop\nLatitude,12.5\nHeight,810\n", "3.25,wave\n", "5,3.25\n"] {
+        assert_is_clean(top, &format!("{top}{}", rows(0..120)), &rows(0..120), "3");
+    }
     let stamped: String = rows(0..120).lines().map(|it| format!("[10:00:07] {it}\n")).collect();
     assert_is_clean("stamps", &stamped, &rows(0..120), "3");
+}
+
+#[test]
+fn a_last_number_is_whole_if_it_has_the_usual_decimals() {
+    let clean = table("x,y", |i| format!("{}.5,{i}.25", mixed(i)));
+    let splits = |text: String| prepare(text, "y").unwrap().splits;
+    let (whole, nuls) = (clean.trim_end(), "\0".repeat(99));
+    for text in [
+        whole.into(),
+        format!("{whole}{nuls}"),
+        format!("{clean}7.5,1"),
+        format!("{clean}7.5,11.2{nuls}"),
+    ] {
+        assert_eq!(splits(text), splits(clean.clone()));
+    }
+    assert_ne!(splits(format!("{clean}7.5,1\n")), splits(clean.clone()));
+    assert_eq!(predictions(&fit(&clean, "y"), format!("{clean}7.5,0")).unwrap().0.len(), 121);
 }
 
 #[test]
@@ -93,7 +115,7 @@ fn what_is_skipped_is_counted() {
     let text = format!("{HEADER}{}12.5,3.", with_breaks(40, HEADER));
     let notes =
         Vec::from_iter(read(text, &target("y")).unwrap().notes().iter().map(|it| it.text.clone()));
-    assert!(notes[0].ends_with("header or title, such as line 42: 2."), "{notes:?}");
+    assert!(notes[0].ends_with("title or a remark, such as line 42: 2."), "{notes:?}");
     assert!(notes[1].ends_with("cut off, such as line 124: 1."), "{notes:?}");
 }
 

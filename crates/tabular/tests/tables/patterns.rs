@@ -37,7 +37,11 @@ fn periods_stamps_and_accountants_numbers_have_their_values() {
 
 #[test]
 fn values_in_a_form_that_is_not_read_are_refused() {
-    let cases: [Cell; 9] = [
+    let cases: [Cell; 13] = [
+        |i| format!("2403{:02}_{:02}00", 1 + i / 24, i % 24),
+        |i| format!("{}-{}", 1 + i % 28, ["Jan", "Feb", "Mar", "Apr", "May"][i / 28]),
+        |i| format!("{}/{:02}", 1900 + i, (i + 1) % 100),
+        |i| format!("ax:{}", 7 * i),
         |i| format!("{}. {} 2024", 1 + i % 28, ["März", "Mai", "Juni", "Juli", "Okt."][i / 28]),
         |i| format!("{} {}", ["Spring", "Autumn"][i % 2], 1950 + i / 2),
         |i| format!("FY{} Q{}", 1985 + i / 4, 1 + i % 4),
@@ -56,7 +60,9 @@ fn values_in_a_form_that_is_not_read_are_refused() {
 
 #[test]
 fn codes_are_left_out_as_ids() {
-    let cases: [Cell; 9] = [
+    let cases: [Cell; 11] = [
+        |i| format!("INV-{}-{}", 2023 + i / 60, i % 60),
+        |i| format!("Order {}", 1950 + i),
         |i| format!("INV-{:05}", mixed(i)),
         |i| format!("INV-2024-{:03}", mixed(i)),
         |i| format!("Person {i}"),

@@ -43,7 +43,7 @@ pub(crate) struct Date {
 impl Date {
     pub(crate) fn parse(cell: &str, year_first: bool) -> Option<Self> {
         // Most cells that are asked about are numbers with a fraction, and fail here at once.
-        if cell.split_once('.').is_some_and(|(a, b)| [a, b].into_iter().all(is_digits)) {
+        if cell.contains('.') && cell.parse::<f64>().is_ok() {
             return None;
         }
         Self::of_period(cell).or_else(|| Self::of_day(cell, year_first))
@@ -52,8 +52,10 @@ impl Date {
     /// The first day of a half year, a quarter, a month or an ISO week: `2024 H1`, `Q1 2024`,
     /// `1Q24`, `2024M01`, `2024-W05`. A week may have its day, as in `2024-W05-3`.
     fn of_period(cell: &str) -> Option<Self> {
-        let (before, after) = cell.split_once(['H', 'Q', 'q', 'M', 'W', 'w'])?;
-        let unit = cell.as_bytes()[before.len()].to_ascii_uppercase();
+        let at =
+            cell.bytes().position(|it| matches!(it, b'H' | b'Q' | b'q' | b'M' | b'W' | b'w'))?;
+        let (before, after) = (&cell[..at], &cell[at + 1..]);
+        let unit = cell.as_bytes()[at].to_ascii_uppercase();
         let (year, number, day) = match (&words(before)[..], &words(after)[..]) {
             (&[year], &[week, day]) if unit == b'W' => (year, week, day),
             (&[number], &[year]) if number.len() == 1 && unit != b'W' => (year, number, "1"),
@@ -106,7 +108,7 @@ impl Date {
             // 1.2.10 is a version.
             [a, b, c]
                 if c.len() == 4
-                    || text.contains('/')
+                    || text.matches('/').count() > 1
                     || (text.len() == 8 && text.contains(['.', '-'])) =>
             {
                 if year_first && c.len() < 4 { (a, [(b, c); 2]) } else { (c, [(b, a), (a, b)]) }
@@ -161,16 +163,12 @@ fn without_stamp(cell: &str, digits: usize) -> Option<(String, f64)> {
     let (run, tail) = time.split_at(time.bytes().take_while(u8::is_ascii_digit).count());
     let time = match (run.len(), tail.chars().next()) {
         (2, Some(mark @ (':' | '-' | '_' | '.'))) => time.replacen(mark, ":", 2),
-        (2, _) if rest.starts_with(['T', ' ']) => format!("{run}:00{tail}"),
+        (2, _) if !rest.starts_with('-') => format!("{run}:00{tail}"),
         (4, _) => format!("{}:{}", &run[..2], &time[2..]),
         (6, _) => format!("{}:{}:{}", &run[..2], &run[2..4], &time[4..]),
         _ => return None,
     };
     Some((date.into(), time::of_day(&time)?))
-}
-
-fn is_digits(text: &str) -> bool {
-    text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 fn split_after_digits(cell: &str, digits: usize) -> Option<(&str, &str)> {
@@ -188,12 +186,13 @@ pub(crate) fn is_numbered(cell: &str) -> bool {
 
 /// The first runs of digits and of letters, without a weekday or the `th` of `13th`.
 fn words(text: &str) -> Vec<&str> {
-    const MARKS: [char; 11] = ['-', '/', '.', ' ', ',', ':', '\'', '’', '年', '月', '日'];
+    let is_mark =
+        |c| matches!(c, '-' | '/' | '.' | ',' | ' ' | ':' | '\'' | '’' | '年' | '月' | '日');
     let (mut words, mut rest) = (Vec::new(), text);
     loop {
-        rest = rest.trim_start_matches(MARKS);
+        rest = rest.trim_start_matches(is_mark);
         let Some(first) = rest.chars().next().filter(|_| words.len() < 4) else { return words };
-        let ends = |c: char| c.is_ascii_digit() != first.is_ascii_digit() || MARKS.contains(&c);
+        let ends = |c: char| c.is_ascii_digit() != first.is_ascii_digit() || is_mark(c);
         let word;
         (word, rest) = rest.split_at(rest.find(ends).unwrap_or(rest.len()));
         let is_weekday = || ["%A", "%a"].iter().any(|format| strtime::parse(format, word).is_ok());
@@ -238,6 +237,7 @@ mod tests {
             ("20240131", both(DAY)),
             ("20240131T060000Z", both(DAY + 0.25)),
             ("20240131:0600", both(DAY + 0.25)),
+            ("20240131:06", both(DAY + 0.25)),
             ("20240131 0600", both(DAY + 0.25)),
             ("20240131_060000", both(DAY + 0.25)),
             ("202401310600", both(DAY + 0.25)),
@@ -288,6 +288,7 @@ mod tests {
                     "2024-W53",
                     "M8 20",
                     "1H30",
+                    "13 2/8",
                     "2024:01:31",
                     "20240131-0075",
                 ])

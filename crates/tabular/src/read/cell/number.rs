@@ -6,6 +6,10 @@ const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
 
 /// The percent or currency sign of a number, or nothing.
 pub(crate) fn unit(cell: &str) -> &str {
+    // Most cells are plain, and bytes are quicker to look through.
+    if cell.bytes().all(|byte| matches!(byte, b','..=b'9')) {
+        return "";
+    }
     cell.matches(|c| c == '%' || CURRENCIES.contains(&c)).next().unwrap_or("")
 }
 
@@ -17,7 +21,7 @@ pub(super) fn read(cell: &str) -> Readings {
         return [with_marks(cell, '.', ','), with_marks(cell, ',', '.')];
     };
     // Most cells are plain. A point can group thousands only as in `1.234`.
-    let digits = cell.trim_start_matches(['-', '+']).as_bytes();
+    let digits = &cell.as_bytes()[usize::from(matches!(cell.as_bytes(), [b'-' | b'+', ..]))..];
     let other = match digits.iter().position(|&byte| byte == b'.') {
         None => Some(value),
         Some(point @ 1..=3) if digits[0] != b'0' && digits.len() == point + 4 => {

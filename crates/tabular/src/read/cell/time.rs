@@ -48,14 +48,15 @@ fn sixtieths(text: &str) -> Option<f64> {
 
 /// Seconds since midnight, in UTC if the time has an offset.
 pub(super) fn of_day(text: &str) -> Option<f64> {
-    let end = text.find(|c: char| !c.is_ascii_digit() && !":.,".contains(c));
+    let end = text.find(|c: char| !matches!(c, '0'..='9' | ':' | '.' | ','));
     let (time, suffix) = text.split_at(end.unwrap_or(text.len()));
     let mut parts = time.splitn(3, ':');
     let mut hour = i64::from(digits::<u8>(parts.next()?)?);
     let suffix = suffix.trim().to_ascii_uppercase().replace([':', '.'], "");
     let on_the_hour = matches!(suffix.as_str(), "AM" | "PM").then_some("0");
     let mut minute = i64::from(digits::<u8>(parts.next().or(on_the_hour)?)?);
-    let second: f64 = parts.next().map_or(Some(0.0), |it| it.replace(',', ".").parse().ok())?;
+    let second = parts.next().unwrap_or("0");
+    let second: f64 = second.parse().or_else(|_| second.replace(',', ".").parse()).ok()?;
     if hour > 24 || minute > 59 || second > 61.0 {
         return None;
     }

@@ -251,11 +251,13 @@ impl<R: BufRead> Delimited<R> {
                 let is_cut = self.place.line_ends == line_ends && line_ends > CUT_AFTER_ROWS;
                 break is_cut.then_some(End::Break).ok_or(Problem::OpenQuote)?;
             } else if input.first() == Some(&0) {
-                // NUL bytes that reach the end of their cell only pad it.
+                // A few NUL bytes that reach the end of their cell only pad it.
                 let ends = [self.place.separator, b'\r', b'\n'];
                 let is_end = |it: u8| if is_open { it == b'"' } else { ends.contains(&it) };
                 match self.skip(b"\0")? {
-                    (2.., next) if !next.is_some_and(is_end) => break End::Break,
+                    (count @ 2.., next) if count >= 64 || !next.is_some_and(is_end) => {
+                        break End::Break;
+                    }
                     _ => (self.cell[length], length) = (0, length + 1),
                 }
                 continue;
@@ -304,7 +306,7 @@ impl<R: BufRead> Delimited<R> {
             }
             if end == End::Break {
                 self.parser.reset();
-                if self.skip(b"")?.1.is_some() {
+                if self.skip(b"\r\n")?.1.is_some() {
                     cut = Cut::After;
                     continue;
                 }

@@ -59,7 +59,8 @@ fn ragged_titles(head: &[Record], separator: char) -> usize {
         let cells = &head[index].cells;
         let (all, scalars) = (cells.extent(), cells.filled().filter(|it| is_scalar(it)).count());
         // R and numpy write headers that are one cell off, and decimal commas widen a row more.
-        let may_be_header = (all.abs_diff(usual) <= 1 && (scalars == 0 || scalars == all))
+        let is_numbered = scalars == all && !cells.iter().any(|it| it.contains('.'));
+        let may_be_header = (all.abs_diff(usual) <= 1 && (scalars == 0 || is_numbered))
             || (scalars == 0 && separator == ',' && all < usual)
             || cells.get(0) == "#" && all == usual + 1;
         !may_be_header && all != usual
@@ -72,9 +73,9 @@ fn ragged_titles(head: &[Record], separator: char) -> usize {
     last.filter(|_| !head[..top].windows(2).any(is_table)).map_or(0, |index| index + 1)
 }
 
-/// Whether most of a row's cells are no scalars.
+/// Whether at least half of a row's cells are no scalars.
 pub(super) fn is_wordy(cells: &Cells) -> bool {
-    cells.filled().filter(|it| is_scalar(it)).count() * 2 < cells.filled().count()
+    cells.filled().filter(|it| is_scalar(it)).count() * 2 <= cells.filled().count()
 }
 
 /// The row that holds the most of the expected names.

@@ -39,6 +39,8 @@ pub(super) struct Log {
     top: Option<Top>,
     /// The lines that were skipped, if they are to be listed.
     pub(super) skipped: Vec<u64>,
+    /// The fewest and the most decimals that the last column has had.
+    decimals: Option<[usize; 2]>,
     repeated: Count,
     cut: Count,
 }
@@ -49,7 +51,8 @@ struct Top {
     titles: HashSet<String>,
     header: Option<Cells>,
     units: Vec<Cells>,
-    lists_lines: bool,
+    /// Then there may be no end to the rows, and a last cell may only stand in for the target.
+    is_to_predict: bool,
 }
 
 /// How many lines there were, and the first of them.
@@ -57,8 +60,8 @@ type Count = Option<(u64, u64)>;
 
 impl Log {
     pub(super) fn new(records: Records, shape: Shape) -> Self {
-        let (ahead, top, skipped, repeated, cut) = Default::default();
-        Self { shape, records, ahead, top, skipped, repeated, cut }
+        let (ahead, top, skipped, decimals, repeated, cut) = Default::default();
+        Self { shape, records, ahead, top, skipped, decimals, repeated, cut }
     }
 
     pub(super) fn expect_restarts(
@@ -66,41 +69,52 @@ impl Log {
         titles: &[Record],
         header: Option<Cells>,
         units: &[Record],
-        lists_lines: bool,
+        is_to_predict: bool,
     ) {
         let titles = titles.iter().filter_map(|row| wording(&row.cells)).collect();
         // The one name above a column of labels may be a label too.
         let header = header.filter(|it| it.extent() > 1 || !self.shape.scalars.is_empty());
         let units = units.iter().map(|row| row.cells.clone()).collect();
-        self.top = Some(Top { titles, header, units, lists_lines });
+        self.top = Some(Top { titles, header, units, is_to_predict });
     }
 
     pub(super) fn next(&mut self) -> Result<Option<Record>, Error> {
         let mut is_below_header = false;
         while let Some(record) = self.take()? {
             let Some(top) = &self.top else { return Ok(Some(record)) };
-            let (cells, lists_lines) = (&record.cells, top.lists_lines);
+            let (cells, is_to_predict) = (&record.cells, top.is_to_predict);
             is_below_header =
                 top.is_header(cells) || (is_below_header && top.units.contains(cells));
-            let is_short = cells.len() < *self.shape.widths.start();
-            let is_cut = record.cut == Cut::Certain || (record.cut != Cut::No && is_short);
+            let last = decimals(cells.get(self.shape.width().saturating_sub(1)));
+            let usual = self.decimals.filter(|&[low, high]| low == high && low > 0);
+            let lacks_digits = last.zip(usual).map(|(last, [usual, _])| last < usual);
+            let is_cut = match record.cut {
+                Cut::No => false,
+                _ if cells.len() < *self.shape.widths.start() => true,
+                Cut::Certain => lacks_digits != Some(false),
+                _ => lacks_digits == Some(true) && !is_to_predict,
+            };
             if is_cut || record.cut == Cut::After {
                 count(&mut self.cut, record.line);
             }
             if !is_cut {
                 if !(is_below_header || self.is_title(cells)?) {
+                    if let Some(last) = last {
+                        let [low, high] = self.decimals.unwrap_or([last; 2]);
+                        self.decimals = Some([low.min(last), high.max(last)]);
+                    }
                     return Ok(Some(record));
                 }
                 count(&mut self.repeated, record.line);
             }
-            self.skipped.extend(lists_lines.then_some(record.line));
+            self.skipped.extend((!is_to_predict).then_some(record.line));
         }
         Ok(None)
     }
 
     /// Once all the rows have been read.
     pub(super) fn notes(&mut self) -> impl Iterator<Item = Note> + use<> {
-        let causes = ["come with a repeated header or title", "were cut off"];
+        let causes = ["hold a header, a title or a remark", "were cut off"];
         [self.repeated.take(), self.cut.take()].into_iter().zip(causes).filter_map(
             |(count, cause)| {
                 let (count, first) = count?;
@@ -116,7 +130,7 @@ impl Log {
         self.ahead.pop_front().map(Ok).or_else(|| self.records.next()).transpose()
     }
 
-    /// Whether a row is like one of the first titles, or cannot be data and leads to a header.
+    /// Whether a row is a comment or like one of the first titles, or cannot be data and leads to a header.
     fn is_title(&mut self, cells: &Cells) -> Result<bool, Error> {
         let (Some(top), shape) = (&self.top, &self.shape) else { return Ok(false) };
         let scalars = |cells| shape.scalars.iter().map(move |&column| Cells::get(cells, column));
@@ -128,7 +142,7 @@ impl Log {
             return Ok(false);
         }
         let is_known = |cells: &Cells| wording(cells).is_some_and(|it| top.titles.contains(&it));
-        if is_known(cells) {
+        if is_known(cells) || (shape.is_ragged(cells) && cells.get(0).starts_with("# ")) {
             return Ok(true);
         }
         let is_no_data = |cells: &Cells| {
@@ -163,6 +177,14 @@ impl Top {
             && (is_same(0) || cells.get(offset).contains(header.get(0)))
             && (0..header.extent()).any(is_name)
     }
+}
+
+/// How many digits follow the mark of a plain number.
+fn decimals(cell: &str) -> Option<usize> {
+    let mark = cell.bytes().rposition(|byte| matches!(byte, b'.' | b','));
+    let is_plain = cell.bytes().all(|byte| matches!(byte, b','..=b'.' | b'0'..=b'9'));
+    (is_plain && cell.starts_with(|c: char| c.is_ascii_digit() || c == '-') && cell != "-")
+        .then(|| mark.map_or(0, |at| cell.len() - at - 1))
 }
 
 /// A row's text without its digits, if it has a letter.

@@ -231,7 +231,7 @@ impl Reader {
         let mut log = Log::new(rows, shape);
         if expected.exactly.is_none() && !expected.is_older_run() {
             let header = has_header.then(|| sample[start].cells.clone());
-            log.expect_restarts(&sample[..start], header, units, !expected.is_to_predict);
+            log.expect_restarts(&sample[..start], header, units, expected.is_to_predict);
         }
         let body = Body::new(log, Foot::of(expected));
         Ok(Self { layout, notes, body, more_sheets, first_line })
