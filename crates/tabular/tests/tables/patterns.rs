@@ -74,7 +74,7 @@ fn codes_are_left_out_as_ids() {
         |i| format!("{}{}", ["AB", "C", "XYZ"][i % 3], 7 * i),
     ];
     for cell in cases {
-        let table = read(column(cell), &target("y")).expect(&cell(0));
+        let table = read(column(cell), &target("y")).unwrap();
         assert_eq!(table.column_roles()[1].role, Role::Identifier, "{}", cell(0));
     }
 }

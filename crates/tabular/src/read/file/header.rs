@@ -48,6 +48,15 @@ pub(super) fn find(
     (start, is_header)
 }
 
+/// The first rows without any header that recurs, which says nothing of what its columns hold.
+pub(super) fn without_repeats(head: &[Record]) -> Vec<Record> {
+    let is_new = |&(index, row): &(usize, &Record)| {
+        let recurs = head[..index].iter().any(|it| it.cells == row.cells);
+        !(recurs && row.cells.len() > 1 && is_wordy(&row.cells))
+    };
+    head.iter().enumerate().filter(is_new).map(|(_, row)| row.clone()).collect()
+}
+
 /// How many rows are titles because they are not cut as the table is.
 fn ragged_titles(head: &[Record], separator: char) -> usize {
     let width = |row: &Record| if separator == ' ' { row.cells.extent() } else { row.cells.len() };
@@ -74,7 +83,7 @@ fn ragged_titles(head: &[Record], separator: char) -> usize {
 }
 
 /// Whether at least half of a row's cells are no scalars.
-pub(super) fn is_wordy(cells: &Cells) -> bool {
+fn is_wordy(cells: &Cells) -> bool {
     cells.filled().filter(|it| is_scalar(it)).count() * 2 <= cells.filled().count()
 }
 

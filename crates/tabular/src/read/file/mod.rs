@@ -98,6 +98,26 @@ struct Source {
     notes: Vec<Note>,
 }
 
+impl Source {
+    fn open(path: &Path, spelling: &Spelling, expected: &Expected) -> Result<Self, Error> {
+        let mut file: Box<dyn Read> = if path == Path::new("-") {
+            Box::new(io::stdin())
+        } else {
+            Box::new(File::open(path)?)
+        };
+        let mut start = Vec::new();
+        file.by_ref().take(HEAD_BYTES).read_to_end(&mut start)?;
+        if let Some((_, format)) = UNSUPPORTED.iter().find(|(magic, _)| start.starts_with(magic)) {
+            return Err(Problem::Unsupported(format).into());
+        }
+        if start.starts_with(b"PK\x03\x04") {
+            workbook::open(Cursor::new(start).chain(file), spelling, expected)
+        } else {
+            delimited::open(start, file, spelling, expected)
+        }
+    }
+}
+
 /// What the first rows of data have in common.
 struct Shape {
     /// How many cells a row of text may have. Empty ones at its end do no harm.
@@ -141,23 +161,8 @@ impl Reader {
         spelling: &Spelling,
         expected: &Expected,
     ) -> Result<Self, Error> {
-        let mut file: Box<dyn Read> = if path == Path::new("-") {
-            Box::new(io::stdin())
-        } else {
-            Box::new(File::open(path)?)
-        };
-        let mut start = Vec::new();
-        file.by_ref().take(HEAD_BYTES).read_to_end(&mut start)?;
-        if let Some((_, format)) = UNSUPPORTED.iter().find(|(magic, _)| start.starts_with(magic)) {
-            return Err(Problem::Unsupported(format).into());
-        }
         let Source { mut records, mut layout, more_sheets, percentages, mut notes } =
-            if start.starts_with(b"PK\x03\x04") {
-                workbook::open(Cursor::new(start).chain(file), spelling, expected)?
-            } else {
-                delimited::open(start, file, spelling, expected)?
-            };
-
+            Source::open(path, spelling, expected)?;
         let mut head = records.by_ref().take(HEAD_ROWS).collect::<Result<Vec<_>, _>>()?;
         if head.is_empty() {
             return Err(Problem::Empty.into());
@@ -167,12 +172,7 @@ impl Reader {
             head = head.into_iter().map(logger::without_stamp).collect();
             records = Box::new(records.map(|record| record.map(logger::without_stamp)));
         }
-        // A header that recurs says nothing of what its columns hold.
-        let is_new = |&(index, row): &(usize, &Record)| {
-            let recurs = head[..index].iter().any(|it| it.cells == row.cells);
-            !(recurs && row.cells.len() > 1 && header::is_wordy(&row.cells))
-        };
-        let sample = Vec::from_iter(head.iter().enumerate().filter(is_new).map(|it| it.1.clone()));
+        let sample = header::without_repeats(&head);
         let given = expected.exactly.map(|layout| layout.header).or(spelling.header);
         let (start, has_header) =
             header::find(&sample, expected, given, layout.separator, &mut notes);
@@ -201,32 +201,20 @@ impl Reader {
         if let Some(first) = head.iter_mut().find(|row| row.line == first_line) {
             (first.empty_rows_before, first.blank_lines_before) = (0, 0);
         }
-        let is_data: Box<dyn Fn(u64) -> bool> = match expected.exactly.cloned() {
-            // The stored lines hold, whatever the rules for titles and totals have become.
-            Some(Layout { lines: [first, last], columns, skipped, .. }) => {
-                layout.columns = columns;
-                let skipped = skipped.unwrap_or_default();
-                Box::new(move |it| {
-                    (first..=last).contains(&it) && skipped.binary_search(&it).is_err()
-                })
-            }
-            None => {
-                let first =
-                    units.last().map_or(first_line + u64::from(has_header), |it| it.line + 1);
-                Box::new(move |it| it >= first)
-            }
-        };
+        let first = units.last().map_or(first_line + u64::from(has_header), |it| it.line + 1);
+        let (mut lines, mut skipped) = (first..=u64::MAX, Vec::new());
+        // The stored lines hold, whatever the rules for titles and totals have become.
+        if let Some(stored) = expected.exactly.cloned() {
+            (lines, layout.columns) = (stored.lines[0]..=stored.lines[1], stored.columns);
+            skipped = stored.skipped.unwrap_or_default();
+        }
+        let is_data =
+            move |it: &Record| lines.contains(&it.line) && skipped.binary_search(&it.line).is_err();
         let all = head.into_iter().map(Ok).chain(records);
         let mut rows: Records =
-            Box::new(all.filter(move |row| row.as_ref().map_or(true, |row| is_data(row.line))));
+            Box::new(all.filter(move |row| row.as_ref().map_or(true, &is_data)));
         if layout.separator.is_none() && !expected.is_format_1() {
-            let mut all = rows.collect::<Result<Vec<_>, _>>()?;
-            let styles = expected.notation.iter().flat_map(|notation| &notation.styles);
-            let signed = styles.filter(|(_, style)| style.unit.as_deref() == Some("%"));
-            let signed = Vec::from_iter(signed.map(|(name, _)| name_key(name)));
-            let had_sign = layout.columns.iter().map(|name| signed.contains(&name_key(name)));
-            workbook::share_scales(&mut all, &percentages, had_sign);
-            rows = Box::new(all.into_iter().map(Ok));
+            rows = workbook::on_one_scale(rows, &percentages, &layout.columns, expected)?;
         }
         let mut log = Log::new(rows, shape);
         if expected.exactly.is_none() && !expected.is_older_run() {

@@ -11,7 +11,7 @@ use jiff::SignedDuration;
 use model::{Decimal, Layout};
 use zip::ZipArchive;
 
-use super::{Expected, HEAD_ROWS, Record, Source};
+use super::{Expected, HEAD_ROWS, Record, Records, Source};
 use crate::{
     Error, Note, Problem, Remedy, Spelling, limits,
     read::cell::{Scalar, UNCALCULATED, label::name_key, number},
@@ -63,13 +63,18 @@ pub(super) fn open(
 }
 
 /// Writes all the numbers of a column as percentages, or none of them, since a format does not
-/// change the number that is stored. `formatted` are the columns that have a percent format, and
-/// `had_sign` says whether the training rows had one.
-pub(super) fn share_scales(
-    rows: &mut [Record],
+/// change the number that is stored. `formatted` are the columns that have a percent format.
+pub(super) fn on_one_scale(
+    rows: Records,
     formatted: &[usize],
-    had_sign: impl Iterator<Item = bool>,
-) {
+    names: &[String],
+    expected: &Expected,
+) -> Result<Records, Error> {
+    let mut rows = rows.collect::<Result<Vec<_>, _>>()?;
+    let styles = expected.notation.iter().flat_map(|notation| &notation.styles);
+    let signed = styles.filter(|(_, style)| style.unit.as_deref() == Some("%"));
+    let signed: HashSet<_> = signed.map(|(name, _)| name_key(name)).collect();
+    let had_sign = names.iter().map(|name| signed.contains(&name_key(name)));
     let value = |cell: &str| cell.replace(',', ".").parse::<f64>().ok();
     let as_percent = |(column, had_sign): (usize, bool)| {
         let cells = || rows.iter().map(|row| row.cells.get(column));
@@ -94,6 +99,7 @@ pub(super) fn share_scales(
     for row in rows.iter_mut().filter(|_| wanted.iter().any(Option::is_some)) {
         row.cells = row.cells.iter().enumerate().map(rewrite).collect();
     }
+    Ok(Box::new(rows.into_iter().map(Ok)))
 }
 
 /// Shifting the decimal text is exact, where multiplying by 100 is not.
