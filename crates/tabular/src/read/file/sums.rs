@@ -57,10 +57,6 @@ impl Sums {
 
     /// Whether a row holds them beyond chance, whatever it is called.
     pub(super) fn are_in(&self, cells: &Cells) -> bool {
-        // Nearly every row fails within its first numbers.
-        if !self.compare(cells).take(3).any(|it| it.is_large_sum() || it.is_mean()) {
-            return false;
-        }
         let all = Vec::from_iter(self.compare(cells));
         // The centre of a designed experiment is a mean too, but has no word or gap among its numbers.
         let has_name = all.len() < cells.len() && !Scalar::Number.accepts(cells.get(0));

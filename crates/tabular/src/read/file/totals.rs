@@ -65,9 +65,18 @@ impl Body {
         let record = self.ahead.pop_front().map_or_else(|| self.log.next(), |it| Ok(Some(it)))?;
         let Some(record) = record else { return Ok(None) };
         let (label, line) = (self.summary(&record, &FIRST_WORDS), record.line);
-        let is_foot = self.starts_foot(&record.cells, label);
+        // Reading ahead would hold up a stream of predictions, so there it takes a reason.
+        let is_foot = match self.foot {
+            Foot::Absent => false,
+            Foot::Measured(_) => self.is_near_the_end()? && self.starts_foot(&record.cells, label),
+            _ => self.starts_foot(&record.cells, label),
+        };
         if !matches!(self.foot, Foot::Absent) && (is_foot || label.is_some()) {
-            if self.rows > 1 && self.only_foot_follows()? && !self.recurs(label) {
+            if self.rows > 1
+                && self.is_near_the_end()?
+                && self.only_foot_follows()
+                && !self.recurs(label)
+            {
                 if is_foot {
                     self.ahead.clear();
                     let text = "the rows were skipped as totals or remarks";
@@ -115,11 +124,15 @@ impl Body {
         label.is_some() && repeats.count() > 1
     }
 
-    fn only_foot_follows(&mut self) -> Result<bool, Error> {
+    fn is_near_the_end(&mut self) -> Result<bool, Error> {
         while self.ahead.len() <= FOOT_ROWS {
-            let Some(record) = self.log.next()? else { break };
+            let Some(record) = self.log.next()? else { return Ok(true) };
             self.ahead.push_back(record);
         }
+        Ok(false)
+    }
+
+    fn only_foot_follows(&self) -> bool {
         let width = self.log.shape.width();
         let is_foot = |record: &Record| {
             let is_remark = record.cells.filled().count() * 2 <= width
@@ -131,7 +144,7 @@ impl Body {
                     .or(self.summary(record, &LATER_WORDS))
                     .is_some()
         };
-        Ok(self.ahead.len() <= FOOT_ROWS && self.ahead.iter().all(is_foot))
+        self.ahead.iter().all(is_foot)
     }
 }
 
