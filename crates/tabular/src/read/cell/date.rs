@@ -2,7 +2,7 @@
 
 use jiff::{civil, fmt::strtime};
 
-use super::{Readings, time};
+use super::{Readings, number, time};
 
 const EPOCH: civil::Date = civil::date(1970, 1, 1);
 
@@ -43,7 +43,7 @@ pub(crate) struct Date {
 impl Date {
     pub(crate) fn parse(cell: &str, year_first: bool) -> Option<Self> {
         // Most cells that are asked about are numbers with a fraction, and fail here at once.
-        if cell.contains('.') && cell.parse::<f64>().is_ok() {
+        if number::is_decimal(cell) && cell.contains('.') {
             return None;
         }
         Self::of_period(cell).or_else(|| Self::of_day(cell, year_first))

@@ -53,7 +53,7 @@ impl Scalar {
     }
 
     pub(crate) fn accepts(self, cell: &str) -> bool {
-        self.read(cell) != [None, None]
+        (self == Self::Number && number::is_decimal(cell)) || self.read(cell) != [None, None]
     }
 
     pub(crate) fn of(cell: &str) -> Option<Self> {
@@ -67,7 +67,7 @@ pub(crate) const UNCALCULATED: &str = "=\u{1}";
 /// Whether a cell stands for no value in a column of any kind. `also` are the user's spellings.
 #[inline]
 pub(crate) fn is_missing(cell: &str, also: &[String]) -> bool {
-    if cell.starts_with(|first: char| first.is_ascii_digit()) {
+    if cell.starts_with(|first: char| first.is_ascii_digit() || first == '-') {
         return is_among(cell, also);
     }
     let is_spreadsheet_error =

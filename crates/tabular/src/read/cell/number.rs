@@ -13,6 +13,13 @@ pub(crate) fn unit(cell: &str) -> &str {
     cell.matches(|c| c == '%' || CURRENCIES.contains(&c)).next().unwrap_or("")
 }
 
+/// Whether a cell is written as `-12.5` is, which takes less time to see than its value.
+pub(super) fn is_decimal(cell: &str) -> bool {
+    let bytes = cell.strip_prefix('-').unwrap_or(cell).as_bytes();
+    let digits = bytes.iter().filter(|byte| byte.is_ascii_digit()).count();
+    digits > 0 && digits + usize::from(bytes.contains(&b'.')) == bytes.len()
+}
+
 /// The value with a decimal point, and with a decimal comma.
 pub(super) fn read(cell: &str) -> Readings {
     let Some(value) = plain(cell) else {
