@@ -22,6 +22,8 @@ const LEAST_INDEX: f64 = 0.15;
 const STRAY: f32 = 10.0;
 /// In deviations of the target. However exact a fit is otherwise, a smaller error is not gross.
 const LEAST_ERROR: f64 = 0.05;
+/// A row with a missing input may be off by this many times as much as another.
+const BLANK_EXCUSES: f64 = 3.0;
 /// Finding a row's neighbours takes a pass over the table, so it is done for only this many.
 const MOST_LOOKED_UP: usize = 100;
 /// Among classes nothing confirms a suspect, so a column may have only this many.
@@ -143,6 +145,8 @@ fn mispredicted(
         trusted.retain(|row| !strays.contains(row));
         errors = errors_after(&some_of(&trusted), trial::GENERATIONS)?;
     }
+    // What the network predicts without having seen it was only too curved for the line.
+    outliers.retain(|&row| errors.row(row).iter().any(|it| it.abs() > limit.min(1.0)));
     outliers.extend(gross(table, split, &examples.inputs, &errors));
     Ok(outliers.into_iter().collect())
 }
@@ -156,10 +160,14 @@ fn gross(
 ) -> BTreeSet<usize> {
     let (learned, mut outliers) = (split.learned(), BTreeSet::new());
     for (target, errors) in table.targets.iter().zip(errors.columns()) {
+        let has_blank = |row: usize| table.inputs.iter().any(|it| it.values[row].is_nan());
         let size = |&row: &usize| f64::from(errors[row].abs());
         let fence = fence(unusual(target, &learned).iter().map(size).collect()).max(LEAST_ERROR);
         for rows in [&learned, &split.parts[2]] {
-            let gross = Vec::from_iter(rows.iter().copied().filter(|row| size(row) > fence));
+            let is_gross = |&row: &usize| {
+                size(&row) > fence && (size(&row) > BLANK_EXCUSES * fence || !has_blank(row))
+            };
+            let gross = Vec::from_iter(rows.iter().copied().filter(is_gross));
             if gross.len() > most_among(rows.len()).min(rows.len() / 4) {
                 continue;
             }
