@@ -43,7 +43,7 @@ pub(crate) struct Fit {
     #[arg(long, help_heading = COLUMNS)]
     exact_labels: bool,
     /// Take a cell such as NA or 9999 as it is, and not for a missing value
-    #[arg(long, value_name = "TEXT", help_heading = COLUMNS)]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = COLUMNS)]
     not_missing: Vec<String>,
     /// Test on this file, and on no rows of the first
     #[arg(long, value_name = "FILE", help_heading = "Split")]

@@ -101,6 +101,9 @@ impl Network {
                 inputs.getattr("shape")?
             )));
         };
+        for note in Outside::guesses_among(slf.get().model(), rows) {
+            slf.py().import("warnings")?.call_method1("warn", (note.text,))?;
+        }
         let (own, mut answers) =
             (slf.get(), Vec::with_capacity(rows.nrows() * each.iter().product::<usize>()));
         let run = || own.with_predictor(|predictor| answer(predictor, rows, &mut answers));

@@ -1,6 +1,7 @@
 """Data frames as people have them, and what the estimators offer beyond fit and predict."""
 
 import pickle
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -125,3 +126,27 @@ def test_a_failed_fit_leaves_the_estimator_unfitted(fault):
     assert not [name for name in vars(classifier) if name.endswith("_")]
     with pytest.raises(NotFittedError):
         classifier.predict(rows)
+
+
+def test_a_prediction_that_is_a_guess_warns_and_gets_no_narrow_interval():
+    rng = np.random.default_rng(100)
+    frame = pd.DataFrame({"x": rng.uniform(0, 10, 200), "kind": rng.choice(["a", "b"], 200)})
+    y = frame.x + 20 * (frame.kind == "a") + rng.normal(0, 0.1, 200)
+    regressor = ne0.Regressor(max_edges=5).fit(frame, y)
+    with warnings.catch_warnings(action="error"):
+        assert np.ptp(regressor.predict_interval(frame.head(3)), axis=1).max() < 1
+
+    with pytest.warns(UserWarning, match='a blank where .* 2 in "x"'):
+        regressor.predict(pd.DataFrame({"x": [1, np.nan, np.nan], "kind": "a"}))
+    with pytest.warns(UserWarning, match='a category that .* 1 in "kind"'):
+        [[low, high]] = regressor.predict_interval(pd.DataFrame({"x": [1.0], "kind": "c"}))
+    assert (low, high) == pytest.approx((y.min(), y.max()))
+
+
+def test_an_array_of_a_loggers_rows_is_not_flattered():
+    rng = np.random.default_rng(100)
+    X = rng.normal(size=(60, 3)).repeat(15, axis=0) + rng.normal(0, 0.03, (900, 3))
+    y = rng.integers(0, 2, 60).repeat(15)
+    with warnings.catch_warnings(action="ignore"):
+        assert ne0.Classifier().fit(X, y).result_.scores["model"]["error"] > 15
+    assert ne0.Classifier(time=False).fit(X, y).result_.scores["model"]["error"] < 5

@@ -1,6 +1,7 @@
 //! Counting the rows whose predictions are guesses, since training had nothing like them.
 
-use model::{Kind, Model};
+use model::{Input, Kind, Model};
+use ndarray::ArrayView2;
 
 use crate::{Note, error::short, read::cell::date};
 
@@ -32,8 +33,7 @@ impl<'a> Outside<'a> {
         let (codings, mut is_outside) = (&self.model.coding().inputs, false);
         let value = |index: usize| row.get(index).map_or(f64::NAN, |&it| codings[index].unmask(it));
         for (index, counts) in &mut self.unforeseen {
-            let value = value(*index);
-            counts[usize::from(!value.is_nan())] += u64::from(codings[*index].is_unforeseen(value));
+            tally(&codings[*index], value(*index), counts);
         }
         for (index, [low, high], count) in &mut self.inputs {
             let is_past = value(*index) < *low || value(*index) > *high;
@@ -44,14 +44,27 @@ impl<'a> Outside<'a> {
         is_outside
     }
 
-    /// The note on the rows with a value that was never missing in training, if there are any.
-    pub fn blanks(&self) -> Option<Note> {
-        self.guesses(0, "a blank where training had next to none")
+    /// The notes on the rows of a matrix that have a blank or a category which training did not. A
+    /// model that came from no table gets none.
+    pub fn guesses_among(model: &'a Model, rows: ArrayView2<f64>) -> Vec<Note> {
+        let (inputs, notation) = (&model.coding().inputs, &model.coding().notation);
+        let is_of_table = notation.layout.is_some() || notation.split.copies.is_some();
+        let may_be_odd = |it: &Input| it.exhaustive || !it.sentinels.is_empty();
+        if !is_of_table
+            || !(inputs.iter().any(may_be_odd) || rows.fold(false, |any, it| any | it.is_nan()))
+        {
+            return Vec::new();
+        }
+        let mut outside = Self::new(model);
+        for (index, counts) in outside.unforeseen.iter_mut().filter(|it| it.0 < rows.ncols()) {
+            rows.column(*index).for_each(|&value| tally(&inputs[*index], value, counts));
+        }
+        let categories = outside.guesses(1, "a category that training did not have");
+        outside.blanks().into_iter().chain(categories).collect()
     }
 
-    /// The same for categories that training did not have.
-    pub fn new_categories(&self) -> Option<Note> {
-        self.guesses(1, "a category that training did not have")
+    pub(crate) fn blanks(&self) -> Option<Note> {
+        self.guesses(0, "a blank where training had next to none")
     }
 
     fn guesses(&self, kind: usize, what: &str) -> Option<Note> {
@@ -83,5 +96,12 @@ impl<'a> Outside<'a> {
             columns.join("; ")
         );
         (self.outside > 0).then(|| text.into())
+    }
+}
+
+/// Counts an unforeseen value, as a blank or as a category.
+fn tally(input: &Input, value: f64, counts: &mut [u64; 2]) {
+    if input.is_unforeseen(value) {
+        counts[usize::from(!input.unmask(value).is_nan())] += 1;
     }
 }

@@ -1,6 +1,6 @@
 //! Reading a file whose columns are known: a stored run's table, and a file to test on.
 
-use std::path::Path;
+use std::{collections::HashSet, path::Path};
 
 use model::{Coding, Matching, Output};
 
@@ -32,7 +32,30 @@ impl Table {
     /// Makes the rows of another file the test rows. Its columns are read as this table's were.
     pub fn with_test_file(mut self, path: &Path, spelling: &Spelling) -> Result<Self, Error> {
         self.append(path, spelling).map_err(|error| error.in_file(path))?;
+        self.origin.notes.extend(self.shared_groups(path, spelling));
         Ok(self)
+    }
+
+    /// The note on a test file's rows whose groups train too. The file need not have that column.
+    fn shared_groups(&self, path: &Path, spelling: &Spelling) -> Option<Note> {
+        let (Column { name, content, values, .. }, notation) =
+            (self.group.as_ref()?, &self.origin.notation);
+        let known = HashSet::<u64>::from_iter(
+            values.iter().filter(|it| !it.is_nan()).map(|it| it.to_bits()),
+        );
+        let (field, targets) =
+            (Field::known(name, content.clone(), notation), [&self.targets[0].name[..]]);
+        let expected = Expected { notation: Some(notation), ..Expected::default() };
+        let (mut row, mut shared) = (Vec::new(), 0);
+        let mut rows = Rows::open(path, spelling, expected, vec![field], &targets).ok()?;
+        while rows.next(&mut row).ok()?.is_some() {
+            shared += usize::from(known.contains(&row[0].to_bits()));
+        }
+        let text = format!(
+            "Test rows whose {name:?} is in the training file too: {shared}. The scores may be too \
+             good for new ones."
+        );
+        (shared > 0).then(|| text.into())
     }
 
     fn append(&mut self, path: &Path, spelling: &Spelling) -> Result<(), Error> {

@@ -83,6 +83,7 @@ fn a_loggers_stretches_stay_together_with_any_clock_or_none() {
         let (json, notes) = desk.fit("");
         assert!(notes.contains("Neighbouring rows are alike"), "{notes}");
         assert_eq!(divided(&desk, 15), 0);
+        assert!(figure(&json, "/scores/model/log_loss") < 1.0, "{json}");
         assert_learned_nothing(&json);
         assert_eq!(desk.json("resume run")[0], json);
     }
@@ -107,6 +108,10 @@ fn rows_of_one_person_stay_together_whatever_the_column_is_called() {
         assert!(notes.contains(r#"Rows with the same "wer" stay on one side"#), "{notes}");
         assert_learned_nothing(&json);
         assert_eq!(desk.json("resume run")[0], json);
+
+        desk.write("later.csv", &[lines[0], lines[1], "999999,0,0,0,walk", lines[2]].join("\n"));
+        let notes = desk.fit("--test later.csv --generations 0").1;
+        assert!(notes.contains(r#""wer" is in the training file too: 2."#), "{notes}");
     }
 }
 

@@ -210,8 +210,13 @@ fn a_jump_to_a_new_level_is_kept_and_is_no_trend() {
         let desk = Desk::with_table("date,y", 1000, |row, dice| {
             format!("{},{}", day(row), 100.0 + 50.0 * f64::from(row >= jump) + 3.0 * dice.normal())
         });
-        let (json, notes) = desk.fit("--no-calendar");
+        let (json, notes) = desk.fit("");
         assert!(figure(&json, "/test_rmse") < 10.0 && !notes.contains("straight line"), "{json}");
+        assert_near(
+            &desk.predict(&format!("date\n{}\n{}\n", day(1100), day(1300))).0,
+            &[150.0; 2],
+            0.03,
+        );
     }
 }
 

@@ -124,7 +124,7 @@ fn a_repeated_value_far_outside_the_rest_is_missing() {
             let (found, notes) = desk.predict(&format!("a,b\n,0.5\n{},0.5\n", codes[0]));
             assert!(found[0] == found[1] && notes.is_empty(), "{notes}");
         }
-        let kept = String::from_iter(codes.iter().map(|it| format!(" --not-missing={it}")));
+        let kept = String::from_iter(codes.iter().map(|it| format!(" --not-missing {it}")));
         assert!(!desk.fit(&format!("--generations 0{kept}")).1.contains("missing value"));
     }
 }

@@ -47,39 +47,30 @@ fn each_run(names: &[&[&str]], check: impl Fn(&str, Desk, Value)) {
     }
 }
 
-/// Later releases may print more, word a verdict otherwise, sum a test score in another order, and
-/// take the baselines closer to their optima.
+/// Everything that a release printed is printed again to the last digit, but for the wording of a
+/// verdict and the baselines. Those are fitted anew, and the linear one stops near its optimum.
 #[track_caller]
 fn assert_keeps(found: &[Value], expected: &Value) {
-    fn keeps(key: &str, found: &Value, expected: &Value) -> bool {
-        match (found, expected) {
-            (Value::Array(found), Value::Array(expected)) => {
-                found.len() == expected.len()
-                    && found.iter().zip(expected).all(|(a, b)| keeps(key, a, b))
+    fn check(path: &str, found: &Value, expected: &Value) {
+        match (expected, found.as_f64().zip(expected.as_f64())) {
+            (Value::Array(all), _) => {
+                assert_eq!(found.as_array().map(Vec::len), Some(all.len()), "{path}");
+                all.iter()
+                    .enumerate()
+                    .for_each(|(at, it)| check(&format!("{path}/{at}"), &found[at], it));
             }
-            (_, Value::Object(expected)) => {
-                let is_whole = ["constant", "linear", "importances"].contains(&key);
-                expected
-                    .iter()
-                    .all(|(inner, it)| keeps(if is_whole { key } else { inner }, &found[inner], it))
+            (Value::Object(all), _) => {
+                all.iter().for_each(|(key, it)| check(&format!("{path}/{key}"), &found[key], it));
             }
-            _ if key == "verdict" => true,
-            _ if key.starts_with("test_")
-                || ["validation", "constant", "linear", "importances"].contains(&key) =>
-            {
-                let tolerance = match key {
-                    "linear" => 1e-3,
-                    "constant" => 1e-4,
-                    _ => 1e-6,
-                };
-                let both = found.as_f64().zip(expected.as_f64());
-                found == expected || both.is_some_and(|(a, b)| (a - b).abs() < tolerance * b.abs())
+            (_, Some((a, b))) if path.contains("/linear") || path.contains("/constant") => {
+                let tolerance = if path.contains("/linear") { 1e-4 } else { 1e-9 };
+                assert!((a - b).abs() <= tolerance * b.abs(), "{path}: {a} for {b}");
             }
-            _ => found == expected,
+            _ if path.ends_with("/verdict") => assert!(found.is_string(), "{path}"),
+            _ => assert_eq!(found, expected, "{path}"),
         }
     }
-    let found = Value::from(found);
-    assert!(keeps("", &found, expected), "{found}\n{expected}");
+    check("", &Value::from(found), expected);
 }
 
 fn resume(name: &str) -> &'static str {
@@ -138,19 +129,14 @@ fn a_finished_run_gives_the_figures_and_the_model_that_it_had() {
     });
 }
 
-/// The bits are kept unless odds are learned by the work of training or from a prior.
+/// The guided search is free to improve, so `runner`'s tests hold it to its stored front instead.
 #[test]
-fn a_stored_run_goes_on_as_its_release_would_have() {
+fn a_stored_run_of_another_search_goes_on_as_its_release_would_have() {
     each_run(&[&TABLES, &BUILT_IN], |name, desk, expected| {
         let found = desk.json(&format!("{} --generations 40", resume(name)));
-        let resumed = &expected["resumed"];
-        if name == "steered" || found[0]["gradients"] != 0 {
-            assert_eq!(found[0]["generations"], resumed[0]["generations"]);
-            let ratio =
-                found[0]["fitness"].as_f64().unwrap() / resumed[0]["fitness"].as_f64().unwrap();
-            assert!((0.5..2.0).contains(&ratio), "{ratio}");
-        } else {
-            assert_keeps(&found, resumed);
+        match expected["stored"][0].get("front") {
+            Some(_) => assert_eq!(found[0]["generations"], expected["resumed"][0]["generations"]),
+            None => assert_keeps(&found, &expected["resumed"]),
         }
     });
 }

@@ -70,6 +70,9 @@ pub struct FrontMember {
     pub network: Network,
     /// Its fitness.
     pub fitness: f64,
+    /// The penalised score that ranks it, on the scale of 2 log likelihood. Higher is better.
+    #[serde(default)]
+    pub penalised_score: f64,
     /// Its validation score, from before its weights were trained on the validation rows too.
     pub validation: Option<f64>,
     /// The network as it was then. Its errors on the validation rows are those of new rows.
@@ -96,6 +99,7 @@ impl Outcome {
             network: it.network.clone(),
             before_refit: before.network.clone(),
             fitness: it.score.fitness,
+            penalised_score: before.merit,
             validation: it.fit.validation,
         };
         // A refit on all rows may leave a training loss just past the target that ended the search.

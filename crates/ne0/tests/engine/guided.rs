@@ -128,3 +128,11 @@ fn a_product_is_learned_though_it_gives_a_line_heavy_tails() {
     let data = table(600, 3, |x, noise| x[0] * x[0] * x[0] * x[1] * x[2] + 0.01 * noise);
     assert!(by_default(&data).network.hidden().len() > 2);
 }
+
+#[test]
+fn any_limit_on_rows_above_the_tables_changes_nothing() {
+    let data = table(200, 2, |x, noise| x[0] * x[1] + 0.1 * noise);
+    let mut config = Config::adaptive(&data.spec());
+    config.training.rows = usize::MAX;
+    assert_eq!(run(&data, config, 100).network, by_default(&data).network);
+}

@@ -11,11 +11,11 @@ use proptest::{
     sample::Index,
     test_runner::{Config, RngSeed},
 };
-use runner::{Folder, Overlay, Run, Source, read_prior};
+use runner::{Claim, Folder, Overlay, Run, Source, read_prior};
 use sha2::{Digest, Sha256};
 use tempfile::tempdir;
 
-use crate::{assert_says, begin, resume};
+use crate::{assert_says, begin, overlay, resume};
 
 fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/2516992").join(name)
@@ -35,7 +35,45 @@ fn the_first_checkpoint_and_config_formats_open_and_go_on() {
 }
 
 #[test]
+fn a_stored_guided_run_keeps_its_front_and_never_ends_worse() {
+    for name in ["numbers", "classes", "awkward", "forecast", "screening", "tested", "grouped"] {
+        let (stored, directory) = (fixture("../b4acd06").join(name), tempdir().unwrap());
+        let data = ["rows.csv", "test.csv"].map(|it| stored.join(it));
+        fs::copy(stored.join("checkpoint.bin"), directory.path().join("checkpoint.bin")).unwrap();
+        let folder = Folder::at(directory.path());
+        let mut front = Run::open(&folder).unwrap().record(None).unwrap().outcome.front;
+        assert!(front.len() > 1, "{name}");
+
+        // One generation is far too little to find such a front again.
+        for generations in [21, 40] {
+            let mut run =
+                Run::resume(&folder, &overlay(&format!("stop.generations = {generations}")))
+                    .unwrap();
+            run.move_data(&data[..1 + usize::from(name == "tested")]).unwrap();
+            let (problem, mut claim) = (run.problem().unwrap(), Claim::existing(&folder).unwrap());
+            let outcome = run.advance(&problem, &mut claim, &|| true, |_| {}).unwrap().outcome;
+            assert_eq!(outcome.generations, generations);
+            for old in &front {
+                // A network may give way to a better one of its band, which is 12% wide.
+                let edges = old.before_refit.edges().len();
+                let is_as_good = |new: &ne0::FrontMember| {
+                    new.before_refit == old.before_refit
+                        || (new.penalised_score > old.penalised_score
+                            && new.network.edges().len() <= edges + edges * 12 / 100)
+                };
+                assert!(outcome.front.iter().any(is_as_good), "{name}, {edges} edges");
+            }
+            let [before, after] =
+                [&front, &outcome.front].map(|it| it[it.len() - 1].penalised_score);
+            assert!(after >= before, "{name}");
+            front = outcome.front;
+        }
+    }
+}
+
+#[test]
 fn the_first_prior_format_opens_and_is_kept_in_the_config() {
+    assert_eq!(read_prior(&fixture("../b4acd06/prior.json")).unwrap().runs, 3);
     let prior = read_prior(&fixture("prior.json")).unwrap();
     assert_eq!((prior.runs, prior.stages[0].from_generation), (1, 0));
 

@@ -161,6 +161,15 @@ impl Drafts<'_> {
             pilot.refit();
         }
         for at in times {
+            // Over a year or two, a network would make a season of one jump, and forecast it again.
+            let aspects = inputs[at].feature_aspects();
+            if split.time == Some(at)
+                && aspects.contains(&Aspect::Season)
+                && !pilot.needs(at, |feature| aspects[feature] == Aspect::Season)
+            {
+                inputs[at].aspects.retain(|&aspect| aspect != Aspect::Season);
+                pilot = Pilot::fit(&inputs, &columns, responses(targets, output, rows));
+            }
             let found = || trend::earned(&columns[at], &pilot.series(at), split.time == Some(at));
             let forecast = table.modelling.trend.unwrap_or_else(found);
             inputs[at].carried = forecast == Forecast::Carry && table.classes().is_none();

@@ -75,14 +75,37 @@ impl Pilot {
     /// What all else leaves for an input of times to explain, once the series may jump at one time.
     /// A jump would otherwise be spread over the seasons, and what was left would look like a trend.
     pub(super) fn series(&self, input: usize) -> Vec<Vec<f64>> {
-        let (mut loose, times) = (self.clone(), &self.terms[input][0].values);
-        let cut = likeliest_jump(times, &self.residuals[0]);
-        let values = centred(times.iter().map(|&time| f64::from(time > cut)).collect());
-        loose.terms.push(vec![Term { values, slopes: vec![0.0; self.residuals.len()] }]);
-        (0..5).for_each(|_| loose.refit());
+        let loose = self.clone().with_jump(input);
         let mut series = loose.partial_residuals(input);
         loose.terms[self.terms.len()][0].withdraw(&mut series);
         series
+    }
+
+    /// Whether these features of an input of times explain clearly more than a line and one jump do.
+    pub(super) fn needs(&self, input: usize, features: impl Fn(usize) -> bool) -> bool {
+        let (mut pilot, mut withheld) = (self.clone(), Vec::new());
+        for at in (0..self.terms[input].len()).rev().filter(|&at| features(at)) {
+            let mut term = pilot.terms[input].remove(at);
+            term.withdraw(&mut pilot.residuals);
+            term.slopes.fill(0.0);
+            withheld.push(term);
+        }
+        pilot.refit();
+        let mut pilot = pilot.with_jump(input);
+        let squares = |it: &Self| it.residuals.iter().map(|it| dot(it, it)).sum::<f64>();
+        let without = squares(&pilot);
+        pilot.terms.push(withheld);
+        pilot.refit();
+        self.residuals[0].len() as f64 * libm::log(without / squares(&pilot)) > CLEARLY
+    }
+
+    fn with_jump(mut self, input: usize) -> Self {
+        let times = &self.terms[input][0].values;
+        let cut = likeliest_jump(times, &self.residuals[0]);
+        let values = centred(times.iter().map(|&time| f64::from(time > cut)).collect());
+        self.terms.push(vec![Term { values, slopes: vec![0.0; self.residuals.len()] }]);
+        (0..5).for_each(|_| self.refit());
+        self
     }
 
     /// What the rest of the model leaves for the first feature of an input to explain.

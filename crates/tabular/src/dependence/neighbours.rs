@@ -16,6 +16,8 @@ const MAX_LAG: usize = 16;
 /// The least correlation of neighbours' targets that matters, and the least that marks a clock.
 const ALIKE: f64 = 0.1;
 const WANDERS: f64 = 0.25;
+/// The product of that and an input's correlation from which rows hardly add to their neighbours.
+const NEARLY_EQUAL: f64 = 0.8;
 /// Of the target's mean square. What a smooth curve leaves below this is the smoother's own error.
 const NEGLIGIBLE: f64 = 1e-4;
 /// The nats that inputs must tell of a row's neighbourhood. One that correlates by a half does.
@@ -31,6 +33,9 @@ pub(crate) struct Order {
     pub(crate) clock: Option<usize>,
     /// If inputs betray a row's neighbours, how many rows should stay together.
     pub(crate) block_rows: Option<usize>,
+    /// Where a class lasts for long stretches of nearly equal rows, how many are worth one. Numbers
+    /// get none, since the smooth results of a designed experiment look the same.
+    pub(crate) redundancy: Option<f64>,
     /// The clocks of a file that is sorted by class, which give the class away.
     pub(crate) telltales: Vec<usize>,
 }
@@ -91,23 +96,27 @@ fn measure(table: &Table, rows: &[usize]) -> Order {
             best = (correlation, series);
         }
     }
+    let of_target = |lag| if by_class { 1.0 } else { at_lag(&rest, lag).correlation };
+    let leak = |lag| of_target(lag) * at_lag(slice::from_ref(&best.1), lag).correlation;
+    let mut redundancy = None;
     let block_rows = (nats >= RECOGNISABLE).then(|| {
-        let of_target = |lag| if by_class { 1.0 } else { at_lag(&rest, lag).correlation };
-        let leak = |lag| of_target(lag) * at_lag(slice::from_ref(&best.1), lag).correlation;
         let blocks = LEAST_BLOCKS.max(table.classes().map_or(0, |labels| 4 * labels.len()));
         let (longest, first) = ((rows.len() / blocks).max(1), leak(lag));
+        if table.classes().is_some() && first > NEARLY_EQUAL {
+            redundancy = Some(((1.0 + first) / (1.0 - first)).min(longest as f64));
+        }
         let lengths = iter::successors(Some(2 * lag), |it| Some(2 * it));
         let mut lengths = lengths.take_while(|length| BLOCK_LENGTHS * length < longest);
         lengths.find(|&it| leak(it) < first / 3.0).map_or(longest, |it| BLOCK_LENGTHS * it)
     });
     if !by_class {
         let clock = clocks.first().copied().filter(|_| alike >= WANDERS);
-        return Order { clock, block_rows, telltales: Vec::new() };
+        return Order { clock, block_rows, redundancy, telltales: Vec::new() };
     }
     // Otherwise it is a sweep across the classes' borders, and the very thing to learn from.
     clocks.retain(|&at| block_rows.is_some() || is_timestamp(&inputs[at], rows));
     clocks.truncate(inputs.len() - 1);
-    Order { clock: None, block_rows, telltales: clocks }
+    Order { clock: None, block_rows, redundancy, telltales: clocks }
 }
 
 /// For a sorted column. One of numbers with few values is rather the outer loop of an experiment.

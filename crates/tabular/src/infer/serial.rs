@@ -85,7 +85,7 @@ fn is_serial(column: &Column, others: &[&Column], targets: &[Column], rows: usiz
         .then(|| others.iter().any(tells))
 }
 
-/// Names the dates that a sorted column of numbers may stand for.
+/// Names the dates that a column of numbers may stand for.
 fn as_dates(column: &Column) -> Option<Note> {
     let rows = Vec::from_iter(0..column.values.len());
     let [low, high] = crate::coding::seen(column, &rows)?;
@@ -105,5 +105,5 @@ fn as_dates(column: &Column) -> Option<Note> {
          as dates, which also give the season, the weekday and the hour.",
         column.name
     );
-    dependence::is_sorted(column, &rows).then(|| text.into())
+    Some(text.into())
 }

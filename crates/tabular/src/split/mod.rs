@@ -131,10 +131,6 @@ fn related(table: &Table, rows: &[usize], has_copies: bool, notes: &mut Vec<Note
 
     let (groups, apart) = units::groups(column, &copies);
     let mut text = format!("Rows with the same {:?} stay on one side of the split.", column.name);
-    if table.test_rows > 0 {
-        text +=
-            " The test file is taken as it is, so its score is too good if it has the same ones.";
-    }
     if apart > 0 {
         text += &format!(" That comes first, so sets of copies may lie on both sides: {apart}.");
     }
@@ -149,7 +145,7 @@ fn measure_order(table: &Table, copies: &Units, plan: &mut model::Split) {
     let name = |at: usize| table.inputs[at].name.clone();
     if table.group.is_none() {
         plan.time = plan.time.take().or(order.clock.map(name));
-        plan.block_rows = order.block_rows;
+        (plan.block_rows, plan.redundancy) = (order.block_rows, order.redundancy);
     }
     if !table.origin.is_time_asked {
         plan.telltales = order.telltales.into_iter().map(name).collect();
