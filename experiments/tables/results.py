@@ -26,8 +26,6 @@ class Measurement:
     peak_megabytes: float | None = None
     # The start of the SHA-256 of ne0's executable.
     build: str | None = None
-    # Training rows that equal a test row.
-    copies: int = 0
     # The share of test rows within ne0's 90% intervals.
     covered: float | None = None
 

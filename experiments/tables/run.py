@@ -17,7 +17,6 @@ os.environ.update(
 
 import argparse
 import sys
-from dataclasses import replace
 from itertools import groupby, product
 from pathlib import Path
 
@@ -87,10 +86,9 @@ def measure_all(keys: list[Key], ne0: Path, store: Path) -> int:
     failures = 0
     for (suite, table, index), group in groupby(keys, lambda k: (k.suite, k.table, k.split)):
         split = suites.load(suite, table, index)
-        copies = split.copies()
         for key in group:
             try:
-                run = replace(measure(key.method, split, ne0), copies=copies)
+                run = measure(key.method, split, ne0)
             except CommandError as error:
                 failures += 1
                 outcome = f"FAILED: {error}"

@@ -72,11 +72,6 @@ class Split:
     def seed(self) -> int:
         return FIRST_SEED + self.index
 
-    def copies(self) -> int:
-        """Training rows that equal a test row. ne0 may drop them, and the peers keep them."""
-        test_rows = set(self.test.tuples())
-        return sum(row in test_rows for row in self.train.tuples())
-
     def error(self, predicted: NDArray[Any]) -> float:
         """The percentage of test rows in the wrong class, or the RMSE."""
         if self.has_classes:

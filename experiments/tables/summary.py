@@ -9,11 +9,7 @@ from results import Measurement, Results
 from suites import LARGE_COLUMNS, LARGE_ROWS, TABLES, UCI_SPLITS
 
 TITLES = {"uci": "UCI: test RMSE", "keel": "KEEL: test error in percent"}
-LEGEND = (
-    "A cell has the mean error, then the median edges and CPU seconds. Copies are the training rows"
-    " that equal a test row, as a mean over the splits: ne0 takes them out of training unless the"
-    " inputs have few combinations, and the peers keep them."
-)
+LEGEND = "A cell has the mean error, then the median edges and CPU seconds."
 
 
 def markdown_table(header: list[str], rows: list[list[str]]) -> str:
@@ -33,16 +29,14 @@ def cell(runs: dict[int, Measurement], splits: int) -> str:
 
 
 def suite_table(results: Results, suite: str) -> str:
-    header = ["Table", "Splits", "Copies", *METHODS[suite]]
+    header = ["Table", "Splits", *METHODS[suite]]
     if suite == "uci":
         header.append("Gal and Ghahramani's dropout network, 20 splits")
     rows = []
     for table in TABLES[suite]:
         columns = [measured(results, suite, table, method, UCI_SPLITS) for method in METHODS[suite]]
-        copies = {split: run.copies for runs in columns for split, run in runs.items()}
-        if copies:
-            row = [table, str(len(copies)), f"{fmean(copies.values()):.1f}"]
-            row += [cell(runs, len(copies)) for runs in columns]
+        if splits := len({split for runs in columns for split in runs}):
+            row = [table, str(splits), *(cell(runs, splits) for runs in columns)]
             rows.append(row + [f"{PUBLISHED[table]:.2f}"] if suite == "uci" else row)
     return markdown_table(header, rows)
 

@@ -151,8 +151,16 @@ fn a_shuffled_series_is_found_by_its_dates() {
 
 #[test]
 fn a_file_that_is_merely_sorted_is_split_at_random() {
-    let tables: [fn(usize, &mut Dice) -> String; 4] = [
-        // By class, by a sweep with noise and without, and by the target.
+    let tables: [fn(usize, &mut Dice) -> String; 5] = [
+        // By a design, by class, by a sweep with noise and without, and by the target.
+        |row, _| {
+            let (hull, speed) = (row / 100, (row % 100) as f64 / 100.0);
+            format!(
+                "{},{speed},{}",
+                hull * 5 % 6,
+                libm::exp(3.0 * speed) * (1.0 + (hull * 5 % 6) as f64)
+            )
+        },
         |row, dice| {
             format!("{},{},c{}", dice.normal() + (row / 200) as f64, dice.normal(), row / 200)
         },

@@ -148,6 +148,14 @@ pub(crate) fn is_sorted(column: &Column, rows: &[usize]) -> bool {
     column.labels().is_none() && records(1.0).max(records(-1.0)) * 10 >= rows.len() * 9
 }
 
+/// Whether nine in ten changes go the same way, as they also do where one series follows another.
+pub(crate) fn mostly_runs_one_way(column: &Column, rows: &[usize]) -> bool {
+    let present = column.present(rows);
+    let ups = present.windows(2).filter(|pair| pair[1] > pair[0]).count();
+    let downs = present.windows(2).filter(|pair| pair[1] < pair[0]).count();
+    ups.max(downs) * 10 >= (ups + downs) * 9 && present.len() * 10 >= rows.len() * 9
+}
+
 /// Whether each class comes in about one run of rows.
 pub(crate) fn is_sorted_by_class(target: &Column, rows: &[usize]) -> bool {
     let runs = rows.chunk_by(|&a, &b| target.values[a] == target.values[b]);

@@ -4,7 +4,7 @@ use std::{iter, slice};
 
 use super::{
     Likeness, Smoother, information, is_fine_grained, is_sorted, is_sorted_by_class, mean_square,
-    residuals, responses,
+    mostly_runs_one_way, residuals, responses,
 };
 use crate::{Column, Table, encoding::sample};
 
@@ -64,7 +64,7 @@ fn measure(table: &Table, rows: &[usize]) -> Order {
     // Sorting by a column makes neighbours alike, and that leaks nothing. So what the sorted columns
     // and the categories explain is taken out first.
     let (keys, others): (Vec<usize>, Vec<usize>) = (0..inputs.len())
-        .partition(|&at| inputs[at].labels().is_some() || is_sorted(&inputs[at], rows));
+        .partition(|&at| inputs[at].labels().is_some() || mostly_runs_one_way(&inputs[at], rows));
     let smoothers = Vec::from_iter(keys.iter().map(|&at| Smoother::flexible(&inputs[at], rows)));
     let known = Vec::from_iter(&smoothers);
     let rest = responses(&table.targets, rows, &known);
@@ -98,31 +98,32 @@ fn measure(table: &Table, rows: &[usize]) -> Order {
     }
     let of_target = |lag| if by_class { 1.0 } else { at_lag(&rest, lag).correlation };
     let leak = |lag| of_target(lag) * at_lag(slice::from_ref(&best.1), lag).correlation;
-    let mut redundancy = None;
-    let block_rows = (nats >= RECOGNISABLE).then(|| {
-        let blocks = LEAST_BLOCKS.max(table.classes().map_or(0, |labels| 4 * labels.len()));
-        let (longest, first) = ((rows.len() / blocks).max(1), leak(lag));
-        if table.classes().is_some() && first > NEARLY_EQUAL {
-            redundancy = Some(((1.0 + first) / (1.0 - first)).min(longest as f64));
-        }
+    let blocks = LEAST_BLOCKS.max(table.classes().map_or(0, |labels| 4 * labels.len()));
+    let (longest, first) =
+        ((rows.len() / blocks).max(1), if nats < RECOGNISABLE { 0.0 } else { leak(lag) });
+    // Beside a test file only the choice of the winner is at stake, and for that rows from all over
+    // the table serve better than a few blocks, unless they are nearly copies.
+    let block_rows = (first > if table.test_rows > 0 { NEARLY_EQUAL } else { 0.0 }).then(|| {
         let lengths = iter::successors(Some(2 * lag), |it| Some(2 * it));
         let mut lengths = lengths.take_while(|length| BLOCK_LENGTHS * length < longest);
         lengths.find(|&it| leak(it) < first / 3.0).map_or(longest, |it| BLOCK_LENGTHS * it)
     });
+    let redundancy = (table.classes().is_some() && first > NEARLY_EQUAL)
+        .then(|| ((1.0 + first) / (1.0 - first)).min(longest as f64));
     if !by_class {
         let clock = clocks.first().copied().filter(|_| alike >= WANDERS);
         return Order { clock, block_rows, redundancy, telltales: Vec::new() };
     }
     // Otherwise it is a sweep across the classes' borders, and the very thing to learn from.
-    clocks.retain(|&at| block_rows.is_some() || is_timestamp(&inputs[at], rows));
+    clocks.retain(|&at| first > 0.0 || is_timestamp(&inputs[at], rows));
     clocks.truncate(inputs.len() - 1);
     Order { clock: None, block_rows, redundancy, telltales: clocks }
 }
 
-/// For a sorted column. One of numbers with few values is rather the outer loop of an experiment.
+/// A sorted column of numbers with few values is rather the outer loop of an experiment.
 fn is_clock(column: &Column, rows: &[usize]) -> bool {
     let times = rows.chunk_by(|&a, &b| column.values[a] == column.values[b]).count();
-    column.labels().is_none()
+    is_sorted(column, rows)
         && times >= LEAST_TIMES
         && (column.has_dates() || times * 4 >= rows.len())
 }

@@ -10,6 +10,7 @@ use crate::{
     dependence::{
         FEW, copies,
         labels::{Relation, Relations},
+        mostly_runs_one_way,
         neighbours::LEAST_TIMES,
     },
     encoding::sample,
@@ -87,13 +88,8 @@ fn asked_time(all: &mut [Found], reader: &Reader, choice: &str) -> Result<usize,
     Ok(time)
 }
 
-/// Whether nine in ten changes go the same way, as they also do where one series follows another.
 fn is_in_order(dates: &Column) -> bool {
-    let present = Vec::from_iter(dates.values.iter().filter(|it| !it.is_nan()));
-    let ups = present.windows(2).filter(|pair| pair[1] > pair[0]).count();
-    let downs = present.windows(2).filter(|pair| pair[1] < pair[0]).count();
-    ups.max(downs) * 10 >= (ups + downs) * 9
-        && present.len() * 10 >= dates.values.len() * 9
+    mostly_runs_one_way(dates, &Vec::from_iter(0..dates.values.len()))
         && dates.distinct().len() >= LEAST_TIMES
 }
 
