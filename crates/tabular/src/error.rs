@@ -76,6 +76,8 @@ pub enum Problem {
     BadTarget(String, &'static str),
     #[error("too few rows: {0}, not counting copies and rows without a value for the target")]
     TooFewRows(usize),
+    #[error("{0:?} has too few groups to fill each part of the split: {1}")]
+    TooFewGroups(String, usize),
     #[error("column {0:?} has too few different times to hold back the latest")]
     TooFewTimes(String),
     #[error("no column is left to predict from")]

@@ -73,7 +73,7 @@ impl Prepared {
         let has_inputs = table.inputs.len() == earlier.inputs.len()
             && table.inputs.iter().zip(&earlier.inputs).all(matches);
         let mut coding = earlier.clone();
-        Self::coded(table, shares, seed, |split| {
+        let mut prepared = Self::coded(table, shares, seed, |split| {
             let split = &split.without(&coding::screen(table, split)?.notation.split.outliers);
             let learned = split.learned();
             match (&mut coding.output, table.classes()) {
@@ -111,7 +111,14 @@ impl Prepared {
             }
             coding.notation = coding::notation(table, split, &coding.inputs, &coding.output);
             with_positive(coding, table, split)
-        })
+        })?;
+        let time = prepared.coding.notation.split.time.as_ref();
+        let seen = earlier.inputs.iter().find(|it| Some(&it.name) == time).and_then(|it| it.seen);
+        if seen.is_some_and(|[_, last]| prepared.parts[2].times.iter().any(|&it| it <= last)) {
+            let text = "The starting model has learned times that test it here, so the scores may be too good.";
+            prepared.notes.push(text.to_owned().into());
+        }
+        Ok(prepared)
     }
 
     fn coded(

@@ -5,13 +5,10 @@ use std::path::PathBuf;
 use model::{Coding, Notation};
 
 use crate::{
-    ColumnRole, Error, Modelling, Note, Problem, Remedy,
+    ColumnRole, Error, Modelling, Note, Problem,
     infer::sentinels,
     limits,
-    read::{
-        Content, Field, RowPosition, Text,
-        cell::{Scalar, label},
-    },
+    read::{Content, Field, RowPosition, Text, cell::Scalar},
 };
 
 /// One value for each row, with NaN where it is missing.
@@ -70,6 +67,10 @@ impl Column {
     pub(crate) fn unmask(&mut self) {
         let values = self.values.iter_mut();
         values.filter(|it| self.sentinels.contains(it)).for_each(|it| *it = f64::NAN);
+    }
+
+    fn has_numbers(&self) -> bool {
+        self.content == Content::Scalars(Scalar::Number)
     }
 
     pub(crate) fn has_dates(&self) -> bool {
@@ -150,25 +151,15 @@ impl Table {
 
     /// Finds the numbers that stand for a missing value, except those that the user says do not.
     pub(crate) fn with_sentinels(mut self, not_missing: &[String]) -> Self {
-        let count = self.inputs.len();
-        let columns = self.inputs.iter_mut().chain(&mut self.targets).enumerate();
-        for (at, column) in columns.filter(|it| it.1.content == Content::Scalars(Scalar::Number)) {
-            let (name, is_target) = (&column.name, at >= count);
-            let mut found = sentinels::find(column, is_target);
-            found.retain(|&it| not_missing.iter().all(|text| label::value(text) != Some(it)));
-            for &value in &found {
-                let rows = column.values.iter().filter(|&&it| it == value).count();
-                let fate = if is_target { ", and those rows are left out" } else { "" };
-                let text = format!(
-                    "In {name:?}, {value} comes {rows} times and lies far outside the rest. It was \
-                     taken for a missing value{fate}."
-                );
-                self.origin.notes.push(Note::new(text, [Remedy::NotMissing(value.to_string())]));
-            }
-            column.sentinels = found;
-            if !is_target {
-                column.unmask();
-            }
+        let notes = &mut self.origin.notes;
+        for input in self.inputs.iter_mut().filter(|it| it.has_numbers()) {
+            input.sentinels = sentinels::of_input(input);
+            notes.extend(sentinels::confirm(input, not_missing, ""));
+            input.unmask();
+        }
+        for target in self.targets.iter_mut().filter(|it| it.has_numbers()) {
+            target.sentinels = sentinels::of_target(target, &self.inputs);
+            notes.extend(sentinels::confirm(target, not_missing, ", and those rows are left out"));
         }
         self
     }

@@ -7,6 +7,8 @@ use crate::{
     generated::{Dice, assert_near, column, day, figure},
 };
 
+type Cell = fn(usize) -> String;
+
 fn claim(dice: &mut Dice) -> String {
     let (age, region) = (dice.uniform(18.0, 80.0) as u32, dice.uniform(0.0, 5.0) as u32);
     format!("{age},r{region},{}", if dice.uniform(0.0, 1.0) < 0.04 { "yes" } else { "no" })
@@ -73,7 +75,7 @@ fn assert_learned_nothing(json: &Value) {
 
 #[test]
 fn a_loggers_stretches_stay_together_with_any_clock_or_none() {
-    let clocks: [(&str, fn(usize) -> String); 3] = [
+    let clocks: [(&str, Cell); 3] = [
         ("", |_| String::new()),
         ("w,", |row| format!("{},", 1_709_251_200 + 60 * row)),
         ("d,t,", |row| format!("{},{:02}:{:02}:00,", day(row / 288), row % 288 / 12, row % 12 * 5)),
@@ -93,7 +95,7 @@ fn a_loggers_stretches_stay_together_with_any_clock_or_none() {
 
 #[test]
 fn rows_of_one_person_stay_together_whatever_the_column_is_called() {
-    let codes: [fn(usize) -> String; 3] = [
+    let codes: [Cell; 3] = [
         |row| format!("Person {},", row / 10),
         |row| format!("{},", 1 + row / 10),
         |row| format!("{},", row / 10 * 7919 % 100_003),
@@ -117,7 +119,7 @@ fn rows_of_one_person_stay_together_whatever_the_column_is_called() {
 
 #[test]
 fn a_random_walk_is_tested_on_its_end_however_its_days_are_written() {
-    let days: [(fn(usize) -> String, &str); 4] = [
+    let days: [(Cell, &str); 4] = [
         (|row| (44_197 + row).to_string(), "day numbers, from 2021-01-01"),
         (|row| (1_609_459_200 + 86_400 * row).to_string(), "in seconds, from 2021-01-01"),
         (|row| format!("{}", row as f64 / 8.0), ""),
@@ -151,8 +153,17 @@ fn a_shuffled_series_is_found_by_its_dates() {
 
 #[test]
 fn a_file_that_is_merely_sorted_is_split_at_random() {
-    let tables: [fn(usize, &mut Dice) -> String; 5] = [
-        // By a design, by class, by a sweep with noise and without, and by the target.
+    let tables: [fn(usize, &mut Dice) -> String; 6] = [
+        // By a spectrum, by a design, by class, by a sweep with noise and without, and by the target.
+        |row, dice| {
+            let off = (row % 120) as f64 / 8.0 - 7.0;
+            format!(
+                "{},{},{}",
+                400.0 + row as f64 / 2.0,
+                dice.normal(),
+                libm::exp(-off * off) + 0.03 * dice.normal()
+            )
+        },
         |row, _| {
             let (hull, speed) = (row / 100, (row % 100) as f64 / 100.0);
             format!(
@@ -250,4 +261,10 @@ fn the_saved_model_has_learned_the_latest_rows_and_the_scores_have_not() {
     let model = desk.read("run/model.json");
     assert_eq!(desk.json("resume run")[0], json);
     assert_eq!(desk.read("run/model.json"), model);
+    desk.write("earlier.json", &model);
+    assert!(
+        desk.fit("--start earlier.json --generations 1")
+            .1
+            .contains("has learned times that test it")
+    );
 }

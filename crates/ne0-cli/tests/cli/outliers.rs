@@ -31,7 +31,8 @@ fn error(desk: &Desk) -> f64 {
 
 #[test]
 fn a_gross_cell_is_named_and_changes_next_to_nothing() {
-    let faults: [(usize, fn(f64) -> f64, &str); 5] = [
+    type Fault = fn(f64) -> f64;
+    let faults: [(usize, Fault, &str); 5] = [
         (2, |y| 10.0 * y, "y"),
         (2, |_| 9999.0, "y"),
         (2, |_| -1e30, "y"),
@@ -137,4 +138,32 @@ fn a_machine_that_is_often_off_keeps_its_zeros() {
     desk.fit("");
     let found = desk.predict("on\n0\n2\n").0;
     assert!(found[0] < 2.0 && (found[1] - 1000.0).abs() < 2.0, "{found:?}");
+}
+
+#[test]
+fn a_far_value_that_an_input_predicts_is_learned() {
+    // As a flat fee in a tenth of the rows, and as a promotion in five.
+    for (every, spread) in [(10, 0.0), (120, 1.0)] {
+        let desk = Desk::with_table("x,z,flag,y", 600, |row, dice| {
+            let (x, is_on) = (dice.normal(), row % every == 7);
+            let y = if is_on { 500.0 + spread * x } else { 50.0 + x + 0.1 * dice.normal() };
+            format!("{x},{},{},{y}", dice.normal(), u8::from(is_on))
+        });
+        let notes = desk.fit("").1;
+        assert!(!notes.contains("missing") && !notes.contains("outliers"), "{notes}");
+        assert_near(&desk.predict("x,z,flag\n0,0,0\n0,0,1\n").0, &[50.0, 500.0], 0.01);
+    }
+}
+
+#[test]
+fn a_typing_error_is_found_among_twenty_rows() {
+    let desk = Desk::with_table("x,y", 20, |row, dice| {
+        let x = dice.uniform(-1.0, 1.0);
+        format!(
+            "{x},{}",
+            (50.0 + 5.0 * x + 0.1 * dice.normal()) * if row == 3 { 100.0 } else { 1.0 }
+        )
+    });
+    assert!(desk.fit("--test-share 0").1.contains("line 5,"));
+    assert_near(&desk.predict("x\n1\n").0, &[55.0], 0.01);
 }

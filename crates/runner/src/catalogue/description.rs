@@ -1,7 +1,7 @@
 //! What a run remembers of its task.
 
 use ann_graph::{Activation, Moments, Network, Spec};
-use model::{Action, Coding, Input, Mode, Model, Output};
+use model::{Action, Coding, Input, Kind, Mode, Model, Output};
 
 use crate::{Error, Source};
 
@@ -104,12 +104,17 @@ impl Description {
             *mine = Coding::new(inputs, output);
         }
         let inputs = |coding: &Coding| {
-            Vec::from_iter(
-                coding
-                    .inputs
-                    .iter()
-                    .map(|it| (it.kind.clone(), it.flag_missing, it.warp, it.aspects.clone())),
-            )
+            let coded = |it: &Input| {
+                let mut kind = it.kind.clone();
+                // A time is held from the end of each table's own rows.
+                if let (Kind::Number(own) | Kind::Date(own) | Kind::Time(own), Source::Table(_)) =
+                    (&mut kind, &self.source)
+                {
+                    own.range = None;
+                }
+                (kind, it.flag_missing, it.warp, it.aspects.clone())
+            };
+            Vec::from_iter(coding.inputs.iter().map(coded))
         };
         let has_cycles = start.network().is_cyclic();
         let network = rescaled(start, &mine.output).filter(|_| inputs(mine) == inputs(theirs));

@@ -58,17 +58,8 @@ impl Prepared {
                 (contender.network.clone(), mean_square(&scored.errors(contender.network)?));
             ne0::train_further(&mut network, set, noise).map_err(Problem::from)?;
             if let Some(search) = contender.search.filter(|_| done == 0) {
-                let first = all.parts[0].len() - self.parts[Portion::Test as usize].len();
-                let misfit = mean_square(&bench.errors(&network)?[first..]);
-                if misfit > MISFIT * noise {
-                    let grown = search_on(&task, &network, search, has_time)?;
-                    let errors = bench.errors(&grown)?;
-                    if MISFIT * mean_square(&errors[first..]) < misfit
-                        && !last(&all.parts[0].times, &errors)
-                    {
-                        network = grown;
-                    }
-                }
+                let latest = self.parts[Portion::Test as usize].len();
+                network = bench.grown(network, &task, search, latest, noise, has_time)?;
             }
             let trained = Contender { network: &network, before_refit: None, ..*contender };
             let mut calibrations = bench.calibrate(trained)?;
@@ -175,7 +166,7 @@ fn search_on(
 
 /// Whether errors carry over from one time to the next. With no rows held back, a network that
 /// leaves such errors has only followed a series that wanders, and will forecast it worse.
-fn last(times: &[f64], errors: &[Vec<f64>]) -> bool {
+fn carry_over(times: &[f64], errors: &[Vec<f64>]) -> bool {
     let mut order = Vec::from_iter(0..times.len());
     order.sort_by(|&a, &b| times[a].total_cmp(&times[b]));
     let products = order.windows(2).flat_map(|two| errors[two[0]].iter().zip(&errors[two[1]]));
@@ -188,6 +179,28 @@ fn mean_square(errors: &[Vec<f64>]) -> f64 {
 }
 
 impl Bench<'_> {
+    /// The network, or what a search makes of it if its wiring does not suit the `latest` rows.
+    fn grown(
+        &self,
+        network: Network,
+        task: &Dataset,
+        search: &Config,
+        latest: usize,
+        noise: f64,
+        has_time: &dyn Fn() -> bool,
+    ) -> Result<Network, Error> {
+        let times = &self.prepared.parts[0].times;
+        let misfit = |errors: &[Vec<f64>]| mean_square(&errors[times.len() - latest..]);
+        let before = misfit(&self.errors(&network)?);
+        if before <= MISFIT * noise {
+            return Ok(network);
+        }
+        let grown = search_on(task, &network, search, has_time)?;
+        let errors = self.errors(&grown)?;
+        let is_better = MISFIT * misfit(&errors) < before && !carry_over(times, &errors);
+        Ok(if is_better { grown } else { network })
+    }
+
     /// For each training row, the errors of the outputs, or of the classes' probabilities.
     fn errors(&self, network: &Network) -> Result<Vec<Vec<f64>>, Error> {
         let answers = self.answers(&self.prepared.model_of(network)?, Portion::Training)?;

@@ -15,7 +15,9 @@ use crate::{Column, Problem, Table, encoding::ModelRows, split::Split};
 
 /// The chance that an honest tail has an outlier.
 const FALSE_ALARMS: f64 = 0.01;
-const LEAST_ROWS: usize = 30;
+/// The fewest rows that have a tail, and the fewest that trial models can be fitted to.
+const LEAST_ROWS: usize = 8;
+const TRIAL_ROWS: usize = 30;
 /// Hill's index of a Gaussian is about this, and no tail is taken to be shorter.
 const LEAST_INDEX: f64 = 0.15;
 /// A trial is repeated without the rows that miss by this many times the median.
@@ -26,12 +28,12 @@ const LEAST_ERROR: f64 = 0.05;
 const BLANK_EXCUSES: f64 = 3.0;
 /// Finding a row's neighbours takes a pass over the table, so it is done for only this many.
 const MOST_LOOKED_UP: usize = 100;
-/// Among classes nothing confirms a suspect, so a column may have only this many.
+/// With classes nothing confirms a suspect, so a column may have only this many.
 const ISOLATED: usize = 3;
 
 /// More rows than this are a kind of row, and no mistakes.
 fn most_among(rows: usize) -> usize {
-    2 + rows / 50
+    2 + (rows / 50).min(rows.isqrt() / 3)
 }
 
 /// The coding that is learned without the outliers, and lists them.
@@ -49,10 +51,10 @@ pub(crate) fn screen(table: &Table, split: &Split) -> Result<Coding, Problem> {
         }
     }
     let too_many = suspects.len() > most_among(learned.len());
-    let suspects = if too_many { Vec::new() } else { Vec::from_iter(suspects) };
+    let suspects = if too_many { Vec::new() } else { unexplained(table, suspects) };
     let clean = split.without(&suspects);
     let mut coding = learn(table, &clean)?;
-    if table.classes().is_some() {
+    if table.classes().is_some() || learned.len() < TRIAL_ROWS {
         return Ok(coding);
     }
     let outliers = mispredicted(table, split, &coding, clean.learned())?;
@@ -89,7 +91,8 @@ fn fence(mut sizes: Vec<f64>) -> f64 {
     if sizes.len() < LEAST_ROWS {
         return f64::INFINITY;
     }
-    let (most, tail) = (most_among(sizes.len()), (sizes.len() / 10).clamp(10, 100));
+    let (most, tail) =
+        (most_among(sizes.len()), (sizes.len() / 10).clamp(10, 100).min(sizes.len() / 2));
     let descending = |a: &f64, b: &f64| b.total_cmp(a);
     sizes.select_nth_unstable_by(most + tail, descending).0.sort_unstable_by(descending);
     let logs = Vec::from_iter(sizes[..=most + tail].iter().map(|&it| libm::log(it)));
@@ -148,7 +151,24 @@ fn mispredicted(
     // What the network predicts without having seen it was only too curved for the line.
     outliers.retain(|&row| errors.row(row).iter().any(|it| it.abs() > limit.min(1.0)));
     outliers.extend(gross(table, split, &examples.inputs, &errors));
-    Ok(outliers.into_iter().collect())
+    Ok(unexplained(table, outliers))
+}
+
+/// Without the rows that share a rare value of an input, as those of a promotion do. That is an
+/// effect to be learned.
+fn unexplained(table: &Table, mut rows: BTreeSet<usize>) -> Vec<usize> {
+    let all = Vec::from_iter(rows.iter().copied());
+    for values in table.inputs.iter().map(|it| &it.values) {
+        let mut sorted = all.clone();
+        sorted.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+        for set in sorted.chunk_by(|&a, &b| values[a] == values[b]).filter(|it| it.len() > 1) {
+            let sharing = values.iter().filter(|&&it| it == values[set[0]]);
+            if sharing.take(2 * set.len() + 1).count() <= 2 * set.len() {
+                rows.retain(|row| !set.contains(row));
+            }
+        }
+    }
+    rows.into_iter().collect()
 }
 
 /// The rows whose errors are gross, given the coded inputs and the errors of all rows.

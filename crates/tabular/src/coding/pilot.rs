@@ -3,6 +3,8 @@
 use model::Input;
 use ndarray::aview1;
 
+use crate::dependence::dot;
+
 const SWEEPS: usize = 6;
 /// How much better than the default a rival has to fit, in −2 log likelihood.
 const CLEARLY: f64 = 10.0;
@@ -159,8 +161,4 @@ fn centred(mut values: Vec<f64>) -> Vec<f64> {
     let mean = aview1(&values).sum() / values.len() as f64;
     values.iter_mut().for_each(|value| *value -= mean);
     values
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    aview1(a).dot(&aview1(b))
 }

@@ -9,7 +9,7 @@ pub(crate) mod labels;
 pub(crate) mod neighbours;
 mod smoother;
 
-pub(crate) use self::smoother::Smoother;
+pub(crate) use self::smoother::{Smoother, dot};
 use crate::Column;
 
 /// Up to this many different values are a list to choose from, and no measurement or ID.
@@ -171,13 +171,18 @@ fn is_sorted_sample(values: &[f64]) -> bool {
         && changes > 0.6 * steps.iter().sum::<f64>().abs()
 }
 
-/// Whether a column explains a twentieth of the target, beyond what chance would.
-pub(crate) fn tells_of_target(column: &Column, targets: &[Column], rows: &[usize]) -> bool {
+/// Whether a column explains this share of the target, beyond what chance would.
+pub(crate) fn tells_of_target(
+    column: &Column,
+    targets: &[Column],
+    rows: &[usize],
+    share: f64,
+) -> bool {
     let smoother = Smoother::stiff(column, rows);
     let by_chance = (smoother.parameters() as f64 + SIGNIFICANT * SIGNIFICANT) / rows.len() as f64;
     let [all, left] =
         [&[][..], &[&smoother]].map(|known| mean_square(&responses(targets, rows, known)));
-    left < (0.95 - by_chance) * all
+    left < (1.0 - share - by_chance) * all
 }
 
 /// Whether a target of numbers follows this column in a way that the `others` do not account for. A

@@ -3,8 +3,8 @@
 use std::{iter, slice};
 
 use super::{
-    Likeness, Smoother, information, is_fine_grained, is_sorted, is_sorted_by_class, mean_square,
-    mostly_runs_one_way, residuals, responses,
+    Likeness, Smoother, filled, information, is_fine_grained, is_sorted, is_sorted_by_class,
+    mean_square, mostly_runs_one_way, partial_out, residuals, responses,
 };
 use crate::{Column, Table, encoding::sample};
 
@@ -99,6 +99,10 @@ fn measure(table: &Table, rows: &[usize]) -> Order {
     let of_target = |lag| if by_class { 1.0 } else { at_lag(&rest, lag).correlation };
     let leak = |lag| of_target(lag) * at_lag(slice::from_ref(&best.1), lag).correlation;
     let blocks = LEAST_BLOCKS.max(table.classes().map_or(0, |labels| 4 * labels.len()));
+    // A category that comes in one run must not be held back whole.
+    let runs = |it: &Column| rows.chunk_by(|&a, &b| it.values[a] == it.values[b]).count();
+    let of_runs = inputs.iter().filter(|it| is_sorted_by_class(it, rows)).map(|it| 4 * runs(it));
+    let blocks = of_runs.filter(|&it| 2 * it <= rows.len()).fold(blocks, usize::max);
     let (longest, first) =
         ((rows.len() / blocks).max(1), if nats < RECOGNISABLE { 0.0 } else { leak(lag) });
     // Beside a test file only the choice of the winner is at stake, and for that rows from all over
@@ -111,13 +115,28 @@ fn measure(table: &Table, rows: &[usize]) -> Order {
     let redundancy = (table.classes().is_some() && first > NEARLY_EQUAL)
         .then(|| ((1.0 + first) / (1.0 - first)).min(longest as f64));
     if !by_class {
-        let clock = clocks.first().copied().filter(|_| alike >= WANDERS);
+        let wanders = |&at: &usize| {
+            alike >= WANDERS && (is_timestamp(&inputs[at], rows) || !is_smooth(target, rows))
+        };
+        let clock = clocks.first().copied().filter(wanders);
         return Order { clock, block_rows, redundancy, telltales: Vec::new() };
     }
     // Otherwise it is a sweep across the classes' borders, and the very thing to learn from.
     clocks.retain(|&at| first > 0.0 || is_timestamp(&inputs[at], rows));
     clocks.truncate(inputs.len() - 1);
     Order { clock: None, block_rows, redundancy, telltales: clocks }
+}
+
+/// Narrow peaks in a sweep escape the smoother too. But their slope lasts from one step to the next,
+/// at some size of step, and a walk's does not.
+fn is_smooth(target: &Column, rows: &[usize]) -> bool {
+    let values = filled(target, rows);
+    let lasts = |size: usize| {
+        let mut steps = Vec::from_iter(values.iter().zip(&values[size..]).map(|(a, b)| b - a));
+        partial_out(&mut steps, &[]);
+        Likeness::of(slice::from_ref(&steps), (size..steps.len()).zip(0..)).correlation > WANDERS
+    };
+    target.labels().is_none() && [1, 2, 4].into_iter().any(lasts)
 }
 
 /// A sorted column of numbers with few values is rather the outer loop of an experiment.

@@ -80,7 +80,7 @@ fn is_serial(column: &Column, others: &[&Column], targets: &[Column], rows: usiz
         return (!dependence::drives_target(column, others, targets)).then_some(true);
     }
     // A sweep that alone decides the class leaves nothing for the other inputs to tell.
-    let tells = |input: &&Column| dependence::tells_of_target(input, targets, &firsts);
+    let tells = |input: &&Column| dependence::tells_of_target(input, targets, &firsts, 0.05);
     (is_sorted && dependence::is_sorted_by_class(&targets[0], &firsts))
         .then(|| others.iter().any(tells))
 }

@@ -112,7 +112,10 @@ pub(crate) fn split(table: &Table, shares: Shares, seed: u64) -> Result<Split, P
     }));
     parts[2].extend(of_test_file);
     if parts[0].len() < 2 || (test > 0.0 && parts[2].is_empty()) {
-        return Err(Problem::TooFewRows(count));
+        return Err(match &table.group {
+            Some(group) => Problem::TooFewGroups(group.name.clone(), count),
+            None => Problem::TooFewRows(count),
+        });
     }
     parts.iter_mut().for_each(|part| part.sort_unstable());
     Ok(Split { parts, clusters, plan, time, notes })
