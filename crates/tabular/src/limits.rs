@@ -37,7 +37,7 @@ pub const VALUES: Limit = Limit { most: 200_000_000, of: "rows times inputs and 
 
 /// How many of a column's categories are told apart. Rarer ones count as never seen.
 pub const CATEGORIES: usize = 100;
-/// The same where the categories have an effect on the target, as far as the limits above allow.
+/// The same where the categories have an effect on the target, within a share of the limits above.
 pub const TELLING_CATEGORIES: usize = 2_000;
 
 impl Limit {

@@ -281,7 +281,7 @@ fn most_categories(table: &Table, column: &Column, rows: &[usize]) -> usize {
     if !has_many(&column) || !labels::has_effect(column, &table.targets, rows) {
         return limits::CATEGORIES;
     }
-    let room = limits::INPUTS.most.min(limits::VALUES.most / table.rows()) / 2;
+    let room = (limits::INPUTS.most / 2).min(limits::VALUES.most / 5 / table.rows());
     let share = room / table.inputs.iter().filter(has_many).count();
     share.clamp(limits::CATEGORIES, limits::TELLING_CATEGORIES)
 }

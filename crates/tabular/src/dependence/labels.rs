@@ -1,8 +1,8 @@
 //! What it means when rows share one of many values: a category, or one thing measured again.
 
-use std::slice;
+use std::{cell::OnceCell, ptr, slice};
 
-use super::{Likeness, Smoother, information, is_fine_grained, residuals, responses};
+use super::{Likeness, OTHERS, Smoother, information, is_fine_grained, residuals, responses};
 use crate::{Column, encoding::sample};
 
 /// Rows of one label whose targets correlate this much show that it has an effect.
@@ -60,15 +60,23 @@ pub(crate) struct Relations<'a> {
     targets: &'a [Column],
     rows: &'a [usize],
     responses: Vec<Vec<f64>>,
+    /// The inputs that could make up a fingerprint, and what the target leaves of each.
+    inputs: Vec<(&'a Column, OnceCell<Vec<f64>>)>,
 }
 
 impl<'a> Relations<'a> {
-    pub(crate) fn new(targets: &'a [Column], rows: &'a [usize]) -> Self {
-        Self { targets, rows, responses: responses(targets, rows, &[]) }
+    pub(crate) fn new(
+        inputs: impl Iterator<Item = &'a Column>,
+        targets: &'a [Column],
+        rows: &'a [usize],
+    ) -> Self {
+        let inputs =
+            inputs.filter(|it| is_fine_grained(it)).take(OTHERS).map(|it| (it, OnceCell::new()));
+        Self { targets, rows, responses: responses(targets, rows, &[]), inputs: inputs.collect() }
     }
 
-    /// For a column of labels or whole numbers, beside the `others` that are inputs.
-    pub(crate) fn of(&self, column: &Column, others: &[&Column]) -> Relation {
+    /// For a column of labels or whole numbers.
+    pub(crate) fn of(&self, column: &Column) -> Relation {
         let Pairs { same, adjacent } = Pairs::of(column, self.rows);
         let likeness = |series: &[_], pairs: &[_]| Likeness::of(series, pairs.iter().copied());
         let effect = likeness(&self.responses, &same).beyond_chance();
@@ -79,11 +87,12 @@ impl<'a> Relations<'a> {
         }
         // Inputs that merely follow the target identify nothing.
         let target = Smoother::stiff(&self.targets[0], self.rows);
-        let nats = |input: &&Column| {
-            let series = residuals(input, self.rows, &[&target]);
-            information(likeness(slice::from_ref(&series), &same).beyond_chance()).min(MOST_OF_ONE)
+        let nats = |(input, series): &(&Column, OnceCell<_>)| {
+            let series = series.get_or_init(|| residuals(input, self.rows, &[&target]));
+            information(likeness(slice::from_ref(series), &same).beyond_chance()).min(MOST_OF_ONE)
         };
-        let mut nats = Vec::from_iter(others.iter().filter(|it| is_fine_grained(it)).map(nats));
+        let mut nats =
+            Vec::from_iter(self.inputs.iter().filter(|it| !ptr::eq(it.0, column)).map(nats));
         nats.sort_unstable_by(|a, b| b.total_cmp(a));
         let decides = self.targets[0].labels().is_some() && effect >= DECIDES && !nats.is_empty();
         match decides || nats.iter().take(3).sum::<f64>() >= FINGERPRINT {

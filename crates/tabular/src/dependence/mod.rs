@@ -14,6 +14,8 @@ use crate::Column;
 
 /// Up to this many different values are a list to choose from, and no measurement or ID.
 pub(crate) const FEW: usize = 10;
+/// The most other columns that one is measured against, so that the work grows only with the width.
+pub(crate) const OTHERS: usize = 32;
 /// The most classes or targets that are looked at.
 const RESPONSES: usize = 6;
 /// In standard errors. It is high, since many columns and lags are tried.

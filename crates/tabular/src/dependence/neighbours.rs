@@ -3,13 +3,15 @@
 use std::{iter, slice};
 
 use super::{
-    Likeness, Smoother, filled, information, is_fine_grained, is_sorted, is_sorted_by_class,
-    mean_square, mostly_runs_one_way, partial_out, residuals, responses,
+    Likeness, OTHERS, Smoother, filled, information, is_fine_grained, is_sorted,
+    is_sorted_by_class, mean_square, mostly_runs_one_way, partial_out, residuals, responses,
 };
 use crate::{Column, Table, encoding::sample};
 
 /// With fewer different times, the latest could not be held back in fair shares.
 pub(crate) const LEAST_TIMES: usize = 12;
+/// The most columns of dates in no order that are tried as the time.
+const SHUFFLED_DATES: usize = 3;
 const LEAST_ROWS: usize = 40;
 /// A row's neighbour may be this far away, since series can be interleaved or have a period.
 const MAX_LAG: usize = 16;
@@ -52,7 +54,9 @@ pub(crate) fn find(table: &Table, rows: &[usize]) -> Order {
     };
     let is_shuffled =
         |&at: &usize| table.inputs[at].has_dates() && !is_sorted(&table.inputs[at], rows);
-    order.clock = order.clock.or_else(|| (0..table.inputs.len()).filter(is_shuffled).find(by_date));
+    order.clock = order
+        .clock
+        .or_else(|| (0..table.inputs.len()).filter(is_shuffled).take(SHUFFLED_DATES).find(by_date));
     order
 }
 
@@ -61,11 +65,14 @@ fn measure(table: &Table, rows: &[usize]) -> Order {
     if rows.len() < LEAST_ROWS {
         return Order::default();
     }
+    let runs = |it: &Column| rows.chunk_by(|&a, &b| it.values[a] == it.values[b]).count();
     // Sorting by a column makes neighbours alike, and that leaks nothing. So what the sorted columns
     // and the categories explain is taken out first.
-    let (keys, others): (Vec<usize>, Vec<usize>) = (0..inputs.len())
+    let (mut keys, others): (Vec<usize>, Vec<usize>) = (0..inputs.len())
         .partition(|&at| inputs[at].labels().is_some() || mostly_runs_one_way(&inputs[at], rows));
-    let smoothers = Vec::from_iter(keys.iter().map(|&at| Smoother::flexible(&inputs[at], rows)));
+    keys.sort_by_cached_key(|&at| runs(&inputs[at]));
+    let smoothers =
+        Vec::from_iter(keys.iter().take(OTHERS).map(|&at| Smoother::flexible(&inputs[at], rows)));
     let known = Vec::from_iter(&smoothers);
     let rest = responses(&table.targets, rows, &known);
     let at_lag = |series: &[_], lag: usize| Likeness::of(series, (lag..rows.len()).zip(0..));
@@ -73,7 +80,7 @@ fn measure(table: &Table, rows: &[usize]) -> Order {
     let (lag, alike) = lags.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
 
     let mut clocks = Vec::from_iter(keys.into_iter().filter(|&at| is_clock(&inputs[at], rows)));
-    clocks.sort_by_key(|&at| !inputs[at].has_dates());
+    clocks.sort_by_key(|&at| (!inputs[at].has_dates(), at));
     let by_class = is_sorted_by_class(target, rows);
     let is_negligible =
         || mean_square(&rest) < NEGLIGIBLE * mean_square(&responses(&table.targets, rows, &[]));
@@ -100,7 +107,6 @@ fn measure(table: &Table, rows: &[usize]) -> Order {
     let leak = |lag| of_target(lag) * at_lag(slice::from_ref(&best.1), lag).correlation;
     let blocks = LEAST_BLOCKS.max(table.classes().map_or(0, |labels| 4 * labels.len()));
     // A category that comes in one run must not be held back whole.
-    let runs = |it: &Column| rows.chunk_by(|&a, &b| it.values[a] == it.values[b]).count();
     let of_runs = inputs.iter().filter(|it| is_sorted_by_class(it, rows)).map(|it| 4 * runs(it));
     let blocks = of_runs.filter(|&it| 2 * it <= rows.len()).fold(blocks, usize::max);
     let (longest, first) =

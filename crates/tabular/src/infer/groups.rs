@@ -101,7 +101,7 @@ fn shared_label(all: &[Found], targets: &[Column], rows: usize) -> Option<(usize
     let count = targets[0].values.len();
     let some = sample(&Vec::from_iter(0..count), (30 * count.isqrt()).max(4000));
     let some = copies::different(inputs().chain(targets), &some);
-    let relations = Relations::new(targets, &some);
+    let relations = Relations::new(inputs(), targets, &some);
 
     let rank = |(index, Found { column, role, is_asked, .. }): (usize, &Found)| {
         let may_be_codes = !is_asked
@@ -109,10 +109,8 @@ fn shared_label(all: &[Found], targets: &[Column], rows: usize) -> Option<(usize
             && rules::all_whole(&column.values)
             && copies::different([column], &some).len() > FEW;
         may_be_codes.then_some(())?;
-        let others = Vec::from_iter(inputs().filter(|it| !std::ptr::eq(*it, column)));
         let is_named = serial::names_things(column);
-        let relation = match if is_named { Relation::Group } else { relations.of(column, &others) }
-        {
+        let relation = match if is_named { Relation::Group } else { relations.of(column) } {
             Relation::None => return None,
             Relation::Category if !role.is_input() => Relation::Group,
             relation => relation,

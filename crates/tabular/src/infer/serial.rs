@@ -37,7 +37,7 @@ pub(super) fn leave_out(all: &mut [Found], targets: &[Column], rows: usize, note
         let Found { column, role: Role::Numbers, is_asked: false, .. } = &all[at] else { continue };
         notes.extend(as_dates(column));
         let others = all.iter().filter(|it| it.role.is_input() && it.place != all[at].place);
-        let others = Vec::from_iter(others.map(|it| &it.column));
+        let others = Vec::from_iter(others.map(|it| &it.column).take(dependence::OTHERS));
         let name = column.name.clone();
         match is_serial(column, &others, targets, rows).filter(|_| !others.is_empty()) {
             Some(true) => {
