@@ -13,7 +13,7 @@ pub trait Task: Sync {
     fn spec(&self) -> Spec;
 
     /// Scores a network, whose memory has been reset. A noisy task takes all its randomness from
-    /// `seed`; any other ignores it. A fitness that is not finite never wins.
+    /// `seed`; any other ignores it. A fitness that is not finite is a failure.
     fn score(&self, network: &mut Evaluator, seed: u64) -> Result<Score, TaskError>;
 
     /// For a task that declares a [horizon](Spec::horizon): the reward of each step of the

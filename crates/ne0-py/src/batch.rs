@@ -1,5 +1,7 @@
 //! Many networks that are run in one call.
 
+use std::mem;
+
 use numpy::{AllowTypeChange, PyArray1, PyArray2, PyArrayLike1, PyArrayLike2, PyArrayMethods};
 use pyo3::{
     exceptions::{PyIndexError, PyValueError},
@@ -21,8 +23,7 @@ impl Batch {
         if networks.is_empty() || networks.iter().any(|it| it.shape() != networks[0].shape()) {
             return Err(PyValueError::new_err("a batch needs one network or more, of one shape"));
         }
-        let copy = |network: &PyRef<Network>| Py::new(py, Network::from(network.model().clone()));
-        Ok(Self(networks.iter().map(copy).collect::<PyResult<_>>()?))
+        Ok(Self(networks.iter().map(|it| it.__copy__(py)).collect::<PyResult<_>>()?))
     }
 
     fn __len__(&self) -> usize {
@@ -55,6 +56,17 @@ impl Batch {
             let problem =
                 format!("{count} networks need a row each, and there are {}", rows.nrows());
             return Err(PyValueError::new_err(problem));
+        }
+        let mut has_row = vec![false; which.map_or(0, |_| self.0.len())];
+        for &index in which.iter().flatten() {
+            if self.network(index)?.get().memory()
+                && mem::replace(&mut has_row[index as usize], true)
+            {
+                return Err(PyValueError::new_err(format!(
+                    "network {index} has one memory, so `which` may name it only once; \
+                     Batch([network] * n) gives each of n rows its own"
+                )));
+            }
         }
         let (mut outputs, mut row, mut mask) = (Vec::new(), Vec::new(), Vec::new());
         for (index, values) in rows.outer_iter().enumerate() {

@@ -3,10 +3,10 @@
 use std::{
     collections::BTreeMap,
     path::PathBuf,
-    sync::{Mutex, PoisonError},
+    sync::{Mutex, MutexGuard, PoisonError},
 };
 
-use ann_graph::{Activation, Edge, Node, NodeId};
+use ann_graph::{Activation, Edge, Moments, Node, NodeId};
 use model::{Kind, Mode, Model, Output, Predictor};
 use numpy::{
     AllowTypeChange, Element, PyArray1, PyArrayDescrMethods, PyArrayLikeDyn, PyArrayMethods,
@@ -42,11 +42,14 @@ type Running<'a> = Mutex<Predictor<'a>>;
 
 /// A network with the scaling of its inputs and outputs. Call it on a row or on a batch of rows.
 #[pyclass(module = "ne0", frozen, eq)]
-pub(crate) struct Network(Compiled);
+pub(crate) struct Network(Compiled, Copies);
+
+/// While a network's inputs are watched, the copies that are made of it. What they see counts too.
+type Copies = Mutex<Option<Vec<Py<Network>>>>;
 
 impl From<Model> for Network {
     fn from(model: Model) -> Self {
-        Self(Compiled::new(model, |model| Mutex::new(model.predictor())))
+        Self(Compiled::new(model, |model| Mutex::new(model.predictor())), Copies::default())
     }
 }
 
@@ -71,6 +74,18 @@ impl Network {
         self.0.with_dependent(|_, running| {
             run(&mut running.lock().unwrap_or_else(PoisonError::into_inner))
         })
+    }
+
+    fn copies(&self) -> MutexGuard<'_, Option<Vec<Py<Self>>>> {
+        self.1.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Ends the watch.
+    fn take_inputs(&self) -> Moments {
+        let mut seen = self.with_predictor(|predictor| predictor.take_inputs());
+        let copies = self.copies().take();
+        copies.into_iter().flatten().for_each(|copy| seen.merge(&copy.get().take_inputs()));
+        seen
     }
 
     /// An array of what `answer` appends, given the predictor and the rows. It has the shape `each`
@@ -266,16 +281,17 @@ impl Network {
 
     fn _watch_inputs(&self) {
         self.with_predictor(|predictor| predictor.watch_inputs());
+        *self.copies() = Some(Vec::new());
     }
 
     /// The moments of the watched inputs, as JSON, so that a worker can return them.
     fn _take_inputs(&self) -> String {
-        json!(self.with_predictor(|predictor| predictor.take_inputs())).to_string()
+        json!(self.take_inputs()).to_string()
     }
 
     /// Whether each row is the next moment in time. Otherwise rows are independent.
     #[getter]
-    fn memory(&self) -> bool {
+    pub(crate) fn memory(&self) -> bool {
         self.model().mode() == Mode::Step
     }
 
@@ -357,6 +373,20 @@ impl Network {
         force: bool,
     ) -> PyResult<Option<String>> {
         export::write(self.model(), &path, format, precision, ranges, name, force)
+    }
+
+    /// The same network with a memory of its own, which is empty.
+    pub(crate) fn __copy__(&self, py: Python<'_>) -> PyResult<Py<Self>> {
+        let copy = Py::new(py, Self::from(self.model().clone()))?;
+        if let Some(copies) = self.copies().as_mut() {
+            copy.get()._watch_inputs();
+            copies.push(copy.clone_ref(py));
+        }
+        Ok(copy)
+    }
+
+    fn __deepcopy__(&self, py: Python<'_>, _memo: Bound<'_, PyAny>) -> PyResult<Py<Self>> {
+        self.__copy__(py)
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (String,)) {

@@ -22,6 +22,8 @@ pub(crate) fn fields<'py>(
     let (summary, fields) = (record.summary(), PyDict::new(py));
     fields.set_item("network", Network::from(record.model().map_err(raise)?))?;
     fields.set_item("fitness", summary.fitness)?;
+    fields.set_item("interval", summary.interval.map(<(f64, f64)>::from))?;
+    fields.set_item("failures", summary.failures)?;
     fields.set_item("solved", summary.solved)?;
     fields.set_item("stopped", summary.stopped.map(StopReason::name))?;
     fields.set_item("seed", summary.seed)?;

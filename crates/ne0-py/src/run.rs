@@ -6,7 +6,7 @@ use std::{
 };
 
 use ann_graph::{Score, Spec, TaskError};
-use ne0::Answer;
+use ne0::{Answer, Search};
 use numpy::PyReadonlyArray1;
 use pyo3::{
     exceptions::{PyOSError, PyTypeError, PyValueError},
@@ -128,6 +128,16 @@ impl Run {
     #[getter]
     fn normalises(&self) -> bool {
         self.run.description().spec.normalise
+    }
+
+    /// Whether a search that scales its steps to the inputs has been shown none.
+    #[getter]
+    fn is_blind(&self) -> bool {
+        let evolution = self.run.evolution();
+        self.normalises()
+            && evolution.config().search == Search::Covariance
+            && evolution.state().latest().is_some()
+            && evolution.state().inputs().is_none()
     }
 
     /// The share of the budget that is spent, the generation, the evaluations and simulator steps so

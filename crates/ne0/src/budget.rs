@@ -5,14 +5,14 @@
 
 use std::time::Instant;
 
-use crate::{State, Stop, StopReason, records::Cost};
+use crate::{Config, State, Stop, StopReason, records::Cost};
 
 /// Generations without one evaluation, after which a run has nothing left to try.
 const FROZEN_AFTER: u64 = 10_000;
 /// The share of a limit that is kept for the end, and the fewest and the most scorings of that.
 const RESERVE: f64 = 0.06;
 pub(crate) const FEWEST_SCORINGS: usize = 3;
-const MOST_SCORINGS: usize = 300;
+pub(crate) const MOST_SCORINGS: usize = 300;
 
 /// What the next rounds are expected to take, as an [effort](crate::records::Cost::effort).
 #[derive(Clone, Copy, Debug, Default)]
@@ -42,11 +42,12 @@ impl Clock {
         self.started.map_or(0.0, |it| it.elapsed().as_secs_f64())
     }
 
-    pub(crate) fn look(&mut self, state: &State, stop: &Stop) {
-        let Some(limit) = stop.seconds else { return };
+    pub(crate) fn look(&mut self, state: &State, config: &Config) {
+        let Some(limit) = config.stop.seconds else { return };
         let (spent, rate) = self.reading(state);
         self.is_up = spent >= limit
-            || (state.archive.scores_expire() && state.needs_the_rest(limit / rate, spent / rate));
+            || (state.archive.scores_expire()
+                && state.needs_the_rest(limit / rate, spent / rate, config));
     }
 
     /// The seconds so far, and those for each unit of effort.
@@ -74,11 +75,11 @@ impl Clock {
     }
 
     /// The limit that the search has come to, if any.
-    pub(crate) fn limit_reached(&self, state: &State, stop: &Stop) -> Option<StopReason> {
-        let (cost, generations) = (state.records.cost, state.generations);
+    pub(crate) fn limit_reached(&self, state: &State, config: &Config) -> Option<StopReason> {
+        let (cost, generations, stop) = (state.records.cost, state.generations, &config.stop);
         let spent = |limit: Option<u64>, used: u64| limit.is_some_and(|limit| used >= limit);
         let patience = stop.stall.map(|it| it.max(generations / 3));
-        let no_steps = |limit: u64| state.needs_the_rest(limit as f64, cost.steps as f64);
+        let no_steps = |limit: u64| state.needs_the_rest(limit as f64, cost.steps as f64, config);
         let limits = [
             (spent(stop.generations, generations.saturating_sub(1)), StopReason::Generations),
             (spent(stop.evaluations, cost.evaluations), StopReason::Evaluations),
@@ -108,11 +109,11 @@ impl Stop {
 
 impl State {
     /// Whether another generation would leave too little of a limit on effort for the end.
-    fn needs_the_rest(&self, limit: f64, spent: f64) -> bool {
+    fn needs_the_rest(&self, limit: f64, spent: f64, config: &Config) -> bool {
         let [fewest, most] =
             [FEWEST_SCORINGS, MOST_SCORINGS].map(|it| it as f64 * self.pace.scoring as f64);
-        let reserve =
-            if self.archive.scores_expire() { (RESERVE * limit).clamp(fewest, most) } else { 0.0 };
+        let reserve = (RESERVE * limit).clamp(fewest, most) + config.final_race * limit;
+        let reserve = if self.archive.scores_expire() { reserve } else { 0.0 };
         spent + self.pace.generation as f64 + reserve > limit
     }
 }

@@ -101,6 +101,7 @@ impl Config {
         amount("penalty.weight", self.penalty.weight)?;
         amount("penalty.floor", self.penalty.floor)?;
         fraction("penalty.relief", self.penalty.relief, 1.0)?;
+        fraction("final_race", self.final_race, 0.5)?;
         amount("restart.gain", self.restart.gain)?;
         amount("stop.seconds", self.stop.seconds.unwrap_or(0.0))?;
         Error::unless(

@@ -58,6 +58,10 @@ pub struct Config {
     /// the task has not declared. It is always repeated at the end.
     #[serde(default)]
     pub watch_for_noise: bool,
+    /// The share of the run that goes to a last comparison of the winner with the starting network,
+    /// constant outputs and earlier winners. With 0 there is none.
+    #[serde(default)]
+    pub final_race: f64,
     /// The first networks.
     pub founders: Founders,
     /// How long structure is left alone.

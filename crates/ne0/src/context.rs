@@ -24,6 +24,8 @@ pub(crate) struct Context<'a> {
     pub(crate) cost: Cost,
     /// How many more scorings the limits on steps and time leave room for.
     pub(crate) room: usize,
+    /// The effort of a whole scoring.
+    pub(crate) scoring: u64,
     /// The scores of the first random networks.
     pub(crate) first: Scores,
     /// When training has to be cut short, under a time limit.
@@ -44,6 +46,18 @@ impl Context<'_> {
         let reaches =
             |target| merit(score.fitness, self.spec.goal) >= self.spec.goal.orient(target);
         score.solved || self.config.stop.target.is_some_and(reaches)
+    }
+
+    /// On how many seeds a solution must not have failed. Where others have, three times the usual
+    /// hundred show that it fails on under 1%, at 95% confidence.
+    pub(crate) fn clean_seeds(&self) -> usize {
+        let is_at_risk = self.cost.non_finite > 0 && self.config.final_race > 0.0;
+        if is_at_risk { 3 * self.config.noise.final_seeds } else { 0 }
+    }
+
+    /// Whether a network with these scores fails seldom enough to count as a solution.
+    pub(crate) fn trusts(&self, scores: Scores) -> bool {
+        scores.failures() == 0 && scores.count >= self.clean_seeds() as u64
     }
 
     /// The merit that solves the task: the user's target, or else the task's threshold.

@@ -32,8 +32,8 @@ pub enum Error {
     /// There is no winner, because no fitness was a finite number.
     #[error("all {0} scores were NaN or infinite")]
     NoFiniteScore(u64),
-    /// There is no winner, because a noisy task gave the last one scores that were not finite.
-    #[error("the winner's last scores were mostly NaN or infinite, so it has no mean fitness")]
+    /// There is no winner, because a noisy task failed the last one on every seed.
+    #[error("the winner's last scores were all NaN or infinite, so it has no mean fitness")]
     NoFiniteMean,
     /// After a resume, a stored network does not get the score that it had.
     #[error(

@@ -296,12 +296,12 @@ impl Evolution {
                 state.update_pace(batch, config.population);
                 let run = Context { first: state.records.first, ..run };
                 let standing = state.proposer.absorb(run, batch, &mut state.records)?;
-                state.archive.consider(state.proposer.leader(), standing, run);
+                state.archive.consider(&state.proposer, standing, run);
                 state.conclude(cost, state.proposer.odds(config));
-                self.clock.look(state, &config.stop);
+                self.clock.look(state, config);
             }
             Round::Archive(check) => {
-                let cost = state.archive.absorb(check, state.proposer.leader(), run, batch);
+                let cost = state.archive.absorb(check, &state.proposer, run, batch);
                 state.charge(cost);
                 if check == Check::Validate {
                     state.note_champion();
@@ -334,8 +334,7 @@ impl Evolution {
 
     fn next_check(&self, limit: Option<StopReason>) -> Option<Check> {
         let State { generations, proposer, archive, .. } = &self.state;
-        (*generations > 0)
-            .then(|| archive.next_check(limit.is_some(), proposer.leader(), self.context()))?
+        (*generations > 0).then(|| archive.next_check(limit.is_some(), proposer, self.context()))?
     }
 
     /// The limit that was reached, once the archive needs no more rounds.
@@ -351,7 +350,7 @@ impl Evolution {
         } else if stop.when_solved && state.archive.has_solution(self.context()) {
             Some(StopReason::Solved)
         } else {
-            self.clock.limit_reached(state, stop)
+            self.clock.limit_reached(state, &self.config)
         }
     }
 
@@ -383,6 +382,7 @@ fn context<'a>(
         generation: state.generations,
         cost: state.records.cost,
         room: clock.room(state, &config.stop),
+        scoring: state.pace.scoring.max(1),
         first: state.records.first,
         deadline: None,
         scores_expire: state.archive.scores_expire(),

@@ -49,6 +49,7 @@ impl Config {
             max_edges: pairs.saturating_add(100_000),
             validation: false,
             watch_for_noise: false,
+            final_race: 0.0,
             founders: Founders { connected: true, hidden_nodes: 0 },
             weights_first: WeightsFirst::default(),
             mutations: Mutations::Draws { probability: 1.0 / pairs as f64 },
@@ -112,6 +113,7 @@ impl Config {
             max_edges: weights.saturating_add(1_000),
             validation: true,
             watch_for_noise: true,
+            final_race: if spec.training_rows.is_some() { 0.0 } else { 0.1 },
             weights_first: WeightsFirst {
                 generations: 6 * weights.clamp(3, 5) as u64,
                 patience: 10,

@@ -18,6 +18,7 @@ pub(crate) enum Purpose {
     Duel,
     Conclusion,
     Pruning,
+    Race,
 }
 
 pub(crate) fn seed_for(seed: u64, purpose: Purpose, generation: u64, slot: usize) -> u64 {

@@ -150,7 +150,8 @@ impl State {
         self.charge(cost);
         self.note_champion();
         if self.records.lineage.is_due_for_compaction() {
-            let champion = self.archive.champion.iter_mut().map(|it| &mut it.individual);
+            let Archive { champion, former, .. } = &mut self.archive;
+            let champion = champion.iter_mut().chain(former).map(|it| &mut it.individual);
             let living = self.proposer.population.iter_mut().chain(champion);
             self.records.lineage.compact(living.map(|it| &mut it.ancestor).collect());
         }

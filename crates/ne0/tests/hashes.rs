@@ -36,10 +36,10 @@ fn seeded_paper_runs_keep_their_bits() {
 fn seeded_adaptive_runs_keep_their_bits() {
     assert_eq!(
         fingerprints(Config::adaptive),
-        "5546cecf3225891f c3b5e37a9323c97b 4b6d88df153305d4 9df6199414ce1caf bea0b94ef118b580"
+        "6ebe4dcf406c3929 ba80fa7a8dc54077 4b5c8cdf1524996d 9df6199414ce1caf b42de957777a9ca8"
     );
     assert_eq!(
         fingerprints(tournaments),
-        "29463c75566713b1 8f3b801a9aaa8e00 d8a5fc7ce2301e8d 4839de5097656096 6876e1e97e5cc8df"
+        "29727875568cb490 8f08c01a9a7fa127 cfe48f7cdd33a5cb 4839de5097656096 125fd24cde93ab7c"
     );
 }

@@ -18,6 +18,8 @@ pub struct Trace {
     pub result: f64,
     /// Whether the winner solves the task.
     pub solved: bool,
+    /// The share of its scores that were failures, which the fitness leaves out.
+    pub failures: f64,
     /// The whole run's cost.
     pub cost: f64,
     /// The winner's edges.
@@ -43,7 +45,9 @@ impl Comparison {
     /// A row for each group, with means and their 95% intervals.
     pub fn table(&self) -> Table {
         let labels = ["", "Solved", &self.result_label, &self.cost_label, "Median edges"];
-        let mut table = Table::new(labels.into_iter().chain(["Against the first", "p"]));
+        let fails = self.groups.iter().flat_map(|(_, runs)| runs).any(|run| run.failures > 0.0);
+        let last = ["Against the first", "p"].into_iter().chain(fails.then_some("Failures in %"));
+        let mut table = Table::new(labels.into_iter().chain(last));
         let results = |runs: &[Trace]| Vec::from_iter(runs.iter().map(|run| run.result));
         let first = self.groups.first().map(|(_, runs)| results(runs)).unwrap_or_default();
         for (index, (name, runs)) in self.groups.iter().enumerate() {
@@ -60,11 +64,9 @@ impl Comparison {
                 mean_with_interval(&of(|run| run.cost)),
                 quantile(&of(|run| run.edges), 0.5).map(number).unwrap_or_default(),
             ];
-            table.row(
-                cells
-                    .into_iter()
-                    .chain(against.map(|it| it.filter(|_| index > 0).unwrap_or_default())),
-            );
+            let against = against.map(|it| it.filter(|_| index > 0).unwrap_or_default());
+            let failures = mean(of(|run| 100.0 * run.failures)).filter(|_| fails).map(number);
+            table.row(cells.into_iter().chain(against).chain(failures));
         }
         table
     }

@@ -220,7 +220,7 @@ tuning_seeds = 2
 fresh_seeds = 3
 search = { population = 60, children = 5, functions = ["tan"] }
 bed = { runs = 2, generations = 10, population = 16 }
-ne0 = { tasks = ["xor"], runs = 2, settings.stop.generations = 5, arms = [{ label = "own" }] }
+ne0 = { tasks = ["xor"], runs = 2, settings = { stop.generations = 5, final_race = 0 }, arms = [{ label = "own" }] }
 "#;
 
 #[test]

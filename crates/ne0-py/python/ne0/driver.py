@@ -2,19 +2,27 @@
 
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
 from ne0._native import Network, Run
 from ne0.result import Result
+from ne0.scoring import Answer
 
 _UNDECLARED_NOISE = (
     "the same network got different scores, so the task was treated as noisy: means over many "
     "scores chose the winner and give its fitness. With noisy=True the function gets a seed, and the run is quicker and repeatable"
 )
-_NOTHING_LEARNED = "nothing was learned: the winner is no better than the first random networks"
+_NOTHING_LEARNED = (
+    "nothing was learned: the winner is no better than a constant output, or than what the search "
+    "began with"
+)
+_NOTHING_SEEN = (
+    "normalise=True has seen no inputs. It needs the networks that it gave, or copies of them, to "
+    "be run in the process that got them"
+)
 _NO_ROOM = (
     "the budget had no room for a generation of episodes this long, so the winner is one of the "
     "first random networks. Raise the budget, or lower max_steps"
@@ -61,11 +69,22 @@ def drive(
             warnings.warn(_UNDECLARED_NOISE, stacklevel=4)
         if result.generations == 0 and result.stopped in ("steps", "time") and result.steps:
             warnings.warn(_NO_ROOM, stacklevel=4)
+        if result.failures:
+            problem = f"the winner failed on {result.failures:.1%} of fresh seeds"
+            warnings.warn(f"{problem}, and its fitness leaves those out", stacklevel=4)
         if result.learned_nothing:
             warnings.warn(_NOTHING_LEARNED, stacklevel=4)
         return result if result.stopped else replace(result, stopped="callback")
     finally:
         run.release()
+
+
+def tell(run: Run, answers: Sequence[Answer]) -> None:
+    """Plays a round, and warns as soon as the scores have come without inputs to normalise."""
+    was_blind = run.is_blind
+    run.tell(answers)
+    if run.is_blind and not was_blind:
+        warnings.warn(_NOTHING_SEEN, stacklevel=3)
 
 
 def progress_bar(progress: bool | None, **style: Any) -> Any:

@@ -7,7 +7,7 @@ from typing import SupportsFloat, TypeAlias, Unpack
 import numpy as np
 
 from ne0._native import Network, Run, Task
-from ne0.driver import Callback, drive
+from ne0.driver import Callback, drive, tell
 from ne0.options import Options, Path, open_run
 from ne0.result import Result
 from ne0.scoring import (
@@ -144,7 +144,7 @@ class Evolution:
         answers = [checked(each) for each in scores]
         if len(answers) == len(self._watched):
             answers = with_inputs(answers, self._watched)
-        self._run.tell(answers)
+        tell(self._run, answers)
 
     def result(self) -> Result:
         """The best so far. With `out=`, this also writes the run's folder."""
@@ -186,7 +186,7 @@ def drive_with(
             raise ValueError(f"batches must be 1 or more, not {batches}")
         jobs, validating = run.ask()
         score = validator if validator and validating else scorer
-        run.tell([] if not jobs else spread.score(score, jobs) if spread else score(jobs))
+        tell(run, [] if not jobs else spread.score(score, jobs) if spread else score(jobs))
 
     return drive(run, step, progress, callback)
 

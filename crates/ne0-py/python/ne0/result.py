@@ -30,8 +30,13 @@ class Result:
 
     network: _native.Network
     fitness: float
-    """On a noisy task that has run to its end, the mean over seeds that decided nothing."""
+    """On a noisy task that has run to its end, the mean over fresh seeds on which it did not fail."""
+    interval: tuple[float, float] | None
+    """Under noise, the 95% interval of that mean."""
+    failures: float | None
+    """Under noise, the share of those seeds on which the winner's score was NaN or infinite."""
     solved: bool
+    """Whether it solves the task or reaches the target, and has failed on no seed."""
     stopped: (
         Literal[
             "solved",
@@ -51,7 +56,7 @@ class Result:
     generations: int
     evaluations: int
     non_finite: int
-    """How many scores were NaN or infinite. Those never win."""
+    """How many scores of the whole search were NaN or infinite."""
     test_error: float | None
     """On a Proben1 task with classes, the percentage of test rows that the winner gets wrong."""
     history: dict[str, NDArray[Any]] = field(repr=False)
@@ -67,7 +72,7 @@ class Result:
     found_noise: bool
     """Whether a score failed to repeat, so that the task was treated as noisy."""
     learned_nothing: bool
-    """Whether ten generations or more left the winner no better than the first random networks."""
+    """Whether the winner is no better than a constant output or than what the search began with."""
     front: tuple[FrontMember, ...] = field(repr=False)
     """On a data set, the best network of each size, from the smallest to the winner."""
     scores: dict[str, Any] | None = field(repr=False)

@@ -6,11 +6,12 @@
 mod conclusion;
 mod duels;
 mod pruning;
+mod race;
 mod title;
 
 use ann_graph::{Goal, Score, Spec};
 
-pub(crate) use self::{conclusion::Conclusion, pruning::Pruning, title::Title};
+pub(crate) use self::{conclusion::Conclusion, pruning::Pruning, race::Race, title::Title};
 use crate::{
     Config, Search,
     batch::{Batch, Plan, Request},
@@ -31,7 +32,9 @@ const REPEAT_SPACING: u64 = 16;
 pub(crate) struct Archive {
     pub(crate) criterion: Criterion,
     pub(crate) champion: Option<Champion>,
-    /// In the covariance search, what duels have shown of the champion.
+    /// Under noise, the best of the earlier champions.
+    pub(crate) former: Vec<Champion>,
+    /// In the covariance search, what the duels have cost.
     pub(crate) title: Option<Title>,
     /// The rounds to play before the next generation, in order.
     pub(crate) due: Vec<Check>,
@@ -66,7 +69,9 @@ pub(crate) enum Check {
     Confirm,
     /// At the end, the winner with fewer edges.
     Prune,
-    /// At the end, a last duel.
+    /// At the end, a round of the final race.
+    Race,
+    /// At the end, a last duel where there is no race.
     Final,
     /// At the end, the winner's fitness from scores that decide nothing.
     Measure,
@@ -79,6 +84,14 @@ pub(crate) struct Champion {
     /// After a duel, its score is the mean over the duel's seeds.
     pub(crate) individual: Individual,
     pub(crate) validation: Option<f64>,
+    /// Under noise, all its scores on fresh seeds.
+    pub(crate) scores: Scores,
+}
+
+impl From<&Individual> for Champion {
+    fn from(individual: &Individual) -> Self {
+        Self { individual: individual.clone(), validation: None, scores: Scores::default() }
+    }
 }
 
 impl Archive {
@@ -90,7 +103,8 @@ impl Archive {
             (false, false) => Criterion::Fitness,
         };
         let title = (config.search == Search::Covariance).then(Title::default);
-        Self { criterion, title, champion: None, due: Vec::new(), conclusion: None }
+        let (champion, former, due, conclusion) = Default::default();
+        Self { criterion, title, champion, former, due, conclusion }
     }
 
     /// Whether a score holds only for the seed that it was made on.
@@ -111,20 +125,46 @@ impl Archive {
         winner.0.score.fitness.is_finite().then_some(winner)
     }
 
+    /// All that fresh seeds have shown of the winner, and the scores that its fitness is the mean of.
+    pub(crate) fn scores_of(&self, winner: &Individual) -> (Scores, Scores) {
+        match (&self.conclusion, &self.champion) {
+            (Some(it), _) if it.measured => (it.winner.scores, it.scores),
+            (Some(Conclusion { winner: it, .. }), _) | (None, Some(it))
+                if it.individual.network == winner.network =>
+            {
+                (it.scores, it.scores)
+            }
+            _ => Default::default(),
+        }
+    }
+
     /// Whether the champion is known to solve the task.
     pub(crate) fn has_solution(&self, run: Context) -> bool {
         let champion = self.champion.as_ref().filter(|_| !self.due.contains(&Check::Duel));
         champion.is_some_and(|champion| match self.noisy_title() {
-            Some(title) => title::proves(title.scores, run),
-            None => run.solves(champion.individual.score),
+            Some(_) => title::proves(champion.scores, run),
+            None => {
+                run.solves(champion.individual.score)
+                    && (!self.scores_expire() || run.trusts(champion.scores))
+            }
         })
     }
 
+    /// Whether that ends the search.
+    fn is_solved(&self, run: Context) -> bool {
+        run.config.stop.when_solved && self.has_solution(run)
+    }
+
     /// Sees a new generation's leader.
-    pub(crate) fn consider(&mut self, leader: &Individual, standing: Standing, run: Context) {
+    pub(crate) fn consider(&mut self, proposer: &Proposer, standing: Standing, run: Context) {
+        let leader = proposer.leader();
         if let Some(title) = self.noisy_title() {
             if title.is_contested(standing, self.champion.is_some(), run) {
                 self.demand_duel();
+            }
+            // A network that the user gave must not be lost, even where no duel has room.
+            if run.generation == 0 && proposer.start.is_some() {
+                self.crown(leader, None);
             }
             return;
         }
@@ -156,24 +196,25 @@ impl Archive {
     pub(crate) fn next_check(
         &self,
         at_limit: bool,
-        leader: &Individual,
+        proposer: &Proposer,
         run: Context,
     ) -> Option<Check> {
         let due = self.due.first().copied();
         if !at_limit || due == Some(Check::Validate) {
-            let is_promising = self.noisy_title().is_some_and(|title| title.is_promising(run));
-            return due.or(is_promising.then_some(Check::Confirm));
+            return due.or(self.is_promising(run).then_some(Check::Confirm));
         }
         let is_noisy = self.scores_expire();
-        let is_settled = self.noisy_title().is_some() && self.has_solution(run);
+        let is_settled =
+            run.config.final_race > 0.0 || (self.noisy_title().is_some() && self.has_solution(run));
         match &self.conclusion {
             None if self.criterion == Criterion::Front => Some(Check::Refit),
-            None if is_noisy && !is_settled && self.contestants(leader).len() > 1 => {
+            None if is_noisy && !is_settled && self.contestants(proposer.leader()).len() > 1 => {
                 Some(Check::Final)
             }
             None if !is_noisy && self.champion.is_none() => None,
             None if !is_noisy && !run.spec.repeatable => Some(Check::Measure),
-            _ if self.prunes(run) => Some(Check::Prune),
+            _ if self.races(run) => Some(Check::Race),
+            _ if self.prunes(proposer, run) => Some(Check::Prune),
             None => is_noisy.then_some(Check::Measure),
             Some(conclusion) => (!conclusion.measured).then_some(Check::Measure),
         }
@@ -209,6 +250,7 @@ impl Archive {
                 batch.request = Request::Train;
             }
             Check::Duel | Check::Final => self.propose_duel(check, leader, run, batch),
+            Check::Race => self.propose_race(proposer, run, batch),
             Check::Confirm => self.propose_confirmation(leader, run, batch),
             Check::Prune => self.propose_pruning(proposer, run, batch),
             Check::Measure if self.scores_expire() => self.propose_measure(leader, run, batch),
@@ -231,20 +273,21 @@ impl Archive {
     pub(crate) fn absorb(
         &mut self,
         check: Check,
-        leader: &Individual,
+        proposer: &Proposer,
         run: Context,
         batch: &Batch,
     ) -> Cost {
-        let cost = batch.cost();
+        let (leader, cost) = (proposer.leader(), batch.cost());
         self.due.retain(|&due| due != check);
         match check {
             Check::Validate => {
                 let validation = batch.answers().next().map(|answer| answer.score.fitness);
                 self.challenge(leader, validation, run.spec.goal);
             }
-            Check::Duel => {
-                let (winner, jobs) = self.duel_winner(leader, run, batch);
-                self.note_duel(winner, jobs, cost, run);
+            Check::Duel => self.note_duel(proposer, run, batch),
+            Check::Race => {
+                self.note_race(proposer, run, batch);
+                return Cost::default();
             }
             Check::Confirm => self.note_confirmation(batch, run),
             Check::Prune => {
@@ -252,7 +295,7 @@ impl Archive {
                 return Cost::default();
             }
             Check::Final => {
-                let (winner, _) = self.duel_winner(leader, run, batch);
+                let (winner, _) = self.duel_result(proposer, run, batch);
                 self.conclusion = Some(Conclusion::on(winner, cost, false));
                 return Cost::default();
             }
@@ -267,22 +310,21 @@ impl Archive {
             Check::Refit => {
                 let front: Vec<_> =
                     batch.jobs().iter().rev().map(|job| job.individual.clone()).collect();
-                let individual = front.last().unwrap_or(leader).clone();
-                let winner = Champion { validation: individual.fit.validation, individual };
+                let individual = front.last().unwrap_or(leader);
+                let winner =
+                    Champion { validation: individual.fit.validation, ..individual.into() };
                 self.conclusion = Some(Conclusion { front, ..Conclusion::on(winner, cost, true) });
                 return Cost::default();
             }
-            Check::Measure => {
-                self.conclude(leader, run, batch);
-                return Cost::default();
-            }
+            Check::Measure => return self.conclude(leader, run, batch),
         }
         cost
     }
 
     /// Forgets the champion's scores, which may be another task's.
     pub(crate) fn distrust(&mut self) {
-        self.title.iter_mut().for_each(|title| title.scores = Scores::default());
+        let all = self.champion.iter_mut().chain(&mut self.former);
+        all.for_each(|champion| champion.scores = Scores::default());
         self.demand_duel();
     }
 
@@ -305,7 +347,7 @@ impl Archive {
 
     fn crown(&mut self, individual: &Individual, validation: Option<f64>) {
         tracing::debug!(individual.score.fitness, "new best network");
-        self.champion = Some(Champion { individual: individual.clone(), validation });
+        self.champion = Some(Champion { validation, ..individual.into() });
     }
 }
 

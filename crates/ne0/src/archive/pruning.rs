@@ -1,7 +1,8 @@
 //! Taking from the covariance search's winner the edges that it does not need.
 //!
 //! Each round tries the winner without its weakest edges. It takes a third of them at first, and
-//! half as many after each failure. An edge whose removal alone fails is not tried again.
+//! half as many after each failure. An edge whose removal alone fails is not tried again. Under
+//! noise some try may pass by luck, so a last round checks the result on many fresh seeds.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -26,8 +27,8 @@ const FEWEST_TRIES: u64 = 5;
 /// Under noise, the tries, and the seeds of each for one seed of a duel.
 const NOISY_TRIES: u64 = 6;
 const SEEDS: usize = 2;
-/// Under noise, the share of the fitness, or of the search's gain if that is less, that pruning
-/// may put at risk.
+/// Under noise, the share that pruning may put at risk of the fitness, of the search's gain, and of
+/// the winner's lead in the race.
 const TOLERANCE: f64 = 0.03;
 
 #[derive(Clone, Debug, Default)]
@@ -36,6 +37,8 @@ pub(crate) struct Pruning {
     /// How many tries of several edges have failed, and how many of one edge.
     pub(crate) halvings: u32,
     pub(crate) spared: usize,
+    /// Whether the tries are done and their result has yet to be checked.
+    pub(crate) is_due_for_check: bool,
     pub(crate) is_over: bool,
     /// The winner as it was, if it has lost any edge.
     pub(crate) original: Option<Individual>,
@@ -61,6 +64,14 @@ impl Archive {
         let (winner, first_time) = (self.finalist(proposer.leader()), Pruning::default());
         let pruning =
             self.conclusion.as_ref().map_or(&first_time, |conclusion| &conclusion.pruning);
+        let seed = |slot| seed_for(run.seed, Purpose::Pruning, run.generation, slot);
+        if let Some(original) = pruning.original.as_ref().filter(|_| pruning.is_due_for_check) {
+            let earned = (run.config.final_race * run.cost.evaluations as f64) as usize / 8;
+            let count = earned.max(run.config.noise.final_seeds).min(run.room / 4);
+            let slots = pruning.merits.len()..pruning.merits.len() + count;
+            let on = |individual| slots.clone().map(move |slot| (individual, seed(slot)));
+            return batch.open_with(on(winner).chain(on(original)));
+        }
         let unseen = Moments::default();
         let inputs = proposer.emitter.as_ref().map_or(&unseen, |emitter| &emitter.inputs.moments);
         let network = match pruning.tries {
@@ -75,7 +86,6 @@ impl Archive {
         let pruned =
             Individual { ancestor: winner.ancestor, ..Individual::unscored(network.pruned()) };
 
-        let seed = |slot| seed_for(run.seed, Purpose::Pruning, run.generation, slot);
         let on = |individual, count| (0..count).map(move |slot| (individual, seed(slot)));
         if !self.scores_expire() {
             batch.open_with((run.room > 0).then(|| (&pruned, run.task_seed(0))));
@@ -95,18 +105,23 @@ impl Archive {
         let (winner, pruning) = (&mut conclusion.winner.individual, &mut conclusion.pruning);
         conclusion.cost.add(batch.cost());
         pruning.cost.add(batch.cost());
-        let Some(job) = batch.jobs().first() else {
+        let merit_of = |job: &Job| merit(job.score().fitness, run.spec.goal);
+        let mut merits: Vec<f64> = batch.jobs().iter().map(merit_of).collect();
+        let lead = conclusion.lead.unwrap_or(f64::INFINITY).max(0.0);
+        let Some(job) = batch.jobs().first().filter(|_| !pruning.is_due_for_check) else {
+            let (now, before) = merits.split_at(merits.len() / 2);
+            if pruning.is_due_for_check && !is_no_worse(now, before, lead, run) {
+                pruning.undo(winner);
+            }
             pruning.is_over = true;
             return;
         };
 
-        let merit_of = |job: &Job| merit(job.score().fitness, run.spec.goal);
-        let mut merits: Vec<f64> = batch.jobs().iter().map(merit_of).collect();
         let is_harmless = if is_noisy {
             if pruning.merits.is_empty() {
                 pruning.merits = merits.split_off(merits.len() / 2);
             }
-            is_no_worse(&merits, &pruning.merits, run)
+            is_no_worse(&merits, &pruning.merits, lead, run)
         } else if run.config.stop.when_solved && run.solves(winner.score) {
             run.solves(job.score())
         } else {
@@ -130,18 +145,22 @@ impl Archive {
         } else {
             FEWEST_TRIES.max(run.cost.evaluations / EVALUATIONS_PER_TRY)
         };
-        pruning.is_over = pruning.tries >= allowed
+        let is_done = pruning.tries >= allowed
             || pruning.spared >= winner.network.edges().len()
             || run.room < 4 * pruning.merits.len();
+        // A solution has had no race, and is checked by the seeds that measure it.
+        pruning.is_due_for_check =
+            is_done && is_noisy && conclusion.lead.is_some() && pruning.original.is_some();
+        pruning.is_over = is_done && !pruning.is_due_for_check;
     }
 }
 
 /// Whether the loss on the same seeds is within the tolerance, by a standard error or more.
-fn is_no_worse(merits: &[f64], before: &[f64], run: Context) -> bool {
+fn is_no_worse(merits: &[f64], before: &[f64], lead: f64, run: Context) -> bool {
     let of = |values: Vec<f64>| values.into_iter().fold(Scores::default(), Scores::with_merit);
     let change = of(merits.iter().zip(before).map(|(now, before)| now - before).collect());
     let (now, before) = (of(merits.to_vec()), of(before.to_vec()));
-    let scale = before.mean.abs().min((before.mean - run.first.mean).abs());
+    let scale = before.mean.abs().min((before.mean - run.first.mean).abs()).min(lead);
     now.finite >= before.finite.max(1)
         && change.mean - change.error() >= -TOLERANCE * scale
         && run.bar().is_none_or(|bar| now.mean >= bar.min(before.mean))

@@ -3,7 +3,7 @@
 use ann_graph::{Moments, Network, Spec};
 use serde::{Deserialize, Serialize};
 
-use super::{Generation, LogEntry, Tallies, Tally, Trial};
+use super::{Generation, LogEntry, Scores, Tallies, Tally, Trial};
 use crate::{
     Error, Operator, Search, State, StopReason,
     archive::Pruning,
@@ -11,7 +11,7 @@ use crate::{
     individual::{Individual, merit},
 };
 
-/// `learned_nothing` needs more generations than this.
+/// A comparison with the first networks needs more generations than this.
 const MIN_GENERATIONS: u64 = 10;
 
 /// The winner of a run, and the records of how it was found.
@@ -22,19 +22,24 @@ pub struct Outcome {
     pub spec: Spec,
     /// The best network so far, without the parts that reach no output.
     pub network: Network,
-    /// Its fitness. On a noisy task that has run to its end, the mean over fresh seeds.
+    /// Its fitness. On a noisy task that has run to its end, the mean over the fresh seeds
+    /// on which it did not fail.
     pub fitness: f64,
+    /// Under noise, the 95% interval of that mean, if it is of two scores or more.
+    pub interval: Option<[f64; 2]>,
+    /// Under noise, the share of its fresh seeds on which it failed, with NaN or an infinity.
+    pub failures: Option<f64>,
     /// Its validation score, if that is what chose it.
     pub validation: Option<f64>,
-    /// Whether it solves the task or reaches the target.
+    /// Whether it solves the task or reaches the target. One that has failed on any seed does not.
     pub solved: bool,
     /// Why the run ended, unless it could go on.
     pub stopped: Option<StopReason>,
     /// Whether the task did not declare noise and a score failed to repeat. It was then treated
     /// as noisy.
     pub found_noise: bool,
-    /// Whether ten generations or more have left the winner no better than the first random
-    /// networks.
+    /// Whether the winner is no better than a constant output, the starting network or the first
+    /// random networks.
     pub learned_nothing: bool,
     /// Generations after the first founders.
     pub generations: u64,
@@ -102,18 +107,26 @@ impl Outcome {
             penalised_score: before.merit,
             validation: it.fit.validation,
         };
-        // A refit on all rows may leave a training loss just past the target that ended the search.
-        let solved = run.solves(winner.score)
-            || (run.config.search == Search::Guided && archive.has_solution(run));
+        let (known, measured) = archive.scores_of(winner);
+        let solved = match run.config.search {
+            // A refit on all rows may leave a training loss just past the target that ended the search.
+            Search::Guided => run.solves(winner.score) || archive.has_solution(run),
+            _ if !archive.scores_expire() => run.solves(winner.score),
+            _ if archive.conclusion.is_none() => archive.has_solution(run) && known.count > 0,
+            _ => run.solves(winner.score) && run.trusts(known),
+        };
+        let (fitness, margin) = (winner.score.fitness, measured.margin());
         let mut outcome = Self {
             spec: *spec,
             network: winner.network.pruned(),
-            fitness: winner.score.fitness,
+            fitness,
+            interval: margin.is_finite().then_some([fitness - margin, fitness + margin]),
+            failures: (measured.count > 0).then(|| measured.failure_rate()),
             validation,
             solved,
             stopped,
             found_noise: state.found_noise(),
-            learned_nothing: !solved && is_no_better_than_at_first(winner, state, run),
+            learned_nothing: !solved && has_learned_nothing(winner, measured, state, run),
             generations: generations.saturating_sub(1),
             evaluations: cost.evaluations,
             non_finite: cost.non_finite,
@@ -153,16 +166,21 @@ impl Outcome {
     }
 }
 
-/// Under noise the winner must beat the first networks' mean by two standard errors, and otherwise
+/// Under noise the race decides, since the first networks met few seeds. Without a race, the winner
+/// must fail less than they did or beat their mean by two standard errors. Without noise it must beat
 /// the best of them.
-fn is_no_better_than_at_first(winner: &Individual, state: &State, run: Context) -> bool {
-    let bar = match (&state.archive.conclusion, state.archive.scores_expire()) {
-        (Some(conclusion), true) => {
-            run.first.mean + 2.0 * libm::hypot(run.first.error(), conclusion.error)
+fn has_learned_nothing(winner: &Individual, scores: Scores, state: &State, run: Context) -> bool {
+    let (conclusion, first) = (state.archive.conclusion.as_ref(), run.first);
+    let bar = match (conclusion.and_then(|it| it.lead), state.archive.scores_expire()) {
+        (Some(lead), _) if lead <= 0.0 => return true,
+        (Some(_), true) => return false,
+        (None, true) if scores.failure_rate() < first.failure_rate() => return false,
+        (None, true) => {
+            let error = conclusion.map_or(0.0, |it| libm::hypot(first.error(), it.error));
+            first.mean + 2.0 * error
         }
-        (None, true) => run.first.mean,
-        (_, false) => run.first.best,
+        (_, false) => first.best,
     };
     let is_fair = state.generations > MIN_GENERATIONS && run.config.search != Search::Guided;
-    is_fair && run.first.finite > 0 && merit(winner.score.fitness, run.spec.goal) <= bar
+    is_fair && first.finite > 0 && merit(winner.score.fitness, run.spec.goal) <= bar
 }

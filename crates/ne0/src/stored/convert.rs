@@ -5,7 +5,7 @@ use ann_graph::{Network, Score, Spec};
 use super::{Snapshot, rows::*};
 use crate::{
     Error, Generation, State, Tallies, Tally,
-    archive::{Archive, Champion, Check, Conclusion, Criterion},
+    archive::{Archive, Champion, Check, Conclusion, Criterion, Race, Title},
     budget::Pace,
     individual::Individual,
     learning::{Drift, Learner, OperatorStats, Policy},
@@ -87,7 +87,14 @@ impl From<&State> for Snapshot {
             Check::Validate => Some(CheckCode::Validate),
             Check::Repeat => Some(CheckCode::Repeat),
             Check::Duel => Some(CheckCode::Duel),
-            Check::Confirm | Check::Final | Check::Prune | Check::Measure | Check::Refit => None,
+            _ => None,
+        };
+        let scores = archive.champion.as_ref().map(|it| it.scores.into());
+        let title = |Title { duels, since, effort }| TitleRow {
+            scores: scores.unwrap_or_default(),
+            duels,
+            since,
+            effort,
         };
         Self {
             differentiable: spec.differentiable,
@@ -147,13 +154,21 @@ impl From<&State> for Snapshot {
             first_scores: records.first.into(),
             history_steps: records.history.all().iter().map(|it| it.steps).collect(),
             emitter: proposer.emitter.clone().map(Into::into),
-            title: archive.title.map(Into::into),
+            title: archive.title.map(title),
             pruning: archive
                 .conclusion
                 .as_ref()
                 .map(|it| it.pruning.clone().into())
                 .unwrap_or_default(),
             verdict_error: archive.conclusion.as_ref().map_or(0.0, |it| it.error),
+            champion_scores: scores,
+            former: archive.former.iter().map(|it| (champion(it).0, it.scores.into())).collect(),
+            verdict_scores: archive
+                .conclusion
+                .as_ref()
+                .map(|it| [it.winner.scores.into(), it.scores.into()])
+                .unwrap_or_default(),
+            verdict_lead: archive.conclusion.as_ref().and_then(|it| it.lead),
         }
     }
 }
@@ -200,8 +215,13 @@ impl TryFrom<Snapshot> for State {
             fit: Fit { validation, ..Fit::default() },
             ..row.into()
         };
-        let champion =
-            |(row, validation): ChampionRow| Champion { individual: row.into(), validation };
+        let champion = |(row, validation): ChampionRow, scores: ScoresRow| Champion {
+            individual: row.into(),
+            validation,
+            scores: scores.into(),
+        };
+        let scores =
+            stored.champion_scores.or(stored.title.map(|it| it.scores)).unwrap_or_default();
         let check = |code| match code {
             CheckCode::Validate => Check::Validate,
             CheckCode::Repeat => Check::Repeat,
@@ -214,15 +234,19 @@ impl TryFrom<Snapshot> for State {
                 CriterionCode::Duels => Criterion::Duels,
                 CriterionCode::Front => Criterion::Front,
             },
-            champion: stored.champion.map(champion),
+            champion: stored.champion.map(|it| champion(it, scores)),
+            former: stored.former.into_iter().map(|it| champion((it.0, None), it.1)).collect(),
             title: stored.title.map(Into::into),
             due: stored.due.into_iter().map(check).collect(),
             conclusion: stored.verdict.map(|(winner, cost, measured)| Conclusion {
-                winner: champion(winner),
+                winner: champion(winner, stored.verdict_scores[0]),
                 cost: cost.into(),
                 measured,
                 front: stored.front.into_iter().map(member).collect(),
                 pruning: stored.pruning.into(),
+                race: Race::default(),
+                lead: stored.verdict_lead,
+                scores: stored.verdict_scores[1].into(),
                 error: stored.verdict_error,
             }),
         };
@@ -262,7 +286,11 @@ impl TryFrom<Snapshot> for State {
 /// Whether every index in the state points at something, and no counter can overflow.
 fn is_sound(state: &State) -> bool {
     let State { spec, generations, proposer, archive, records, .. } = state;
-    let winners = archive.champion.iter().chain(archive.conclusion.iter().map(|it| &it.winner));
+    let winners = archive
+        .champion
+        .iter()
+        .chain(&archive.former)
+        .chain(archive.conclusion.iter().map(|it| &it.winner));
     let living = proposer.population.iter().chain(winners.map(|it| &it.individual)).chain(
         archive.conclusion.iter().flat_map(|it| it.front.iter().chain(&it.pruning.original)),
     );

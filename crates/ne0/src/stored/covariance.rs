@@ -84,20 +84,16 @@ impl Emitter {
     }
 }
 
-impl From<Title> for TitleRow {
-    fn from(Title { scores, duels, since, effort }: Title) -> Self {
-        Self { scores: scores.into(), duels, since, effort }
-    }
-}
-
 impl From<TitleRow> for Title {
-    fn from(TitleRow { scores, duels, since, effort }: TitleRow) -> Self {
-        Self { scores: scores.into(), duels, since, effort }
+    fn from(TitleRow { duels, since, effort, .. }: TitleRow) -> Self {
+        Self { duels, since, effort }
     }
 }
 
 impl From<Pruning> for PruningRow {
-    fn from(Pruning { tries, halvings, spared, is_over, original, merits, cost }: Pruning) -> Self {
+    fn from(
+        Pruning { tries, halvings, spared, is_over, original, merits, cost, .. }: Pruning,
+    ) -> Self {
         let (original, cost) = (original.as_ref().map(Into::into), cost.into());
         Self { tries, halvings, spared, is_over, original, merits, cost }
     }
@@ -108,6 +104,6 @@ impl From<PruningRow> for Pruning {
         PruningRow { tries, halvings, spared, is_over, original, merits, cost }: PruningRow,
     ) -> Self {
         let (original, cost) = (original.map(Into::into), cost.into());
-        Self { tries, halvings, spared, is_over, original, merits, cost }
+        Self { tries, halvings, spared, is_over, original, merits, cost, is_due_for_check: false }
     }
 }

@@ -107,4 +107,11 @@ snapshot! {
 
     /// For each tally, the multiply-adds of training.
     tally_work: Vec<u64>,
+
+    /// The title holds these too, where there is one.
+    champion_scores: Option<ScoresRow>,
+    former: Vec<(IndividualRow, ScoresRow)>,
+    /// All of the winner's, and those that measured it. A race that has not ended is run again.
+    verdict_scores: [ScoresRow; 2],
+    verdict_lead: Option<f64>,
 }

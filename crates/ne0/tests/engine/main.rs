@@ -3,11 +3,13 @@
 mod common;
 mod covariance;
 mod determinism;
+mod failures;
 mod guided;
 mod learning;
 mod noise;
 mod operators;
 mod own_operators;
+mod race;
 mod rounds;
 mod settings;
 mod winners;

@@ -109,6 +109,7 @@ fn tiny_populations_work_and_an_empty_one_is_refused() {
         let mut config = lasting(preset(&Xor.spec()), 40);
         (config.operators, config.elites) = (vec![Operator::ModifyWeight], 0);
         (config.mutations, config.restart.patience) = (Mutations::Chain { more: 0.0 }, 0);
+        config.final_race = 0.0;
         for size in [1, 2, 7] {
             config.population = size;
             assert_eq!(run(&Xor, config.clone(), 1).evaluations, 41 * size as u64);

@@ -57,6 +57,10 @@ pub struct Run {
     pub is_finished: bool,
     /// The winner's fitness.
     pub fitness: f64,
+    /// Under noise, the 95% interval of that.
+    pub interval: Option<[f64; 2]>,
+    /// Under noise, the share of the winner's scores that were failures. The fitness leaves them out.
+    pub failures: Option<f64>,
     /// The winner.
     pub network: Network,
     /// All its work.
@@ -131,9 +135,13 @@ impl RunReport {
         }
     }
 
-    /// The run whose network is shown: solved before unsolved, then the fittest, then the first.
+    /// The run whose network is shown: solved before unsolved, then one that never failed, then
+    /// the fittest, then the first.
     pub fn best(&self) -> Option<&Run> {
-        let rank = |run: &Run| (!run.fitness.is_nan(), run.solved, self.goal.orient(run.fitness));
+        let rank = |run: &Run| {
+            let is_safe = run.failures.is_none_or(|share| share == 0.0);
+            (!run.fitness.is_nan(), run.solved, is_safe, self.goal.orient(run.fitness))
+        };
         self.runs.iter().reduce(|best, run| if rank(run) > rank(best) { run } else { best })
     }
 

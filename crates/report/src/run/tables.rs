@@ -6,6 +6,8 @@ use super::{Cost, Run, RunReport};
 use crate::{Table, number};
 
 const TOP_MUTATIONS: usize = 10;
+const INTERVAL: &str = "95% interval";
+const FAILURES: &str = "Failures";
 
 impl RunReport {
     /// How the winners stand to the goal, if the task is noisy or there are several runs.
@@ -31,12 +33,24 @@ impl RunReport {
             (true, true) => ", measured on fresh seeds that decided nothing",
             (true, false) => ", which for an unfinished run is an estimate that tends to flatter",
         };
+        let failing = self.runs.iter().filter_map(|run| run.failures).filter(|&it| it > 0.0);
+        let failures = match (failing.clone().reduce(f64::max).map(percent), self.pooled()) {
+            (None, _) => String::new(),
+            (Some(share), false) => {
+                format!(" It failed on {share} of the seeds, and the figure leaves those out.")
+            }
+            (Some(share), true) => format!(
+                " {} of them failed on up to {share} of the seeds, and the figures leave those out.",
+                failing.count()
+            ),
+        };
         (self.noisy || (self.pooled() && !self.on_training_rows))
-            .then(|| format!("{finding}{goal} {figure}{source}.").trim_start().to_owned())
+            .then(|| format!("{finding}{goal} {figure}{source}.{failures}").trim_start().to_owned())
     }
 
     pub(super) fn headlines(&self) -> Vec<(String, String)> {
         let mut facts = Vec::new();
+        let named = |label| if self.pooled() { format!("{label} (mean)") } else { label };
         let solved = self.runs.iter().filter(|run| run.solved).count();
         if solved > 0 {
             let count = format!("{solved} of {}", self.runs.len());
@@ -44,20 +58,27 @@ impl RunReport {
         }
         for (index, label) in self.figure_labels().into_iter().enumerate() {
             if let Some(value) = mean(self.runs.iter().map(|run| figures(run)[index])) {
-                let label = if self.pooled() { format!("{label} (mean)") } else { label };
-                facts.push((label, number(value)));
+                facts.push((named(label), number(value)));
+            }
+            if index == 0 {
+                let interval = self.best().and_then(interval).filter(|_| !self.pooled());
+                facts.extend(interval.map(|it| (INTERVAL.to_owned(), it)));
+                let failures = mean(self.runs.iter().filter_map(|run| run.failures));
+                facts.extend(failures.map(|it| (named(FAILURES.to_owned()), percent(it))));
             }
         }
         facts
     }
 
     pub(super) fn run_table(&self) -> Table {
-        let mut table = Table::new(
-            ["Seed", "Solved"].map(String::from).into_iter().chain(self.figure_labels()),
-        );
+        let labels = ["Seed", "Solved"].map(String::from).into_iter().chain(self.figure_labels());
+        let noise = [INTERVAL, FAILURES].map(String::from).into_iter().filter(|_| self.noisy);
+        let mut table = Table::new(labels.chain(noise));
         for run in &self.runs {
             let start = [run.seed.to_string(), if run.solved { "yes" } else { "no" }.to_owned()];
-            table.row(start.into_iter().chain(figures(run).map(number)));
+            let noise = [interval(run), run.failures.map(percent)].map(Option::unwrap_or_default);
+            let noise = noise.into_iter().filter(|_| self.noisy);
+            table.row(start.into_iter().chain(figures(run).map(number)).chain(noise));
         }
         table
     }
@@ -134,6 +155,14 @@ impl RunReport {
         [&format!("{}{place}", self.fitness_label), "Evaluations", "Generations", "Connections"]
             .map(String::from)
     }
+}
+
+fn interval(run: &Run) -> Option<String> {
+    run.interval.map(|[low, high]| format!("{} to {}", number(low), number(high)))
+}
+
+fn percent(share: f64) -> String {
+    format!("{}%", number((1e4 * share).round() / 100.0))
 }
 
 /// In the order of [`RunReport::figure_labels`].

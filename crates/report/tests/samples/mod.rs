@@ -55,6 +55,8 @@ fn run(seed: u64, generations: u64, network: Network) -> Run {
     let odds = |generation| (generation, (0..10).map(|i| 0.3 + noise(generation + i)).collect());
     Run {
         is_finished: true,
+        interval: None,
+        failures: None,
         seed,
         solved: seed == 1,
         fitness: state(generations).best,

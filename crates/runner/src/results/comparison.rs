@@ -34,6 +34,7 @@ pub fn compare(groups: &[(String, Vec<Record>)]) -> Result<Comparison, Error> {
             .collect(),
         fitness: outcome.fitness,
         solved: outcome.solved,
+        failures: outcome.failures.unwrap_or(0.0),
         cost: cost(outcome.steps.unwrap_or(0), outcome.evaluations),
         edges: outcome.network.edges().len() as f64,
     };

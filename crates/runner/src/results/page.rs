@@ -137,6 +137,8 @@ fn run(record: &Record) -> report::Run {
         is_finished: outcome.stopped.is_some(),
         fitness: outcome.fitness,
         network: record.network(),
+        interval: outcome.interval,
+        failures: outcome.failures,
         history: history.collect(),
         lineage: record.log(&record.settings.engine.operators),
         odds: odds.collect(),

@@ -36,7 +36,7 @@ pub struct Summary {
     pub seed: u64,
     /// Whether the winner solves the task.
     pub solved: bool,
-    /// Whether the winner is no better than the first random networks.
+    /// Whether the winner is no better than a constant, or than what the search began with.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub learned_nothing: bool,
     /// Why the run ended, unless it was interrupted.
@@ -52,6 +52,12 @@ pub struct Summary {
     pub steps: Option<u64>,
     /// The winner's fitness, in the task's own unit. On a data set it is from the training rows.
     pub fitness: f64,
+    /// Under noise, the 95% interval of the fitness.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub interval: Option<[f64; 2]>,
+    /// Under noise, the share of fresh seeds on which the winner failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failures: Option<f64>,
     /// The nodes of the part that reaches an output, with all inputs.
     pub nodes: usize,
     /// The edges of that part.
@@ -95,6 +101,8 @@ impl Record {
             gradients: self.outcome.gradients,
             steps: self.outcome.steps,
             fitness,
+            interval: self.outcome.interval,
+            failures: self.outcome.failures,
             nodes: size.nodes,
             edges: size.edges,
             test_error: self.findings.test_error,

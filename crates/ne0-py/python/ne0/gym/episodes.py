@@ -36,11 +36,10 @@ class Episodes:
             for index in range(count)
         ]
         networks, seeds, lengths = (list(column) for column in zip(*plays, strict=True))
-        # The last network steers a vector environment's idle lanes.
-        batch = Batch([*networks, networks[0]])
-        for network in batch:
-            network._watch_inputs()
         with self._borrow(seeds) as env:
+            batch = Batch(networks + networks[:1] * lanes.spares(env))
+            for network in batch:
+                network._watch_inputs()
             if isinstance(env, VectorEnv):
                 rewards = lanes.play(env, batch, seeds, lengths)
             else:

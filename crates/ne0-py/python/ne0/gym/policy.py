@@ -1,23 +1,25 @@
 """A network at work in an environment."""
 
+import copy
 import json
 from types import SimpleNamespace
 from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium.spaces import Dict, Discrete, MultiDiscrete, Tuple, flatdim
+from gymnasium.spaces import Box, Dict, Discrete, MultiDiscrete, Tuple, flatdim
 
 from ne0._native import Network
 from ne0.gym import spaces
+from ne0.gym.sources import length_of
 
 
 class Policy:
     """A network as a function from an environment's observations to its actions."""
 
     def __init__(self, network: Network, env: Any) -> None:
-        """`env` may be a vector environment too."""
-        self.network = network
+        """`env` may be a vector environment too. Each policy has a memory of its own."""
+        self.network = copy.copy(network)
         self._observed, self._acted = spaces.of(env)
         self._act = spaces.actor(self._acted, len(network.outputs))
         self._chooses = isinstance(self._acted, Discrete | MultiDiscrete)
@@ -29,7 +31,6 @@ class Policy:
         made_for = network._actions()
         if made_for and json.loads(made_for) != spaces.actions(self._acted):
             raise ValueError(f"the network was made for other actions than those of {self._acted}")
-        self.reset()
 
     def __reduce__(self) -> tuple[Any, ...]:
         env = SimpleNamespace(observation_space=self._observed, action_space=self._acted)
@@ -41,25 +42,27 @@ class Policy:
 
     def __call__(self, observation: Any, mask: Any = None) -> Any:
         """The action for an observation, or an action for each of several that are stacked. A
-        `mask` is nonzero for the actions that are allowed."""
-        mask = spaces.mask_in(observation, {}) if mask is None else mask
+        `mask` is as Gymnasium's `sample` takes it."""
         if not _is_stacked(self._observed, observation):
+            mask = spaces.mask_in(observation, {}) if mask is None else mask
             return self._one(spaces.row_of(self._observed, observation), mask)
         if self.network.memory:
             raise ValueError("a network with memory takes one observation at a time; see ne0.Batch")
         rows = spaces.rows_of(self._observed, observation)
-        masks = [None] * len(rows) if mask is None else mask
-        return np.array([self._one(*pair) for pair in zip(rows, masks, strict=True)])
+        masks = spaces.masks_in(observation, {}) if mask is None else mask
+        pairs = zip(rows, [None] * len(rows) if masks is None else masks, strict=True)
+        return np.array([self._one(*pair) for pair in pairs], self._acted.dtype)
 
     def play(self, env: gymnasium.Env[Any, Any], seed: int, max_steps: int | None = None) -> float:
-        """The return of one episode, begun with an empty memory."""
+        """The return of one episode, begun with an empty memory. As in the search, it ends after
+        `max_steps`, which is by default the environment's limit or else 10,000."""
         if isinstance(env, gymnasium.vector.VectorEnv):
             raise TypeError("play needs a single environment, not a vector environment")
-        return float(np.sum(self._rewards(env, seed, max_steps)))
+        if max_steps is not None and max_steps < 1:
+            raise ValueError(f"max_steps must be 1 or more, not {max_steps}")
+        return float(np.sum(self._rewards(env, seed, max_steps or length_of(env))))
 
-    def _rewards(
-        self, env: gymnasium.Env[Any, Any], seed: int, max_steps: int | None
-    ) -> list[float]:
+    def _rewards(self, env: gymnasium.Env[Any, Any], seed: int, max_steps: int) -> list[float]:
         self.reset()
         observation, info = env.reset(seed=seed)
         rewards: list[float] = []
@@ -70,14 +73,15 @@ class Policy:
             )
             observation, reward, terminated, truncated, info = env.step(action)
             rewards.append(reward.item() if isinstance(reward, np.ndarray) else float(reward))
-            over = terminated or truncated or len(rewards) == max_steps
+            over = terminated or truncated or len(rewards) >= max_steps
         return rewards
 
     def _one(self, row: Any, mask: Any) -> Any:
-        if mask is None or not self._chooses:
-            action = self._act(self.network(row), None)
+        is_masked = mask is not None and not isinstance(self._acted, Box)
+        allowed = spaces.flat_mask(self._acted, mask) if is_masked else None
+        if allowed is None or not self._chooses:
+            action = self._act(self.network(row), allowed)
         else:
-            allowed = spaces.flat_mask(mask)
             values = self.network._among(np.asarray(row, float).tolist(), allowed.tolist())
             action = self._act(np.array(values), allowed)
         return int(action) if isinstance(action, np.integer) else action

@@ -73,6 +73,12 @@ def source_of(
     return Source(outline, CloudpickleWrapper(partial(_with_time_limit, make, outline.length)))
 
 
+def length_of(env: Any) -> int:
+    """The most steps of an episode, unless the user says otherwise."""
+    is_declared = isinstance(env, gymnasium.Env)
+    return (is_declared and _declared(env)[1]) or _DEFAULT_LENGTH
+
+
 def is_pool(env: Any) -> bool:
     """Whether it is one of EnvPool's, which need not be imported for that."""
     return hasattr(type(env), "all_env_ids")

@@ -12,6 +12,7 @@ Bounds: TypeAlias = tuple[float, float] | None
 
 MASK = "action_mask"
 """The key of the allowed actions, in `info` or in an observation that is a dict."""
+_FREE = 2
 
 
 def sensors(
@@ -89,10 +90,33 @@ def mask_in(observation: Any, info: Mapping[str, Any]) -> Any:
     )
 
 
-def flat_mask(mask: Any) -> Array:
-    """Gymnasium gives MultiDiscrete a tuple with a mask for each choice."""
-    parts = [flat_mask(part) for part in mask] if isinstance(mask, tuple) else [np.ravel(mask)]
-    return np.concatenate(parts).astype(bool)
+def masks_in(observations: Any, info: Mapping[str, Any] | list[dict[str, Any]]) -> Any:
+    """The same for each of several lanes, with None for one that names no mask."""
+    if isinstance(observations, dict) and MASK in observations:
+        masks = observations[MASK]
+        # A Tuple space is stacked part by part.
+        return list(zip(*masks, strict=True)) if isinstance(masks, tuple) else masks
+    if isinstance(info, list):
+        return [each.get(MASK) for each in info]
+    if MASK not in info or f"_{MASK}" not in info:
+        return info.get(MASK)
+    return [mask if has else None for mask, has in zip(info[MASK], info[f"_{MASK}"], strict=True)]
+
+
+def flat_mask(space: Space[Any], mask: Any) -> Array:
+    """Gymnasium gives MultiDiscrete a mask for each choice, and MultiBinary a 0 or a 1 for each
+    switch that must have that value, or else a 2."""
+    if isinstance(mask, tuple | list) and not np.isscalar(mask[0]):
+        return np.concatenate([flat_mask(space, part) for part in mask])
+    flat = np.ravel(mask)
+    if not isinstance(space, spaces.MultiBinary):
+        return flat.astype(bool)
+    return flat * _FREE if flat.dtype == bool else flat
+
+
+def unmasked(space: Space[Any]) -> int:
+    """The entry of a flat mask that rules nothing out."""
+    return _FREE if isinstance(space, spaces.MultiBinary) else True
 
 
 def actor(space: Space[Any], values: int) -> Callable[[Array, Array | None], Any]:
@@ -109,17 +133,21 @@ def actor(space: Space[Any], values: int) -> Callable[[Array, Array | None], Any
         )
     shape, dtype = space.shape or (), space.dtype
 
+    def check(mask: Array, values: Array) -> None:
+        if mask.shape != values.shape:
+            raise ValueError(f"a mask for {space} needs {needed} entries, not {mask.shape[-1]}")
+
     def choose(scores: Array, allowed: Array | None) -> Any:
         if allowed is not None:
-            if allowed.shape != scores.shape:
-                raise ValueError(
-                    f"a mask for {space} needs {needed} entries, not {allowed.shape[-1]}"
-                )
+            check(allowed, scores)
             scores = np.where(allowed | ~allowed.any(-1, keepdims=True), scores, -np.inf)
         chosen = scores.argmax(-1) + first if first else scores.argmax(-1)
-        return np.reshape(chosen, scores.shape[:-1] + shape).astype(dtype) if shape else chosen
+        return (np.reshape(chosen, scores.shape[:-1] + shape) if shape else chosen).astype(dtype)
 
-    def cast(values: Array, allowed: Array | None) -> Any:
+    def cast(values: Array, mask: Array | None) -> Any:
+        if mask is not None and isinstance(space, spaces.MultiBinary):
+            check(mask, values)
+            values = np.where(mask == _FREE, values, mask)
         action = values.astype(dtype).reshape(values.shape[:-1] + shape)
         # A network that was not made for this space has no bounds of its own. np.clip is slower.
         if isinstance(space, spaces.Box):

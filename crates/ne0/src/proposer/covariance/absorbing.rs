@@ -111,7 +111,7 @@ impl Proposer {
         (self.population, self.emitter) = (vec![job.individual.clone()], Some(emitter));
         (self.foundings, self.progress) = (self.foundings + 1, Progress::NEW);
         self.learner.restart();
-        // A network that the user gave must not be lost unless another beats it.
+        // A duel shows what a network that the user gave is worth.
         let is_given = self.start.is_some() && self.foundings == 1;
         Ok(match run.scores_expire {
             true if is_given => Standing::Stalled,

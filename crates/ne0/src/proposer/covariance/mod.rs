@@ -24,6 +24,7 @@ pub(crate) use self::{
     horizon::{Horizon, LENGTHS},
     stall::StallWatch,
     units::Inputs,
+    update::RECENT,
 };
 use crate::individual::Individual;
 

@@ -27,7 +27,7 @@ const NOISY_RATE: f64 = 0.6;
 const NOISY_RATE_WITH_NODES: f64 = 0.9;
 /// Under noise, the centre's fitness is the mean of this many scores, and it is worth a duel if
 /// the last few of them would solve the task.
-const RECENT: usize = 8;
+pub(crate) const RECENT: usize = 8;
 const HOPEFUL: usize = 3;
 /// Under noise, each stall brings this many times more samples, up to a multiple of the first number.
 const MORE_SAMPLES: f64 = 1.1;
@@ -93,21 +93,24 @@ impl Emitter {
 
     /// Takes the centre's score, and those of the samples that met the same seed.
     pub(super) fn note_centre(&mut self, centre: &Job, peers: &[Job], run: Context) {
-        if !centre.individual.merit.is_finite() {
-            return;
-        }
         let peers = Scores::default().with(peers.iter().map(Job::score), run.spec.goal);
-        if peers.finite > 0 {
+        if peers.finite > 0 && centre.individual.merit.is_finite() {
             self.stall.gap += 0.15 * (centre.individual.merit - peers.mean - self.stall.gap);
         }
         self.recent.push(centre.score().fitness);
         self.recent.drain(..self.recent.len().saturating_sub(RECENT));
     }
 
+    /// Its fitness is the mean of its last scores, and its merit pays for the failures among those.
     pub(super) fn estimated_centre(&self, last: &Individual, run: Context) -> Individual {
-        let fitness = if self.recent.is_empty() { last.score.fitness } else { mean(&self.recent) };
+        let finite = Vec::from_iter(self.recent.iter().copied().filter(|it| it.is_finite()));
+        let fitness = if finite.is_empty() { last.score.fitness } else { mean(&finite) };
         let mut centre = Individual::unscored(self.centre.clone());
         centre.rate(Score::from(fitness), 0.0, run.spec.goal, Penalty::default());
+        let scores = Scores::default().with(self.recent.iter().map(|&it| it.into()), run.spec.goal);
+        if scores.failures() > 0 {
+            centre.merit = scores.penalised(scores.spanning(run.first)).min(centre.merit);
+        }
         centre
     }
 
