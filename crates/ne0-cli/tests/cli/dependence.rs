@@ -258,6 +258,9 @@ fn the_saved_model_has_learned_the_latest_rows_and_the_scores_have_not() {
     let (saved, notes) = desk.predict(&desk.read("t.csv"));
     assert!(rmse(&saved[255..]) < 0.13 && scored > 0.2 && notes.is_empty(), "{scored} {notes}");
 
+    let later = desk.predict("entered,x\n2030-01-01,2\n2030-01-01,9.5\n").0;
+    assert_near(&later, &[2.0, 9.5].map(|x| 5.0 + libm::sin(x)), 0.02);
+
     let model = desk.read("run/model.json");
     assert_eq!(desk.json("resume run")[0], json);
     assert_eq!(desk.read("run/model.json"), model);

@@ -4,18 +4,11 @@
 use ann_graph::{Loss, Network, Task};
 use model::{Calibration, Coding, Kind, Model, Output};
 use ndarray::{Array2, Axis, concatenate};
-use ne0::{Config, Evolution};
 use serde::{Deserialize, Serialize};
-use tasks::{Dataset, Examples, Targets};
+use tasks::{Examples, Targets};
 
-use super::{Bench, Contender, Member, Portion, answers::row_of, calibrated};
+use super::{Bench, Contender, Member, Portion, answers::row_of, calibrated, further::mean_square};
 use crate::{Error, Prepared, Problem, prepared::Part};
-
-/// If the winner's weights alone leave this many times its usual squared error on the latest rows,
-/// the search goes on.
-const MISFIT: f64 = 2.0;
-/// The correlation from which errors carry over.
-const LASTING: f64 = 0.4;
 
 /// A member of the front that has learned all rows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -139,80 +132,6 @@ impl Prepared {
             test_places: Vec::new(),
             deviations: self.deviations.clone(),
         })
-    }
-}
-
-/// Searches on from a network, within the limits of the search that found it.
-fn search_on(
-    task: &Dataset,
-    start: &Network,
-    search: &Config,
-    has_time: &dyn Fn() -> bool,
-) -> Result<Network, Problem> {
-    let Config { max_edges, max_hidden_nodes, max_inputs, training, .. } = *search;
-    let mut config = Config::adaptive(&task.spec());
-    (config.max_edges, config.max_hidden_nodes) = (max_edges, max_hidden_nodes);
-    (config.max_inputs, config.training) = (max_inputs, training);
-    config.activations.clone_from(&search.activations);
-    config.stop.generations = search.stop.generations;
-    let mut evolution = Evolution::new(task.spec(), config, 1)?;
-    evolution.set_parallel(false);
-    evolution.start_from(start.clone())?;
-    while evolution.stopped().is_none() && has_time() {
-        evolution.step(task)?;
-    }
-    Ok(evolution.winner().unwrap_or(start).clone())
-}
-
-/// Whether errors carry over from one time to the next. With no rows held back, a network that
-/// leaves such errors has only followed a series that wanders, and will forecast it worse.
-fn carry_over(times: &[f64], errors: &[Vec<f64>]) -> bool {
-    let mut order = Vec::from_iter(0..times.len());
-    order.sort_by(|&a, &b| times[a].total_cmp(&times[b]));
-    let products = order.windows(2).flat_map(|two| errors[two[0]].iter().zip(&errors[two[1]]));
-    let (sum, count) = products.fold((0.0, 0.0), |(sum, count), (a, b)| (sum + a * b, count + 1.0));
-    sum / count > LASTING * mean_square(errors)
-}
-
-fn mean_square(errors: &[Vec<f64>]) -> f64 {
-    errors.iter().flatten().map(|it| it * it).sum::<f64>() / errors.iter().flatten().count() as f64
-}
-
-impl Bench<'_> {
-    /// The network, or what a search makes of it if its wiring does not suit the `latest` rows.
-    fn grown(
-        &self,
-        network: Network,
-        task: &Dataset,
-        search: &Config,
-        latest: usize,
-        noise: f64,
-        has_time: &dyn Fn() -> bool,
-    ) -> Result<Network, Error> {
-        let times = &self.prepared.parts[0].times;
-        let misfit = |errors: &[Vec<f64>]| mean_square(&errors[times.len() - latest..]);
-        let before = misfit(&self.errors(&network)?);
-        if before <= MISFIT * noise {
-            return Ok(network);
-        }
-        let grown = search_on(task, &network, search, has_time)?;
-        let errors = self.errors(&grown)?;
-        let is_better = MISFIT * misfit(&errors) < before && !carry_over(times, &errors);
-        Ok(if is_better { grown } else { network })
-    }
-
-    /// For each training row, the errors of the outputs, or of the classes' probabilities.
-    fn errors(&self, network: &Network) -> Result<Vec<Vec<f64>>, Error> {
-        let answers = self.answers(&self.prepared.model_of(network)?, Portion::Training)?;
-        let error = |row: usize, at: usize| match &self.prepared.splits.training.targets {
-            _ if answers.part.weights[row] == 0.0 => 0.0,
-            Targets::Numbers(all) => f64::from(all[[row, at]] - answers.outputs[[row, at]]),
-            Targets::Classes { labels, .. } => {
-                f64::from(labels[row] == at) - answers.values[[row, at]]
-            }
-        };
-        let of_row = |row| (0..network.outputs()).map(|at| error(row, at)).collect();
-        Ok((0..answers.part.len()).map(of_row).collect())
     }
 }
 

@@ -4,6 +4,7 @@ mod answers;
 mod calibration;
 mod diagnosis;
 mod effects;
+mod further;
 mod latest;
 mod scores;
 mod standing;

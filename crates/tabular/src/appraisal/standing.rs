@@ -81,7 +81,8 @@ impl Appraisal {
         let outliers = self.without_outliers.map(|(count, rmse)| {
             let rmse: f64 = format!("{rmse:.3e}").parse().unwrap_or(rmse);
             format!(
-                " That leaves out gross outliers ({count}), without which its RMSE is {rmse:?}."
+                " Gross outliers among them: {count}. They count in the scores but not in that \
+                 comparison, and without them its RMSE is {rmse:?}."
             )
         });
         let latest =
