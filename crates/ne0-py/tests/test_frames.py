@@ -148,5 +148,8 @@ def test_an_array_of_a_loggers_rows_is_not_flattered():
     X = rng.normal(size=(60, 3)).repeat(15, axis=0) + rng.normal(0, 0.03, (900, 3))
     y = rng.integers(0, 2, 60).repeat(15)
     with warnings.catch_warnings(action="ignore"):
-        assert ne0.Classifier().fit(X, y).result_.scores["model"]["error"] > 15
+        fits = [ne0.Classifier(random_state=seed).fit(X, y) for seed in range(100, 110)]
+    # Each is scored on only nine stretches.
+    assert np.mean([it.result_.scores["model"]["error"] for it in fits]) > 30
+    assert all(it.result_.scores["against_constant"] != "better" for it in fits)
     assert ne0.Classifier(time=False).fit(X, y).result_.scores["model"]["error"] < 5
