@@ -46,7 +46,9 @@ impl Comparison {
     pub fn table(&self) -> Table {
         let labels = ["", "Solved", &self.result_label, &self.cost_label, "Median edges"];
         let fails = self.groups.iter().flat_map(|(_, runs)| runs).any(|run| run.failures > 0.0);
-        let last = ["Against the first", "p"].into_iter().chain(fails.then_some("Failures in %"));
+        let last = ["Against the first", "p"]
+            .into_iter()
+            .chain(fails.then_some("Failures in %, left out of the fitness"));
         let mut table = Table::new(labels.into_iter().chain(last));
         let results = |runs: &[Trace]| Vec::from_iter(runs.iter().map(|run| run.result));
         let first = self.groups.first().map(|(_, runs)| results(runs)).unwrap_or_default();

@@ -182,6 +182,16 @@ impl Race {
         let constant = ranked.iter().find(|it| self.entrants[it.0].origin == Origin::Constant);
         let may_win = |lead: &Scores| run.cost.non_finite > 0 || lead.mean <= 1.5 * lead.margin();
         let constant = constant.filter(|(_, lead)| may_win(lead)).map(|it| it.0);
+        // The boldest constant looks best until its failures show, so a safer one must be left.
+        let is_safe = |it: &Entrant| {
+            it.origin == Origin::Constant && it.scores.iter().all(|it| it.fitness.is_finite())
+        };
+        let safe = ranked.iter().map(|it| it.0).filter(|&it| is_safe(&self.entrants[it]));
+        let safe = Vec::from_iter(safe.take(if run.cost.non_finite > 0 {
+            ROUNDS - self.round
+        } else {
+            0
+        }));
         let places = self.entrants.len().div_ceil(1 << self.round).max(2);
         let record =
             |it: &Entrant| it.champion.scores.with(it.scores.iter().copied(), run.spec.goal);
@@ -193,7 +203,7 @@ impl Race {
             let entrant = &mut self.entrants[index];
             let stays = match entrant.origin {
                 Origin::Search => rank < places || index == 0 || surest.contains(&index),
-                Origin::Constant => constant == Some(index),
+                Origin::Constant => constant == Some(index) || safe.contains(&index),
                 Origin::Start => true,
             };
             entrant.is_out = !stays && index != best;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Generation, LogEntry, Scores, Tallies, Tally, Trial};
 use crate::{
-    Error, Operator, Search, State, StopReason,
+    Error, Noise, Operator, Search, State, StopReason,
     archive::Pruning,
     context::Context,
     individual::{Individual, merit},
@@ -113,7 +113,7 @@ impl Outcome {
             Search::Guided => run.solves(winner.score) || archive.has_solution(run),
             _ if !archive.scores_expire() => run.solves(winner.score),
             _ if archive.conclusion.is_none() => archive.has_solution(run) && known.count > 0,
-            _ => run.solves(winner.score) && run.trusts(known),
+            _ => run.solves(winner.score) && run.trusts(known) && clears_the_bar(known, run),
         };
         let (fitness, margin) = (winner.score.fitness, measured.margin());
         let mut outcome = Self {
@@ -171,6 +171,15 @@ impl Outcome {
 /// the best of them.
 fn has_learned_nothing(winner: &Individual, scores: Scores, state: &State, run: Context) -> bool {
     let (conclusion, first) = (state.archive.conclusion.as_ref(), run.first);
+    let is_constant =
+        winner.network.pruned().edges().iter().all(|it| it.from == winner.network.bias());
+    if is_constant
+        && run.config.final_race > 0.0
+        && state.archive.scores_expire()
+        && conclusion.is_some()
+    {
+        return true;
+    }
     let bar = match (conclusion.and_then(|it| it.lead), state.archive.scores_expire()) {
         (Some(lead), _) if lead <= 0.0 => return true,
         (Some(_), true) => return false,
@@ -183,4 +192,13 @@ fn has_learned_nothing(winner: &Individual, scores: Scores, state: &State, run: 
     };
     let is_fair = state.generations > MIN_GENERATIONS && run.config.search != Search::Guided;
     is_fair && first.finite > 0 && merit(winner.score.fitness, run.spec.goal) <= bar
+}
+
+/// Whether the scores' whole interval reaches the target. `paper` goes by their mean alone.
+fn clears_the_bar(scores: Scores, run: Context) -> bool {
+    let Noise { duel_seeds, final_seeds, .. } = run.config.noise;
+    let is_sure = run.bar().is_some_and(|bar| scores.mean - scores.margin() >= bar);
+    run.config.final_race == 0.0
+        || (scores.count >= duel_seeds.min(final_seeds) as u64
+            && (is_sure || scores.solved == scores.count))
 }

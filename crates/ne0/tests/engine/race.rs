@@ -2,6 +2,8 @@
 
 use ann_graph::{Activation, Evaluator, Goal::*, Network, Spec, Task};
 use ne0::{Config, Evolution};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
 
 use crate::{Custom, custom, lasting, luck, noisy, run, tournaments};
 
@@ -127,5 +129,40 @@ fn wild_or_failing_first_networks_do_not_hide_what_was_learned() {
             let outcome = run(&task, lasting(Config::adaptive(&noisy()), 100), seed);
             assert!(true_miss(&outcome.network) < 0.2 && !outcome.learned_nothing, "{seed}");
         }
+    }
+}
+
+#[test]
+fn the_boldest_safe_constant_is_not_lost_to_one_whose_failures_show_late() {
+    // More is better, and past 0.5 it fails up to 15% of the time.
+    let act = |network: &mut Evaluator, x: f32| {
+        f64::from(network.settle(&[x, 0.0]).unwrap()[0].clamp(-1.0, 1.0))
+    };
+    let spec = Spec { episodes: Some(1), bounds: Some([-1.0, 1.0]), goal: Maximise, ..noisy() };
+    let task = Custom(spec, move |network: &mut Evaluator, seed| {
+        let mut rng = Pcg64::seed_from_u64(seed);
+        let action = act(network, rng.random_range(-1.0..1.0));
+        let fails = rng.random::<f64>() < 0.3 * (action - 0.5);
+        Ok(if fails { f64::NAN } else { action + rng.random_range(-0.2..0.2) })
+    });
+    for seed in 100..124 {
+        let mut config = Config::adaptive(&spec);
+        config.stop.steps = Some(4_000);
+        let outcome = run(&task, config, seed);
+        let network = &mut Evaluator::new(&outcome.network);
+        let actions = Vec::from_iter((-10..=10_i8).map(|x| act(network, f32::from(x) / 10.0)));
+        let mean = actions.iter().sum::<f64>() / 21.0;
+        assert!((0.45..=0.55).contains(&mean) && outcome.learned_nothing, "{seed}: {actions:?}");
+    }
+}
+
+#[test]
+fn a_handful_of_scores_proves_no_solution() {
+    let task = gamble();
+    for seed in 100..120 {
+        let mut config = Config::adaptive(&task.spec());
+        // No network's true score is below 0.
+        (config.stop.steps, config.stop.target) = (Some(60), Some(-0.01));
+        assert!(!run(&task, config, seed).solved, "{seed}");
     }
 }
