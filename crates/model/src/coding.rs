@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Action, Decimal, Error, Input, Kind, Notation, Output, Quantity, input::Feature,
+    Action, Decimal, Error, Input, InputType, Notation, Output, Quantity, input::Feature,
     notation::is_default,
 };
 
@@ -39,7 +39,7 @@ impl From<Stored> for Coding {
     fn from(Stored { inputs, output, mut notation, missing, decimal_comma }: Stored) -> Self {
         notation.missing.extend(missing);
         if decimal_comma {
-            let numbers = inputs.iter().filter(|input| matches!(input.kind, Kind::Number(_)));
+            let numbers = inputs.iter().filter(|input| matches!(input.kind, InputType::Number(_)));
             let targets = if let Output::Numbers(targets) = &output { &targets[..] } else { &[] };
             for name in numbers.map(|it| &it.name).chain(targets.iter().map(|it| &it.name)) {
                 notation.styles.entry(name.clone()).or_default().decimal = Some(Decimal::Comma);

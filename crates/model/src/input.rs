@@ -22,7 +22,7 @@ pub struct Input {
     /// Its name, as the user wrote it.
     pub name: String,
     /// What it holds.
-    pub kind: Kind,
+    pub kind: InputType,
     /// Whether the network has a further input that is 1 where this value is missing.
     pub flag_missing: bool,
     /// Numbers such as -9999 that stand for a missing value.
@@ -56,7 +56,7 @@ fn is_value_alone(aspects: &[Aspect]) -> bool {
 /// What an input holds. Whatever the kind, a missing value reaches the network as 0, the average.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub enum InputType {
     /// A number.
     Number(Scaling),
     /// A date, as days since 1970-01-01 with the time of day as a fraction.
@@ -78,7 +78,7 @@ pub struct Category {
     pub share: f32,
 }
 
-impl Kind {
+impl InputType {
     /// The scaling of a number, a date or a time.
     pub fn scaling(&self) -> Option<Scaling> {
         match *self {
@@ -100,7 +100,7 @@ pub(crate) enum Feature<'a> {
 
 impl Input {
     /// An input that the network sees as it is, and without a flag.
-    pub fn new(name: impl Into<String>, kind: Kind) -> Self {
+    pub fn new(name: impl Into<String>, kind: InputType) -> Self {
         let (name, aspects) = (name.into(), value_alone());
         let (flag_missing, sentinels, exhaustive, warp, carried, seen) = Default::default();
         Self { name, kind, flag_missing, sentinels, exhaustive, warp, aspects, carried, seen }
@@ -108,7 +108,7 @@ impl Input {
 
     /// A number without limits.
     pub fn number(name: impl Into<String>, shift: f64, scale: f64) -> Self {
-        Self::new(name, Kind::Number(Scaling { shift, scale, range: None }))
+        Self::new(name, InputType::Number(Scaling { shift, scale, range: None }))
     }
 
     /// The value, or NaN if it is a sentinel.
@@ -121,9 +121,9 @@ impl Input {
     /// to none were. The network then gets the average, and its prediction is a guess.
     pub fn is_unforeseen(&self, value: f64) -> bool {
         match (&self.kind, self.unmask(value)) {
-            (Kind::Categories(_), _) if !self.exhaustive => false,
+            (InputType::Categories(_), _) if !self.exhaustive => false,
             (_, value) if value.is_nan() => !self.flag_missing,
-            (Kind::Categories(all), index) => !(0.0..all.len() as f64).contains(&index),
+            (InputType::Categories(all), index) => !(0.0..all.len() as f64).contains(&index),
             _ => false,
         }
     }
@@ -156,12 +156,12 @@ impl Input {
 
     fn each_feature<'a>(&'a self, mut visit: impl FnMut(Feature<'a>)) {
         match &self.kind {
-            Kind::Categories(all) => {
+            InputType::Categories(all) => {
                 for (index, category) in all.iter().enumerate() {
                     visit(Feature::Is { category, index, count: all.len() });
                 }
             }
-            Kind::Number(scaling) | Kind::Date(scaling) | Kind::Time(scaling) => {
+            InputType::Number(scaling) | InputType::Date(scaling) | InputType::Time(scaling) => {
                 for &aspect in &self.aspects {
                     match aspect {
                         Aspect::Value => visit(Feature::Scaled(*scaling, self.warp)),

@@ -41,7 +41,7 @@ pub use calendar::{Aspect, WEEKDAYS};
 pub use coding::Coding;
 pub use error::Error;
 pub use export::{Compact, Format, Part, Port, Precision, Unit};
-pub use input::{Category, Input, Kind, Scaling};
+pub use input::{Category, Input, InputType, Scaling};
 pub use model::{FORMAT, MAX_FILE_BYTES, Mode, Model};
 pub use notation::{DateOrder, Decimal, Layout, Matching, Notation, Split, Style, TimeOrder};
 pub use output::{Classes, Output};

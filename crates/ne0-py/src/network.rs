@@ -7,7 +7,7 @@ use std::{
 };
 
 use ann_graph::{Activation, Edge, Moments, Node, NodeId};
-use model::{Kind, Mode, Model, Output, Predictor};
+use model::{InputType, Mode, Model, Output, Predictor};
 use numpy::{
     AllowTypeChange, Element, PyArray1, PyArrayDescrMethods, PyArrayLikeDyn, PyArrayMethods,
     PyUntypedArray, PyUntypedArrayMethods,
@@ -232,10 +232,10 @@ impl Network {
     /// What each input holds.
     fn _kinds(&self) -> Vec<&'static str> {
         let name = |input: &model::Input| match input.kind {
-            Kind::Number(_) => "number",
-            Kind::Date(_) => "date",
-            Kind::Time(_) => "time",
-            Kind::Categories(_) => "label",
+            InputType::Number(_) => "number",
+            InputType::Date(_) => "date",
+            InputType::Time(_) => "time",
+            InputType::Categories(_) => "label",
         };
         self.model().coding().inputs.iter().map(name).collect()
     }
@@ -245,7 +245,7 @@ impl Network {
     fn _takes_numbers(&self) -> bool {
         let (coding, used) = (self.model().coding(), self.model().used_inputs());
         let is_number = |&input: &usize| {
-            matches!(coding.inputs[input].kind, Kind::Number(_))
+            matches!(coding.inputs[input].kind, InputType::Number(_))
                 && coding.inputs[input].sentinels.is_empty()
         };
         coding.notation.missing.is_empty() && used.iter().all(is_number)

@@ -1,6 +1,6 @@
 //! From a table's rows to a network's.
 
-use model::{Coding, Input, Kind, Output};
+use model::{Coding, Input, InputType, Output};
 use ndarray::{Array2, Axis};
 use rand::{SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg64;
@@ -22,7 +22,7 @@ pub(crate) struct ModelRows<'a> {
 impl<'a> ModelRows<'a> {
     pub(crate) fn new(table: &'a Table, inputs: &[Input]) -> Self {
         let categories = |(column, input): (&Column, &Input)| {
-            let Kind::Categories(kept) = &input.kind else { return None };
+            let InputType::Categories(kept) = &input.kind else { return None };
             let index = |label: &String| kept.iter().position(|it| it.label == *label);
             Some(
                 column.labels()?.iter().map(|it| index(it).map_or(UNKNOWN, |i| i as f64)).collect(),

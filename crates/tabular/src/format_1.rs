@@ -1,6 +1,6 @@
 //! What it takes to read the table of a run that format 1 stored.
 
-use model::{Coding, Kind};
+use model::{Coding, InputType};
 
 use crate::{
     Column, Roles, Spelling, infer,
@@ -40,7 +40,7 @@ pub(crate) fn settle(
 /// of their values and keys. A rare label therefore shifted those after it.
 pub(crate) fn relabel(coding: &mut Coding, columns: &[Column], fields: &[Field]) {
     for ((input, column), field) in coding.inputs.iter_mut().zip(columns).zip(fields) {
-        let (Kind::Categories(categories), Some(labels)) = (&mut input.kind, column.labels())
+        let (InputType::Categories(categories), Some(labels)) = (&mut input.kind, column.labels())
         else {
             continue;
         };

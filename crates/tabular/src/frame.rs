@@ -1,6 +1,6 @@
 //! Columns that a program holds, read by the same rules as a file's.
 
-use model::{Decimal, Kind, Model};
+use model::{Decimal, InputType, Model};
 
 use crate::{
     Column, Error, Fault, Problem, Roles, Spelling, Table, infer, limits,
@@ -107,9 +107,9 @@ pub fn read_input(model: &Model, input: usize, values: Values) -> Result<Vec<f64
     let Some(input) = coding.inputs.get(input) else { return Err(Problem::NoInputs.into()) };
     // A date that is given as a number counts days, unless it spells one as 20240131 does.
     let is_plain = |numbers: &[f64]| match input.kind {
-        Kind::Number(_) | Kind::Time(_) => true,
-        Kind::Date(_) => !numbers.iter().any(|&it| Scalar::Date.accepts(&written(it))),
-        Kind::Categories(_) => false,
+        InputType::Number(_) | InputType::Time(_) => true,
+        InputType::Date(_) => !numbers.iter().any(|&it| Scalar::Date.accepts(&written(it))),
+        InputType::Categories(_) => false,
     };
     let cells = match values {
         Values::Numbers(mut numbers) if is_plain(&numbers) => {
@@ -118,7 +118,7 @@ pub fn read_input(model: &Model, input: usize, values: Values) -> Result<Vec<f64
         }
         values => values.cells(None)?,
     };
-    let labels = if let Kind::Categories(all) = &input.kind { &all[..] } else { &[] };
+    let labels = if let InputType::Categories(all) = &input.kind { &all[..] } else { &[] };
     let values = Vec::from_iter(labels.iter().map(|it| it.label.parse().unwrap_or(f64::NAN)));
     let by_value = |cell: &str| {
         let number = cell.parse().ok()?;

@@ -1,6 +1,6 @@
 //! Counting the rows whose predictions are guesses, since training had nothing like them.
 
-use model::{Input, Kind, Model};
+use model::{Input, InputType, Model};
 use ndarray::ArrayView2;
 
 use crate::{Note, error::short, read::cell::date};
@@ -82,7 +82,7 @@ impl<'a> Outside<'a> {
         self.inputs.sort_by_key(|&(.., count)| std::cmp::Reverse(count));
         let describe = |&(index, range, count): &(usize, [f64; 2], u64)| {
             let input = &self.model.coding().inputs[index];
-            let is_date = matches!(input.kind, Kind::Date(_));
+            let is_date = matches!(input.kind, InputType::Date(_));
             let [low, high] =
                 range.map(|it| if is_date { date::text(it) } else { format!("{:?}", it as f32) });
             format!("{count} in {:?}, which had {low} to {high}", short(&input.name))

@@ -2,7 +2,7 @@
 
 use std::{io::Write, path::Path};
 
-use model::{Input, Kind, Margins, Model, Notation, Output, Prediction, Scaling};
+use model::{Input, InputType, Margins, Model, Notation, Output, Prediction, Scaling};
 
 use crate::{
     Error, Note, Outside, Problem, Spelling,
@@ -57,11 +57,11 @@ pub fn predict(
 pub(crate) fn field(input: &Input, notation: &Notation) -> Field {
     let mut field = Field::known(&input.name, input.into(), notation);
     match input.kind {
-        Kind::Date(Scaling { range: Some([low, high]), .. }) => {
+        InputType::Date(Scaling { range: Some([low, high]), .. }) => {
             let middle = 1970.0 + (low + high) / 2.0 / 365.25;
             field.style.years.get_or_insert([middle as i16; 2]);
         }
-        Kind::Number(Scaling { shift: 0.0..=1.0, scale: 0.5, .. }) => {
+        InputType::Number(Scaling { shift: 0.0..=1.0, scale: 0.5, .. }) => {
             field.style.range.get_or_insert([0.0, 1.0]);
         }
         _ => {}

@@ -3,7 +3,7 @@
 use std::mem::discriminant;
 
 use ann_graph::Loss;
-use model::{Calibration, Coding, Input, Kind, Output, Scaling};
+use model::{Calibration, Coding, Input, InputType, Output, Scaling};
 use ndarray::Array2;
 use tasks::{Dataset, Splits};
 
@@ -97,8 +97,9 @@ impl Prepared {
                 _ => return Err(Problem::OtherColumns),
             }
             for (at, (input, column)) in coding.inputs.iter_mut().zip(&table.inputs).enumerate() {
-                let (Kind::Number(scaling) | Kind::Date(scaling) | Kind::Time(scaling)) =
-                    &mut input.kind
+                let (InputType::Number(scaling)
+                | InputType::Date(scaling)
+                | InputType::Time(scaling)) = &mut input.kind
                 else {
                     continue;
                 };

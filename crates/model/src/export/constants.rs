@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Interface, Unit};
-use crate::{Kind, Output, Precision};
+use crate::{InputType, Output, Precision};
 
 /// An export's own names that a constant, which always has an underscore, could clash with.
 const RESERVED: [&str; 2] = ["NE0_H", "OUTPUT_NAMES"];
@@ -88,7 +88,7 @@ impl Interface<'_> {
             unit,
         };
         for (at, (port, name)) in self.inputs.iter().zip(self.input_names()).enumerate() {
-            let Kind::Categories(categories) = &coding.inputs[port.input].kind else {
+            let InputType::Categories(categories) = &coding.inputs[port.input].kind else {
                 let unit = (self.precision == Precision::I16).then_some(port.unit);
                 all.push(index("INPUT", &name, at, unit));
                 continue;

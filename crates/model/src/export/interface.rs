@@ -1,7 +1,7 @@
 //! What an export takes and gives, and the instructions that it carries.
 
 use super::compact::{Part, Port, Program, Unit, input_ports};
-use crate::{Input, Kind, Matching, Mode, Model, Output, Precision};
+use crate::{Input, InputType, Matching, Mode, Model, Output, Precision};
 
 pub(super) struct Interface<'a> {
     pub(super) model: &'a Model,
@@ -59,7 +59,7 @@ impl<'a> Interface<'a> {
         for (index, (port, name)) in self.inputs.iter().zip(self.input_names()).enumerate() {
             let input = &coding.inputs[port.input];
             let meaning = match (&input.kind, port.part) {
-                (Kind::Categories(_), _) => match coding.notation.styles.get(&input.name) {
+                (InputType::Categories(_), _) => match coding.notation.styles.get(&input.name) {
                     Some(it) if it.matching == Matching::YesNo => "yes or no, in any words".into(),
                     _ => "one of".into(),
                 },
@@ -82,7 +82,7 @@ impl<'a> Interface<'a> {
             if let Some([low, high]) = port.cut {
                 lines.push(format!("        Its range, {low} to {high}, is cut to fit"));
             }
-            if let Kind::Categories(categories) = &input.kind {
+            if let InputType::Categories(categories) = &input.kind {
                 let categories = categories.iter().enumerate();
                 lines.extend(
                     categories.map(|(code, it)| format!("        {code} for {:?}", it.label)),
@@ -148,11 +148,11 @@ fn scale(unit: Unit) -> String {
 pub(super) fn unit(model: &Model, input: &Input) -> Option<&'static str> {
     let style = model.coding().notation.styles.get(&input.name);
     match input.kind {
-        Kind::Number(_) if style?.unit.as_deref() == Some("%") => {
+        InputType::Number(_) if style?.unit.as_deref() == Some("%") => {
             Some("a fraction, so 0.07 for 7%")
         }
-        Kind::Date(_) => Some("a date, in days since 1970-01-01"),
-        Kind::Time(_) => Some("a time of day or a duration, in seconds"),
+        InputType::Date(_) => Some("a date, in days since 1970-01-01"),
+        InputType::Time(_) => Some("a time of day or a duration, in seconds"),
         _ => None,
     }
 }

@@ -20,7 +20,7 @@ use self::{
     interface::Interface,
     source::{Code, Language, helpers},
 };
-use crate::{Error, Kind, Model, Output};
+use crate::{Error, InputType, Model, Output};
 
 /// What a model can be exported as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -154,7 +154,7 @@ impl Model {
     /// The numbers that `predict` takes for a missing value of an input: its own, and the table's.
     fn sentinels(&self, input: usize) -> Vec<f64> {
         let (input, words) = (&self.coding().inputs[input], &self.coding().notation.missing);
-        let words = words.iter().filter(|_| matches!(input.kind, Kind::Number(_)));
+        let words = words.iter().filter(|_| matches!(input.kind, InputType::Number(_)));
         let all = input.sentinels.iter().copied().chain(words.filter_map(|it| it.parse().ok()));
         all.filter(|it| it.is_finite()).collect()
     }

@@ -2,7 +2,7 @@
 
 use ann_graph::{Activation, Network, NodeId};
 use model::{
-    Action, Aspect, Calibration, Category, Classes, Coding, Input, Kind, Mode, Model, Output,
+    Action, Aspect, Calibration, Category, Classes, Coding, Input, InputType, Mode, Model, Output,
     Quantity, Scaling, Trend, Warp,
 };
 use rand::{RngExt, SeedableRng, seq::IndexedRandom};
@@ -56,8 +56,11 @@ fn of_table(seed: usize) -> Case {
     inputs[0].warp = Some(Warp { core: [-1.0, [-1.0, 0.5][seed % 2]], width: 0.7 });
     let years = Scaling { shift: 0.0, scale: 300.0, range: Some([-400.0, 500.0]) };
     let aspects = vec![Aspect::Value, Aspect::Season, Aspect::Weekday, Aspect::Hour];
-    inputs[2] =
-        Input { aspects, seen: Some([-900.0, 900.0]), ..Input::new("class", Kind::Date(years)) };
+    inputs[2] = Input {
+        aspects,
+        seen: Some([-900.0, 900.0]),
+        ..Input::new("class", InputType::Date(years))
+    };
 
     let trends = vec![Trend { input: 2, range: [-400.0, 500.0], slope: 1e-3, step: 0.4 }];
     let calibration =
@@ -95,12 +98,12 @@ fn inputs(seed: usize) -> Vec<Input> {
     let limited = Scaling { shift: -1.5, scale: 2.0, range: Some([-20.0, 10.0]) };
     // A spread of minutes, which single precision would lose.
     let date = Scaling { shift: 19_000.0, scale: 0.001, range: Some([18_999.99, 19_000.01]) };
-    let when = [Kind::Date(date), Kind::Time(date)][seed / 2 % 2].clone();
+    let when = [InputType::Date(date), InputType::Time(date)][seed / 2 % 2].clone();
     vec![
         Input { seen: Some([-3.0, 3.0]), ..Input::number("plain", 0.0, 1.0) },
-        Input { flag_missing: true, ..Input::new(HOSTILE, Kind::Number(limited)) },
+        Input { flag_missing: true, ..Input::new(HOSTILE, InputType::Number(limited)) },
         Input::new("when", when),
-        Input { flag_missing: true, ..Input::new("kind", Kind::Categories(categories)) },
+        Input { flag_missing: true, ..Input::new("kind", InputType::Categories(categories)) },
     ]
 }
 

@@ -1,7 +1,7 @@
 //! The names of C's and Rust's constants.
 
 use ann_graph::{Activation, Network};
-use model::{Category, Classes, Coding, Format, Input, Kind, Mode, Model, Output, Precision};
+use model::{Category, Classes, Coding, Format, Input, InputType, Mode, Model, Output, Precision};
 
 /// Each constant of a classifier as `NAME=value`, if its name has this start.
 fn constants(inputs: Vec<Input>, classes: &[&str], precision: Precision, start: &str) -> String {
@@ -20,7 +20,7 @@ fn constants(inputs: Vec<Input>, classes: &[&str], precision: Precision, start: 
 
 fn categories(name: &str, labels: &[&str]) -> Input {
     let category = |label: &&str| Category { label: (*label).into(), share: 0.1 };
-    Input::new(name, Kind::Categories(labels.iter().map(category).collect()))
+    Input::new(name, InputType::Categories(labels.iter().map(category).collect()))
 }
 
 #[test]

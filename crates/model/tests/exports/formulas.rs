@@ -1,7 +1,7 @@
 use std::fs;
 
 use ann_graph::{Activation, Network};
-use model::{Category, Coding, Format, Input, Kind, Layout, Mode, Model, Output, Precision};
+use model::{Category, Coding, Format, Input, InputType, Layout, Mode, Model, Output, Precision};
 use serde_json::json;
 
 use crate::{cases, run, trial};
@@ -16,7 +16,7 @@ fn export_to_a_formula_agrees_in_python() {
         // A formula is in double precision, and does not imitate an overflow.
         case.rows.retain(|row| row.iter().all(|value| value.is_nan() || value.abs() < 1e5));
         let cell = |row: &[f64; 4], index: usize| match &model.coding().inputs[index].kind {
-            Kind::Categories(all) if !row[index].is_nan() => {
+            InputType::Categories(all) if !row[index].is_nan() => {
                 let known = all.get(row[index] as usize).filter(|_| row[index] >= 0.0);
                 json!(known.map_or("new", |it| &it.label))
             }
@@ -41,7 +41,7 @@ fn export_to_a_formula_agrees_in_python() {
 /// It gives 1 for the last label, and 0 for any other.
 fn last_label(labels: &[String], first_line: u64) -> Model {
     let category = |label: &String| Category { label: label.clone(), share: 0.0 };
-    let input = Input::new("g", Kind::Categories(labels.iter().map(category).collect()));
+    let input = Input::new("g", InputType::Categories(labels.iter().map(category).collect()));
     let mut coding = Coding::new(vec![input], Coding::plain(1, 1).output);
     let lines = [first_line, 99];
     coding.notation.layout = Some(Layout { columns: vec!["g".into()], lines, ..Layout::default() });

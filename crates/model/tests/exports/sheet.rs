@@ -2,19 +2,19 @@
 
 use std::fs;
 
-use model::{Error, Format, Kind, Mode, Model, Output, Precision};
+use model::{Error, Format, InputType, Mode, Model, Output, Precision};
 use serde_json::{Value, json};
 
 use crate::{cases, run};
 
 /// What a sheet holds for a value of an input.
-fn cell(kind: &Kind, value: f64) -> Value {
+fn cell(kind: &InputType, value: f64) -> Value {
     match kind {
         _ if value.is_nan() => Value::Null,
-        Kind::Number(_) => json!(value),
-        Kind::Date(_) => json!({ "days": value }),
-        Kind::Time(_) => json!(value / 86_400.0),
-        Kind::Categories(all) => {
+        InputType::Number(_) => json!(value),
+        InputType::Date(_) => json!({ "days": value }),
+        InputType::Time(_) => json!(value / 86_400.0),
+        InputType::Categories(all) => {
             json!(all.get(value as usize).filter(|_| value >= 0.0).map_or("new", |it| &it.label))
         }
     }

@@ -9,11 +9,11 @@ const LARGEST: f64 = 1e300;
 #[derive(Clone, Debug)]
 pub struct Axis {
     pub(super) label: String,
-    kind: Kind,
+    spacing: Spacing,
 }
 
 #[derive(Clone, Debug)]
-enum Kind {
+enum Spacing {
     Linear { whole: bool },
     Years,
     Log,
@@ -22,41 +22,41 @@ enum Kind {
 
 impl From<&str> for Axis {
     fn from(label: &str) -> Self {
-        Self { label: label.into(), kind: Kind::Linear { whole: false } }
+        Self { label: label.into(), spacing: Spacing::Linear { whole: false } }
     }
 }
 
 impl Axis {
     /// A linear axis whose ticks are whole numbers.
     pub fn count(label: &str) -> Self {
-        Self { label: label.into(), kind: Kind::Linear { whole: true } }
+        Self { label: label.into(), spacing: Spacing::Linear { whole: true } }
     }
 
     /// A linear axis of calendar years.
     pub fn years(label: &str) -> Self {
-        Self { label: label.into(), kind: Kind::Years }
+        Self { label: label.into(), spacing: Spacing::Years }
     }
 
     /// A logarithmic axis. Values that are not positive are left out.
     pub fn log(label: &str) -> Self {
-        Self { label: label.into(), kind: Kind::Log }
+        Self { label: label.into(), spacing: Spacing::Log }
     }
 
     /// Names at the positions 0, 1, 2 and so on, from the left or from the top.
     pub fn categories<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Self {
         let names = names.into_iter().map(|name| text::shorten(name.as_ref())).collect();
-        Self { label: String::new(), kind: Kind::Categories(names) }
+        Self { label: String::new(), spacing: Spacing::Categories(names) }
     }
 
     pub(super) fn category_count(&self) -> Option<usize> {
-        match &self.kind {
-            Kind::Categories(names) => Some(names.len()),
+        match &self.spacing {
+            Spacing::Categories(names) => Some(names.len()),
             _ => None,
         }
     }
 
     pub(super) fn shows(&self, value: f64) -> bool {
-        value.abs() < LARGEST && (value > 0.0 || !matches!(self.kind, Kind::Log))
+        value.abs() < LARGEST && (value > 0.0 || !matches!(self.spacing, Spacing::Log))
     }
 
     /// A range that holds the values, with a little room at each end.
@@ -65,16 +65,16 @@ impl Axis {
             .map(|value| (value, value))
             .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
             .unwrap_or((1.0, 1.0));
-        match &self.kind {
-            Kind::Linear { whole } => Scale::linear(low, high, *whole),
-            Kind::Years => {
+        match &self.spacing {
+            Spacing::Linear { whole } => Scale::linear(low, high, *whole),
+            Spacing::Years => {
                 let mut scale = Scale::linear(low, high, true);
                 scale.ticks.iter_mut().for_each(|(year, label)| *label = year.to_string());
                 scale
             }
-            Kind::Log if high < 5.0 * low => Scale::linear(low, high, false),
-            Kind::Log => Scale::logarithmic(libm::log10(low), libm::log10(high)),
-            Kind::Categories(names) => Scale {
+            Spacing::Log if high < 5.0 * low => Scale::linear(low, high, false),
+            Spacing::Log => Scale::logarithmic(libm::log10(low), libm::log10(high)),
+            Spacing::Categories(names) => Scale {
                 ends: (-0.5, names.len().max(1) as f64 - 0.5),
                 log: false,
                 ticks: names.iter().enumerate().map(|(i, name)| (i as f64, name.clone())).collect(),

@@ -102,8 +102,8 @@ impl RunReport {
 
     /// A column for each kind of work that any run did, summed over the runs.
     pub(super) fn cost_table(&self) -> Table {
-        type Kind = (&'static str, fn(&Cost) -> u64);
-        let kinds: [Kind; 3] = [
+        type Work = (&'static str, fn(&Cost) -> u64);
+        let kinds: [Work; 3] = [
             ("Evaluations", |cost| cost.evaluations),
             ("Gradients", |cost| cost.gradients),
             ("Simulator steps", |cost| cost.steps),

@@ -1,7 +1,7 @@
 //! What a run remembers of its task.
 
 use ann_graph::{Activation, Moments, Network, Spec};
-use model::{Action, Coding, Input, Kind, Mode, Model, Output};
+use model::{Action, Coding, Input, InputType, Mode, Model, Output};
 
 use crate::{Error, Source};
 
@@ -107,8 +107,10 @@ impl Description {
             let coded = |it: &Input| {
                 let mut kind = it.kind.clone();
                 // A time is held from the end of each table's own rows.
-                if let (Kind::Number(own) | Kind::Date(own) | Kind::Time(own), Source::Table(_)) =
-                    (&mut kind, &self.source)
+                if let (
+                    InputType::Number(own) | InputType::Date(own) | InputType::Time(own),
+                    Source::Table(_),
+                ) = (&mut kind, &self.source)
                 {
                     own.range = None;
                 }

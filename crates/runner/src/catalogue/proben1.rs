@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use model::{Classes, Coding, Input, Kind, Output, Scaling};
+use model::{Classes, Coding, Input, InputType, Output, Scaling};
 use tasks::{Dataset, Loss, Targets};
 
 use super::Basis;
@@ -44,11 +44,11 @@ pub(crate) fn load(
 }
 
 fn scaling(input: &Input) -> Option<Scaling> {
-    if let Kind::Number(scaling) = input.kind { Some(scaling) } else { None }
+    if let InputType::Number(scaling) = input.kind { Some(scaling) } else { None }
 }
 
 fn set_scalings(coding: &mut Coding, scalings: Vec<Scaling>) {
     for (input, scaling) in coding.inputs.iter_mut().zip(scalings) {
-        input.kind = Kind::Number(scaling);
+        input.kind = InputType::Number(scaling);
     }
 }

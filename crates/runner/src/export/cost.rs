@@ -1,6 +1,6 @@
 //! How much accuracy a small precision costs.
 
-use model::{Compact, Kind, Model, Output, Part, Precision};
+use model::{Compact, InputType, Model, Output, Part, Precision};
 use rand::{RngExt, SeedableRng};
 use report::number;
 use tasks::Controller;
@@ -101,7 +101,7 @@ fn deviation(model: &Model, compact: &mut Compact) -> Result<Option<String>, Err
         for port in &ports {
             let (share, [low, high]) = (random.random::<f64>(), port.range);
             row[port.input] = match &coding.inputs[port.input].kind {
-                Kind::Categories(all) => (share * all.len() as f64).floor(),
+                InputType::Categories(all) => (share * all.len() as f64).floor(),
                 _ => low + share * (high - low),
             };
         }

@@ -1,6 +1,6 @@
 //! The values that an `i16` export cannot hold.
 
-use model::{Aspect, Compact, Kind, Model, Output, Part, Unit, Warp};
+use model::{Aspect, Compact, InputType, Model, Output, Part, Unit, Warp};
 use report::number;
 use tasks::{Examples, Splits, Targets};
 
@@ -50,7 +50,7 @@ pub(super) fn find(model: &Model, compact: &Compact, splits: Option<&Splits>) ->
     for port in compact.inputs().iter().filter(|port| port.part != Part::Minute) {
         let input = &coding.inputs[port.input];
         let value = input.feature_aspects().iter().position(|&it| it == Aspect::Value);
-        let Some(value) = value.filter(|_| !matches!(input.kind, Kind::Categories(_))) else {
+        let Some(value) = value.filter(|_| !matches!(input.kind, InputType::Categories(_))) else {
             continue;
         };
         let at = coding.columns().partition_point(|&it| it < port.input) + value;

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use ann_graph::{Evaluator, Rows};
-use model::{Aspect, Kind, Model, Output};
+use model::{Aspect, InputType, Model, Output};
 use ndarray::{Array2, aview1};
 use serde::{Deserialize, Serialize};
 
@@ -176,7 +176,7 @@ pub(super) fn of(
 
 /// Where a curve is taken. For numbers that is each of a few, or even steps through the middle 98%
 /// with more where the rows are dense.
-fn grid(kind: &Kind, aspect: Aspect, sample: &[f64]) -> Vec<f64> {
+fn grid(kind: &InputType, aspect: Aspect, sample: &[f64]) -> Vec<f64> {
     let even = |low: f64, high: f64| {
         (0..=STEPS).map(move |step| low + (high - low) * step as f64 / STEPS as f64)
     };
@@ -184,7 +184,7 @@ fn grid(kind: &Kind, aspect: Aspect, sample: &[f64]) -> Vec<f64> {
         (Aspect::Season, _) => even(0.0, 365.0).collect(),
         (Aspect::Weekday, _) => (0..7).map(f64::from).collect(),
         (Aspect::Hour, _) => even(0.0, 24.0).collect(),
-        (_, Kind::Categories(all)) => {
+        (_, InputType::Categories(all)) => {
             let mut commonest = Vec::from_iter(0..all.len());
             commonest.sort_by(|&a, &b| all[b].share.total_cmp(&all[a].share));
             commonest.truncate(STEPS);

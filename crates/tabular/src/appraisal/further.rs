@@ -1,7 +1,7 @@
 //! A further search on all rows, where new weights are not enough to learn the latest.
 
 use ann_graph::{Loss, Network, Task, TrainingSet};
-use model::{Aspect, Coding, Input, Kind};
+use model::{Aspect, Coding, Input, InputType};
 use ne0::{Config, Evolution};
 use tasks::{Dataset, Targets};
 
@@ -78,7 +78,7 @@ impl Prepared {
             let pairs = Vec::from_iter(pairs.filter(|(a, b)| (a + b).is_finite()));
             slope(&pairs) * slope(&Vec::from_iter(pairs.iter().map(|&(a, b)| (b, a)))) > DRIFTS
         };
-        let is_number = |&at: &usize| at != time && matches!(inputs[at].kind, Kind::Number(_));
+        let is_number = |&at: &usize| at != time && matches!(inputs[at].kind, InputType::Number(_));
         if !(0..inputs.len()).filter(is_number).any(drifts) {
             return Ok(None);
         }

@@ -2,7 +2,7 @@
 //! been scored, each network goes on to learn them.
 
 use ann_graph::{Loss, Network, Task};
-use model::{Calibration, Coding, Kind, Model, Output};
+use model::{Calibration, Coding, InputType, Model, Output};
 use ndarray::{Array2, Axis, concatenate};
 use serde::{Deserialize, Serialize};
 use tasks::{Examples, Targets};
@@ -147,8 +147,8 @@ fn widened(coding: &Coding, ranges: &Ranges) -> Coding {
         if let Some(input) = coding.inputs.get_mut(at) {
             input.seen = Some(range);
             match &mut input.kind {
-                Kind::Date(scaling) => scaling.range = Some(range),
-                Kind::Number(scaling) | Kind::Time(scaling)
+                InputType::Date(scaling) => scaling.range = Some(range),
+                InputType::Number(scaling) | InputType::Time(scaling)
                     if time.as_ref() == Some(&input.name) =>
                 {
                     scaling.range = Some(range);

@@ -11,7 +11,7 @@ mod trial;
 mod warp;
 
 use model::{
-    Aspect, Category, Classes, Coding, Input, Kind, Notation, Output, Quantity, Scaling, Warp,
+    Aspect, Category, Classes, Coding, Input, InputType, Notation, Output, Quantity, Scaling, Warp,
 };
 
 use self::pilot::Pilot;
@@ -91,7 +91,7 @@ pub(crate) fn notation(
     }
     for (name, style) in &mut notation.styles {
         let kind = inputs.iter().find(|it| it.name == *name).map(|it| &it.kind);
-        let known = if let Some(Kind::Categories(all)) = kind { &all[..] } else { &[] };
+        let known = if let Some(InputType::Categories(all)) = kind { &all[..] } else { &[] };
         style.spellings.retain(|label, _| known.iter().any(|it| it.label == *label));
     }
     if table.group.is_some() {
@@ -237,7 +237,7 @@ fn draft(table: &Table, split: &Split, at: usize, learned: &[usize]) -> Draft {
         Content::Labels(labels) => {
             let most = most_categories(table, column, training);
             let (kept, rest) = categories(labels, &values, enough, most);
-            let input = Input { exhaustive: rest < enough, ..new(Kind::Categories(kept)) };
+            let input = Input { exhaustive: rest < enough, ..new(InputType::Categories(kept)) };
             return Draft { input, rivals: Vec::new() };
         }
     };
@@ -251,9 +251,9 @@ fn draft(table: &Table, split: &Split, at: usize, learned: &[usize]) -> Draft {
         let range = is_limited.then(|| seen.unwrap_or_default());
         let scaling = Scaling { range, ..Scaling::of_input(&warped) };
         let kind = match scalar {
-            Scalar::Number => Kind::Number(scaling),
-            Scalar::Date => Kind::Date(scaling),
-            Scalar::Time => Kind::Time(scaling),
+            Scalar::Number => InputType::Number(scaling),
+            Scalar::Date => InputType::Date(scaling),
+            Scalar::Time => InputType::Time(scaling),
         };
         Input { warp, seen, ..new(kind) }
     };

@@ -27,11 +27,11 @@ pub(crate) fn notes(coding: &Coding) -> Vec<Note> {
         say(names, &|it| format!("{it} also gives the {parts}."), Some(Remedy::NoCalendar));
     }
 
-    let is_cut = |it: &Input| matches!(&it.kind, model::Kind::Categories(all) if all.len() >= limits::CATEGORIES && !it.exhaustive);
+    let is_cut = |it: &Input| matches!(&it.kind, model::InputType::Categories(all) if all.len() >= limits::CATEGORIES && !it.exhaustive);
     say(inputs(&is_cut), &|it| format!("The rarer categories count as one: {it}."), None);
 
     let is_time = |it: &Input| {
-        let is_date = matches!(it.kind, model::Kind::Date(_));
+        let is_date = matches!(it.kind, model::InputType::Date(_));
         it.seen.is_some()
             && !coding.notation.split.telltales.contains(&it.name)
             && (is_date || coding.notation.split.time.as_ref() == Some(&it.name))

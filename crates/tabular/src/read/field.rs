@@ -1,6 +1,6 @@
 //! The one way from a column's cells to its values, for every file that is read.
 
-use model::{Input, Kind, Notation, Style};
+use model::{Input, InputType, Notation, Style};
 
 use super::{
     cell::{Scalar, UNCALCULATED},
@@ -23,10 +23,12 @@ pub(crate) enum Content {
 impl From<&Input> for Content {
     fn from(input: &Input) -> Self {
         match &input.kind {
-            Kind::Number(_) => Self::Scalars(Scalar::Number),
-            Kind::Date(_) => Self::Scalars(Scalar::Date),
-            Kind::Time(_) => Self::Scalars(Scalar::Time),
-            Kind::Categories(all) => Self::Labels(all.iter().map(|it| it.label.clone()).collect()),
+            InputType::Number(_) => Self::Scalars(Scalar::Number),
+            InputType::Date(_) => Self::Scalars(Scalar::Date),
+            InputType::Time(_) => Self::Scalars(Scalar::Time),
+            InputType::Categories(all) => {
+                Self::Labels(all.iter().map(|it| it.label.clone()).collect())
+            }
         }
     }
 }

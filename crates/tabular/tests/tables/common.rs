@@ -2,7 +2,7 @@
 
 use std::{fs, path::PathBuf};
 
-use model::{Kind, Model};
+use model::{InputType, Model};
 use tabular::{Error, Extras, Prepared, Roles, Shares, Spelling, Table};
 use tempfile::TempDir;
 
@@ -113,6 +113,8 @@ pub(crate) fn assert_refuses(model: &Model, content: impl AsRef<[u8]>, cause: &s
 
 /// The categories of the first input.
 pub(crate) fn categories(model: &Model) -> Vec<&str> {
-    let Kind::Categories(all) = &model.coding().inputs[0].kind else { panic!("no categories") };
+    let InputType::Categories(all) = &model.coding().inputs[0].kind else {
+        panic!("no categories")
+    };
     all.iter().map(|category| &category.label[..]).collect()
 }

@@ -1,6 +1,6 @@
 //! What a split must keep apart, and what a reader must not lose.
 
-use model::Kind;
+use model::InputType;
 use tabular::{Prepared, Roles, Shares, Spelling, Table};
 
 use crate::common::{mixed, prepare, read, save, table, target};
@@ -34,7 +34,7 @@ fn a_start_from_an_earlier_model_follows_the_new_rows() {
         Prepared::like(&later, Shares::default(), 1, &earlier),
     ]
     .map(|it| it.unwrap().coding);
-    let range = |kind: &Kind| kind.scaling().unwrap().range.unwrap();
+    let range = |kind: &InputType| kind.scaling().unwrap().range.unwrap();
     assert_eq!(range(&started.inputs[0].kind), range(&fresh.inputs[0].kind));
     assert!(started.notation.split.redundancy.is_some());
 }

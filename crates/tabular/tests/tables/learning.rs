@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use model::Kind;
+use model::InputType;
 use tabular::{Column, Prepared, Roles, Shares, Spelling, Table};
 use tasks::{Examples, Targets};
 
@@ -122,7 +122,9 @@ fn scaling_comes_from_the_training_rows_and_shrugs_off_an_outlier() {
     for seed in 0..5 {
         let x = column("x", 100, |row| if row == 7 { 1e30 } else { row as f64 });
         let coding = prepare(vec![x], classes(100, |row| row / 50), seed).coding;
-        assert!(matches!(coding.inputs[0].kind, Kind::Number(scaling) if scaling.scale < 50.0));
+        assert!(
+            matches!(coding.inputs[0].kind, InputType::Number(scaling) if scaling.scale < 50.0)
+        );
     }
 }
 

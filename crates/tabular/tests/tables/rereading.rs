@@ -1,6 +1,6 @@
 //! A stored coding gives back the rows and the split that it was learned from.
 
-use model::{Coding, Kind, Notation};
+use model::{Coding, InputType, Notation};
 use tabular::{Prepared, Roles, Shares, Spelling, Table};
 
 use crate::common::{eggs, mixed, save, table, target};
@@ -77,7 +77,9 @@ fn a_format_1_run_gets_the_labels_that_its_network_learned() {
     // The stored list is b and c, but b had index 1 among all labels, and c was past the list.
     for _ in 0..2 {
         coding = prepare(Table::read_as(&file.path, &spelling, &roles, &coding)).coding;
-        let Kind::Categories(categories) = &coding.inputs[0].kind else { panic!("no categories") };
+        let InputType::Categories(categories) = &coding.inputs[0].kind else {
+            panic!("no categories")
+        };
         assert_eq!(Vec::from_iter(categories.iter().map(|it| &it.label[..])), ["a", "b"]);
     }
 }

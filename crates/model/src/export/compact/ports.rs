@@ -1,6 +1,6 @@
 //! What a compact export is given: only the columns that are read, and in `i16` as whole numbers.
 
-use crate::{Aspect, Kind, Model, Precision, input::Feature};
+use crate::{Aspect, InputType, Model, Precision, input::Feature};
 
 /// The largest whole number. Its negative is the lowest, and the one below that is a missing value.
 pub(super) const LARGEST: f64 = 32_767.0;
@@ -146,7 +146,7 @@ pub(in crate::export) fn inputs(model: &Model, precision: Precision) -> Vec<Port
         let cut = |unit: Unit| {
             model.range_of(index).filter(|ends| !ends.iter().all(|&end| unit.holds(end)))
         };
-        if precision != Precision::I16 || matches!(input.kind, Kind::Categories(_)) {
+        if precision != Precision::I16 || matches!(input.kind, InputType::Categories(_)) {
             ports.push(whole);
         } else if [Aspect::Season, Aspect::Weekday, Aspect::Hour].into_iter().any(reads) {
             let is_near = range.iter().all(|days| days.abs() < 0.8 * LARGEST);

@@ -7,7 +7,7 @@ use super::{
     sum::{Sum, decimal},
 };
 use crate::{
-    Kind, Scaling,
+    InputType, Scaling,
     input::{Feature, WEEKDAY_SHARE},
 };
 
@@ -34,7 +34,7 @@ impl Writer<'_> {
             let is_plain =
                 !input.flag_missing && input.warp.is_none() && self.dialect != Dialect::Spreadsheet;
             let default = match input.kind {
-                Kind::Number(it) | Kind::Time(it) if is_plain && it.range.is_none() => {
+                InputType::Number(it) | InputType::Time(it) if is_plain && it.range.is_none() => {
                     Some(mean(it))
                 }
                 _ => None,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Dialect, Writer, dialect::Reading};
-use crate::{Kind, Matching, Notation, Style};
+use crate::{InputType, Matching, Notation, Style};
 
 /// The texts that stand for each label of one input, and for none.
 pub(super) struct Labels {
@@ -15,7 +15,7 @@ pub(super) struct Labels {
 impl Writer<'_> {
     pub(super) fn labels(&self, input: usize) -> Option<Labels> {
         let (coding, dialect, default) = (self.model.coding(), self.dialect, Style::default());
-        let Kind::Categories(all) = &coding.inputs[input].kind else { return None };
+        let InputType::Categories(all) = &coding.inputs[input].kind else { return None };
         let style = coding.notation.styles.get(&coding.inputs[input].name).unwrap_or(&default);
         let seen = Vec::from_iter(all.iter().map(|category| {
             let others = style.spellings.get(&category.label).filter(|_| dialect != Dialect::Text);

@@ -1,6 +1,6 @@
 //! Where a spreadsheet has a model's columns: as in the training file's first row of data.
 
-use crate::{Kind, Model};
+use crate::{InputType, Model};
 
 /// The most characters that Excel takes in a formula.
 pub(super) const MAX_FORMULA_CHARS: usize = 8192;
@@ -36,11 +36,12 @@ pub(super) fn test(model: &Model, input: usize) -> String {
         model.sentinels(input).into_iter().map(|it| format!(",{}<>{it:?}", value(&cell, kind)));
     // Among dates and times the table's words are plain numbers, though 0 is also midnight.
     let words = coding.notation.missing.iter().filter_map(|word| word.parse::<i32>().ok());
-    let words = words
-        .filter(|&it| matches!(kind, Kind::Date(_)) || matches!(kind, Kind::Time(_)) && it != 0);
+    let words = words.filter(|&it| {
+        matches!(kind, InputType::Date(_)) || matches!(kind, InputType::Time(_)) && it != 0
+    });
     let others = String::from_iter(own.chain(words.map(|it| format!(",{cell}<>{it}"))));
     match kind {
-        Kind::Categories(_) => cell,
+        InputType::Categories(_) => cell,
         _ if others.is_empty() => format!("ISNUMBER({cell})"),
         _ => format!("IF(ISNUMBER({cell}),AND({}))", &others[1..]),
     }
@@ -51,7 +52,7 @@ pub(super) fn guarded(model: &Model, formula: &str) -> String {
     let fault = |input: usize| {
         let (cell, kind) = (cell(model, input), &model.coding().inputs[input].kind);
         let is_plain =
-            if let Kind::Date(_) = kind { format!("+(N({cell})>1E7)") } else { String::new() };
+            if let InputType::Date(_) = kind { format!("+(N({cell})>1E7)") } else { String::new() };
         kind.scaling().map(|_| format!("ISTEXT({cell})*ISNUMBER(VALUE(RIGHT({cell}))){is_plain}"))
     };
     let faults = Vec::from_iter(model.used_inputs().into_iter().filter_map(fault)).join("+");
@@ -64,10 +65,10 @@ pub(super) fn guarded(model: &Model, formula: &str) -> String {
 }
 
 /// A cell's value in the model's unit. A spreadsheet counts dates and times in days.
-pub(super) fn value(cell: &str, kind: &Kind) -> String {
+pub(super) fn value(cell: &str, kind: &InputType) -> String {
     match kind {
-        Kind::Date(_) => format!("({cell}-{EPOCH})"),
-        Kind::Time(_) => format!("({cell}*86400)"),
+        InputType::Date(_) => format!("({cell}-{EPOCH})"),
+        InputType::Time(_) => format!("({cell}*86400)"),
         _ => cell.into(),
     }
 }

@@ -1,6 +1,6 @@
 //! Response curves, in the user's units and on one scale.
 
-use model::{Aspect, Coding, Input, Kind, Output, WEEKDAYS};
+use model::{Aspect, Coding, Input, InputType, Output, WEEKDAYS};
 use report::{Axis, Chart, Svg};
 use tabular::{Appraisal, Curve};
 
@@ -64,8 +64,8 @@ fn responses<'a>(output: &'a Output, curves: &[(&Input, &Curve)]) -> Vec<Respons
 
 fn chart(input: &Input, curve: &Curve, response: &Response) -> Chart {
     let title = match &input.kind {
-        Kind::Date(_) => format!("{}: {}", input.name, curve.aspect.name()),
-        Kind::Categories(all) if all.len() > curve.at.len() => {
+        InputType::Date(_) => format!("{}: {}", input.name, curve.aspect.name()),
+        InputType::Categories(all) if all.len() > curve.at.len() => {
             format!("{}: {} of {}", input.name, curve.at.len(), all.len())
         }
         _ => input.name.clone(),
@@ -73,7 +73,7 @@ fn chart(input: &Input, curve: &Curve, response: &Response) -> Chart {
     let heights = |at| values(curve, at).map(|it| it * response.factor);
     let names = match (curve.aspect, &input.kind) {
         (Aspect::Weekday, _) => WEEKDAYS.map(String::from).into(),
-        (_, Kind::Categories(all)) => {
+        (_, InputType::Categories(all)) => {
             let label =
                 |&at: &f64| all.get(at as usize).map(|it| it.label.chars().take(22).collect());
             curve.at.iter().filter_map(label).collect()
@@ -102,14 +102,14 @@ fn axis(input: &Input, curve: &Curve) -> (Axis, f64, f64) {
     match (curve.aspect, &input.kind) {
         (Aspect::Season, _) => ("Day of the year".into(), 0.0, 1.0),
         (Aspect::Hour, _) => (Axis::count("Hour of the day"), 0.0, 1.0),
-        (_, Kind::Date(_)) if last - first > 3.0 * YEAR => {
+        (_, InputType::Date(_)) if last - first > 3.0 * YEAR => {
             (Axis::years("Year"), -1970.0 * YEAR, YEAR)
         }
-        (_, Kind::Date(_)) => {
+        (_, InputType::Date(_)) => {
             (format!("Days since {}", tabular::date_text(first))[..].into(), first.floor(), 1.0)
         }
-        (_, Kind::Time(_)) if last > 7200.0 => ("Hours".into(), 0.0, 3600.0),
-        (_, Kind::Time(_)) => ("Seconds".into(), 0.0, 1.0),
+        (_, InputType::Time(_)) if last > 7200.0 => ("Hours".into(), 0.0, 3600.0),
+        (_, InputType::Time(_)) => ("Seconds".into(), 0.0, 1.0),
         _ if are_whole && first >= 1500.0 && last <= 2200.0 => (Axis::years(""), 0.0, 1.0),
         _ if are_whole => (Axis::count(""), 0.0, 1.0),
         _ => ("".into(), 0.0, 1.0),
