@@ -34,14 +34,14 @@ pub(crate) fn note(note: &Note) -> String {
 /// Adds the flags that may help to an error of `fit`, if it is about the table.
 pub(crate) fn fit_error(error: anyhow::Error) -> anyhow::Error {
     match error.downcast_ref() {
-        Some(runner::Error::Table(cause)) => with_flags(&error, &cause.problem.remedies()),
+        Some(runner::Error::Table(cause)) => with_flags(&error, &cause.remedies()),
         _ => error,
     }
 }
 
 /// Adds the flags that may help to an error of `predict`, which has none for the roles of columns.
 pub(crate) fn predict_error(error: &tabular::Error) -> anyhow::Error {
-    let mut remedies = error.problem.remedies();
+    let mut remedies = error.remedies();
     remedies.retain(|remedy| !matches!(remedy, Remedy::Ignore(_)));
     with_flags(error, &remedies)
 }

@@ -4,7 +4,7 @@ use std::{io, path::PathBuf};
 
 use anyhow::Result;
 use clap::Args;
-use tabular::{Extras, Problem};
+use tabular::{Error, Extras};
 
 use crate::{console, explain, saved::Choice, spelling::SpellingFlags};
 
@@ -40,9 +40,9 @@ impl Predict {
         let (model, out) = (self.choice.of(&self.model)?, io::stdout().lock());
         let extras = Extras { keep: self.keep, interval: self.interval };
         let result = tabular::predict(&model, &self.file, &self.spelling.into(), &extras, out);
-        let notes = result.map_err(|error| match *error.problem {
+        let notes = result.map_err(|error| match error {
             // As itself, so that a closed pipe is recognised.
-            Problem::Write(cause) => {
+            Error::Write(cause) => {
                 anyhow::Error::from(cause).context("cannot write the predictions")
             }
             _ => explain::predict_error(&error),

@@ -54,9 +54,9 @@ impl Report {
         });
         let mut lacks_data = false;
         let records = records(&self.runs, |run| {
-            let is_appraised = || run.record(None).is_ok_and(|it| it.findings.appraisal.is_some());
+            let is_evaluated = || run.record(None).is_ok_and(|it| it.findings.evaluation.is_some());
             let problem = (run.description().source != Source::Own).then(|| run.problem())?;
-            if problem.is_err() && is_appraised() {
+            if problem.is_err() && is_evaluated() {
                 return None;
             }
             lacks_data |= problem.is_err();

@@ -32,7 +32,7 @@ pub(crate) fn raise(error: impl Into<Error>) -> PyErr {
         Error::WouldOverwrite { .. } => {
             PyFileExistsError::new_err(format!("{message}; choose another file, or force=True"))
         }
-        Error::Table(cause) => PyValueError::new_err(message + &advice(&cause.problem.remedies())),
+        Error::Table(cause) => PyValueError::new_err(message + &advice(&cause.remedies())),
         Error::Foreign(_) | Error::Busy(_) => PyFileExistsError::new_err(message),
         _ => PyValueError::new_err(message),
     }

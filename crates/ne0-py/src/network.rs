@@ -258,7 +258,10 @@ impl Network {
         input: usize,
         cells: Cells<'py>,
     ) -> PyResult<Bound<'py, PyArray1<f64>>> {
-        let values = read_input(self.model(), input, cells.into());
+        let coding = self.model().coding();
+        let input =
+            coding.inputs.get(input).ok_or_else(|| PyValueError::new_err("no such input"))?;
+        let values = read_input(input, &coding.notation, cells.into());
         Ok(PyArray1::from_vec(py, values.map_err(|it| PyValueError::new_err(it.to_string()))?))
     }
 

@@ -15,7 +15,7 @@ use crate::{
     Claim, Description, Error, Folder, Overlay, Problem, Record, Settings,
     catalogue::Basis,
     page,
-    results::Appraised,
+    results::Evaluated,
     storage::{
         CHECKPOINT, CONFIG, HISTORY, LINEAGE, MODEL, REPORT, TEST_PREDICTIONS, checkpoint, files,
     },
@@ -33,7 +33,7 @@ pub struct Run {
     settings: Settings,
     evolution: Evolution,
     /// From when the run last came to a stop, if its task is a table.
-    appraised: Option<Appraised>,
+    evaluated: Option<Evaluated>,
     checkpoint_due: Instant,
 }
 
@@ -45,7 +45,7 @@ impl Run {
             description,
             settings,
             evolution,
-            appraised: None,
+            evaluated: None,
             checkpoint_due: Instant::now(),
         })
     }
@@ -59,10 +59,10 @@ impl Run {
 
     /// The run as [`to_bytes`](Self::to_bytes) left it.
     pub fn from_bytes(checkpoint: &[u8]) -> Result<Self, Error> {
-        let (description, settings, state, appraised) =
+        let (description, settings, state, evaluated) =
             checkpoint::decode(checkpoint).map_err(Error::Invalid)?;
         let evolution = revive(&settings, state)?;
-        Ok(Self { description, settings, evolution, appraised, checkpoint_due: Instant::now() })
+        Ok(Self { description, settings, evolution, evaluated, checkpoint_due: Instant::now() })
     }
 
     /// What `checkpoint.bin` would hold, for sending a run to another process.
@@ -71,7 +71,7 @@ impl Run {
             &self.description,
             &self.settings,
             self.evolution.state(),
-            self.appraised(),
+            self.evaluated(),
         )
         .map_err(Error::Invalid)
     }
@@ -141,7 +141,7 @@ impl Run {
     /// The best model so far.
     pub fn winner(&self) -> Result<Option<Model>, Error> {
         let Some(winner) = self.evolution.winner() else { return Ok(None) };
-        Ok(Some(match self.appraised().and_then(|it| it.appraisal.members.last()) {
+        Ok(Some(match self.evaluated().and_then(|it| it.evaluation.members.last()) {
             Some(member) => member.model(winner, &self.description.coding)?,
             None => self.description.model_having_seen(winner, self.evolution.state().inputs())?,
         }))
@@ -165,9 +165,9 @@ impl Run {
         self.record_while(problem, &|| true)
     }
 
-    /// As [`record`](Self::record), and keeps a table's appraisal in the run's checkpoints.
+    /// As [`record`](Self::record), and keeps a table's evaluation in the run's checkpoints.
     pub fn conclude(&mut self, problem: Option<&Problem>) -> Result<Record, Error> {
-        self.record(problem).inspect(|record| self.appraised = Appraised::of(record))
+        self.record(problem).inspect(|record| self.evaluated = Evaluated::of(record))
     }
 
     /// Steps, with checkpoints, until the run is over or `go_on` says no, and then
@@ -266,19 +266,19 @@ impl Run {
             settings: self.settings.clone(),
             seed: self.evolution.state().seed(),
             findings: findings
-                .or_else(|| self.appraised().map(Appraised::findings))
+                .or_else(|| self.evaluated().map(Evaluated::findings))
                 .unwrap_or_default(),
             outcome,
         })
     }
 
-    /// The appraisal, unless the run has moved on since.
-    fn appraised(&self) -> Option<&Appraised> {
-        self.appraised.as_ref().filter(|it| it.holds_for(&self.evolution))
+    /// The evaluation, unless the run has moved on since.
+    fn evaluated(&self) -> Option<&Evaluated> {
+        self.evaluated.as_ref().filter(|it| it.holds_for(&self.evolution))
     }
 
     fn store(&mut self, claim: &mut Claim, record: Record) -> Result<Record, Error> {
-        self.appraised = Appraised::of(&record);
+        self.evaluated = Evaluated::of(&record);
         claim.store(|folder| {
             self.checkpoint(folder)?;
             folder.write(HISTORY, record.history().to_csv())?;

@@ -1,12 +1,14 @@
-//! From a user's table to a data set and its coding, and from a model to predictions.
+//! From a user's table to a data set, and from a model to its evaluation and predictions.
 //!
-//! 1. [`Table::read`] reads a CSV or xlsx file and decides what each column is, and
-//!    [`Table::of_frame`] does that in memory. [`Table::new`] takes columns as they are, and
+//! 1. A [`Table`] has typed [`columns`], each with its role. [`Table::read`] infers the roles in a
+//!    file and [`Table::of_frame`] in memory. [`Table::new`] takes columns as they are, and
 //!    [`Table::read_as`] reads a file by the coding that it got before.
-//! 2. [`Prepared::new`] splits the rows and learns a [`model::Coding`] without the test rows.
-//! 3. [`Prepared::appraise`] scores what a search has found beside the baselines
+//! 2. [`Prepared::new`] makes the data set: it splits the rows, and learns a [`model::Coding`]
+//!    without the test rows. The search is then the caller's.
+//! 3. [`Prepared::evaluate`] scores what that has found beside the baselines
 //!    [`Prepared::linear`] and [`Prepared::constant`], calibrates it and explains it.
-//! 4. [`predict`] streams a file through a model.
+//!
+//! [`predict`] streams a file through a model.
 //!
 //! ```
 //! use tabular::{Column, Prepared, Shares, Table};
@@ -21,38 +23,24 @@
 //! # Ok::<(), tabular::Error>(())
 //! ```
 
-mod appraisal;
-mod baseline;
-mod coding;
+mod dataset;
 mod dependence;
-mod encoding;
 mod error;
-mod format_1;
-mod frame;
-mod infer;
+mod evaluation;
+mod legacy;
 pub mod limits;
-mod note;
 mod options;
-mod outside;
 mod predict;
-mod prepared;
-mod read;
-mod reread;
-mod split;
 mod table;
 
-pub use appraisal::{
-    Appraisal, Baseline, Contender, Curve, Diagnosis, Effect, Member, Portion, Scores, Standing,
+pub use columns::{Column, Note, Remedy, Spelling, Values, date_text, read_input};
+pub use dataset::{Portion, Prepared};
+pub use error::Error;
+pub use evaluation::{
+    Baseline, Candidate, Comparison, Diagnosis, Effect, Evaluation, FurtherSearch, Member,
+    PartialDependence, Scores,
 };
-pub use error::{Error, Fault, Problem};
-pub use frame::{Values, read_input};
-pub use infer::{ColumnRole, Role};
 pub use model::{DateOrder, Decimal, TimeOrder};
-pub use note::{Note, Remedy};
-pub use options::{Forecast, Modelling, Roles, Spelling};
-pub use outside::Outside;
-pub use predict::{Extras, predict};
-pub use prepared::Prepared;
-pub use read::cell::date::text as date_text;
-pub use split::Shares;
-pub use table::{Column, Table};
+pub use options::{Forecast, Modelling, Roles, Shares};
+pub use predict::{Extras, Outside, predict};
+pub use table::{ColumnRole, Role, Table};

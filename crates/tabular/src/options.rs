@@ -1,27 +1,6 @@
-//! What a user can say where a file does not speak for itself.
+//! What a user can say where a table does not speak for itself.
 
-use model::{DateOrder, Decimal, TimeOrder};
 use serde::{Deserialize, Deserializer, Serialize};
-
-/// How a file is written. What is left open is worked out from the file.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Spelling {
-    /// Whether a row names the columns. Otherwise they are `column1`, `column2`, ….
-    pub header: Option<bool>,
-    /// The decimal mark.
-    pub decimal: Option<Decimal>,
-    /// How to read `01/02/2024`.
-    pub dates: Option<DateOrder>,
-    /// How to read `12:30`.
-    pub times: Option<TimeOrder>,
-    /// Cells that stand for a missing value, beyond the usual ones.
-    pub missing: Vec<String>,
-    /// The text encoding, by a name such as `windows-1252`.
-    pub encoding: Option<String>,
-    /// The sheet of a workbook, if not the first that has the columns.
-    pub sheet: Option<String>,
-}
 
 /// What the columns are for, each by its name or its number from 1. Only the target must be given.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -64,6 +43,22 @@ fn one_or_many<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Err
         Names::One(name) => vec![name],
         Names::Many(names) => names,
     })
+}
+
+/// The fractions of the rows that are held back from training.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Shares {
+    /// For choosing among networks.
+    pub validation: f64,
+    /// For the final score. It is not used if the table has a test file.
+    pub test: f64,
+}
+
+impl Default for Shares {
+    fn default() -> Self {
+        Self { validation: 0.15, test: 0.15 }
+    }
 }
 
 /// How a table is modelled. By default the training rows decide.

@@ -3,7 +3,7 @@
 use ann_graph::Task;
 use model::{Format, Precision};
 use ne0::{Config, Evolution};
-use tabular::{Column, Contender, Prepared, Roles, Shares, Spelling, Table, Values};
+use tabular::{Candidate, Column, Prepared, Roles, Shares, Spelling, Table, Values};
 
 /// FNV-1a of what a fit of the example table gives.
 fn fingerprint(has_classes: bool) -> String {
@@ -33,10 +33,10 @@ fn fingerprint(has_classes: bool) -> String {
 
     let (network, before_refit) =
         (&outcome.network, outcome.front.last().map(|it| &it.before_refit));
-    let winner = Contender { network, before_refit, search: None, may_read_more: false };
-    let appraisal = prepared.appraise(&[], winner, &|| true).unwrap();
-    let model = appraisal.members[0].model(network, &prepared.coding).unwrap();
-    let mut bytes = format!("{appraisal:?}{}", model.to_json()).into_bytes();
+    let winner = Candidate { network, before_refit, may_read_more: false };
+    let evaluation = prepared.evaluate(&[], winner, None, &|| true).unwrap();
+    let model = evaluation.members[0].model(network, &prepared.coding).unwrap();
+    let mut bytes = format!("{evaluation:?}{}", model.to_json()).into_bytes();
     bytes.extend(model.export(Precision::I16, Format::Rust, "m").unwrap());
     let step = |hash: u64, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
     format!("{:016x}", bytes.iter().fold(0xcbf2_9ce4_8422_2325, step))
@@ -44,5 +44,5 @@ fn fingerprint(has_classes: bool) -> String {
 
 #[test]
 fn seeded_fits_keep_their_bits() {
-    assert_eq!([false, true].map(fingerprint), ["c5efefe701c16abf", "735cb457ef2a5b6f"]);
+    assert_eq!([false, true].map(fingerprint), ["533c89fd30c2eb6e", "9589b6ae017445d0"]);
 }

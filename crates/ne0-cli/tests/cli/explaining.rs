@@ -151,7 +151,7 @@ fn three_useful_columns_among_fifty_are_found_with_their_importances_and_curves(
     assert_near(&shares, &variances.map(|it| it / variances.iter().sum::<f64>()), 0.1);
 
     let run = runner::Run::open(&runner::Folder::at(&desk.path("run"))).unwrap();
-    let effects = run.record(None).unwrap().findings.appraisal.unwrap().effects;
+    let effects = run.record(None).unwrap().findings.evaluation.unwrap().effects;
     for ((at, term), mean) in terms.into_iter().zip(means) {
         let curve = &effects.iter().find(|effect| effect.input == at).unwrap().curves[0];
         for (&x, found) in curve.at.iter().zip(&curve.means) {

@@ -1,10 +1,10 @@
 //! How a winner does on what the search never saw.
 
-use ann_graph::Evaluator;
-use ne0::{Config, FrontMember, Outcome};
+use ann_graph::{Evaluator, Network, Task};
+use ne0::{Config, Evolution, FrontMember, Outcome};
 use report::Panel;
 use serde::Serialize;
-use tabular::{Appraisal, Contender, Portion};
+use tabular::{Candidate, Evaluation, Portion};
 use tasks::Dataset;
 
 use crate::{Error, catalogue::TableTask};
@@ -26,7 +26,7 @@ pub struct Findings {
     /// For the report.
     pub panels: Vec<Panel>,
     /// For a table, all its scores, and what drives the winner.
-    pub appraisal: Option<Appraisal>,
+    pub evaluation: Option<Evaluation>,
     /// For a table in a file, CSV with a prediction for each test row.
     pub(crate) test_predictions: Option<Vec<u8>>,
 }
@@ -43,9 +43,9 @@ pub struct Baselines {
 
 impl Findings {
     /// Of a table, whose own rows need not be at hand.
-    pub(crate) fn of_appraisal(appraisal: Appraisal, test_loss: Option<f64>) -> Self {
-        let Appraisal { scores, linear, constant, members, .. } = &appraisal;
-        let tested = |figure: Option<f64>| figure.filter(|_| appraisal.judged_on == Portion::Test);
+    pub(crate) fn of_evaluation(evaluation: Evaluation, test_loss: Option<f64>) -> Self {
+        let Evaluation { scores, linear, constant, members, .. } = &evaluation;
+        let tested = |figure: Option<f64>| figure.filter(|_| evaluation.judged_on == Portion::Test);
         let linear = linear.as_ref().and_then(|it| it.scores.headline());
         Self {
             test_error: tested(scores.error),
@@ -54,7 +54,7 @@ impl Findings {
             baselines: tested(constant.scores.headline())
                 .map(|constant| Baselines { linear, constant }),
             front: members.iter().filter_map(|member| member.test).collect(),
-            appraisal: Some(appraisal),
+            evaluation: Some(evaluation),
             ..Self::default()
         }
     }
@@ -84,33 +84,55 @@ impl TableTask {
         has_time: &dyn Fn() -> bool,
     ) -> Result<Findings, Error> {
         let may_read_more = config.max_inputs.is_none();
-        let mut smaller = Vec::from_iter(outcome.front.iter().map(|member| Contender {
+        let mut smaller = Vec::from_iter(outcome.front.iter().map(|member| Candidate {
             network: &member.network,
             before_refit: member.validation.map(|_| &member.before_refit),
-            search: Some(config),
             may_read_more: false,
         }));
         // Only the guided search has a front, and no other trains on the validation rows.
         let network = &outcome.network;
-        let winner = smaller.pop().unwrap_or(Contender {
+        let winner = smaller.pop().unwrap_or(Candidate {
             network,
             before_refit: Some(network),
-            search: None,
             may_read_more,
         });
-        let appraisal = self.prepared.appraise(
+        let further = |task: &_, start: &_| search_on(task, start, config, has_time);
+        let evaluation = self.prepared.evaluate(
             &smaller,
-            Contender { network, may_read_more, ..winner },
+            Candidate { network, may_read_more, ..winner },
+            (!outcome.front.is_empty()).then_some(&further),
             has_time,
         )?;
         Ok(Findings {
             test_predictions: self
                 .prepared
-                .test_predictions(&appraisal.members[smaller.len()], network)?,
-            ..Findings::of_appraisal(
-                appraisal,
+                .test_predictions(&evaluation.members[smaller.len()], network)?,
+            ..Findings::of_evaluation(
+                evaluation,
                 self.dataset.test_loss(&mut Evaluator::new(network))?,
             )
         })
     }
+}
+
+/// Searches on from a network, within the limits of the search that found it.
+fn search_on(
+    task: &Dataset,
+    start: &Network,
+    search: &Config,
+    has_time: &dyn Fn() -> bool,
+) -> Result<Network, ne0::Error> {
+    let Config { max_edges, max_hidden_nodes, max_inputs, training, .. } = *search;
+    let mut config = Config::adaptive(&task.spec());
+    (config.max_edges, config.max_hidden_nodes) = (max_edges, max_hidden_nodes);
+    (config.max_inputs, config.training) = (max_inputs, training);
+    config.activations.clone_from(&search.activations);
+    config.stop.generations = search.stop.generations;
+    let mut evolution = Evolution::new(task.spec(), config, 1)?;
+    evolution.set_parallel(false);
+    evolution.start_from(start.clone())?;
+    while evolution.stopped().is_none() && has_time() {
+        evolution.step(task)?;
+    }
+    Ok(evolution.winner().unwrap_or(start).clone())
 }

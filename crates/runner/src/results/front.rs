@@ -43,7 +43,7 @@ impl Record {
         let (coding, classes) = (&self.description.coding, self.description.spec.classes);
         let mut rows = Vec::new();
         for (index, member) in self.outcome.front.iter().enumerate() {
-            let measured = self.findings.appraisal.as_ref().and_then(|it| it.members.get(index));
+            let measured = self.findings.evaluation.as_ref().and_then(|it| it.members.get(index));
             let model = self.calibrated(&member.network, measured)?;
             let test = self.findings.front.get(index).copied();
             rows.push(FrontRow {
@@ -69,7 +69,7 @@ impl Record {
     pub fn front_labels(&self) -> [&'static str; 2] {
         match (self.description.spec.classes, self.settings.task.loss) {
             (false, _)
-                if self.findings.appraisal.is_some() && self.description.spec.outputs > 1 =>
+                if self.findings.evaluation.is_some() && self.description.spec.outputs > 1 =>
             {
                 ["Validation RMSE ÷ deviation", "Test RMSE ÷ deviation"]
             }

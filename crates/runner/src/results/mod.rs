@@ -1,7 +1,7 @@
 //! What a run has found, as figures, tables and a report.
 
-mod appraised;
 mod comparison;
+mod evaluated;
 mod experience;
 mod explanation;
 mod findings;
@@ -12,8 +12,8 @@ mod record;
 mod scorecard;
 mod variants;
 
-pub(crate) use appraised::Appraised;
 pub use comparison::compare;
+pub(crate) use evaluated::Evaluated;
 pub use experience::{learn_prior, transition_matrix};
 pub use findings::{Baselines, Findings};
 pub use front::FrontRow;

@@ -24,8 +24,8 @@ pub(super) fn pooled_page(records: &[Record], title: Option<&str>) -> Result<Pag
     let mut report = report(records)?;
     title.into_iter().for_each(|title| title.clone_into(&mut report.title));
     let shown = &records[shown(&report)];
-    match &shown.findings.appraisal {
-        Some(appraisal) => explanation::page(records, shown, appraisal, &report),
+    match &shown.findings.evaluation {
+        Some(evaluation) => explanation::page(records, shown, evaluation, &report),
         None => Ok(report.page()),
     }
 }

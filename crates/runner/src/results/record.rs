@@ -118,7 +118,7 @@ impl Record {
 
     /// The winner with the coding of its inputs and outputs.
     pub fn model(&self) -> Result<Model, Error> {
-        let measured = self.findings.appraisal.as_ref().and_then(|it| it.members.last());
+        let measured = self.findings.evaluation.as_ref().and_then(|it| it.members.last());
         self.calibrated(&self.outcome.network, measured)
     }
 
@@ -129,8 +129,8 @@ impl Record {
 
     /// For a table, each column that the winner reads with its importance, the greatest first.
     pub fn importances(&self) -> Vec<(String, f64)> {
-        let (inputs, appraisal) = (&self.description.coding.inputs, &self.findings.appraisal);
-        let effects = appraisal.iter().flat_map(|it| &it.effects);
+        let (inputs, evaluation) = (&self.description.coding.inputs, &self.findings.evaluation);
+        let effects = evaluation.iter().flat_map(|it| &it.effects);
         effects.filter_map(|it| Some((inputs.get(it.input)?.name.clone(), it.importance))).collect()
     }
 

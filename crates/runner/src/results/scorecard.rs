@@ -2,7 +2,7 @@
 
 use model::Output;
 use serde::Serialize;
-use tabular::{Portion, Scores, Standing};
+use tabular::{Comparison, Portion, Scores};
 
 use crate::Record;
 
@@ -24,9 +24,9 @@ pub struct Scorecard {
     /// Those of the mean, or of the commonest class.
     pub constant: Scores,
     /// How the winner compares with the linear model.
-    pub against_linear: Option<Standing>,
+    pub against_linear: Option<Comparison>,
     /// How it compares with the constant.
-    pub against_constant: Standing,
+    pub against_constant: Comparison,
     /// The same in words.
     pub verdict: String,
 }
@@ -48,21 +48,21 @@ impl Scorecard {
 impl Record {
     /// For a table, its scores.
     pub fn scorecard(&self) -> Option<Scorecard> {
-        let (appraisal, model) = (self.findings.appraisal.as_ref()?, self.model().ok()?);
+        let (evaluation, model) = (self.findings.evaluation.as_ref()?, self.model().ok()?);
         let positive = match &model.coding().output {
             Output::Classes(classes) => classes.positive().map(|it| classes.labels[it].clone()),
             _ => None,
         };
         Some(Scorecard {
-            rows: appraisal.judged_on,
-            count: appraisal.rows[appraisal.judged_on as usize],
+            rows: evaluation.judged_on,
+            count: evaluation.rows[evaluation.judged_on as usize],
             positive,
-            model: appraisal.scores.clone(),
-            linear: appraisal.linear.as_ref().map(|it| it.scores.clone()),
-            constant: appraisal.constant.scores.clone(),
-            against_linear: appraisal.linear.as_ref().map(|it| it.winner_is),
-            against_constant: appraisal.constant.winner_is,
-            verdict: appraisal.verdict(&model),
+            model: evaluation.scores.clone(),
+            linear: evaluation.linear.as_ref().map(|it| it.scores.clone()),
+            constant: evaluation.constant.scores.clone(),
+            against_linear: evaluation.linear.as_ref().map(|it| it.winner_is),
+            against_constant: evaluation.constant.winner_is,
+            verdict: evaluation.verdict(&model),
         })
     }
 }

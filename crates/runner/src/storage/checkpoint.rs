@@ -18,7 +18,7 @@ use ne0::{
 use serde::{Deserialize, Deserializer, Serialize, de::DeserializeOwned};
 use sha2::{Digest, Sha256};
 
-use crate::{Description, Overlay, Settings, Source, error::check_format, results::Appraised};
+use crate::{Description, Overlay, Settings, Source, error::check_format, results::Evaluated};
 
 pub(super) const MAGIC: &[u8; 8] = b"ne0\0ckpt";
 const FORMAT: u32 = 2;
@@ -33,13 +33,18 @@ struct StoredTask {
     coding: Coding,
     source: Source,
     checksums: Vec<[u8; 32]>,
-    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "if_readable")]
-    appraised: Option<Appraised>,
+    #[serde(
+        rename = "appraised",
+        default,
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "if_readable"
+    )]
+    evaluated: Option<Evaluated>,
 }
 
 /// JSON cannot hold a score that is not finite, and that must not cost the whole run.
-fn if_readable<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Appraised>, D::Error> {
-    Ok(Appraised::deserialize(serde_json::Value::deserialize(from)?).ok())
+fn if_readable<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Evaluated>, D::Error> {
+    Ok(Evaluated::deserialize(serde_json::Value::deserialize(from)?).ok())
 }
 
 /// Each section's bytes, by its name.
@@ -63,7 +68,7 @@ pub(crate) fn encode(
     description: &Description,
     settings: &Settings,
     state: &State,
-    appraised: Option<&Appraised>,
+    evaluated: Option<&Evaluated>,
 ) -> Result<Vec<u8>, String> {
     let Description { name, fitness_label, coding, source, checksums, spec: _ } =
         description.clone();
@@ -73,7 +78,7 @@ pub(crate) fn encode(
         coding,
         source,
         checksums,
-        appraised: appraised.cloned(),
+        evaluated: evaluated.cloned(),
     };
     let task = serde_json::to_string(&task).map_err(|cause| cause.to_string())?;
     let mut sections = Body::default();
@@ -88,7 +93,7 @@ pub(crate) fn encode(
 
 pub(crate) fn decode(
     file: &[u8],
-) -> Result<(Description, Settings, State, Option<Appraised>), String> {
+) -> Result<(Description, Settings, State, Option<Evaluated>), String> {
     let rest = file.strip_prefix(MAGIC).ok_or("not an ne0 checkpoint")?;
     let (format, rest) = rest.split_first_chunk().ok_or(DAMAGED)?;
     let format = u32::from_le_bytes(*format);
@@ -110,13 +115,13 @@ pub(crate) fn decode(
         read_sections(&body[length..])?
     };
     let state = State::try_from(snapshot).map_err(damaged)?;
-    let StoredTask { name, fitness_label, coding, source, checksums, appraised } = task;
+    let StoredTask { name, fitness_label, coding, source, checksums, evaluated } = task;
     let spec = state.spec();
     Ok((
         Description { name, fitness_label, spec, coding, source, checksums },
         settings,
         state,
-        appraised,
+        evaluated,
     ))
 }
 

@@ -2,8 +2,11 @@
 
 use std::{cell::OnceCell, ptr, slice};
 
-use super::{Likeness, OTHERS, Smoother, information, is_fine_grained, residuals, responses};
-use crate::{Column, encoding::sample};
+use columns::Column;
+
+use super::{
+    Likeness, OTHERS, Smoother, information, is_fine_grained, residuals, responses, sample,
+};
 
 /// Rows of one label whose targets correlate this much show that it has an effect.
 const SOME_EFFECT: f64 = 0.02;

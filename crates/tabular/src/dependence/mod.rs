@@ -2,18 +2,21 @@
 //!
 //! A random split flatters a model where related rows have alike targets, and alike inputs by which
 //! a network can recognise them. [`Likeness`] measures both, for any relation between rows:
-//! [`neighbours`] in the file, or sharing one of many [`labels`]. [`copies`] are the extreme case.
+//! being neighbours in the file, or sharing one of many [`labels`].
 
-pub(crate) mod copies;
 pub(crate) mod labels;
-pub(crate) mod neighbours;
+mod rows;
 mod smoother;
 
-pub(crate) use self::smoother::{Smoother, dot};
-use crate::Column;
+use columns::{Column, FEW};
 
-/// Up to this many different values are a list to choose from, and no measurement or ID.
-pub(crate) const FEW: usize = 10;
+pub(crate) use self::{
+    rows::{different, hashes, mix_in, sample},
+    smoother::{Smoother, dot},
+};
+
+/// With fewer different times, the latest could not be held back in fair shares.
+pub(crate) const LEAST_TIMES: usize = 12;
 /// The most other columns that one is measured against, so that the work grows only with the width.
 pub(crate) const OTHERS: usize = 32;
 /// The most classes or targets that are looked at.
@@ -25,15 +28,15 @@ const BACKFITTED_VALUES: usize = 400_000;
 
 /// The correlation between related rows.
 #[derive(Clone, Copy, Debug, Default)]
-struct Likeness {
-    correlation: f64,
+pub(crate) struct Likeness {
+    pub(crate) correlation: f64,
     /// Self-normalised, so that it holds for long tails and rare classes too.
     z: f64,
 }
 
 impl Likeness {
     /// Pooled over these centred series, which the pairs index.
-    fn of(series: &[Vec<f64>], pairs: impl Iterator<Item = (usize, usize)>) -> Self {
+    pub(crate) fn of(series: &[Vec<f64>], pairs: impl Iterator<Item = (usize, usize)>) -> Self {
         let (mut products, mut squared_products, mut squares) = (0.0, 0.0, 0.0);
         for (a, b) in pairs {
             let product: f64 = series.iter().map(|it| it[a] * it[b]).sum();
@@ -48,18 +51,18 @@ impl Likeness {
     }
 
     /// The correlation, or 0 if chance explains it.
-    fn beyond_chance(self) -> f64 {
+    pub(crate) fn beyond_chance(self) -> f64 {
         if self.z >= SIGNIFICANT { self.correlation } else { 0.0 }
     }
 }
 
 /// The nats that an input tells about which rows are related, given its correlation among those.
-fn information(correlation: f64) -> f64 {
+pub(crate) fn information(correlation: f64) -> f64 {
     -0.5 * libm::log(1.0 - correlation.min(0.999))
 }
 
 /// What the `known` columns leave of each target, or of a flag for each of the commonest classes.
-fn responses(targets: &[Column], rows: &[usize], known: &[&Smoother]) -> Vec<Vec<f64>> {
+pub(crate) fn responses(targets: &[Column], rows: &[usize], known: &[&Smoother]) -> Vec<Vec<f64>> {
     let Some(labels) = targets[0].labels() else {
         return targets.iter().take(RESPONSES).map(|it| residuals(it, rows, known)).collect();
     };
@@ -78,7 +81,7 @@ fn responses(targets: &[Column], rows: &[usize], known: &[&Smoother]) -> Vec<Vec
 
 /// What the `known` columns leave of a column of numbers, in units of its spread. It is winsorised,
 /// so that a few rows decide nothing.
-fn residuals(column: &Column, rows: &[usize], known: &[&Smoother]) -> Vec<f64> {
+pub(crate) fn residuals(column: &Column, rows: &[usize], known: &[&Smoother]) -> Vec<f64> {
     let mut values = filled(column, rows);
     partial_out(&mut values, &[]);
     let spread = upper_quartile(&values).max(f64::MIN_POSITIVE);
@@ -92,7 +95,7 @@ fn residuals(column: &Column, rows: &[usize], known: &[&Smoother]) -> Vec<f64> {
 
 /// A column's values in these rows, with the median for a missing one. The most extreme hundredth
 /// on each side is cut back, since one gross value would bend every fit.
-fn filled(column: &Column, rows: &[usize]) -> Vec<f64> {
+pub(crate) fn filled(column: &Column, rows: &[usize]) -> Vec<f64> {
     let mut present = column.present(rows);
     let Some(last) = present.len().checked_sub(1) else { return vec![0.0; rows.len()] };
     let [low, median, high] = [last / 100, last / 2, last - last / 100]
@@ -102,7 +105,7 @@ fn filled(column: &Column, rows: &[usize]) -> Vec<f64> {
     rows.iter().map(|&row| fill(column.values[row])).collect()
 }
 
-fn partial_out(values: &mut [f64], known: &[&Smoother]) {
+pub(crate) fn partial_out(values: &mut [f64], known: &[&Smoother]) {
     let mean = values.iter().sum::<f64>() / values.len() as f64;
     values.iter_mut().for_each(|it| *it -= mean);
     // Backfitting, since columns overlap. A very large table gets less of it.
@@ -120,12 +123,12 @@ fn upper_quartile(values: &[f64]) -> f64 {
     if sizes.is_empty() { 0.0 } else { *sizes.select_nth_unstable_by(rank, f64::total_cmp).1 }
 }
 
-fn mean_square(series: &[Vec<f64>]) -> f64 {
+pub(crate) fn mean_square(series: &[Vec<f64>]) -> f64 {
     series.iter().flatten().map(|it| it * it).sum::<f64>() / series[0].len() as f64
 }
 
 /// Whether a column is numbers, dates or times with enough different values to recognise rows by.
-fn is_fine_grained(column: &Column) -> bool {
+pub(crate) fn is_fine_grained(column: &Column) -> bool {
     let mut seen = Vec::new();
     column.labels().is_none()
         && column.values.iter().any(|value| {
@@ -192,7 +195,7 @@ pub(crate) fn tells_of_target(
 pub(crate) fn drives_target(column: &Column, others: &[&Column], targets: &[Column]) -> bool {
     /// The shares that it must explain of what the others leave, and of all.
     const SHARES: [f64; 2] = [0.25, 0.02];
-    let rows = Vec::from_iter(0..column.values.len());
+    let rows = column.rows();
     if targets[0].labels().is_some() || is_sorted_sample(&targets[0].values) {
         return false;
     }

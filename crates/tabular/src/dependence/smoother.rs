@@ -1,7 +1,8 @@
 //! Taking out of a series what one column explains of it.
 
+use columns::Column;
+
 use super::filled;
-use crate::Column;
 
 /// A flexible fit has this many pieces, and at most this degree: enough for six waves of a sine.
 const PIECES: usize = 4;

@@ -73,7 +73,7 @@ fn a_year_of_two_digits_may_come_first() {
     let read = |dates| {
         Table::read(&unclear.path, &Spelling { dates, ..Spelling::default() }, &target("y"))
     };
-    assert_eq!(read(None).unwrap_err().problem.remedies(), [Remedy::Dates]);
+    assert_eq!(read(None).unwrap_err().remedies(), [Remedy::Dates]);
     assert!(
         read(Some(DateOrder::YearFirst))
             .unwrap()
@@ -89,7 +89,7 @@ fn a_year_of_two_digits_may_come_first() {
 fn a_date_in_the_other_order_advises_the_order() {
     let model = from_cells(|i| format!("{}/6/2021", 1 + i % 30));
     let error = predictions(&model, "x\n13/06/2021\n06/13/2021\n").unwrap_err();
-    assert_eq!((error.line, error.problem.remedies()), (Some(3), vec![Remedy::Dates]));
+    assert_eq!((error.line(), error.remedies()), (Some(3), vec![Remedy::Dates]));
 }
 
 #[test]

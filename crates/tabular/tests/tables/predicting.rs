@@ -91,7 +91,7 @@ fn an_infinite_input_is_refused_as_in_training() {
         assert_refuses(&model(&text, "y"), &new, &format!("line 3: \"{cell}\" {cause}"));
         let training = read(&text, &target("y")).unwrap();
         let error = training.with_test_file(&save(new).path, &Spelling::default()).unwrap_err();
-        assert!(error.line == Some(3) && error.to_string().contains(cause), "{error}");
+        assert!(error.line() == Some(3) && error.to_string().contains(cause), "{error}");
     }
 }
 

@@ -145,7 +145,7 @@ fn what_is_ambiguous_is_refused_until_an_option_settles_it() {
     ];
     for (content, option, spelling, plain) in cases {
         let error = read(&content, &target("y")).unwrap_err();
-        assert_eq!((error.line, error.problem.remedies()), (Some(2), vec![option]));
+        assert_eq!((error.line(), error.remedies()), (Some(2), vec![option]));
         let table = Table::read(&save(content).path, spelling, &target("y")).unwrap();
         let found = Prepared::new(&table, Shares::default(), 1).unwrap();
         assert_eq!(found.coding.inputs, prepare(plain, "y").unwrap().coding.inputs);

@@ -2,7 +2,7 @@
 
 use model::{Aspect, Coding, Input, InputType, Output, WEEKDAYS};
 use report::{Axis, Chart, Svg};
-use tabular::{Appraisal, Curve};
+use tabular::{Evaluation, PartialDependence};
 
 /// The most targets that get curves, and the most classes in one chart.
 const TARGETS: usize = 3;
@@ -17,9 +17,9 @@ struct Response<'a> {
     factor: f64,
 }
 
-pub(super) fn all(appraisal: &Appraisal, coding: &Coding) -> Vec<Svg> {
+pub(super) fn all(evaluation: &Evaluation, coding: &Coding) -> Vec<Svg> {
     let of_effects =
-        appraisal.effects.iter().filter_map(|it| Some((coding.inputs.get(it.input)?, &it.curves)));
+        evaluation.effects.iter().filter_map(|it| Some((coding.inputs.get(it.input)?, &it.curves)));
     let curves = Vec::from_iter(
         of_effects.flat_map(|(input, curves)| curves.iter().map(move |it| (input, it))),
     );
@@ -39,11 +39,11 @@ pub(super) fn all(appraisal: &Appraisal, coding: &Coding) -> Vec<Svg> {
     charts
 }
 
-fn values(curve: &Curve, index: usize) -> impl Iterator<Item = f64> {
+fn values(curve: &PartialDependence, index: usize) -> impl Iterator<Item = f64> {
     curve.means.iter().map(move |means| means.get(index).copied().unwrap_or(f64::NAN))
 }
 
-fn responses<'a>(output: &'a Output, curves: &[(&Input, &Curve)]) -> Vec<Response<'a>> {
+fn responses<'a>(output: &'a Output, curves: &[(&Input, &PartialDependence)]) -> Vec<Response<'a>> {
     let clipped = |name: &str| name.chars().take(22).collect::<String>();
     let Output::Classes(classes) = output else {
         let of =
@@ -62,7 +62,7 @@ fn responses<'a>(output: &'a Output, curves: &[(&Input, &Curve)]) -> Vec<Respons
     vec![Response { label: label.into(), series, factor }]
 }
 
-fn chart(input: &Input, curve: &Curve, response: &Response) -> Chart {
+fn chart(input: &Input, curve: &PartialDependence, response: &Response) -> Chart {
     let title = match &input.kind {
         InputType::Date(_) => format!("{}: {}", input.name, curve.aspect.name()),
         InputType::Categories(all) if all.len() > curve.at.len() => {
@@ -95,7 +95,7 @@ fn chart(input: &Input, curve: &Curve, response: &Response) -> Chart {
 }
 
 /// The axis of a curve, with the value at its 0 and the size of its unit.
-fn axis(input: &Input, curve: &Curve) -> (Axis, f64, f64) {
+fn axis(input: &Input, curve: &PartialDependence) -> (Axis, f64, f64) {
     let (first, last) =
         (curve.at.first().copied().unwrap_or(0.0), curve.at.last().copied().unwrap_or(0.0));
     let are_whole = curve.at.iter().all(|it| it.fract() == 0.0);

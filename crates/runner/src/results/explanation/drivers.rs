@@ -1,10 +1,10 @@
 //! What drives a model, in a sentence.
 
 use model::{Aspect, Coding, Model, Output};
-use tabular::{Appraisal, Effect};
+use tabular::{Effect, Evaluation};
 
 /// The size of the model, and the few columns that make up most of its effect.
-pub(super) fn sentence(model: &Model, Appraisal { effects, .. }: &Appraisal) -> String {
+pub(super) fn sentence(model: &Model, Evaluation { effects, .. }: &Evaluation) -> String {
     let (coding, edges, used) =
         (model.coding(), model.network().edges().len(), model.used_inputs());
     let mut text = format!(

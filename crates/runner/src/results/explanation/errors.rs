@@ -3,13 +3,13 @@
 use model::{Classes, Output};
 use ndarray::Array2;
 use report::{Chart, Page, Svg, heat_map};
-use tabular::{Appraisal, Diagnosis};
+use tabular::{Diagnosis, Evaluation};
 
 /// The most targets that get pictures.
 const TARGETS: usize = 6;
 
-pub(super) fn add(page: &mut Page, appraisal: &Appraisal, output: &Output) {
-    let pictures = match (&appraisal.diagnosis, output) {
+pub(super) fn add(page: &mut Page, evaluation: &Evaluation, output: &Output) {
+    let pictures = match (&evaluation.diagnosis, output) {
         (
             Diagnosis::Classes { confusion, precision_recall, calibration },
             Output::Classes(classes),
@@ -20,8 +20,8 @@ pub(super) fn add(page: &mut Page, appraisal: &Appraisal, output: &Output) {
             let map =
                 heat_map("Rows by class", ("Actual", "Predicted"), &classes.labels, &counts, 0);
             let others = [
-                trade_off(precision_recall, classes, appraisal),
-                reliability(calibration, classes, appraisal.is_balanced),
+                trade_off(precision_recall, classes, evaluation),
+                reliability(calibration, classes, evaluation.is_balanced),
             ];
             others.into_iter().flatten().chain([map]).collect()
         }
@@ -30,7 +30,7 @@ pub(super) fn add(page: &mut Page, appraisal: &Appraisal, output: &Output) {
         }
         _ => Vec::new(),
     };
-    page.heading(&format!("Where it goes wrong, on the {} rows", appraisal.judged_on.name()))
+    page.heading(&format!("Where it goes wrong, on the {} rows", evaluation.judged_on.name()))
         .figures(pictures);
 }
 
@@ -38,8 +38,8 @@ fn in_percent(points: &[(f32, f32)]) -> impl Iterator<Item = (f64, f64)> {
     points.iter().map(|&(x, y)| (100.0 * f64::from(x), 100.0 * f64::from(y)))
 }
 
-fn trade_off(points: &[(f32, f32)], classes: &Classes, appraisal: &Appraisal) -> Option<Svg> {
-    let (label, scores) = (classes.labels.get(classes.positive()?)?, &appraisal.scores);
+fn trade_off(points: &[(f32, f32)], classes: &Classes, evaluation: &Evaluation) -> Option<Svg> {
+    let (label, scores) = (classes.labels.get(classes.positive()?)?, &evaluation.scores);
     let own = scores.recall.get(label).zip(scores.precision.get(label));
     let chart = Chart::new("Precision against recall", "Recall in %", "Precision in %")
         .line(label, in_percent(points))

@@ -7,7 +7,7 @@ mod scores;
 
 use model::{Model, Output};
 use report::{Axis, Chart, Page, RunReport, Svg};
-use tabular::Appraisal;
+use tabular::Evaluation;
 
 use crate::{Error, Record, Source};
 
@@ -20,7 +20,7 @@ const LISTED: usize = 100;
 pub(super) fn page(
     records: &[Record],
     shown: &Record,
-    appraisal: &Appraisal,
+    evaluation: &Evaluation,
     search: &RunReport,
 ) -> Result<Page, Error> {
     let (model, importances) = (shown.model()?, shown.importances());
@@ -30,35 +30,35 @@ pub(super) fn page(
         page.heading(&format!("The model of seed {}", shown.seed))
             .text("It has the lowest loss on its training rows.");
     }
-    page.lead(&format!("{} {}", scores::summary(appraisal, &model), appraisal.verdict(&model)));
-    page.lead(&drivers::sentence(&model, appraisal));
+    page.lead(&format!("{} {}", scores::summary(evaluation, &model), evaluation.verdict(&model)));
+    page.lead(&drivers::sentence(&model, evaluation));
     let (first_scores, all_scores) = scores::tables(shown);
     page.beside(&first_scores, &importance_chart(&importances));
-    page.text(scores::legend(appraisal, &model));
+    page.text(scores::legend(evaluation, &model));
     if let Some(table) = all_scores {
         page.fold(Page::new("All scores").table(&table));
     }
 
-    if !appraisal.effects.is_empty() {
+    if !evaluation.effects.is_empty() {
         page.heading("What each column does").text(
             "The mean prediction over a sample of the training rows, when all of them are given one \
              value. A column's importance is its share of the variance that shuffling it gives the \
              predictions. Both describe the model: of two columns that say the same, it may use only one.",
         );
-        page.figures(curves::all(appraisal, model.coding()));
+        page.figures(curves::all(evaluation, model.coding()));
     }
     add_unused(&mut page, shown, &model);
     search.front.iter().for_each(|front| front.add_to(&mut page));
-    errors::add(&mut page, appraisal, &model.coding().output);
+    errors::add(&mut page, evaluation, &model.coding().output);
     add_formula(&mut page, &model);
     search.add_network(page.heading("The network"));
-    let [training, validation, test] = appraisal.rows;
+    let [training, validation, test] = evaluation.rows;
     page.heading("How the table was used")
         .text(&format!(
             "{training} rows trained the weights, {validation} helped to choose the winner and \
              {test} were kept for the test."
         ))
-        .list(&appraisal.choices);
+        .list(&evaluation.choices);
     search.add_search(&mut page);
     Ok(page)
 }

@@ -3,7 +3,7 @@
 use analysis::Summary;
 use model::{Model, Output};
 use report::{Page, Table, number};
-use tabular::{Appraisal, Standing};
+use tabular::{Comparison, Evaluation};
 
 use crate::Record;
 
@@ -11,8 +11,8 @@ use crate::Record;
 const LINES: usize = 10;
 
 /// What is predicted, and how well.
-pub(super) fn summary(appraisal: &Appraisal, model: &Model) -> String {
-    let (scores, rows) = (&appraisal.scores, appraisal.judged_on.name());
+pub(super) fn summary(evaluation: &Evaluation, model: &Model) -> String {
+    let (scores, rows) = (&evaluation.scores, evaluation.judged_on.name());
     let names = model.coding().output.names().join(", ");
     match (&model.coding().output, scores.error, scores.mae) {
         (Output::Classes(classes), Some(error), _) => {
@@ -60,9 +60,9 @@ pub(super) fn tables(record: &Record) -> (Table, Option<Table>) {
     (first, Some(table(&lines)))
 }
 
-pub(super) fn legend(appraisal: &Appraisal, model: &Model) -> &'static str {
+pub(super) fn legend(evaluation: &Evaluation, model: &Model) -> &'static str {
     match model.coding().output {
-        Output::Classes(_) if appraisal.is_balanced => {
+        Output::Classes(_) if evaluation.is_balanced => {
             "The classes were balanced, for the baselines too, and the comparisons go by the balanced \
              log loss. The table counts rows as they are, so its error and log loss are worse than \
              without balancing, and the probability of a rare class is too high on purpose."
@@ -85,8 +85,8 @@ pub(super) fn add_pooled(page: &mut Page, records: &[Record]) {
         records.iter().filter_map(|it| Some((it.scorecard()?, &it.description.coding.output))),
     );
     let Some((first, output)) = cards.first() else { return };
-    let wins = |against: fn(&crate::Scorecard) -> Option<Standing>| {
-        cards.iter().filter(|(card, _)| against(card) == Some(Standing::Better)).count()
+    let wins = |against: fn(&crate::Scorecard) -> Option<Comparison>| {
+        cards.iter().filter(|(card, _)| against(card) == Some(Comparison::Better)).count()
     };
     page.lead(&format!(
         "Of {} models, {} are clearly better than a constant, and {} than a linear model.",

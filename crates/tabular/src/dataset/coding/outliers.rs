@@ -1,0 +1,246 @@
+//! Gross outliers: a few rows that lie further out than the tail of all the others could reach.
+//!
+//! The tail is taken to fall as a power, by Hill's estimator, so an honest long tail excuses its own
+//! extremes. An extreme cell is only a suspect until a trial model fails to predict its row.
+
+use std::collections::BTreeSet;
+
+use ann_graph::{Evaluator, Rows};
+use model::Coding;
+use ndarray::{Array2, ArrayView1, Zip};
+use tasks::Targets;
+
+use super::{is_time, learn, pilot_rows, trial};
+use crate::{
+    Column, Error, Table,
+    dataset::{encoding::ModelRows, split::Split},
+};
+
+/// The chance that an honest tail has an outlier.
+const FALSE_ALARMS: f64 = 0.01;
+/// The fewest rows that have a tail, and the fewest that trial models can be fitted to.
+const LEAST_ROWS: usize = 8;
+const TRIAL_ROWS: usize = 30;
+/// Hill's index of a Gaussian is about this, and no tail is taken to be shorter.
+const LEAST_INDEX: f64 = 0.15;
+/// A trial is repeated without the rows that miss by this many times the median.
+const STRAY: f32 = 10.0;
+/// In deviations of the target. However exact a fit is otherwise, a smaller error is not gross.
+const LEAST_ERROR: f64 = 0.05;
+/// A row with a missing input may be off by this many times as much as another.
+const BLANK_EXCUSES: f64 = 3.0;
+/// Finding a row's neighbours takes a pass over the table, so it is done for only this many.
+const MOST_LOOKED_UP: usize = 100;
+/// With classes nothing confirms a suspect, so a column may have only this many.
+const ISOLATED: usize = 3;
+
+/// More rows than this are a kind of row, and no mistakes.
+fn most_among(rows: usize) -> usize {
+    2 + (rows / 50).min(rows.isqrt() / 3)
+}
+
+/// The coding that is learned without the outliers, and lists them.
+pub(crate) fn screen(table: &Table, split: &Split) -> Result<Coding, Error> {
+    let learned = split.learned();
+    if table.modelling.keep_outliers || learned.len() < LEAST_ROWS {
+        return learn(table, split);
+    }
+    let inputs = (0..table.inputs.len()).filter(|&at| !is_time(table, split, at));
+    let columns = inputs.map(|at| &table.inputs[at]).chain(&table.targets);
+    let mut suspects = BTreeSet::new();
+    for rows in columns.filter(|it| it.labels().is_none()).map(|it| extreme(it, &learned)) {
+        if table.classes().is_none() || rows.len() <= ISOLATED {
+            suspects.extend(rows);
+        }
+    }
+    let too_many = suspects.len() > most_among(learned.len());
+    let suspects = if too_many { Vec::new() } else { unexplained(table, suspects) };
+    let clean = split.without(&suspects);
+    let mut coding = learn(table, &clean)?;
+    if table.classes().is_some() || learned.len() < TRIAL_ROWS {
+        return Ok(coding);
+    }
+    let outliers = mispredicted(table, split, &coding, clean.learned())?;
+    let clean_again = split.without(&outliers);
+    if clean_again.parts[..2] != clean.parts[..2] {
+        return learn(table, &clean_again);
+    }
+    coding.notation.split.outliers = outliers;
+    Ok(coding)
+}
+
+/// The rows whose value is grossly far from the column's median.
+fn extreme(column: &Column, rows: &[usize]) -> Vec<usize> {
+    let rows = unusual(column, rows);
+    let mut values = column.present(&rows);
+    let Some(middle) = values.len().checked_sub(1).map(|last| last / 2) else { return Vec::new() };
+    let median = *values.select_nth_unstable_by(middle, f64::total_cmp).1;
+    let fence = fence(values.iter().map(|it| (it - median).abs()).collect());
+    rows.into_iter().filter(|&row| (column.values[row] - median).abs() > fence).collect()
+}
+
+/// The rows without the value that most have. Claims are a tail among claims, and not among zeros.
+fn unusual(column: &Column, rows: &[usize]) -> Vec<usize> {
+    let mut values = column.present(rows);
+    let middle = values.len() / 2;
+    let usual = (middle > 0).then(|| *values.select_nth_unstable_by(middle, f64::total_cmp).1);
+    let usual = usual.filter(|usual| values.iter().filter(|&it| it == usual).count() > middle);
+    rows.iter().copied().filter(|&row| Some(column.values[row]) != usual).collect()
+}
+
+/// The size past which one is gross. The largest are set aside in turn, the most first, since
+/// several outliers would otherwise pass for a tail.
+fn fence(mut sizes: Vec<f64>) -> f64 {
+    if sizes.len() < LEAST_ROWS {
+        return f64::INFINITY;
+    }
+    let (most, tail) =
+        (most_among(sizes.len()), (sizes.len() / 10).clamp(10, 100).min(sizes.len() / 2));
+    let descending = |a: &f64, b: &f64| b.total_cmp(a);
+    sizes.select_nth_unstable_by(most + tail, descending).0.sort_unstable_by(descending);
+    let logs = Vec::from_iter(sizes[..=most + tail].iter().map(|&it| libm::log(it)));
+    // What the largest of `tail` exponential values can reach, with their mean only estimated.
+    let reach = tail as f64 * libm::expm1(libm::log(tail as f64 / FALSE_ALARMS) / tail as f64);
+    let without = |largest: usize| {
+        let (above, start) = (&logs[largest..largest + tail], logs[largest + tail]);
+        let index = above.iter().map(|it| it - start).sum::<f64>() / tail as f64;
+        if start.is_finite() {
+            libm::exp(start + reach * index.max(LEAST_INDEX))
+        } else {
+            f64::INFINITY
+        }
+    };
+    without((1..=most).rev().find(|&count| sizes[count - 1] > without(count)).unwrap_or(0))
+}
+
+/// The rows of any part that a line or a network misses grossly, having learned from `trusted` ones.
+fn mispredicted(
+    table: &Table,
+    split: &Split,
+    coding: &Coding,
+    mut trusted: Vec<usize>,
+) -> Result<Vec<usize>, Error> {
+    let all = Vec::from_iter(0..table.rows());
+    let examples = ModelRows::new(table, &coding.inputs).examples(coding, &table.targets, &all)?;
+    let Targets::Numbers(actual) = &examples.targets else { return Ok(Vec::new()) };
+    let inputs = Rows::new(examples.inputs.view());
+    let errors_after = |rows: &[usize], generations| -> Result<Array2<f32>, Error> {
+        let network = trial::fit(table, coding, &table.targets, rows, generations)?;
+        Ok(actual - Evaluator::new(&network).rows(&inputs)?.to_array())
+    };
+    let some_of = |rows: &[usize]| pilot_rows(rows, coding.width());
+
+    // A row whose inputs contradict each other bends a line to itself, so each half is predicted
+    // from the other.
+    let some = some_of(&trusted);
+    let (first, second) = some.split_at(some.len() / 2);
+    let (mut errors, of_second) = (errors_after(first, 0)?, errors_after(second, 0)?);
+    first.iter().for_each(|&row| errors.row_mut(row).assign(&of_second.row(row)));
+    let mut outliers = gross(table, split, &examples.inputs, &errors);
+    trusted.retain(|row| !outliers.contains(row));
+
+    // One that the line's own misfit has hidden pulls the first network toward itself.
+    errors = errors_after(&some_of(&trusted), trial::GENERATIONS)?;
+    let size = |row: usize| errors.row(row).fold(0.0, |most, it| it.abs().max(most));
+    let mut by_size = Vec::from_iter(trusted.iter().map(|&row| (size(row), row)));
+    by_size.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+    let limit = STRAY * by_size[by_size.len() / 2].0;
+    let strays = by_size.iter().take(most_among(trusted.len())).take_while(|it| it.0 > limit);
+    let strays = BTreeSet::from_iter(strays.map(|it| it.1));
+    if some_of(&trusted).iter().any(|row| strays.contains(row)) {
+        trusted.retain(|row| !strays.contains(row));
+        errors = errors_after(&some_of(&trusted), trial::GENERATIONS)?;
+    }
+    // What the network predicts without having seen it was only too curved for the line.
+    outliers.retain(|&row| errors.row(row).iter().any(|it| it.abs() > limit.min(1.0)));
+    outliers.extend(gross(table, split, &examples.inputs, &errors));
+    Ok(unexplained(table, outliers))
+}
+
+/// Without the rows that share a rare value of an input, as those of a promotion do. That is an
+/// effect to be learned.
+fn unexplained(table: &Table, mut rows: BTreeSet<usize>) -> Vec<usize> {
+    let all = Vec::from_iter(rows.iter().copied());
+    for values in table.inputs.iter().map(|it| &it.values) {
+        let mut sorted = all.clone();
+        sorted.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+        for set in sorted.chunk_by(|&a, &b| values[a] == values[b]).filter(|it| it.len() > 1) {
+            let sharing = values.iter().filter(|&&it| it == values[set[0]]);
+            if sharing.take(2 * set.len() + 1).count() <= 2 * set.len() {
+                rows.retain(|row| !set.contains(row));
+            }
+        }
+    }
+    rows.into_iter().collect()
+}
+
+/// The rows whose errors are gross, given the coded inputs and the errors of all rows.
+fn gross(
+    table: &Table,
+    split: &Split,
+    inputs: &Array2<f32>,
+    errors: &Array2<f32>,
+) -> BTreeSet<usize> {
+    let (learned, mut outliers) = (split.learned(), BTreeSet::new());
+    for (target, errors) in table.targets.iter().zip(errors.columns()) {
+        let has_blank = |row: usize| table.inputs.iter().any(|it| it.values[row].is_nan());
+        let size = |&row: &usize| f64::from(errors[row].abs());
+        let fence = fence(unusual(target, &learned).iter().map(size).collect()).max(LEAST_ERROR);
+        for rows in [&learned, &split.parts[2]] {
+            let is_gross = |&row: &usize| {
+                size(&row) > fence && (size(&row) > BLANK_EXCUSES * fence || !has_blank(row))
+            };
+            let gross = Vec::from_iter(rows.iter().copied().filter(is_gross));
+            if gross.len() > most_among(rows.len()).min(rows.len() / 4) {
+                continue;
+            }
+            // Rows that lie together and are missed alike are something that has yet to be learned.
+            // Among many, two would lie together by chance.
+            let company = if 20 * gross.len().pow(2) < table.rows() { 1 } else { 2 };
+            let is_alone = |&row: &usize| {
+                nearest(inputs, row, company)
+                    .into_iter()
+                    .any(|other| errors[other] / errors[row] < 0.25)
+            };
+            let is_many = gross.len() > MOST_LOOKED_UP;
+            outliers.extend(gross.into_iter().filter(|row| is_many || is_alone(row)));
+        }
+    }
+    outliers
+}
+
+/// The other rows that are nearest to one.
+fn nearest(inputs: &Array2<f32>, row: usize, count: usize) -> Vec<usize> {
+    let own = inputs.row(row);
+    let distance = |other: ArrayView1<f32>| {
+        Zip::from(own).and(other).fold(0.0, |sum, a, b| sum + (a - b) * (a - b))
+    };
+    let mut others =
+        Vec::from_iter(inputs.outer_iter().map(distance).zip(0..).filter(|it| it.1 != row));
+    others.select_nth_unstable_by(count, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+    others[..count].iter().map(|it| it.1).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_pcg::Pcg64;
+
+    use super::*;
+
+    #[test]
+    fn a_power_tail_is_rarely_accused_and_planted_outliers_do_not_hide_each_other() {
+        let mut rng = Pcg64::seed_from_u64(100);
+        let mut draw = |of: fn(f64) -> f64| Vec::from_iter((0..500).map(|_| of(rng.random())));
+        let gross = |sizes: Vec<f64>| {
+            let fence = fence(sizes.clone());
+            sizes.into_iter().filter(|&it| it > fence).count()
+        };
+        let accused = (0..1000).filter(|_| gross(draw(|it| libm::pow(it, -0.8))) > 0).count();
+        assert!(accused <= 20, "{accused}");
+        for planted in [1, 3, 10] {
+            let sizes = [draw(|it| -libm::log(it)), vec![300.0; planted]].concat();
+            assert_eq!(gross(sizes), planted);
+        }
+    }
+}

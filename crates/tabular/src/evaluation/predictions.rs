@@ -1,0 +1,149 @@
+//! A model's predictions for one part of a table, beside the truth.
+
+use columns::RowPosition;
+use model::{Classes, Model, Output, Prediction};
+use ndarray::{Array2, ArrayView1};
+
+use crate::{
+    Error, Portion, Prepared,
+    dataset::Part,
+    predict::{escape_formula, headings, texts, unwritten},
+};
+
+pub(super) struct Predictions<'a> {
+    prepared: &'a Prepared,
+    pub(super) part: &'a Part,
+    pub(super) output: &'a Output,
+    /// The network's, before they are decoded.
+    pub(super) outputs: Array2<f32>,
+    /// Each row's numbers, probabilities or scores.
+    pub(super) values: Array2<f64>,
+    /// Each row's predicted class, if there are classes.
+    pub(super) classes: Vec<usize>,
+}
+
+impl<'a> Predictions<'a> {
+    pub(super) fn of(
+        prepared: &'a Prepared,
+        model: &Model,
+        portion: Portion,
+        outputs: Array2<f32>,
+    ) -> Result<Self, Error> {
+        let (mut values, mut classes, mut buffer) =
+            (Array2::zeros(outputs.dim()), Vec::new(), Vec::new());
+        for (index, mut row) in values.outer_iter_mut().enumerate() {
+            // Only a test row can lie past the range of a trend.
+            let inputs =
+                if portion == Portion::Test { row_of(&prepared.test_inputs, index) } else { &[] };
+            let prediction = model.decode(row_of(&outputs, index), inputs, &mut buffer)?;
+            classes.extend(prediction.class);
+            row.assign(&ndarray::aview1(prediction.values));
+        }
+        let (part, output) = (&prepared.parts[portion as usize], &prepared.coding.output);
+        Ok(Self { prepared, part, output, outputs, values, classes })
+    }
+
+    pub(super) fn test_inputs(&self, row: usize) -> &[f64] {
+        row_of(&self.prepared.test_inputs, row)
+    }
+
+    pub(super) fn actual_class(&self, row: usize) -> usize {
+        self.part.actual[[row, 0]] as usize
+    }
+
+    /// The mean of a figure of each row, by the user's weights.
+    pub(super) fn mean(&self, figure: impl Fn(usize) -> f64) -> f64 {
+        let weights = &self.part.weights;
+        let total: f64 = weights.iter().enumerate().map(|(row, weight)| weight * figure(row)).sum();
+        total / weights.iter().sum::<f64>()
+    }
+
+    /// The percentage of wrong classes, or the RMSE.
+    pub(super) fn headline(&self) -> f64 {
+        match (self.output, self.values.ncols()) {
+            (Output::Classes(_), _) => self.mean(|row| 100.0 * f64::from(self.is_wrong(row))),
+            (_, 1) => self.mean(|row| self.miss(row, 0) * self.miss(row, 0)).sqrt(),
+            _ => self.mean(|row| self.loss(row)).sqrt(),
+        }
+    }
+
+    /// How many of the rows are outliers, and the RMSE of one target on the others.
+    pub(super) fn without_outliers(&self) -> Option<(usize, f64)> {
+        let is_outlier =
+            |row: usize| self.part.training_weights[row] == 0.0 && self.part.weights[row] > 0.0;
+        let count = (0..self.part.len()).filter(|&row| is_outlier(row)).count();
+        let squares =
+            |row| if is_outlier(row) { 0.0 } else { self.miss(row, 0) * self.miss(row, 0) };
+        (count > 0 && self.values.ncols() == 1).then(|| {
+            (count, (self.mean(squares) / self.mean(|row| (!is_outlier(row)).into())).sqrt())
+        })
+    }
+
+    /// A row's log loss, whether it is wrong if there are no probabilities, or its mean squared
+    /// error with each target in units of its deviation.
+    pub(super) fn loss(&self, row: usize) -> f64 {
+        match self.output {
+            Output::Classes(Classes { softmax: true, .. }) => {
+                -libm::log(self.values[[row, self.actual_class(row)]].max(f64::EPSILON))
+            }
+            Output::Classes(_) => self.is_wrong(row).into(),
+            _ => {
+                let relative = self
+                    .prepared
+                    .deviations
+                    .iter()
+                    .enumerate()
+                    .map(|(at, it)| self.miss(row, at) / it);
+                relative.map(|it| it * it).sum::<f64>() / self.values.ncols() as f64
+            }
+        }
+    }
+
+    /// The actual number minus the predicted one.
+    pub(super) fn miss(&self, row: usize, target: usize) -> f64 {
+        self.part.actual[[row, target]] - self.values[[row, target]]
+    }
+
+    fn is_wrong(&self, row: usize) -> bool {
+        self.classes[row] != self.actual_class(row)
+    }
+
+    /// The columns of `predict`, after each row's number and line and what is true.
+    pub(super) fn to_csv(&self, places: &[RowPosition]) -> Result<Vec<u8>, Error> {
+        let (mut bytes, names) = (Vec::new(), self.output.names());
+        let mut writer = csv::Writer::from_writer(&mut bytes);
+        let actual: Vec<String> = match self.part.actual.ncols() {
+            1 => vec!["actual".into()],
+            _ => names.iter().map(|name| format!("actual_{name}")).collect(),
+        };
+        let header = ["row", "line"]
+            .map(String::from)
+            .into_iter()
+            .chain(actual)
+            .chain(headings(self.output));
+        writer.write_record(header).map_err(unwritten)?;
+        for (index, RowPosition { row, line }) in places.iter().enumerate() {
+            let text = |&value: &f64| match self.output {
+                Output::Classes(_) => escape_formula(names[value as usize]),
+                _ => format!("{value:?}"),
+            };
+            let prediction = Prediction {
+                class: self.classes.get(index).copied(),
+                values: row_of(&self.values, index),
+            };
+            let actual = row_of(&self.part.actual, index).iter().map(text);
+            let cells = [row, line]
+                .map(u64::to_string)
+                .into_iter()
+                .chain(actual)
+                .chain(texts(self.output, prediction));
+            writer.write_record(cells).map_err(unwritten)?;
+        }
+        drop(writer);
+        Ok(bytes)
+    }
+}
+
+pub(super) fn row_of<T>(matrix: &Array2<T>, index: usize) -> &[T] {
+    ArrayView1::to_slice(&matrix.row(index)).unwrap_or_default()
+}
