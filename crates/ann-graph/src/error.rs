@@ -7,7 +7,7 @@ pub enum Error {
     /// The numbers of inputs and outputs are out of range.
     #[error(
         "a network needs 1 to {max} inputs and 1 to {max} outputs, not {inputs} and {outputs}",
-        max = crate::network::MAX_WIDTH
+        max = crate::MAX_WIDTH
     )]
     Shape {
         /// Inputs asked for.

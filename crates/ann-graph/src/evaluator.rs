@@ -1,10 +1,11 @@
 //! A compiled network, and the two ways to run it on one input at a time.
 
 use crate::{
-    Activation, Error, Moments, Network, Outputs, Rows, Size,
+    Aggregation::{SquaredDistance, WeightedSum},
+    Error, Moments, Network, Outputs, Rows, Size,
     maths::admit,
-    program::{Change, Program},
     rows::Columns,
+    schedule::{Change, Schedule},
 };
 
 /// A network's live part, compiled and ready to run.
@@ -13,7 +14,7 @@ use crate::{
 /// them, so scoring a mutated child costs only what lies downstream of the mutation.
 #[derive(Debug, Default)]
 pub struct Evaluator {
-    pub(crate) program: Program,
+    pub(crate) schedule: Schedule,
     columns: Columns,
     /// One value a slot, or empty after a reset.
     values: Vec<f32>,
@@ -34,22 +35,22 @@ impl Evaluator {
     /// of weights or activations is patched in; only new wiring is compiled. Memory is reset.
     pub fn update(&mut self, network: &Network) -> bool {
         self.reset();
-        if (self.program.inputs, self.program.outputs) != (network.inputs(), network.outputs()) {
+        if (self.schedule.inputs, self.schedule.outputs) != (network.inputs(), network.outputs()) {
             self.columns = Columns::default();
-            self.program.compile(network);
+            self.schedule.compile(network);
             return true;
         }
-        let change = self.program.patch(network, |unit| self.columns.forget(unit));
+        let change = self.schedule.patch(network, |unit| self.columns.forget(unit));
         if change == Change::Wiring {
-            self.columns.across_compile(&mut self.program, network);
+            self.columns.across_compile(&mut self.schedule, network);
         }
         change != Change::None
     }
 
     /// The size of the live part. All inputs count as nodes, connected or not.
     pub fn size(&self) -> Size {
-        let Program { inputs, units, links, .. } = &self.program;
-        let bias = usize::from(self.program.uses_bias());
+        let Schedule { inputs, units, links, .. } = &self.schedule;
+        let bias = usize::from(self.schedule.uses_bias());
         Size { nodes: inputs + bias + units.len(), edges: links.len() }
     }
 
@@ -58,13 +59,13 @@ impl Evaluator {
     #[inline]
     pub fn settle(&mut self, inputs: &[f32]) -> Result<&[f32], Error> {
         self.load(inputs)?;
-        let base = self.program.first_unit_slot();
-        for &group in &self.program.groups {
+        let base = self.schedule.first_unit_slot();
+        for &group in &self.schedule.groups {
             if group.cyclic {
                 self.values[base..][group.units()].fill(0.0);
             }
             for _ in 0..group.sweeps() {
-                group.units().for_each(|unit| fire(&self.program, unit, &mut self.values));
+                group.units().for_each(|unit| fire(&self.schedule, unit, &mut self.values));
             }
         }
         Ok(self.gather())
@@ -75,7 +76,8 @@ impl Evaluator {
     #[inline]
     pub fn step(&mut self, inputs: &[f32]) -> Result<&[f32], Error> {
         self.load(inputs)?;
-        (0..self.program.units.len()).for_each(|unit| fire(&self.program, unit, &mut self.values));
+        (0..self.schedule.units.len())
+            .for_each(|unit| fire(&self.schedule, unit, &mut self.values));
         Ok(self.gather())
     }
 
@@ -108,25 +110,26 @@ impl Evaluator {
 
     /// Becomes a copy of `source` that remembers no values.
     pub fn copy_network(&mut self, source: &Self) {
-        self.program.copy_from(&source.program);
+        self.schedule.copy_from(&source.schedule);
         self.columns = Columns::default();
         self.reset();
     }
 
     /// Settles on every row of a table, with the same bits as [`settle`](Self::settle).
     pub fn rows(&mut self, rows: &Rows) -> Result<Outputs<'_>, Error> {
-        Error::expect("inputs", self.program.inputs, rows.width())?;
-        Ok(self.columns.refresh(&self.program, rows))
+        Error::expect("inputs", self.schedule.inputs, rows.width())?;
+        self.columns.refresh(&self.schedule, rows);
+        Ok(Outputs::new(&mut self.columns, self.schedule.output_units(), rows.len()))
     }
 
     #[inline(always)]
     fn load(&mut self, inputs: &[f32]) -> Result<(), Error> {
-        Error::expect("inputs", self.program.inputs, inputs.len())?;
+        Error::expect("inputs", self.schedule.inputs, inputs.len())?;
         self.runs += 1;
         if self.values.is_empty() {
-            self.values.resize(self.program.first_unit_slot() + self.program.units.len(), 0.0);
-            self.values[self.program.inputs] = 1.0;
-            self.outputs.resize(self.program.outputs, 0.0);
+            self.values.resize(self.schedule.first_unit_slot() + self.schedule.units.len(), 0.0);
+            self.values[self.schedule.inputs] = 1.0;
+            self.outputs.resize(self.schedule.outputs, 0.0);
         }
         self.values.iter_mut().zip(inputs).for_each(|(value, &input)| *value = admit(input));
         if let Some(moments) = &mut self.watched {
@@ -137,8 +140,8 @@ impl Evaluator {
 
     #[inline(always)]
     fn gather(&mut self) -> &[f32] {
-        let units = &self.values[self.program.first_unit_slot()..];
-        for (output, &unit) in self.outputs.iter_mut().zip(self.program.output_units()) {
+        let units = &self.values[self.schedule.first_unit_slot()..];
+        for (output, &unit) in self.outputs.iter_mut().zip(self.schedule.output_units()) {
             *output = units[unit as usize];
         }
         &self.outputs
@@ -146,14 +149,15 @@ impl Evaluator {
 }
 
 #[inline(always)]
-fn fire(program: &Program, index: usize, values: &mut [f32]) {
-    let unit = program.units[index];
-    let terms = program.links_of(unit).iter().map(|link| (values[link.slot as usize], link.weight));
-    let sum = match unit.activation {
-        Activation::Gaussian => terms.fold(0.0, |sum, (x, w)| sum + (x - w) * (x - w)),
-        _ => terms.fold(0.0, |sum, (x, w)| sum + x * w),
+fn fire(schedule: &Schedule, index: usize, values: &mut [f32]) {
+    let unit = schedule.units[index];
+    let terms =
+        schedule.links_of(unit).iter().map(|link| (values[link.slot as usize], link.weight));
+    let sum = match unit.activation.aggregation() {
+        WeightedSum => terms.fold(0.0, |sum, (x, w)| sum + WeightedSum.term(x, w)),
+        SquaredDistance => terms.fold(0.0, |sum, (x, w)| sum + SquaredDistance.term(x, w)),
     };
-    values[program.first_unit_slot() + index] = unit.activation.apply(sum);
+    values[schedule.first_unit_slot() + index] = unit.activation.apply(sum);
 }
 
 impl Clone for Evaluator {
@@ -165,7 +169,7 @@ impl Clone for Evaluator {
 
     // Written out so that a child can take over a dead individual's buffers.
     fn clone_from(&mut self, source: &Self) {
-        self.program.copy_from(&source.program);
+        self.schedule.copy_from(&source.schedule);
         self.columns.share(&source.columns);
         self.values.clone_from(&source.values);
         self.outputs.clone_from(&source.outputs);

@@ -4,7 +4,7 @@
 //! [`Evaluator`] is its live part compiled to flat arrays, made to be run: on one input without
 //! memory ([`settle`](Evaluator::settle)), over time ([`step`](Evaluator::step)), or on a whole
 //! table with the rows in SIMD lanes ([`rows`](Evaluator::rows)). [`Lockstep`] runs networks of
-//! one wiring side by side. Results are the same bits on every platform and at every vector width.
+//! one wiring side by side. Results are the same bits on every platform and at every SIMD width.
 //!
 //! ```
 //! use ann_graph::{Activation, Evaluator, Network};
@@ -29,31 +29,35 @@ mod components;
 mod dot;
 mod error;
 mod evaluator;
+mod id;
 mod lockstep;
 pub mod maths;
 mod moments;
 mod mutation;
 mod network;
-mod program;
 mod rows;
 mod scaling;
-mod stored;
+mod schedule;
 mod task;
 
-pub use activation::Activation;
+pub use activation::{Activation, Aggregation};
 pub use components::Component;
 pub use error::Error;
 pub use evaluator::Evaluator;
+pub use id::NodeId;
 pub use lockstep::Lockstep;
 pub use moments::Moments;
 pub use mutation::{SearchView, WeightMutation};
-pub use network::{Edge, Network, Node, NodeId, Role, Size};
+pub use network::{Edge, Network, Node, Role, Size};
 pub use rows::{
     Activations, Curvature, Derivatives, Loss, Outputs, Rows, Sample, TrainingSet,
     vector_instructions,
 };
 pub use scaling::Scaling;
 pub use task::{Batched, Goal, Score, Spec, Task, TaskError};
+
+/// The most inputs, and the most outputs.
+const MAX_WIDTH: usize = 1 << 20;
 
 /// Inputs and node values are clamped to plus or minus this, so that no sum overflows.
 pub const MAX_VALUE: f32 = 1e12;

@@ -1,8 +1,8 @@
-//! Networks of one wiring, run side by side in vector lanes.
+//! Networks of one wiring, run side by side in SIMD lanes.
 
 use fearless_simd::{f32x16, prelude::*};
 
-use crate::{Activation, Error, Evaluator, MAX_VALUE, program::Program};
+use crate::{Error, Evaluator, MAX_VALUE, schedule::Schedule};
 
 const WIDTH: usize = 16;
 
@@ -25,21 +25,21 @@ impl<'a, S: Simd> Lockstep<'a, S> {
     /// Takes from the front of `networks` as many as can run together, which is up to 16, with empty memories.
     #[inline(always)]
     pub fn take(simd: S, networks: &mut &'a mut [Evaluator]) -> Option<Self> {
-        let first = &networks.first()?.program;
-        let alike = networks.iter().take_while(|it| it.program.is_wired_as(first));
+        let first = &networks.first()?.schedule;
+        let alike = networks.iter().take_while(|it| it.schedule.is_wired_as(first));
         let count = alike.take(WIDTH).count();
         let networks = networks.split_off_mut(..count)?;
-        let program = &networks[0].program;
-        let mut weights = vec![f32x16::splat(simd, 0.0); program.links.len()];
+        let schedule = &networks[0].schedule;
+        let mut weights = vec![f32x16::splat(simd, 0.0); schedule.links.len()];
         for (lane, network) in networks.iter().enumerate() {
-            for (lanes, link) in weights.iter_mut().zip(&network.program.links) {
+            for (lanes, link) in weights.iter_mut().zip(&network.schedule.links) {
                 lanes[lane] = link.weight;
             }
         }
         let mut values =
-            vec![f32x16::splat(simd, 0.0); program.first_unit_slot() + program.units.len()];
-        values[program.inputs] = f32x16::splat(simd, 1.0);
-        let outputs = vec![f32x16::splat(simd, 0.0); program.outputs];
+            vec![f32x16::splat(simd, 0.0); schedule.first_unit_slot() + schedule.units.len()];
+        values[schedule.inputs] = f32x16::splat(simd, 1.0);
+        let outputs = vec![f32x16::splat(simd, 0.0); schedule.outputs];
         let watching = (0..count).filter(|&lane| networks[lane].is_watching()).collect();
         Some(Self { simd, networks, weights, values, outputs, runs: 0, watching })
     }
@@ -53,15 +53,15 @@ impl<'a, S: Simd> Lockstep<'a, S> {
     #[inline(always)]
     pub fn settle(&mut self, inputs: &[f32x16<S>]) -> Result<&[f32x16<S>], Error> {
         self.load(inputs)?;
-        let program = &self.networks[0].program;
-        for &group in &program.groups {
+        let schedule = &self.networks[0].schedule;
+        for &group in &schedule.groups {
             if group.cyclic {
-                self.values[program.first_unit_slot()..][group.units()]
+                self.values[schedule.first_unit_slot()..][group.units()]
                     .fill(f32x16::splat(self.simd, 0.0));
             }
             for _ in 0..group.sweeps() {
                 for unit in group.units() {
-                    fire(self.simd, program, unit, &self.weights, &mut self.values);
+                    fire(self.simd, schedule, unit, &self.weights, &mut self.values);
                 }
             }
         }
@@ -72,9 +72,9 @@ impl<'a, S: Simd> Lockstep<'a, S> {
     #[inline(always)]
     pub fn step(&mut self, inputs: &[f32x16<S>]) -> Result<&[f32x16<S>], Error> {
         self.load(inputs)?;
-        let program = &self.networks[0].program;
-        for unit in 0..program.units.len() {
-            fire(self.simd, program, unit, &self.weights, &mut self.values);
+        let schedule = &self.networks[0].schedule;
+        for unit in 0..schedule.units.len() {
+            fire(self.simd, schedule, unit, &self.weights, &mut self.values);
         }
         Ok(self.gather())
     }
@@ -89,7 +89,7 @@ impl<'a, S: Simd> Lockstep<'a, S> {
 
     #[inline(always)]
     fn load(&mut self, inputs: &[f32x16<S>]) -> Result<(), Error> {
-        Error::expect("inputs", self.networks[0].program.inputs, inputs.len())?;
+        Error::expect("inputs", self.networks[0].schedule.inputs, inputs.len())?;
         self.runs += 1;
         for (value, &input) in self.values.iter_mut().zip(inputs) {
             let zero = f32x16::splat(self.simd, 0.0);
@@ -104,9 +104,9 @@ impl<'a, S: Simd> Lockstep<'a, S> {
 
     #[inline(always)]
     fn gather(&mut self) -> &[f32x16<S>] {
-        let program = &self.networks[0].program;
-        for (output, &unit) in self.outputs.iter_mut().zip(program.output_units()) {
-            *output = self.values[program.first_unit_slot() + unit as usize];
+        let schedule = &self.networks[0].schedule;
+        for (output, &unit) in self.outputs.iter_mut().zip(schedule.output_units()) {
+            *output = self.values[schedule.first_unit_slot() + unit as usize];
         }
         &self.outputs
     }
@@ -115,34 +115,15 @@ impl<'a, S: Simd> Lockstep<'a, S> {
 #[inline(always)]
 fn fire<S: Simd>(
     simd: S,
-    program: &Program,
+    schedule: &Schedule,
     index: usize,
     weights: &[f32x16<S>],
     values: &mut [f32x16<S>],
 ) {
-    let (unit, mut sums) = (program.units[index], f32x16::splat(simd, 0.0));
-    for (link, &weight) in program.links_of(unit).iter().zip(&weights[unit.links()]) {
-        let x = values[link.slot as usize];
-        sums += match unit.activation {
-            Activation::Gaussian => (x - weight) * (x - weight),
-            _ => x * weight,
-        };
+    let (unit, mut sums) = (schedule.units[index], f32x16::splat(simd, 0.0));
+    for (link, &weight) in schedule.links_of(unit).iter().zip(&weights[unit.links()]) {
+        sums += unit.activation.aggregation().term(values[link.slot as usize], weight);
     }
-    // A loop over a known function vectorises.
-    match unit.activation {
-        Activation::Identity | Activation::Linear => activate(Activation::Linear, &mut sums),
-        Activation::Sigmoid => activate(Activation::Sigmoid, &mut sums),
-        Activation::Gaussian => activate(Activation::Gaussian, &mut sums),
-        Activation::Tanh => activate(Activation::Tanh, &mut sums),
-        Activation::Relu => activate(Activation::Relu, &mut sums),
-        Activation::Silu => activate(Activation::Silu, &mut sums),
-    }
-    values[program.first_unit_slot() + index] = sums;
-}
-
-#[inline(always)]
-fn activate<S: Simd>(activation: Activation, sums: &mut f32x16<S>) {
-    for sum in sums.as_mut_slice() {
-        *sum = activation.apply(*sum);
-    }
+    unit.activation.apply_to_all(sums.as_mut_slice());
+    values[schedule.first_unit_slot() + index] = sums;
 }

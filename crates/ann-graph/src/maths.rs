@@ -33,7 +33,7 @@ pub(crate) struct Exp {
 impl Exp {
     #[inline(always)]
     pub(crate) fn of(x: f32) -> Self {
-        // Adding 1.5·2²³ rounds to a whole number and leaves it in the low bits.
+        // Adding 1.5·2²³ rounds to an integer and leaves it in the low bits.
         const ROUNDER: f32 = 12_582_912.0;
         let power = clamp(x * LOG2_E, 100.0);
         let rounded = power + ROUNDER;

@@ -1,22 +1,10 @@
 //! The editable network and its invariants.
 
-use std::{fmt, ops::Range};
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Activation, Error, MAX_WEIGHT, maths, stored::Stored};
-
-pub(crate) const MAX_WIDTH: usize = 1 << 20;
-
-/// A node's number within one network: inputs first, then the bias, the outputs and hidden nodes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct NodeId(pub u32);
-
-impl fmt::Display for NodeId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
+use crate::{Activation, Error, MAX_WEIGHT, MAX_WIDTH, NodeId, maths};
 
 /// What a node is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +29,7 @@ pub struct Node {
     pub activation: Activation,
 }
 
-/// A weighted connection.
+/// A weighted edge.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Edge {
@@ -58,7 +46,7 @@ pub struct Edge {
 pub struct Size {
     /// Inputs, outputs, hidden nodes, and the bias if it is connected.
     pub nodes: usize,
-    /// Connections.
+    /// Edges.
     pub edges: usize,
 }
 
@@ -76,6 +64,24 @@ pub struct Network {
     edges: Vec<Edge>,
 }
 
+/// A network as it is read, before it has passed the same checks as edits.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Stored {
+    inputs: usize,
+    outputs: usize,
+    nodes: Vec<Node>,
+    edges: Vec<Edge>,
+}
+
+impl TryFrom<Stored> for Network {
+    type Error = Error;
+
+    fn try_from(Stored { inputs, outputs, nodes, edges }: Stored) -> Result<Self, Error> {
+        Self::from_parts(inputs, outputs, nodes, edges)
+    }
+}
+
 impl Network {
     /// A network without edges or hidden nodes, whose outputs have the given activation.
     pub fn new(inputs: usize, outputs: usize, activation: Activation) -> Result<Self, Error> {
@@ -85,6 +91,33 @@ impl Network {
         let mut network = Self { inputs, outputs, nodes: Vec::new(), edges: Vec::new() };
         for index in 0..outputs {
             network.push_node(Node { id: network.output(index), activation })?;
+        }
+        Ok(network)
+    }
+
+    /// A network of these output and hidden nodes and these edges, in any order.
+    pub fn from_parts(
+        inputs: usize,
+        outputs: usize,
+        mut nodes: Vec<Node>,
+        mut edges: Vec<Edge>,
+    ) -> Result<Self, Error> {
+        let mut network = Network::new(inputs, outputs, Activation::Linear)?;
+        nodes.sort_by_key(|node| node.id);
+        if let Some(pair) = nodes.windows(2).find(|pair| pair[0].id == pair[1].id) {
+            return Err(Error::Node { node: pair[0].id, problem: "is there twice" });
+        }
+        for node in &nodes {
+            match network.role(node.id) {
+                Role::Hidden => network.push_node(*node)?,
+                _ => network.set_activation(node.id, node.activation)?,
+            }
+        }
+        Error::expect("output nodes", outputs, nodes.len() - network.hidden().len())?;
+        // In this order every edge is appended, which keeps a large file linear.
+        edges.sort_by_key(|edge| (edge.to, edge.from));
+        for edge in edges {
+            network.add_edge(edge.from, edge.to, edge.weight)?;
         }
         Ok(network)
     }
@@ -259,7 +292,7 @@ impl Network {
         false
     }
 
-    pub(crate) fn push_node(&mut self, node: Node) -> Result<(), Error> {
+    fn push_node(&mut self, node: Node) -> Result<(), Error> {
         if self.nodes.last().is_some_and(|last| last.id >= node.id) {
             return Err(Error::Node { node: node.id, problem: "is there twice" });
         }

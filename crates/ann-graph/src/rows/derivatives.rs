@@ -58,7 +58,7 @@ thread_local! {
 impl Sample<'_> {
     /// The derivatives by the weights of these edges of an acyclic network, each given by its
     /// source and its target. An edge that the network lacks counts as one of weight 0. Results
-    /// are the same bits at every vector width.
+    /// are the same bits at every SIMD width.
     pub fn derivatives(
         &self,
         network: &Network,

@@ -2,11 +2,11 @@
 
 use fearless_simd::prelude::*;
 
-use super::{BLOCK_ROWS, Block, Columns, Rows};
+use super::{BLOCK_ROWS, Block, Rows, column::Column};
 use crate::{
-    Activation, MAX_VALUE,
+    Activation, Aggregation, MAX_VALUE,
     maths::{self, Exp},
-    program::{Group, Link, Program},
+    schedule::{Group, Link, Schedule},
 };
 
 /// Sums in flight at once: enough to hide the adder's latency, few enough for any register file.
@@ -32,22 +32,22 @@ pub(super) struct Plan {
 #[derive(Clone, Copy)]
 struct Stretch<'a, S> {
     simd: S,
-    program: &'a Program,
+    schedule: &'a Schedule,
     first: usize,
     /// The inputs of each band in turn.
     inputs: &'a [Block],
-    kept: &'a Columns,
+    kept: &'a [Column],
 }
 
 impl Plan {
     /// Selects the units that are `missing` and everything downstream of them.
     pub(super) fn prepare(
         &mut self,
-        program: &Program,
+        schedule: &Schedule,
         bands: usize,
         missing: impl Fn(usize) -> bool,
     ) {
-        let (count, base) = (program.units.len(), program.first_unit_slot());
+        let (count, base) = (schedule.units.len(), schedule.first_unit_slot());
         self.groups.clear();
         self.is_computed.clear();
         self.is_computed.resize(count, false);
@@ -55,9 +55,9 @@ impl Plan {
             self.columns.resize_with(count, Vec::new);
             self.heads.resize(count, [Block::ZERO; STRETCH]);
         }
-        for &group in &program.groups {
+        for &group in &schedule.groups {
             let stale = |unit: usize| {
-                let mut links = program.links_from_units(program.units[unit]).iter();
+                let mut links = schedule.links_from_units(schedule.units[unit]).iter();
                 missing(unit) || links.any(|link| self.is_computed[link.slot as usize - base])
             };
             if group.units().any(stale) {
@@ -72,9 +72,16 @@ impl Plan {
 
     /// Computes the selected units, a stretch of rows at a time.
     #[inline(always)]
-    pub(super) fn run<S: Simd>(&mut self, simd: S, program: &Program, rows: &Rows, kept: &Columns) {
-        for (index, inputs) in rows.blocks.chunks(STRETCH * program.first_unit_slot()).enumerate() {
-            let stretch = Stretch { simd, program, first: index * STRETCH, inputs, kept };
+    pub(super) fn run<S: Simd>(
+        &mut self,
+        simd: S,
+        schedule: &Schedule,
+        rows: &Rows,
+        kept: &[Column],
+    ) {
+        for (index, inputs) in rows.blocks.chunks(STRETCH * schedule.first_unit_slot()).enumerate()
+        {
+            let stretch = Stretch { simd, schedule, first: index * STRETCH, inputs, kept };
             for next in 0..self.groups.len() {
                 let group = self.groups[next];
                 for sweep in 0..group.sweeps() {
@@ -97,10 +104,11 @@ impl Plan {
     /// part is taken once, and each later sweep goes on from it, which changes no bit.
     #[inline(always)]
     fn fire<S: Simd>(&mut self, stretch: Stretch<'_, S>, group: Group, sweep: usize, index: usize) {
-        let Stretch { simd, program, first, inputs, kept } = stretch;
-        let (unit, base) = (program.units[index], program.first_unit_slot());
+        let Stretch { simd, schedule, first, inputs, kept } = stretch;
+        let (unit, base) = (schedule.units[index], schedule.first_unit_slot());
         let (from_inputs, from_units) =
-            (program.links_from_inputs(unit), program.links_from_units(unit));
+            (schedule.links_from_inputs(unit), schedule.links_from_units(unit));
+        let aggregation = unit.activation.aggregation();
         // The units that have not fired yet are 0.
         let unfired = if sweep == 0 { index } else { usize::MAX };
         let bands = inputs.chunks(base).zip(&mut self.heads[index]).zip(first..);
@@ -110,19 +118,19 @@ impl Plan {
                 let mut sums =
                     Sums::load(simd, if sweep == 0 { &Block::ZERO } else { head }, offset);
                 if sweep == 0 {
-                    sums.add(unit.activation, from_inputs, |slot| &inputs[slot]);
+                    sums.add(aggregation, from_inputs, |slot| &inputs[slot]);
                     if group.cyclic {
                         sums.store(head);
                     }
                 }
                 sums.add(
-                    unit.activation,
+                    aggregation,
                     from_units,
                     #[inline(always)]
                     |slot| match slot - base {
                         source if source >= unfired => &Block::ZERO,
                         source if self.is_computed[source] => &self.columns[source][band],
-                        source => &kept.blocks(source)[band],
+                        source => &kept[source].blocks()[band],
                     },
                 );
                 sums.store(&mut self.columns[index][band]);
@@ -152,11 +160,28 @@ pub(super) fn activate(activation: Activation, blocks: &mut [Block]) {
     }
 }
 
-/// The weighted sum of a unit's links or, for a Gaussian, its squared distance.
+/// Replaces each sum with the activation's derivative by it, given its value.
+#[inline(always)]
+pub(super) fn differentiate(activation: Activation, sums: &mut Block, values: &Block) {
+    match activation {
+        Activation::Identity | Activation::Linear => sums.map(|_| 1.0),
+        Activation::Relu => sums.map(|sum| f32::from(sum > 0.0)),
+        Activation::Sigmoid => sums.zip(values, |_, y| y * (1.0 - y)),
+        // Without the factor of −½, which cancels against the −2 of the distance's own derivatives.
+        Activation::Gaussian => *sums = *values,
+        Activation::Tanh => sums.zip(values, |_, y| 1.0 - y * y),
+        Activation::Silu => {
+            sums.map_exp(1.0, Exp::logistic);
+            sums.zip(values, |gate, y| gate + y * (1.0 - gate));
+        }
+    }
+}
+
+/// The aggregation of a unit's links.
 #[inline(always)]
 pub(super) fn sum<'a, S: Simd>(
     simd: S,
-    of: Activation,
+    of: Aggregation,
     links: &[Link],
     source: impl Fn(usize) -> &'a Block,
     into: &mut Block,
@@ -191,20 +216,27 @@ impl<S: Simd> Sums<S> {
     /// Adds each link's term. There is no fused multiply-add, because not every processor has one
     /// and it rounds differently.
     #[inline(always)]
-    fn add<'a>(&mut self, of: Activation, links: &[Link], source: impl Fn(usize) -> &'a Block) {
-        if of == Activation::Gaussian {
-            for link in links {
-                let x = Self::load(self.simd, source(link.slot as usize), self.offset);
-                for (sum, x) in self.vectors.iter_mut().zip(x.vectors) {
-                    *sum += (x - link.weight) * (x - link.weight);
-                }
+    fn add<'a>(&mut self, of: Aggregation, links: &[Link], source: impl Fn(usize) -> &'a Block) {
+        // Each arm is a loop over a known term.
+        match of {
+            Aggregation::WeightedSum => self.add_terms(Aggregation::WeightedSum, links, source),
+            Aggregation::SquaredDistance => {
+                self.add_terms(Aggregation::SquaredDistance, links, source)
             }
-        } else {
-            for link in links {
-                let x = Self::load(self.simd, source(link.slot as usize), self.offset);
-                for (sum, x) in self.vectors.iter_mut().zip(x.vectors) {
-                    *sum += x * link.weight;
-                }
+        }
+    }
+
+    #[inline(always)]
+    fn add_terms<'a>(
+        &mut self,
+        of: Aggregation,
+        links: &[Link],
+        source: impl Fn(usize) -> &'a Block,
+    ) {
+        for link in links {
+            let x = Self::load(self.simd, source(link.slot as usize), self.offset);
+            for (sum, x) in self.vectors.iter_mut().zip(x.vectors) {
+                *sum += of.term(x, link.weight);
             }
         }
     }

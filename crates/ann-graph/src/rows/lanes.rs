@@ -1,4 +1,4 @@
-//! Sums over rows, in an order that no vector width changes.
+//! Sums over rows, in an order that no SIMD width changes.
 //!
 //! Row `r` goes to lane `r mod 16`, and the lanes are then added in neighbouring pairs.
 

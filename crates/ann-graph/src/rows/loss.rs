@@ -20,41 +20,18 @@ impl Loss {
     /// outputs become probabilities, so that either loss has the slope `output − target`.
     #[inline(always)]
     pub(super) fn of_rows(self, outputs: &mut [Block], targets: &[Block]) -> Block {
-        let mut losses = Block::ZERO;
-        if self == Self::SquaredError {
-            for (output, target) in outputs.iter().zip(targets) {
-                for row in 0..BLOCK_ROWS {
-                    let error = output.0[row] - target.0[row];
-                    losses.0[row] += 0.5 * error * error;
-                }
-            }
-            return losses;
+        match self {
+            Self::SquaredError => squared_errors(outputs, targets),
+            Self::CrossEntropy => cross_entropies(outputs, targets),
         }
-        let (mut top, mut total) = (outputs[0], Block::ZERO);
-        for output in &outputs[1..] {
-            top.zip(output, |top, value| if value > top { value } else { top });
-        }
-        for (output, target) in outputs.iter_mut().zip(targets) {
-            output.zip(&top, |value, top| value - top);
-            for row in 0..BLOCK_ROWS {
-                losses.0[row] -= target.0[row] * output.0[row];
-            }
-            // Far below this, products of probabilities would be subnormal, and very slow.
-            output.map(|below_top| maths::clamp(below_top, 25.0));
-            output.map_exp(1.0, Exp::value);
-            total.zip(output, |total, odds| total + odds);
-        }
-        losses.zip(&total, |loss, total| loss + maths::ln(total));
-        total.map(f32::recip);
-        for output in outputs {
-            output.zip(&total, |odds, inverse| odds * inverse);
-        }
-        losses
     }
 
     /// How many directions make up the loss's Hessian by the outputs exactly.
     pub(super) fn rank(self, outputs: usize) -> usize {
-        if self == Self::CrossEntropy && outputs == 2 { 1 } else { outputs }
+        match (self, outputs) {
+            (Self::CrossEntropy, 2) => 1,
+            (Self::CrossEntropy | Self::SquaredError, _) => outputs,
+        }
     }
 
     /// Writes one of `count` directions `v`, whose products `v·vᵀ` sum to that Hessian: exactly if
@@ -68,28 +45,72 @@ impl Loss {
         band: usize,
         into: &mut [Block],
     ) {
-        if self.rank(outputs.len()) < outputs.len() {
-            into[1] = outputs[0];
-            into[1].zip(&outputs[1], |p, q| (p * q).sqrt());
-            into[0] = into[1];
-            return into[0].map(|value| -value);
-        }
-        for (output, block) in into.iter_mut().enumerate() {
-            *block = if output % count == index { signs(band, output) } else { Block::ZERO };
-        }
-        if self == Self::CrossEntropy {
-            // diag(p) − p·pᵀ is B·Bᵀ for B = diag(√p) − p·√pᵀ.
-            let mut total = Block::ZERO;
-            for (block, probability) in into.iter_mut().zip(outputs).skip(index).step_by(count) {
-                block.zip(probability, |sign, p| sign * p.sqrt());
-                total.zip(block, |total, value| total + value);
+        match (self, outputs) {
+            (Self::SquaredError, _) => share((index, count), band, into),
+            (Self::CrossEntropy, [p, q]) => {
+                into[1].set(p, q, |p, q| (p * q).sqrt());
+                into[0] = into[1];
+                into[0].map(|value| -value);
             }
-            for (block, probability) in into.iter_mut().zip(outputs) {
-                for row in 0..BLOCK_ROWS {
-                    block.0[row] -= probability.0[row] * total.0[row];
+            (Self::CrossEntropy, _) => {
+                // diag(p) − p·pᵀ is B·Bᵀ for B = diag(√p) − p·√pᵀ.
+                share((index, count), band, into);
+                let mut total = Block::ZERO;
+                for (block, p) in into.iter_mut().zip(outputs).skip(index).step_by(count) {
+                    block.zip(p, |sign, p| sign * p.sqrt());
+                    total.zip(block, |total, value| total + value);
+                }
+                for (block, p) in into.iter_mut().zip(outputs) {
+                    for row in 0..BLOCK_ROWS {
+                        block.0[row] -= p.0[row] * total.0[row];
+                    }
                 }
             }
         }
+    }
+}
+
+#[inline(always)]
+fn squared_errors(outputs: &[Block], targets: &[Block]) -> Block {
+    let mut losses = Block::ZERO;
+    for (output, target) in outputs.iter().zip(targets) {
+        for row in 0..BLOCK_ROWS {
+            let error = output.0[row] - target.0[row];
+            losses.0[row] += 0.5 * error * error;
+        }
+    }
+    losses
+}
+
+#[inline(always)]
+fn cross_entropies(outputs: &mut [Block], targets: &[Block]) -> Block {
+    let (mut top, mut total, mut losses) = (outputs[0], Block::ZERO, Block::ZERO);
+    for output in &outputs[1..] {
+        top.zip(output, |top, value| if value > top { value } else { top });
+    }
+    for (output, target) in outputs.iter_mut().zip(targets) {
+        output.zip(&top, |value, top| value - top);
+        for row in 0..BLOCK_ROWS {
+            losses.0[row] -= target.0[row] * output.0[row];
+        }
+        // Far below this, products of probabilities would be subnormal, and very slow.
+        output.map(|below_top| maths::clamp(below_top, 25.0));
+        output.map_exp(1.0, Exp::value);
+        total.zip(output, |total, odds| total + odds);
+    }
+    losses.zip(&total, |loss, total| loss + maths::ln(total));
+    total.map(f32::recip);
+    for output in outputs {
+        output.zip(&total, |odds, inverse| odds * inverse);
+    }
+    losses
+}
+
+/// Random signs for the outputs that share a direction, and 0 for the others.
+#[inline(always)]
+fn share((index, count): (usize, usize), band: usize, into: &mut [Block]) {
+    for (output, block) in into.iter_mut().enumerate() {
+        *block = if output % count == index { signs(band, output) } else { Block::ZERO };
     }
 }
 

@@ -4,6 +4,7 @@
 //! times one block is a handful of vector instructions, and all the blocks that a network needs
 //! for 128 rows stay in the first-level cache.
 
+mod column;
 mod columns;
 mod derivatives;
 mod gram;
@@ -76,7 +77,7 @@ impl Block {
     }
 }
 
-/// A table of inputs or targets, laid out for the vector evaluator.
+/// A table of inputs or targets, laid out for the SIMD evaluator.
 #[derive(Clone, Debug)]
 pub struct Rows {
     /// For each 128 rows: a block a column, then one that is 1 in real rows and 0 in padding.

@@ -3,11 +3,8 @@
 use fearless_simd::dispatch;
 use ndarray::{Array2, Axis, aview1};
 
-use super::{BLOCK_ROWS, Block, Columns, Rows};
+use super::{BLOCK_ROWS, Block, Rows, columns::Columns, lanes::LANES};
 use crate::{Error, maths};
-
-/// Rows are summed in this many separate totals at every vector width, so the bits do not move.
-const LANES: usize = 16;
 
 /// What [`Evaluator::rows`](crate::Evaluator::rows) computed.
 #[derive(Debug)]
@@ -18,7 +15,7 @@ pub struct Outputs<'a> {
 }
 
 impl<'a> Outputs<'a> {
-    pub(super) fn new(columns: &'a mut Columns, units: &'a [u32], len: usize) -> Self {
+    pub(crate) fn new(columns: &'a mut Columns, units: &'a [u32], len: usize) -> Self {
         Self { columns, units, len }
     }
 

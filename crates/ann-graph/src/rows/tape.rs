@@ -3,7 +3,7 @@
 use fearless_simd::Simd;
 
 use super::{BLOCK_ROWS, Block, kernel, lanes::Lanes};
-use crate::{Activation, Error, Network, NodeId, maths::Exp, program::Program};
+use crate::{Aggregation, Error, Network, NodeId, schedule::Schedule};
 
 /// Smaller derivatives count as 0. Their products would be subnormal, and very slow.
 const NEGLIGIBLE: f32 = 1e-9;
@@ -11,7 +11,7 @@ const NEGLIGIBLE: f32 = 1e-9;
 /// A compiled network with what the last passes left at each unit.
 #[derive(Default)]
 pub(super) struct Tape {
-    program: Program,
+    schedule: Schedule,
     sums: Vec<Block>,
     values: Vec<Block>,
     /// Each value's derivative by its sum.
@@ -25,18 +25,18 @@ pub(super) struct Tape {
 pub(super) struct Place {
     slot: usize,
     unit: usize,
-    /// The weight, if the unit is a Gaussian, which takes it as a centre. Otherwise 0.
+    /// The weight, if the unit takes it as a centre. Otherwise 0.
     centre: f32,
 }
 
 impl Tape {
     pub(super) fn compile(&mut self, network: &Network) -> Result<(), Error> {
-        self.program.compile(network);
-        if self.program.groups.iter().any(|group| group.cyclic) {
+        self.schedule.compile(network);
+        if self.schedule.groups.iter().any(|group| group.cyclic) {
             return Err(Error::Cyclic);
         }
         for blocks in [&mut self.sums, &mut self.values, &mut self.slopes, &mut self.deltas] {
-            blocks.resize(self.program.units.len(), Block::ZERO);
+            blocks.resize(self.schedule.units.len(), Block::ZERO);
         }
         Ok(())
     }
@@ -49,37 +49,32 @@ impl Tape {
         to: NodeId,
     ) -> Result<Place, Error> {
         let unit = self.unit(to)?;
-        let base = self.program.first_unit_slot();
+        let base = self.schedule.first_unit_slot();
         let slot = if from <= network.bias() { from.0 as usize } else { base + self.unit(from)? };
-        let is_gaussian = self.program.units[unit].activation == Activation::Gaussian;
-        Ok(Place {
-            slot,
-            unit,
-            centre: if is_gaussian { network.weight(from, to).unwrap_or(0.0) } else { 0.0 },
-        })
+        let centre = match self.schedule.units[unit].activation.aggregation() {
+            Aggregation::WeightedSum => 0.0,
+            Aggregation::SquaredDistance => network.weight(from, to).unwrap_or(0.0),
+        };
+        Ok(Place { slot, unit, centre })
     }
 
     /// Each live node's ID and values.
     pub(super) fn values(&self) -> impl Iterator<Item = (NodeId, &Block)> {
-        self.program.units.iter().map(|unit| unit.id).zip(&self.values)
+        self.schedule.units.iter().map(|unit| unit.id).zip(&self.values)
     }
 
     /// Runs the network, and copies its outputs.
     #[inline(always)]
     pub(super) fn forward<S: Simd>(&mut self, simd: S, inputs: &[Block], outputs: &mut [Block]) {
-        for (index, &unit) in self.program.units.iter().enumerate() {
+        for (index, &unit) in self.schedule.units.iter().enumerate() {
             let source = |slot| source(inputs, &self.values, slot);
-            kernel::sum(
-                simd,
-                unit.activation,
-                self.program.links_of(unit),
-                source,
-                &mut self.sums[index],
-            );
+            let (aggregation, links) =
+                (unit.activation.aggregation(), self.schedule.links_of(unit));
+            kernel::sum(simd, aggregation, links, source, &mut self.sums[index]);
             self.values[index] = self.sums[index];
             kernel::activate(unit.activation, &mut self.values[index..=index]);
         }
-        for (output, &unit) in outputs.iter_mut().zip(self.program.output_units()) {
+        for (output, &unit) in outputs.iter_mut().zip(self.schedule.output_units()) {
             *output = self.values[unit as usize];
         }
     }
@@ -87,21 +82,10 @@ impl Tape {
     /// Prepares backward passes. Rows that are padding get no derivatives.
     #[inline(always)]
     pub(super) fn differentiate(&mut self, mask: &Block) {
-        for (index, unit) in self.program.units.iter().enumerate() {
-            let (slope, sum, value) =
-                (&mut self.slopes[index], &self.sums[index], &self.values[index]);
-            *slope = *sum;
-            match unit.activation {
-                Activation::Identity | Activation::Linear => slope.map(|_| 1.0),
-                Activation::Sigmoid => slope.zip(value, |_, y| y * (1.0 - y)),
-                Activation::Tanh => slope.zip(value, |_, y| 1.0 - y * y),
-                Activation::Relu => slope.map(|sum| f32::from(sum > 0.0)),
-                Activation::Gaussian => *slope = *value,
-                Activation::Silu => {
-                    slope.map_exp(1.0, Exp::logistic);
-                    slope.zip(value, |gate, y| gate + y * (1.0 - gate));
-                }
-            }
+        for (index, unit) in self.schedule.units.iter().enumerate() {
+            let slope = &mut self.slopes[index];
+            *slope = self.sums[index];
+            kernel::differentiate(unit.activation, slope, &self.values[index]);
             slope.zip(mask, |slope, mask| flush(slope) * mask);
             self.values[index].map(flush);
         }
@@ -111,23 +95,24 @@ impl Tape {
     #[inline(always)]
     pub(super) fn backward(&mut self, by_outputs: &[Block]) {
         self.deltas.fill(Block::ZERO);
-        for (seed, &unit) in by_outputs.iter().zip(self.program.output_units()) {
+        for (seed, &unit) in by_outputs.iter().zip(self.schedule.output_units()) {
             self.deltas[unit as usize] = *seed;
         }
-        let base = self.program.first_unit_slot();
-        for (index, &unit) in self.program.units.iter().enumerate().rev() {
+        let base = self.schedule.first_unit_slot();
+        for (index, &unit) in self.schedule.units.iter().enumerate().rev() {
             let (earlier, rest) = self.deltas.split_at_mut(index);
             let delta = &mut rest[0];
             delta.zip(&self.slopes[index], |delta, slope| flush(delta * slope));
-            for link in self.program.links_from_units(unit) {
+            for link in self.schedule.links_from_units(unit) {
                 let source = link.slot as usize - base;
-                if unit.activation == Activation::Gaussian {
-                    for row in 0..BLOCK_ROWS {
-                        earlier[source].0[row] +=
-                            delta.0[row] * (link.weight - self.values[source].0[row]);
+                let (into, values) = (&mut earlier[source], &self.values[source]);
+                match unit.activation.aggregation() {
+                    Aggregation::WeightedSum => into.zip(delta, |sum, it| sum + it * link.weight),
+                    Aggregation::SquaredDistance => {
+                        for row in 0..BLOCK_ROWS {
+                            into.0[row] += delta.0[row] * (link.weight - values.0[row]);
+                        }
                     }
-                } else {
-                    earlier[source].zip(delta, |sum, delta| sum + delta * link.weight);
                 }
             }
         }
@@ -166,7 +151,7 @@ impl Tape {
     }
 
     fn unit(&self, id: NodeId) -> Result<usize, Error> {
-        let Program { units, by_id, .. } = &self.program;
+        let Schedule { units, by_id, .. } = &self.schedule;
         let found = by_id.binary_search_by_key(&id, |&unit| units[unit as usize].id);
         let silent = Error::Node { node: id, problem: "is not on a path to an output" };
         found.map(|index| by_id[index] as usize).map_err(|_| silent)

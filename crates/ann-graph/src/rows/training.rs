@@ -66,11 +66,13 @@ impl TrainingSet {
         let weights = || targets.bands().flat_map(|band| band[band.len() - 1].0).map(f64::from);
         let is_weighted = weights().filter(|&it| it == 1.0).count() < lens[0] + lens[1];
         // A heavy row is no more evidence than a light one, so the weights are scaled to sum to
-        // Kish's effective number of rows. Squared error estimates its own scale.
+        // Kish's effective number of rows.
         let factor = weights().sum::<f64>() / weights().map(|it| it * it).sum::<f64>();
         let mut set = Self { inputs, targets, loss, is_weighted, redundancy: 1.0, lens, columns };
-        if is_weighted && loss == Loss::CrossEntropy {
-            set.scale_weights(factor);
+        match loss {
+            Loss::CrossEntropy if is_weighted => set.scale_weights(factor),
+            // Squared error estimates its own scale.
+            Loss::CrossEntropy | Loss::SquaredError => {}
         }
         Ok(set)
     }

@@ -11,7 +11,7 @@ use ndarray::Array2;
 pub use self::splits::{Examples, Splits, Targets};
 use crate::Error;
 
-/// A data set laid out for the vector evaluator. Fitness is the loss on the training rows.
+/// A data set laid out for the SIMD evaluator. Fitness is the loss on the training rows.
 #[derive(Clone, Debug)]
 pub struct Dataset {
     training: Part,
@@ -40,11 +40,15 @@ impl Dataset {
         let test = Part::new(&splits.test, "test")?;
         let shape =
             |part: &Part| (part.inputs.width(), part.targets.width(), part.labels.is_some());
+        let needs_classes = match loss {
+            Loss::CrossEntropy => true,
+            Loss::SquaredError => false,
+        };
         let problem = if training.inputs.is_empty() {
             "there are no training rows"
         } else if shape(&training) != shape(&validation) || shape(&training) != shape(&test) {
             "the training, validation and test rows differ in their columns"
-        } else if loss == Loss::CrossEntropy && training.labels.is_none() {
+        } else if needs_classes && training.labels.is_none() {
             "cross-entropy needs classes, and these targets are numbers"
         } else {
             let (columns, training_set) = ((0..training.inputs.width()).collect(), OnceLock::new());

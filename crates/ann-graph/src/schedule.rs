@@ -55,7 +55,7 @@ impl Group {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Program {
+pub(crate) struct Schedule {
     pub(crate) inputs: usize,
     pub(crate) outputs: usize,
     pub(crate) units: Vec<Unit>,
@@ -65,7 +65,7 @@ pub(crate) struct Program {
     pub(crate) by_id: Vec<u32>,
 }
 
-/// How a network's live part differs from a program.
+/// How a network's live part differs from a schedule.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Change {
     None,
@@ -78,8 +78,8 @@ thread_local! {
     static SCRATCH: RefCell<(Search, Vec<u32>)> = RefCell::default();
 }
 
-impl Program {
-    /// Replaces this program with the network's, keeping the buffers.
+impl Schedule {
+    /// Replaces this schedule with the network's, keeping the buffers.
     pub(crate) fn compile(&mut self, network: &Network) {
         const SILENT: u32 = u32::MAX;
         (self.inputs, self.outputs) = (network.inputs(), network.outputs());
@@ -136,7 +136,7 @@ impl Program {
     }
 
     /// Copies weights and activations from a related network, and calls `changed` with each unit
-    /// that differs. After [`Change::Wiring`] the program must be compiled again.
+    /// that differs. After [`Change::Wiring`] the schedule must be compiled again.
     ///
     /// Liveness flows back from the outputs, so if every unit still has the same sources, the
     /// live part has the same shape, whatever has happened to the rest.
