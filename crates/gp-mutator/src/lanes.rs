@@ -1,11 +1,11 @@
-//! The unit of vector work.
+//! The unit of SIMD work.
 
 use std::ops::{Deref, DerefMut};
 
 /// How many candidates are worked on at once: several registers of any width, which hides latency.
 pub const LANES: usize = 64;
 
-/// One number for each of [`LANES`] candidates. Plain loops over it compile to vector code.
+/// One number for each of [`LANES`] candidates. Plain loops over it compile to SIMD code.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(align(64))]
 pub struct Lanes(pub [f32; LANES]);

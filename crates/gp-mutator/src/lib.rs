@@ -3,7 +3,7 @@
 //! A [`Formula`] gives a weight's new value. The lower tier, a [`TestBed`], judges a formula by how
 //! well evolutionary algorithms do with it on some [`Problem`]s. The upper tier, a [`Search`], is
 //! genetic programming over formulas. A [`Scorer`] joins them: it spreads formulas over threads
-//! and scores none twice. A seed fixes every bit, at any thread count and vector width.
+//! and scores none twice. A seed fixes every bit, at any thread count and SIMD width.
 //!
 //! ```
 //! use gp_mutator::{BedSettings, Benchmark, Scorer, Search, SearchSettings, TestBed};
@@ -25,6 +25,7 @@
 //! ```
 
 mod bed;
+mod family;
 mod formula;
 mod lanes;
 mod maths;
@@ -34,9 +35,10 @@ mod search;
 mod setting;
 
 pub use bed::{BedSettings, TestBed};
+pub use family::Family;
 pub use formula::{Formula, Function, ParseError, Terminal};
 pub use lanes::{LANES, Lanes};
-pub use problems::{Benchmark, Family, NetworkFit, Problem};
+pub use problems::{Benchmark, NetworkFit, Problem};
 pub use scorer::Scorer;
 pub use search::{Individual, Search, SearchSettings, Selection};
 pub use setting::SettingError;

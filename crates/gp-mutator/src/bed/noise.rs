@@ -31,7 +31,7 @@ impl Noise {
         ((self.bits(index).cast_signed() >> 7) | 1) as f32 * (1.0 / 16_777_216.0)
     }
 
-    /// A whole number below `bound`.
+    /// An integer below `bound`.
     #[inline(always)]
     pub(super) fn below(self, index: usize, bound: u32) -> u32 {
         ((u64::from(self.bits(index)) * u64::from(bound)) >> 32) as u32

@@ -8,7 +8,7 @@ use super::noise::Noise;
 use crate::{LANES, Lanes};
 
 /// An error in the high half and a number in the low half. Errors are not negative, so these order
-/// as whole numbers, and no two are equal.
+/// as integers, and no two are equal.
 type Entry = u64;
 
 #[inline(always)]

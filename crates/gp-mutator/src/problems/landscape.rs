@@ -8,7 +8,7 @@ use fearless_simd::{Level, dispatch};
 use crate::{Function, LANES, Lanes, Problem, maths::ln_abs};
 
 #[derive(Clone, Copy)]
-pub(super) enum Shape {
+pub(crate) enum Shape {
     Sphere,
     Rastrigin,
     Ackley,
@@ -23,18 +23,18 @@ pub(super) enum Shape {
 }
 
 /// A function that is 0 at `optimum` and positive elsewhere.
-pub(super) struct Landscape {
-    pub(super) shape: Shape,
-    pub(super) optimum: Vec<f32>,
+pub(crate) struct Landscape {
+    pub(crate) shape: Shape,
+    pub(crate) optimum: Vec<f32>,
     /// What each variable's offset is multiplied by.
-    pub(super) scales: Vec<f32>,
+    pub(crate) scales: Vec<f32>,
     /// Pairs of variables that are turned first, each with the sine and cosine of the angle.
-    pub(super) turns: Vec<([usize; 2], (f32, f32))>,
+    pub(crate) turns: Vec<([usize; 2], (f32, f32))>,
 }
 
 impl Landscape {
     /// Of ten variables. The optimum's coordinates are evenly spaced from −2.7 to 2.7.
-    pub(super) fn new(shape: Shape) -> Self {
+    pub(crate) fn new(shape: Shape) -> Self {
         let optimum = (0..10).map(|i| 0.6 * (i as f32 - 4.5)).collect();
         Self { shape, optimum, scales: vec![1.0; 10], turns: Vec::new() }
     }

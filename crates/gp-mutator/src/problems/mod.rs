@@ -1,9 +1,8 @@
 //! What the test bed's algorithms solve.
 
-mod family;
-mod landscape;
+pub(crate) mod landscape;
 mod network;
-mod perceptron;
+pub(crate) mod perceptron;
 
 use std::{f32::consts::PI, fmt};
 
@@ -12,7 +11,6 @@ use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
 
 use crate::{Function, Lanes};
-pub use family::Family;
 use landscape::{Landscape, Shape};
 pub use network::NetworkFit;
 
@@ -109,7 +107,10 @@ fn curve(f: fn(f32) -> f32) -> Box<dyn Problem> {
 }
 
 /// Each of 100 values but the last, with the one that follows it.
-fn series(first: f32, mut next: impl FnMut(f32) -> f32) -> impl Iterator<Item = (f32, f32)> {
+pub(crate) fn series(
+    first: f32,
+    mut next: impl FnMut(f32) -> f32,
+) -> impl Iterator<Item = (f32, f32)> {
     (1..100).scan(first, move |last, _| {
         let input = *last;
         *last = next(input);

@@ -5,9 +5,9 @@ use fearless_simd::{Level, dispatch};
 use crate::{Lanes, Problem};
 
 /// The mean squared error of a weighted sum against labels of 0 and 1.
-pub(super) struct Perceptron {
+pub(crate) struct Perceptron {
     /// Each is its inputs and its label.
-    pub(super) examples: Vec<(Vec<f32>, f32)>,
+    pub(crate) examples: Vec<(Vec<f32>, f32)>,
 }
 
 impl Perceptron {

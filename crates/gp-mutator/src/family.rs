@@ -7,13 +7,15 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    NetworkFit, Problem,
-    landscape::{Landscape, Shape},
-    perceptron::Perceptron,
-    series,
+use crate::{
+    BedSettings, Function, LANES, NetworkFit, Problem, SettingError, TestBed,
+    maths::sin_cos,
+    problems::{
+        landscape::{Landscape, Shape},
+        perceptron::Perceptron,
+        series,
+    },
 };
-use crate::{BedSettings, Function, LANES, SettingError, TestBed, maths::sin_cos};
 
 /// A kind of problem. Its members differ in size, scale, optimum, budget and algorithm, so an
 /// operator cannot do well on them by knowing any of those.
