@@ -170,7 +170,7 @@ fn the_report_explains_the_model_before_the_search() {
             "What drives it",
             "What each column does",
             "were not needed",
-            "The front",
+            "The Pareto front",
             "Where it goes wrong",
             "The formula",
             "The search",

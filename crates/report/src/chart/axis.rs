@@ -27,7 +27,7 @@ impl From<&str> for Axis {
 }
 
 impl Axis {
-    /// A linear axis whose ticks are whole numbers.
+    /// A linear axis whose ticks are integers.
     pub fn count(label: &str) -> Self {
         Self { label: label.into(), spacing: Spacing::Linear { whole: true } }
     }

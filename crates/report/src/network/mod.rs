@@ -5,12 +5,12 @@ mod matrix;
 
 use std::collections::BTreeMap;
 
-use ann_graph::{Activation, Edge, Network, NodeId, Role};
+use ann_graph::{Activation, Aggregation, Edge, Network, NodeId, Role};
 
 use crate::{
     Svg,
     colour::{BLUE, INK, RED},
-    svg::{Anchor, Point},
+    svg::{Anchor, Point, path},
     text::{self, escape},
 };
 
@@ -95,14 +95,16 @@ fn colour(edge: &Edge) -> &'static str {
 
 /// A circle with the graph of its function inside.
 fn draw_node(svg: &mut Svg, (x, y): Point, activation: Activation, scale: f64) {
-    let graph = match activation {
-        Activation::Identity | Activation::Linear => "M-5,5 5,-5",
-        Activation::Sigmoid => "M-6,4C2,4 -2,-4 6,-4",
-        Activation::Tanh => "M-6,4C2,4 -2,-4 6,-4M-6,0H6",
-        Activation::Gaussian => "M-7,4C-2,4 -3,-5 0,-5S2,4 7,4",
-        Activation::Relu => "M-6,3H0L5,-4",
-        Activation::Silu => "M-6,2C-3,2 -2,5 0,3S3,-2 5,-5",
+    let value = |x: f32| match activation.aggregation() {
+        Aggregation::WeightedSum => activation.apply(x),
+        Aggregation::SquaredDistance => activation.apply(x * x),
     };
+    let curve = Vec::from_iter((-6..=6).map(|x| (f64::from(x), f64::from(value(x as f32 / 2.0)))));
+    let (low, high) = curve.iter().fold((0.0, 0.0), |(a, b), &(_, y)| (y.min(a), y.max(b)));
+    let place = |&(x, y): &Point| (x, 4.0 - 8.0 * (y - low) / (high - low));
+    // An axis tells a function that is centred on 0 from one of the same shape.
+    let axis = if low < -0.9 * high { "M-6,0H6" } else { "" };
+    let graph = path(&Vec::from_iter(curve.iter().map(place))) + axis;
     svg.add(format!(
         r##"<g transform="translate({x:.0} {y:.0}) scale({scale})" stroke="{INK}" stroke-width="1.3"><circle r="{RADIUS}" fill="#fff"/><path d="{graph}" fill="none"/><title>{}</title></g>"##,
         activation.name()
@@ -124,7 +126,7 @@ fn draw_key(svg: &mut Svg, network: &Network, hidden_edges: usize) {
         x += 24.0 + text::width([name]);
     }
     if hidden_edges > 0 {
-        let note = format!("The {hidden_edges} weakest connections are not drawn.");
+        let note = format!("The {hidden_edges} weakest edges are not drawn.");
         svg.text((12.0, 54.0), Anchor::Start, &note);
     }
 }

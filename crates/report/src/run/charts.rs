@@ -49,7 +49,7 @@ impl RunReport {
         }
     }
 
-    /// The population's mean numbers of nodes and connections over time.
+    /// The population's mean numbers of nodes and edges over time.
     pub fn growth_chart(&self, title: &str) -> Chart {
         let curve = |figure: fn(&Generation) -> f64| {
             self.generations().filter_map(move |at| {
@@ -59,7 +59,7 @@ impl RunReport {
         Chart::new(title, Axis::count("Generation"), "Mean count (dashed: live part)")
             .line("nodes", curve(|state| state.nodes))
             .dashed(curve(|state| state.live_nodes))
-            .line("connections", curve(|state| state.edges))
+            .line("edges", curve(|state| state.edges))
             .dashed(curve(|state| state.live_edges))
     }
 

@@ -1,4 +1,4 @@
-//! The best network of each size, as charts and a table.
+//! The Pareto front: the best network of each size, as charts and a table.
 
 use crate::{Axis, Chart, Page, Table, number};
 
@@ -17,7 +17,7 @@ pub struct Front {
 /// One network of a [`Front`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct FrontPoint {
-    /// Its connections.
+    /// Its edges.
     pub edges: usize,
     /// The columns that it reads.
     pub columns: Vec<String>,
@@ -37,11 +37,10 @@ impl Front {
             let label = &self.labels[at][..];
             let points =
                 self.points.iter().filter_map(|it| Some((it.edges as f64, scores(it)[at]?)));
-            let chart = Chart::new(&format!("{label} by size"), Axis::count("Connections"), label);
+            let chart = Chart::new(&format!("{label} by size"), Axis::count("Edges"), label);
             chart.line("", points.clone()).scatter("", points).svg()
         };
-        let header =
-            ["Connections"].into_iter().chain(known.iter().map(|&at| &self.labels[at][..]));
+        let header = ["Edges"].into_iter().chain(known.iter().map(|&at| &self.labels[at][..]));
         let mut table = Table::new(header.chain(["Columns"]));
         for point in &self.points {
             let figures = known.iter().map(|&at| scores(point)[at].map(number).unwrap_or_default());
@@ -52,7 +51,7 @@ impl Front {
             };
             table.row([point.edges.to_string()].into_iter().chain(figures).chain([columns]));
         }
-        page.heading("The front")
+        page.heading("The Pareto front")
             .text(
                 "The best network of each size, up to the winner. The validation rows helped to \
                  choose these, and the test rows did not.",

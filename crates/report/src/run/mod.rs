@@ -27,7 +27,7 @@ pub struct Generation {
     pub mean: f64,
     /// The population's mean number of nodes.
     pub nodes: f64,
-    /// The population's mean number of connections.
+    /// The population's mean number of edges.
     pub edges: f64,
     /// As `nodes`, counting only those that reach an output.
     pub live_nodes: f64,
@@ -200,13 +200,13 @@ impl RunReport {
     pub fn add_network(&self, page: &mut Page) {
         let Some(best) = self.best() else { return };
         let size = best.network.pruned().size();
-        let title = format!("Network: {} nodes, {} connections", size.nodes, size.edges);
+        let title = format!("Network: {} nodes, {} edges", size.nodes, size.edges);
         let picture = network(&title, &best.network, &self.input_names, &self.output_names);
         page.text(
-            "Only what reaches an output is drawn, and a dashed connection runs backwards. Point at \
-             a connection to see its weight.",
+            "Only what reaches an output is drawn, and a dashed edge runs backwards. Point at \
+             an edge to see its weight.",
         )
-            .figures([picture].into_iter().chain(self.panels.iter().flat_map(Panel::pictures)));
+        .figures([picture].into_iter().chain(self.panels.iter().flat_map(Panel::pictures)));
     }
 
     fn add_progress(&self, page: &mut Page) {

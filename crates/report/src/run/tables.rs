@@ -152,7 +152,7 @@ impl RunReport {
 
     fn figure_labels(&self) -> [String; 4] {
         let place = if self.on_training_rows { " on the training rows" } else { "" };
-        [&format!("{}{place}", self.fitness_label), "Evaluations", "Generations", "Connections"]
+        [&format!("{}{place}", self.fitness_label), "Evaluations", "Generations", "Edges"]
             .map(String::from)
     }
 }
