@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::real::Real;
+
 /// One action, which takes one output of the network, or one for each thing that it can be.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
@@ -13,7 +15,7 @@ pub enum Action {
         /// The lowest and the highest value.
         bounds: [f64; 2],
     },
-    /// A whole number. The largest output wins, and the first wins a tie.
+    /// An integer. The largest output wins, and the first wins a tie.
     Choice {
         /// Its name.
         name: String,
@@ -58,10 +60,7 @@ impl Action {
     /// Its value, given its own outputs. A choice keeps to those that `allowed` does not rule out.
     pub(crate) fn of(&self, outputs: &[f32], allowed: &[bool]) -> f64 {
         match *self {
-            Self::Range { bounds, .. } => {
-                let (scale, shift) = scale_and_shift(bounds);
-                (f64::from(outputs[0]) * scale + shift).clamp(bounds[0], bounds[1])
-            }
+            Self::Range { bounds, .. } => to_bounds(outputs[0].into(), bounds),
             Self::Choice { first, .. } => f64::from(first) + largest(outputs, allowed) as f64,
             Self::Switch { .. } => f64::from(outputs[0] > 0.0),
         }
@@ -76,6 +75,12 @@ impl Action {
             Self::Switch { .. } => true,
         }
     }
+}
+
+/// The action of a range for its output.
+pub(crate) fn to_bounds<R: Real>(output: R, bounds: [f64; 2]) -> R {
+    let (scale, shift) = scale_and_shift(bounds);
+    (output * scale + shift).within(bounds)
 }
 
 /// What maps ±1 to these bounds.

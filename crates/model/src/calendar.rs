@@ -1,13 +1,15 @@
 //! The periodic features of a date: its season, weekday and hour.
-//!
-//! Exports repeat these functions operation for operation, so they call no library.
 
 use serde::{Deserialize, Serialize};
+
+use crate::real::{Primitive::*, Real};
 
 /// The mean length of a year in days.
 const YEAR: f64 = 365.2425;
 /// Dates are limited to this many days from 1970, so that whole days fit an integer.
-pub(crate) const MAX_DAYS: f64 = 1e9;
+const MAX_DAYS: f64 = 1e9;
+/// A Fourier series of two harmonics.
+const WAVES: [&str; 4] = ["sin 1", "cos 1", "sin 2", "cos 2"];
 
 /// The days of the week, in the order of their inputs.
 pub const WEEKDAYS: [&str; 7] =
@@ -37,61 +39,50 @@ impl Aspect {
             Self::Hour => "hour",
         }
     }
+
+    /// Whether whole days are too coarse for it.
+    pub(crate) fn needs_time_of_day(self) -> bool {
+        self == Self::Hour
+    }
+
+    /// A label for each periodic feature that it gives the network.
+    pub(crate) fn labels(self) -> &'static [&'static str] {
+        match self {
+            Self::Value => &[],
+            Self::Season | Self::Hour => &WAVES,
+            Self::Weekday => &WEEKDAYS,
+        }
+    }
+
+    pub(crate) fn feature_name(self, index: usize) -> String {
+        let label = self.labels()[index];
+        if self.labels() == WAVES { format!("{} {label}", self.name()) } else { label.into() }
+    }
+
+    /// One of those features of a date.
+    #[inline(always)]
+    pub(crate) fn feature<R: Real>(self, index: usize, days: R) -> R {
+        let days = days.map(Saturate(MAX_DAYS));
+        match self {
+            Self::Value => days,
+            Self::Season => wave(days, YEAR, index),
+            Self::Weekday => weekday(days).with(Equal, index as f64) - f64::from(1.0_f32 / 7.0),
+            Self::Hour => wave(days, 1.0, index),
+        }
+    }
 }
 
-/// A sine or a cosine that repeats with the year or with the day.
-#[derive(Clone, Copy)]
-pub(crate) struct Wave {
-    pub(crate) aspect: Aspect,
-    harmonic: u8,
-    is_cosine: bool,
-}
-
-impl Wave {
-    pub(crate) fn all(aspect: Aspect) -> [Self; 4] {
-        [(1, false), (1, true), (2, false), (2, true)].map(|(harmonic, is_cosine)| Self {
-            aspect,
-            harmonic,
-            is_cosine,
-        })
-    }
-
-    /// In days.
-    pub(crate) fn period(self) -> f64 {
-        (if self.aspect == Aspect::Season { YEAR } else { 1.0 }) / f64::from(self.harmonic)
-    }
-
-    /// In turns.
-    pub(crate) fn phase(self) -> f64 {
-        if self.is_cosine { 0.25 } else { 0.0 }
-    }
-
-    pub(crate) fn name(self) -> String {
-        let function = if self.is_cosine { "cos" } else { "sin" };
-        format!("{} {function} {}", self.aspect.name(), self.harmonic)
-    }
-
-    /// Taylor's series on a quarter turn, within 4e-7.
-    pub(crate) fn at(self, days: f64) -> f32 {
-        let turn = fraction(days.clamp(-MAX_DAYS, MAX_DAYS) / self.period() + self.phase()) as f32;
-        let folded = match turn {
-            ..=0.25 => turn,
-            ..=0.75 => 0.5 - turn,
-            _ => turn - 1.0,
-        };
-        let x = folded * std::f32::consts::TAU;
-        let terms = [110.0, 72.0, 42.0, 20.0, 6.0].into_iter();
-        x * terms.fold(1.0, |rest, divisor| 1.0 - x * x / divisor * rest)
-    }
+/// One of the [`WAVES`] of a period.
+#[inline(always)]
+fn wave<R: Real>(days: R, period: f64, index: usize) -> R {
+    let (harmonic, phase) = ((1 + index / 2) as f64, 0.25 * (index % 2) as f64);
+    (days / (period / harmonic) + phase).map(Sine)
 }
 
 /// The index in [`WEEKDAYS`] of a date. 1970 began on a Thursday.
-pub(crate) fn weekday(days: f64) -> usize {
-    (days.clamp(-MAX_DAYS, MAX_DAYS).floor() as i64 + 3).rem_euclid(7) as usize
-}
-
-fn fraction(x: f64) -> f64 {
-    x - x.floor()
+#[inline(always)]
+fn weekday<R: Real>(days: R) -> R {
+    days.call("weekday", [], |days, []| (days.map(Floor) + 3.0).map(Modulo(7)).map(Single))
 }
 
 #[cfg(test)]
@@ -100,13 +91,16 @@ mod tests {
 
     #[test]
     fn waves_agree_with_libm_and_weekdays_with_the_calendar() {
-        for wave in [Aspect::Season, Aspect::Hour].into_iter().flat_map(Wave::all) {
+        for (aspect, period) in [(Aspect::Season, 365.2425), (Aspect::Hour, 1.0)] {
             for days in (-4000..4000).map(|step| f64::from(step) * 7.013) {
-                let angle = (days / wave.period() + wave.phase()) * std::f64::consts::TAU;
-                assert!((f64::from(wave.at(days)) - libm::sin(angle)).abs() < 4e-7, "{days}");
+                let angle = days / period * std::f64::consts::TAU;
+                let exact = [angle, 2.0 * angle].map(|it| [libm::sin(it), libm::cos(it)]);
+                for (index, exact) in exact.as_flattened().iter().enumerate() {
+                    assert!((aspect.feature(index, days) - exact).abs() < 4e-7, "{days}");
+                }
             }
         }
         // 2024-01-31 at noon, and the last evening of 1969.
-        assert_eq!([19_753.5, -0.1].map(|days| WEEKDAYS[weekday(days)]), ["Wednesday"; 2]);
+        assert_eq!([19_753.5, -0.1].map(|it| WEEKDAYS[weekday(it) as usize]), ["Wednesday"; 2]);
     }
 }

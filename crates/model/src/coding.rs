@@ -40,7 +40,7 @@ impl From<Stored> for Coding {
         notation.missing.extend(missing);
         if decimal_comma {
             let numbers = inputs.iter().filter(|input| matches!(input.kind, InputType::Number(_)));
-            let targets = if let Output::Numbers(targets) = &output { &targets[..] } else { &[] };
+            let targets = output.quantities();
             for name in numbers.map(|it| &it.name).chain(targets.iter().map(|it| &it.name)) {
                 notation.styles.entry(name.clone()).or_default().decimal = Some(Decimal::Comma);
             }

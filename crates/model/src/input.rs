@@ -2,18 +2,16 @@
 
 use std::borrow::Cow;
 
+use ann_graph::MAX_VALUE;
 pub use ann_graph::Scaling;
 use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Aspect, WEEKDAYS, Warp,
-    calendar::{Wave, weekday},
+    Aspect, Warp,
     notation::is_default,
+    real::{Column, Primitive::*, Real},
 };
-
-/// What a weekday's flag is centred by.
-pub(crate) const WEEKDAY_SHARE: f32 = 1.0 / 7.0;
 
 /// One value of a row: a column of a table, or a sensor.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -88,12 +86,11 @@ impl InputType {
     }
 }
 
-/// One input of the network, as a function of one value. Exports translate these case by case.
+/// One input of the network, as a function of one value.
 #[derive(Clone, Copy)]
 pub(crate) enum Feature<'a> {
     Scaled(Scaling, Option<Warp>),
-    Wave(Wave),
-    Weekday(usize),
+    Periodic(Aspect, usize),
     Is { category: &'a Category, index: usize, count: usize },
     Missing,
 }
@@ -131,7 +128,7 @@ impl Input {
     /// Appends the network's inputs for one value to `features`.
     pub fn encode(&self, value: f64, features: &mut Vec<f32>) {
         let value = self.unmask(value);
-        self.each_feature(|feature| features.push(feature.of(value)));
+        self.each_feature(|feature| features.push(feature.of(value) as f32));
     }
 
     /// The same for many values: a column for each input of the network.
@@ -163,11 +160,10 @@ impl Input {
             }
             InputType::Number(scaling) | InputType::Date(scaling) | InputType::Time(scaling) => {
                 for &aspect in &self.aspects {
-                    match aspect {
-                        Aspect::Value => visit(Feature::Scaled(*scaling, self.warp)),
-                        Aspect::Weekday => (0..7).map(Feature::Weekday).for_each(&mut visit),
-                        _ => Wave::all(aspect).into_iter().map(Feature::Wave).for_each(&mut visit),
+                    if aspect == Aspect::Value {
+                        visit(Feature::Scaled(*scaling, self.warp));
                     }
+                    (0..aspect.labels().len()).for_each(|at| visit(Feature::Periodic(aspect, at)));
                 }
             }
         }
@@ -185,7 +181,7 @@ impl Feature<'_> {
             Self::Scaled(scaling, None) => Self::Scaled(scaling, None).fill(&mut features, values),
             Self::Scaled(_, Some(_)) => self.fill(&mut features, values),
             Self::Is { .. } => self.fill(&mut features, values),
-            _ => self.fill(&mut features, values),
+            Self::Periodic(..) | Self::Missing => self.fill(&mut features, values),
         });
         features
     }
@@ -193,39 +189,49 @@ impl Feature<'_> {
     #[inline(always)]
     fn fill(self, features: &mut [f32], values: &[f64]) {
         for (feature, &value) in features.iter_mut().zip(values) {
-            *feature = self.of(value);
+            *feature = self.of(value) as f32;
         }
     }
 
+    /// The one definition of every feature, for predictions and exports alike.
     #[inline(always)]
-    pub(crate) fn of(self, value: f64) -> f32 {
-        match self {
-            Self::Missing => f32::from(value.is_nan()),
-            _ if value.is_nan() => 0.0,
-            Self::Scaled(scaling, None) => scaling.apply(value),
-            Self::Scaled(scaling, Some(warp)) => scaling.apply(warp.apply(value)),
-            Self::Wave(wave) => wave.at(value),
-            Self::Weekday(day) => f32::from(weekday(value) == day) - WEEKDAY_SHARE,
-            Self::Is { category, index, count } => {
-                let known = value >= 0.0 && value < count as f64;
-                if known { f32::from(value as usize == index) - category.share } else { 0.0 }
+    pub(crate) fn of<C: Column>(self, column: C) -> C::Real {
+        let feature = match self {
+            Self::Scaled(Scaling { shift, scale, range }, warp) => {
+                let centred = column.or_zero(
+                    #[inline(always)]
+                    |x| {
+                        let x = if let Some(warp) = warp { warp.of(x) } else { x };
+                        range.map_or(x, |range| x.within(range)) - shift
+                    },
+                );
+                centred.named(|| "centred").call("standardise", [("scale", scale)], |x, [scale]| {
+                    (x / scale).map(Saturate(MAX_VALUE.into())).map(Single)
+                })
             }
-        }
+            Self::Periodic(aspect, at) => column
+                .or_zero(
+                    #[inline(always)]
+                    |days| aspect.feature(at, days),
+                )
+                .named(|| aspect.feature_name(at)),
+            Self::Is { category, index, count } => {
+                let is_known = column.is_among([0, count]).named(|| "known");
+                column.is_among([index, index + 1]) - is_known * f64::from(category.share)
+            }
+            Self::Missing => column.is_missing(),
+        };
+        feature.map(Single)
     }
 
     pub(crate) fn aspect(self) -> Aspect {
-        match self {
-            Self::Wave(wave) => wave.aspect,
-            Self::Weekday(_) => Aspect::Weekday,
-            _ => Aspect::Value,
-        }
+        if let Self::Periodic(aspect, _) = self { aspect } else { Aspect::Value }
     }
 
     pub(crate) fn name(self, input: &str) -> String {
         match self {
             Self::Scaled(..) => input.to_owned(),
-            Self::Wave(wave) => format!("{input}: {}", wave.name()),
-            Self::Weekday(day) => format!("{input}: {}", WEEKDAYS[day]),
+            Self::Periodic(aspect, at) => format!("{input}: {}", aspect.feature_name(at)),
             Self::Is { category, .. } => format!("{input} = {}", category.label),
             Self::Missing => format!("{input} is missing"),
         }
@@ -241,7 +247,7 @@ impl Feature<'_> {
                     && warp.is_none_or(Warp::is_valid)
             }
             Self::Is { category, .. } => (0.0..=1.0).contains(&category.share),
-            Self::Wave(_) | Self::Weekday(_) | Self::Missing => true,
+            Self::Periodic(..) | Self::Missing => true,
         }
     }
 }

@@ -33,7 +33,9 @@ mod model;
 mod notation;
 mod output;
 mod predictor;
+mod program;
 mod quantity;
+mod real;
 mod warp;
 
 pub use action::Action;
@@ -42,9 +44,15 @@ pub use coding::Coding;
 pub use error::Error;
 pub use export::{Compact, Format, Part, Port, Precision, Unit};
 pub use input::{Category, Input, InputType, Scaling};
-pub use model::{FORMAT, MAX_FILE_BYTES, Mode, Model};
+pub use model::{Mode, Model};
 pub use notation::{DateOrder, Decimal, Layout, Matching, Notation, Split, Style, TimeOrder};
 pub use output::{Classes, Output};
 pub use predictor::{Margins, Prediction, Predictor};
 pub use quantity::{Calibration, Quantity, Trend};
 pub use warp::Warp;
+
+/// The version of the file format that is written. All earlier ones are read.
+pub const FORMAT: u64 = 5;
+
+/// The longest file that is read: room for the largest network that a search begins with.
+pub const MAX_FILE_BYTES: usize = 256 << 20;

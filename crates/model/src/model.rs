@@ -5,13 +5,7 @@ use std::{collections::BTreeSet, fs::File, io::Read, path::Path};
 use ann_graph::Network;
 use serde::{Deserialize, Serialize};
 
-use crate::{Aspect, Coding, Error, Output, Trend, input::Feature};
-
-/// The version of the file format that is written. All earlier ones are read.
-pub const FORMAT: u64 = 5;
-
-/// The longest file that is read: room for the largest network that a search begins with.
-pub const MAX_FILE_BYTES: usize = 256 << 20;
+use crate::{Aspect, Coding, Error, FORMAT, MAX_FILE_BYTES, Output, Trend, input::Feature};
 
 /// How the network is run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,9 +66,7 @@ impl Model {
     }
 
     pub(crate) fn trends(&self) -> impl Iterator<Item = &Trend> {
-        let quantities =
-            if let Output::Numbers(all) = &self.coding().output { &all[..] } else { &[] };
-        quantities.iter().flat_map(|it| &it.calibration.trends)
+        self.coding().output.quantities().iter().flat_map(|it| &it.calibration.trends)
     }
 
     /// The inputs that the network itself reads, with each aspect of a date apart.

@@ -88,6 +88,11 @@ impl Output {
         }
     }
 
+    /// The numbers that are predicted, if any are.
+    pub(crate) fn quantities(&self) -> &[Quantity] {
+        if let Self::Numbers(all) = self { all } else { &[] }
+    }
+
     /// If a prediction has a class, the number that the first class goes by.
     pub fn first_class(&self) -> Option<i32> {
         match self {

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use ann_graph::maths;
 use serde::{Deserialize, Serialize};
 
-use crate::notation::is_default;
+use crate::{
+    Notation,
+    notation::is_default,
+    real::{Column, Primitive::*, Real},
+};
 
 /// A value counts as at most this far past the range of its trend.
-pub(crate) const MAX_EXTRAPOLATION: f64 = 1e12;
+const MAX_EXTRAPOLATION: f64 = 1e12;
 
 /// A predicted number. Its *link* is `output * scale + shift`, plus what its calibration adds.
 /// That is the prediction, unless there is a `log_offset` or a `floor`.
@@ -77,22 +80,48 @@ impl Quantity {
     /// The link for an output. A row that is too short for a trend is within its range.
     #[inline]
     pub fn link(&self, output: f32, row: &[f64]) -> f64 {
-        let start = f64::from(output) * self.scale + self.intercept();
-        let start = self.calibration.ceiling.map_or(start, |ceiling| start.min(ceiling));
-        self.calibration.trends.iter().fold(start, |link, &Trend { input, range, slope, step }| {
-            let value = row.get(input).copied().filter(|it| !it.is_nan()).unwrap_or(range[0]);
-            let past = (value - value.clamp(range[0], range[1]))
-                .clamp(-MAX_EXTRAPOLATION, MAX_EXTRAPOLATION);
-            link + (past * slope + if past > 0.0 { step } else { 0.0 })
-        })
+        self.link_of(output.into(), |input| row.get(input).copied().unwrap_or(f64::NAN))
     }
 
     /// The prediction for a link.
     #[inline]
     pub fn value(&self, link: f64) -> f64 {
-        let exp = |offset| f64::from(maths::exp(link.clamp(-1e3, 1e3) as f32)) - offset;
+        self.value_of(link)
+    }
+
+    #[inline(always)]
+    pub(crate) fn link_of<C: Column>(&self, output: C::Real, row: impl Fn(usize) -> C) -> C::Real {
+        let mut link = output * self.scale + self.intercept();
+        if let Some(ceiling) = self.calibration.ceiling {
+            link = link.named(|| "log").with(Min, ceiling);
+        }
+        for &Trend { input, range, slope, step } in &self.calibration.trends {
+            let past =
+                row(input).or_zero(|x| (x - x.within(range)).map(Saturate(MAX_EXTRAPOLATION)));
+            let mut rise = past * slope;
+            if step != 0.0 {
+                rise = rise + row(input).or_zero(|x| x.with(Greater, range[1])) * step;
+            }
+            link = link + rise;
+        }
+        link
+    }
+
+    #[inline(always)]
+    pub(crate) fn value_of<R: Real>(&self, link: R) -> R {
+        let exp = |offset| link.map(Saturate(1e3)).map(Single).map(Exp).map(Double) - offset;
         let value = self.log_offset.map_or(link, exp);
-        self.floor.filter(|&floor| value < floor).unwrap_or(value)
+        self.floor.map_or(value, |floor| value.named(|| "raw").with(Max, floor))
+    }
+
+    /// The predictions that a fixed-point export makes room for, if they are known.
+    pub(crate) fn expected_range(&self, notation: &Notation) -> Option<[f64; 2]> {
+        let mut range = self.seen.or_else(|| notation.styles.get(&self.name)?.range);
+        if !self.calibration.trends.is_empty() {
+            range = range.map(|[low, high]| [low - (high - low), high + 2.0 * (high - low)]);
+        }
+        let Some(offset) = self.log_offset else { return range };
+        Some([0.0, range.map_or(libm::exp(self.shift + 4.0 * self.scale), |it| it[1] + offset)])
     }
 
     /// The margin of the narrowest interval that covers at least this share of new rows.
@@ -102,7 +131,7 @@ impl Quantity {
     }
 
     #[inline]
-    pub(crate) fn intercept(&self) -> f64 {
+    fn intercept(&self) -> f64 {
         self.shift + self.calibration.bias
     }
 

@@ -1,10 +1,8 @@
-//! A logarithmic transform of a column's tails.
+//! A log transform of a column's tails.
 
-use ann_graph::maths;
 use serde::{Deserialize, Serialize};
 
-/// A value further than this many widths from the core counts as being that far.
-pub(crate) const MAX_WIDTHS: f64 = 1e30;
+use crate::real::{Primitive::*, Real};
 
 /// Leaves the values of its core as they are, and beyond it grows as a logarithm does. It keeps
 /// their order, and has no corner.
@@ -21,9 +19,16 @@ impl Warp {
     /// The warped value. NaN stays NaN.
     #[inline(always)]
     pub fn apply(self, value: f64) -> f64 {
-        let near = value.clamp(self.core[0], self.core[1]);
-        let widths = ((value - near).abs() / self.width).min(MAX_WIDTHS);
-        near + (self.width * f64::from(maths::ln((1.0 + widths) as f32))).copysign(value - near)
+        self.of(value)
+    }
+
+    #[inline(always)]
+    pub(crate) fn of<R: Real>(self, value: R) -> R {
+        let constants = [("low", self.core[0]), ("high", self.core[1]), ("width", self.width)];
+        value.call("warp", constants, |x, [low, high, width]| {
+            let (above, below) = (((x - high) / width).map(Log), ((low - x) / width).map(Log));
+            x.apply(Clamp, [low, high]) + width * (above - below)
+        })
     }
 
     /// The value that warps to this one.

@@ -1,7 +1,14 @@
 //! The export to C99, which is valid C++ too, and its header.
 
-use super::{Code, Interface, Language, constants::Constant};
-use crate::{Output, Precision};
+use super::{
+    constants::Constant,
+    interface::Interface,
+    source::{Code, Language},
+};
+use crate::{Model, Output, Precision, input::Feature};
+
+const TOO_SHORT: &str = "#if defined __SIZEOF_DOUBLE__ && __SIZEOF_DOUBLE__ < 8\n\
+    #error \"This model's values need a double of 64 bits. Export it with --precision i16.\"\n#endif\n\n";
 
 pub(super) fn header(interface: &Interface, name: &str) -> String {
     let (upper, precision) = (name.to_uppercase(), interface.precision);
@@ -62,6 +69,7 @@ pub(super) fn source(interface: &Interface, code: &Code, name: &str) -> String {
     };
     let mut text = format!("{}\n{}", header(interface, name), prefixed(&code.definitions));
     if interface.precision == Precision::F64 {
+        text.extend(needs_all_digits(interface.model).then_some(TOO_SHORT));
         let inputs = strings(interface.input_names().iter().map(String::as_str));
         let outputs = strings(interface.model.coding().output.value_names().into_iter());
         text += &format!(
@@ -70,6 +78,16 @@ pub(super) fn source(interface: &Interface, code: &Code, name: &str) -> String {
         );
     }
     format!("{text}{} {{\n{}}}\n", signature(interface, name), prefixed(&code.body))
+}
+
+/// Whether a double of 32 bits, as an AVR has, would lose what tells its inputs apart.
+fn needs_all_digits(model: &Model) -> bool {
+    let is_huge = |number: f64| !(1e-30..1e30).contains(&number);
+    model.coding().output.quantities().iter().any(|it| is_huge(it.scale.abs() + it.shift.abs()))
+        || model.used_features().any(|(_, (_, feature))| match feature {
+            Feature::Scaled(it, _) => is_huge(it.scale) || it.shift.abs() > 1e4 * it.scale,
+            _ => feature.aspect().needs_time_of_day(),
+        })
 }
 
 fn has_class(interface: &Interface) -> bool {

@@ -1,247 +1,270 @@
-//! The exports in `f64`: the network as statements of C or Rust.
+//! The exports in `f64`: a program as statements of C or Rust, which give the very same bits.
 //!
-//! They do what the evaluator does, operation for operation, and so give the same bits.
+//! An operation that is no operator is a call of the helper of its name.
 
-use ann_graph::{Activation, Node, NodeId, Role, SETTLE_SWEEPS};
+use std::collections::BTreeSet;
 
-use super::{Code, Language, helpers};
+use super::source::{Code, Language, helpers};
 use crate::{
-    Action, Mode, Model, Output, Quantity, Scaling, Trend, Warp,
-    action::{placed, scale_and_shift},
-    input::Feature,
+    Model,
+    program::{Decision, Function, Instruction, Op, Program, Type},
+    real::Primitive,
 };
 
-/// What differs between the languages.
-struct Syntax {
+struct Printer<'a> {
+    model: &'a Model,
+    program: &'a Program,
     language: Language,
-    /// What declares a variable that is set once, and one that is set again.
-    constant: &'static str,
-    variable: &'static str,
-    /// What follows a single-precision literal.
-    suffix: &'static str,
-    widen: fn(&str) -> String,
-    /// An input as a helper takes it.
-    input: fn(usize) -> String,
-    /// A statement that declares an array of these doubles, and the index of its largest.
-    largest: fn(&str, &[String]) -> [String; 2],
-    helpers: &'static str,
+    /// The helpers, and after them the program's functions so far.
+    library: String,
+    defined: BTreeSet<&'static str>,
 }
 
-const C: Syntax = Syntax {
-    language: Language::C,
-    constant: "const float",
-    variable: "float",
-    suffix: "f",
-    widen: |value| format!("(double){value}"),
-    input: |index| format!("inputs + {index}"),
-    largest: |name, values| {
-        [
-            format!("const double {name}[] = {{{}}};", values.join(", ")),
-            format!("ne0_largest({name}, {})", values.len()),
-        ]
-    },
-    helpers: include_str!("helpers.c.in"),
-};
+/// An expression, and whether it needs brackets beside an operator.
+#[derive(Clone)]
+struct Expression(String, bool);
 
-const RUST: Syntax = Syntax {
-    language: Language::Rust,
-    constant: "let",
-    variable: "let mut",
-    suffix: "_f32",
-    widen: |value| format!("f64::from({value})"),
-    input: |index| format!("inputs[{index}]"),
-    largest: |name, values| {
-        [format!("let {name} = [{}];", values.join(", ")), format!("ne0_largest(&{name}) as f64")]
-    },
-    helpers: include_str!("helpers.rs.in"),
-};
-
-/// In C, `ne0_` and `NE0_` stand for the model's prefix.
-pub(super) fn code(model: &Model, language: Language) -> Code {
-    let is_c = language == Language::C;
-    let (syntax, count) = (if is_c { C } else { RUST }, model.coding().output.value_names().len());
-    let mut lines = Vec::from_iter((!is_c).then(|| format!("let mut outputs = [0.0; {count}];")));
-    lines.extend([syntax.features(model), syntax.nodes(model), syntax.outputs(model)].concat());
-    if model.used_inputs().is_empty() {
-        lines.push(if is_c { "(void)inputs;" } else { "let _ = inputs;" }.into());
+impl Expression {
+    fn operand(&self) -> String {
+        if self.1 { format!("({})", self.0) } else { self.0.clone() }
     }
-    let choose = match (model.has_softmax(), is_c) {
-        (true, true) => "ne0_softmax(outputs, NE0_OUTPUTS)",
-        (true, false) => "ne0_softmax(&mut outputs)",
-        (false, true) => "ne0_largest(outputs, NE0_OUTPUTS)",
-        (false, false) => "ne0_largest(&outputs)",
-    };
-    let cut = model
-        .decision_threshold()
-        .map(|(positive, least)| language.class_by_threshold(positive, &format!("{least:?}")));
-    lines.extend(cut.as_ref().map(|_| format!("{choose};")));
-    let first = model.coding().output.first_class();
-    lines.extend(language.ending(first.map(|first| (cut.unwrap_or(choose.into()), first))));
-
-    let body: String = lines.iter().map(|line| format!("    {line}\n")).collect();
-    let guard = if is_c && needs_all_digits(model) { TOO_SHORT } else { "" };
-    Code { definitions: guard.to_owned() + &helpers(syntax.helpers, &body), body }
 }
 
-const TOO_SHORT: &str = "#if defined __SIZEOF_DOUBLE__ && __SIZEOF_DOUBLE__ < 8\n\
-    #error \"This model's values need a double of 64 bits. Export it with --precision i16.\"\n#endif\n\n";
+/// GCC underrates what a small helper takes where doubles are emulated.
+const SHARED: &str = "#if defined __GNUC__ && defined __OPTIMIZE_SIZE__\n\
+    #define NE0_SHARED __attribute__((noinline))\n#else\n#define NE0_SHARED\n#endif\n\n";
 
-/// Whether a double of 32 bits, as an AVR has, would lose what tells its inputs apart.
-fn needs_all_digits(model: &Model) -> bool {
-    let is_huge = |number: f64| !(1e-30..1e30).contains(&number);
-    let numbers = if let Output::Numbers(all) = &model.coding().output { &all[..] } else { &[] };
-    numbers.iter().any(|it| is_huge(it.scale.abs() + it.shift.abs()))
-        || model.used_features().any(|(_, (_, feature))| match feature {
-            Feature::Scaled(it, _) => is_huge(it.scale) || it.shift.abs() > 1e4 * it.scale,
-            _ => feature.aspect() == crate::Aspect::Hour,
-        })
-}
-
-impl Syntax {
-    fn outputs(&self, model: &Model) -> Vec<String> {
-        let (network, output) = (model.network(), &model.coding().output);
-        let node = |index| (self.widen)(&self.value(model, network.output(index)));
-        let mut lines = Vec::new();
-        let values: Vec<String> = match output {
-            Output::Numbers(quantities) => quantities
-                .iter()
-                .enumerate()
-                .map(|(index, it)| self.number(model, it, &node(index)))
-                .collect(),
-            Output::Actions(actions) if output.first_class().is_none() => {
-                let action = |(start, action): (_, &Action)| match *action {
-                    Action::Range { bounds: bounds @ [low, high], .. } => {
-                        let (scale, shift) = scale_and_shift(bounds);
-                        format!(
-                            "ne0_within({} * {scale:?} + {shift:?}, {low:?}, {high:?})",
-                            node(start)
-                        )
-                    }
-                    Action::Choice { first, ref labels, .. } => {
-                        let scores: Vec<String> = (start..start + labels.len()).map(node).collect();
-                        let [declaration, index] =
-                            (self.largest)(&format!("scores{start}"), &scores);
-                        lines.push(declaration);
-                        format!("{:?} + {index}", f64::from(first))
-                    }
-                    Action::Switch { .. } => format!("ne0_switch({})", node(start)),
-                };
-                placed(actions).map(action).collect()
-            }
-            _ => (0..network.outputs()).map(node).collect(),
-        };
-        lines.extend(
-            values.iter().enumerate().map(|(index, value)| format!("outputs[{index}] = {value};")),
-        );
-        lines
-    }
-
-    /// An input as a helper takes it, and missing if it is a sentinel.
-    fn unmasked(&self, model: &Model, input: usize) -> String {
-        let unmask = |value, sentinel| format!("ne0_unmask({value}, {sentinel:?})");
-        model.sentinels(input).into_iter().fold((self.input)(input), unmask)
-    }
-
-    fn features(&self, model: &Model) -> Vec<String> {
-        let statement = |(id, (input, feature))| {
-            let input = self.unmasked(model, input);
-            let call = match feature {
-                Feature::Scaled(Scaling { shift, scale, range }, warp) => {
-                    let mut value = format!("ne0_present({input})");
-                    if let Some(Warp { core: [low, high], width }) = warp {
-                        value = format!("ne0_warped({value}, {low:?}, {high:?}, {width:?})");
-                    }
-                    if let Some([low, high]) = range {
-                        value = format!("ne0_within({value}, {low:?}, {high:?})");
-                    }
-                    format!("ne0_scaled({input}, {value}, {shift:?}, {scale:?})")
-                }
-                Feature::Wave(wave) => {
-                    format!("ne0_wave({input}, {:?}, {:?})", wave.period(), wave.phase())
-                }
-                Feature::Weekday(day) => format!("ne0_weekday({input}, {day})"),
-                Feature::Is { category, index, count } => {
-                    format!(
-                        "ne0_category({input}, {index}, {count}, {})",
-                        self.literal(category.share)
-                    )
-                }
-                Feature::Missing => format!("ne0_missing({input})"),
-            };
-            format!("{} x{id} = {call};", self.constant)
-        };
-        model.used_features().map(statement).collect()
-    }
-
-    fn nodes(&self, model: &Model) -> Vec<String> {
-        let (mut lines, zero) = (Vec::new(), self.literal(0.0));
-        for component in model.network().components() {
-            let declared = component.cyclic || model.mode() == Mode::Step;
-            let updates = component.nodes.iter().flat_map(|&node| self.node(model, node, declared));
-            if component.cyclic && model.mode() == Mode::Settle {
-                let declare = |node: &Node| format!("{} n{} = {zero};", self.variable, node.id);
-                lines.extend(component.nodes.iter().map(declare));
-                lines.push(self.language.repeat(SETTLE_SWEEPS) + " {");
-                lines.extend(updates.map(|line| format!("    {line}")));
-                lines.push("}".into());
-            } else {
-                lines.extend(updates);
-            }
+pub(super) fn code(model: &Model, program: &Program, language: Language) -> Code {
+    let templates = language.pick(include_str!("helpers.c.in"), include_str!("helpers.rs.in"));
+    let mut printer =
+        Printer { model, program, language, library: String::new(), defined: BTreeSet::new() };
+    // A helper with `REAL` in it comes in both types.
+    for helper in templates.trim_end().split("\n\n") {
+        let types = [Type::Single, Type::Double];
+        for &ty in &types[..if helper.contains("REAL") { 2 } else { 1 }] {
+            printer.library += &(helper.replace("REAL", printer.type_name(ty)) + "\n\n");
         }
-        lines
     }
+    let body = String::from_iter(printer.main().iter().map(|line| format!("    {line}\n")));
+    Code {
+        definitions: language.pick(SHARED, "").to_owned() + &helpers(&printer.library, &body),
+        body,
+    }
+}
 
-    /// One statement an edge, since compilers limit the depth of an expression.
-    fn node(&self, model: &Model, node: Node, declared: bool) -> Vec<String> {
-        let (sum, edges) = (format!("s{}", node.id), model.network().incoming(node.id));
-        let activation = model.activation(node);
-        let declaration = if edges.is_empty() { self.constant } else { self.variable };
-        let mut lines = vec![format!("{declaration} {sum} = {};", self.literal(0.0))];
-        lines.extend(edges.iter().map(|edge| {
-            let (value, weight) = (self.value(model, edge.from), self.literal(edge.weight));
-            match activation {
-                Activation::Gaussian => format!("{sum} += ne0_distance({value}, {weight});"),
-                _ => format!("{sum} += {value} * {weight};"),
-            }
+impl Printer<'_> {
+    fn main(&mut self) -> Vec<String> {
+        let (Program { instructions, state, outputs, decision }, language) =
+            (self.program, self.language);
+        let mut lines = Vec::from_iter(instructions.iter().filter_map(|it| match it.op {
+            Op::Store(cell) if cell >= *state => Some(self.variable(&self.cell(cell))),
+            _ => None,
         }));
-        let update = format!("{} = ne0_{}({sum});", self.value(model, node.id), activation.name());
-        lines.push(if declared { update } else { format!("{} {update}", self.constant) });
+        if self.model.used_inputs().is_empty() {
+            lines.push(language.pick("(void)inputs;", "let _ = inputs;").into());
+        }
+        let results = Vec::from_iter(outputs.iter().map(|it| it.0));
+        let values = self.block(instructions, &[], &results, &mut lines);
+        lines.extend(language.declare_outputs("0.0", outputs.len()));
+        for (index, at) in results.into_iter().enumerate() {
+            let value = match instructions[at].ty {
+                Type::Double => values[at].0.clone(),
+                _ => self.cast(&values[at], Type::Double).0,
+            };
+            lines.push(format!("outputs[{index}] = {value};"));
+        }
+        let class = decision.map(|Decision { first, softmax, threshold }| {
+            let winner = match (language, softmax) {
+                (Language::C, true) => "ne0_softmax(outputs, NE0_OUTPUTS)",
+                (Language::C, false) => "ne0_argmax_double(outputs, NE0_OUTPUTS)",
+                (Language::Rust, true) => "ne0_softmax(&mut outputs)",
+                (Language::Rust, false) => "ne0_argmax_f64(&outputs)",
+            };
+            let Some((positive, least)) = threshold else { return (winner.into(), first) };
+            lines.push(format!("{winner};"));
+            (language.class_by_threshold(positive, &format!("{least:?}")), first)
+        });
+        lines.extend(language.ending(class));
         lines
     }
 
-    /// Where a node's value is. The state holds the nodes in the order of their IDs.
-    fn value(&self, model: &Model, id: NodeId) -> String {
-        let network = model.network();
-        match (network.role(id), model.mode()) {
-            (Role::Input(_), _) => format!("x{id}"),
-            (Role::Bias, _) => self.literal(1.0),
-            (_, Mode::Settle) => format!("n{id}"),
-            (_, Mode::Step) => format!("state[{}]", network.nodes().partition_point(|n| n.id < id)),
+    /// Appends the statements of some instructions, and returns the value of each. A single gets a
+    /// variable if it has a name or was a double, and any value does if it is used twice.
+    fn block(
+        &mut self,
+        instructions: &[Instruction],
+        parameters: &[&str],
+        results: &[usize],
+        lines: &mut Vec<String>,
+    ) -> Vec<Expression> {
+        let (mut uses, mut values, mut cycle) = (vec![0; instructions.len()], Vec::new(), None);
+        instructions
+            .iter()
+            .flat_map(|it| &it.operands)
+            .chain(results)
+            .for_each(|&at| uses[at] += 1);
+        for (at, instruction @ Instruction { op, ty, .. }) in instructions.iter().enumerate() {
+            let (operands, name) = (instruction.gather(&values), format!("v{at}"));
+            let texts = Vec::from_iter(operands.iter().map(|it: &Expression| it.0.clone()));
+            let (real, atom) = (self.type_name(*ty), |text| Expression(text, false));
+            let call = |helper: &str, arguments: &[String]| {
+                atom(format!("ne0_{helper}({})", arguments.join(", ")))
+            };
+            let value = match op {
+                Op::Constant(value) => atom(self.literal(*value, *ty)),
+                Op::Apply(primitive) => self.apply(*primitive, *ty, &operands),
+                // One statement a term, since compilers limit the depth of an expression.
+                Op::Sum if !texts.is_empty() => {
+                    lines.push(self.variable(&name));
+                    lines.extend(texts.iter().map(|term| format!("{name} += {term};")));
+                    atom(name.clone())
+                }
+                Op::Sum => atom(self.literal(0.0, *ty)),
+                Op::ArgMax => {
+                    lines.push(self.array(&format!("scores{at}"), Type::Single, &texts));
+                    atom(self.language.pick(
+                        format!("ne0_argmax_float(scores{at}, {})", texts.len()),
+                        format!("ne0_argmax_f32(&scores{at})"),
+                    ))
+                }
+                Op::Lookup(table) => {
+                    let entries = Vec::from_iter(table.iter().map(|&it| self.literal(it, *ty)));
+                    let array = self.array(&format!("table{at}"), *ty, &entries);
+                    lines.push(format!("{}{array}", self.language.pick("static ", "")));
+                    atom(format!("table{at}[{}]", texts[0]))
+                }
+                Op::Call(function) => {
+                    self.define(function);
+                    call(function.name, &texts)
+                }
+                Op::Parameter(index) => atom(parameters[*index].into()),
+                Op::Input(column) => call("present", &[self.column(*column)]),
+                Op::OrZero(column) => {
+                    call(&format!("or_zero_{real}"), &[self.column(*column), texts[0].clone()])
+                }
+                Op::Missing(column) => call("missing", &[self.column(*column)]),
+                Op::Among(column, [start, end]) => {
+                    call("among", &[self.column(*column), start.to_string(), end.to_string()])
+                }
+                Op::Load(cell) => atom(self.cell(*cell)),
+                Op::Store(cell) => {
+                    lines.push(format!("{} = {};", self.cell(*cell), texts[0]));
+                    atom(String::new())
+                }
+                Op::Repeat(times) => {
+                    cycle = (*times > 1).then_some((lines.len(), *times));
+                    atom(String::new())
+                }
+                Op::End => {
+                    if let Some((start, times)) = cycle {
+                        lines[start..].iter_mut().for_each(|line| line.insert_str(0, "    "));
+                        lines.insert(start, self.language.repeat(times) + " {");
+                        lines.push("}".into());
+                    }
+                    atom(String::new())
+                }
+            };
+            let is_simple =
+                matches!(op, Op::Constant(_) | Op::Parameter(_) | Op::Load(_) | Op::Sum);
+            let is_milestone = *ty == Type::Single
+                && (instruction.name.is_some() || matches!(op, Op::Apply(Primitive::Single)));
+            if is_simple || uses[at] < 2 && !is_milestone {
+                values.push(value);
+            } else {
+                let declaration = self.language.pick(format!("const {real}"), "let".into());
+                lines.push(format!("{declaration} {name} = {};", value.0));
+                values.push(atom(name));
+            }
+        }
+        values
+    }
+
+    fn apply(&self, primitive: Primitive, ty: Type, operands: &[Expression]) -> Expression {
+        let infix = |sign| {
+            Expression(format!("{} {sign} {}", operands[0].operand(), operands[1].operand()), true)
+        };
+        let (helper, constant) = match primitive {
+            Primitive::Add => return infix('+'),
+            Primitive::Sub => return infix('-'),
+            Primitive::Mul => return infix('*'),
+            Primitive::Div => return infix('/'),
+            Primitive::Single | Primitive::Double => return self.cast(&operands[0], ty),
+            Primitive::Min => ("min_REAL", None),
+            Primitive::Max => ("max_REAL", None),
+            Primitive::Clamp => ("clamp_REAL", None),
+            Primitive::Saturate(bound) => ("saturate_REAL", Some(self.literal(bound, ty))),
+            Primitive::Equal => ("equal_REAL", None),
+            Primitive::Greater => ("greater_REAL", None),
+            Primitive::Floor => ("floor_REAL", None),
+            Primitive::Modulo(by) => ("modulo_REAL", Some(by.to_string())),
+            Primitive::Log => ("log", None),
+            Primitive::Sine => ("sine", None),
+            Primitive::Exp => ("exp", None),
+            Primitive::Sigmoid => ("sigmoid", None),
+            Primitive::Tanh => ("tanh", None),
+        };
+        let arguments = Vec::from_iter(operands.iter().map(|it| it.0.clone()).chain(constant));
+        let helper = helper.replace("REAL", self.type_name(ty));
+        Expression(format!("ne0_{helper}({})", arguments.join(", ")), false)
+    }
+
+    fn define(&mut self, Function { name, parameters, instructions }: &Function) {
+        if !self.defined.insert(name) {
+            return;
+        }
+        let (mut lines, last) = (Vec::new(), instructions.len() - 1);
+        let result = self.block(instructions, parameters, &[last], &mut lines).remove(last).0;
+        lines.push(self.language.pick(format!("return {result};"), result));
+        let [takes, gives] = [0, last].map(|at| self.type_name(instructions[at].ty));
+        let declare = |it| self.language.pick(format!("{takes} {it}"), format!("{it}: {takes}"));
+        let parameters = Vec::from_iter(parameters.iter().map(declare)).join(", ");
+        let signature = self.language.pick(
+            format!("static {gives} ne0_{name}({parameters})"),
+            format!("fn ne0_{name}({parameters}) -> {gives}"),
+        );
+        self.library += &format!("{signature} {{\n    {}\n}}\n\n", lines.join("\n    "));
+    }
+
+    /// A column as the helpers take it, and missing if it is a sentinel.
+    fn column(&self, index: usize) -> String {
+        let given = self.language.pick(format!("inputs + {index}"), format!("inputs[{index}]"));
+        let unmask = |value, sentinel| format!("ne0_unmask({value}, {sentinel:?})");
+        self.model.sentinels(index).into_iter().fold(given, unmask)
+    }
+
+    fn cell(&self, cell: usize) -> String {
+        if cell < self.program.state { format!("state[{cell}]") } else { format!("cell{cell}") }
+    }
+
+    /// Declares a single that starts at 0.
+    fn variable(&self, name: &str) -> String {
+        self.language.pick(format!("float {name} = 0.0f;"), format!("let mut {name} = 0.0_f32;"))
+    }
+
+    fn array(&self, name: &str, ty: Type, items: &[String]) -> String {
+        let (real, items) = (self.type_name(ty), items.join(", "));
+        self.language.pick(
+            format!("const {real} {name}[] = {{{items}}};"),
+            format!("let {name} = [{items}];"),
+        )
+    }
+
+    fn cast(&self, value: &Expression, to: Type) -> Expression {
+        let (value, to) = (value.operand(), self.type_name(to));
+        self.language.pick(
+            Expression(format!("({to}){value}"), false),
+            Expression(format!("{value} as {to}"), true),
+        )
+    }
+
+    fn literal(&self, value: f64, ty: Type) -> String {
+        match ty {
+            Type::Single => format!("{:?}{}", value as f32, self.language.pick("f", "_f32")),
+            Type::Double | Type::Index => format!("{value:?}"),
         }
     }
 
-    fn literal(&self, value: f32) -> String {
-        format!("{value:?}{}", self.suffix)
-    }
-
-    /// The expression for a predicted number, given that for its output as a double.
-    fn number(&self, model: &Model, quantity: &Quantity, output: &str) -> String {
-        let mut value = format!("{output} * {:?} + {:?}", quantity.scale, quantity.intercept());
-        if let Some(ceiling) = quantity.calibration.ceiling {
-            value = format!("ne0_at_most({value}, {ceiling:?})");
-        }
-        for Trend { input, range: [low, high], slope, step } in &quantity.calibration.trends {
-            value += &format!(
-                " + ne0_trend({}, {low:?}, {high:?}, {slope:?}, {step:?})",
-                self.unmasked(model, *input)
-            );
-        }
-        if let Some(offset) = quantity.log_offset {
-            value = format!("ne0_antilog({value}) - {offset:?}");
-        }
-        if let Some(floor) = quantity.floor {
-            value = format!("ne0_at_least({value}, {floor:?})");
-        }
-        value
+    fn type_name(&self, ty: Type) -> &'static str {
+        [["float", "f32"], ["double", "f64"], ["int", "usize"]][ty as usize][self.language as usize]
     }
 }

@@ -1,7 +1,7 @@
 //! What an export takes and gives, and the instructions that it carries.
 
-use super::compact::{Part, Port, Program, Unit, input_ports};
-use crate::{Input, InputType, Matching, Mode, Model, Output, Precision};
+use super::compact::{Part, Port, Tables, Unit, input_ports};
+use crate::{Input, InputType, Matching, Model, Output, Precision, program::Program};
 
 pub(super) struct Interface<'a> {
     pub(super) model: &'a Model,
@@ -11,19 +11,21 @@ pub(super) struct Interface<'a> {
     pub(super) units: &'a [Unit],
     /// The length of the state, if the model steps.
     pub(super) state: Option<usize>,
+    threshold: Option<(usize, f64)>,
 }
 
 impl<'a> Interface<'a> {
     pub(super) fn new(
         model: &'a Model,
+        program: &Program,
         precision: Precision,
-        program: Option<&'a Program>,
+        tables: Option<&'a Tables>,
     ) -> Self {
         let units =
-            program.filter(|_| precision == Precision::I16).map_or(&[][..], |it| &it.outputs);
-        let state = program.map_or(model.network().nodes().len(), Program::len);
-        let state = (model.mode() == Mode::Step).then_some(state);
-        Self { model, precision, inputs: input_ports(model, precision), units, state }
+            tables.filter(|_| precision == Precision::I16).map_or(&[][..], |it| &it.outputs);
+        let state = (program.state > 0).then(|| tables.map_or(program.state, Tables::len));
+        let threshold = program.decision.and_then(|it| it.threshold);
+        Self { model, precision, inputs: input_ports(model, precision), units, state, threshold }
     }
 
     pub(super) fn input_names(&self) -> Vec<String> {
@@ -37,10 +39,10 @@ impl<'a> Interface<'a> {
     /// The order and coding of the inputs and outputs, line by line. The user's text appears only
     /// quoted and escaped, so it can neither end a comment nor continue one.
     pub(super) fn manual(&self) -> Vec<String> {
-        let (model, is_whole) = (self.model, self.precision == Precision::I16);
+        let (model, is_fixed) = (self.model, self.precision == Precision::I16);
         let (coding, used) = (model.coding(), model.used_inputs());
         let mut lines = vec![title(model), String::new()];
-        lines.extend(match is_whole {
+        lines.extend(match is_fixed {
             false => vec![
                 "Inputs, unscaled. Give NaN for a missing value, and -1 for an unlisted category."
                     .into(),
@@ -69,14 +71,14 @@ impl<'a> Interface<'a> {
                 }
                 _ => {
                     unit(model, input).unwrap_or("a number").to_owned()
-                        + &if is_whole { scale(port.unit) } else { String::new() }
+                        + &if is_fixed { scale(port.unit) } else { String::new() }
                 }
             };
             let unread = if used.contains(&port.input) { "" } else { " (not read)" };
             lines.push(format!("  [{index}] {name:?}: {meaning}{unread}"));
             let sentinels = model.sentinels(port.input);
             if !sentinels.is_empty() && port.part != Part::Minute {
-                let advice = if is_whole { "; give -32768 for them" } else { "" };
+                let advice = if is_fixed { "; give -32768 for them" } else { "" };
                 lines.push(format!("        {sentinels:?} count as missing{advice}"));
             }
             if let Some([low, high]) = port.cut {
@@ -91,7 +93,7 @@ impl<'a> Interface<'a> {
         }
         lines.push(String::new());
         lines.push(match &coding.output {
-            Output::Numbers(_) if is_whole => "Outputs, written as the inputs are.".into(),
+            Output::Numbers(_) if is_fixed => "Outputs, written as the inputs are.".into(),
             Output::Numbers(_) => "Outputs, in their own units.".into(),
             Output::Classes(classes) => {
                 let value = if classes.softmax { "probability" } else { "score" };
@@ -108,7 +110,7 @@ impl<'a> Interface<'a> {
                 self.units.get(index).copied().map(scale).unwrap_or_default()
             ));
         }
-        if let Some((positive, threshold)) = model.decision_threshold() {
+        if let Some((positive, threshold)) = self.threshold {
             lines.push(format!(
                 "Class {positive} is predicted from a probability of {threshold} on."
             ));

@@ -1,5 +1,6 @@
-//! A model in forms that run without this crate.
+//! A model in forms that run without this crate. Each but the picture prints its [`Program`].
 
+mod affine;
 mod c;
 mod compact;
 mod constants;
@@ -12,15 +13,9 @@ mod source;
 
 use std::str::FromStr;
 
-use ann_graph::{Activation, Node};
-
 pub use self::compact::{Compact, Part, Port, Unit};
-use self::{
-    formula::Dialect,
-    interface::Interface,
-    source::{Code, Language, helpers},
-};
-use crate::{Error, InputType, Model, Output};
+use self::{formula::Dialect, interface::Interface, source::Language};
+use crate::{Error, InputType, Model, program::Program};
 
 /// What a model can be exported as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,21 +122,24 @@ impl Model {
             (Format::Onnx, _) => return Err(Error::Precision("ONNX", "f64 and f32")),
             _ => return Err(Error::Precision("a formula or a picture", "f64")),
         }
-        let program = self.program(precision)?;
-        let interface =
-            Interface::new(self, precision, program.as_ref().filter(|_| format != Format::Onnx));
-        let code = |language| match &program {
-            Some(program) => compact::source::code(program, language, self.mode()),
-            None => double::code(self, language),
+        let program = &Program::of(self);
+        // What is too large for the tables of `f32` is so for its ONNX too.
+        let tables =
+            (precision != Precision::F64).then(|| compact::tables(self, program, precision));
+        let tables = tables.transpose()?.filter(|_| format != Format::Onnx);
+        let interface = Interface::new(self, program, precision, tables.as_ref());
+        let code = |language| match &tables {
+            Some(tables) => compact::source::code(tables, language, self.mode()),
+            None => double::code(self, program, language),
         };
         let text = match format {
-            Format::Onnx => return Ok(onnx::export(&interface, name)),
+            Format::Onnx => return Ok(onnx::export(&interface, program, name)),
             Format::C => c::source(&interface, &code(Language::C), name),
             Format::Header => c::header(&interface, name),
             Format::Rust => rust::source(&interface, &code(Language::Rust), name),
-            Format::Text => formula::export(self, Dialect::Text)?,
-            Format::Python => formula::export(self, Dialect::Python)?,
-            Format::Spreadsheet => formula::export(self, Dialect::Spreadsheet)?,
+            Format::Text => formula::export(self, program, Dialect::Text)?,
+            Format::Python => formula::export(self, program, Dialect::Python)?,
+            Format::Spreadsheet => formula::export(self, program, Dialect::Spreadsheet)?,
             Format::Dot => {
                 let inputs = self.coding().feature_names();
                 let inputs: Vec<&str> = inputs.iter().map(String::as_str).collect();
@@ -157,27 +155,5 @@ impl Model {
         let words = words.iter().filter(|_| matches!(input.kind, InputType::Number(_)));
         let all = input.sentinels.iter().copied().chain(words.filter_map(|it| it.parse().ok()));
         all.filter(|it| it.is_finite()).collect()
-    }
-
-    fn has_softmax(&self) -> bool {
-        matches!(&self.coding().output, Output::Classes(classes) if classes.softmax)
-    }
-
-    /// The positive class and its threshold, if the model has one.
-    fn decision_threshold(&self) -> Option<(usize, f64)> {
-        if let Output::Classes(classes) = &self.coding().output {
-            classes.decision_threshold()
-        } else {
-            None
-        }
-    }
-
-    /// A node without edges gives 0 whatever its function, as an empty linear one does.
-    fn activation(&self, node: Node) -> Activation {
-        if self.network().incoming(node.id).is_empty() {
-            Activation::Linear
-        } else {
-            node.activation
-        }
     }
 }

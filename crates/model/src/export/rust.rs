@@ -1,6 +1,10 @@
 //! The export to Rust.
 
-use super::{Code, Interface, Language, constants::Constant};
+use super::{
+    constants::Constant,
+    interface::Interface,
+    source::{Code, Language},
+};
 use crate::{Output, Precision};
 
 pub(super) fn source(

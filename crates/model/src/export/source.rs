@@ -7,7 +7,8 @@ pub(super) enum Language {
     Rust,
 }
 
-/// The part of a source file that computes. It holds no text of the user's.
+/// The part of a source file that computes. It holds no text of the user's. In C, `ne0_` and `NE0_`
+/// stand for the model's prefix.
 pub(super) struct Code {
     /// Tables and helpers.
     pub(super) definitions: String,
@@ -16,20 +17,29 @@ pub(super) struct Code {
 }
 
 impl Language {
+    pub(super) fn pick<T>(self, c: T, rust: T) -> T {
+        if self == Self::C { c } else { rust }
+    }
+
     pub(super) fn repeat(self, times: usize) -> String {
-        match self {
-            Self::C => format!("for (int sweep = 0; sweep < {times}; sweep++)"),
-            Self::Rust => format!("for _ in 0..{times}"),
-        }
+        self.pick(
+            format!("for (int sweep = 0; sweep < {times}; sweep++)"),
+            format!("for _ in 0..{times}"),
+        )
+    }
+
+    /// C is given its outputs, and Rust returns them.
+    pub(super) fn declare_outputs(self, zero: &str, count: usize) -> Option<String> {
+        self.pick(None, Some(format!("let mut outputs = [{zero}; {count}];")))
     }
 
     /// The index of one of two classes, by the positive one's output.
     pub(super) fn class_by_threshold(self, positive: usize, least: &str) -> String {
         let (is_positive, other) = (format!("outputs[{positive}] >= {least}"), 1 - positive);
-        match self {
-            Self::C => format!("{is_positive} ? {positive} : {other}"),
-            Self::Rust => format!("if {is_positive} {{ {positive} }} else {{ {other} }}"),
-        }
+        self.pick(
+            format!("{is_positive} ? {positive} : {other}"),
+            format!("if {is_positive} {{ {positive} }} else {{ {other} }}"),
+        )
     }
 
     /// The last statements, given the index of any class and the number that the first goes by.

@@ -36,7 +36,7 @@ fn single_precision_is_close_to_the_full_model() {
 }
 
 #[test]
-fn whole_numbers_are_close_to_the_full_model() {
+fn fixed_point_is_close_to_the_full_model() {
     let all = differences(Precision::I16);
     assert!(all[all.len() / 2] < 1e-3 && all[all.len() - 1] < 2e-2, "{all:?}");
 }
@@ -52,7 +52,7 @@ fn line(seen: Option<[f64; 2]>) -> Model {
 }
 
 #[test]
-fn whole_numbers_are_decimal_and_saturate() {
+fn fixed_point_is_decimal_and_saturates() {
     let model = line(Some([0.0, 10.0]));
     let mut compact = model.compact(Precision::I16).unwrap();
     let rows = [2.5, 1e9, f64::NAN].map(|x| compact.encode(&[0.0, x]).unwrap());
@@ -64,7 +64,7 @@ fn whole_numbers_are_decimal_and_saturate() {
 }
 
 #[test]
-fn whole_numbers_follow_a_warped_column_to_the_end_of_its_range() {
+fn fixed_point_follows_a_warped_column_to_the_end_of_its_range() {
     for (core, width) in [([0.001, 0.001], 0.001), ([0.0, 20.0], 5.0)] {
         let mut coding = line(Some([0.001, 3500.0])).coding().clone();
         coding.inputs[1].warp = Some(Warp { core, width });
@@ -124,7 +124,7 @@ fn the_tables_own_missing_numbers_are_sentinels_and_a_model_without_any_pays_not
 }
 
 #[test]
-fn whole_numbers_never_guess_a_range() {
+fn fixed_point_never_guesses_a_range() {
     let refused = line(None).export(Precision::I16, Format::C, "m");
     assert!(matches!(refused, Err(Error::NoRange(name)) if name == "x"));
     let given = line(None).with_other_ranges([0.0, 10.0]).unwrap();

@@ -1,8 +1,8 @@
-//! What a compact export is given: only the columns that are read, and in `i16` as whole numbers.
+//! What a compact export is given: only the columns that are read, and in `i16` in fixed point.
 
-use crate::{Aspect, InputType, Model, Precision, input::Feature};
+use crate::{Aspect, InputType, Model, Precision};
 
-/// The largest whole number. Its negative is the lowest, and the one below that is a missing value.
+/// The largest integer. Its negative is the lowest, and the one below that is a missing value.
 pub(super) const LARGEST: f64 = 32_767.0;
 pub(super) const MINUTES: f64 = 1440.0;
 /// A range gets this share of its width as room on each side.
@@ -20,7 +20,7 @@ pub struct Port {
     pub input: usize,
     /// Which part of that value it is.
     pub part: Part,
-    /// How it is written as a whole number.
+    /// How it is written as an integer.
     pub unit: Unit,
     /// The values that it is made for, which are 0 to 0 for a category or if none are known.
     pub range: [f64; 2],
@@ -41,7 +41,7 @@ pub enum Part {
     Minute,
 }
 
-/// A value is written as the whole number nearest to `value × 10^decimals − offset`.
+/// A value is written as the integer nearest to `value × 10^decimals − offset`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Unit {
@@ -79,7 +79,7 @@ impl Unit {
         libm::exp10(-f64::from(self.decimals))
     }
 
-    /// The value that a whole number stands for.
+    /// The value that an integer stands for.
     pub fn value(self, whole: f64) -> f64 {
         (whole + self.offset as f64) * self.step()
     }
@@ -93,13 +93,18 @@ impl Unit {
         (self.value(-LARGEST - 0.5)..=self.value(LARGEST + 0.5)).contains(&value)
     }
 
-    /// The whole number for a value, which saturates.
+    /// The integer for a value, which saturates.
     pub fn whole(self, value: f64) -> f64 {
         (value / self.step() - self.offset as f64).round().clamp(-LARGEST, LARGEST)
     }
 }
 
 impl Port {
+    /// What the kernel subtracts from it, or what its 0 stands for.
+    pub(super) fn origin(&self, precision: Precision) -> f64 {
+        if precision == Precision::I16 { self.unit.value(0.0) } else { f64::from(self.fill as f32) }
+    }
+
     /// A sentinel as the export is given it, unless a true value could be written the same.
     pub(super) fn sentinel(&self, value: f64, precision: Precision) -> Option<f64> {
         let [given, low, high] =
@@ -133,7 +138,8 @@ pub(in crate::export) fn inputs(model: &Model, precision: Precision) -> Vec<Port
     used.extend(used.is_empty().then_some(0));
     let mut ports = Vec::new();
     for index in used {
-        let (input, reads) = (&inputs[index], |aspect| aspects.contains(&(index, aspect)));
+        let input = &inputs[index];
+        let reads = |is: fn(Aspect) -> bool| aspects.iter().any(|it| it.0 == index && is(it.1));
         let (range, fill) = match input.kind.scaling() {
             Some(scaling) => (
                 range(model, index).unwrap_or_default(),
@@ -148,13 +154,13 @@ pub(in crate::export) fn inputs(model: &Model, precision: Precision) -> Vec<Port
         };
         if precision != Precision::I16 || matches!(input.kind, InputType::Categories(_)) {
             ports.push(whole);
-        } else if [Aspect::Season, Aspect::Weekday, Aspect::Hour].into_iter().any(reads) {
+        } else if reads(|aspect| aspect != Aspect::Value) {
             let is_near = range.iter().all(|days| days.abs() < 0.8 * LARGEST);
             let offset = if is_near { 0 } else { ((range[0] + range[1]) / 2.0) as i64 };
             let unit = Unit { decimals: 0, offset };
             ports.push(Port { part: Part::Day, unit, cut: cut(unit), fill: fill.floor(), ..whole });
             let fill = fill.rem_euclid(1.0) * MINUTES;
-            ports.extend(reads(Aspect::Hour).then_some(Port {
+            ports.extend(reads(Aspect::needs_time_of_day).then_some(Port {
                 part: Part::Minute,
                 range: [0.0, MINUTES],
                 fill,
@@ -186,11 +192,4 @@ pub(super) fn unranged(model: &Model) -> impl Iterator<Item = &str> {
     let inputs = model.used_inputs().into_iter().filter(|&index| range(model, index).is_none());
     let inputs = inputs.map(|index| &model.coding().inputs[index]);
     inputs.filter(|it| it.kind.scaling().is_some()).map(|it| &it.name[..])
-}
-
-/// The index among `ports` of the one that a feature of this input is made from.
-pub(super) fn find(ports: &[Port], input: usize, feature: Option<Feature>) -> usize {
-    let first = ports.partition_point(|port| port.input < input);
-    let is_hour = feature.is_some_and(|it| it.aspect() == Aspect::Hour);
-    first + usize::from(is_hour && ports[first].part == Part::Day)
 }

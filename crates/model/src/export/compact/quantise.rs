@@ -1,34 +1,30 @@
-//! From a circuit to the numbers of a program.
+//! From a circuit to the numbers of its tables.
 //!
 //! In `i16` each value has a step of its own, from the range that interval arithmetic gives it.
 //! A node's weights are then as large as they can be while no inputs at all can overflow its sum.
 
 use super::{
-    Node, Port, Program, Unit,
-    circuit::{Affine, Choice, Circuit, Derived, Kind, Outcome},
-    lower::origin,
-    ports::LARGEST,
+    circuit::{Choice, Circuit, Derived, Outcome},
+    ports::{LARGEST, Port, Unit},
+    tables::{Node, Tables},
+    transfer::{HEADROOM, ONE, Transfer},
 };
-use crate::{Error, Precision};
+use crate::{Error, Precision, export::affine::Affine};
 
 /// 1 in Q14, for derived values.
 const FLAG: f64 = 16_384.0;
-/// 1 in Q15, for bounded nodes and their sums.
-const ONE: f64 = 32_768.0;
-/// A node may go this many times as far as the training ranges take it before it saturates.
-const HEADROOM: f64 = 1.5;
 /// A node in a cycle is taken to stay within this, since intervals around a loop may only grow.
 const CYCLIC_BOUND: f64 = 32.0;
 /// Where the kernel of `f32` saturates.
 const LARGEST_SINGLE: f64 = 1e18;
 const SWEEPS: usize = 24;
 
-pub(super) fn program(
+pub(super) fn tables(
     circuit: &Circuit,
     inputs: Vec<Port>,
     precision: Precision,
-) -> Result<Program, Error> {
-    let mut program = Program {
+) -> Result<Tables, Error> {
+    let mut tables = Tables {
         precision,
         outputs: vec![Unit::default(); circuit.results.len()],
         fills: inputs.iter().map(|port| port.encode(port.fill, precision)).collect(),
@@ -52,46 +48,43 @@ pub(super) fn program(
         {
             return Err(Error::Overflow);
         }
-        to_fixed_point(circuit, &mut program);
+        to_fixed_point(circuit, &mut tables);
     } else {
         let single = |number: f64| f64::from(number as f32);
         for (kind, Affine { constant, terms }) in &circuit.nodes {
-            program.nodes.push(Node {
+            tables.nodes.push(Node {
                 kind: *kind,
                 edges: terms.len(),
                 bias: single(*constant),
                 shift: 0,
                 bits: 0,
             });
-            program.edges.extend(terms.iter().map(|&(value, weight)| (value, single(weight))));
+            tables.edges.extend(terms.iter().map(|&(value, weight)| (value, single(weight))));
         }
     }
-    let ranges = program
-        .inputs
-        .iter()
-        .map(|port| port.range)
-        .chain(circuit.finals.iter().flatten().copied());
-    let weights = program.edges.iter().map(|edge| edge.1.abs()).sum();
+    let ranges =
+        tables.inputs.iter().map(|port| port.range).chain(circuit.finals.iter().flatten().copied());
+    let weights = tables.edges.iter().map(|edge| edge.1.abs()).sum();
     let mut numbers =
-        program.nodes.iter().map(|node| node.bias).chain(ranges.flatten()).chain([weights]);
+        tables.nodes.iter().map(|node| node.bias).chain(ranges.flatten()).chain([weights]);
     let limit = if precision == Precision::I16 { f64::MAX } else { LARGEST_SINGLE };
-    numbers.all(|it| it.abs() <= limit).then_some(program).ok_or(Error::Overflow)
+    numbers.all(|it| it.abs() <= limit).then_some(tables).ok_or(Error::Overflow)
 }
 
-fn to_fixed_point(circuit: &Circuit, program: &mut Program) {
-    let (ranges, first) = (ranges(circuit, &program.inputs), program.first_node());
+fn to_fixed_point(circuit: &Circuit, tables: &mut Tables) {
+    let (ranges, first) = (ranges(circuit, &tables.inputs), tables.first_node());
     let first_final = first + circuit.nodes.len() - circuit.finals.len();
-    let sums = Vec::from_iter(circuit.nodes.iter().map(|(_, sum)| sum.range(&ranges)));
-    let scales = final_scales(circuit, &sums[first_final - first..], first_final, program);
+    let sums = Vec::from_iter(circuit.nodes.iter().map(|(_, sum)| range(sum, &ranges)));
+    let scales = final_scales(circuit, &sums[first_final - first..], first_final, tables);
 
     // For each node, the steps of its sum and of its value, and its `bits`.
     let mut plans = Vec::from_iter(
-        circuit.nodes.iter().zip(&sums).map(|((kind, _), &range)| plan(*kind, range)),
+        circuit.nodes.iter().zip(&sums).map(|((kind, _), &range)| kind.steps(range)),
     );
     plans.truncate(first_final - first);
     plans.extend(scales.iter().map(|&(step, _)| (step, step, 0)));
-    let inputs = program.inputs.iter().map(|port| (port.unit.step(), ONE));
-    let derived = program.derived.iter().map(|_| (FLAG.recip(), FLAG + 2.0));
+    let inputs = tables.inputs.iter().map(|port| (port.unit.step(), ONE));
+    let derived = tables.derived.iter().map(|_| (FLAG.recip(), FLAG + 2.0));
     let (steps, bounds): (Vec<f64>, Vec<f64>) =
         inputs.chain(derived).chain(plans.iter().map(|it| (it.1, ONE))).unzip();
 
@@ -110,24 +103,24 @@ fn to_fixed_point(circuit: &Circuit, program: &mut Program) {
             let spare = 0.49 * f64::from(i32::MAX) - ONE * sum.terms.len() as f64 / 4.0;
             (2.0 * spare / (reach + 1.0)).min(LARGEST / weights.map(|it| it.0).fold(0.0, f64::max))
         };
-        while *kind == Kind::Log && bits > 0 && largest(step) < 1.0 {
+        while *kind == Transfer::Log && bits > 0 && largest(step) < 1.0 {
             (step, bits) = (2.0 * step, bits - 1);
         }
         // A sum that is too steep even without a shift is flattened, and still saturates at once.
         let shift = libm::log2(largest(step)).floor().clamp(0.0, 30.0);
         let factor = libm::exp2(shift).min(largest(step)) / step;
         let mut bias = (sum.constant - origin) * factor + (libm::exp2(shift) / 2.0).floor();
-        let before = program.edges.len();
+        let before = tables.edges.len();
         for &(value, weight) in &sum.terms {
             let exact = weight * steps[value] * factor;
             // The bias makes up for the rounding, in the middle of the value's range.
             let middle = ((ranges[value][0] + ranges[value][1]) / 2.0 / steps[value])
                 .clamp(-LARGEST, LARGEST);
             bias += (exact - exact.round()) * middle;
-            program.edges.extend((exact.round() != 0.0).then_some((value, exact.round())));
+            tables.edges.extend((exact.round() != 0.0).then_some((value, exact.round())));
         }
-        let edges = program.edges.len() - before;
-        program.nodes.push(Node {
+        let edges = tables.edges.len() - before;
+        tables.nodes.push(Node {
             kind: *kind,
             edges,
             bias: bias.round(),
@@ -137,47 +130,23 @@ fn to_fixed_point(circuit: &Circuit, program: &mut Program) {
     }
 }
 
-/// The step of a node's sum, the step of its value, and its `bits`.
-fn plan(kind: Kind, [low, high]: [f64; 2]) -> (f64, f64, u8) {
-    let step_for = |size: f64| (HEADROOM * size).max(1e-30) / LARGEST;
-    let (free, fixed) = (step_for(high.max(-low)), ONE.recip());
-    match kind {
-        Kind::Linear => (free, free, 0),
-        Kind::Clamp => (LARGEST.recip(), LARGEST.recip(), 0),
-        Kind::Relu => (step_for(high.max(-low / 100.0)), step_for(high.max(-low / 100.0)), 0),
-        Kind::Square => {
-            // Further off than this, a Gaussian is 0 whatever its other edges give.
-            let step = free.min(6.0 / LARGEST);
-            (step, step * step * ONE, 0)
-        }
-        Kind::Decay | Kind::Sigmoid | Kind::Tanh => (fixed, fixed, 0),
-        Kind::Log => (fixed, 32.0 / ONE, 15),
-        Kind::Silu => {
-            // Below −16 the sigmoid is 0.
-            let bits =
-                libm::log2(HEADROOM * high.max((-low).min(16.0)).max(1e-9)).ceil().clamp(0.0, 16.0);
-            (fixed, fixed * libm::exp2(bits), bits as u8)
-        }
-    }
-}
-
 /// The step and the origin of each of the last nodes, whose sums have these ranges and whose values
-/// start at `first`. This also gives the outputs their units, and their limits as whole numbers.
+/// start at `first`. This also gives the outputs their units, and their limits in fixed point.
 fn final_scales(
     circuit: &Circuit,
     sums: &[[f64; 2]],
     first: usize,
-    program: &mut Program,
+    tables: &mut Tables,
 ) -> Vec<(f64, f64)> {
     let size =
         |sums: &[[f64; 2]]| sums.as_flattened().iter().fold(1e-9, |size, it| it.abs().max(size));
     let mut scales = vec![(1.0, 0.0); sums.len()];
-    if let Some(Choice::Softmax { shift }) = &mut program.choice {
+    if let Some(Choice::Softmax { shift }) = &mut tables.choice {
         *shift = libm::log2(HEADROOM * size(sums)).ceil().clamp(0.0, 15.0) as u8;
-        program.outputs.fill(Unit::PROBABILITY);
+        tables.outputs.fill(Unit::PROBABILITY);
         return vec![(libm::exp2(f64::from(*shift)) / ONE, 0.0); sums.len()];
     }
-    for (outcome, unit) in program.results.iter_mut().zip(&mut program.outputs) {
+    for (outcome, unit) in tables.results.iter_mut().zip(&mut tables.outputs) {
         match outcome {
             Outcome::Value { at, limits } => {
                 let index = *at - first;
@@ -201,7 +170,7 @@ fn final_scales(
             }
         }
     }
-    if let Some(Choice::Threshold { least, .. }) = &mut program.choice {
+    if let Some(Choice::Threshold { least, .. }) = &mut tables.choice {
         *least = Unit::PROBABILITY.whole(*least).max(1.0);
     }
     scales
@@ -209,7 +178,7 @@ fn final_scales(
 
 /// The lowest and the highest of each value, while the inputs keep to their ranges.
 fn ranges(circuit: &Circuit, inputs: &[Port]) -> Vec<[f64; 2]> {
-    let inputs = inputs.iter().map(|port| port.range.map(|end| end - origin(port, Precision::I16)));
+    let inputs = inputs.iter().map(|port| port.range.map(|end| end - port.origin(Precision::I16)));
     let derived = circuit
         .derived
         .iter()
@@ -217,21 +186,9 @@ fn ranges(circuit: &Circuit, inputs: &[Port]) -> Vec<[f64; 2]> {
     let mut ranges = Vec::from_iter(inputs.chain(derived));
     let first = ranges.len();
     ranges.resize(first + circuit.nodes.len(), [0.0; 2]);
-    let sigmoid = |sum: f64| (1.0 + libm::exp2(-sum)).recip();
     for _ in 0..if circuit.cyclic.is_empty() { 1 } else { SWEEPS } {
         for (index, (kind, sum)) in (first..).zip(&circuit.nodes) {
-            let range @ [low, high] = sum.range(&ranges);
-            let found = match kind {
-                Kind::Linear => range,
-                Kind::Clamp => range.map(|end| end.clamp(-1.0, 1.0)),
-                Kind::Relu => range.map(|end| end.max(0.0)),
-                Kind::Square => [0.0, (low * low).max(high * high)],
-                Kind::Decay => [high, low].map(|end| libm::exp2(-end.max(0.0))),
-                Kind::Log => range.map(|end| libm::log2(1.0 + end.max(0.0))),
-                Kind::Sigmoid => range.map(sigmoid),
-                Kind::Tanh => range.map(|end| 2.0 * sigmoid(end) - 1.0),
-                Kind::Silu => [if low < 0.0 { -0.41 } else { 0.0 }, high.max(0.0)],
-            };
+            let found = kind.range(range(sum, &ranges));
             ranges[index] = match circuit.cyclic.contains(&index) {
                 true => [found[0].min(ranges[index][0]), found[1].max(ranges[index][1])]
                     .map(|it| it.clamp(-CYCLIC_BOUND, CYCLIC_BOUND)),
@@ -240,4 +197,12 @@ fn ranges(circuit: &Circuit, inputs: &[Port]) -> Vec<[f64; 2]> {
         }
     }
     ranges
+}
+
+/// The lowest and the highest that a sum can be, given those of each value.
+fn range(sum: &Affine<usize>, ranges: &[[f64; 2]]) -> [f64; 2] {
+    sum.terms.iter().fold([sum.constant; 2], |[low, high], &(value, weight)| {
+        let [a, b] = ranges[value].map(|end| end * weight);
+        [low + a.min(b), high + a.max(b)]
+    })
 }

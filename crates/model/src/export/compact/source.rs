@@ -1,27 +1,27 @@
-//! A program as C and as Rust: its tables, the parts of the kernel that it needs, and its function.
+//! Tables as C and as Rust: their numbers, the parts of the kernel that they need, and the function.
 
 use std::collections::BTreeSet;
 
 use super::{
-    Node, Program,
-    circuit::{Choice, Derived, Kind, Outcome},
+    circuit::{Choice, Derived, Outcome},
     kernel::turns,
+    tables::{Node, Tables},
+    transfer::Transfer,
 };
 use crate::{
     Mode, Precision,
-    export::{Code, Language, helpers},
+    export::source::{Code, Language, helpers},
 };
 
 struct Writer<'a> {
-    program: &'a Program,
+    tables: &'a Tables,
     language: Language,
-    kinds: BTreeSet<Kind>,
+    kinds: BTreeSet<Transfer>,
 }
 
-/// In C, `ne0_` and `NE0_` stand for the model's prefix.
-pub(in crate::export) fn code(program: &Program, language: Language, mode: Mode) -> Code {
-    let kinds = program.nodes.iter().map(|node| node.kind).collect();
-    let writer = Writer { program, language, kinds };
+pub(in crate::export) fn code(tables: &Tables, language: Language, mode: Mode) -> Code {
+    let kinds = tables.nodes.iter().map(|node| node.kind).collect();
+    let writer = Writer { tables, language, kinds };
     let body = writer.body(mode);
     let kernel = writer.kernel();
     // The kernel's first paragraph declares what a node is.
@@ -32,37 +32,35 @@ pub(in crate::export) fn code(program: &Program, language: Language, mode: Mode)
 }
 
 impl Writer<'_> {
-    fn is_whole(&self) -> bool {
-        self.program.precision == Precision::I16
-    }
-
-    fn either<T>(&self, c: T, rust: T) -> T {
-        if self.language == Language::C { c } else { rust }
+    fn is_fixed(&self) -> bool {
+        self.tables.precision == Precision::I16
     }
 
     fn number(&self, number: f64) -> String {
-        match self.is_whole() {
+        match self.is_fixed() {
             true => (number as i64).to_string(),
-            false => format!("{:?}{}", number as f32, self.either("f", "")),
+            false => format!("{:?}{}", number as f32, self.language.pick("f", "")),
         }
     }
 
-    fn kind(&self, kind: Kind) -> String {
-        self.either(
+    fn kind(&self, kind: Transfer) -> String {
+        self.language.pick(
             format!("NE0_KIND_{}", format!("{kind:?}").to_uppercase()),
             format!("Kind::{kind:?}"),
         )
     }
 
-    /// Without the lines for kinds of node that the program does not have.
+    /// Without the lines for kinds of node that the tables do not have.
     fn kernel(&self) -> String {
-        let whole = self.either(include_str!("kernel/i16.c.in"), include_str!("kernel/i16.rs.in"));
-        let single = self.either(include_str!("kernel/f32.c.in"), include_str!("kernel/f32.rs.in"));
-        let gated = self.kinds.range(Kind::Sigmoid..).next().map(|&kind| self.kind(kind));
-        let text = if self.is_whole() { whole } else { single };
+        let whole =
+            self.language.pick(include_str!("kernel/i16.c.in"), include_str!("kernel/i16.rs.in"));
+        let single =
+            self.language.pick(include_str!("kernel/f32.c.in"), include_str!("kernel/f32.rs.in"));
+        let gated = self.kinds.range(Transfer::Sigmoid..).next().map(|&kind| self.kind(kind));
+        let text = if self.is_fixed() { whole } else { single };
         let text = gated.map_or(text.into(), |first| text.replace("NE0_KIND_GATED", &first));
         let is_needed = |line: &&str| {
-            !line.contains(self.either("NE0_KIND_", "Kind::"))
+            !line.contains(self.language.pick("NE0_KIND_", "Kind::"))
                 || self.kinds.iter().any(|&it| line.contains(&self.kind(it)))
         };
         text.lines().filter(is_needed).map(|line| format!("{line}\n")).collect()
@@ -70,9 +68,9 @@ impl Writer<'_> {
 
     fn types(&self) -> String {
         let most =
-            self.program.nodes.iter().map(|node| node.edges).fold(self.program.len(), usize::max);
+            self.tables.nodes.iter().map(|node| node.edges).fold(self.tables.len(), usize::max);
         let bits = [8, 16].into_iter().find(|bits| most < 1 << bits).unwrap_or(32);
-        let names = |name: &dyn Fn(Kind) -> String| {
+        let names = |name: &dyn Fn(Transfer) -> String| {
             Vec::from_iter(self.kinds.iter().map(|&it| name(it))).join(", ")
         };
         if self.language == Language::Rust {
@@ -88,16 +86,16 @@ impl Writer<'_> {
              #if defined __FLASH && !defined __cplusplus && !defined __STRICT_ANSI__\n\
              #define NE0_ROM __flash\n#else\n#define NE0_ROM\n#endif\n\n\
              {}typedef uint{bits}_t ne0_index;\nenum {{ {} }};\n",
-            if self.is_whole() { shifts } else { "" },
+            if self.is_fixed() { shifts } else { "" },
             names(&|kind| self.kind(kind)),
         )
     }
 
     fn tables(&self) -> String {
-        let Program { fills, nodes, edges, precision, .. } = self.program;
+        let Tables { fills, nodes, edges, precision, .. } = self.tables;
         let node = |&Node { kind, edges, bias, shift, bits }: &Node| {
             let (kind, bias) = (self.kind(kind), self.number(bias));
-            match (self.language, self.is_whole()) {
+            match (self.language, self.is_fixed()) {
                 (Language::C, true) => format!("{{{bias}, {kind}, {edges}, {shift}, {bits}}}"),
                 (Language::C, false) => format!("{{{bias}, {kind}, {edges}}}"),
                 (_, true) => format!(
@@ -113,13 +111,13 @@ impl Writer<'_> {
             self.table("fills", value, 8, fills.iter().map(|&it| self.number(it)).collect()),
             self.table(
                 "nodes",
-                self.either("struct ne0_node", "Node"),
+                self.language.pick("struct ne0_node", "Node"),
                 1,
                 nodes.iter().map(node).collect(),
             ),
             self.table(
                 "sources",
-                self.either("ne0_index", "Index"),
+                self.language.pick("ne0_index", "Index"),
                 16,
                 edges.iter().map(|it| it.0.to_string()).collect(),
             ),
@@ -132,37 +130,38 @@ impl Writer<'_> {
         let lines = String::from_iter(
             items.chunks(across).map(|line| format!("    {},\n", line.join(", "))),
         );
-        self.either(
+        self.language.pick(
             format!("static const NE0_ROM {kind} ne0_{name}[] = {{\n{lines}}};\n"),
             format!("static {}: [{kind}; {}] = [\n{lines}];\n", name.to_uppercase(), items.len()),
         )
     }
 
     fn call(&self, helper: &str, arguments: &[String]) -> String {
-        format!("{}{helper}({})", self.either("ne0_", ""), arguments.join(", "))
+        format!("{}{helper}({})", self.language.pick("ne0_", ""), arguments.join(", "))
     }
 
     fn body(&self, mode: Mode) -> String {
-        let (program, value) = (self.program, self.program.precision.type_in(self.language));
-        let (length, zero) = (program.len(), self.number(0.0));
+        let (tables, value) = (self.tables, self.tables.precision.type_in(self.language));
+        let (length, zero) = (tables.len(), self.number(0.0));
         let mut lines = vec![match mode {
-            Mode::Settle => self.either(
+            Mode::Settle => self.language.pick(
                 format!("{value} values[{length}];"),
                 format!("let values = &mut [{zero}; {length}];"),
             ),
-            Mode::Step => {
-                self.either(format!("{value} *const values = state;"), "let values = state;".into())
-            }
+            Mode::Step => self
+                .language
+                .pick(format!("{value} *const values = state;"), "let values = state;".into()),
         }];
         lines.extend(self.unmasking());
-        lines
-            .push(self.either("ne0_load(values, inputs);", "load(values, inputs, &FILLS);").into());
-        for (at, &derived) in (program.inputs.len()..).zip(&program.derived) {
+        lines.push(
+            self.language.pick("ne0_load(values, inputs);", "load(values, inputs, &FILLS);").into(),
+        );
+        for (at, &derived) in (tables.inputs.len()..).zip(&tables.derived) {
             lines.push(format!("values[{at}] = {};", self.derived(derived)));
         }
-        for [node, edge, count, repeats] in program.passes() {
-            let (first, end) = (program.first_node() + node, node + count);
-            let run = self.either(
+        for [node, edge, count, repeats] in tables.passes() {
+            let (first, end) = (tables.first_node() + node, node + count);
+            let run = self.language.pick(
                 format!("ne0_run(values, {first}, {node}, {edge}, {count});"),
                 format!("run(values, {first}, &NODES[{node}..{end}], &SOURCES[{edge}..], &WEIGHTS[{edge}..]);"),
             );
@@ -175,43 +174,41 @@ impl Writer<'_> {
                 run
             });
         }
-        lines.extend(
-            (self.language == Language::Rust)
-                .then(|| format!("let mut outputs = [{zero}; {}];", program.results.len())),
-        );
-        for (at, &outcome) in program.results.iter().enumerate() {
+        lines.extend(self.language.declare_outputs(&zero, tables.results.len()));
+        for (at, &outcome) in tables.results.iter().enumerate() {
             lines.push(format!("outputs[{at}] = {};", self.outcome(outcome)));
         }
-        lines.extend(self.language.ending(program.choice.map(|choice| self.choice(choice))));
+        lines.extend(self.language.ending(tables.choice.map(|choice| self.choice(choice))));
         lines.iter().map(|line| format!("    {line}\n")).collect()
     }
 
     /// Puts a copy without sentinels in the place of `inputs`.
     fn unmasking(&self) -> Vec<String> {
-        if self.program.sentinels.is_empty() {
+        if self.tables.sentinels.is_empty() {
             return Vec::new();
         }
-        let value = self.program.precision.type_in(self.language);
-        let mut lines = self.either(
+        let value = self.tables.precision.type_in(self.language);
+        let mut lines = self.language.pick(
             vec![
                 format!("{value} given[NE0_INPUTS];"),
                 "for (int i = 0; i < NE0_INPUTS; i++) given[i] = inputs[i];".into(),
             ],
             vec!["let mut given = *inputs;".into()],
         );
-        for &(at, sentinel) in &self.program.sentinels {
-            let input = self.either(format!("given + {at}"), format!("&mut given[{at}]"));
+        for &(at, sentinel) in &self.tables.sentinels {
+            let input = self.language.pick(format!("given + {at}"), format!("&mut given[{at}]"));
             lines.push(self.call("unmask", &[input, self.number(sentinel)]) + ";");
         }
-        lines.push(self.either("inputs = given;", "let inputs = &given;").into());
+        lines.push(self.language.pick("inputs = given;", "let inputs = &given;").into());
         lines
     }
 
     fn derived(&self, derived: Derived) -> String {
-        let input = |at: usize| self.either(format!("inputs + {at}"), format!("inputs[{at}]"));
+        let input =
+            |at: usize| self.language.pick(format!("inputs + {at}"), format!("inputs[{at}]"));
         let turns = |share| {
-            if self.is_whole() {
-                format!("{}{}", turns(share), self.either("u", ""))
+            if self.is_fixed() {
+                format!("{}{}", turns(share), self.language.pick("u", ""))
             } else {
                 self.number(share)
             }
@@ -220,7 +217,9 @@ impl Writer<'_> {
             Derived::Missing(at) => self.call("missing", &[input(at)]),
             Derived::Between(at, [start, end]) => self
                 .call("between", &[input(at), self.number(start as f64), self.number(end as f64)]),
-            Derived::Weekday(at, shift) => self.call("weekday", &[input(at), shift.to_string()]),
+            Derived::Multiple(at, [shift, by]) => {
+                self.call("multiple", &[input(at), shift.to_string(), by.to_string()])
+            }
             Derived::Wave(at, [rate, phase]) => {
                 self.call("wave", &[input(at), turns(rate), turns(phase)])
             }
@@ -228,20 +227,20 @@ impl Writer<'_> {
     }
 
     fn outcome(&self, outcome: Outcome) -> String {
-        let value = self.program.precision.type_in(self.language);
+        let value = self.tables.precision.type_in(self.language);
         match outcome {
             Outcome::Value { at, limits: [None, None] } => format!("values[{at}]"),
             Outcome::Value { at, limits } => {
-                let [low, high] = self.program.limits(limits).map(|end| self.number(end));
+                let [low, high] = self.tables.limits(limits).map(|end| self.number(end));
                 self.call("within", &[format!("values[{at}]"), low, high])
             }
-            Outcome::Largest { at, count, first } => self.either(
+            Outcome::Largest { at, count, first } => self.language.pick(
                 format!("({value})({first} + ne0_largest(values + {at}, {count}))"),
                 format!("({first} + largest(&values[{at}..{}]) as i32) as {value}", at + count),
             ),
             Outcome::Switch { at } => {
                 let is_on = format!("values[{at}] > {}", self.number(0.0));
-                self.either(format!("({value})({is_on})"), format!("{value}::from({is_on})"))
+                self.language.pick(format!("({value})({is_on})"), format!("{value}::from({is_on})"))
             }
         }
     }
@@ -250,13 +249,13 @@ impl Writer<'_> {
     fn choice(&self, choice: Choice) -> (String, i32) {
         match choice {
             Choice::Largest { first } => (
-                self.either("ne0_largest(outputs, NE0_OUTPUTS)", "largest(&outputs)").into(),
+                self.language.pick("ne0_largest(outputs, NE0_OUTPUTS)", "largest(&outputs)").into(),
                 first,
             ),
             Choice::Softmax { shift } => {
-                let outputs = self.either("outputs, NE0_OUTPUTS", "&mut outputs").to_owned();
+                let outputs = self.language.pick("outputs, NE0_OUTPUTS", "&mut outputs").to_owned();
                 let arguments =
-                    [outputs].into_iter().chain(self.is_whole().then(|| shift.to_string()));
+                    [outputs].into_iter().chain(self.is_fixed().then(|| shift.to_string()));
                 (self.call("softmax", &Vec::from_iter(arguments)), 0)
             }
             Choice::Threshold { positive, least } => {

@@ -1,7 +1,7 @@
 //! The same expressions as plain text, as Python and for a spreadsheet.
 
-use super::names::quoted;
-use crate::Warp;
+use super::{names::quoted, sum::bare};
+use crate::real::Primitive;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::export) enum Dialect {
@@ -28,7 +28,49 @@ use Dialect::{Python, Spreadsheet, Text};
 
 /// Each method gives an expression that binds tighter than a product.
 impl Dialect {
-    pub(super) fn call(self, function: &str, arguments: &[&str]) -> String {
+    /// The operands of an operator bind tighter than it does, and a function's need not.
+    pub(super) fn apply(self, primitive: Primitive, operands: &[String]) -> String {
+        let (x, y) = (&operands[0], &operands[operands.len() - 1]);
+        match (primitive, self) {
+            (Primitive::Add, _) => format!("({x} + {y})"),
+            (Primitive::Sub, _) => format!("({x} - {y})").replace(" - -", " + "),
+            (Primitive::Mul, Python) if x == y => format!("{x} ** 2"),
+            (Primitive::Mul, _) if x == y => format!("({x}^2)"),
+            (Primitive::Mul, _) => format!("({x} * {y})"),
+            (Primitive::Div, _) => format!("({x} / {y})"),
+            (Primitive::Min, _) => self.call("min", operands),
+            (Primitive::Max, _) => self.call("max", operands),
+            (Primitive::Clamp, Spreadsheet) => self.call("median", operands),
+            (Primitive::Clamp, _) => self.call("clip", operands),
+            (Primitive::Equal, _) => self.equals(x, y),
+            (Primitive::Greater, _) => self.choose(&format!("{x} > {y}"), "1", "0"),
+            (Primitive::Floor, Spreadsheet) => self.call("int", operands),
+            (Primitive::Floor, _) => self.call("floor", operands),
+            (Primitive::Modulo(by), Text) => format!("({x} mod {by})"),
+            (Primitive::Modulo(by), Python) => format!("({x} % {by})"),
+            (Primitive::Modulo(by), Spreadsheet) => format!("MOD({},{by})", bare(x)),
+            (Primitive::Log, Python) => format!("log1p(max({x}, 0))"),
+            (Primitive::Log, Text) => format!("ln(1 + max({x}, 0))"),
+            (Primitive::Log, Spreadsheet) => format!("LN(1+MAX({x},0))"),
+            (Primitive::Sine, Spreadsheet) => format!("SIN(2*PI()*({x}))"),
+            (Primitive::Sine, _) => format!("sin(2 * pi * ({x}))"),
+            (Primitive::Exp, _) => self.call("exp", operands),
+            (Primitive::Sigmoid, Spreadsheet) => format!("(0.5+0.5*TANH(({x})/2))"),
+            (Primitive::Sigmoid, _) => self.call("sigmoid", operands),
+            (Primitive::Tanh, _) => self.call("tanh", operands),
+            (Primitive::Saturate(_) | Primitive::Single | Primitive::Double, _) => format!("({x})"),
+        }
+    }
+
+    pub(super) fn look_up(self, table: &[f64], index: &str) -> String {
+        let entries = Vec::from_iter(table.iter().map(f64::to_string)).join(", ");
+        match self {
+            Spreadsheet => format!("CHOOSE(1+{index},{entries})"),
+            _ => format!("[{entries}][{index}]"),
+        }
+    }
+
+    pub(super) fn call(self, function: &str, arguments: &[String]) -> String {
         match self {
             Spreadsheet => format!("{}({})", function.to_uppercase(), arguments.join(",")),
             _ => format!("{function}({})", arguments.join(", ")),
@@ -75,7 +117,7 @@ impl Dialect {
         }
     }
 
-    pub(super) fn equals(self, a: &str, b: &str) -> String {
+    fn equals(self, a: &str, b: &str) -> String {
         format!("({a} {} {b})", if self == Python { "==" } else { "=" })
     }
 
@@ -145,61 +187,6 @@ impl Dialect {
         match String::from_iter(as_numbers) {
             none if none.is_empty() => is_text,
             others => format!("OR({is_text},ISNUMBER({cell})*OR({}))", &others[1..]),
-        }
-    }
-
-    pub(super) fn clip(self, x: &str, [low, high]: [f64; 2]) -> String {
-        self.call(
-            if self == Spreadsheet { "median" } else { "clip" },
-            &[x, &format!("{low:?}"), &format!("{high:?}")],
-        )
-    }
-
-    pub(super) fn warp(self, x: &str, Warp { core: core @ [low, high], width }: Warp) -> String {
-        match self {
-            Spreadsheet => {
-                let ratio =
-                    format!("({width:?}+MAX({x}-{high:?},0))/({width:?}+MAX({low:?}-{x},0))");
-                format!("({}+{width:?}*LN({ratio}))", self.clip(x, core))
-            }
-            _ => format!("warp({x}, {low:?}, {high:?}, {width:?})"),
-        }
-    }
-
-    pub(super) fn square(self, x: &str) -> String {
-        format!("({x}){}", if self == Python { " ** 2" } else { "^2" })
-    }
-
-    pub(super) fn sigmoid(self, x: &str) -> String {
-        if self == Spreadsheet {
-            format!("(0.5+0.5*TANH(({x})/2))")
-        } else {
-            format!("sigmoid({x})")
-        }
-    }
-
-    pub(super) fn silu(self, x: &str) -> String {
-        if self == Spreadsheet {
-            format!("(({x})*{})", self.sigmoid(x))
-        } else {
-            format!("silu({x})")
-        }
-    }
-
-    pub(super) fn wave(self, turns: &str) -> String {
-        if self == Spreadsheet {
-            format!("SIN(2*PI()*({turns}))")
-        } else {
-            format!("sin(2 * pi * ({turns}))")
-        }
-    }
-
-    /// From 0 for Monday, of a number of days since 1970.
-    pub(super) fn weekday(self, days: &str) -> String {
-        if self == Spreadsheet {
-            format!("MOD(INT({days})+3,7)")
-        } else {
-            format!("weekday({days})")
         }
     }
 }

@@ -1,10 +1,21 @@
-//! What stands around a formula's lines: Python's function, or the words that explain plain text.
+//! What stands around a formula's lines: its results, and Python's function or the words that
+//! explain plain text.
 
-use super::{Writer, names::quoted};
-use crate::export::interface::{title, unit};
+use super::{
+    Dialect, Writer,
+    names::quoted,
+    sheet,
+    sum::{Sum, bare, mean},
+};
+use crate::{
+    Error, Output,
+    export::interface::{title, unit},
+    program::Decision,
+    real::Primitive,
+};
 
 /// Each helper's name, its meaning and its Python. Each comes after those that it calls.
-const HELPERS: [[&str; 3]; 8] = [
+const HELPERS: [[&str; 3]; 5] = [
     [
         "label",
         "",
@@ -22,20 +33,7 @@ const HELPERS: [[&str; 3]; 8] = [
         "clip(x, low, high) = min(max(x, low), high)",
         "(x, low, high):\n    return min(max(x, low), high)",
     ],
-    [
-        "warp",
-        "warp(x, low, high, width) = clip(x, low, high) + sign(d) * width * ln(1 + |d| / width), \
-         where d = x - clip(x, low, high)",
-        "(x, low, high, width):\n    edge = clip(x, low, high)\n    \
-         return edge + copysign(width * log1p(abs(x - edge) / width), x - edge)",
-    ],
-    [
-        "weekday",
-        "weekday(x) is from 0 for Monday to 6 for Sunday",
-        "(days):\n    return (floor(days) + 3) % 7",
-    ],
     ["sigmoid", "sigmoid(x) = 1 / (1 + exp(-x))", "(x):\n    return (1 + tanh(x / 2)) / 2"],
-    ["silu", "silu(x) = x * sigmoid(x)", "(x):\n    return x * sigmoid(x)"],
     [
         "softmax",
         "",
@@ -44,11 +42,97 @@ const HELPERS: [[&str; 3]; 8] = [
          return {label: each / sum(odds.values()) for label, each in odds.items()}",
     ],
 ];
-const IMPORTS: [&str; 7] = ["copysign", "exp", "floor", "log1p", "pi", "sin", "tanh"];
+const IMPORTS: [&str; 6] = ["exp", "floor", "log1p", "pi", "sin", "tanh"];
 
 impl Writer<'_> {
+    pub(super) fn finish(
+        mut self,
+        decision: Option<Decision>,
+        outputs: &[Sum],
+    ) -> Result<String, Error> {
+        let (model, output) = (self.model, &self.model.coding().output);
+        let results: Vec<String> = match (decision, output) {
+            (Some(decision), Output::Classes(classes)) => {
+                let labels = Vec::from_iter(classes.labels.iter().map(|it| self.dialect.label(it)));
+                if self.dialect == Dialect::Python {
+                    return Ok(self.probabilities(decision, &labels, outputs));
+                }
+                let class = match classes.positive().filter(|_| decision.softmax) {
+                    Some(positive) => self.by_chance(decision, positive, &labels, outputs),
+                    None => self.largest(&labels, outputs),
+                };
+                vec![self.define(&classes.name, &Sum::of(class))]
+            }
+            (Some(Decision { first, .. }), Output::Actions(actions)) => {
+                let numbers = (first..).take(outputs.len()).map(|it| it.to_string());
+                let action = self.largest(&Vec::from_iter(numbers), outputs);
+                vec![self.define(actions[0].name(), &Sum::of(action))]
+            }
+            _ => output
+                .value_names()
+                .iter()
+                .zip(outputs)
+                .map(|(name, it)| self.define(name, it))
+                .collect(),
+        };
+        match self.dialect {
+            Dialect::Text => Ok(self.text()),
+            Dialect::Python => {
+                self.lines.push(format!("return {}", results.join(", ")));
+                Ok(self.python(if results.len() == 1 {
+                    "the prediction"
+                } else {
+                    "the predictions"
+                }))
+            }
+            Dialect::Spreadsheet => {
+                // Pasted, tabs put the formulas in neighbouring cells.
+                let cell = |it: &String| sheet::guarded(model, &sheet::squeezed(it));
+                let cells = Vec::from_iter(results.iter().map(cell));
+                let fit = cells.iter().all(|cell| cell.chars().count() <= sheet::MAX_FORMULA_CHARS);
+                fit.then(|| cells.join("\t") + "\n").ok_or(Error::TooLong)
+            }
+        }
+    }
+
+    /// The label of one of two classes, by the positive one's probability.
+    fn by_chance(
+        &mut self,
+        decision: Decision,
+        positive: usize,
+        labels: &[String],
+        scores: &[Sum],
+    ) -> String {
+        let lead = scores[positive].clone() - scores[1 - positive].clone();
+        let name = format!("chance of {}", self.model.coding().output.names()[positive]);
+        let chance = self.define(&name, &self.apply(Primitive::Sigmoid, &[lead], None));
+        // Without a threshold, a tie goes to the first class.
+        let passes = if decision.threshold.is_none() && positive == 1 { ">" } else { ">=" };
+        let is_positive =
+            format!("{chance} {passes} {:?}", decision.threshold.map_or(0.5, |it| it.1));
+        self.dialect.choose(&is_positive, &labels[positive], &labels[1 - positive])
+    }
+
+    /// In Python a classifier also gives each class's probability, or its score.
+    fn probabilities(mut self, decision: Decision, labels: &[String], scores: &[Sum]) -> String {
+        self.lines.push("scores = {}".into());
+        for (label, score) in labels.iter().zip(scores) {
+            self.lines.push(format!("scores[{label}] = {}", bare(&score.factor())));
+        }
+        let values = if decision.softmax { "probabilities" } else { "scores" };
+        self.lines.extend(decision.softmax.then(|| "probabilities = softmax(scores)".into()));
+        self.lines.push(match decision.threshold {
+            None => format!("return max(scores, key=scores.get), {values}"),
+            Some((positive, threshold)) => {
+                let (yes, no) = (&labels[positive], &labels[1 - positive]);
+                format!("return {yes} if {values}[{yes}] >= {threshold:?} else {no}, {values}")
+            }
+        });
+        self.python(&format!("the class, and all the {values}"))
+    }
+
     /// `returns` says what the last line gives.
-    pub(super) fn python(&self, returns: &str) -> String {
+    fn python(&self, returns: &str) -> String {
         let declaration = |(&index, parameter): (&usize, &super::Parameter)| {
             let start = format!("\n    {}=None,", parameter.name);
             self.remark(index).map_or(start.clone(), |remark| format!("{start}  # {remark}"))
@@ -60,6 +144,10 @@ impl Writer<'_> {
             "def predict({signature}):\n    \
              \"\"\"Returns {returns}. A column that is left out is missing.\"\"\"\n    {body}\n"
         );
+        for (name, [parameters, body]) in &self.functions {
+            let body = if body.starts_with('\n') { format!("({body})") } else { body.clone() };
+            code += &format!("\n\ndef {name}({parameters}):\n    return {body}\n");
+        }
         for [name, _, rest] in HELPERS.into_iter().rev() {
             if code.contains(&format!("{name}(")) {
                 code += &format!("\n\ndef {name}{rest}\n");
@@ -73,8 +161,12 @@ impl Writer<'_> {
         format!("# {}\n{imports}\n\n{code}", title(self.model))
     }
 
-    pub(super) fn text(&self) -> String {
+    fn text(&self) -> String {
         let (formula, mut remarks) = (self.lines.join("\n"), String::new());
+        for (name, [parameters, body]) in &self.functions {
+            let body = Vec::from_iter(body.split_whitespace()).join(" ");
+            remarks += &format!("# {name}({parameters}) = {body}\n");
+        }
         for [name, meaning, _] in HELPERS.into_iter().rev() {
             if !meaning.is_empty()
                 && [&formula, &remarks].iter().any(|it| it.contains(&format!("{name}(")))
@@ -82,14 +174,12 @@ impl Writer<'_> {
                 remarks += &format!("# {meaning}\n");
             }
         }
-        for (&index, super::Parameter { name, default, .. }) in &self.parameters {
+        for (&index, super::Parameter { name, filled, .. }) in &self.parameters {
             remarks.extend(self.remark(index).map(|remark| format!("# {name} is {remark}\n")));
             for sentinel in self.model.sentinels(index) {
                 remarks += &format!("# {name} is missing if it is {sentinel:?}\n");
             }
-            remarks.extend(
-                default.as_ref().map(|mean| format!("# A missing {name} counts as {mean}\n")),
-            );
+            remarks.extend(filled.map(|it| format!("# A missing {name} counts as {}\n", mean(it))));
         }
         format!("# {}\n\n{formula}\n\n{remarks}", title(self.model))
     }

@@ -68,12 +68,11 @@ impl Writer<'_> {
         Some(Labels { reading, spellings: spellings.collect(), missing })
     }
 
-    /// Whether an input has the label with this index, or without one, any of its labels.
-    pub(super) fn has_label(&self, input: usize, label: Option<usize>) -> String {
+    /// Whether an input has one of the labels in this range.
+    pub(super) fn has_label(&self, input: usize, [start, end]: [usize; 2]) -> String {
         let parameter = &self.parameters[&input];
         let Some(Labels { reading, spellings, .. }) = &parameter.labels else { return "0".into() };
-        let texts = label.map_or_else(|| spellings.concat(), |index| spellings[index].clone());
-        self.dialect.is_among(&parameter.name, *reading, &texts)
+        self.dialect.is_among(&parameter.name, *reading, &spellings[start..end].concat())
     }
 
     pub(super) fn is_missing(&self, input: usize) -> String {

@@ -1,33 +1,46 @@
-//! The model as a formula in the user's names and units: plain text, Python, or a spreadsheet's.
+//! A program as a formula in the user's names and units: plain text, Python, or a spreadsheet's.
 //!
-//! The scaling of the inputs and outputs is folded into the weights, which keep seven digits.
+//! All that is linear, such as the scaling of inputs and outputs, is folded into weights of seven
+//! digits. Arithmetic on a column itself stays as it is, since a date or an offset needs more.
 
+mod columns;
 mod dialect;
 mod frame;
-mod inputs;
 mod labels;
 mod names;
-mod outputs;
 mod sheet;
 mod sum;
 
 use std::collections::BTreeMap;
 
-use ann_graph::{Activation, Node, NodeId, Role};
-
 pub(super) use self::dialect::Dialect;
-use self::{inputs::Parameter, names::Names, sum::Sum};
-use crate::{Error, Mode, Model};
+use self::{
+    columns::Parameter,
+    names::Names,
+    sum::{Sum, bare, mean},
+};
+use crate::{
+    Error, Model, Scaling,
+    program::{Function, Instruction, Op, Program, Type},
+    real::Primitive,
+};
 
 struct Writer<'a> {
     model: &'a Model,
     dialect: Dialect,
     names: Names,
-    /// By the index of their inputs.
+    /// By the index of their columns.
     parameters: BTreeMap<usize, Parameter>,
     lines: Vec<String>,
-    /// The value of each input of the network, and of each node so far.
-    values: BTreeMap<NodeId, Sum>,
+    /// The parameters and the body of each function that is called.
+    functions: BTreeMap<&'static str, [String; 2]>,
+}
+
+#[derive(Clone)]
+struct Value {
+    sum: Sum,
+    /// If it is made from a column that may be missing, that column's scaling. It then gets no line.
+    raw: Option<Scaling>,
 }
 
 impl Model {
@@ -35,95 +48,133 @@ impl Model {
     /// the model reads, and agrees with it to about six digits. A network with memory or a cycle
     /// has none.
     pub fn formula(&self) -> Option<String> {
-        export(self, Dialect::Python).ok()
+        export(self, &Program::of(self), Dialect::Python).ok()
     }
 }
 
-pub(super) fn export(model: &Model, dialect: Dialect) -> Result<String, Error> {
-    let (network, components) = (model.network(), model.network().components());
-    if model.mode() == Mode::Step || components.iter().any(|component| component.cyclic) {
-        return Err(Error::NoFormula);
-    }
-    let (names, parameters, lines, values) = Default::default();
-    let mut writer = Writer { model, dialect, names, parameters, lines, values };
-    writer.parameters();
-    writer.values.insert(network.bias(), Sum::constant(1.0));
-    for (id, (input, feature)) in model.used_features() {
-        let value = writer.feature(input, feature);
-        writer.values.insert(network.input(id), value);
-    }
-    components.iter().try_for_each(|component| writer.node(component.nodes[0]))?;
-    writer.finish()
+pub(super) fn export(model: &Model, program: &Program, dialect: Dialect) -> Result<String, Error> {
+    let (parameters, lines, functions) = Default::default();
+    let names = Names::beside(program);
+    let mut writer = Writer { model, dialect, names, parameters, lines, functions };
+    writer.parameters(program);
+    let values = writer.block(&program.instructions, &[])?;
+    let outputs = Vec::from_iter(program.outputs.iter().map(|it| values[it.0].sum.clone()));
+    writer.finish(program.decision, &outputs)
 }
 
 impl Writer<'_> {
-    fn node(&mut self, node: Node) -> Result<(), Error> {
-        let (network, activation, dialect) =
-            (self.model.network(), self.model.activation(node), self.dialect);
-        let mut sum = Sum::constant(0.0);
-        for edge in network.incoming(node.id) {
-            let (source, weight) = (self.values[&edge.from].clone(), f64::from(edge.weight));
-            sum = sum.plus(match activation {
-                Activation::Gaussian => {
-                    Sum::of(dialect.square(&source.plus(Sum::constant(-weight)).to_string()))
-                        .times(-0.5)
+    /// The value of each instruction.
+    fn block(&mut self, all: &[Instruction], arguments: &[Value]) -> Result<Vec<Value>, Error> {
+        let (dialect, mut values) = (self.dialect, Vec::<Value>::new());
+        for instruction in all {
+            let operands = instruction.gather(&values);
+            let sums = Vec::from_iter(operands.iter().map(|it| it.sum.clone()));
+            let (mut raw, mut name) =
+                (operands.iter().find_map(|it| it.raw), instruction.name.as_ref());
+            let mut sum = match &instruction.op {
+                Op::Constant(value) => Sum::from(*value),
+                Op::Apply(primitive) => {
+                    self.apply(*primitive, &sums, raw.filter(|_| instruction.ty == Type::Double))
                 }
-                _ => source.times(weight),
-            });
-        }
-        let expression = match activation {
-            // An output that nothing reads takes in its own scaling first.
-            Activation::Identity | Activation::Linear
-                if network.edges().iter().all(|it| it.from != node.id) =>
-            {
-                self.values.insert(node.id, sum);
-                return Ok(());
+                Op::Sum => Sum::sum(sums),
+                Op::ArgMax => {
+                    let indices = Vec::from_iter((0..sums.len()).map(|it| it.to_string()));
+                    Sum::of(self.largest(&indices, &sums))
+                }
+                Op::Lookup(table) => Sum::of(dialect.look_up(table, &sums[0].factor())),
+                Op::Call(function) => self.call(function, &operands)?,
+                Op::Parameter(index) => {
+                    raw = arguments[*index].raw;
+                    arguments[*index].sum.clone()
+                }
+                Op::Input(column) => {
+                    raw = self.model.coding().inputs[*column].kind.scaling();
+                    Sum::of(self.parameters[column].value.clone())
+                }
+                Op::OrZero(column) => {
+                    raw = None;
+                    self.or_zero(*column, &sums[0], name.take())
+                }
+                Op::Missing(column) => Sum::of(self.is_missing(*column)),
+                Op::Among(column, codes) => Sum::of(self.has_label(*column, *codes)),
+                Op::Load(_) | Op::Store(_) | Op::Repeat(_) | Op::End => {
+                    return Err(Error::NoFormula);
+                }
+            };
+            if let Some(name) = name {
+                sum = Sum::of(self.define(name, &sum));
             }
-            Activation::Identity | Activation::Linear => format!("({})", sum.lines()),
-            Activation::Gaussian => dialect.call("exp", &[&sum.lines()]),
-            Activation::Relu => dialect.call("max", &["0", &sum.lines()]),
-            Activation::Tanh => dialect.call("tanh", &[&sum.lines()]),
-            Activation::Sigmoid => dialect.sigmoid(&sum.lines()),
-            Activation::Silu => dialect.silu(&sum.lines()),
-        };
-        // A spreadsheet repeats a node wherever it is read, which could go on doubling.
-        if dialect == Dialect::Spreadsheet && expression.len() > 8 * sheet::MAX_FORMULA_CHARS {
-            return Err(Error::TooLong);
+            // A spreadsheet repeats a value wherever it is read, which could go on doubling.
+            let is_huge = |term: &(String, f64)| term.0.len() > 8 * sheet::MAX_FORMULA_CHARS;
+            if dialect == Dialect::Spreadsheet && sum.terms.iter().any(is_huge) {
+                return Err(Error::TooLong);
+            }
+            values.push(Value { sum, raw });
         }
-        let count = network.hidden().iter().filter(|it| self.values.contains_key(&it.id)).count();
-        let name = match network.role(node.id) {
-            Role::Output(index) => format!("o{}", index + 1),
-            _ => format!("h{}", count + 1),
-        };
-        let name = self.define(&name, &expression);
-        self.values.insert(node.id, Sum::of(name));
-        Ok(())
+        Ok(values)
     }
 
-    /// What stands for an expression from here on: a new name, or in a spreadsheet itself.
-    fn define(&mut self, wanted: &str, expression: &str) -> String {
+    /// With the scaling of a `raw` column, nothing is folded.
+    fn apply(&self, primitive: Primitive, operands: &[Sum], raw: Option<Scaling>) -> Sum {
+        use Primitive::{Add, Clamp, Div, Equal, Greater, Modulo, Mul, Sub};
+        let is_infix = matches!(primitive, Add | Sub | Mul | Div | Equal | Greater | Modulo(_));
+        if let Some(sum) = Sum::fold(primitive, operands).filter(|_| !is_infix || raw.is_none()) {
+            return sum;
+        }
+        let text = |sum: &Sum| match (sum.as_constant(), raw) {
+            (Some(it), Some(scaling)) if it == scaling.shift && primitive == Sub => mean(scaling),
+            (Some(it), _) if primitive == Equal => it.to_string(),
+            (Some(it), _) if raw.is_some() || primitive == Clamp => format!("{it:?}"),
+            _ if is_infix => sum.factor(),
+            _ => sum.argument(),
+        };
+        Sum::of(self.dialect.apply(primitive, &Vec::from_iter(operands.iter().map(text))))
+    }
+
+    /// The body takes the place of the call in a spreadsheet, and wherever all of it folds.
+    fn call(&mut self, function: &Function, arguments: &[Value]) -> Result<Sum, Error> {
+        let folds = |it: &Instruction| match it.op {
+            Op::Apply(primitive) => Sum::fold(primitive, &[1.0.into()]).is_some(),
+            _ => true,
+        };
+        let is_inlined =
+            self.dialect == Dialect::Spreadsheet || function.instructions.iter().all(folds);
+        let parameter =
+            |&name: &&str| Value { sum: Sum::of(name.into()), raw: Some(Scaling::NONE) };
+        let parameters = Vec::from_iter(function.parameters.iter().map(parameter));
+        let values =
+            self.block(&function.instructions, if is_inlined { arguments } else { &parameters })?;
+        let body = &values[values.len() - 1].sum;
+        if is_inlined {
+            return Ok(body.clone());
+        }
+        self.functions.insert(function.name, [function.parameters.join(", "), body.argument()]);
+        let text =
+            |it: &Value| it.sum.as_constant().map_or(it.sum.argument(), |it| format!("{it:?}"));
+        Ok(Sum::of(self.dialect.call(function.name, &Vec::from_iter(arguments.iter().map(text)))))
+    }
+
+    /// The first of the options whose score none of the others passes.
+    fn largest(&mut self, options: &[String], scores: &[Sum]) -> String {
+        let define = |(option, score)| self.define(&format!("score {option}"), score);
+        let scores = Vec::from_iter(options.iter().zip(scores).map(define));
+        let (dialect, last) = (self.dialect, options.len() - 1);
+        (0..last).rfold(options[last].clone(), |otherwise, index| {
+            let best = match &scores[index + 1..] {
+                [only] => only.clone(),
+                others => dialect.call("max", others),
+            };
+            dialect.choose(&format!("{} >= {best}", scores[index]), &options[index], &otherwise)
+        })
+    }
+
+    /// What stands for a value from here on: a new name, or in a spreadsheet itself.
+    fn define(&mut self, wanted: &str, value: &Sum) -> String {
         if self.dialect == Dialect::Spreadsheet {
-            return expression.into();
+            return value.factor();
         }
         let name = self.names.take(wanted);
-        self.lines.push(format!("{name} = {}", bare(expression)));
+        self.lines.push(format!("{name} = {}", bare(&value.factor())));
         name
     }
-}
-
-/// Without the brackets around the whole, unless it needs them to go over several lines.
-fn bare(expression: &str) -> &str {
-    let inner = expression.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
-    let is_one = |inner: &&str| {
-        !inner.contains(['\n', '"'])
-            && inner
-                .chars()
-                .try_fold(0_usize, |depth, c| match c {
-                    '(' => Some(depth + 1),
-                    ')' => depth.checked_sub(1),
-                    _ => Some(depth),
-                })
-                .is_some()
-    };
-    inner.filter(is_one).unwrap_or(expression)
 }

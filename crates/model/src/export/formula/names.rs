@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use crate::program::{Op, Program};
+
 /// Python's keywords, and every name that a formula uses for itself.
 const RESERVED: &str = "False None True and as assert async await break class continue def del \
     elif else except finally for from global if import in is lambda nonlocal not or pass raise \
@@ -9,10 +11,15 @@ const RESERVED: &str = "False None True and as assert async await break class co
     sigmoid silu sin softmax tanh warp weekday then str";
 
 /// The identifiers that are taken.
-#[derive(Default)]
 pub(super) struct Names(BTreeSet<String>);
 
 impl Names {
+    /// Those of a program's functions.
+    pub(super) fn beside(program: &Program) -> Self {
+        let name = |op: &Op| if let Op::Call(it) = op { Some(it.name.into()) } else { None };
+        Self(program.instructions.iter().filter_map(|it| name(&it.op)).collect())
+    }
+
     /// A free identifier, as close to this text as Python allows.
     pub(super) fn take(&mut self, text: &str) -> String {
         let words = text.split(|c: char| !is_legal(c)).filter(|word| !word.is_empty());

@@ -1,93 +1,90 @@
 //! Building an ONNX graph as one writes an expression.
 
+use std::collections::BTreeMap;
+
 use super::proto::{self, Attribute, Dimension, Node, Shape, Tensor, TensorType, ValueInfo};
 
 /// The name of a tensor in the graph.
 pub(super) type Value = String;
 
-/// A graph whose inputs, outputs and coding are in `real`, which is FLOAT or DOUBLE.
+#[derive(Default)]
 pub(super) struct Graph {
     pub(super) proto: proto::Graph,
-    pub(super) real: i32,
+    /// Each node and constant by its content, so that none is written twice.
+    known: BTreeMap<String, Value>,
 }
 
 impl Graph {
-    pub(super) fn apply(&mut self, operator: &str, inputs: &[&Value]) -> Value {
+    pub(super) fn apply(&mut self, operator: &str, inputs: &[impl AsRef<str>]) -> Value {
         self.apply_with(operator, inputs, &[])
     }
 
     pub(super) fn apply_with(
         &mut self,
         operator: &str,
-        inputs: &[&Value],
+        inputs: &[impl AsRef<str>],
         attributes: &[(&str, i64)],
     ) -> Value {
-        let output = format!("{}_{}", operator.to_lowercase(), self.proto.node.len());
-        let attribute = |&(name, i): &(&str, i64)| Attribute {
-            name: name.into(),
-            i,
-            kind: proto::INT_ATTRIBUTE,
+        let input = Vec::from_iter(inputs.iter().map(|it| it.as_ref().to_owned()));
+        let entry = self.known.entry(format!("{operator}{input:?}{attributes:?}"));
+        let add = || {
+            let output = format!("{}_{}", operator.to_lowercase(), self.proto.node.len());
+            let attribute = attributes.iter().map(|&(name, i)| Attribute {
+                name: name.into(),
+                i,
+                kind: proto::INT_ATTRIBUTE,
+            });
+            let (op_type, attribute) = (operator.into(), attribute.collect());
+            self.proto.node.push(Node { input, output: output.clone(), op_type, attribute });
+            output
         };
-        self.proto.node.push(Node {
-            input: inputs.iter().map(|&input| input.clone()).collect(),
-            output: output.clone(),
-            op_type: operator.into(),
-            attribute: attributes.iter().map(attribute).collect(),
-        });
-        output
+        entry.or_insert_with(add).clone()
     }
 
-    /// An operator on a tensor and single-precision constants.
-    pub(super) fn floats(&mut self, operator: &str, x: &Value, constants: &[f32]) -> Value {
-        let constants = constants.iter().map(|constant| constant.to_le_bytes().to_vec());
-        self.with_constants(operator, x, proto::FLOAT, constants)
+    /// An operator on a tensor and scalars of its type.
+    pub(super) fn with(
+        &mut self,
+        operator: &str,
+        x: &str,
+        data_type: i32,
+        scalars: &[f64],
+    ) -> Value {
+        let scalars = scalars.iter().map(|&it| self.constant(data_type, &[], &[it]));
+        let inputs = Vec::from_iter([x.to_owned()].into_iter().chain(scalars));
+        self.apply(operator, &inputs)
     }
 
-    /// An operator on a tensor and constants of the type `real`.
-    pub(super) fn reals(&mut self, operator: &str, x: &Value, constants: &[f64]) -> Value {
-        if self.real == proto::FLOAT {
-            let single = |it: &f64| it.clamp(f32::MIN.into(), f32::MAX.into()) as f32;
-            return self.floats(operator, x, &Vec::from_iter(constants.iter().map(single)));
-        }
-        let constants = constants.iter().map(|constant| constant.to_le_bytes().to_vec());
-        self.with_constants(operator, x, proto::DOUBLE, constants)
+    pub(super) fn constant(&mut self, data_type: i32, dims: &[i64], values: &[f64]) -> Value {
+        let bytes = |&value: &f64| match data_type {
+            proto::DOUBLE => value.to_le_bytes().to_vec(),
+            proto::INT64 => (value as i64).to_le_bytes().to_vec(),
+            _ => (value.clamp(f32::MIN.into(), f32::MAX.into()) as f32).to_le_bytes().to_vec(),
+        };
+        let add = || {
+            let name = format!("constant_{}", self.proto.initializer.len());
+            let (dims, raw_data) = (dims.into(), values.iter().flat_map(bytes).collect());
+            self.proto.initializer.push(Tensor { dims, data_type, name: name.clone(), raw_data });
+            name
+        };
+        self.known.entry(format!("{data_type}{dims:?}{values:?}")).or_insert_with(add).clone()
     }
 
-    pub(super) fn widen(&mut self, x: &Value) -> Value {
-        self.cast(x, self.real)
-    }
-
-    /// An operator on a tensor and a whole number.
-    pub(super) fn integer(&mut self, operator: &str, x: &Value, constant: i64) -> Value {
-        self.with_constants(
-            operator,
-            x,
-            proto::INT64,
-            [constant.to_le_bytes().to_vec()].into_iter(),
-        )
-    }
-
-    pub(super) fn float(&mut self, value: f32) -> Value {
-        self.constant(proto::FLOAT, Vec::new(), value.to_le_bytes().to_vec())
-    }
-
-    pub(super) fn cast(&mut self, x: &Value, data_type: i32) -> Value {
+    pub(super) fn cast(&mut self, x: &str, data_type: i32) -> Value {
         self.apply_with("Cast", &[x], &[("to", data_type.into())])
     }
 
-    /// One column of a matrix, as a matrix.
-    pub(super) fn column(&mut self, matrix: &Value, index: usize) -> Value {
-        let index = self.constant(proto::INT64, vec![1], (index as i64).to_le_bytes().to_vec());
+    /// One column of a matrix: a matrix if `dims` is `[1]`, and a vector if it is empty.
+    pub(super) fn column(&mut self, matrix: &str, index: usize, dims: &[i64]) -> Value {
+        let index = self.constant(proto::INT64, dims, &[index as f64]);
         self.apply_with("Gather", &[matrix, &index], &[("axis", 1)])
     }
 
-    pub(super) fn concat<'a>(&mut self, columns: impl Iterator<Item = &'a Value>) -> Value {
-        self.apply_with("Concat", &columns.collect::<Vec<_>>(), &[("axis", 1)])
+    pub(super) fn concat(&mut self, columns: &[Value]) -> Value {
+        self.apply_with("Concat", columns, &[("axis", 1)])
     }
 
-    pub(super) fn add_input(&mut self, name: &str, data_type: i32, width: usize) -> Value {
+    pub(super) fn add_input(&mut self, name: &str, data_type: i32, width: usize) {
         self.proto.input.push(rows_of(name, data_type, Some(width)));
-        name.into()
     }
 
     /// Without a width, the output has one value a row.
@@ -101,24 +98,6 @@ impl Graph {
         let (output, op_type) = (name.into(), "Identity".into());
         self.proto.node.push(Node { input: vec![x], output, op_type, attribute: Vec::new() });
         self.proto.output.push(rows_of(name, data_type, width));
-    }
-
-    fn with_constants(
-        &mut self,
-        operator: &str,
-        x: &Value,
-        data_type: i32,
-        constants: impl Iterator<Item = Vec<u8>>,
-    ) -> Value {
-        let names: Vec<Value> =
-            constants.map(|c| self.constant(data_type, Vec::new(), c)).collect();
-        self.apply(operator, &[x].into_iter().chain(&names).collect::<Vec<_>>())
-    }
-
-    fn constant(&mut self, data_type: i32, dims: Vec<i64>, raw_data: Vec<u8>) -> Value {
-        let name = format!("constant_{}", self.proto.initializer.len());
-        self.proto.initializer.push(Tensor { dims, data_type, name: name.clone(), raw_data });
-        name
     }
 }
 

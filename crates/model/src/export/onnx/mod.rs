@@ -1,59 +1,45 @@
-//! The export to ONNX.
+//! A program as an ONNX graph.
 //!
-//! Every node is a column with one value a row. Its edges are added one by one, because a matrix
-//! product would sum them in another order, and the sweeps of a cycle are unrolled.
+//! Every value is a column with one entry a row. A sum's terms are added one by one, because a
+//! matrix product would take them in another order. Cycles are unrolled, and functions inlined.
 
-mod coding;
 mod graph;
 mod proto;
 
-use std::collections::BTreeMap;
+use std::{
+    collections::BTreeMap,
+    f64::consts::{LN_2, TAU},
+};
 
-use ann_graph::{Activation, MAX_VALUE, Node, NodeId, SETTLE_SWEEPS};
 use prost::Message;
 
 use self::{
-    coding::{decode, encode, unmask},
     graph::{Graph, Value},
     proto::{DOUBLE, Entry, FLOAT, INT64, OperatorSet},
 };
-use super::Interface;
+use super::interface::Interface;
 use crate::{
-    Action, Mode, Model, Output, Precision,
-    action::{placed, scale_and_shift},
+    Precision,
+    program::{Decision, Instruction, Op, Program, Type},
+    real::{MAX_LOG_ARGUMENT, Primitive},
 };
 
-/// The column of each input that is read, and of the first.
-type Columns = BTreeMap<usize, Value>;
+struct Printer<'a> {
+    interface: &'a Interface<'a>,
+    graph: Graph,
+    /// What stands for a double: FLOAT or DOUBLE.
+    real: i32,
+    /// The newest value of each cell that has been stored to.
+    cells: BTreeMap<usize, Value>,
+}
 
-/// The newest value of each node.
-type Values = BTreeMap<NodeId, Value>;
+pub(super) fn export(interface: &Interface, program: &Program, name: &str) -> Vec<u8> {
+    let real = if interface.precision == Precision::F64 { DOUBLE } else { FLOAT };
+    let mut printer = Printer { interface, graph: Graph::default(), real, cells: BTreeMap::new() };
+    printer.main(program);
 
-pub(super) fn export(interface: &Interface, name: &str) -> Vec<u8> {
-    let (model, real) =
-        (interface.model, if interface.precision == Precision::F64 { DOUBLE } else { FLOAT });
-    let mut graph = Graph { proto: proto::Graph { name: name.into(), ..Default::default() }, real };
-    let inputs = graph.add_input("inputs", real, interface.inputs.len());
-    let used = model.used_inputs();
-    let ports =
-        interface.inputs.iter().enumerate().filter(|(at, it)| *at == 0 || used.contains(&it.input));
-    let columns = Columns::from_iter(ports.map(|(at, port)| {
-        let column = graph.column(&inputs, at);
-        (port.input, unmask(&mut graph, column, &model.sentinels(port.input)))
-    }));
-    let mut values = start(&mut graph, model, &columns);
-    for component in model.network().components() {
-        let settles = component.cyclic && model.mode() == Mode::Settle;
-        for _ in 0..if settles { SETTLE_SWEEPS } else { 1 } {
-            for &node in &component.nodes {
-                let value = fire(&mut graph, model, node, &values);
-                values.insert(node.id, value);
-            }
-        }
-    }
-    finish(&mut graph, model, &values, &columns);
-
-    let coding = serde_json::to_string(model.coding()).expect("a coding has no map to fail on");
+    let coding = interface.model.coding();
+    let coding = serde_json::to_string(coding).expect("a coding has no map to fail on");
     let onnx = proto::Model {
         // The pair that ONNX 1.8 introduced, which runtimes have long supported.
         ir_version: 7,
@@ -61,143 +47,193 @@ pub(super) fn export(interface: &Interface, name: &str) -> Vec<u8> {
         producer_name: "ne0".into(),
         domain: "ne0".into(),
         doc_string: interface.manual().join("\n"),
-        graph: graph.proto,
+        graph: proto::Graph { name: name.into(), ..printer.graph.proto },
         metadata_props: vec![Entry { key: "coding".into(), value: coding }],
     };
     onnx.encode_to_vec()
 }
 
-/// The inputs and the bias, and what the other nodes hold before they first fire.
-fn start(graph: &mut Graph, model: &Model, columns: &Columns) -> Values {
-    let (network, mut values) = (model.network(), Values::new());
-    for (id, (input, feature)) in model.used_features() {
-        values.insert(network.input(id), encode(graph, feature, &columns[&input]));
-    }
-
-    // Made from an input, so as to have its number of rows.
-    let any = columns.values().next().cloned().unwrap_or_default();
-    let never = graph.apply("Less", &[&any, &any]);
-    let zeros = graph.cast(&never, FLOAT);
-    values.insert(network.bias(), graph.floats("Add", &zeros, &[1.0]));
-
-    let steps = model.mode() == Mode::Step;
-    let state = steps.then(|| graph.add_input("state", FLOAT, network.nodes().len()));
-    for (index, node) in network.nodes().iter().enumerate() {
-        let value = state.as_ref().map_or(zeros.clone(), |state| graph.column(state, index));
-        values.insert(node.id, value);
-    }
-    values
-}
-
-fn fire(graph: &mut Graph, model: &Model, node: Node, values: &Values) -> Value {
-    let activation = model.activation(node);
-    let mut sum = None;
-    for edge in model.network().incoming(node.id) {
-        let term = if activation == Activation::Gaussian {
-            let offset = graph.floats("Sub", &values[&edge.from], &[edge.weight]);
-            graph.apply("Mul", &[&offset, &offset])
-        } else {
-            graph.floats("Mul", &values[&edge.from], &[edge.weight])
-        };
-        sum = Some(sum.map_or(term.clone(), |sum| graph.apply("Add", &[&sum, &term])));
-    }
-    let Some(sum) = sum else {
-        return graph.floats("Mul", &values[&model.network().bias()], &[0.0]);
-    };
-    match activation {
-        Activation::Identity | Activation::Linear => {
-            graph.floats("Clip", &sum, &[-MAX_VALUE, MAX_VALUE])
-        }
-        Activation::Relu => graph.floats("Clip", &sum, &[0.0, MAX_VALUE]),
-        Activation::Sigmoid => graph.apply("Sigmoid", &[&sum]),
-        Activation::Tanh => graph.apply("Tanh", &[&sum]),
-        Activation::Silu => {
-            let gate = graph.apply("Sigmoid", &[&sum]);
-            let gated = graph.apply("Mul", &[&sum, &gate]);
-            graph.floats("Clip", &gated, &[-MAX_VALUE, MAX_VALUE])
-        }
-        Activation::Gaussian => {
-            let exponent = graph.floats("Mul", &sum, &[-0.5]);
-            graph.apply("Exp", &[&exponent])
-        }
-    }
-}
-
-fn finish(graph: &mut Graph, model: &Model, values: &Values, columns: &Columns) {
-    let network = model.network();
-    let width = Some(network.outputs());
-    let outputs = (0..network.outputs()).map(|index| &values[&network.output(index)]);
-    match &model.coding().output {
-        Output::Numbers(quantities) => {
-            let unscale = |(output, quantity)| decode(graph, quantity, output, columns);
-            let columns: Vec<Value> = outputs.zip(quantities).map(unscale).collect();
-            let numbers = graph.concat(columns.iter());
-            graph.add_output("outputs", numbers, graph.real, width);
-        }
-        output @ Output::Actions(actions) if output.first_class().is_none() => {
-            let outputs: Vec<&Value> = outputs.collect();
-            let columns: Vec<Value> =
-                placed(actions).map(|(start, it)| act(graph, it, &outputs[start..])).collect();
-            let actions = graph.concat(columns.iter());
-            graph.add_output("outputs", actions, graph.real, Some(columns.len()));
-        }
-        output => {
-            let mut scores = graph.concat(outputs);
-            let mut class = graph.apply_with("ArgMax", &[&scores], &[("axis", 1), ("keepdims", 0)]);
-            if let Some(first) = output.first_class().filter(|&first| first != 0) {
-                class = graph.integer("Add", &class, first.into());
+impl Printer<'_> {
+    fn main(&mut self, Program { instructions, state, outputs, decision }: &Program) {
+        self.graph.add_input("inputs", self.real, self.interface.inputs.len());
+        let values = self.block(instructions, &[]);
+        let (graph, real) = (&mut self.graph, self.real);
+        let mut matrix =
+            graph.concat(&Vec::from_iter(outputs.iter().map(|it| values[it.0].clone())));
+        let class = decision.map(|Decision { first, softmax, threshold }| {
+            let scores = matrix.clone();
+            if softmax {
+                matrix = graph.apply_with("Softmax", &[&scores], &[("axis", 1)]);
             }
-            if model.has_softmax() {
-                scores = graph.apply_with("Softmax", &[&scores], &[("axis", 1)]);
-            }
-            let scores = graph.widen(&scores);
-            if let Some((positive, threshold)) = model.decision_threshold() {
-                class = class_by_threshold(graph, &scores, positive, threshold);
-            }
-            graph.add_output("outputs", scores, graph.real, width);
-            graph.add_output("class", class, INT64, None);
+            matrix = graph.cast(&matrix, real);
+            let Some((positive, least)) = threshold else {
+                let index = graph.apply_with("ArgMax", &[scores], &[("axis", 1), ("keepdims", 0)]);
+                return graph.with("Add", &index, INT64, &[first.into()]);
+            };
+            let chance = graph.column(&matrix, positive, &[]);
+            let is_negative = graph.with("Less", &chance, real, &[least]);
+            let is_second =
+                if positive == 0 { is_negative } else { graph.apply("Not", &[is_negative]) };
+            graph.cast(&is_second, INT64)
+        });
+        graph.add_output("outputs", matrix, real, Some(outputs.len()));
+        class.into_iter().for_each(|class| graph.add_output("class", class, INT64, None));
+        if *state > 0 {
+            let next = graph.concat(&Vec::from_iter((0..*state).map(|it| self.cells[&it].clone())));
+            graph.add_input("state", FLOAT, *state);
+            graph.add_output("next_state", next, FLOAT, Some(*state));
         }
     }
-    if model.mode() == Mode::Step {
-        let state = graph.concat(network.nodes().iter().map(|node| &values[&node.id]));
-        graph.add_output("next_state", state, FLOAT, Some(network.nodes().len()));
+
+    /// The value of each instruction.
+    fn block(&mut self, instructions: &[Instruction], arguments: &[Value]) -> Vec<Value> {
+        let (mut values, mut cycle) = (Vec::new(), (0, 0));
+        while let Some(instruction) = instructions.get(values.len()) {
+            let (operands, ty) = (instruction.gather(&values), self.data_type(instruction.ty));
+            let value = match &instruction.op {
+                Op::Constant(value) => self.graph.constant(ty, &[], &[*value]),
+                Op::Apply(primitive) => self.apply(*primitive, ty, &operands),
+                Op::Sum => {
+                    let zeros = self.zeros();
+                    operands.iter().fold(zeros, |sum, term| self.graph.apply("Add", &[&sum, term]))
+                }
+                Op::ArgMax => {
+                    let scores = self.graph.concat(&operands);
+                    self.graph.apply_with("ArgMax", &[scores], &[("axis", 1)])
+                }
+                Op::Lookup(table) => {
+                    let table = self.graph.constant(ty, &[table.len() as i64], table);
+                    self.graph.apply("Gather", &[&table, &operands[0]])
+                }
+                Op::Call(it) => self.block(&it.instructions, &operands).pop().unwrap_or_default(),
+                Op::Parameter(index) => arguments[*index].clone(),
+                Op::Input(column) => self.column(*column),
+                Op::OrZero(column) => {
+                    let (present, zero) =
+                        (self.present(*column), self.graph.constant(ty, &[], &[0.0]));
+                    self.graph.apply("Where", &[&present, &operands[0], &zero])
+                }
+                Op::Missing(column) => {
+                    let present = self.present(*column);
+                    self.flag("Not", &[present], ty)
+                }
+                Op::Among(column, ends) => {
+                    let x = self.column(*column);
+                    let below =
+                        ends.map(|end| self.graph.with("Less", &x, self.real, &[end as f64]));
+                    self.flag("Xor", &below, ty)
+                }
+                Op::Load(cell) => match (self.cells.get(cell), self.interface.state) {
+                    (Some(value), _) => value.clone(),
+                    (_, Some(state)) if *cell < state => self.graph.column("state", *cell, &[1]),
+                    _ => self.zeros(),
+                },
+                Op::Store(cell) => {
+                    self.cells.insert(*cell, operands[0].clone()).unwrap_or_default()
+                }
+                Op::Repeat(times) => {
+                    cycle = (values.len() + 1, *times);
+                    Value::new()
+                }
+                Op::End if cycle.1 > 1 => {
+                    cycle.1 -= 1;
+                    values.truncate(cycle.0);
+                    continue;
+                }
+                Op::End => Value::new(),
+            };
+            values.push(value);
+        }
+        values
     }
-}
 
-/// The class of each row, of two, by a threshold on the probability of the positive one.
-fn class_by_threshold(
-    graph: &mut Graph,
-    probabilities: &Value,
-    positive: usize,
-    threshold: f64,
-) -> Value {
-    let probability = graph.column(probabilities, positive);
-    let no = graph.reals("Less", &probability, &[threshold]);
-    let yes = graph.apply("Not", &[&no]);
-    let flags = if positive == 1 { [no, yes] } else { [yes, no] }.map(|it| graph.cast(&it, FLOAT));
-    let flags = graph.concat(flags.iter());
-    graph.apply_with("ArgMax", &[&flags], &[("axis", 1), ("keepdims", 0)])
-}
+    fn apply(&mut self, primitive: Primitive, ty: i32, operands: &[Value]) -> Value {
+        let (graph, real, x) = (&mut self.graph, self.real, &operands[0]);
+        match primitive {
+            Primitive::Add => graph.apply("Add", operands),
+            Primitive::Sub => graph.apply("Sub", operands),
+            Primitive::Mul => graph.apply("Mul", operands),
+            Primitive::Div => graph.apply("Div", operands),
+            Primitive::Min => graph.apply("Min", operands),
+            Primitive::Max => graph.apply("Max", operands),
+            Primitive::Clamp => graph.apply("Clip", operands),
+            Primitive::Saturate(bound) => graph.with("Clip", x, ty, &[-bound, bound]),
+            Primitive::Equal => self.flag("Equal", operands, ty),
+            Primitive::Greater => self.flag("Greater", operands, ty),
+            Primitive::Floor => {
+                let whole = self.truncated(x, ty);
+                let is_over = self.flag("Greater", &[whole.clone(), x.clone()], ty);
+                self.graph.apply("Sub", &[whole, is_over])
+            }
+            Primitive::Modulo(by) => {
+                let x = graph.cast(x, INT64);
+                let x = graph.with("Mod", &x, INT64, &[by.into()]);
+                graph.cast(&x, ty)
+            }
+            Primitive::Log => {
+                let x = graph.with("Clip", x, ty, &[0.0, MAX_LOG_ARGUMENT]);
+                let x = graph.with("Add", &x, ty, &[1.0]);
+                graph.apply("Log", &[x])
+            }
+            Primitive::Sine => {
+                let whole = self.truncated(x, real);
+                let x = self.graph.apply("Sub", &[x, &whole]);
+                let x = self.graph.cast(&x, ty);
+                let x = self.graph.with("Mul", &x, ty, &[TAU]);
+                self.graph.apply("Sin", &[x])
+            }
+            Primitive::Exp => {
+                // Where the model's own exponential levels off.
+                let x = graph.with("Clip", x, ty, &[-100.0 * LN_2, 100.0 * LN_2]);
+                graph.apply("Exp", &[x])
+            }
+            Primitive::Sigmoid => graph.apply("Sigmoid", operands),
+            Primitive::Tanh => graph.apply("Tanh", operands),
+            Primitive::Single | Primitive::Double if real == FLOAT => x.clone(),
+            Primitive::Single | Primitive::Double => graph.cast(x, ty),
+        }
+    }
 
-/// An action, whose own outputs are the first of these.
-fn act(graph: &mut Graph, action: &Action, outputs: &[&Value]) -> Value {
-    match *action {
-        Action::Range { bounds, .. } => {
-            let (scale, shift) = scale_and_shift(bounds);
-            let x = graph.widen(outputs[0]);
-            let x = graph.reals("Mul", &x, &[scale]);
-            let x = graph.reals("Add", &x, &[shift]);
-            graph.reals("Clip", &x, &bounds)
+    fn data_type(&self, ty: Type) -> i32 {
+        match ty {
+            Type::Single => FLOAT,
+            Type::Double => self.real,
+            Type::Index => INT64,
         }
-        Action::Choice { first, ref labels, .. } => {
-            let scores = graph.concat(outputs[..labels.len()].iter().copied());
-            let index = graph.apply_with("ArgMax", &[&scores], &[("axis", 1)]);
-            let index = graph.widen(&index);
-            graph.reals("Add", &index, &[first.into()])
-        }
-        Action::Switch { .. } => {
-            let is_on = graph.floats("Greater", outputs[0], &[0.0]);
-            graph.widen(&is_on)
-        }
+    }
+
+    /// A test's result as 1 or 0.
+    fn flag(&mut self, test: &str, operands: &[Value], ty: i32) -> Value {
+        let is_true = self.graph.apply(test, operands);
+        self.graph.cast(&is_true, ty)
+    }
+
+    /// Runtimes often lack Floor for doubles.
+    fn truncated(&mut self, x: &str, ty: i32) -> Value {
+        let whole = self.graph.cast(x, INT64);
+        self.graph.cast(&whole, ty)
+    }
+
+    /// Made from an input, so as to have its number of rows.
+    fn zeros(&mut self) -> Value {
+        let any = self.graph.column("inputs", 0, &[1]);
+        self.flag("Less", &[any.clone(), any], FLOAT)
+    }
+
+    /// A column of the row, with NaN for each sentinel.
+    fn column(&mut self, input: usize) -> Value {
+        let port = self.interface.inputs.partition_point(|port| port.input < input);
+        let given = self.graph.column("inputs", port, &[1]);
+        self.interface.model.sentinels(input).into_iter().fold(given, |column, sentinel| {
+            let is_sentinel = self.graph.with("Equal", &column, self.real, &[sentinel]);
+            let none = self.graph.constant(self.real, &[], &[f64::NAN]);
+            self.graph.apply("Where", &[is_sentinel, none, column])
+        })
+    }
+
+    /// NaN alone differs from itself. Runtimes often lack IsNaN for doubles.
+    fn present(&mut self, input: usize) -> Value {
+        let column = self.column(input);
+        self.graph.apply("Equal", &[&column, &column])
     }
 }

@@ -1,0 +1,80 @@
+//! The functions that the small kernels can apply to a node's sum.
+
+use std::f64::consts::{LN_2, LOG2_E};
+
+use super::ports::LARGEST;
+
+/// 1 in Q15, for bounded nodes and their sums.
+pub(super) const ONE: f64 = 32_768.0;
+/// A node may go this many times as far as the training ranges take it before it saturates.
+pub(super) const HEADROOM: f64 = 1.5;
+
+/// What a node makes of its sum `s`. Powers are of 2, which fixed point is good at. The C kernels
+/// compute a sigmoid for `Sigmoid` and all that follow it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Transfer {
+    Linear,
+    /// `s`, within ±1.
+    Clamp,
+    Relu,
+    Square,
+    /// `2⁻ˢ`
+    Decay,
+    /// `log₂(1 + max(s, 0))`
+    Log,
+    /// `1 / (1 + 2⁻ˢ)`
+    Sigmoid,
+    /// Twice the sigmoid, less 1.
+    Tanh,
+    /// `s` times the sigmoid.
+    Silu,
+}
+
+impl Transfer {
+    /// The one that computes a program's function in a single node, with the factors before and
+    /// after it. Other functions are taken apart.
+    pub(super) fn of_function(name: &str) -> Option<(f64, Self, f64)> {
+        (name == "silu").then_some((LOG2_E, Self::Silu, LN_2))
+    }
+
+    /// The lowest and the highest value, given those of the sum.
+    pub(super) fn range(self, sum @ [low, high]: [f64; 2]) -> [f64; 2] {
+        let sigmoid = |sum: f64| (1.0 + libm::exp2(-sum)).recip();
+        match self {
+            Self::Linear => sum,
+            Self::Clamp => sum.map(|end| end.clamp(-1.0, 1.0)),
+            Self::Relu => sum.map(|end| end.max(0.0)),
+            Self::Square => [0.0, (low * low).max(high * high)],
+            Self::Decay => [high, low].map(|end| libm::exp2(-end.max(0.0))),
+            Self::Log => sum.map(|end| libm::log2(1.0 + end.max(0.0))),
+            Self::Sigmoid => sum.map(sigmoid),
+            Self::Tanh => sum.map(|end| 2.0 * sigmoid(end) - 1.0),
+            Self::Silu => [if low < 0.0 { -0.41 } else { 0.0 }, high.max(0.0)],
+        }
+    }
+
+    /// In fixed point, for a sum of this range: the step of the sum, the step of the value, and the
+    /// node's `bits`. A logarithm's sum has those after the point, and a SiLU drops them for its factor.
+    pub(super) fn steps(self, [low, high]: [f64; 2]) -> (f64, f64, u8) {
+        let step_for = |size: f64| (HEADROOM * size).max(1e-30) / LARGEST;
+        let (free, fixed, same) = (step_for(high.max(-low)), ONE.recip(), |step| (step, step, 0));
+        match self {
+            Self::Linear => same(free),
+            Self::Clamp => same(LARGEST.recip()),
+            Self::Relu => same(step_for(high.max(-low / 100.0))),
+            Self::Square => {
+                // Further off than this, a Gaussian is 0 whatever its other edges give.
+                let step = free.min(6.0 / LARGEST);
+                (step, step * step * ONE, 0)
+            }
+            Self::Decay | Self::Sigmoid | Self::Tanh => same(fixed),
+            Self::Log => (fixed, 32.0 / ONE, 15),
+            Self::Silu => {
+                // Below −16 the sigmoid is 0.
+                let size = HEADROOM * high.max((-low).min(16.0)).max(1e-9);
+                let bits = libm::log2(size).ceil().clamp(0.0, 16.0);
+                (fixed, fixed * libm::exp2(bits), bits as u8)
+            }
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! From a model to its program, which does what [`Predictor`](crate::Predictor) does, operation
+//! for operation.
+
+use std::collections::BTreeMap;
+
+use ann_graph::{Activation, Component, Edge, MAX_VALUE, Node, NodeId, Role, SETTLE_SWEEPS};
+
+use super::{
+    Decision, Op, Program, Type,
+    builder::{Builder, Source, Symbol},
+};
+use crate::{
+    Action, Mode, Model, Output,
+    action::{placed, to_bounds},
+    real::{Primitive::*, Real},
+};
+
+struct Lowering<'a> {
+    model: &'a Model,
+    builder: &'a Builder,
+    /// The value of each input of the network, and of each node that is in no cycle.
+    values: BTreeMap<NodeId, Symbol<'a>>,
+    /// How many hidden nodes have been named.
+    hidden: usize,
+}
+
+impl Program {
+    pub(crate) fn of(model: &Model) -> Self {
+        let (network, builder) = (model.network(), &Builder::default());
+        let mut values = BTreeMap::new();
+        for (id, (input, feature)) in model.used_features() {
+            builder.set_subject(&model.coding().inputs[input].name);
+            values.insert(network.input(id), feature.of(Source(builder, input)));
+        }
+        values.insert(network.bias(), builder.push(Op::Constant(1.0), Type::Single, &[]));
+        builder.set_subject("");
+        let mut lowering = Lowering { model, builder, values, hidden: 0 };
+        network.components().iter().for_each(|component| lowering.component(component));
+
+        let outputs = lowering.outputs().into_iter().map(|(it, range)| (it.at, range)).collect();
+        let output = &model.coding().output;
+        let classes = if let Output::Classes(classes) = output { Some(classes) } else { None };
+        let decision = output.first_class().map(|first| Decision {
+            first,
+            softmax: classes.is_some_and(|it| it.softmax),
+            threshold: classes.and_then(|it| it.decision_threshold()),
+        });
+        let state = if model.mode() == Mode::Step { network.nodes().len() } else { 0 };
+        Self { instructions: builder.finish(), state, outputs, decision }
+    }
+}
+
+fn activate(activation: Activation, x: Symbol) -> Symbol {
+    let saturate = Saturate(MAX_VALUE.into());
+    match activation {
+        Activation::Identity | Activation::Linear => x.map(saturate),
+        Activation::Sigmoid => x.map(Sigmoid),
+        Activation::Gaussian => (x * -0.5).map(Exp),
+        Activation::Tanh => x.map(Tanh),
+        Activation::Relu => x.call("relu", [], |x, []| x.with(Max, 0.0).map(saturate)),
+        Activation::Silu => x.call("silu", [], |x, []| (x * x.map(Sigmoid)).map(saturate)),
+    }
+}
+
+impl<'a> Lowering<'a> {
+    fn component(&mut self, &Component { ref nodes, cyclic }: &Component) {
+        let (builder, steps) = (self.builder, self.model.mode() == Mode::Step);
+        if cyclic {
+            builder.push(Op::Repeat(if steps { 1 } else { SETTLE_SWEEPS }), Type::Single, &[]);
+        }
+        for &node in nodes {
+            let value = self.fire(node);
+            if cyclic || steps {
+                builder.push(Op::Store(self.cell(node.id)), Type::Single, &[value]);
+            }
+            self.values.extend((!cyclic).then_some((node.id, value)));
+        }
+        if cyclic {
+            builder.push(Op::End, Type::Single, &[]);
+        }
+    }
+
+    fn fire(&mut self, Node { id, activation }: Node) -> Symbol<'a> {
+        let network = self.model.network();
+        let term = |edge: &Edge| {
+            activation.aggregation().term(self.value(edge.from), f64::from(edge.weight))
+        };
+        let terms = Vec::from_iter(network.incoming(id).iter().map(term));
+        let sum = self.builder.push(Op::Sum, Type::Single, &terms);
+        if terms.is_empty() {
+            return sum;
+        }
+        let value = activate(activation, sum);
+        let is_read = || network.edges().iter().any(|edge| edge.from == id);
+        match network.role(id) {
+            // Without a name, a formula can fold the target's scaling into its weights.
+            Role::Output(_) if activation == Activation::Linear && !is_read() => value,
+            Role::Output(index) => value.named(|| format!("o{}", index + 1)),
+            _ => {
+                self.hidden += 1;
+                value.named(|| format!("h{}", self.hidden))
+            }
+        }
+    }
+
+    fn value(&self, id: NodeId) -> Symbol<'a> {
+        let load = || self.builder.push(Op::Load(self.cell(id)), Type::Single, &[]);
+        self.values.get(&id).copied().unwrap_or_else(load)
+    }
+
+    /// The cells hold the nodes in the order of their IDs.
+    fn cell(&self, id: NodeId) -> usize {
+        self.model.network().nodes().partition_point(|node| node.id < id)
+    }
+
+    fn outputs(&self) -> Vec<(Symbol<'a>, Option<[f64; 2]>)> {
+        let (network, coding) = (self.model.network(), self.model.coding());
+        let nodes = Vec::from_iter((0..network.outputs()).map(|at| self.value(network.output(at))));
+        match &coding.output {
+            Output::Numbers(quantities) => {
+                let numbers = quantities.iter().zip(nodes).map(|(quantity, node)| {
+                    self.builder.set_subject(&quantity.name);
+                    let link = quantity.link_of(node.map(Double), |at| Source(self.builder, at));
+                    (quantity.value_of(link), quantity.expected_range(&coding.notation))
+                });
+                numbers.collect()
+            }
+            Output::Actions(actions) if coding.output.first_class().is_none() => {
+                placed(actions).map(|(start, action)| self.act(action, &nodes[start..])).collect()
+            }
+            _ => nodes.into_iter().map(|score| (score, None)).collect(),
+        }
+    }
+
+    /// `outputs` begins with the action's own.
+    fn act(&self, action: &Action, outputs: &[Symbol<'a>]) -> (Symbol<'a>, Option<[f64; 2]>) {
+        match *action {
+            Action::Range { bounds, .. } => {
+                (to_bounds(outputs[0].map(Double), bounds), Some(bounds))
+            }
+            Action::Choice { first, ref labels, .. } => {
+                let index = self.builder.push(Op::ArgMax, Type::Index, &outputs[..labels.len()]);
+                let table = (first..).take(labels.len()).map(f64::from).collect();
+                (self.builder.push(Op::Lookup(table), Type::Double, &[index]), None)
+            }
+            Action::Switch { .. } => (outputs[0].map(Double).with(Greater, 0.0), None),
+        }
+    }
+}
