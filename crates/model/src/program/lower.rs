@@ -32,7 +32,6 @@ impl Program {
             builder.set_subject(&model.coding().inputs[input].name);
             values.insert(network.input(id), feature.of(Source(builder, input)));
         }
-        values.insert(network.bias(), builder.push(Op::Constant(1.0), Type::Single, &[]));
         builder.set_subject("");
         let mut lowering = Lowering { model, builder, values, hidden: 0 };
         network.components().iter().for_each(|component| lowering.component(component));
@@ -104,8 +103,13 @@ impl<'a> Lowering<'a> {
     }
 
     fn value(&self, id: NodeId) -> Symbol<'a> {
-        let load = || self.builder.push(Op::Load(self.cell(id)), Type::Single, &[]);
-        self.values.get(&id).copied().unwrap_or_else(load)
+        match self.values.get(&id) {
+            Some(&value) => value,
+            None if id == self.model.network().bias() => {
+                self.builder.push(Op::Constant(1.0), Type::Single, &[])
+            }
+            None => self.builder.push(Op::Load(self.cell(id)), Type::Single, &[]),
+        }
     }
 
     /// The cells hold the nodes in the order of their IDs.

@@ -10,6 +10,9 @@ precision, *names = sys.argv[1:]
 for name in names:
     path = f"{name}.onnx"
     onnx.checker.check_model(path, full_check=True)
+    whole = onnx.load(path).graph
+    read = {tensor for node in whole.node for tensor in node.input}
+    assert all(it.name in read for it in whole.initializer), f"a runtime would warn of {name}"
     if precision == "f32":
         graph = onnx.shape_inference.infer_shapes(onnx.load(path)).graph
         types = {value.type.tensor_type.elem_type for value in graph.value_info}
