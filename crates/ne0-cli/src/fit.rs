@@ -169,6 +169,6 @@ impl Fit {
         table.spelling = self.spelling.into();
         table.modelling = self.modelling.into();
         table.shares = Shares { validation: self.validation_share, test: self.test_share };
-        start(&Source::Table(Box::new(table)), &self.options).map_err(explain::fit_error)
+        start(Source::Table(Box::new(table)), &self.options).map_err(explain::fit_error)
     }
 }

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::{Args, value_parser};
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use runner::{Overlay, read_formula};
+use runner::{Overlay, Params, read_formula, read_prior};
 use toml::Value;
 
-use crate::size::Size;
+use crate::{saved, size::Size};
 
 const ORIGIN: &str = "the command line";
 
@@ -28,15 +28,15 @@ pub(crate) struct Options {
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=10_000))]
     #[arg(help_heading = "Search")]
     pub(crate) runs: Option<u64>,
-    /// Start from the first weights and the operators' odds in a file that `ne0 learn` wrote
+    /// Start from the first weights and the operator probabilities in a file that `ne0 learn` wrote
     #[arg(long, value_name = "FILE", help_heading = "Search")]
-    pub(crate) prior: Option<PathBuf>,
+    prior: Option<PathBuf>,
     /// Choose operators by an earlier run's matrix of transitions (the paper's Algorithm 2)
     #[arg(long, value_name = "RUN", conflicts_with = "prior", help_heading = "Search")]
-    pub(crate) transitions: Vec<PathBuf>,
+    transitions: Vec<PathBuf>,
     /// Start from the network of a model.json or of a run
     #[arg(long, value_name = "MODEL|RUN", help_heading = "Search")]
-    pub(crate) start: Option<PathBuf>,
+    start: Option<PathBuf>,
     /// Change a weight by this formula, such as 'WEIGHT + RAND' or evolved, or by the one in this file
     #[arg(long, value_name = "FORMULA|FILE", allow_hyphen_values = true, help_heading = "Search")]
     weight_mutation: Option<String>,
@@ -91,8 +91,17 @@ pub(crate) struct Manner {
 }
 
 impl Options {
+    pub(crate) fn params(&self) -> Result<Params> {
+        let mut params = Params::default();
+        params.overlay = self.overlay()?;
+        params.prior = self.prior.as_deref().map(read_prior).transpose()?;
+        params.transitions = saved::records(&self.transitions, |_| None)?;
+        params.start = self.start.as_deref().map(saved::model).transpose()?;
+        Ok(params)
+    }
+
     /// The config file, and the flags over it.
-    pub(crate) fn overlay(&self) -> Result<Overlay> {
+    fn overlay(&self) -> Result<Overlay> {
         let mut overlay = Overlay::default();
         if let Some(file) = &self.config {
             overlay.add_file(file)?;

@@ -4,15 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::Args;
-use ne0::{Choice, Search};
-use runner::{Claim, Problem, Run, Source, read_prior, transition_matrix};
+use runner::{Claim, Source};
 
 use crate::{
     console,
     drive::{Batch, Interruption},
     explain,
     options::Options,
-    saved,
 };
 
 /// Evolve a network for a built-in task or a Proben1 file
@@ -38,57 +36,32 @@ Examples:
 
 impl Start {
     pub(crate) fn execute(self) -> Result<()> {
-        start(&Source::named(&self.task, &self.data_dir)?, &self.options)
+        start(Source::named(&self.task, &self.data_dir)?, &self.options)
     }
 }
 
 /// Takes the first run as far as a winner, then stores it together with every other seed's first
 /// checkpoint, and runs them all. Until then the folder's earlier run stays as it is.
-pub(crate) fn start(source: &Source, options: &Options) -> Result<()> {
+pub(crate) fn start(source: Source, options: &Options) -> Result<()> {
     let last_seed = options.seed.checked_add(options.runs.unwrap_or(1) - 1);
     let last_seed = last_seed.context("--seed and --runs go past the largest seed")?;
-    let overlay = options.overlay()?;
-    let task_settings = overlay.task_settings()?;
-    let prior = options.prior.as_deref().map(read_prior).transpose()?;
-    let earlier = saved::records(&options.transitions, |_| None)?;
-    let model = options.start.as_deref().map(saved::model).transpose()?;
-
-    let prepare = |seed| -> Result<(Run, Problem)> {
-        let problem = Problem::load_for(source.clone(), &task_settings, seed, model.as_ref())?;
-        let mut settings = overlay.settings(&problem.task().spec())?;
-        // Algorithm 2 chooses among the mutations of a population.
-        if !earlier.is_empty() && settings.engine.search == Search::Covariance {
-            let mut overlay = overlay.clone();
-            overlay.add_values("--transitions", [("search".to_owned(), "tournament".into())]);
-            settings = overlay.settings(&problem.task().spec())?;
-        }
-        if let Some(prior) = &prior {
-            settings.set_prior(prior.clone())?;
-        }
-        if !earlier.is_empty() {
-            let matrix = transition_matrix(&earlier, &settings.engine.operators);
-            settings.engine.choice = Choice::Transitions { matrix };
-        }
-        let mut run = Run::new(problem.description().clone(), settings, seed)?;
-        if let Some(model) = &model {
-            run.start_from(model).context("--start")?;
-        }
-        Ok((run, problem))
-    };
+    let (params, files, subject) = (options.params()?, source.files(), source.into());
+    let prepare = |seed| params.clone().seed(seed).begin(&subject);
     let (mut run, problem) = prepare(options.seed)?;
+    let problem = problem.context("the task cannot be loaded")?;
 
     let mut claim = match &options.out {
         Some(path) => Claim::new(path, options.force)?,
         None => Claim::fresh(Path::new("runs"), &run.description().name)?,
     };
-    claim.check_spares(&source.files())?;
+    claim.check_spares(&files)?;
     if let Some(reading) = problem.reading() {
         console::prose(explain::columns(reading), options.manner.json);
         explain::notes(reading)
             .iter()
             .for_each(|note| console::aside(format_args!("note: {note}")));
     }
-    if model.is_some() && problem.reading().is_some() {
+    if params.start.is_some() && problem.reading().is_some() {
         console::aside(
             "note: if the starting network learned from this run's test rows, the test score will flatter it",
         );

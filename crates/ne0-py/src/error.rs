@@ -7,8 +7,7 @@ use pyo3::{
     exceptions::{PyFileExistsError, PyValueError},
 };
 use runner::Error;
-
-use crate::table::advice;
+use tabular::Remedy;
 
 /// The matching `OSError` where the system refused, and otherwise a `ValueError`.
 pub(crate) fn raise(error: impl Into<Error>) -> PyErr {
@@ -36,4 +35,35 @@ pub(crate) fn raise(error: impl Into<Error>) -> PyErr {
         Error::Foreign(_) | Error::Busy(_) => PyFileExistsError::new_err(message),
         _ => PyValueError::new_err(message),
     }
+}
+
+/// The estimators' keywords that would change something, after a space.
+pub(crate) fn advice(remedies: &[Remedy]) -> String {
+    let keyword = |remedy: &Remedy| {
+        Some(match remedy {
+            Remedy::Decimal => r#"reading={"decimal": ...}"#.into(),
+            Remedy::Dates => r#"reading={"dates": ...}"#.into(),
+            Remedy::Times => r#"reading={"times": ...}"#.into(),
+            Remedy::Missing(text) => format!(r#"reading={{"missing": [{text:?}]}}"#),
+            Remedy::NotMissing(text) => format!(r#"reading={{"not_missing": [{text:?}]}}"#),
+            Remedy::ExactLabels => r#"reading={"exact_labels": True}"#.into(),
+            Remedy::Ignore(column) => format!("ignore=[{column:?}]"),
+            Remedy::Numbers(column) => format!("numbers=[{column:?}]"),
+            Remedy::Categories(column) => format!("categories=[{column:?}]"),
+            Remedy::Include => "numbers= or categories=".into(),
+            Remedy::NoGroup => "group=False".into(),
+            Remedy::Group(column) => format!("group={column:?}"),
+            Remedy::NoTimeOrder => "time=False".into(),
+            Remedy::KeepOutliers => "keep_outliers=True".into(),
+            Remedy::NoWarp => "warp=False".into(),
+            Remedy::NoLog => "log=False".into(),
+            Remedy::NoFloor => "floor=False".into(),
+            Remedy::NoCalendar => "calendar=False".into(),
+            Remedy::Trend => "trend=".into(),
+            Remedy::Positive => "positive=".into(),
+            Remedy::Header | Remedy::NoHeader | Remedy::Encoding | Remedy::Sheet => return None,
+        })
+    };
+    let keywords: Vec<String> = remedies.iter().filter_map(keyword).collect();
+    if keywords.is_empty() { String::new() } else { format!(" (See {}.)", keywords.join(" and ")) }
 }

@@ -21,6 +21,7 @@ mod _native {
         network::Network,
         record::{comparison, save_run, write_page, write_prior, write_report},
         run::Run,
+        settings::gives_probabilities,
         task::Task,
     };
 }

@@ -50,14 +50,9 @@ impl Run {
         force: bool,
     ) -> PyResult<Self> {
         let begin = || -> Result<Self, Error> {
-            let overlay = changes.overlay()?;
-            let (description, problem) =
-                task.load(&overlay.task_settings()?, seed, start.map(Network::model))?;
-            let settings = changes.with_prior(overlay.settings(&description.spec)?)?;
-            let mut run = runner::Run::new(description, settings, seed)?;
-            if let Some(start) = start {
-                run.start_from(start.model())?;
-            }
+            let mut params = changes.params()?.seed(seed);
+            params.start = start.map(|network| network.model().clone());
+            let (run, problem) = params.begin(&task.0)?;
             let home = out.map(|path| Home::new(path, force)).transpose()?;
             Ok(Self { run, problem, home, pool: None })
         };
@@ -76,10 +71,12 @@ impl Run {
         let resume = || -> Result<Self, Error> {
             let folder = Folder::at(&out);
             let home = Home::existing(folder.clone())?;
-            let mut run = runner::Run::resume(&folder, &changes.overlay()?)?;
+            let params = changes.params()?;
+            let mut run = runner::Run::resume(&folder, &params.overlay)?;
             let (settings, stored_seed) = (run.settings(), run.evolution().state().seed());
-            let (given, mut problem) = task.load(&settings.task, stored_seed, None)?;
-            let (stored, with_prior) = (run.description(), changes.with_prior(settings.clone())?);
+            let (given, mut problem) = task.0.load(&settings.task, stored_seed, None)?;
+            let (stored, mut with_prior) = (run.description(), settings.clone());
+            params.prior.into_iter().try_for_each(|prior| with_prior.set_prior(prior))?;
             let outline =
                 |it: Spec| (it.inputs, it.outputs, it.goal, it.noisy, it.memory, it.training_rows);
             // The scaling is the stored run's, whatever the task would choose now.
@@ -135,7 +132,7 @@ impl Run {
     fn is_blind(&self) -> bool {
         let evolution = self.run.evolution();
         self.normalises()
-            && evolution.config().search == Search::Covariance
+            && matches!(evolution.config().search, Search::Covariance(_))
             && evolution.state().latest().is_some()
             && evolution.state().inputs().is_none()
     }
@@ -228,15 +225,8 @@ impl Run {
                 }
             };
             let (evolution, started) = (self.run.evolution_mut(), Instant::now());
-            pool.install(|| {
-                while evolution.stopped().is_none() && started.elapsed() < SLICE {
-                    evolution.step(task).map_err(raise)?;
-                    if once {
-                        break;
-                    }
-                }
-                Ok(())
-            })
+            let go_on = |_: &_| !once && started.elapsed() < SLICE;
+            pool.install(|| evolution.run_while(task, go_on)).map_err(raise)
         })
     }
 

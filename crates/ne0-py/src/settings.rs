@@ -1,9 +1,11 @@
-//! From Python's keyword arguments to the runner's settings.
+//! From Python's keyword arguments to the runner's parameters.
 
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use runner::{Error, Overlay, Settings, read_formula, read_prior};
+use runner::{Error, LossChoice, Params, read_formula, read_prior};
+
+use crate::error::raise;
 
 const ORIGIN: &str = "the arguments";
 
@@ -18,10 +20,11 @@ pub(crate) struct Changes {
 }
 
 impl Changes {
-    pub(crate) fn overlay(&self) -> Result<Overlay, Error> {
-        let mut overlay = Overlay::default();
+    pub(crate) fn params(&self) -> Result<Params, Error> {
+        let mut params = Params::default();
+        params.prior = self.prior.as_deref().map(read_prior).transpose()?;
         if let Some(file) = &self.config {
-            overlay.add_file(file)?;
+            params.overlay.add_file(file)?;
         }
         let mut arguments =
             serde_json::from_str::<toml::Table>(&self.arguments).map_err(|problem| {
@@ -33,14 +36,17 @@ impl Changes {
         if let Some(file) = &self.formula_file {
             arguments.insert("weight_mutation".into(), read_formula(file)?.to_string().into());
         }
-        overlay.add_values(ORIGIN, arguments);
-        Ok(overlay)
+        params.overlay.add_values(ORIGIN, arguments);
+        Ok(params)
     }
+}
 
-    pub(crate) fn with_prior(&self, mut settings: Settings) -> Result<Settings, Error> {
-        if let Some(file) = &self.prior {
-            settings.set_prior(read_prior(file)?)?;
-        }
-        Ok(settings)
-    }
+/// Whether a classifier with these settings would give probabilities.
+#[pyfunction]
+pub(crate) fn gives_probabilities(changes: Changes) -> PyResult<bool> {
+    let settings = changes.params().and_then(|it| it.overlay.task_settings()).map_err(raise)?;
+    Ok(match settings.loss {
+        LossChoice::Suitable => true,
+        LossChoice::SquaredError => false,
+    })
 }

@@ -3,9 +3,9 @@
 use numpy::PyReadonlyArray1;
 use pyo3::{exceptions::PyValueError, prelude::*};
 use runner::Reading;
-use tabular::{Column, Modelling, Remedy, Role, Roles, Spelling, Table, Values};
+use tabular::{Column, Modelling, Role, Roles, Spelling, Table, Values};
 
-use crate::error::raise;
+use crate::error::{advice, raise};
 
 /// One column's cells: numbers, or texts and whether those are known to be labels.
 #[derive(FromPyObject)]
@@ -79,35 +79,4 @@ pub(crate) fn notes(reading: &Reading) -> Vec<String> {
     let left_out = reading.column_roles.iter().filter(|column| is_left_out(column.role));
     let choices = reading.notes.iter().map(|note| format!("{note}{}", advice(&note.remedies)));
     left_out.map(|it| format!("{:?} is {}.", it.name, it.role)).chain(choices).collect()
-}
-
-/// The estimators' keywords that would change something, after a space.
-pub(crate) fn advice(remedies: &[Remedy]) -> String {
-    let keyword = |remedy: &Remedy| {
-        Some(match remedy {
-            Remedy::Decimal => r#"reading={"decimal": ...}"#.into(),
-            Remedy::Dates => r#"reading={"dates": ...}"#.into(),
-            Remedy::Times => r#"reading={"times": ...}"#.into(),
-            Remedy::Missing(text) => format!(r#"reading={{"missing": [{text:?}]}}"#),
-            Remedy::NotMissing(text) => format!(r#"reading={{"not_missing": [{text:?}]}}"#),
-            Remedy::ExactLabels => r#"reading={"exact_labels": True}"#.into(),
-            Remedy::Ignore(column) => format!("ignore=[{column:?}]"),
-            Remedy::Numbers(column) => format!("numbers=[{column:?}]"),
-            Remedy::Categories(column) => format!("categories=[{column:?}]"),
-            Remedy::Include => "numbers= or categories=".into(),
-            Remedy::NoGroup => "group=False".into(),
-            Remedy::Group(column) => format!("group={column:?}"),
-            Remedy::NoTimeOrder => "time=False".into(),
-            Remedy::KeepOutliers => "keep_outliers=True".into(),
-            Remedy::NoWarp => "warp=False".into(),
-            Remedy::NoLog => "log=False".into(),
-            Remedy::NoFloor => "floor=False".into(),
-            Remedy::NoCalendar => "calendar=False".into(),
-            Remedy::Trend => "trend=".into(),
-            Remedy::Positive => "positive=".into(),
-            Remedy::Header | Remedy::NoHeader | Remedy::Encoding | Remedy::Sheet => return None,
-        })
-    };
-    let keywords: Vec<String> = remedies.iter().filter_map(keyword).collect();
-    if keywords.is_empty() { String::new() } else { format!(" (See {}.)", keywords.join(" and ")) }
 }

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use ann_graph::{Goal, Spec};
-use model::{Action, Coding, Input, Model, Output, Scaling};
+use model::{Action, Coding, Input, Output, Scaling};
 use pyo3::{exceptions::PyValueError, prelude::*};
-use runner::{Description, Error, Problem, Source, TaskSettings};
-use tabular::{Shares, Table};
+use runner::{Description, Source, Subject};
+use tabular::Shares;
 
 use crate::{error::raise, table::Given};
 
@@ -14,19 +14,13 @@ use crate::{error::raise, table::Given};
 type Sensor = (String, Option<[f64; 2]>, Vec<f64>);
 
 #[pyclass(module = "ne0._native", frozen)]
-pub(crate) struct Task(Kind);
-
-enum Kind {
-    Named(Source),
-    Table(Box<Table>, Shares),
-    Own(Box<Description>),
-}
+pub(crate) struct Task(pub(crate) Subject);
 
 #[pymethods]
 impl Task {
     #[staticmethod]
     fn named(name: &str, data_dir: PathBuf) -> PyResult<Self> {
-        Ok(Self(Kind::Named(Source::named(name, &data_dir).map_err(raise)?)))
+        Ok(Self(Subject::Source(Source::named(name, &data_dir).map_err(raise)?)))
     }
 
     /// A task that a Python function scores.
@@ -53,7 +47,7 @@ impl Task {
         };
         let mut description = Description::own(name, spec);
         description.coding = Coding::named(inputs, outputs);
-        Self(Kind::Own(description.into()))
+        Self(Subject::Own(description.into()))
     }
 
     /// A task that is scored by episodes of an environment. `actions` is JSON, as in a model's file.
@@ -93,29 +87,12 @@ impl Task {
             _ => format!("Mean return of {episodes} episodes"),
         };
         description.coding = Coding::new(inputs.collect(), output);
-        Ok(Self(Kind::Own(description.into())))
+        Ok(Self(Subject::Own(description.into())))
     }
 
     /// A task on a table in memory. All its rows train or validate.
     #[staticmethod]
     fn table(given: Given, validation: f64) -> PyResult<Self> {
-        Ok(Self(Kind::Table(given.into_table()?.into(), Shares { validation, test: 0.0 })))
-    }
-}
-
-impl Task {
-    /// The task's description, and the task itself unless Python scores it.
-    pub(crate) fn load(
-        &self,
-        settings: &TaskSettings,
-        seed: u64,
-        start: Option<&Model>,
-    ) -> Result<(Description, Option<Problem>), Error> {
-        let problem = match &self.0 {
-            Kind::Own(description) => return Ok((Description::clone(description), None)),
-            Kind::Named(source) => Problem::load_for(source.clone(), settings, seed, start)?,
-            Kind::Table(table, shares) => Problem::of_table(table, *shares, settings, seed)?,
-        };
-        Ok((problem.description().clone(), Some(problem)))
+        Ok(Self(Subject::Table(given.into_table()?.into(), Shares { validation, test: 0.0 })))
     }
 }

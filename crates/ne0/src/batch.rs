@@ -1,4 +1,4 @@
-//! The networks of one round, on their way from a proposer to the task and back.
+//! The networks of one round, on their way from a search to the task and back.
 
 use ann_graph::{Evaluator, Moments, Network, Score};
 
@@ -44,6 +44,11 @@ impl From<Score> for Answer {
 }
 
 impl Answer {
+    pub(crate) fn cost(&self) -> Cost {
+        let non_finite = (!self.score.fitness.is_finite()).into();
+        Cost { evaluations: 1, non_finite, steps: self.steps, ..Cost::default() }
+    }
+
     /// A fitness that is not finite solves nothing.
     fn checked(mut self) -> Self {
         self.score.solved &= self.score.fitness.is_finite();
@@ -56,58 +61,35 @@ impl Answer {
 pub(crate) struct Batch {
     jobs: Vec<Job>,
     len: usize,
-    pub(crate) request: Request,
+    /// Whether it wants validation scores.
+    pub(crate) is_validation: bool,
     /// Whether it begins with samples that differ only in their weights.
     pub(crate) has_samples: bool,
 }
 
-/// What a round wants of the task.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Request {
-    /// Scores.
-    #[default]
-    Score,
-    /// Validation scores.
-    Validate,
-    /// Its derivatives, by which each job's [`Plan`] is carried out.
-    Train,
-}
-
-/// What is to become of a job's network before it is scored, given derivatives.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) enum Plan {
-    /// It is trained from scratch.
-    #[default]
-    Found,
-    /// The operator with this index and step size changes it, and then it is trained.
-    Mutate(usize, f32),
-    /// It is trained on the validation rows too.
-    Refit,
-}
-
 impl Batch {
-    /// Begins a round of this many jobs, which want no scores yet. `any` fills new ones.
-    pub(crate) fn open(&mut self, len: usize, any: &Network) -> &mut [Job] {
-        if self.jobs.len() < len {
-            self.jobs.resize_with(len, || Job::new(any));
-        }
-        (self.len, self.request, self.has_samples) = (len, Request::Score, false);
-        self.jobs_mut().iter_mut().for_each(Job::clear);
-        self.jobs_mut()
+    pub(crate) fn clear(&mut self) {
+        (self.len, self.is_validation, self.has_samples) = (0, false, false);
     }
 
-    /// Begins a round that scores each of these individuals on its seed.
-    pub(crate) fn open_with<'a>(
+    /// Adds this many jobs, which want no scores yet. `any` fills new buffers.
+    pub(crate) fn add(&mut self, count: usize, any: &Network) -> &mut [Job] {
+        let added = self.len..self.len + count;
+        if self.jobs.len() < added.end {
+            self.jobs.resize_with(added.end, || Job::new(any));
+        }
+        self.len = added.end;
+        self.jobs[added.clone()].iter_mut().for_each(Job::clear);
+        &mut self.jobs[added]
+    }
+
+    /// Adds a job that scores each of these individuals on its seed.
+    pub(crate) fn add_scorings<'a>(
         &mut self,
         entries: impl IntoIterator<Item = (&'a Individual, u64)>,
     ) {
-        let entries: Vec<_> = entries.into_iter().collect();
-        self.len = 0;
-        let Some((first, _)) = entries.first() else { return };
-        for (job, (individual, seed)) in
-            self.open(entries.len(), &first.network).iter_mut().zip(entries.iter())
-        {
-            job.rescore(individual, *seed);
+        for (individual, seed) in entries {
+            self.add(1, &individual.network)[0].rescore(individual, seed);
         }
     }
 
@@ -143,12 +125,15 @@ impl Batch {
     }
 
     pub(crate) fn cost(&self) -> Cost {
-        let mut cost = Cost::of(self.answers());
-        self.jobs().iter().for_each(|job| cost.add(job.training));
-        cost
+        self.jobs().iter().map(Job::cost).sum()
     }
 
-    pub(crate) fn answers(&self) -> impl Iterator<Item = &Answer> + Clone {
+    /// Each job's first score.
+    pub(crate) fn scores(&self) -> Vec<Score> {
+        self.jobs().iter().map(Job::score).collect()
+    }
+
+    pub(crate) fn answers(&self) -> impl Iterator<Item = &Answer> {
         self.jobs().iter().flat_map(|job| &job.answers)
     }
 }
@@ -163,9 +148,6 @@ pub(crate) struct Job {
     pub(crate) horizon: Option<u64>,
     /// The index of its parent in the population.
     pub(crate) parent: usize,
-    pub(crate) plan: Plan,
-    /// The work of carrying out the plan.
-    pub(crate) training: Cost,
     pub(crate) trials: Vec<Trial>,
     pub(crate) answers: Vec<Answer>,
     scorings: usize,
@@ -182,8 +164,6 @@ impl Job {
             seed: 0,
             horizon: None,
             parent: 0,
-            plan: Plan::default(),
-            training: Cost::default(),
             trials: Vec::new(),
             answers: Vec::new(),
             scorings: 0,
@@ -195,12 +175,18 @@ impl Job {
     fn clear(&mut self) {
         self.trials.clear();
         self.answers.clear();
-        (self.scorings, self.training, self.horizon) = (0, Cost::default(), None);
+        (self.scorings, self.horizon) = (0, None);
     }
 
     /// Asks for the score of a new network.
-    pub(crate) fn found(&mut self, network: Network, seed: u64) {
+    pub(crate) fn initialise(&mut self, network: Network, seed: u64) {
         (self.individual, self.seed, self.scorings) = (Individual::unscored(network), seed, 1);
+    }
+
+    /// Becomes a copy of a member of the population, whose mutations will be scored on this seed.
+    pub(crate) fn inherit(&mut self, population: &[Individual], parent: usize, seed: u64) {
+        self.individual.inherit(&population[parent]);
+        (self.parent, self.seed) = (parent, seed);
     }
 
     /// Asks for another score of an individual as it is.
@@ -256,6 +242,10 @@ impl Job {
 
     pub(crate) fn has_one_network(&self) -> bool {
         self.scorings == 1
+    }
+
+    pub(crate) fn cost(&self) -> Cost {
+        self.answers.iter().map(Answer::cost).sum()
     }
 
     /// Its first score.

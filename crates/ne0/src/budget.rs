@@ -3,29 +3,22 @@
 //! Under noise, choosing and measuring the winner takes scorings of its own. A limit on steps or on
 //! time includes those, so the search ends early enough to leave room for them.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use crate::{Config, State, Stop, StopReason, records::Cost};
+use crate::{
+    Config, State, Stop, StopReason,
+    context::{FEWEST_SCORINGS, MOST_SCORINGS},
+};
 
 /// Generations without one evaluation, after which a run has nothing left to try.
 const FROZEN_AFTER: u64 = 10_000;
-/// The share of a limit that is kept for the end, and the fewest and the most scorings of that.
+/// The share of a limit that is kept for the end.
 const RESERVE: f64 = 0.06;
-pub(crate) const FEWEST_SCORINGS: usize = 3;
-pub(crate) const MOST_SCORINGS: usize = 300;
-
-/// What the next rounds are expected to take, as an [effort](crate::records::Cost::effort).
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Pace {
-    pub(crate) generation: u64,
-    /// The longest of the last whole scorings.
-    pub(crate) scoring: u64,
-}
 
 /// The time since a run was started or resumed.
 pub(crate) struct Clock {
     /// Only under a limit on time, since WebAssembly may have no clock.
-    pub(crate) started: Option<Instant>,
+    started: Option<Instant>,
     /// The run's effort by then.
     effort: u64,
     /// Looked up only after a generation, so that a run's next round is the same whenever it is asked.
@@ -35,7 +28,14 @@ pub(crate) struct Clock {
 impl Clock {
     pub(crate) fn start(state: &State, stop: &Stop) -> Self {
         let started = stop.seconds.map(|_| Instant::now());
-        Self { started, effort: state.cost().effort(&state.spec), is_up: false }
+        Self { started, effort: state.cost().effort(&state.origin.spec), is_up: false }
+    }
+
+    /// When training is cut short. The rounds after the last generation may pass the limit a little.
+    pub(crate) fn deadline(&self, stop: &Stop, is_generation: bool) -> Option<Instant> {
+        let allowed =
+            stop.seconds.map(|limit| if is_generation { limit } else { 1.1 * limit + 0.1 });
+        self.started?.checked_add(Duration::try_from_secs_f64(allowed?).ok()?)
     }
 
     fn seconds(&self) -> f64 {
@@ -46,13 +46,12 @@ impl Clock {
         let Some(limit) = config.stop.seconds else { return };
         let (spent, rate) = self.reading(state);
         self.is_up = spent >= limit
-            || (state.archive.scores_expire()
-                && state.needs_the_rest(limit / rate, spent / rate, config));
+            || (state.is_noisy() && state.needs_the_rest(limit / rate, spent / rate, config));
     }
 
     /// The seconds so far, and those for each unit of effort.
     fn reading(&self, state: &State) -> (f64, f64) {
-        let effort = state.cost().effort(&state.spec).saturating_sub(self.effort).max(1);
+        let effort = state.cost().effort(&state.origin.spec).saturating_sub(self.effort).max(1);
         let spent = self.seconds().max(1e-9);
         (spent, spent / effort as f64)
     }
@@ -84,7 +83,7 @@ impl Clock {
             (spent(stop.generations, generations.saturating_sub(1)), StopReason::Generations),
             (spent(stop.evaluations, cost.evaluations), StopReason::Evaluations),
             (stop.steps.is_some_and(no_steps), StopReason::Steps),
-            (spent(patience, state.proposer.progress.stalled_for()), StopReason::Stalled),
+            (spent(patience, state.section.search().progress().stalled_for()), StopReason::Stalled),
             (stop.work.is_some_and(|limit| cost.work as f64 >= limit * 1e9), StopReason::Work),
             (self.is_up, StopReason::Time),
             (stop.generations.is_none() && state.idle >= FROZEN_AFTER, StopReason::Frozen),
@@ -93,27 +92,14 @@ impl Clock {
     }
 }
 
-impl Stop {
-    /// How much of the nearest limit has been spent, from 0 to 1. Time does not count.
-    pub(crate) fn share_spent(&self, generations: u64, cost: Cost) -> f64 {
-        let spent = [
-            (generations.saturating_sub(1) as f64, self.generations.map(|it| it as f64)),
-            (cost.evaluations as f64, self.evaluations.map(|it| it as f64)),
-            (cost.steps as f64, self.steps.map(|it| it as f64)),
-            (cost.work as f64 / 1e9, self.work),
-        ];
-        let shares = spent.into_iter().filter_map(|(used, limit)| Some(used / limit?));
-        shares.fold(0.0, f64::max).min(1.0)
-    }
-}
-
 impl State {
     /// Whether another generation would leave too little of a limit on effort for the end.
     fn needs_the_rest(&self, limit: f64, spent: f64, config: &Config) -> bool {
         let [fewest, most] =
             [FEWEST_SCORINGS, MOST_SCORINGS].map(|it| it as f64 * self.pace.scoring as f64);
-        let reserve = (RESERVE * limit).clamp(fewest, most) + config.final_race * limit;
-        let reserve = if self.archive.scores_expire() { reserve } else { 0.0 };
+        let reserve =
+            (RESERVE * limit).clamp(fewest, most) + config.search.judging().final_race * limit;
+        let reserve = if self.is_noisy() { reserve } else { 0.0 };
         spent + self.pace.generation as f64 + reserve > limit
     }
 }

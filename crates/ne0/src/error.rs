@@ -53,9 +53,35 @@ pub enum Error {
     Damaged(&'static str),
 }
 
-impl Error {
-    pub(crate) fn unless(holds: bool, name: &'static str, problem: &str) -> Result<(), Self> {
-        if holds { Ok(()) } else { Err(Self::Setting { name, problem: problem.to_owned() }) }
+/// Checks of the setting with a given name.
+pub(crate) mod check {
+    use ann_graph::Activation;
+
+    use super::Error;
+
+    pub(crate) fn that(holds: bool, name: &'static str, problem: &str) -> Result<(), Error> {
+        if holds { Ok(()) } else { Err(Error::Setting { name, problem: problem.to_owned() }) }
+    }
+
+    pub(crate) fn count(name: &'static str, value: usize, most: usize) -> Result<(), Error> {
+        that((1..=most).contains(&value), name, &format!("must be from 1 to {most}"))
+    }
+
+    pub(crate) fn amount(name: &'static str, value: f64) -> Result<(), Error> {
+        that(value.is_finite() && value >= 0.0, name, "must be a number, 0 or more")
+    }
+
+    pub(crate) fn up_to(name: &'static str, value: f64, most: f64) -> Result<(), Error> {
+        that((0.0..=most).contains(&value), name, &format!("must be from 0 to {most}"))
+    }
+
+    pub(crate) fn step(name: &'static str, value: f32) -> Result<(), Error> {
+        that((1e-6..=1e6).contains(&value), name, "must be from 1e-6 to 1e6")
+    }
+
+    pub(crate) fn activation(name: &'static str, value: Activation) -> Result<(), Error> {
+        let problem = "cannot be identity, which is for inputs; use linear";
+        that(value != Activation::Identity, name, problem)
     }
 }
 

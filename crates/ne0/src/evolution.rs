@@ -1,17 +1,20 @@
-//! The driver. Every round is proposed, scored and absorbed, whoever does the scoring.
+//! The driver. Every round is asked for, evaluated and told, whoever does the scoring.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use ann_graph::{Network, Score, Spec, Task, WeightMutation};
 
 use crate::{
     Answer, Candidate, Config, Error, Operator, Outcome, OwnOperator, Search, State, StopReason,
-    archive::{Check, contradiction},
-    batch::{Batch, Job, Request},
+    batch::{Batch, Job},
     budget::Clock,
     context::Context,
-    operators::Rules,
+    error::check,
+    judge::{Check, contradiction},
+    operators::Code,
     scoring,
+    search::Round,
+    state::Origin,
     workers::Workers,
 };
 
@@ -21,26 +24,27 @@ const BROKEN_AFTER: u64 = 100;
 /// A run. It owns no files and prints nothing: the caller steps it and decides what to keep.
 pub struct Evolution {
     config: Config,
-    /// What replaces `config` once the task has shown noise that it did not declare.
-    config_for_noise: Config,
-    rules: Rules,
+    code: Code,
     state: State,
     trust: Trust,
     batch: Batch,
-    /// The round whose networks the batch holds.
-    proposed: Option<Round>,
-    /// For proposing and for scoring, which differ too much in cost to share one estimate.
+    /// The turn whose networks the batch holds.
+    asked: Option<Turn>,
+    /// For asking and for evaluating, which differ too much in cost to share one estimate.
     workers: [Workers; 2],
     clock: Clock,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Round {
-    Generation,
-    Archive(Check),
+enum Turn {
+    Search(Round),
     /// Scores the stored networks again after a resume. It is no part of the run or its cost.
     Audit,
 }
+
+const GENERATION: Turn = Turn::Search(Round::Generation);
+const VALIDATION: Turn = Turn::Search(Round::Judge(Check::Validate));
+const REPEAT: Turn = Turn::Search(Round::Judge(Check::Repeat));
 
 /// Whether the stored scores are those of the task at hand.
 #[derive(Clone, Copy, PartialEq)]
@@ -50,11 +54,18 @@ enum Trust {
     Refuted { stored: Score, found: Score },
 }
 
+/// The run as a search sees it. As a macro it leaves the search and the records free to change.
+macro_rules! context {
+    ($run:ident) => {
+        context(&$run.state.origin, &$run.config, &$run.code, &$run.state, &$run.clock)
+    };
+}
+
 impl Evolution {
     /// A new run. The seed fixes every bit of it, at any number of threads.
     pub fn new(spec: Spec, config: Config, seed: u64) -> Result<Self, Error> {
         config.check_for(&spec)?;
-        let state = State::new(spec, &config, seed);
+        let state = State::new(Origin { spec, seed, start: None }, &config)?;
         Self::resume(config, state)
     }
 
@@ -63,37 +74,41 @@ impl Evolution {
     /// the budget that is left is the exception.
     ///
     /// The first round scores the stored networks again, and fails if the task has changed.
-    pub fn resume(config: Config, state: State) -> Result<Self, Error> {
+    pub fn resume(config: Config, mut state: State) -> Result<Self, Error> {
         config.check()?;
-        state.check_against(&config)?;
+        if !state.is_sound() {
+            return Err(Error::Damaged("its parts do not fit together"));
+        }
+        state.configure(&config)?;
         let mut evolution = Self {
             clock: Clock::start(&state, &config.stop),
-            config_for_noise: config.clone().for_noise(),
             config,
-            rules: Rules::default(),
+            code: Code::default(),
             trust: if state.generations == 0 { Trust::Sound } else { Trust::Unknown },
             state,
             batch: Batch::default(),
-            proposed: None,
+            asked: None,
             workers: [true; 2].map(Workers::new),
         };
-        let is_outdated = evolution.state.archive.is_pruned_too_far(evolution.context());
-        if evolution.limit_reached().is_none() || is_outdated {
-            evolution.state.archive.conclusion = None;
+        let run = context!(evolution);
+        if evolution.limit_reached(&run).is_none()
+            || !evolution.state.section.search().is_concluded_for(&run)
+        {
+            evolution.state.section.search_mut().reopen();
         }
         Ok(evolution)
     }
 
-    /// Makes founders copies of this network, from the next founding on.
+    /// Has the search begin at this network, from its next start on.
     pub fn start_from(&mut self, network: Network) -> Result<(), Error> {
-        self.config.check_start(&self.state.spec, &network)?;
-        (self.state.proposer.start, self.proposed) = (Some(network), None);
+        self.config.check_start(&self.state.origin.spec, &network)?;
+        (self.state.origin.start, self.asked) = (Some(network), None);
         Ok(())
     }
 
     /// Makes this rule Modify Weight. It is not part of the state: set it again after a resume.
     pub fn set_weight_mutation(&mut self, rule: Arc<dyn WeightMutation>) {
-        (self.rules.weight_mutation, self.proposed) = (Some(rule), None);
+        (self.code.weight_mutation, self.asked) = (Some(rule), None);
     }
 
     /// Adds [`Operator::Own`] with this name to the config's operators, unless they list it. The
@@ -105,23 +120,22 @@ impl Evolution {
     ) -> Result<(), Error> {
         let operator = Operator::own(name)?;
         if !self.config.operators.contains(&operator) {
-            Error::unless(self.state.generations == 0, "operators", "cannot change during a run")?;
+            check::that(self.state.generations == 0, "operators", "cannot change during a run")?;
             let mut config = self.config.clone();
             config.operators.push(operator);
             config.check()?;
-            let start = self.state.proposer.start.take();
-            self.state = State::new(self.state.spec, &config, self.state.seed);
-            self.state.proposer.start = start;
-            (self.config_for_noise, self.config) = (config.clone().for_noise(), config);
+            self.state = State::new(self.state.origin.clone(), &config)?;
+            self.state.configure(&config)?;
+            self.config = config;
         }
-        self.rules.own.insert(operator, Arc::new(code));
-        self.proposed = None;
+        self.code.own.insert(operator, Arc::new(code));
+        self.asked = None;
         Ok(())
     }
 
     /// Tells a run that was stored without it the task's [threshold](Spec::threshold).
     pub fn set_threshold(&mut self, threshold: Option<f64>) {
-        self.state.spec.threshold = threshold;
+        self.state.origin.spec.threshold = threshold;
     }
 
     /// Whether a step may use rayon's current pool, which it does only when that pays. Turn it off
@@ -143,44 +157,42 @@ impl Evolution {
     /// Steps until the run is over.
     pub fn run(&mut self, task: &dyn Task) -> Result<Outcome, Error> {
         let parallel = self.workers[0].allowed;
-        let mut finish = || {
-            while self.stopped().is_none() {
-                self.step(task)?;
-            }
-            self.outcome()
-        };
+        let mut finish = || self.run_while(task, |_| true).and_then(|()| self.outcome());
         // Entering the pool once saves putting this thread to sleep in every generation.
         if parallel { rayon::scope(|_| finish()) } else { finish() }
     }
 
-    /// Plays a generation with the checks of its leader, or a duel, or a round at the end. An
-    /// error loses only the round that it came in. A run that is over stays as it is.
-    pub fn step(&mut self, task: &dyn Task) -> Result<(), Error> {
-        while let Some(round) = self.propose(true)? {
-            self.proposed = None;
-            let (State { spec, proposer, .. }, workers) = (&self.state, &mut self.workers[1]);
-            if self.batch.request == Request::Train {
-                // The last round, which trains the front on all rows, may pass the limit a little.
-                let allowed =
-                    |limit: f64| if round == Round::Generation { limit } else { 1.1 * limit + 0.1 };
-                let limit = self
-                    .config
-                    .stop
-                    .seconds
-                    .and_then(|it| Duration::try_from_secs_f64(allowed(it)).ok());
-                let deadline = limit.and_then(|limit| self.clock.started?.checked_add(limit));
-                let run = Context {
-                    deadline,
-                    ..context(&self.state, spec, &self.config, &self.rules, &self.clock)
-                };
-                proposer.train(run, &mut self.batch, task, workers)?;
-            } else {
-                scoring::score(&mut self.batch, task, spec, workers)?;
+    /// Steps until the run is over or `go_on`, which sees it after each step, says no.
+    pub fn run_while(
+        &mut self,
+        task: &dyn Task,
+        mut go_on: impl FnMut(&Self) -> bool,
+    ) -> Result<(), Error> {
+        while self.stopped().is_none() {
+            self.step(task)?;
+            if !go_on(self) {
+                break;
             }
-            self.absorb(round)?;
-            let follows =
-                matches!(self.next_round(), Some(Round::Archive(Check::Validate | Check::Repeat)));
-            if round != Round::Audit && !follows {
+        }
+        Ok(())
+    }
+
+    /// Plays a generation with the checks of its leader, or a paired re-evaluation, or a round at
+    /// the end. An error loses only the round that it came in. A run that is over stays as it is.
+    pub fn step(&mut self, task: &dyn Task) -> Result<(), Error> {
+        while let Some(turn) = self.open(true)? {
+            self.asked = None;
+            let deadline = self.clock.deadline(&self.config.stop, turn == GENERATION);
+            let run = &Context { deadline, ..context!(self) };
+            let (batch, workers) = (&mut self.batch, &mut self.workers[1]);
+            match turn {
+                Turn::Search(_) => {
+                    self.state.section.search_mut().evaluate(run, batch, task, workers)?
+                }
+                Turn::Audit => scoring::score(batch, task, run.spec, workers)?,
+            }
+            self.close(turn)?;
+            if turn != Turn::Audit && !matches!(self.next_turn(), Some(VALIDATION | REPEAT)) {
                 break;
             }
         }
@@ -190,14 +202,13 @@ impl Evolution {
     /// The networks that the next round needs scores for. There may be none, and the round must
     /// still be told. Asking again gives the same ones.
     pub fn ask(&mut self) -> Result<Vec<Candidate>, Error> {
-        if self.propose(false)?.is_none() {
+        if self.open(false)?.is_none() {
             return Ok(Vec::new());
         }
-        let validation = self.batch.request == Request::Validate;
         let candidate = |(network, &Job { seed, horizon, .. })| Candidate {
             network: Network::clone(network),
             seed,
-            validation,
+            validation: self.batch.is_validation,
             horizon,
         };
         Ok(self.batch.networks().map(candidate).collect())
@@ -210,24 +221,23 @@ impl Evolution {
 
     /// As [`tell`](Self::tell), with what else a simulator knows of each scoring.
     pub fn answer(&mut self, answers: Vec<Answer>) -> Result<(), Error> {
-        let Some(round) = self.propose(false)? else {
+        let Some(turn) = self.open(false)? else {
             let told = answers.len();
             return if told == 0 { Ok(()) } else { Err(Error::ScoreCount { asked: 0, told }) };
         };
         self.batch.answer(answers.into_iter())?;
-        self.proposed = None;
-        self.absorb(round)?;
-        let validate = Round::Archive(Check::Validate);
-        if self.next_round() == Some(validate) && !self.state.spec.validation {
-            self.batch.open_with([]);
-            self.absorb(validate)?;
+        self.asked = None;
+        self.close(turn)?;
+        if self.next_turn() == Some(VALIDATION) && !self.state.origin.spec.validation {
+            self.batch.clear();
+            self.close(VALIDATION)?;
         }
         Ok(())
     }
 
     /// Why the run is over, or `None` while there are rounds to play.
     pub fn stopped(&self) -> Option<StopReason> {
-        self.ending().filter(|_| self.trust == Trust::Sound)
+        self.ending(&context!(self)).filter(|_| self.trust == Trust::Sound)
     }
 
     /// How much of the budget has been spent, from 0 to 1, by the limit that is nearest.
@@ -243,119 +253,96 @@ impl Evolution {
     /// The winner so far, and the run's records.
     pub fn outcome(&self) -> Result<Outcome, Error> {
         self.check_trust()?;
-        Outcome::of(&self.state, self.context(), self.ending())
+        let run = &context!(self);
+        self.state.outcome(run, self.ending(run))
     }
 
     /// Has the batch hold the next round, if there is one. It changes nothing that is stored.
-    fn propose(&mut self, has_task: bool) -> Result<Option<Round>, Error> {
+    fn open(&mut self, has_task: bool) -> Result<Option<Turn>, Error> {
         self.check_trust()?;
         let problem = "cannot be guided by ask and tell; give a spec that is not `differentiable`";
-        Error::unless(has_task || self.config.search != Search::Guided, "search", problem)?;
-        if self.proposed.is_some() {
-            return Ok(self.proposed);
+        let is_guided = matches!(self.config.search, Search::Guided(_));
+        check::that(has_task || !is_guided, "search", problem)?;
+        if self.asked.is_some() {
+            return Ok(self.asked);
         }
-        let Some(round) = self.next_round() else { return Ok(None) };
-        if round == Round::Generation
-            && self.winner().is_none()
-            && self.state.generations >= BROKEN_AFTER
-        {
-            return Err(Error::NoFiniteScore(self.state.records.cost.non_finite));
-        }
-        let config = if self.state.found_noise() { &self.config_for_noise } else { &self.config };
-        let spec = self.state.spec;
-        let run = context(&self.state, &spec, config, &self.rules, &self.clock);
-        let (State { proposer, archive, .. }, batch) = (&mut self.state, &mut self.batch);
-        match round {
-            Round::Generation => {
-                self.rules.check(config)?;
-                let workers =
-                    if has_task { &mut self.workers[0] } else { &mut Workers::new(false) };
-                proposer.propose(run, batch, workers)?;
-            }
-            Round::Archive(check) => archive.propose(check, proposer, run, batch),
-            Round::Audit => {
-                // After a duel the champion's score is a mean, which no one scoring repeats.
-                let champion = archive.champion.iter().filter(|_| !run.scores_expire);
-                let champion = champion.map(|it| (&it.individual, run.task_seed(0)));
-                batch.open_with(champion.chain(proposer.witnesses(run)));
+        let Some(turn) = self.next_turn() else { return Ok(None) };
+        if turn == GENERATION {
+            self.code.check(&self.config.operators)?;
+            if self.state.generations >= BROKEN_AFTER && self.winner().is_none() {
+                return Err(Error::NoFiniteScore(self.state.records.cost.non_finite));
             }
         }
-        self.proposed = Some(round);
-        Ok(self.proposed)
+        let (run, search) = (&context!(self), self.state.section.search_mut());
+        let workers = if has_task { &mut self.workers[0] } else { &mut Workers::new(false) };
+        self.batch.clear();
+        match turn {
+            Turn::Search(round) => search.ask(round, run, &mut self.batch, workers)?,
+            Turn::Audit => self.batch.add_scorings(search.witnesses(run)),
+        }
+        self.asked = Some(turn);
+        Ok(self.asked)
     }
 
     /// Takes in the batch, which has been scored.
-    fn absorb(&mut self, round: Round) -> Result<(), Error> {
-        let config = if self.state.found_noise() { &self.config_for_noise } else { &self.config };
-        let spec = self.state.spec;
-        let run = context(&self.state, &spec, config, &self.rules, &self.clock);
-        let (state, batch) = (&mut self.state, &mut self.batch);
-        match round {
-            Round::Generation => {
-                let cost = batch.cost();
-                state.update_pace(batch, config.population);
-                let run = Context { first: state.records.first, ..run };
-                let standing = state.proposer.absorb(run, batch, &mut state.records)?;
-                state.archive.consider(&state.proposer, standing, run);
-                state.conclude(cost, state.proposer.odds(config));
-                self.clock.look(state, config);
+    fn close(&mut self, turn: Turn) -> Result<(), Error> {
+        let mut run = context!(self);
+        let Self { state: State { section, records, pace, .. }, batch, .. } = self;
+        let Turn::Search(round) = turn else {
+            let contradiction = contradiction(batch, &run);
+            self.trust = Trust::Sound;
+            if run.is_noisy {
+                // Noise may not follow its seed, so the winner is measured again instead.
+                section.search_mut().reopen();
+                contradiction.into_iter().for_each(|_| section.search_mut().distrust());
+            } else if let Some((stored, found)) = contradiction {
+                self.trust = Trust::Refuted { stored, found };
             }
-            Round::Archive(check) => {
-                let cost = state.archive.absorb(check, &state.proposer, run, batch);
-                state.charge(cost);
-                if check == Check::Validate {
-                    state.note_champion();
-                }
-            }
-            Round::Audit => {
-                self.trust = Trust::Sound;
-                if run.scores_expire {
-                    // Noise may not follow its seed, so the winner is measured again instead.
-                    state.archive.conclusion = None;
-                    if contradiction(batch, run).is_some() {
-                        state.archive.distrust();
-                    }
-                } else if let Some((stored, found)) = contradiction(batch, run) {
-                    self.trust = Trust::Refuted { stored, found };
-                }
+            return self.check_trust();
+        };
+        if turn == GENERATION {
+            pace.note(batch, run.spec, run.population);
+            if run.first.count < 2 && run.generation < 2 {
+                records.first = run.first.with(batch.answers().map(|it| it.score), run.spec.goal);
+                run.first = records.first;
             }
         }
-        self.check_trust()
+        let cost = section.search_mut().tell(round, &run, batch, records)?;
+        self.state.charge(cost, turn == GENERATION);
+        if turn == GENERATION || turn == VALIDATION {
+            self.state.note_winner();
+        }
+        if turn == GENERATION {
+            self.clock.look(&self.state, &self.config);
+        }
+        Ok(())
     }
 
-    fn next_round(&self) -> Option<Round> {
+    fn next_turn(&self) -> Option<Turn> {
         if self.trust != Trust::Sound {
-            return Some(Round::Audit);
+            return Some(Turn::Audit);
+        } else if self.state.generations == 0 {
+            return Some(GENERATION);
         }
-        let limit = self.limit_reached();
-        let generation = limit.is_none().then_some(Round::Generation);
-        self.next_check(limit).map(Round::Archive).or(generation)
+        let run = &context!(self);
+        let at_limit = self.limit_reached(run).is_some();
+        let due = self.state.section.search().due(at_limit, run);
+        due.map(Turn::Search).or((!at_limit).then_some(GENERATION))
     }
 
-    fn next_check(&self, limit: Option<StopReason>) -> Option<Check> {
-        let State { generations, proposer, archive, .. } = &self.state;
-        (*generations > 0).then(|| archive.next_check(limit.is_some(), proposer, self.context()))?
+    /// The limit that was reached, once the search needs no more rounds.
+    fn ending(&self, run: &Context) -> Option<StopReason> {
+        self.limit_reached(run).filter(|_| self.state.section.search().due(true, run).is_none())
     }
 
-    /// The limit that was reached, once the archive needs no more rounds.
-    fn ending(&self) -> Option<StopReason> {
-        let limit = self.limit_reached();
-        limit.filter(|_| self.next_check(limit).is_none())
-    }
-
-    fn limit_reached(&self) -> Option<StopReason> {
-        let (state, stop) = (&self.state, &self.config.stop);
-        if state.generations == 0 {
+    fn limit_reached(&self, run: &Context) -> Option<StopReason> {
+        if run.generation == 0 {
             None
-        } else if stop.when_solved && state.archive.has_solution(self.context()) {
+        } else if run.stop.when_solved && self.state.section.search().has_solution(run) {
             Some(StopReason::Solved)
         } else {
-            self.clock.limit_reached(state, &self.config)
+            self.clock.limit_reached(&self.state, &self.config)
         }
-    }
-
-    fn context(&self) -> Context<'_> {
-        context(&self.state, &self.state.spec, &self.config, &self.rules, &self.clock)
     }
 
     fn check_trust(&self) -> Result<(), Error> {
@@ -367,25 +354,30 @@ impl Evolution {
 }
 
 fn context<'a>(
-    state: &State,
-    spec: &'a Spec,
+    origin: &'a Origin,
     config: &'a Config,
-    rules: &'a Rules,
+    code: &'a Code,
+    state: &State,
     clock: &Clock,
 ) -> Context<'a> {
-    let champion = state.archive.champion.as_ref();
     Context {
-        spec,
-        config,
-        rules,
-        seed: state.seed,
+        spec: &origin.spec,
+        seed: origin.seed,
+        start: origin.start.as_ref(),
+        code,
+        population: config.population,
+        operators: &config.operators,
+        choice: &config.choice,
+        space: config.space(),
+        validation: config.validation,
+        stop: &config.stop,
+        judging: config.search.judging(),
         generation: state.generations,
         cost: state.records.cost,
         room: clock.room(state, &config.stop),
         scoring: state.pace.scoring.max(1),
         first: state.records.first,
         deadline: None,
-        scores_expire: state.archive.scores_expire(),
-        validated: champion.is_some_and(|champion| champion.validation.is_some()),
+        is_noisy: state.is_noisy(),
     }
 }

@@ -1,10 +1,12 @@
-//! A member of the population.
+//! A member of a population.
 
 use ann_graph::{Evaluator, Goal, Network, Score, Size};
+use serde::{Deserialize, Serialize, Serializer};
 
-use crate::{Penalty, records::Ancestor, training::Fit};
+use crate::records::{Ancestor, oriented};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize)]
+#[serde(from = "Stored<Network>")]
 pub(crate) struct Individual {
     pub(crate) network: Network,
     /// The network, compiled.
@@ -12,14 +14,29 @@ pub(crate) struct Individual {
     pub(crate) size: Size,
     pub(crate) live_size: Size,
     pub(crate) score: Score,
-    /// What selection compares: higher is better, size is paid for, and NaN is the lowest.
-    pub(crate) merit: f64,
+    /// What selection compares: higher is better, size may be paid for, and NaN is the lowest.
+    pub(crate) penalised_score: f64,
     /// The last mutation that made it.
     pub(crate) ancestor: Ancestor,
     /// That mutation's operator, as an index into the config's list.
     pub(crate) last_operator: Option<usize>,
-    /// What training found, in the guided search.
-    pub(crate) fit: Fit,
+}
+
+/// The fields that do not follow from the network.
+type Stored<N> = (N, Score, f64, Ancestor, Option<usize>);
+
+impl From<Stored<Network>> for Individual {
+    fn from((network, score, penalised_score, ancestor, last_operator): Stored<Network>) -> Self {
+        Self { score, penalised_score, ancestor, last_operator, ..Self::unscored(network) }
+    }
+}
+
+impl Serialize for Individual {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let stored: Stored<&Network> =
+            (&self.network, self.score, self.penalised_score, self.ancestor, self.last_operator);
+        stored.serialize(serializer)
+    }
 }
 
 impl Individual {
@@ -31,10 +48,9 @@ impl Individual {
             network,
             evaluator,
             score: f64::NAN.into(),
-            merit: f64::NEG_INFINITY,
+            penalised_score: f64::NEG_INFINITY,
             ancestor: None,
             last_operator: None,
-            fit: Fit::default(),
         }
     }
 
@@ -43,9 +59,8 @@ impl Individual {
         self.network.clone_from(&parent.network);
         self.evaluator.clone_from(&parent.evaluator);
         (self.size, self.live_size) = (parent.size, parent.live_size);
-        (self.score, self.merit) = (parent.score, parent.merit);
+        (self.score, self.penalised_score) = (parent.score, parent.penalised_score);
         (self.ancestor, self.last_operator) = (parent.ancestor, parent.last_operator);
-        self.fit = parent.fit;
     }
 
     /// Takes its sizes again after a change of structure, and drops silent parts if asked to.
@@ -56,35 +71,15 @@ impl Individual {
         }
     }
 
-    /// Takes a score. `complexity` is the [`Penalty::complexity`] of the network that earned it.
-    pub(crate) fn rate(&mut self, score: Score, complexity: f64, goal: Goal, penalty: Penalty) {
-        self.score = score;
-        self.merit = merit(score.fitness, goal);
-        if complexity > 0.0 && self.merit.is_finite() {
-            self.merit -= complexity * (self.merit.abs() + penalty.floor).sqrt();
-        }
+    /// Takes a score, as yet without a penalty.
+    pub(crate) fn rate(&mut self, score: Score, goal: Goal) {
+        (self.score, self.penalised_score) = (score, oriented(score.fitness, goal));
     }
 
-    /// Solving the task comes before any merit.
+    /// Solving the task comes before any score.
     pub(crate) fn beats(&self, other: &Self) -> bool {
-        (self.score.solved, self.merit) > (other.score.solved, other.merit)
+        (self.score.solved, self.penalised_score) > (other.score.solved, other.penalised_score)
     }
-}
-
-impl Penalty {
-    /// What the network's edges and weights cost, before that is scaled by its fitness.
-    pub(crate) fn complexity(self, network: &Network) -> f64 {
-        if self == Self::default() {
-            return 0.0;
-        }
-        let squares: f32 = network.edges().iter().map(|edge| edge.weight * edge.weight).sum();
-        self.edge * network.edges().len() as f64 + self.weight * f64::from(squares)
-    }
-}
-
-/// A fitness on the scale where higher is better and anything that is not finite is lowest.
-pub(crate) fn merit(fitness: f64, goal: Goal) -> f64 {
-    if fitness.is_finite() { goal.orient(fitness) } else { f64::NEG_INFINITY }
 }
 
 /// The index of the best individual, and of the first among equals.

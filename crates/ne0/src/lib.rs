@@ -31,40 +31,46 @@
 //! # Ok::<(), ne0::Error>(())
 //! ```
 //!
-//! [`Evolution::step`] advances one generation, for callers that show progress or save
+//! [`Evolution::run_while`] and [`Evolution::step`] are for callers that show progress or save
 //! checkpoints. [`Evolution::ask`] and [`Evolution::tell`] make the same run when the scoring
 //! happens elsewhere, and [`Evolution::add_operator`] adds an operator of your own.
 
-mod archive;
 mod batch;
 mod budget;
-mod checks;
 mod config;
 mod context;
 mod error;
 mod evolution;
 mod individual;
+mod judge;
 mod learning;
+#[cfg(feature = "migrate")]
+pub mod migrate;
 mod operators;
-mod presets;
-mod proposer;
+mod outcome;
 mod random;
 mod records;
 mod scoring;
+mod search;
 mod state;
-pub mod stored;
+mod stop;
 mod training;
 mod workers;
 
 pub use batch::{Answer, Candidate};
-pub use config::{
-    Choice, Config, Covariance, Founders, Mutations, Noise, Penalty, Restart, Search, Stop,
-    StopReason, Training, WeightStep, WeightsFirst,
-};
+pub use config::{Config, Search};
 pub use error::Error;
 pub use evolution::Evolution;
-pub use learning::{FounderWeights, Prior, Stage, WeightRange};
-pub use operators::{Operator, OwnOperator};
-pub use records::{FrontMember, Generation, LogEntry, Outcome, Tallies, Tally};
+pub use learning::{Choice, InitialWeights, Prior, Stage, WeightRange};
+pub use operators::{Operator, OwnOperator, WeightStep};
+pub use outcome::{FrontMember, Outcome};
+pub use records::{Generation, LogEntry, Tallies, Tally};
+pub use search::{
+    Restart,
+    covariance::{Covariance, InitialNodes, Sampling, Seeds},
+    guided::{Guided, Training},
+    tournament::{Founders, Mutations, Noise, Penalty, Tournament},
+};
 pub use state::State;
+pub use stop::{Stop, StopReason};
 pub use training::{train_further, train_with_decay};

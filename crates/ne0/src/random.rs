@@ -1,21 +1,19 @@
 //! Random streams. Each is derived from its place in the run and never from another stream, so
 //! results depend neither on the order of work nor on where a run was resumed.
 
-use ann_graph::{Spec, maths};
+use ann_graph::maths;
 use rand::{Rng, RngExt};
 use rand_pcg::Pcg64Mcg;
-
-use crate::Mutations;
 
 pub(crate) type Stream = Pcg64Mcg;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Purpose {
-    Founding,
+    Initialisation,
     Selection,
     Mutation,
     Training,
-    Duel,
+    Comparison,
     Conclusion,
     Pruning,
     Race,
@@ -52,7 +50,7 @@ pub(crate) fn gaussian(rng: &mut Stream) -> f32 {
     (sum as f32 - 2.0 * 65_535.0) * (1.732_050_8 / 65_536.0)
 }
 
-/// An index, with odds in proportion to the weights.
+/// An index, with a probability in proportion to the weights.
 pub(crate) fn weighted(rng: &mut Stream, weights: &[f64]) -> usize {
     let mut rest = rng.random::<f64>() * weights.iter().sum::<f64>();
     let passed = weights.iter().take_while(|&weight| {
@@ -62,37 +60,26 @@ pub(crate) fn weighted(rng: &mut Stream, weights: &[f64]) -> usize {
     passed.count().min(weights.len() - 1)
 }
 
-/// [`Mutations`], made ready to draw from.
-pub(crate) enum MutationCount {
-    Binomial { draws: f64, ln_miss: f64 },
-    Chain { more: f64 },
+/// How many of so many draws hit. Jumping from one hit to the next makes the cost follow the hits.
+pub(crate) struct Binomial {
+    draws: f64,
+    ln_miss: f64,
 }
 
-impl MutationCount {
-    pub(crate) fn new(rule: Mutations, spec: &Spec) -> Self {
-        match rule {
-            Mutations::Draws { probability } => {
-                let draws = if probability > 0.0 { spec.inputs * spec.outputs } else { 0 };
-                Self::Binomial { draws: draws as f64, ln_miss: libm::log1p(-probability) }
-            }
-            Mutations::Chain { more } => Self::Chain { more },
-        }
+impl Binomial {
+    pub(crate) fn new(draws: usize, probability: f64) -> Self {
+        let draws = if probability > 0.0 { draws as f64 } else { 0.0 };
+        Self { draws, ln_miss: libm::log1p(-probability) }
     }
 
     pub(crate) fn draw(&self, rng: &mut Stream) -> usize {
-        match *self {
-            // Jumping from one hit to the next makes the cost follow the hits and not the draws.
-            Self::Binomial { draws, ln_miss } => {
-                let mut used = 0.0;
-                let hits = (0..).take_while(|_| {
-                    let misses = f64::from(maths::ln(1.0 - rng.random::<f32>())) / ln_miss;
-                    used += f64::from(misses as u32) + 1.0;
-                    used <= draws
-                });
-                hits.count()
-            }
-            Self::Chain { more } => 1 + (0..).take_while(|_| rng.random_bool(more)).count(),
-        }
+        let mut used = 0.0;
+        let hits = (0..).take_while(|_| {
+            let misses = f64::from(maths::ln(1.0 - rng.random::<f32>())) / self.ln_miss;
+            used += f64::from(misses as u32) + 1.0;
+            used <= self.draws
+        });
+        hits.count()
     }
 }
 
@@ -101,8 +88,7 @@ mod tests {
     use super::*;
 
     fn binomial(rng: &mut Stream, draws: usize, probability: f64) -> usize {
-        let spec = Spec::new(draws, 1, ann_graph::Goal::Minimise);
-        MutationCount::new(Mutations::Draws { probability }, &spec).draw(rng)
+        Binomial::new(draws, probability).draw(rng)
     }
 
     fn moments(mut draw: impl FnMut(&mut Stream) -> f64) -> (f64, f64) {

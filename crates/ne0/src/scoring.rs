@@ -6,7 +6,7 @@ use ann_graph::{Batched, Evaluator, Score, Spec, Task};
 
 use crate::{
     Answer, Error,
-    batch::{Batch, Job, Request},
+    batch::{Batch, Job},
     workers::Workers,
 };
 
@@ -17,7 +17,7 @@ pub(crate) fn score(
     spec: &Spec,
     workers: &mut Workers,
 ) -> Result<(), Error> {
-    let validation = batch.request == Request::Validate;
+    let validation = batch.is_validation;
     let gains = |task: &&dyn Batched| batch.has_samples || !task.needs_one_wiring();
     if let Some(task) = task.batched().filter(gains).filter(|_| !validation) {
         return score_at_once(batch, task, spec);

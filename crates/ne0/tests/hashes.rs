@@ -40,6 +40,6 @@ fn seeded_adaptive_runs_keep_their_bits() {
     );
     assert_eq!(
         fingerprints(tournaments),
-        "29727875568cb490 8f08c01a9a7fa127 cfe48f7cdd33a5cb 4839de5097656096 125fd24cde93ab7c"
+        "6e49cacd2ad9949e 104d9e17c5f80751 8c82e3e3dccbf9fd 7561983b0567c599 f8df4de1dd581713"
     );
 }

@@ -29,10 +29,10 @@ pub(crate) struct Study {
     name: String,
     pub(crate) title: String,
     about: String,
-    kind: Kind,
+    design: Design,
 }
 
-enum Kind {
+enum Design {
     Comparison(Plan),
     Figures(Plan, Figures),
     Transfer(Plan, Transfer),
@@ -69,12 +69,12 @@ impl Study {
         if name == ALL {
             let mut members = Vec::new();
             for name in names()? {
-                if !matches!(Self::load(&name, quick)?.kind, Kind::Collection(_)) {
+                if !matches!(Self::load(&name, quick)?.design, Design::Collection(_)) {
                     members.push(name);
                 }
             }
-            let (title, kind) = ("Every study's claims".into(), Kind::Collection(members));
-            return Ok(Self { name: ALL.into(), title, about: String::new(), kind });
+            let (title, design) = ("Every study's claims".into(), Design::Collection(members));
+            return Ok(Self { name: ALL.into(), title, about: String::new(), design });
         }
         let path = locate(name)?;
         Self::read(&path, quick).with_context(|| format!("in {}", path.display()))
@@ -83,20 +83,20 @@ impl Study {
     fn read(path: &Path, quick: bool) -> Result<Self> {
         let file: File = toml::from_str(&fs::read_to_string(path)?)?;
         let keys = if quick { runner::merged(&file.rest, &file.quick) } else { file.rest };
-        let kind = match &file.kind[..] {
-            "comparison" => Kind::Comparison(keys.try_into()?),
-            "figures" => with_plan(keys, "figures", Kind::Figures)?,
-            "transfer" => with_plan(keys, "transfer", Kind::Transfer)?,
-            "experience" => with_plan(keys, "experience", Kind::Experience)?,
-            "operators" => Kind::Operators(keys.try_into()?),
-            "general-operators" => Kind::General(keys.try_into()?),
-            "odds" => Kind::Odds(keys.try_into()?),
-            "collection" => Kind::Collection(keys.try_into::<Collection>()?.studies),
+        let design = match &file.kind[..] {
+            "comparison" => Design::Comparison(keys.try_into()?),
+            "figures" => with_plan(keys, "figures", Design::Figures)?,
+            "transfer" => with_plan(keys, "transfer", Design::Transfer)?,
+            "experience" => with_plan(keys, "experience", Design::Experience)?,
+            "operators" => Design::Operators(keys.try_into()?),
+            "general-operators" => Design::General(keys.try_into()?),
+            "odds" => Design::Odds(keys.try_into()?),
+            "collection" => Design::Collection(keys.try_into::<Collection>()?.studies),
             other => bail!(
                 "there is no kind `{other}`; a study of your own is most likely a `comparison`"
             ),
         };
-        Ok(Self { name: stem(path), title: file.title, about: file.about, kind })
+        Ok(Self { name: stem(path), title: file.title, about: file.about, design })
     }
 
     /// Runs the study, writes its folder, and gives its claims.
@@ -109,15 +109,15 @@ impl Study {
         if lab.is_quick() {
             out.text("These are quick runs, far too small to measure anything.");
         }
-        match &self.kind {
-            Kind::Comparison(plan) => comparison::run(plan, lab, &mut out),
-            Kind::Figures(plan, figures) => figures.run(plan, lab, &mut out),
-            Kind::Transfer(plan, transfer) => transfer.run(plan, lab, &mut out),
-            Kind::Experience(plan, experience) => experience.run(plan, lab, &mut out),
-            Kind::Operators(operators) => operators.run(lab, &mut out),
-            Kind::Odds(odds) => odds.run(lab, &mut out),
-            Kind::General(general) => general.run(lab, &mut out),
-            Kind::Collection(_) => {
+        match &self.design {
+            Design::Comparison(plan) => comparison::run(plan, lab, &mut out),
+            Design::Figures(plan, figures) => figures.run(plan, lab, &mut out),
+            Design::Transfer(plan, transfer) => transfer.run(plan, lab, &mut out),
+            Design::Experience(plan, experience) => experience.run(plan, lab, &mut out),
+            Design::Operators(operators) => operators.run(lab, &mut out),
+            Design::Odds(odds) => odds.run(lab, &mut out),
+            Design::General(general) => general.run(lab, &mut out),
+            Design::Collection(_) => {
                 members.into_iter().for_each(|claim| out.claim(claim));
                 Ok(())
             }
@@ -127,11 +127,11 @@ impl Study {
     }
 
     fn run_members(&self, lab: &Lab) -> Result<Vec<Claim>> {
-        let Kind::Collection(names) = &self.kind else { return Ok(Vec::new()) };
+        let Design::Collection(names) = &self.design else { return Ok(Vec::new()) };
         let mut members = Vec::new();
         for name in names {
             let member = Self::load(name, lab.is_quick())?;
-            let nested = matches!(member.kind, Kind::Collection(_));
+            let nested = matches!(member.design, Design::Collection(_));
             ensure!(!nested, "the collection {} cannot hold the collection {name}", self.name);
             members.push(member);
         }
@@ -144,10 +144,10 @@ impl Study {
 fn with_plan<T: DeserializeOwned>(
     mut keys: Table,
     name: &str,
-    kind: fn(Plan, T) -> Kind,
-) -> Result<Kind> {
+    design: fn(Plan, T) -> Design,
+) -> Result<Design> {
     let own = keys.remove(name).with_context(|| format!("the table [{name}] is missing"))?;
-    Ok(kind(keys.try_into()?, own.try_into().with_context(|| format!("in [{name}]"))?))
+    Ok(design(keys.try_into()?, own.try_into().with_context(|| format!("in [{name}]"))?))
 }
 
 /// The studies in `experiments/`, in alphabetical order.

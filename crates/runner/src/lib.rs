@@ -1,8 +1,24 @@
-//! A run on disk: its settings, its task, its folder, its checkpoints and its report.
+//! ne0's front door in Rust: fit a table or run a task, and then predict, export or report.
 //!
-//! An [`Overlay`] lays files and flags over a preset to give [`Settings`]. A [`Source`] names a
-//! task, and a [`Problem`] is that task loaded. A [`Run`] is an evolution with all that it takes to
-//! save it in a [`Folder`] and open it again, and a [`Record`] is what it has found.
+//! ```
+//! use runner::{Params, Precision, TableSource};
+//!
+//! # let directory = tempfile::tempdir()?;
+//! # std::fs::copy("../../datasets/throws.csv", directory.path().join("throws.csv"))?;
+//! # std::env::set_current_dir(&directory)?;
+//! let table = TableSource::predicting("distance", "throws.csv")?;
+//! let fitted = Params::default().set("max_edges", 30).fit(table)?;
+//! assert!(fitted.record.summary().test_rmse < Some(3.0));
+//! fitted.predict("throws.csv", std::fs::File::create("predictions.csv")?)?;
+//! fitted.export("throws.c", Precision::I16)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The command line and Python go through [`Params::begin`] too, and then drive the run themselves.
+//! Its parts can be used alone. An [`Overlay`] lays files and flags over a preset to give
+//! [`Settings`]. A [`Source`] names a task, and a [`Problem`] is that task loaded. A [`Run`] is an
+//! evolution with all that it takes to save it in a [`Folder`] and open it again, and a [`Record`]
+//! is what it has found.
 //!
 //! ```
 //! use runner::{Claim, Folder, Overlay, Problem, Run, Source};
@@ -28,16 +44,22 @@
 //! or by ask and tell, and call [`Run::checkpoint_if_due`] and [`Run::save`].
 
 mod catalogue;
+mod checkpoint;
 mod error;
 mod export;
+mod fitted;
+mod params;
 mod results;
 mod run;
 mod settings;
 mod storage;
 
-pub use catalogue::{Description, Problem, Reading, Source, TableSource};
+pub use catalogue::{Description, Problem, Reading, Source, Subject, TableSource};
 pub use error::Error;
 pub use export::{Export, cost};
+pub use fitted::Fitted;
+pub use model::Precision;
+pub use params::Params;
 pub use results::{
     Baselines, Cells, Findings, FrontRow, Log, Record, Scorecard, Summary, compare, learn_prior,
     page, report, transition_matrix, write_report,

@@ -14,11 +14,9 @@ use ne0::{Evolution, OwnOperator, State};
 use crate::{
     Claim, Description, Error, Folder, Overlay, Problem, Record, Settings,
     catalogue::Basis,
-    page,
+    checkpoint, page,
     results::Evaluated,
-    storage::{
-        CHECKPOINT, CONFIG, HISTORY, LINEAGE, MODEL, REPORT, TEST_PREDICTIONS, checkpoint, files,
-    },
+    storage::{CHECKPOINT, CONFIG, HISTORY, LINEAGE, MODEL, REPORT, TEST_PREDICTIONS, files},
 };
 
 /// How long a run that is out of time, or told to stop, may still spend on its baselines.
@@ -107,8 +105,8 @@ impl Run {
         &mut self.evolution
     }
 
-    /// Makes founders copies of the model's network, which must compute the same function here. A
-    /// task with rows has to come from [`Problem::load_for`].
+    /// Has the search begin at the model's network, which must compute the same function here. A
+    /// task with rows has to come from [`Subject::load`](crate::Subject::load).
     pub fn start_from(&mut self, model: &Model) -> Result<(), Error> {
         // The engine's check of the shape comes first, since it says the most.
         self.evolution.start_from(model.network().clone())?;
@@ -184,17 +182,21 @@ impl Run {
         // Reading a table again mends the categories that format 1 may have stored out of step.
         self.description.coding.clone_from(&problem.description().coding);
         self.find_winner(problem)?;
+        let task = &Stoppable { task: problem.task(), go_on };
         while self.evolution.stopped().is_none() && go_on() {
             self.checkpoint_if_due(claim)?;
-            match self.evolution.step(&Stoppable { task: problem.task(), go_on }) {
-                Ok(()) => watch(&self.evolution),
+            let until_checkpoint = |evolution: &Evolution| {
+                watch(evolution);
+                go_on() && Instant::now() < self.checkpoint_due
+            };
+            match self.evolution.run_while(task, until_checkpoint) {
                 Err(ne0::Error::Task(cause)) if cause.is::<Stopped>() => break,
                 Err(failure @ ne0::Error::Task(_)) => {
                     // The failure says more than a save that finds no winner.
                     drop(self.save(claim, Some(problem)));
                     return Err(failure.into());
                 }
-                Err(failure) => return Err(failure.into()),
+                other => other?,
             }
         }
         self.store(claim, self.record_while(Some(problem), go_on)?)
@@ -236,8 +238,8 @@ impl Run {
 
     /// Steps until some network has had a finite score.
     pub fn find_winner(&mut self, problem: &Problem) -> Result<(), Error> {
-        while !self.has_winner() && self.evolution.stopped().is_none() {
-            self.evolution.step(problem.task())?;
+        if !self.has_winner() {
+            self.evolution.run_while(problem.task(), |it| it.winner().is_none())?;
         }
         Ok(self.evolution.outcome().map(drop)?)
     }
@@ -277,7 +279,7 @@ impl Run {
         self.evaluated.as_ref().filter(|it| it.holds_for(&self.evolution))
     }
 
-    fn store(&mut self, claim: &mut Claim, record: Record) -> Result<Record, Error> {
+    pub(crate) fn store(&mut self, claim: &mut Claim, record: Record) -> Result<Record, Error> {
         self.evaluated = Evaluated::of(&record);
         claim.store(|folder| {
             self.checkpoint(folder)?;

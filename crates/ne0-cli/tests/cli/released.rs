@@ -129,14 +129,17 @@ fn a_finished_run_gives_the_figures_and_the_model_that_it_had() {
     });
 }
 
-/// The guided search is free to improve, so `runner`'s tests hold it to its stored front instead.
+/// The guided search is free to improve, and `adaptive`'s tournaments have lost operators, so
+/// `runner`'s tests hold those to their stored networks instead.
 #[test]
 fn a_stored_run_of_another_search_goes_on_as_its_release_would_have() {
     each_run(&[&TABLES, &BUILT_IN], |name, desk, expected| {
         let found = desk.json(&format!("{} --generations 40", resume(name)));
-        match expected["stored"][0].get("front") {
-            Some(_) => assert_eq!(found[0]["generations"], expected["resumed"][0]["generations"]),
-            None => assert_keeps(&found, &expected["resumed"]),
+        let config =
+            desk.read(if name == "seeds" { "run/seed-100/config.toml" } else { "run/config.toml" });
+        match config.contains("preset = \"paper\"") || config.contains("search = \"covariance\"") {
+            true => assert_keeps(&found, &expected["resumed"]),
+            false => assert_eq!(found[0]["generations"], expected["resumed"][0]["generations"]),
         }
     });
 }

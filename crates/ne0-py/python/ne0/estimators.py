@@ -17,10 +17,10 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ne0._native import Task
+from ne0._native import Task, gives_probabilities
 from ne0.columns import cells, chunked, is_series, items, may_hold_floats, present
 from ne0.evolution import run_in_rust
-from ne0.options import Options, Path, Preset
+from ne0.options import Options, Path, Preset, changes
 
 # The keys of `reading` that are about labels, and not about how cells are written.
 _OF_LABELS = ["exact_labels", "not_missing"]
@@ -254,9 +254,12 @@ def _name(y: Any) -> str:
 def _gives_probabilities(classifier: "Classifier") -> bool:
     if hasattr(classifier, "network_"):
         return classifier.network_.probabilities
-    settings = classifier.settings if isinstance(classifier.settings, Mapping) else {}
-    loss = settings.get("task.loss", settings.get("task", {}).get("loss"))
-    return bool(loss == "suitable" if loss else classifier.preset != "paper")
+    options = Options(preset=classifier.preset, settings=classifier.settings)
+    try:
+        return gives_probabilities(changes(options))
+    except (TypeError, ValueError):
+        # scikit-learn leaves it to `fit` to refuse a parameter.
+        return True
 
 
 class Classifier(ClassifierMixin, _Estimator):
@@ -341,9 +344,9 @@ class Classifier(ClassifierMixin, _Estimator):
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Absent under squared error, which `preset="paper"` has."""
         rows = self._rows(X)
-        odds = self.network_(rows)
+        shares = self.network_(rows)
         # The network's softmax is in single precision, and scikit-learn checks sums in double.
-        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+        return np.asarray(shares / shares.sum(axis=1, keepdims=True))
 
 
 class Regressor(RegressorMixin, _Estimator):

@@ -44,7 +44,7 @@ class Options(TypedDict, total=False):
     weight_mutation: Path | None
     """A formula such as "WEIGHT + RAND", or the `pathlib.Path` of a file that holds one."""
     start: Network | None
-    """A network that all founders copy."""
+    """A network that the search begins at."""
     operators: Mapping[str, Operator] | None
     """Mutation operators of your own, by name, in addition to the preset's."""
     out: Path | None
@@ -66,14 +66,12 @@ def open_run(task: Task, options: Options) -> Run:
     if seed is not None and not 0 <= seed < 2**64:
         raise ValueError(f"seed must be from 0 to 2**64 - 1, not {seed}")
     if not options.get("resume"):
-        changes, force = _changes(options), options.get("force", False)
-        run = Run.begin(
-            task, changes, 1 if seed is None else seed, options.get("start"), out, force
-        )
+        start, force = options.get("start"), options.get("force", False)
+        run = Run.begin(task, changes(options), 1 if seed is None else seed, start, out, force)
     elif out is None or options.get("force"):
         raise TypeError("resume=True needs out=, the folder of the run, and excludes force=True")
     else:
-        run = Run.resume(task, _changes(options), seed, out)
+        run = Run.resume(task, changes(options), seed, out)
     _open_runs.add(run)
     try:
         for name, operator in (options.get("operators") or {}).items():
@@ -106,7 +104,8 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_disown_runs)
 
 
-def _changes(options: Options) -> dict[str, Any]:
+def changes(options: Options) -> dict[str, Any]:
+    """What Rust makes a run's settings from."""
     formula = options.get("weight_mutation")
     keywords = {
         "preset": options.get("preset"),

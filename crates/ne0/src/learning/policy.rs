@@ -1,156 +1,115 @@
-//! The odds and step sizes that hold for one generation.
+//! Choosing each mutation's operator: at random, by the paper's Algorithm 2, or as learned.
 
 use ann_graph::maths;
 use rand::RngExt;
+use serde::{Deserialize, Serialize};
 
-use super::{Learner, OperatorStats, Stage};
+use super::{Learner, Prior, Stage};
 use crate::{
-    Choice, Config, Operator, Prior,
-    proposer::Progress,
+    Error, Operator,
+    error::check,
+    operators::Variation,
     random::{Stream, gaussian, weighted},
 };
 
-/// How much credit the run must earn with an operator before its own evidence on that operator's
-/// odds, and on its step size, weighs as much as what it expected.
-const TRUST_IN_ODDS: f64 = 2.0;
-const TRUST_IN_STEP: f64 = 1.0;
-/// A prior may be wrong, so it changes an operator's odds or step by at most this factor.
-const MAX_PRIOR_FACTOR: f64 = 2.0;
+/// How each mutation's operator is chosen.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub enum Choice {
+    /// With equal probabilities.
+    Uniform,
+    /// The paper's Algorithm 2: by the success of each operator after the previous one.
+    Transitions {
+        /// A row for each previous operator, in the order of `operators`. NaN, for a pair that
+        /// was never met, reads as 0.
+        matrix: Vec<Vec<f64>>,
+    },
+    /// By what each operator has lately gained for its cost: the work of training, or else evaluations.
+    Learned {
+        /// The share of all choices that is spread evenly, so that no operator dies out.
+        #[serde(default = "usual_floor")]
+        floor: f64,
+        /// What earlier runs found. Without it the probabilities start equal.
+        prior: Option<Prior>,
+    },
+}
 
-#[derive(Clone, Debug, Default)]
+impl Choice {
+    /// The floor of learned probabilities, unless another is given.
+    pub const FLOOR: f64 = 0.2;
+
+    pub(crate) fn check(&self, operators: usize) -> Result<(), Error> {
+        match self {
+            Self::Uniform => Ok(()),
+            Self::Transitions { matrix } => {
+                let (name, size) = ("choice.transitions.matrix", operators);
+                let square = matrix.len() == size && matrix.iter().all(|row| row.len() == size);
+                check::that(square, name, &format!("needs {size} rows of {size} numbers"))?;
+                let mut known = matrix.iter().flatten().filter(|cell| !cell.is_nan());
+                known.try_for_each(|&cell| check::up_to(name, cell, 1.0))
+            }
+            Self::Learned { floor, prior } => {
+                check::up_to("choice.learned.floor", *floor, 1.0)?;
+                prior.as_ref().map_or(Ok(()), Prior::check)
+            }
+        }
+    }
+}
+
+fn usual_floor() -> f64 {
+    Choice::FLOOR
+}
+
+/// The operator probabilities and step sizes that hold for one generation.
 pub(crate) struct Policy {
-    /// One row of odds, or for Algorithm 2 a row for each previous operator. Empty if they are equal.
-    odds: Vec<f64>,
-    by_previous: bool,
-    /// The logarithm of each operator's usual step, or `None` if it takes no step.
+    weights: Weights,
     log_steps: Vec<Option<f32>>,
 }
 
-impl Policy {
-    /// Brings the policy up to date for the next generation.
-    pub(crate) fn revise(
-        &mut self,
-        config: &Config,
-        learner: &Learner,
-        progress: Progress,
-        prior: Option<&Prior>,
-    ) {
-        let stage = prior.and_then(|prior| prior.stage_at(progress.age));
-        self.odds.clear();
-        self.by_previous = matches!(config.choice, Choice::Transitions { .. });
-        match &config.choice {
-            Choice::Uniform => {}
-            // Algorithm 2 adds 0.1, so that an operator that has never succeeded is still tried.
-            Choice::Transitions { matrix } => {
-                self.odds.extend(matrix.iter().flatten().map(|cell| cell.max(0.0) + 0.1));
-            }
-            Choice::Learned { floor, .. } => self.learn_odds(config, learner, stage, *floor),
-        }
-        let first = config.weights_first;
-        if progress.age < first.generations && progress.stalled_for() < first.patience {
-            self.leave_structure_alone(&config.operators);
-        }
-        self.log_steps.clear();
-        for (&operator, evidence) in config.operators.iter().zip(&learner.evidence) {
-            self.log_steps.push(
-                operator.moves_weights().then(|| log_step(operator, evidence, stage, config)),
-            );
-        }
-    }
+enum Weights {
+    Equal,
+    ByPrevious(Vec<Vec<f64>>),
+    Learned(Vec<f64>),
+}
 
-    /// An operator's worth is its credit for each unit of cost, drawn toward what was expected of it.
-    fn learn_odds(
-        &mut self,
-        config: &Config,
+impl Policy {
+    pub(crate) fn new(
+        choice: &Choice,
+        operators: &[Operator],
+        population: usize,
+        variation: Variation,
         learner: &Learner,
         stage: Option<&Stage>,
-        floor: f64,
-    ) {
-        let count = config.operators.len() as f64;
-        let credit: f64 = learner.evidence.iter().map(|evidence| evidence.credit).sum();
-        let cost: f64 = learner.evidence.iter().map(|evidence| evidence.cost).sum();
-        let usual_cost = (cost + config.population as f64) / (credit + 1.0);
-        self.odds.extend(config.operators.iter().zip(&learner.evidence).map(
-            |(operator, evidence)| {
-                let share = stage.and_then(|stage| stage.odds.get(operator));
-                let expected = share.map_or(1.0, |share| {
-                    (share * count).clamp(1.0 / MAX_PRIOR_FACTOR, MAX_PRIOR_FACTOR)
-                });
-                (evidence.credit + TRUST_IN_ODDS * expected)
-                    / (evidence.cost + TRUST_IN_ODDS * usual_cost)
-            },
-        ));
-        let total: f64 = self.odds.iter().sum();
-        self.odds.iter_mut().for_each(|odds| *odds = floor / count + (1.0 - floor) * *odds / total);
-    }
-
-    fn leave_structure_alone(&mut self, operators: &[Operator]) {
-        if !operators.iter().any(|operator| operator.moves_weights()) {
-            return;
-        }
-        self.odds.resize(self.odds.len().max(operators.len()), 1.0);
-        for (odds, operator) in self.odds.iter_mut().zip(operators.iter().cycle()) {
-            // What a program's own operator does is not known, and its user wants it tried.
-            *odds *= f64::from(operator.moves_weights() || matches!(operator, Operator::Own(_)));
-        }
-    }
-
-    /// Each operator's share of the choices, where odds are learned.
-    pub(crate) fn learned_odds(&self, config: &Config) -> Vec<f32> {
-        if !matches!(config.choice, Choice::Learned { .. }) {
-            return Vec::new();
-        }
-        let total: f64 = self.odds.iter().sum();
-        self.odds.iter().map(|odds| (odds / total) as f32).collect()
+    ) -> Self {
+        let weights = match choice {
+            Choice::Uniform => Weights::Equal,
+            // Algorithm 2 adds 0.1, so that an operator that has never succeeded is still tried.
+            Choice::Transitions { matrix } => Weights::ByPrevious(Vec::from_iter(
+                matrix.iter().map(|row| row.iter().map(|cell| cell.max(0.0) + 0.1).collect()),
+            )),
+            Choice::Learned { floor, .. } => {
+                Weights::Learned(learner.probabilities(operators, population, stage, *floor))
+            }
+        };
+        Self { weights, log_steps: learner.log_steps(operators, stage, variation) }
     }
 
     /// The index of the next operator, and the size of its step, which is log-normal.
     pub(crate) fn choose(&self, previous: Option<usize>, rng: &mut Stream) -> (usize, f32) {
-        let count = self.log_steps.len();
-        let row = if self.by_previous { previous } else { Some(0) };
-        let operator = match row.and_then(|row| self.odds.get(row * count..(row + 1) * count)) {
-            Some(odds) => weighted(rng, odds),
-            None => rng.random_range(0..count),
+        let operator = match (&self.weights, previous) {
+            (Weights::Equal, _) | (Weights::ByPrevious(_), None) => {
+                rng.random_range(0..self.log_steps.len())
+            }
+            (Weights::ByPrevious(rows), Some(previous)) => weighted(rng, &rows[previous]),
+            (Weights::Learned(weights), _) => weighted(rng, weights),
         };
         (operator, self.log_steps[operator].map_or(1.0, |usual| maths::exp(usual + gaussian(rng))))
     }
-}
 
-/// The mean logarithm of the steps that lately earned credit, drawn toward the expected step.
-fn log_step(
-    operator: Operator,
-    evidence: &OperatorStats,
-    stage: Option<&Stage>,
-    config: &Config,
-) -> f32 {
-    let default = match operator {
-        Operator::Follow => 1.0,
-        Operator::Scale => 0.5,
-        _ => config.first_step * config.weight_range,
-    };
-    // Steps that are far off earn no credit and so are never corrected. Hence meet a prior halfway.
-    let prior = stage.and_then(|stage| stage.steps.get(&operator));
-    let factor = prior.map_or(1.0, |step| (step / f64::from(default)).sqrt());
-    let expected =
-        maths::ln(default * factor.clamp(1.0 / MAX_PRIOR_FACTOR, MAX_PRIOR_FACTOR) as f32);
-    if !config.adapt_steps {
-        return expected;
-    }
-    evidence.log_step(expected)
-}
-
-impl OperatorStats {
-    fn log_step(&self, expected: f32) -> f32 {
-        let sum = self.credited_log_step + TRUST_IN_STEP * f64::from(expected);
-        (sum / (self.step_credit + TRUST_IN_STEP)) as f32
-    }
-}
-
-impl Learner {
-    /// The usual size of Modify Weight's steps that lately earned credit.
-    pub(crate) fn weight_step(&self, config: &Config) -> f32 {
-        let index = config.operators.iter().position(|&it| it == Operator::ModifyWeight);
-        let evidence = index.map(|index| self.evidence[index]).unwrap_or_default();
-        maths::exp(evidence.log_step(maths::ln(config.first_step * config.weight_range)))
+    /// Each operator's probability, where those are learned.
+    pub(crate) fn learned(&self) -> Vec<f32> {
+        let Weights::Learned(weights) = &self.weights else { return Vec::new() };
+        let total: f64 = weights.iter().sum();
+        weights.iter().map(|weight| (weight / total) as f32).collect()
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use ann_graph::{MAX_WEIGHT, Network, NodeId, Role};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Operator, Outcome, Tallies, Tally};
+use crate::{Error, Operator, Outcome, Tallies, Tally, error::check};
 
 /// What earlier runs found out about searching: which operators paid in each stage, with what
 /// steps, and where weights ended up.
@@ -18,14 +18,14 @@ pub struct Prior {
     pub stages: Vec<Stage>,
     /// Where to draw first weights, for each shape of task among the runs.
     #[serde(default)]
-    pub founders: Vec<FounderWeights>,
+    pub founders: Vec<InitialWeights>,
 }
 
-/// How the winners weighted the edges that founders have too: those that end at an output and
+/// How the winners weighted the edges that initial networks have too: those that end at an output and
 /// start at an input or at that output. A task of another shape makes no use of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct FounderWeights {
+pub struct InitialWeights {
     /// The task's inputs.
     pub inputs: usize,
     /// The task's outputs.
@@ -52,9 +52,9 @@ pub struct WeightRange {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Stage {
-    /// The generation at which it begins, counted from the population's founding.
+    /// The generation at which it begins, counted from the last start or restart.
     pub from_generation: u64,
-    /// Each operator's share of the choices. One that is missing gets an even share.
+    /// Each operator's probability. One that is missing gets an even share.
     pub odds: BTreeMap<Operator, f64>,
     /// The usual step of each operator that takes one.
     pub steps: BTreeMap<Operator, f64>,
@@ -73,39 +73,39 @@ impl Prior {
             by_shape.entry((network.inputs(), network.outputs())).or_default().push(network);
         }
         let founders =
-            by_shape.into_iter().map(|(shape, winners)| FounderWeights::learn(shape, &winners));
+            by_shape.into_iter().map(|(shape, winners)| InitialWeights::learn(shape, &winners));
         Self { runs: runs.len(), stages: stages.collect(), founders: founders.collect() }
     }
 
     /// Finds a value that is out of range.
     pub fn check(&self) -> Result<(), Error> {
         let ordered = self.stages.is_sorted_by(|a, b| a.from_generation < b.from_generation);
-        Error::unless(ordered, "prior.stages", "must begin at rising generations")?;
+        check::that(ordered, "prior.stages", "must begin at rising generations")?;
         let mut weights = self.founders.iter().flat_map(|shape| &shape.edges);
         let bounded =
             weights.all(|edge| edge.mean.abs() + edge.spread.abs() <= 3.0 * f64::from(MAX_WEIGHT));
-        Error::unless(bounded, "prior.founders", "must hold weights that a network can have")?;
+        check::that(bounded, "prior.founders", "must hold weights that a network can have")?;
         self.stages.iter().try_for_each(|stage| {
             let shares = stage.odds.values().all(|odds| (0.0..=1.0).contains(odds));
-            Error::unless(shares, "prior.stages.odds", "must be from 0 to 1")?;
+            check::that(shares, "prior.stages.odds", "must be from 0 to 1")?;
             let sizes = stage.steps.values().all(|step| (1e-9..=1e6).contains(step));
-            Error::unless(sizes, "prior.stages.steps", "must be from 1e-9 to 1e6")
+            check::that(sizes, "prior.stages.steps", "must be from 1e-9 to 1e6")
         })
     }
 
-    /// Gives a founder other weights, where this prior knows the task's shape and the edge. Each
+    /// Gives an initial network other weights, where this prior knows the task's shape and the edge. Each
     /// lies as many of its deviations from its mean as `draw` says.
-    pub(crate) fn guide(&self, founder: &mut Network, mut draw: impl FnMut() -> f32) {
-        let shape = (founder.inputs(), founder.outputs());
+    pub(crate) fn guide(&self, network: &mut Network, mut draw: impl FnMut() -> f32) {
+        let shape = (network.inputs(), network.outputs());
         let known = self.founders.iter().filter(|known| (known.inputs, known.outputs) == shape);
         for range in known.flat_map(|known| &known.edges) {
-            if let Some(index) = founder.edge_index(range.from, range.to) {
-                founder.set_weight(index, range.mean as f32 + range.spread as f32 * draw());
+            if let Some(index) = network.edge_index(range.from, range.to) {
+                network.set_weight(index, range.mean as f32 + range.spread as f32 * draw());
             }
         }
     }
 
-    pub(super) fn stage_at(&self, age: u64) -> Option<&Stage> {
+    pub(crate) fn stage_at(&self, age: u64) -> Option<&Stage> {
         self.stages.iter().rfind(|stage| stage.from_generation <= age)
     }
 }
@@ -148,7 +148,7 @@ impl Stage {
     }
 }
 
-impl FounderWeights {
+impl InitialWeights {
     fn learn((inputs, outputs): (usize, usize), winners: &[&Network]) -> Self {
         let mut sums: BTreeMap<_, (f64, f64)> = BTreeMap::new();
         for (winner, edge) in

@@ -1,10 +1,9 @@
 //! Operators that take in one stride what the paper calls a chain of improvement: several changes,
 //! none of which would survive selection alone.
 
-use ann_graph::maths;
 use rand::{RngExt, seq::IndexedRandom};
 
-use super::Mutation;
+use super::mutation::Mutation;
 use crate::random::{gaussian, signed};
 
 /// Scales a new node's outgoing weight, so that it barely changes the output.
@@ -13,20 +12,20 @@ const GRAFT_OUTPUT_SCALE: f32 = 0.4;
 impl Mutation<'_> {
     pub(super) fn graft(&mut self) -> Option<()> {
         let sources = self.rng.random_range(3..=4);
-        self.has_room(1, sources + 2 + usize::from(self.config.self_loops)).then_some(())?;
+        self.has_room(1, sources + 2 + usize::from(self.by.variation.self_loops)).then_some(())?;
         let output = self.network.output(self.rng.random_range(0..self.network.outputs()));
-        let node = self.network.add_node(*self.config.activations.choose(self.rng)?).ok()?;
+        let node = self.network.add_node(*self.by.space.activations.choose(self.rng)?).ok()?;
         for _ in 0..sources {
             let from = self.network.input(self.rng.random_range(0..self.network.inputs()));
             let weight = self.new_weight();
             // An input that is drawn twice is wired once.
             let _ = self.network.add_edge(from, node, weight);
         }
-        if self.config.bias {
+        if self.by.space.bias {
             let weight = self.new_weight();
             self.network.add_edge(self.network.bias(), node, weight).ok()?;
         }
-        if self.config.self_loops {
+        if self.by.variation.self_loops {
             // Within ±1 a memory fades instead of blowing up.
             self.network.add_edge(node, node, signed(self.rng)).ok()?;
         }
@@ -43,20 +42,5 @@ impl Mutation<'_> {
             self.network.set_weight(index, weight);
         }
         Some(())
-    }
-
-    pub(super) fn scale(&mut self) -> Option<()> {
-        let node = self.network.nodes().choose(self.rng)?.id;
-        let count = Some(self.network.incoming(node).len()).filter(|&count| count > 0)?;
-        let first = self.network.edges().partition_point(|edge| edge.to < node);
-        let factor = maths::exp(*self.step * gaussian(self.rng));
-        for index in first..first + count {
-            self.network.set_weight(index, self.network.edges()[index].weight * factor);
-        }
-        Some(())
-    }
-
-    pub(super) fn follow(&mut self) -> Option<()> {
-        self.proposer.learner.drift.push(self.network, *self.step, self.rng)
     }
 }

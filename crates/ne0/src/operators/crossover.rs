@@ -3,14 +3,14 @@
 use ann_graph::{Edge, Role};
 use rand::seq::IndexedRandom;
 
-use super::Mutation;
+use super::mutation::Mutation;
 
 impl Mutation<'_> {
     /// Takes one live node of a random member. An output takes over its activation and its edges
     /// from the inputs, in place of the child's own. A hidden node is added, with its edges from the
     /// inputs and to the outputs. Those are the nodes that any two networks have in common.
     pub(super) fn crossover(&mut self) -> Option<()> {
-        let donor = self.proposer.population.choose(self.rng)?.network.pruned();
+        let donor = self.by.population.choose(self.rng)?.pruned();
         let (node, bias) = (*donor.nodes().choose(self.rng)?, donor.bias());
         let mut child = self.network.clone();
         let own = if donor.role(node.id) == Role::Hidden {

@@ -2,16 +2,14 @@
 
 mod compound;
 mod crossover;
+mod formula;
+mod mutation;
 mod name;
 mod own;
 mod paper;
-mod view;
 
-use ann_graph::Network;
-
-pub use self::own::OwnOperator;
-pub(crate) use self::own::Rules;
-use crate::{Config, Error, Search, context::Context, proposer::Proposer, random::Stream};
+pub(crate) use self::mutation::{Code, Mutator, Space, Variation};
+pub use self::mutation::{OwnOperator, WeightStep};
 
 /// A way to change a network. The first six are the paper's.
 ///
@@ -35,10 +33,6 @@ pub enum Operator {
     Graft,
     /// Adds a random step to every weight.
     Shake,
-    /// Multiplies the weights into one node by one factor.
-    Scale,
-    /// Moves all weights along a random blend of the steps that lately improved the best network.
-    Follow,
     /// Takes over a node from another member of the population.
     Crossover,
     /// Moves the weights to a blend of the best samples around them. It is the covariance search's.
@@ -54,6 +48,8 @@ pub enum Operator {
     Prune,
     /// One that was given to [`Evolution::add_operator`](crate::Evolution::add_operator).
     Own(&'static str),
+    /// One that only the log of an earlier release can hold, by its label.
+    Retired(&'static str),
 }
 
 impl Operator {
@@ -78,85 +74,24 @@ impl Operator {
             Self::ModifyActivation => "Act",
             Self::Graft => "Graft",
             Self::Shake => "Shake",
-            Self::Scale => "Scale",
-            Self::Follow => "Follow",
             Self::Crossover => "Cross",
             Self::Adapt => "Adapt",
             Self::Train => "Train",
             Self::Grow => "Grow",
             Self::Wire => "Wire",
             Self::Prune => "Prune",
-            Self::Own(name) => name,
+            Self::Own(label) | Self::Retired(label) => label,
         }
     }
 
-    /// Whether this search can apply it.
-    pub(crate) fn suits(self, search: Search) -> bool {
-        match self {
-            Self::Train | Self::Grow | Self::Wire => search == Search::Guided,
-            Self::Adapt => search == Search::Covariance,
-            Self::Prune => search != Search::Tournament,
-            Self::Crossover => search != Search::Covariance,
-            _ => true,
-        }
+    /// Whether it edits a network at random, which any search can have it do.
+    pub(crate) fn is_random(self) -> bool {
+        use Operator::*;
+        !matches!(self, Adapt | Train | Grow | Wire | Prune | Retired(_))
     }
 
     /// Whether it leaves the structure as it is, and takes a step of some size.
     pub(crate) fn moves_weights(self) -> bool {
-        matches!(self, Self::ModifyWeight | Self::Shake | Self::Scale | Self::Follow)
-    }
-}
-
-/// One mutation in the making. Each operator is a method that gives `None` if it finds nothing
-/// to act on, and has then changed nothing.
-pub(crate) struct Mutation<'a> {
-    pub(crate) network: &'a mut Network,
-    pub(crate) rng: &'a mut Stream,
-    /// The size of a weight step. A formula replaces it with that of the step that it took.
-    pub(crate) step: &'a mut f32,
-    pub(crate) config: &'a Config,
-    run: Context<'a>,
-    proposer: &'a Proposer,
-}
-
-impl<'a> Mutation<'a> {
-    pub(crate) fn new(
-        network: &'a mut Network,
-        rng: &'a mut Stream,
-        step: &'a mut f32,
-        run: Context<'a>,
-        proposer: &'a Proposer,
-    ) -> Self {
-        Self { network, rng, step, config: run.config, run, proposer }
-    }
-
-    /// Says whether the network has changed.
-    pub(crate) fn apply(mut self, operator: Operator) -> Result<bool, Error> {
-        let changed = match operator {
-            Operator::AddNode => self.add_node(),
-            Operator::RemoveNode => self.remove_node(),
-            Operator::AddConnection => self.add_connection(),
-            Operator::RemoveConnection => self.remove_connection(),
-            Operator::ModifyWeight => self.modify_weight(),
-            Operator::ModifyActivation => self.modify_activation(),
-            Operator::Graft => self.graft(),
-            Operator::Shake => self.shake(),
-            Operator::Scale => self.scale(),
-            Operator::Follow => self.follow(),
-            Operator::Crossover => self.crossover(),
-            Operator::Adapt
-            | Operator::Train
-            | Operator::Grow
-            | Operator::Wire
-            | Operator::Prune => None,
-            Operator::Own(_) => return self.own(operator),
-        };
-        Ok(changed.is_some())
-    }
-
-    /// Whether the limits on size allow this much growth.
-    fn has_room(&self, nodes: usize, edges: usize) -> bool {
-        (nodes == 0 || self.network.hidden().len() + nodes <= self.config.max_hidden_nodes)
-            && (edges == 0 || self.network.edges().len() + edges <= self.config.max_edges)
+        matches!(self, Self::ModifyWeight | Self::Shake)
     }
 }

@@ -11,41 +11,23 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use super::Operator::{self, *};
 use crate::Error;
 
-const BUILT_IN: [Operator; 16] = [
-    AddNode,
-    RemoveNode,
-    AddConnection,
-    RemoveConnection,
-    ModifyWeight,
-    ModifyActivation,
-    Graft,
-    Shake,
-    Scale,
-    Follow,
-    Train,
-    Grow,
-    Wire,
-    Prune,
-    Adapt,
-    Crossover,
-];
-const NAMES: [&str; BUILT_IN.len()] = [
-    "add-node",
-    "remove-node",
-    "add-connection",
-    "remove-connection",
-    "modify-weight",
-    "modify-activation",
-    "graft",
-    "shake",
-    "scale",
-    "follow",
-    "train",
-    "grow",
-    "wire",
-    "prune",
-    "adapt",
-    "crossover",
+const NAMES: [(&str, Operator); 16] = [
+    ("add-node", AddNode),
+    ("remove-node", RemoveNode),
+    ("add-connection", AddConnection),
+    ("remove-connection", RemoveConnection),
+    ("modify-weight", ModifyWeight),
+    ("modify-activation", ModifyActivation),
+    ("graft", Graft),
+    ("shake", Shake),
+    ("train", Train),
+    ("grow", Grow),
+    ("wire", Wire),
+    ("prune", Prune),
+    ("adapt", Adapt),
+    ("crossover", Crossover),
+    ("scale", Retired("Scale")),
+    ("follow", Retired("Follow")),
 ];
 
 /// Keeps a program's own operators apart from any that a later release may add.
@@ -64,9 +46,16 @@ impl Operator {
         Ok(Own(name))
     }
 
-    /// Refuses a name that files could not hold.
+    /// Refuses one that no search can apply, or whose name files could not hold.
     pub(crate) fn check(self) -> Result<(), Error> {
-        if let Own(name) = self { check_name(name) } else { Ok(()) }
+        match self {
+            Own(name) => check_name(name),
+            Retired(_) => {
+                let problem = format!("has `{self}`, which ne0 no longer has; leave it out");
+                Err(Error::Setting { name: "operators", problem })
+            }
+            _ => Ok(()),
+        }
     }
 }
 
@@ -82,8 +71,8 @@ fn check_name(name: &str) -> Result<(), Error> {
 
 impl fmt::Display for Operator {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match BUILT_IN.iter().position(|operator| operator == self) {
-            Some(index) => f.write_str(NAMES[index]),
+        match NAMES.iter().find(|(_, operator)| operator == self) {
+            Some((name, _)) => f.write_str(name),
             None => write!(f, "{OWN_PREFIX}{}", self.label()),
         }
     }
@@ -110,8 +99,11 @@ impl<'de> Deserialize<'de> for Operator {
                 if let Some(own) = name.strip_prefix(OWN_PREFIX) {
                     return Operator::own(own).map_err(E::custom);
                 }
-                let index = NAMES.iter().position(|known| *known == name);
-                index.map(|index| BUILT_IN[index]).ok_or_else(|| E::unknown_variant(name, &NAMES))
+                NAMES.iter().find(|it| it.0 == name).map(|it| it.1).ok_or_else(|| {
+                    let current = NAMES.iter().filter(|it| !matches!(it.1, Retired(_)));
+                    let known = Vec::from_iter(current.map(|it| it.0)).join("`, `");
+                    E::custom(format!("unknown variant `{name}`, expected one of `{known}`"))
+                })
             }
         }
 

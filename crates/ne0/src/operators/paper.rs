@@ -1,9 +1,9 @@
 //! The six operators of the paper's section 3.2.
 
-use ann_graph::{Edge, NodeId, Role, SearchView};
+use ann_graph::{Edge, NodeId, Role};
 use rand::{RngExt, seq::IndexedRandom};
 
-use super::{Mutation, view::View};
+use super::mutation::Mutation;
 use crate::{
     WeightStep,
     random::{gaussian, signed},
@@ -15,7 +15,7 @@ const CYCLE_RETRIES: usize = 4;
 impl Mutation<'_> {
     pub(super) fn add_node(&mut self) -> Option<()> {
         self.has_room(1, 0).then_some(())?;
-        self.network.add_node(self.config.hidden_activation).ok().map(drop)
+        self.network.add_node(self.by.variation.hidden_activation).ok().map(drop)
     }
 
     pub(super) fn remove_node(&mut self) -> Option<()> {
@@ -27,7 +27,7 @@ impl Mutation<'_> {
         self.has_room(0, 1).then_some(())?;
         let (from, to) = (0..CYCLE_RETRIES).find_map(|_| {
             let (from, to) = self.free_pair()?;
-            (self.config.cycles || !self.network.depends_on(from, to)).then_some((from, to))
+            (self.by.variation.cycles || !self.network.depends_on(from, to)).then_some((from, to))
         })?;
         let weight = self.new_weight();
         self.network.add_edge(from, to, weight).ok()
@@ -49,20 +49,11 @@ impl Mutation<'_> {
 
     pub(super) fn modify_weight(&mut self) -> Option<()> {
         let index = self.any_edge()?;
-        let old = self.network.edges()[index].weight;
-        let new = match &self.run.rules.weight_mutation {
-            Some(formula) => {
-                let (edge, Self { run, proposer, .. }) = (self.network.edges()[index], &*self);
-                let view = &mut View { edge, run: *run, proposer, rng: self.rng };
-                let new = formula.mutate_in(old, view);
-                let taken = (new - old).abs();
-                *self.step = if taken.is_normal() { taken } else { view.step() };
-                new
-            }
-            None if self.config.weight_step == WeightStep::Gaussian => {
-                old + *self.step * gaussian(self.rng)
-            }
-            None => old + self.new_weight(),
+        let edge = self.network.edges()[index];
+        let new = match (&self.by.code.weight_mutation, self.by.variation.weight_step) {
+            (Some(formula), _) => self.by_formula(edge, &**formula),
+            (None, WeightStep::Uniform) => edge.weight + self.new_weight(),
+            (None, WeightStep::Gaussian) => edge.weight + *self.step * gaussian(self.rng),
         };
         self.network.set_weight(index, new);
         Some(())
@@ -70,14 +61,15 @@ impl Mutation<'_> {
 
     pub(super) fn modify_activation(&mut self) -> Option<()> {
         let node = *self.network.nodes().choose(self.rng)?;
-        let mut others = self.config.activations.iter().filter(|&&other| other != node.activation);
+        let mut others =
+            self.by.space.activations.iter().filter(|&&other| other != node.activation);
         let count = Some(others.clone().count()).filter(|&count| count > 0)?;
         let activation = *others.nth(self.rng.random_range(0..count))?;
         self.network.set_activation(node.id, activation).ok()
     }
 
     pub(super) fn new_weight(&mut self) -> f32 {
-        self.config.weight_range * signed(self.rng)
+        self.by.variation.weight_range * signed(self.rng)
     }
 
     fn any_edge(&mut self) -> Option<usize> {
@@ -88,7 +80,7 @@ impl Mutation<'_> {
     /// Any pair that has no edge yet, each as likely as the others.
     fn free_pair(&mut self) -> Option<(NodeId, NodeId)> {
         let (nodes, fixed) =
-            (self.network.nodes(), self.network.inputs() + usize::from(self.config.bias));
+            (self.network.nodes(), self.network.inputs() + usize::from(self.by.space.bias));
         if self.network.edges().len() >= (fixed + nodes.len()) * nodes.len() {
             return None;
         }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Generation {
-    /// Its number. The first founders are 0.
+    /// Its number. The initial population is 0.
     pub generation: u64,
     /// Scorings so far.
     pub evaluations: u64,
@@ -28,12 +28,12 @@ pub struct Generation {
     pub live_nodes: f64,
     /// The mean number of edges in the live part.
     pub live_edges: f64,
-    /// The odds of each of the config's operators where they are learned, and empty otherwise.
+    /// The probability of each of the [operators](crate::Tallies::operators), where those are learned.
     pub odds: Vec<f32>,
 }
 
 /// Past the first 10,000 generations it thins out, so that a run of any length stays small.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct History(pub(crate) Vec<Generation>);
 
 impl History {

@@ -21,11 +21,11 @@ pub struct LogEntry {
     pub live: bool,
 }
 
-/// An individual's latest entry. A founder has none.
+/// An individual's latest entry. An initial network has none.
 pub(crate) type Ancestor = Option<u32>;
 
-/// A [`LogEntry`] whose operator is an index into the config's list.
-#[derive(Clone, Copy, Debug)]
+/// A [`LogEntry`] whose operator is an index into the tallies' list.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Entry {
     pub(crate) operator: u32,
     pub(crate) change: f64,
@@ -33,7 +33,7 @@ pub(crate) struct Entry {
     pub(crate) live: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Lineage {
     /// Each entry with the one before it, which always has a lower index.
     pub(crate) entries: Vec<(Ancestor, Entry)>,
@@ -91,10 +91,15 @@ impl Lineage {
     }
 
     /// Whether every chain from the given individuals stays inside the tree and ends.
-    pub(crate) fn is_sound(&self, mut living: impl Iterator<Item = Ancestor>) -> bool {
+    pub(crate) fn is_sound(
+        &self,
+        mut living: impl Iterator<Item = Ancestor>,
+        operators: usize,
+    ) -> bool {
         let below =
             |ancestor: Ancestor, end: usize| ancestor.is_none_or(|index| (index as usize) < end);
         self.entries.iter().enumerate().all(|(index, &(before, _))| below(before, index))
+            && self.entries.iter().all(|(_, entry)| (entry.operator as usize) < operators)
             && living.all(|ancestor| below(ancestor, self.entries.len()))
     }
 }

@@ -2,24 +2,25 @@
 
 mod history;
 mod lineage;
-mod outcome;
 mod scores;
 mod tallies;
 
+use std::iter::Sum;
+
 use ann_graph::Spec;
+use serde::{Deserialize, Serialize};
 
 pub use history::Generation;
 pub(crate) use history::History;
 pub use lineage::LogEntry;
-pub(crate) use lineage::{Ancestor, Entry, Lineage};
-pub use outcome::{FrontMember, Outcome};
-pub(crate) use scores::Scores;
+pub(crate) use lineage::{Ancestor, Lineage};
+pub(crate) use scores::{Scores, oriented};
 pub use tallies::{Tallies, Tally};
 
-use crate::{Answer, Operator};
+use crate::Operator;
 
 /// What a run keeps besides its networks.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Records {
     pub(crate) cost: Cost,
     pub(crate) lineage: Lineage,
@@ -45,18 +46,16 @@ pub(crate) struct Trial {
     pub(crate) step: f32,
     /// Whether it changed the live network, and so cost an evaluation.
     pub(crate) live: bool,
-    /// What the penalty makes of the network after it.
-    pub(crate) complexity: f64,
     pub(crate) cost: Cost,
     /// The change in fitness.
     pub(crate) change: f64,
-    /// The change in merit.
+    /// The improvement, and the score that it led to, where higher is better.
     pub(crate) gain: f64,
-    pub(crate) merit: f64,
+    pub(crate) reached: f64,
 }
 
 /// Work done, by kind.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Cost {
     pub(crate) evaluations: u64,
     pub(crate) non_finite: u64,
@@ -67,15 +66,6 @@ pub(crate) struct Cost {
 }
 
 impl Cost {
-    pub(crate) fn of<'a>(answers: impl IntoIterator<Item = &'a Answer>) -> Self {
-        let mut cost = Self::default();
-        for &Answer { score, steps, .. } in answers {
-            let non_finite = (!score.fitness.is_finite()).into();
-            cost.add(Self { evaluations: 1, non_finite, steps, ..Self::default() });
-        }
-        cost
-    }
-
     /// What a task's time goes to: simulator steps if it has episodes, and otherwise evaluations.
     pub(crate) fn effort(&self, spec: &Spec) -> u64 {
         if spec.episodes.is_some() && self.steps > 0 { self.steps } else { self.evaluations }
@@ -87,5 +77,13 @@ impl Cost {
         self.gradients = self.gradients.saturating_add(other.gradients);
         self.work = self.work.saturating_add(other.work);
         self.steps = self.steps.saturating_add(other.steps);
+    }
+}
+
+impl Sum for Cost {
+    fn sum<I: Iterator<Item = Self>>(costs: I) -> Self {
+        let mut sum = Self::default();
+        costs.for_each(|cost| sum.add(cost));
+        sum
     }
 }

@@ -1,14 +1,18 @@
 //! Statistics of a sample of scores.
 
 use ann_graph::{Goal, Score};
-
-use crate::individual::merit;
+use serde::{Deserialize, Serialize};
 
 /// Beyond this, squares would overflow.
 const LARGEST: f64 = 1e100;
 
+/// A fitness on the scale where higher is better and anything that is not finite is lowest.
+pub(crate) fn oriented(fitness: f64, goal: Goal) -> f64 {
+    if fitness.is_finite() { goal.orient(fitness) } else { f64::NEG_INFINITY }
+}
+
 /// A sample of scores, on the scale where higher is better. One that is not finite is a failure.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Scores {
     /// How many there are, and how many of them solve the task.
     pub(crate) count: u64,
@@ -27,23 +31,23 @@ impl Scores {
         for score in scores {
             self.count += 1;
             self.solved += u64::from(score.solved);
-            self = self.with_merit(merit(score.fitness, goal));
+            self = self.with_oriented(oriented(score.fitness, goal));
         }
         self
     }
 
-    pub(crate) fn with_merit(mut self, merit: f64) -> Self {
-        if !merit.is_finite() {
+    pub(crate) fn with_oriented(mut self, value: f64) -> Self {
+        if !value.is_finite() {
             return self;
         }
         if self.finite == 0 {
-            (self.worst, self.best) = (merit, merit);
+            (self.worst, self.best) = (value, value);
         }
         self.finite += 1;
-        let before = merit - self.mean;
+        let before = value - self.mean;
         self.mean += before / self.finite as f64;
-        self.squares += before * (merit - self.mean);
-        Self { worst: self.worst.min(merit), best: self.best.max(merit), ..self }
+        self.squares += before * (value - self.mean);
+        Self { worst: self.worst.min(value), best: self.best.max(value), ..self }
     }
 
     /// The standard error of the mean, or 0 for fewer than two scores.
@@ -82,13 +86,13 @@ impl Scores {
     /// With the range of another sample too.
     pub(crate) fn spanning(self, other: Self) -> Self {
         let ends = if other.finite > 0 { &[other.worst, other.best][..] } else { &[] };
-        let wider = ends.iter().copied().fold(self, Self::with_merit);
+        let wider = ends.iter().copied().fold(self, Self::with_oriented);
         Self { count: self.count.max(other.count), ..wider }
     }
 
-    /// The merit that stands for a failure among these scores: `weight` times √count ranges below the
+    /// The value that stands for a failure among these scores: `weight` times √count ranges below the
     /// worst. A few chance failures then cannot hide a large gain, and on many seeds a rare one decides.
-    fn failure_merit(&self, weight: f64) -> f64 {
+    fn failure_value(&self, weight: f64) -> f64 {
         let [worst, best] = [self.worst, self.best].map(|it| it.clamp(-LARGEST, LARGEST));
         let range = if best > worst { best - worst } else { worst.abs().max(1.0) };
         worst - weight * range * (self.count as f64).sqrt()
@@ -98,7 +102,7 @@ impl Scores {
     pub(crate) fn penalised(&self, among: Self) -> f64 {
         match self.failures() {
             0 => self.mean,
-            _ => self.mean + self.failure_rate() * (among.failure_merit(1.0) - self.mean),
+            _ => self.mean + self.failure_rate() * (among.failure_value(1.0) - self.mean),
         }
     }
 
@@ -122,8 +126,8 @@ impl Scores {
         let failed = |score: Score| f64::from(!score.fitness.is_finite());
         let excess = || pairs().map(|(own, other)| failed(own) - failed(other));
         let z = excess().sum::<f64>().abs() / excess().map(f64::abs).sum::<f64>().max(1.0).sqrt();
-        let failure = Self { count: both.count / 2, ..both }.failure_merit(z.max(1.0));
-        let of = |score: Score| merit(score.fitness, goal).min(LARGEST).max(failure);
+        let failure = Self { count: both.count / 2, ..both }.failure_value(z.max(1.0));
+        let of = |score: Score| oriented(score.fitness, goal).min(LARGEST).max(failure);
         let leads = pairs().map(|(own, other)| Score::from(of(own) - of(other)));
         Self::default().with(leads, Goal::Maximise)
     }
@@ -154,7 +158,7 @@ mod tests {
     #[test]
     fn margins_are_those_of_a_table_of_students_t() {
         for (count, t) in [(2, 12.706), (3, 4.303), (4, 3.182), (11, 2.228), (101, 1.984)] {
-            let scores = (0..count).map(f64::from).fold(Scores::default(), Scores::with_merit);
+            let scores = (0..count).map(f64::from).fold(Scores::default(), Scores::with_oriented);
             assert!((scores.margin() / scores.error() / t - 1.0).abs() < 2e-3, "{count}");
         }
     }

@@ -24,7 +24,7 @@ pub struct Tally {
     pub work: u64,
     /// Those that strictly improved it.
     pub successes: u64,
-    /// The sum of their improvements, in the fitness's unit and after any penalty on size.
+    /// The sum of their improvements, in the unit of the fitness, or of the guided search's ranking.
     pub gain: f64,
     /// The same without a unit: each generation with an improvement shares out a credit of 1.
     pub credit: f64,
@@ -76,25 +76,18 @@ impl Tally {
 pub struct Tallies {
     operators: Vec<Operator>,
     /// By stage, then previous operator with "none" last, then operator.
-    pub(crate) cells: Vec<Tally>,
+    cells: Vec<Tally>,
 }
 
 impl Tallies {
-    /// The generation at which each stage begins, counted from the population's founding.
+    /// The generation at which each stage begins, counted from the last start or restart.
     pub const STAGES: [u64; 5] = [0, 8, 32, 128, 512];
 
     pub(crate) fn new(operators: &[Operator]) -> Self {
         Self { operators: operators.to_vec(), cells: vec![Tally::default(); cell_count(operators)] }
     }
 
-    pub(crate) fn from_cells(operators: Vec<Operator>, cells: Vec<Tally>) -> Result<Self, Error> {
-        if cells.len() != cell_count(&operators) {
-            return Err(Error::Damaged("the tallies do not match their operators"));
-        }
-        Ok(Self { operators, cells })
-    }
-
-    /// The operators that were in use.
+    /// The operators that were in use: the config's, and then any that are [retired](Operator::Retired).
     pub fn operators(&self) -> &[Operator] {
         &self.operators
     }
@@ -114,10 +107,18 @@ impl Tallies {
     }
 
     pub(crate) fn record(&mut self, age: u64, trial: &Trial, tally: Tally) {
-        let count = self.operators.len();
         let stage = Self::STAGES.iter().filter(|&&start| start <= age).count() - 1;
-        let previous = trial.previous.unwrap_or(count);
-        self.cells[(stage * (count + 1) + previous) * count + trial.operator].add(tally);
+        self.cell(stage, trial.previous, trial.operator).add(tally);
+    }
+
+    pub(crate) fn cell(
+        &mut self,
+        stage: usize,
+        previous: Option<usize>,
+        operator: usize,
+    ) -> &mut Tally {
+        let count = self.operators.len();
+        &mut self.cells[(stage * (count + 1) + previous.unwrap_or(count)) * count + operator]
     }
 }
 
@@ -135,6 +136,9 @@ impl TryFrom<Unchecked> for Tallies {
     type Error = Error;
 
     fn try_from(Unchecked { operators, cells }: Unchecked) -> Result<Self, Error> {
-        Self::from_cells(operators, cells)
+        if cells.len() != cell_count(&operators) {
+            return Err(Error::Damaged("the tallies do not match their operators"));
+        }
+        Ok(Self { operators, cells })
     }
 }

@@ -5,6 +5,7 @@
 //! approximation. It pays for every weight that the rows have to pin down.
 
 use ann_graph::{Network, Role};
+use serde::{Deserialize, Serialize};
 
 use super::Pair;
 
@@ -13,7 +14,7 @@ pub(super) const LEAST_NOISE: f64 = 1e-9;
 const FIRST_DAMPING: f64 = 1e-3;
 
 /// What training has found out besides the weights. A child inherits it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Fit {
     /// Of the weights from inputs to outputs, into hidden nodes, and from those to outputs.
     pub(crate) precisions: [f64; 3],

@@ -16,7 +16,10 @@ const BIAS_DECAY: f64 = 1e-6;
 /// Goes on training an acyclic network that has been trained before, on all the set's rows. The
 /// decay and the noise are estimated as in the guided search, starting from this variance of noise.
 pub fn train_further(network: &mut Network, set: &TrainingSet, noise: f64) -> Result<(), Error> {
-    let noise = if set.loss() == Loss::SquaredError { noise.max(LEAST_NOISE) } else { 1.0 };
+    let noise = match set.loss() {
+        Loss::SquaredError => noise.max(LEAST_NOISE),
+        Loss::CrossEntropy => 1.0,
+    };
     let mut fit = Fit { noise, ..Fit::default() };
     let (priors, weights) = (WeightPrior::of_all(network), weights(network));
     fit.learn_precisions(&priors, &weights, &vec![1.0; weights.len()]);

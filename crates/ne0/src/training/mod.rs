@@ -241,11 +241,14 @@ impl<'a> Trainer<'a> {
         let determined: Vec<f64> =
             self.decays(priors).into_iter().zip(variances).map(share).collect();
         self.fit.learn_precisions(priors, &point.weights, &determined);
-        if self.loss == Loss::SquaredError {
-            let values = self.rows.values();
-            let share = determined.iter().sum::<f64>() / priors.len().max(1) as f64;
-            let freedom = (values - share * network.edges().len() as f64).max(0.1 * values);
-            self.fit.noise = 2.0 * point.loss / freedom + LEAST_NOISE;
+        match self.loss {
+            Loss::SquaredError => {
+                let values = self.rows.values();
+                let share = determined.iter().sum::<f64>() / priors.len().max(1) as f64;
+                let freedom = (values - share * network.edges().len() as f64).max(0.1 * values);
+                self.fit.noise = 2.0 * point.loss / freedom + LEAST_NOISE;
+            }
+            Loss::CrossEntropy => {}
         }
     }
 }

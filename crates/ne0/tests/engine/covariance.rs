@@ -148,7 +148,7 @@ fn a_budget_of_steps_holds_all_that_was_played() {
 fn answers_and_a_resume_after_every_round_make_the_same_run() {
     let task = Drift::new(3.0, 2.0);
     let mut config = task.within(150_000);
-    config.restart.patience = 2;
+    crate::covariance(&mut config).restart.patience = 2;
     let whole = run(&task, config.clone(), 2);
     assert!(tries(&whole, Operator::Graft) > 0 && tries(&whole, Operator::Prune) > 0);
 
@@ -169,8 +169,7 @@ fn answers_and_a_resume_after_every_round_make_the_same_run() {
     // A resume measures a noisy winner afresh, so the rounds at the end are left unbroken.
     while evolution.state().latest().is_none_or(|it| it.generation < whole.generations) {
         play(&mut evolution);
-        let stored = ne0::stored::Snapshot::from(evolution.state());
-        evolution = Evolution::resume(config.clone(), stored.try_into().unwrap()).unwrap();
+        evolution = Evolution::resume(config.clone(), crate::stored(evolution.state())).unwrap();
         play(&mut evolution);
     }
     while evolution.stopped().is_none() {

@@ -2,7 +2,7 @@ use ann_graph::{Evaluator, Score, Task};
 use ne0::{Error, Evolution};
 use tasks::{Ant, Xor};
 
-use crate::{PRESETS, black_box, lasting, noisy_product, rings, run};
+use crate::{PRESETS, black_box, lasting, noisy_product, rings, run, stored};
 
 #[test]
 fn the_number_of_threads_changes_nothing() {
@@ -53,7 +53,7 @@ fn raising_the_budget_of_a_finished_run_equals_never_stopping() {
             for pause in [0, 10, 33] {
                 let mut first = Evolution::new(task.spec(), config(pause), 2).unwrap();
                 first.run(task).unwrap();
-                let mut second = Evolution::resume(config(60), first.state().clone()).unwrap();
+                let mut second = Evolution::resume(config(60), stored(first.state())).unwrap();
                 assert_eq!(second.run(task).unwrap(), run(task, config(60), 2));
             }
         }

@@ -1,9 +1,11 @@
 //! A score that is not finite is a failure, and no winner hides one.
 
 use ann_graph::{Evaluator, Goal, Goal::*, Network, Spec, Task};
-use ne0::{Config, Evolution, Outcome, StopReason, stored::Snapshot};
+use ne0::{Config, Evolution, Outcome, StopReason};
 
-use crate::{Custom, PRESETS, lasting, luck, noisy, product_error, run, tournaments};
+use crate::{
+    Custom, PRESETS, covariance, lasting, luck, noisy, product_error, run, stored, tournaments,
+};
 
 fn speed(network: &mut Evaluator) -> f64 {
     network.settle(&[1.0]).unwrap()[0].into()
@@ -85,7 +87,7 @@ fn the_interval_holds_the_true_fitness_95_times_in_100() {
     let task = crate::noisy_product();
     for final_seeds in [3, 100] {
         let mut config = lasting(Config::adaptive(&noisy()), 2);
-        config.noise.final_seeds = final_seeds;
+        covariance(&mut config).noise.final_seeds = final_seeds;
         let holds = |seed: &u64| {
             let outcome = run(&task, config.clone(), *seed);
             let [low, high] = outcome.interval.unwrap();
@@ -109,7 +111,7 @@ fn a_resume_in_any_round_changes_nothing() {
             evolution.step(&task).unwrap();
             let is_over = evolution.stopped().is_some();
             if round % 7 == 0 || evolution.progress() == 1.0 || is_over {
-                let state = Snapshot::from(evolution.state()).try_into().unwrap();
+                let state = stored(evolution.state());
                 let mut resumed = Evolution::resume(config.clone(), state).unwrap();
                 assert!(!is_over || text(resumed.outcome().unwrap()) == whole);
                 assert!(text(resumed.run(&task).unwrap()) == whole, "{round}");

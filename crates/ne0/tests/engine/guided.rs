@@ -7,7 +7,7 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 use tasks::{Dataset, Examples, Loss, Splits, Targets};
 
-use crate::{lasting, rings, run};
+use crate::{guided, lasting, rings, run};
 
 /// Uniform inputs of variance 1, and a target that may use a further such number as noise.
 fn table(rows: usize, columns: usize, target: impl Fn(ArrayView1<f32>, f32) -> f32) -> Dataset {
@@ -77,7 +77,8 @@ fn limits_hold_for_the_whole_front_and_keep_what_matters_most() {
     let data = table(300, 6, |x, noise| 0.3 * x[0] + x[4] + 0.5 * x[1] * x[2] + 0.1 * noise);
     for (max_edges, max_inputs) in [(1, None), (2, None), (9, None), (100, Some(1)), (7, Some(3))] {
         let mut config = Config::adaptive(&data.spec());
-        (config.max_edges, config.max_inputs) = (max_edges, max_inputs);
+        config.max_edges = max_edges;
+        guided(&mut config).max_inputs = max_inputs;
         let outcome = run(&data, config, 100);
         for member in &outcome.front {
             assert!(member.network.edges().len() <= max_edges);
@@ -133,6 +134,6 @@ fn a_product_is_learned_though_it_gives_a_line_heavy_tails() {
 fn any_limit_on_rows_above_the_tables_changes_nothing() {
     let data = table(200, 2, |x, noise| x[0] * x[1] + 0.1 * noise);
     let mut config = Config::adaptive(&data.spec());
-    config.training.rows = usize::MAX;
+    guided(&mut config).training.rows = usize::MAX;
     assert_eq!(run(&data, config, 100).network, by_default(&data).network);
 }

@@ -1,8 +1,8 @@
 use ann_graph::{Evaluator, Goal::*, Task};
-use ne0::{Choice, Config, Operator::*, Outcome, Prior, Stage, WeightsFirst};
-use tasks::{DoublePole, Xor};
+use ne0::{Choice, Config, Operator::*, Outcome, Prior, Stage};
+use tasks::DoublePole;
 
-use crate::{custom, lasting, run, tournaments};
+use crate::{custom, lasting, run, tournament, tournaments};
 
 fn with_prior(mut config: Config, prior: Prior) -> Config {
     config.choice = Choice::Learned { floor: 0.2, prior: Some(prior) };
@@ -16,8 +16,8 @@ fn evidence_overrules_a_wrong_prior_and_the_floor_holds() {
         Ok(f64::from(network.settle(&[1e-3, 0.0])?[0]) - 1e6 * network.size().nodes as f64)
     });
     let mut config = lasting(tournaments(&task.spec()), 60);
-    (config.operators, config.weights_first) = (vec![Graft, ModifyWeight], WeightsFirst::default());
-    config.restart.patience = 0;
+    config.operators = vec![Graft, ModifyWeight];
+    tournament(&mut config).restart.patience = 0;
     let odds = [(Graft, 0.99), (ModifyWeight, 0.01)].into();
     let stages = vec![Stage { from_generation: 0, odds, steps: [].into() }];
     let history =
@@ -32,7 +32,8 @@ fn evidence_overrules_a_wrong_prior_and_the_floor_holds() {
 fn a_prior_changes_with_the_stage_of_the_search() {
     let task = custom(Maximise, |_, _| Ok(1.0));
     let mut config = lasting(tournaments(&task.spec()), 20);
-    (config.operators, config.restart.patience) = (vec![Shake, ModifyWeight], 0);
+    config.operators = vec![Shake, ModifyWeight];
+    tournament(&mut config).restart.patience = 0;
     let stage = |from_generation, shake| Stage {
         from_generation,
         odds: [(Shake, shake), (ModifyWeight, 1.0 - shake)].into(),
@@ -41,13 +42,6 @@ fn a_prior_changes_with_the_stage_of_the_search() {
     let prior = Prior { runs: 1, stages: vec![stage(0, 0.9), stage(10, 0.1)], founders: vec![] };
     let history = run(&task, with_prior(config, prior), 1).history;
     assert!(history[10].odds[0] > 0.7 && history[11].odds[0] < 0.3);
-}
-
-#[test]
-fn structure_waits_until_weights_have_had_their_turn() {
-    let outcome = run(&Xor, lasting(tournaments(&Xor.spec()), 200), 1);
-    let grafts = |stage| outcome.tallies.sum(|at, _, of| at == stage && of == Graft).tries;
-    assert!(grafts(0) == 0 && grafts(1) > 0);
 }
 
 #[test]

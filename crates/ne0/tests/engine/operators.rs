@@ -4,10 +4,13 @@ use std::sync::{
 };
 
 use ann_graph::{Evaluator, Goal::*, Network, SearchView, Spec, Task, WeightMutation};
-use ne0::{Choice, Config, Evolution, Mutations, Operator, Operator::*};
+use ne0::{Choice, Config, Evolution, Mutations, Operator, Operator::*, Search};
 use tasks::Xor;
 
-use crate::{Custom, PRESETS, black_box, custom, lasting, product_error, rings, run};
+use crate::{
+    Custom, PRESETS, allow_cycles, custom, lasting, product_error, rings, run, tournament,
+    tournaments,
+};
 
 #[test]
 fn operators_fire_at_their_set_rates() {
@@ -47,8 +50,11 @@ fn every_candidate_keeps_the_invariants_and_the_limits_when_size_is_rewarded() {
         for cycles in [true, false] {
             let spec = Spec::new(3, 2, Maximise);
             let mut config = lasting(preset(&spec), 300);
-            (config.max_hidden_nodes, config.max_edges, config.cycles) = (4, 20, cycles);
-            (config.population, config.elites) = (10, config.elites.min(3));
+            (config.max_hidden_nodes, config.max_edges, config.population) = (4, 20, 10);
+            allow_cycles(&mut config, cycles);
+            if let Search::Tournament(it) = &mut config.search {
+                it.elites = it.elites.min(3);
+            }
             let mut evolution = Evolution::new(spec, config, 1).unwrap();
             while evolution.stopped().is_none() {
                 let scores = evolution.ask().unwrap().into_iter().map(|candidate| {
@@ -72,8 +78,8 @@ fn every_candidate_keeps_the_invariants_and_the_limits_when_size_is_rewarded() {
 fn a_penalty_on_edges_gives_a_smaller_network() {
     let data = rings();
     let edges = |penalty: f64| {
-        let mut config = lasting(Config::adaptive(&black_box(&data)), 800);
-        config.penalty.edge = penalty;
+        let mut config = lasting(tournaments(&data.spec()), 800);
+        tournament(&mut config).penalty.edge = penalty;
         run(&data, config, 1).history.last().unwrap().live_edges
     };
     assert!(edges(0.1) < 0.7 * edges(0.0));
@@ -90,7 +96,8 @@ fn a_given_rule_becomes_modify_weight_and_cannot_break_a_weight() {
     }
     let task = custom(Minimise, |network, _| Ok(product_error(network)));
     let mut config = lasting(Config::paper(&task.spec()), 30);
-    (config.operators, config.mutations) = (vec![ModifyWeight], Mutations::Chain { more: 0.0 });
+    config.operators = vec![ModifyWeight];
+    tournament(&mut config).mutations = Mutations::Chain { more: 0.0 };
     let rule = Arc::new(HalveOrFail(AtomicUsize::new(0)));
     let mut evolution = Evolution::new(task.spec(), config, 1).unwrap();
     evolution.set_weight_mutation(rule.clone());
@@ -125,7 +132,8 @@ fn a_rule_sees_the_budget_the_population_and_the_steps_that_set_records() {
         Ok(network.settle(&[1.0])?[0].into())
     });
     let mut config = lasting(Config::paper(&task.spec()), 100);
-    (config.operators, config.mutations) = (vec![ModifyWeight], Mutations::Chain { more: 0.0 });
+    config.operators = vec![ModifyWeight];
+    tournament(&mut config).mutations = Mutations::Chain { more: 0.0 };
     let (rule, mut evolution) =
         (Arc::new(Watcher(Mutex::default())), Evolution::new(task.spec(), config, 1).unwrap());
     evolution.set_weight_mutation(rule.clone());
@@ -150,7 +158,8 @@ fn crossover_gathers_the_best_output_of_each_founder() {
         Ok(network.settle(&[1.0])?.iter().copied().map(f64::from).sum())
     });
     let mut config = lasting(Config::paper(&task.spec()), 60);
-    (config.operators, config.tournament) = (vec![Crossover], 2);
+    config.operators = vec![Crossover];
+    tournament(&mut config).tournament = 2;
     let mut evolution = Evolution::new(task.spec(), config, 1).unwrap();
     let founders = evolution.ask().unwrap();
     let outcome = evolution.run(&task).unwrap();
@@ -163,8 +172,8 @@ fn crossover_gathers_the_best_output_of_each_founder() {
 fn crossover_copies_hidden_nodes_within_the_limits() {
     let task = custom(Maximise, |network, _| Ok(network.size().edges as f64));
     let mut config = lasting(Config::paper(&task.spec()), 60);
-    (config.operators, config.founders.hidden_nodes, config.max_hidden_nodes) =
-        (vec![Crossover], 1, 4);
+    (config.operators, config.max_hidden_nodes) = (vec![Crossover], 4);
+    tournament(&mut config).founders.hidden_nodes = 1;
     let network = run(&task, config, 1).network;
     assert_eq!((network.hidden().len(), network.edges().len()), (4, 2 + 4 * 3));
 }

@@ -65,9 +65,10 @@ fn an_own_operator_cannot_break_the_limits() {
         let mut config = lasting(preset(&task.spec()), 60);
         config.operators.retain(|&operator| operator == Operator::Adapt);
         config.operators.push(Operator::Own("grow"));
-        (config.max_edges, config.cycles) = (9, false);
+        config.max_edges = 9;
+        crate::allow_cycles(&mut config, false);
         // It adds two edges at a time, to a founder of two. The covariance search's has a bias too.
-        let most = 8 + usize::from(config.search == ne0::Search::Covariance);
+        let most = 8 + usize::from(matches!(config.search, ne0::Search::Covariance(_)));
         let mut evolution = Evolution::new(task.spec(), config, 1).unwrap();
         evolution.add_operator("grow", grow).unwrap();
         let winner = evolution.run(&task).unwrap().network;

@@ -1,9 +1,9 @@
 //! Settings against their task.
 
 use ann_graph::{Goal::Maximise, Spec};
-use ne0::{Config, Error, Evolution, Founders};
+use ne0::{Config, Error, Evolution, Founders, Search};
 
-use crate::PRESETS;
+use crate::{PRESETS, covariance};
 
 #[test]
 fn the_limit_that_an_error_names_is_the_least_that_works() {
@@ -13,7 +13,10 @@ fn the_limit_that_an_error_names_is_the_least_that_works() {
         let spec = Spec { memory, ..Spec::new(5, 2, Maximise) };
         for preset in PRESETS {
             let mut config = preset(&spec);
-            config.founders = Founders { connected, hidden_nodes };
+            match &mut config.search {
+                Search::Tournament(it) => it.founders = Founders { connected, hidden_nodes },
+                _ => covariance(&mut config).founders.hidden_nodes = hidden_nodes,
+            }
             let founder = Evolution::new(spec, config.clone(), 1).unwrap().ask().unwrap().remove(0);
             let edges = founder.network.edges().len();
             config.max_edges = edges;

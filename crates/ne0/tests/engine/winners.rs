@@ -7,7 +7,9 @@ use ann_graph::{Activation, Evaluator, Goal::*, Network, Spec, Task};
 use ne0::{Config, Error, Evolution, Mutations, Operator, StopReason};
 use tasks::Xor;
 
-use crate::{PRESETS, black_box, custom, lasting, product_error, rings, run, tournaments};
+use crate::{
+    PRESETS, black_box, custom, lasting, product_error, rings, run, tournament, tournaments,
+};
 
 #[test]
 fn the_winner_is_the_best_individual_ever_and_scores_the_same_pruned() {
@@ -107,14 +109,15 @@ fn a_failing_task_ends_the_run_with_its_error_and_loses_nothing() {
 fn tiny_populations_work_and_an_empty_one_is_refused() {
     for preset in [Config::paper, tournaments] {
         let mut config = lasting(preset(&Xor.spec()), 40);
-        (config.operators, config.elites) = (vec![Operator::ModifyWeight], 0);
-        (config.mutations, config.restart.patience) = (Mutations::Chain { more: 0.0 }, 0);
-        config.final_race = 0.0;
+        config.operators = vec![Operator::ModifyWeight];
+        let it = tournament(&mut config);
+        (it.elites, it.restart.patience, it.final_race) = (0, 0, 0.0);
+        it.mutations = Mutations::Chain { more: 0.0 };
         for size in [1, 2, 7] {
             config.population = size;
             assert_eq!(run(&Xor, config.clone(), 1).evaluations, 41 * size as u64);
             let mut elitist = config.clone();
-            elitist.elites = 1;
+            tournament(&mut elitist).elites = 1;
             assert_eq!(run(&Xor, elitist, 1).evaluations, (size + 40 * (size - 1).max(1)) as u64);
         }
         config.population = 0;
@@ -144,7 +147,8 @@ fn each_limit_ends_the_run_and_is_named() {
     assert_eq!(stopped(|config| config.stop.seconds = Some(0.0)).0, StopReason::Time);
     let (reason, _) = stopped(|config| {
         *config = tournaments(&Spec::new(2, 1, Minimise));
-        (config.mutations, config.restart.patience) = (Mutations::Draws { probability: 0.0 }, 0);
+        let it = tournament(config);
+        (it.mutations, it.restart.patience) = (Mutations::Draws { probability: 0.0 }, 0);
     });
     assert_eq!(reason, StopReason::Frozen);
 }
@@ -155,7 +159,7 @@ fn what_is_kept_follows_the_surviving_lineage_and_not_the_births() {
         Evolution::new(Xor.spec(), lasting(Config::paper(&Xor.spec()), 2000), 1).unwrap();
     let outcome = evolution.run(&Xor).unwrap();
     let state = serde_json::json!(evolution.state());
-    let kept = state["lineage"]["entries"].as_array().unwrap().len() as u64;
+    let kept = state["records"]["lineage"]["entries"].as_array().unwrap().len() as u64;
     let logged = outcome.tallies.sum(|_, _, _| true).tries;
     assert!(logged > 80_000 && kept < logged / 8, "{kept} of {logged}");
 }

@@ -3,8 +3,8 @@
 mod cache;
 mod noisy;
 mod runs;
-mod subject;
 mod tables;
+mod testbed;
 
 use std::path::PathBuf;
 

@@ -10,7 +10,7 @@ use runner::{Findings, Overlay, Record, Settings, Source};
 use sha2::{Digest, Sha256};
 use toml::{Table, Value};
 
-use super::{Lab, subject::Subject};
+use super::{Lab, testbed::Testbed};
 
 /// The most generations and multiply-adds of the short run that stands for the engine in a cache key.
 const PROBE_GENERATIONS: usize = 60;
@@ -39,7 +39,7 @@ pub(crate) struct Sample {
     pub(crate) traces: Vec<Trace>,
 }
 
-/// The work so far and the leader's merit, after each generation.
+/// The work so far and the leader's penalised score, after each generation.
 pub(crate) type Trace = Vec<(f64, f64)>;
 
 impl Batch {
@@ -103,13 +103,13 @@ impl Lab {
             .try_for_each(|batch| self.load(batch).map(drop).with_context(|| batch.place()))
     }
 
-    fn load(&self, batch: &Batch) -> Result<(Subject, Settings)> {
+    fn load(&self, batch: &Batch) -> Result<(Testbed, Settings)> {
         let mut overlay = Overlay::default();
         batch.settings.iter().for_each(|layer| overlay.add_values("settings", layer.clone()));
-        let subject =
-            Subject::load(&batch.task, &self.options.data_dir, &overlay.task_settings()?)?;
-        let settings = overlay.settings(&subject.task().spec())?;
-        Ok((subject, settings))
+        let testbed =
+            Testbed::load(&batch.task, &self.options.data_dir, &overlay.task_settings()?)?;
+        let settings = overlay.settings(&testbed.task().spec())?;
+        Ok((testbed, settings))
     }
 
     /// One sample for each batch. Every batch is checked before the first run starts.
@@ -137,7 +137,7 @@ impl Lab {
 
 /// A batch that is ready to run.
 struct Setup {
-    subject: Subject,
+    testbed: Testbed,
     settings: Settings,
     step_budget: Option<u64>,
     /// All that a run's outcome depends on, apart from its seed.
@@ -146,33 +146,32 @@ struct Setup {
 
 impl Setup {
     fn new(lab: &Lab, batch: &Batch) -> Result<Self> {
-        let (subject, settings) = lab.load(batch)?;
+        let (testbed, settings) = lab.load(batch)?;
         let is_pole = matches!(
-            subject.description().source,
+            testbed.description().source,
             Source::DoublePole | Source::DoublePoleNoVelocity
         );
         let step_budget = batch.step_budget.filter(|_| is_pole);
 
         // A short run is part of the key, so that a change of code or data invalidates the cache.
-        let mut probe = settings.evolution(subject.task().spec(), 0)?;
+        let mut probe = settings.evolution(testbed.task().spec(), 0)?;
         probe.set_parallel(false);
-        for _ in 0..PROBE_GENERATIONS {
-            if probe.state().work() < PROBE_WORK {
-                probe.step(subject.task())?;
-            }
-        }
+        let mut steps = 1..PROBE_GENERATIONS;
+        probe.run_while(testbed.task(), |it| {
+            steps.next().is_some() && it.state().work() < PROBE_WORK
+        })?;
         let behaviour =
             bincode::serde::encode_to_vec(probe.outcome()?, bincode::config::standard())?;
         let behaviour = Sha256::digest(behaviour).to_vec();
         let key = format!("{:?}", (&batch.task, settings.to_toml(), step_budget, behaviour));
-        Ok(Self { subject, settings, step_budget, key })
+        Ok(Self { testbed, settings, step_budget, key })
     }
 
     fn record(&self, lab: &Lab, seed: u64) -> Result<(Record, Trace)> {
         let (outcome, trace) = lab.cached(&(&self.key, seed), || self.evolve(seed))?;
-        let description = self.subject.description();
-        let findings = match (&self.subject, description.spec.training_rows) {
-            (Subject::Problem(problem), Some(_)) => {
+        let description = self.testbed.description();
+        let findings = match (&self.testbed, description.spec.training_rows) {
+            (Testbed::Problem(problem), Some(_)) => {
                 problem.examine(&outcome, &self.settings.engine, &|| true)?
             }
             _ => Findings::default(),
@@ -184,15 +183,15 @@ impl Setup {
     }
 
     fn evolve(&self, seed: u64) -> Result<(Outcome, Trace)> {
-        let task = self.subject.task();
+        let task = self.testbed.task();
         let mut evolution = self.settings.evolution(task.spec(), seed)?;
         evolution.set_parallel(false);
         let (budget, mut trace) = (self.step_budget.unwrap_or(u64::MAX), Trace::new());
-        while evolution.stopped().is_none() && evolution.state().steps() < budget {
-            evolution.step(task)?;
-            let (work, merit) = (evolution.state().work(), evolution.state().merit());
-            trace.extend(merit.filter(|_| work > 0).map(|merit| (work as f64, merit)));
-        }
+        evolution.run_while(task, |evolution| {
+            let (work, score) = (evolution.state().work(), evolution.state().penalised_score());
+            trace.extend(score.filter(|_| work > 0).map(|score| (work as f64, score)));
+            evolution.state().steps() < budget
+        })?;
         let mut outcome = evolution.outcome()?;
         let (last, spacing) = (outcome.generations, outcome.generations / KEPT_GENERATIONS);
         outcome

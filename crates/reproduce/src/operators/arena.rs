@@ -7,7 +7,6 @@ use anyhow::Result;
 use gp_mutator::{BedSettings, Benchmark, Formula, TestBed};
 use rayon::prelude::*;
 
-use super::baselines::formula;
 use crate::lab::Lab;
 
 pub(super) struct Arena<'a> {
@@ -88,6 +87,10 @@ impl Trial {
 pub(super) fn behaviour(bed: &TestBed) -> Vec<f64> {
     let probe = "WEIGHT + (BEST - OTHER) / 4 + STEP * LEFT * tan(RAND) * exp(cos(ln(RAND))) * sqrt(sin(RAND))";
     bed.errors(&formula(probe), 0)
+}
+
+pub(super) fn formula(text: &str) -> Formula {
+    text.parse().expect("a formula of our own is well formed")
 }
 
 /// The place of the first of the lowest.

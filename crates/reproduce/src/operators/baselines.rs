@@ -6,7 +6,7 @@ use anyhow::Result;
 use gp_mutator::Formula;
 
 use super::{
-    arena::{Arena, Trial, lowest},
+    arena::{Arena, Trial, formula, lowest},
     problem_set::ProblemSet,
 };
 
@@ -66,10 +66,6 @@ pub(super) fn tuned_adaptive(set: &ProblemSet) -> Result<Vec<(String, Formula)>>
         Ok((name.to_owned(), all.swap_remove(lowest(means))))
     };
     steps.into_iter().map(tune).collect()
-}
-
-pub(super) fn formula(text: &str) -> Formula {
-    text.parse().expect("a baseline is well formed")
 }
 
 #[cfg(test)]

@@ -8,7 +8,6 @@ use super::{
     Operators,
     arena::{Arena, Trial, lowest},
     baselines,
-    search::Winner,
 };
 use crate::{
     claim::{Claim, Rule, interval},
@@ -25,7 +24,8 @@ pub(super) struct Contest {
 }
 
 impl Contest {
-    pub(super) fn hold(study: &Operators, arena: &Arena, winners: &[Winner]) -> Result<Self> {
+    /// `winners` has each run's, on the tuning seeds.
+    pub(super) fn hold(study: &Operators, arena: &Arena, winners: &[&Trial]) -> Result<Self> {
         let fixed =
             [("Creep".into(), baselines::creep()), ("Replacing".into(), baselines::replacing())];
         let mut fixed = arena.trials(fixed, study.fresh())?;
@@ -33,9 +33,8 @@ impl Contest {
             replacing: fixed.remove(1),
             creep: fixed.remove(0),
             tuned: arena.trials(baselines::tuned(arena, study.tuning())?, study.fresh())?,
-            evolved: arena
-                .trials(winners.iter().map(|winner| winner.tuning.entrant()), study.fresh())?,
-            champion: lowest(winners.iter().map(|winner| -study.fitness(&winner.tuning))),
+            evolved: arena.trials(winners.iter().map(|winner| winner.entrant()), study.fresh())?,
+            champion: lowest(winners.iter().map(|winner| -study.fitness(winner))),
         })
     }
 

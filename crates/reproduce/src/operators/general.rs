@@ -10,8 +10,9 @@ use report::{Axis, Chart, Table, number};
 use serde::Deserialize;
 
 use super::{
+    arena::formula,
     arena::lowest,
-    baselines::{self, CAUCHY, formula},
+    baselines::{self, CAUCHY},
     contest::p_value,
     inside,
     problem_set::{FLOOR, ProblemSet, logarithms},

@@ -61,7 +61,8 @@ impl Operators {
         self.check(lab)?;
         let arena = Arena::new(lab, self.bed, &self.problems)?;
         let searches = search::run(self, &arena, lab)?;
-        let contest = Contest::hold(self, &arena, &searches.winners)?;
+        let winners = Vec::from_iter(searches.winners.iter().map(|winner| &winner.tuning));
+        let contest = Contest::hold(self, &arena, &winners)?;
 
         searches.present(self, &contest, out);
         if let Some(paper) = &self.paper {

@@ -4,6 +4,7 @@ mod description;
 mod proben1;
 mod problem;
 mod source;
+mod subject;
 mod table;
 
 use model::Coding;
@@ -11,6 +12,7 @@ use model::Coding;
 pub use description::Description;
 pub use problem::Problem;
 pub use source::Source;
+pub use subject::Subject;
 pub(crate) use table::TableTask;
 pub use table::{Reading, TableSource};
 

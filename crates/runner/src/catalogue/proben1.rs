@@ -22,7 +22,10 @@ pub(crate) fn load(
             output: Output::Classes(Classes::new(
                 "class",
                 (0..*count).map(|class| class.to_string()).collect(),
-                loss == Loss::CrossEntropy,
+                match loss {
+                    Loss::SquaredError => false,
+                    Loss::CrossEntropy => true,
+                },
             )),
             ..Coding::plain(inputs, *count)
         },

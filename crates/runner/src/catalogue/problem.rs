@@ -20,11 +20,11 @@ const POLE_INPUTS: [f64; 2] = [-2.0, 2.0];
 #[derive(Debug)]
 pub struct Problem {
     description: Description,
-    kind: Kind,
+    loaded: Loaded,
 }
 
 #[derive(Debug)]
-enum Kind {
+enum Loaded {
     Xor,
     Ant(Ant),
     Pole(DoublePole),
@@ -38,32 +38,17 @@ impl Problem {
         Self::load_as(source, settings, seed, Basis::Rows)
     }
 
-    /// Loads a task for a run that may start from a model. Rows are then scaled as it scales them.
-    pub fn load_for(
-        source: Source,
-        settings: &TaskSettings,
-        seed: u64,
-        start: Option<&Model>,
-    ) -> Result<Self, Error> {
-        Self::load_as(
-            source,
-            settings,
-            seed,
-            start.map_or(Basis::Rows, |it| Basis::Start(it.coding())),
-        )
-    }
-
     /// A table in memory. A run of it cannot load it again.
-    pub fn of_table(
+    pub(super) fn of_table(
         table: &Table,
         shares: Shares,
         settings: &TaskSettings,
         seed: u64,
     ) -> Result<Self, Error> {
         let table = TableTask::new(table, shares, settings, seed, Basis::Rows)?;
-        let (kind, coding, label) = of_table(table);
-        let own = Description::own("table", kind.task().spec());
-        Ok(Self { description: Description { fitness_label: label.into(), coding, ..own }, kind })
+        let (loaded, coding, label) = of_table(table);
+        let own = Description::own("table", loaded.task().spec());
+        Ok(Self { description: Description { fitness_label: label.into(), coding, ..own }, loaded })
     }
 
     pub(crate) fn load_as(
@@ -72,38 +57,39 @@ impl Problem {
         seed: u64,
         basis: Basis,
     ) -> Result<Self, Error> {
-        let (kind, coding, fitness_label) = match &source {
+        let (loaded, coding, fitness_label) = match &source {
             Source::Xor => {
                 let coding = within([0.0, 1.0], Coding::named(["a", "b"], ["a xor b"]));
-                (Kind::Xor, coding, label(Loss::SquaredError))
+                (Loaded::Xor, coding, label(Loss::SquaredError))
             }
             Source::Ant => {
                 let inputs = ["food ahead", "last move", "last left", "last right"];
                 let ant = Ant::with_size(settings.ant_size)?;
                 let coding = within([0.0, 1.0], Coding::named(inputs, ["move", "left", "right"]));
-                (Kind::Ant(ant), coding, "Pellets eaten")
+                (Loaded::Ant(ant), coding, "Pellets eaten")
             }
             Source::DoublePole => pole(true, settings)?,
             Source::DoublePoleNoVelocity => pole(false, settings)?,
             Source::Proben1(path) => {
                 let (dataset, coding, loss) = proben1::load(path, settings, basis)?;
-                (Kind::Data(Box::new(dataset)), coding, label(loss))
+                (Loaded::Data(Box::new(dataset)), coding, label(loss))
             }
             Source::Table(source) => of_table(TableTask::load(source, settings, seed, basis)?),
-            Source::Own => {
-                let problem = "this task belongs to the program that started the run";
-                return Err(Error::Invalid(problem.into()));
-            }
+            Source::Own => return Err(Self::not_at_hand()),
         };
         let description = Description {
             name: source.name(),
             fitness_label: fitness_label.into(),
-            spec: kind.task().spec(),
+            spec: loaded.task().spec(),
             coding,
             checksums: source.files().iter().map(|f| files::sha256(f)).collect::<Result<_, _>>()?,
             source,
         };
-        Ok(Self { description, kind })
+        Ok(Self { description, loaded })
+    }
+
+    pub(crate) fn not_at_hand() -> Error {
+        Error::Invalid("this task belongs to the program that started the run".into())
     }
 
     /// What a run keeps of it.
@@ -113,17 +99,17 @@ impl Problem {
 
     /// The task itself.
     pub fn task(&self) -> &dyn Task {
-        self.kind.task()
+        self.loaded.task()
     }
 
     /// How the task's table was understood, if it has one.
     pub fn reading(&self) -> Option<&Reading> {
-        if let Kind::Table(table) = &self.kind { Some(&table.reading) } else { None }
+        if let Loaded::Table(table) = &self.loaded { Some(&table.reading) } else { None }
     }
 
     /// A table's coded rows.
     pub(crate) fn splits(&self) -> Option<&tasks::Splits> {
-        if let Kind::Table(table) = &self.kind { Some(&table.prepared.splits) } else { None }
+        if let Loaded::Table(table) = &self.loaded { Some(&table.prepared.splits) } else { None }
     }
 
     /// What a model and its compact form score: on a table's test rows, or in a built-in episode.
@@ -133,15 +119,15 @@ impl Problem {
         compact: &mut Compact,
     ) -> Result<Option<[f64; 2]>, Error> {
         let full = &mut Evaluator::new(model.network());
-        Ok(match &self.kind {
-            Kind::Ant(ant) => {
+        Ok(match &self.loaded {
+            Loaded::Ant(ant) => {
                 Some([ant.play(full)?, ant.play(&mut Playing::of(compact))?].map(|it| it.fitness))
             }
-            Kind::Pole(pole) => {
+            Loaded::Pole(pole) => {
                 Some([pole.play(full)?, pole.play(&mut Playing::of(compact))?].map(|it| it.fitness))
             }
-            Kind::Table(table) => table.prepared.test_beside(model, compact)?,
-            Kind::Xor | Kind::Data(_) => None,
+            Loaded::Table(table) => table.prepared.test_beside(model, compact)?,
+            Loaded::Xor | Loaded::Data(_) => None,
         })
     }
 
@@ -155,21 +141,21 @@ impl Problem {
     ) -> Result<Findings, Error> {
         let winner = &outcome.network;
         let (network, mut findings) = (&mut Evaluator::new(winner), Findings::default());
-        match &self.kind {
-            Kind::Xor => {}
-            Kind::Ant(ant) => {
+        match &self.loaded {
+            Loaded::Xor => {}
+            Loaded::Ant(ant) => {
                 let (size, pellets, path) = (ant.size(), ant.pellets(), ant.path(network)?);
                 findings.panels.push(Panel::Trail { size, pellets, path });
             }
-            Kind::Pole(pole) => {
+            Loaded::Pole(pole) => {
                 let states = pole.trajectory(network)?.into_iter();
                 let angles = states.map(|[_, _, long, _, short, _]| [long, short]).collect();
                 findings.panels.push(Panel::Poles { step_seconds: POLE_STEP_SECONDS, angles });
             }
-            Kind::Table(table) => {
+            Loaded::Table(table) => {
                 return table.examine(outcome, config, has_time);
             }
-            Kind::Data(dataset) => {
+            Loaded::Data(dataset) => {
                 findings.test_error = dataset.test_error(network)?;
                 findings.test_loss = dataset.test_loss(network)?;
                 findings.examine_front(dataset, &outcome.front)?;
@@ -179,7 +165,7 @@ impl Problem {
     }
 }
 
-impl Kind {
+impl Loaded {
     fn task(&self) -> &dyn Task {
         match self {
             Self::Xor => &Xor,
@@ -191,7 +177,7 @@ impl Kind {
     }
 }
 
-fn of_table(table: TableTask) -> (Kind, Coding, &'static str) {
+fn of_table(table: TableTask) -> (Loaded, Coding, &'static str) {
     let coding = table.prepared.coding.clone();
     let name = match &coding.output {
         Output::Numbers(all) if all.iter().any(|it| it.log_offset.is_some()) => {
@@ -200,10 +186,13 @@ fn of_table(table: TableTask) -> (Kind, Coding, &'static str) {
         Output::Numbers(_) => "Mean squared error (standardised)",
         _ => label(table.loss),
     };
-    (Kind::Table(Box::new(table)), coding, name)
+    (Loaded::Table(Box::new(table)), coding, name)
 }
 
-fn pole(velocities: bool, settings: &TaskSettings) -> Result<(Kind, Coding, &'static str), Error> {
+fn pole(
+    velocities: bool,
+    settings: &TaskSettings,
+) -> Result<(Loaded, Coding, &'static str), Error> {
     let (force_rule, steps) = (settings.force_rule, settings.pole_steps);
     if !(1..=MAX_POLE_STEPS).contains(&steps) {
         return Err(Error::Invalid(format!(
@@ -213,7 +202,7 @@ fn pole(velocities: bool, settings: &TaskSettings) -> Result<(Kind, Coding, &'st
     let state = ["position", "velocity", "long angle", "long spin", "short angle", "short spin"];
     let seen: Vec<&str> = state.into_iter().step_by(if velocities { 1 } else { 2 }).collect();
     let task = DoublePole { velocities, force_rule, steps };
-    Ok((Kind::Pole(task), within(POLE_INPUTS, Coding::named(seen, ["force"])), "Steps balanced"))
+    Ok((Loaded::Pole(task), within(POLE_INPUTS, Coding::named(seen, ["force"])), "Steps balanced"))
 }
 
 fn within(range: [f64; 2], mut coding: Coding) -> Coding {

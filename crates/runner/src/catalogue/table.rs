@@ -32,6 +32,11 @@ pub struct TableSource {
 }
 
 impl TableSource {
+    /// A file whose other columns are to predict this one.
+    pub fn predicting(target: &str, file: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::new(file.as_ref(), None, Roles { targets: vec![target.into()], ..Roles::default() })
+    }
+
     /// Files that are read with the default spelling and shares.
     pub fn new(file: &Path, test: Option<&Path>, roles: Roles) -> Result<Self, Error> {
         let lasting = |file: &Path| {

@@ -1,7 +1,7 @@
 //! How a winner does on what the search never saw.
 
 use ann_graph::{Evaluator, Network, Task};
-use ne0::{Config, Evolution, FrontMember, Outcome};
+use ne0::{Config, Evolution, FrontMember, Outcome, Search};
 use report::Panel;
 use serde::Serialize;
 use tabular::{Candidate, Evaluation, Portion};
@@ -83,7 +83,7 @@ impl TableTask {
         config: &Config,
         has_time: &dyn Fn() -> bool,
     ) -> Result<Findings, Error> {
-        let may_read_more = config.max_inputs.is_none();
+        let may_read_more = !matches!(config.search, Search::Guided(it) if it.max_inputs.is_some());
         let mut smaller = Vec::from_iter(outcome.front.iter().map(|member| Candidate {
             network: &member.network,
             before_refit: member.validation.map(|_| &member.before_refit),
@@ -122,17 +122,17 @@ fn search_on(
     search: &Config,
     has_time: &dyn Fn() -> bool,
 ) -> Result<Network, ne0::Error> {
-    let Config { max_edges, max_hidden_nodes, max_inputs, training, .. } = *search;
+    let Config { max_edges, max_hidden_nodes, .. } = *search;
     let mut config = Config::adaptive(&task.spec());
     (config.max_edges, config.max_hidden_nodes) = (max_edges, max_hidden_nodes);
-    (config.max_inputs, config.training) = (max_inputs, training);
+    config.search = search.search;
     config.activations.clone_from(&search.activations);
     config.stop.generations = search.stop.generations;
     let mut evolution = Evolution::new(task.spec(), config, 1)?;
     evolution.set_parallel(false);
     evolution.start_from(start.clone())?;
-    while evolution.stopped().is_none() && has_time() {
-        evolution.step(task)?;
+    if has_time() {
+        evolution.run_while(task, |_| has_time())?;
     }
     Ok(evolution.winner().unwrap_or(start).clone())
 }

@@ -48,7 +48,7 @@ impl Record {
             log.0.push(("steps".into(), counts(|row| row.steps)));
         }
         if rows.iter().any(|row| !row.odds.is_empty()) {
-            for (index, operator) in self.settings.engine.operators.iter().enumerate() {
+            for (index, operator) in self.outcome.tallies.operators().iter().enumerate() {
                 let odds = rows.iter().map(|row| row.odds.get(index).copied().unwrap_or(f32::NAN));
                 log.0.push((format!("odds_{operator}"), Cells::Singles(odds.collect())));
             }

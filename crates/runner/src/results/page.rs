@@ -74,10 +74,15 @@ pub fn report(records: &[Record]) -> Result<RunReport, Error> {
         [only] => format!("{}, seed {}", description.name, only.seed),
         _ => format!("{}, {} runs", description.name, records.len()),
     };
-    let operators = settings.engine.operators.iter().map(|op| op.label().to_owned()).collect();
+    // A run of an earlier release may have logged further ones.
+    let mut operators = settings.engine.operators.clone();
+    for &operator in records.iter().flat_map(|it| it.outcome.tallies.operators()) {
+        operators.extend((!operators.contains(&operator)).then_some(operator));
+    }
+    let labels = operators.iter().map(|it| it.label().to_owned()).collect();
+    let runs = records.iter().map(|it| run(it, &operators)).collect();
     let (label, goal) = (&description.fitness_label, description.spec.goal);
-    let mut report =
-        RunReport::new(&title, label, goal, operators, records.iter().map(run).collect());
+    let mut report = RunReport::new(&title, label, goal, labels, runs);
 
     report.target = settings.engine.stop.target.or(description.spec.threshold);
     report.noisy = description.spec.noisy || records.iter().any(|it| it.outcome.found_noise);
@@ -109,7 +114,7 @@ pub fn write_report(records: &[Record], path: &Path, force: bool) -> Result<(), 
     write_output(path, FileKind::Report, page(records)?.html().as_bytes(), force)
 }
 
-fn run(record: &Record) -> report::Run {
+fn run(record: &Record, operators: &[Operator]) -> report::Run {
     let outcome = &record.outcome;
     let history = outcome.history.iter().map(|row| report::Generation {
         generation: row.generation,
@@ -122,7 +127,11 @@ fn run(record: &Record) -> report::Run {
         live_edges: row.live_edges,
     });
     let learned = outcome.history.iter().filter(|row| !row.odds.is_empty());
-    let odds = learned.map(|row| (row.generation, row.odds.iter().map(|&o| o.into()).collect()));
+    let odds = learned.map(|row| {
+        let own = || outcome.tallies.operators().iter().zip(&row.odds);
+        let of = |operator| own().find(|it| it.0 == operator).map_or(0.0, |it| f64::from(*it.1));
+        (row.generation, operators.iter().map(of).collect())
+    });
     let work_of = |&operator: &Operator| {
         let Tally { evaluations, gradients, steps, .. } =
             outcome.tallies.sum(|_, _, of| of == operator);
@@ -131,7 +140,7 @@ fn run(record: &Record) -> report::Run {
     let (evaluations, gradients) = (outcome.evaluations, outcome.gradients);
     report::Run {
         cost: Cost { evaluations, gradients, steps: outcome.steps.unwrap_or(0) },
-        operator_costs: record.settings.engine.operators.iter().map(work_of).collect(),
+        operator_costs: operators.iter().map(work_of).collect(),
         seed: record.seed,
         solved: outcome.solved,
         is_finished: outcome.stopped.is_some(),
@@ -140,7 +149,7 @@ fn run(record: &Record) -> report::Run {
         interval: outcome.interval,
         failures: outcome.failures,
         history: history.collect(),
-        lineage: record.log(&record.settings.engine.operators),
+        lineage: record.log(operators),
         odds: odds.collect(),
     }
 }

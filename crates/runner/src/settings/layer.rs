@@ -28,19 +28,8 @@ impl Layer {
             place: layer.place(error.span().map(|span| span.start)),
             problem: error.message().to_owned(),
         })?;
-        layer.migrate();
+        ne0::migrate::config(&mut layer.table);
         Ok(layer)
-    }
-
-    /// In format 1, `adapt_steps` also chose Modify Weight's distribution, and there was one search.
-    fn migrate(&mut self) {
-        if self.table.get("ne0_config") == Some(&Value::Integer(1))
-            && let Some(&Value::Boolean(adapts)) = self.table.get("adapt_steps")
-        {
-            let step = if adapts { "gaussian" } else { "uniform" };
-            self.table.entry("weight_step").or_insert(step.into());
-            self.table.entry("search").or_insert("tournament".into());
-        }
     }
 
     /// Lays the top-level keys that `concerns` accepts over `base`, and reads the result.
@@ -113,15 +102,15 @@ pub(super) fn entries(table: &Table) -> Vec<(String, &Value)> {
     all
 }
 
-fn keys(table: &Table) -> Vec<String> {
+pub(super) fn keys(table: &Table) -> Vec<String> {
     entries(table).into_iter().map(|(key, _)| key).collect()
 }
 
-/// The keys of a table, and those that it may have left out because they are not set.
+/// The keys of a table, and those that any may have left out because they are not set.
 pub(super) fn known_keys(table: &Table) -> Vec<String> {
     let unset = BUDGET.iter().chain(&["target"]).map(|key| format!("stop.{key}"));
     // The first of equals is suggested, and a bare `generations` most likely means the budget.
-    unset.chain(keys(table)).chain(["weight_mutation", "max_inputs"].map(String::from)).collect()
+    unset.chain(keys(table)).chain(["weight_mutation".into()]).collect()
 }
 
 /// Adds a suggestion to serde's "unknown field `a`, expected one of `b`, `c`" and its like.
@@ -133,6 +122,9 @@ fn explain(key: &str, message: &str, known: &[String]) -> String {
         let siblings: Vec<String> = quoted.map(|name| format!("{section}{name}")).collect();
         return match closest(word, siblings.iter().chain(known)) {
             Some(meant) => format!("there is no setting `{key}`; did you mean `{meant}`?"),
+            None if section.is_empty() => {
+                format!("there is no setting `{key}`; a run's config.toml lists them all")
+            }
             None => format!("there is no setting `{key}`; there are {}", siblings.join(", ")),
         };
     }

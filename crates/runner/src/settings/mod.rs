@@ -2,6 +2,7 @@
 
 mod layer;
 mod overlay;
+mod searches;
 
 use std::{collections::BTreeMap, path::Path, sync::Arc};
 
@@ -15,7 +16,7 @@ pub use self::{layer::merged, overlay::Overlay};
 use crate::{Error, storage::files};
 
 /// The version of `config.toml`.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 
 /// The settings that others are laid over.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -106,14 +107,14 @@ impl Settings {
         format!("ne0_config = {FORMAT}\n{}", to_text(self))
     }
 
-    /// Starts from a prior. Equal odds become learned ones, which begin at the prior's.
+    /// Starts from a prior. Equal operator probabilities become learned ones, which begin at the prior's.
     pub fn set_prior(&mut self, experience: Prior) -> Result<(), Error> {
         let floor = match (&self.engine.choice, self.preset) {
             (&Choice::Learned { floor, .. }, _) => floor,
             (Choice::Uniform, Preset::Adaptive) => Choice::FLOOR,
             _ => {
                 return Err(Error::Invalid(
-                    "a prior needs the adaptive preset, or odds that are learned".into(),
+                    "a prior needs the adaptive preset, or `choice.learned`".into(),
                 ));
             }
         };

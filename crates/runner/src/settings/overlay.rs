@@ -11,16 +11,12 @@ use toml::{Table, Value};
 use super::{
     FORMAT, Preset, Settings, TaskSettings,
     layer::{Layer, entries, known_keys, merged},
-    to_table,
+    searches, to_table,
 };
 use crate::{Error, error::check_format, storage::files};
 
 /// The top-level keys that are not the engine's.
 const OWN_KEYS: [&str; 4] = ["ne0_config", "preset", "weight_mutation", "task"];
-
-/// The top-level keys that the covariance search has no use for.
-const OF_TOURNAMENTS: [&str; 6] =
-    ["tournament", "elites", "distinct", "mutations", "weights_first", "penalty"];
 
 /// Changes to a preset, in the form of `config.toml`. A later layer wins over an earlier one.
 ///
@@ -53,16 +49,28 @@ impl Overlay {
 
     /// Adds values by their keys, which may be dotted. A [`toml::Table`] will do.
     pub fn add_values(&mut self, origin: &str, values: impl IntoIterator<Item = (String, Value)>) {
-        let mut table = Table::new();
+        self.layers.push(Layer { origin: origin.into(), text: String::new(), table: Table::new() });
+        self.extend_values(origin, values);
+    }
+
+    /// The same in the last layer, if that is of this origin.
+    pub(crate) fn extend_values(
+        &mut self,
+        origin: &str,
+        values: impl IntoIterator<Item = (String, Value)>,
+    ) {
+        let Some(Layer { table, .. }) = self.layers.last_mut().filter(|it| it.origin == origin)
+        else {
+            return self.add_values(origin, values);
+        };
         for (key, value) in values {
             // No setting lies deeper, so the rest of a longer key is reported as one unknown name.
             let mut parts: Vec<&str> = key.splitn(8, '.').collect();
             let leaf = Table::from_iter(parts.pop().map(|name| (name.to_owned(), value)));
             let wrap =
                 |inner, name: &&str| Table::from_iter([(name.to_string(), Value::Table(inner))]);
-            table = merged(&table, &parts.iter().rfold(leaf, wrap));
+            *table = merged(table, &parts.iter().rfold(leaf, wrap));
         }
-        self.layers.push(Layer { origin: origin.into(), text: String::new(), table });
     }
 
     /// The settings that it takes to load the task.
@@ -74,10 +82,15 @@ impl Overlay {
     pub fn settings(&self, spec: &Spec) -> Result<Settings, Error> {
         let head = self.head()?;
         let mut engine = head.preset.engine(spec);
-        if head.preset == Preset::Adaptive
-            && let Some(search) = self.search(engine.search)
+        // The searches share few settings, so another one brings in its own defaults.
+        if let Some((layer, name)) = self.last("search")
+            && name.as_str() != Some(engine.search.name())
         {
-            engine = Config::adaptive_by(search, spec);
+            let all = searches::adaptive(spec);
+            let names = all.each_ref().map(|it| it.search.name()).join(", ");
+            let named = all.into_iter().find(|it| name.as_str() == Some(it.search.name()));
+            let problem = format!("`search` cannot be {name}; there are {names}");
+            engine = named.ok_or_else(|| layer.fault("search", problem))?;
         }
         // A program that scores for itself declares a validation score only to have it used.
         engine.validation |= spec.validation && spec.training_rows.is_none();
@@ -87,15 +100,9 @@ impl Overlay {
         self.complete(head, engine, |engine| engine.check_for(spec))
     }
 
-    /// The search that the layers ask for in place of the usual one. The searches share few settings,
-    /// so another one brings in its own defaults. Settings that only tournaments have ask for those.
-    fn search(&self, usual: Search) -> Option<Search> {
-        let last = |key| self.layers.iter().rev().find_map(|layer| layer.table.get(key)).cloned();
-        let named = last("search").and_then(|it| it.try_into().ok());
-        let operators: Option<Vec<Operator>> = last("operators").and_then(|it| it.try_into().ok());
-        let lacks_adapt = operators.is_some_and(|it| !it.contains(&Operator::Adapt));
-        let breeds = lacks_adapt || OF_TOURNAMENTS.iter().any(|key| last(key).is_some());
-        named.or((usual == Search::Covariance && breeds).then_some(Search::Tournament))
+    /// The last layer that gives a top-level key, and its value.
+    fn last(&self, key: &str) -> Option<(&Layer, &Value)> {
+        self.layers.iter().rev().find_map(|layer| Some((layer, layer.table.get(key)?)))
     }
 
     /// Settings that were stored in full, and so take nothing from today's presets.
@@ -109,6 +116,13 @@ impl Overlay {
     /// The settings of a run that has begun, in which only `[stop]` may change.
     pub(crate) fn amend(&self, old: &Settings) -> Result<Settings, Error> {
         let Settings { preset, weight_mutation, engine, task } = old.clone();
+        let fixed = |key: &str| {
+            self.blame(key, format!("`{key}` cannot change during a run; only [stop] can"))
+        };
+        if self.last("search").is_some_and(|(_, name)| name.as_str() != Some(engine.search.name()))
+        {
+            return Err(fixed("search"));
+        }
         let mut new = self.complete(
             self.over(Head { preset, weight_mutation, task }, is_own)?,
             engine,
@@ -126,10 +140,7 @@ impl Overlay {
         // A table comes before its keys, so the last one is the most precise.
         match changed.rfind(|key| key.split('.').next() != Some("stop")) {
             None => Ok(new),
-            Some(key) => {
-                let problem = format!("`{key}` cannot change during a run; only [stop] can");
-                Err(self.blame(&key, problem))
-            }
+            Some(key) => Err(fixed(&key)),
         }
     }
 
@@ -142,11 +153,18 @@ impl Overlay {
     fn complete(
         &self,
         head: Head,
-        engine: Config,
+        mut engine: Config,
         check: impl Fn(&Config) -> Result<(), ne0::Error>,
     ) -> Result<Settings, Error> {
         let Head { preset, weight_mutation, task } = head;
-        let engine = self.over(engine, |key| !is_own(key))?;
+        self.layers.iter().try_for_each(|layer| searches::check(layer, &engine.search))?;
+        // Each part is read as its own type, since serde loses the place of a fault in a flattened one.
+        engine.search = match engine.search {
+            Search::Tournament(it) => Search::Tournament(self.over(it, is_of_search)?),
+            Search::Guided(it) => Search::Guided(self.over(it, is_of_search)?),
+            Search::Covariance(it) => Search::Covariance(self.over(it, is_of_search)?),
+        };
+        let engine = self.over(engine, is_shared)?;
         match check(&engine) {
             Ok(()) => Ok(Settings { preset, weight_mutation, engine, task }),
             Err(error @ ne0::Error::Setting { name, .. }) => {
@@ -181,16 +199,24 @@ impl Overlay {
     }
 }
 
+fn is_shared(key: &str) -> bool {
+    searches::SHARED_KEYS.iter().any(|it| it == key)
+}
+
+/// Any other key is taken for the search's, which refuses one that it does not know.
+fn is_of_search(key: &str) -> bool {
+    !is_own(key) && !is_shared(key)
+}
+
 fn is_own(key: &str) -> bool {
     OWN_KEYS.contains(&key)
 }
 
 fn every_key() -> Result<Vec<String>, Error> {
-    let mut keys = Vec::new();
-    for preset in [Preset::Adaptive, Preset::Paper] {
-        let engine = preset.engine(&Spec::new(1, 1, Goal::Minimise));
-        let settings = Settings { preset, weight_mutation: None, engine, task: preset.task() };
-        keys.extend(known_keys(&to_table(&settings)?));
-    }
+    let (preset, spec) = (Preset::Paper, Spec::new(1, 1, Goal::Minimise));
+    let (engine, task) = (preset.engine(&spec), preset.task());
+    let mut keys =
+        known_keys(&to_table(&Settings { preset, weight_mutation: None, engine, task })?);
+    keys.extend(searches::all_keys());
     Ok(keys)
 }

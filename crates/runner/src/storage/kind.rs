@@ -4,9 +4,9 @@ use std::{fs::File, io::Read, path::Path};
 
 use model::{Format, Model};
 
-use super::checkpoint;
 use crate::Error;
 
+pub(crate) const CHECKPOINT_MAGIC: &[u8; 8] = b"ne0\0ckpt";
 /// Enough for the longest signature, which follows a report's title.
 const HEAD_BYTES: u64 = 1 << 14;
 
@@ -75,7 +75,7 @@ impl FileKind {
             title.is_some_and(|it| it.starts_with(" A network of") && it.ends_with("by ne0."))
         };
         match self {
-            Self::Checkpoint => head.starts_with(checkpoint::MAGIC),
+            Self::Checkpoint => head.starts_with(CHECKPOINT_MAGIC),
             Self::Config => text.starts_with("# The settings of") && text.contains("\nne0_config"),
             Self::History => text.starts_with("generation,evaluations,best,validation,leader,"),
             Self::Lineage => text.starts_with("generation,operator,change,live,"),

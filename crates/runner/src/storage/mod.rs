@@ -3,7 +3,6 @@
 //! ne0 removes or overwrites only what it recognises as its own ([`FileKind`]), and writes to a
 //! run's folder only while it holds the folder's lock ([`Claim`]).
 
-pub(crate) mod checkpoint;
 mod claim;
 pub(crate) mod files;
 mod folder;
@@ -17,5 +16,6 @@ pub use folder::Folder;
 pub(crate) use folder::{
     CHECKPOINT, CONFIG, HISTORY, LINEAGE, MODEL, REPORT, RunFile, TEST_PREDICTIONS,
 };
+pub(crate) use kind::CHECKPOINT_MAGIC;
 pub use kind::FileKind;
 pub use prior::{read_prior, write_prior};

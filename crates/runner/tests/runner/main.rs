@@ -1,5 +1,6 @@
 //! The runner through its public API, in one binary so that it is linked once.
 
+mod front_door;
 mod runs;
 mod settings;
 mod stored;

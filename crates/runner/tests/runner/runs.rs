@@ -126,7 +126,11 @@ fn a_resume_refuses_other_settings_by_name() {
     let directory = tempdir().unwrap();
     let path = directory.path();
     complete(Source::Ant, &generations(2), path);
-    assert_says(resume(path, "\ntournament = 99"), &["line 2", "`tournament` cannot change"]);
+    assert_says(
+        resume(path, "\ncovariance.step = 9"),
+        &["line 2", "`covariance.step` cannot change"],
+    );
+    assert_says(resume(path, "search = 'tournament'"), &["line 1", "`search` cannot change"]);
     assert_says(resume(path, "weight_mutation = 'RAND'"), &["`weight_mutation` cannot change"]);
 
     let config = fs::read_to_string(path.join("config.toml")).unwrap();
@@ -218,5 +222,5 @@ fn unlike_runs_are_not_pooled() {
     let xor = record(Source::Xor, "");
     assert_eq!(report(&[xor.clone(), xor.clone()]).unwrap().runs.len(), 2);
     assert_says(report(&[xor.clone(), record(Source::Ant, "")]), &["xor and of ant"]);
-    assert_says(report(&[xor, record(Source::Xor, "operators = ['add-node']")]), &["operators"]);
+    assert_says(report(&[xor, record(Source::Xor, "operators = ['adapt']")]), &["operators"]);
 }

@@ -1,7 +1,7 @@
 use std::fs;
 
 use ann_graph::{Goal, Spec};
-use ne0::{Choice, Config, Mutations};
+use ne0::{Choice, Config, Mutations, Operator, Search};
 use runner::{Error, LossChoice, Overlay, Settings};
 use tempfile::tempdir;
 
@@ -38,7 +38,9 @@ fn a_later_layer_wins_and_the_rest_stays() {
         .add_values("flags", [("population".into(), 9.into()), ("preset".into(), "paper".into())]);
     let settings = layers.settings(&spec()).unwrap();
     let mut expected = Config::paper(&spec());
-    (expected.population, expected.tournament) = (9, 3);
+    expected.population = 9;
+    let Search::Tournament(tournament) = &mut expected.search else { unreachable!() };
+    tournament.tournament = 3;
     assert_eq!((settings.engine, settings.task.ant_size), (expected, 37));
 }
 
@@ -56,7 +58,8 @@ fn a_budget_replaces_the_earlier_one_whole() {
 #[test]
 fn another_variant_replaces_the_presets() {
     let text = "preset = 'paper'\nmutations.chain.more = 0.5";
-    assert_eq!(read(text).unwrap().engine.mutations, Mutations::Chain { more: 0.5 });
+    let Search::Tournament(tournament) = read(text).unwrap().engine.search else { unreachable!() };
+    assert_eq!(tournament.mutations, Mutations::Chain { more: 0.5 });
     assert_eq!(read("choice = 'uniform'").unwrap().engine.choice, Choice::Uniform);
 }
 
@@ -66,7 +69,7 @@ fn written_settings_read_back_the_same() {
         "",
         "preset = 'paper'\nweight_range = 0.3\nstop.seconds = 1.5",
         "weight_mutation = 'weight + rand / 3'\ntask.force_rule = 'library'",
-        "operators = ['add-node', 'modify-weight']\nchoice.transitions.matrix = [[0, 1], [0.5, 0]]",
+        "search = 'tournament'\noperators = ['add-node', 'modify-weight']\nchoice.transitions.matrix = [[0, 1], [0.5, 0]]",
     ] {
         let settings = read(text).unwrap();
         assert_eq!(read(&settings.to_toml()).unwrap(), settings);
@@ -84,12 +87,18 @@ fn a_fault_is_named_with_its_line_and_what_was_meant() {
         ("\n[taks]\nant_size = 37", "line 2", "did you mean `task`"),
         ("[task]\nant-size = 37", "line 2", "did you mean `task.ant_size`"),
         ("\npreset = 'Paper'", "line 2", "did you mean `paper`"),
-        ("\nqqq = 1", "line 2", "tournament"),
+        ("\nqqq = 1", "line 2", "config.toml lists them"),
+        ("\nelite = 1", "line 2", "did you mean `elites`"),
+        ("[covariance]\nstep = 'long'", "line 2", "`covariance.step`"),
+        ("[covariance]\nstpe = 1", "line 2", "did you mean `covariance.step`"),
+        ("\nsearch = 'cma'", "line 2", "there are tournament, guided, covariance"),
+        ("\noperators = ['modify-weight']", "line 2", "set `search` to tournament"),
+        ("\noperators = ['adapt', 'follow']", "line 2", "no longer has"),
         ("\npopulation = 0", "line 2", "must be from 1"),
         ("\npopulation = 'ten'", "line 2", "`population`"),
         ("\nweight_range = 0,5", "line 2", ""),
         ("\nweight_mutation = 'WEIGHT +'", "line 2", "column 9"),
-        ("ne0_config = 3\nnovelty = true", "line 1", "use a newer ne0"),
+        ("ne0_config = 4\nnovelty = true", "line 1", "use a newer ne0"),
     ] {
         assert_says(read(text), &[&format!("test.toml, {place}:"), problem]);
     }
@@ -125,7 +134,7 @@ fn a_huge_or_deeply_nested_file_is_refused() {
 
 #[test]
 fn a_formula_that_no_operator_would_use_is_refused() {
-    let settings = read("weight_mutation = 'RAND'\noperators = ['add-node']").unwrap();
+    let settings = read("weight_mutation = 'RAND'\noperators = ['adapt']").unwrap();
     assert_says(settings.evolution(spec(), 1), &["modify-weight"]);
 }
 
@@ -148,4 +157,35 @@ fn a_budget_that_would_never_end_the_search_is_refused() {
         let error = overlay.settings(&Spec::new(2, 1, Goal::Minimise)).unwrap_err().to_string();
         assert!(error.contains("line 1") && error.contains("would not end"), "{error}");
     }
+}
+
+#[test]
+fn a_key_of_another_search_is_refused_and_names_its_own() {
+    let data = Spec { differentiable: true, training_rows: Some(100), ..spec() };
+    for (spec, text, key, owner) in [
+        (data, "elites = 3", "elites", "tournament"),
+        (data, "covariance.step = 99", "covariance.step", "covariance"),
+        (data, "restart.patience = 1", "restart.patience", "tournament or covariance"),
+        (spec(), "penalty.edge = 0", "penalty.edge", "tournament"),
+        (spec(), "noise.duel_every = 2", "noise.duel_every", "tournament"),
+        (spec(), "max_inputs = 2", "max_inputs", "guided"),
+        (data, "preset = 'paper'\ntraining.steps = 2", "training.steps", "guided"),
+    ] {
+        let expected = format!("`{key}` belongs to the {owner} search");
+        assert_says(overlay(text).settings(&spec), &["test.toml, line", &expected]);
+    }
+    assert!(read("penalty.edge = 0\nsearch = 'tournament'").is_ok());
+}
+
+#[test]
+fn an_earlier_format_loses_only_what_its_search_never_read_and_its_retired_operators() {
+    let old = "ne0_config = 2\nsearch = 'tournament'\nelites = 2\ntraining.steps = 16\n\
+        penalty = { edge = 0.5, relief = 0.5 }\nweights_first.generations = 18\n\
+        operators = ['graft', 'follow', 'shake']\n\
+        choice.transitions.matrix = [[0.1, 0.2, 0.3], [0.4, 0.5, 0.6], [0.7, 0.8, 0.9]]";
+    let engine = read(old).unwrap().engine;
+    let Search::Tournament(tournament) = engine.search else { unreachable!() };
+    assert_eq!((tournament.elites, tournament.penalty.edge), (2, 0.5));
+    assert_eq!(engine.operators, [Operator::Graft, Operator::Shake]);
+    assert_eq!(engine.choice, Choice::Transitions { matrix: vec![vec![0.1, 0.3], vec![0.7, 0.9]] });
 }

@@ -5,10 +5,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use ne0::{Operator, Outcome};
 use proptest::{
     collection::vec,
     prelude::*,
     sample::Index,
+    strategy::Union,
     test_runner::{Config, RngSeed},
 };
 use runner::{Claim, Folder, Overlay, Run, Source, read_prior};
@@ -72,6 +74,34 @@ fn a_stored_guided_run_keeps_its_front_and_never_ends_worse() {
 }
 
 #[test]
+fn stored_tournaments_keep_their_log_and_go_on_from_their_networks() {
+    let mut retired_tries = 0;
+    for name in ["numbers", "classes", "awkward", "steered", "../b4acd06/tournament"] {
+        let (stored, directory) = (fixture(name), tempdir().unwrap());
+        fs::copy(stored.join("checkpoint.bin"), directory.path().join("checkpoint.bin")).unwrap();
+        let folder = Folder::at(directory.path());
+        let before = Run::open(&folder).unwrap().record(None).unwrap().outcome;
+        let mut run = Run::resume(&folder, &overlay("stop.generations = 21")).unwrap();
+        if name != "steered" {
+            run.move_data(&[stored.join("rows.csv")]).unwrap();
+        }
+        let (problem, mut claim) = (run.problem().unwrap(), Claim::existing(&folder).unwrap());
+        let after = run.advance(&problem, &mut claim, &|| true, |_| {}).unwrap().outcome;
+
+        let rank = |it: &Outcome| it.spec.goal.orient(it.validation.unwrap_or(it.fitness));
+        assert!(rank(&after) >= rank(&before), "{name}");
+        assert_eq!(format!("{:?}", &after.history[..21]), format!("{:?}", before.history));
+        // The elites go on, so the new generation is no worse than the last but for their size.
+        let [last, next] = [20, 21].map(|at| after.spec.goal.orient(after.history[at].leader));
+        assert!(next >= last - 0.05 * last.abs(), "{name}: {next} after {last}");
+        let retired = |it: &Outcome| it.tallies.sum(|_, _, of| matches!(of, Operator::Retired(_)));
+        assert_eq!(retired(&after), retired(&before));
+        retired_tries += retired(&before).tries;
+    }
+    assert!(retired_tries > 100);
+}
+
+#[test]
 fn the_first_prior_format_opens_and_is_kept_in_the_config() {
     assert_eq!(read_prior(&fixture("../b4acd06/prior.json")).unwrap().runs, 3);
     let prior = read_prior(&fixture("prior.json")).unwrap();
@@ -94,7 +124,7 @@ fn an_empty_cut_foreign_newer_or_huge_checkpoint_is_named() {
         (b"%PDF-1.7 and so on", "not an ne0 checkpoint"),
         (&whole[..10], "cut off"),
         (&whole[..whole.len() - 1], "cut off"),
-        (&[&whole[..8], &[3], &whole[9..]].concat(), "format 3"),
+        (&[&whole[..8], &[4], &whole[9..]].concat(), "format 4"),
     ] {
         fs::write(&file, bytes).unwrap();
         assert_says(Run::open(&folder), &["checkpoint.bin", problem]);
@@ -123,7 +153,18 @@ fn an_empty_cut_foreign_newer_or_senseless_prior_is_named() {
 
 /// A fixture with a few bytes replaced, and sometimes cut short.
 fn damaged(name: &str) -> impl Strategy<Value = Vec<u8>> + use<> {
-    let whole = fs::read(fixture(name)).unwrap();
+    with_damage(fs::read(fixture(name)).unwrap())
+}
+
+/// A checkpoint of each format, and of each search in the last two.
+fn damaged_checkpoint() -> impl Strategy<Value = Vec<u8>> {
+    let stored = ["", "../b4acd06/covariance", "../b4acd06/classes", "../b4acd06/tournament"];
+    let stored = stored.map(|it| fs::read(fixture(it).join("checkpoint.bin")).unwrap());
+    let current = stored[1..].iter().map(|it| Run::from_bytes(it).unwrap().to_bytes().unwrap());
+    Union::new(stored.iter().cloned().chain(current).map(with_damage))
+}
+
+fn with_damage(whole: Vec<u8>) -> impl Strategy<Value = Vec<u8>> {
     // In bincode, 251 to 254 announce a long integer, such as the length of a list.
     let byte = prop_oneof![any::<u8>(), 251..=254_u8, b'0'..=b'9', 0..=3_u8];
     let cut = proptest::option::weighted(0.1, any::<Index>());
@@ -159,7 +200,7 @@ proptest! {
     }
 
     #[test]
-    fn damage_under_a_matching_checksum_never_panics(mut bytes in damaged("checkpoint.bin")) {
+    fn damage_under_a_matching_checksum_never_panics(mut bytes in damaged_checkpoint()) {
         prop_assume!(bytes.len() >= 44);
         let checksum = Sha256::digest(&bytes[44..]);
         bytes[12..44].copy_from_slice(&checksum);

@@ -2,7 +2,7 @@
 
 use ann_graph::{Spec, Task};
 use anyhow::Result;
-use ne0::{Config, Penalty};
+use ne0::Config;
 use report::Table;
 use tasks::{Dataset, Loss, Splits};
 
@@ -51,7 +51,7 @@ pub fn measure(effort: Effort) -> Result<String> {
         "## Time to reach the peer's training error\n\n\
          genoxide's NEAT, with its defaults, lowers the squared error for {} evaluations. ne0's \
          `adaptive` preset then runs until its error is as low, on the same inputs and the same \
-         loss: its derivatives, penalties and use of validation rows are off. NEAT may meet its last error \
+         loss: its derivatives and its use of validation rows are off. NEAT may meet its last error \
          well before it ends, so both times are given. Medians over seeds (n = {count}); a seed on \
          which ne0 is not there after {} evaluations has a ratio of 0.\n\n{}",
         figure(budget as f64),
@@ -65,7 +65,6 @@ fn compare(splits: &Splits, budget: u64, count: u64) -> Result<([String; 8], [f6
     let (training, task) = (Training::of(splits), Dataset::new(splits, Loss::SquaredError)?);
     let mut config = Config::adaptive(&Spec { differentiable: false, ..task.spec() });
     config.validation = false;
-    config.penalty = Penalty::default();
     config.stop.generations = None;
     config.stop.evaluations = Some(PATIENCE * budget);
     let (mut theirs, mut arrivals, mut ours, mut leads) = (vec![], vec![], vec![], vec![]);

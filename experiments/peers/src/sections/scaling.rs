@@ -142,7 +142,6 @@ pub fn child(row: usize, effort: Effort) -> Result<()> {
         config.operators.retain(|operator| !matches!(operator, RemoveNode | RemoveConnection));
         config.max_edges = network.edges().len() * 5 / 4;
         config.max_hidden_nodes = network.hidden().len() * 5 / 4;
-        (config.founders.hidden_nodes, config.founders.connected) = (0, false);
     }
 
     let run = run(&preset.dataset(splits)?, &config, start, FIRST_SEED)?;

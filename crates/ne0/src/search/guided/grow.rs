@@ -1,0 +1,129 @@
+//! Adding the nodes that best explain what is left of the error.
+
+use ann_graph::{Activations, Network, NodeId, Role, maths};
+use rand::{RngExt, seq::IndexedRandom};
+
+use super::{child::Child, wire::add_edges};
+use crate::{
+    Error,
+    random::{gaussian, weighted},
+};
+
+/// The random nodes that are drawn, and the most outputs that each is tried on.
+const CANDIDATES: usize = 24;
+const TRIED_OUTPUTS: usize = 16;
+/// The most sources of a random node, and of one that follows another.
+const MAX_SOURCES: usize = 4;
+const MAX_FOLLOWED_SOURCES: usize = 12;
+/// The share of nodes that look in the same direction as one that is there, and bend elsewhere.
+const PARALLEL_SHARE: f64 = 0.4;
+/// The share of the others that may read hidden nodes.
+const DEEP_SHARE: f64 = 0.4;
+/// The median deviation of a new node's sum over the rows, and the spread of its logarithm.
+const SHARPNESS: f32 = 1.6;
+const SHARPNESS_SPREAD: f32 = 0.6;
+
+impl Child<'_> {
+    pub(super) fn grow(&mut self) -> Result<bool, Error> {
+        let activations =
+            self.trainer.rows.activations(&self.network, self.rng.random::<u32>() as usize)?;
+        let (mut probe, mut candidates) = (self.network.clone(), Vec::new());
+        let (outputs, hidden) = (self.outputs(), self.network.hidden().len());
+        for _ in 0..CANDIDATES {
+            let Some(node) = self.draw_node(&mut probe, &activations)? else { continue };
+            // This edge makes it live, so that it is computed.
+            probe.add_edge(node, outputs[0], 0.0)?;
+            candidates
+                .extend(outputs.sample(self.rng, TRIED_OUTPUTS).map(|&output| (node, output)));
+        }
+        let most = 3 + self.network.edges().len() / 40 + outputs.len() / 3;
+        let count = self.rng.random_range(1..=most);
+        let chosen = self.most_promising(&probe, candidates, count)?;
+        for index in hidden..probe.hidden().len() {
+            probe.remove_edge(probe.hidden()[index].id, outputs[0])?;
+        }
+        let grown = add_edges(&mut probe, &chosen);
+        self.network = probe;
+        Ok(grown)
+    }
+
+    /// Adds a random node whose sum is 0 on a row with a large error, so that it bends there.
+    fn draw_node(
+        &mut self,
+        probe: &mut Network,
+        activations: &Activations,
+    ) -> Result<Option<NodeId>, Error> {
+        let sources = self.draw_sources();
+        let (space, rng) = (self.space, &mut *self.rng);
+        let mut terms = Vec::new();
+        for (source, direction) in sources {
+            let Some((_, values)) = activations
+                .values
+                .iter()
+                .skip(source.0.min(probe.bias().0) as usize)
+                .find(|(id, _)| *id == source)
+            else {
+                continue;
+            };
+            let spread = if source < probe.bias() { 1.0 } else { deviation(values) };
+            if spread > 1e-4 {
+                terms.push((source, direction.unwrap_or_else(|| gaussian(rng) / spread), values));
+            }
+        }
+        let sum = |row: usize| terms.iter().map(|(_, weight, values)| weight * values[row]).sum();
+        let sums: Vec<f32> = (0..activations.losses.len()).map(sum).collect();
+        let (Some(&activation), true) = (space.activations.choose(rng), deviation(&sums) > 1e-4)
+        else {
+            return Ok(None);
+        };
+
+        let sharpness = SHARPNESS * maths::exp(SHARPNESS_SPREAD * gaussian(rng)) / deviation(&sums);
+        let weights: Vec<f64> =
+            activations.losses.iter().map(|&loss| f64::from(loss.max(0.0)).sqrt() + 1e-9).collect();
+        let node = probe.add_node(activation)?;
+        for (source, weight, _) in &terms {
+            probe.add_edge(*source, node, sharpness * weight)?;
+        }
+        if space.bias {
+            probe.add_edge(probe.bias(), node, -sharpness * sums[weighted(rng, &weights)])?;
+        }
+        Ok(Some(node))
+    }
+
+    /// A few sources, each with a weight if it has to follow that of another node.
+    fn draw_sources(&mut self) -> Vec<(NodeId, Option<f32>)> {
+        let (network, rng) = (&self.network, &mut *self.rng);
+        let is_source = |id| matches!(network.role(id), Role::Input(_) | Role::Hidden);
+        if rng.random_bool(PARALLEL_SHARE)
+            && let Some(twin) = network.nodes().choose(rng)
+        {
+            let edges: Vec<_> =
+                network.incoming(twin.id).iter().filter(|it| is_source(it.from)).collect();
+            if (1..=MAX_FOLLOWED_SOURCES).contains(&edges.len()) {
+                return edges.iter().map(|edge| (edge.from, Some(edge.weight))).collect();
+            }
+        }
+        let reads_nodes = rng.random_bool(DEEP_SHARE);
+        let mut sources: Vec<NodeId> = (0..rng.random_range(1..=MAX_SOURCES))
+            .map(|_| {
+                let any = network.input(rng.random_range(0..network.inputs()));
+                let node =
+                    network.hidden().choose(rng).filter(|_| reads_nodes && rng.random_bool(0.5));
+                // An input is drawn by how many edges it has already, or else blindly.
+                let used = network
+                    .edges()
+                    .choose(rng)
+                    .filter(|it| it.from < network.bias() && rng.random_bool(0.7));
+                node.map(|it| it.id).or(used.map(|it| it.from)).unwrap_or(any)
+            })
+            .collect();
+        sources.sort_unstable();
+        sources.dedup();
+        sources.into_iter().map(|source| (source, None)).collect()
+    }
+}
+
+fn deviation(values: &[f32]) -> f32 {
+    let mean = values.iter().sum::<f32>() / values.len() as f32;
+    (values.iter().map(|it| (it - mean) * (it - mean)).sum::<f32>() / values.len() as f32).sqrt()
+}

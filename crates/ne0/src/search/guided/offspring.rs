@@ -1,0 +1,278 @@
+//! One child of the guided search, from its parent's network to its penalised score.
+
+use ann_graph::{Evaluator, Loss, Network, Node, NodeId, Sample, Score, Task, TrainingSet};
+
+use super::{
+    Guided, Training,
+    bands::{Bands, Member},
+    child::Child,
+};
+use crate::{
+    Error, Operator,
+    context::Context,
+    individual::{Individual, finite_or_zero},
+    operators::Mutator,
+    random::Stream,
+    records::{Cost, Trial},
+    training::{Fit, Trainer},
+};
+
+const INITIAL_STEPS: usize = 30;
+const REFIT_STEPS: usize = 20;
+/// The kurtosis of errors past which a hidden node costs extra, and how much. A Gaussian's is 3.
+const USUAL_KURTOSIS: f64 = 5.0;
+const NODE_COST_PER_KURTOSIS: f64 = 10.0;
+const CREDIT_PER_VALIDATION_GAIN: f64 = 25.0;
+/// Each edge costs less than the one before, and this one half as much as the first.
+const HALF_PRICE_EDGE: f64 = 100.0;
+
+/// A copy of a parent, until its plan has been carried out.
+#[derive(Clone, Debug)]
+pub(super) struct Offspring {
+    pub(super) member: Member,
+    plan: Plan,
+    pub(super) trial: Option<Trial>,
+    pub(super) cost: Cost,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Plan {
+    /// It is trained from scratch.
+    Initial,
+    /// The operator with this index and step size changes it, and then it is trained.
+    Mutate(usize, f32),
+    /// It is trained on the validation rows too.
+    Refit,
+}
+
+impl Offspring {
+    pub(super) fn of(parent: &Member, plan: Plan) -> Self {
+        Self { member: parent.clone(), plan, trial: None, cost: Cost::default() }
+    }
+
+    pub(super) fn initial(network: Network) -> Self {
+        let member = Member { individual: Individual::unscored(network), fit: Fit::default() };
+        Self::of(&member, Plan::Initial)
+    }
+}
+
+/// All that the children of one generation read.
+pub(super) struct Nursery<'a> {
+    pub(super) settings: &'a Guided,
+    pub(super) bands: &'a Bands,
+    /// For random operators, once there is a population.
+    pub(super) mutator: Option<Mutator<'a>>,
+    pub(super) stalled_for: u64,
+    pub(super) run: &'a Context<'a>,
+    pub(super) task: &'a dyn Task,
+    pub(super) set: &'a TrainingSet,
+    pub(super) may_share: bool,
+}
+
+impl<'a> Nursery<'a> {
+    /// Carries out the plan, and scores what comes of it.
+    pub(super) fn raise(&self, offspring: &mut Offspring, rng: &mut Stream) -> Result<(), Error> {
+        let (Self { run, set, settings, .. }, member) = (self, &mut offspring.member);
+        let rows = match offspring.plan {
+            Plan::Refit => set.all(),
+            _ if run.validation => set.training().first(settings.training.rows),
+            _ => set.all().first(settings.training.rows),
+        };
+        let (network, trainer) =
+            (member.individual.network.pruned(), self.trainer(rows, member.fit));
+        let (space, max_inputs) = (run.space, settings.max_inputs);
+        let child = &mut Child { network, trainer, rng, space, max_inputs, set };
+        match offspring.plan {
+            Plan::Initial => {
+                child.drop_spare_output();
+                child.train(INITIAL_STEPS, None)?;
+                if child.shrink_to_limits()? {
+                    child.train(INITIAL_STEPS, None)?;
+                }
+                *member = self.rate(child)?;
+            }
+            Plan::Mutate(operator, step) => {
+                offspring.trial = self.vary(member, child, operator, step)?;
+            }
+            Plan::Refit if child.trainer.is_late() => {}
+            Plan::Refit => {
+                child.train(REFIT_STEPS, None)?;
+                let Individual { penalised_score, ancestor, .. } = member.individual;
+                let (score, network) = (self.score(child)?, child.network.clone());
+                member.individual = Individual {
+                    score,
+                    penalised_score,
+                    ancestor,
+                    ..Individual::unscored(network)
+                };
+            }
+        }
+        offspring.cost.add(child.trainer.cost);
+        Ok(())
+    }
+
+    /// Replaces the parent with its child, which cannot win if the operator found nothing to do.
+    fn vary(
+        &self,
+        member: &mut Member,
+        child: &mut Child,
+        operator: usize,
+        mut step: f32,
+    ) -> Result<Option<Trial>, Error> {
+        if !self.mutate(child, self.run.operators[operator], &mut step)? {
+            member.individual.penalised_score = f64::NEG_INFINITY;
+            return Ok(None);
+        }
+        let (rival, training) =
+            (self.bands.rival(child.network.edges().len()), self.settings.training);
+        let bar = rival.map(|Member { individual: Individual { network, .. }, fit }| {
+            // The child may yet be excused what the rival paid for its nodes.
+            let paid = member.fit.node_cost * network.hidden().len() as f64;
+            fit.deviance + structure_cost(network, training) + paid
+                - structure_cost(&child.network, training)
+        });
+        child.train(training.steps, bar)?;
+
+        let Individual { ancestor, last_operator: previous, score, .. } = member.individual;
+        let to_beat = rival.unwrap_or(member).score();
+        *member = self.rate(child)?;
+        (member.individual.ancestor, member.individual.last_operator) = (ancestor, Some(operator));
+        Ok(Some(Trial {
+            operator,
+            previous,
+            step,
+            live: true,
+            cost: child.trainer.cost,
+            change: finite_or_zero(member.individual.score.fitness - score.fitness),
+            gain: finite_or_zero(member.score() - to_beat),
+            reached: member.score(),
+        }))
+    }
+
+    /// Says whether there is anything to train.
+    fn mutate(&self, child: &mut Child, operator: Operator, step: &mut f32) -> Result<bool, Error> {
+        let changed = match (operator, &self.mutator) {
+            (Operator::Train, _) => return Ok(!child.trainer.fit.converged),
+            (Operator::Grow, _) => child.grow()?,
+            (Operator::Wire, _) => child.wire()?,
+            (Operator::Prune, _) => child.prune(self.stalled_for)?,
+            (_, Some(mutator)) => mutator.apply(operator, &mut child.network, step, child.rng)?,
+            (_, None) => false,
+        };
+        if changed {
+            child.tidy()?;
+            child.trainer.fit.restructured();
+            if child.is_past_limits() {
+                // What is new has no weight yet, and would be the first to go.
+                child.train(3, None)?;
+                child.shrink_to_limits()?;
+            }
+        }
+        Ok(changed)
+    }
+
+    /// The penalised score is twice the logarithm of how probable all the rows are under the child:
+    /// the evidence of the training rows, the likelihood of the validation rows, and the prior on
+    /// its wiring. Only a child that earns a place gets the task's scores.
+    fn rate(&self, child: &mut Child) -> Result<Member, Error> {
+        let training = self.settings.training;
+        let held_out: Sample = self.set.validation().first(training.rows / 4);
+        let is_validated = self.run.validation && held_out.rows() > 0;
+        let held_out_deviance =
+            if is_validated { child.trainer.deviance_on(&held_out, &child.network)? } else { 0.0 };
+
+        // Under heavy tails hidden nodes cost extra, less a credit for beating the linear model on
+        // the validation rows. A peak or a product also gives a linear model such tails, but rows
+        // that were learned by heart earn nothing there.
+        let mut of_nodes = child.trainer.fit.node_cost * child.network.hidden().len() as f64;
+        let linear = self.bands.0.iter().filter(|it| it.is_linear());
+        let linear = linear.filter_map(|it| it.fit.validation).reduce(f64::min);
+        let mut validation = None;
+        if let Some(linear) = linear.filter(|_| of_nodes > 0.0 && is_validated) {
+            validation = self.validate(child)?;
+            let gain =
+                libm::log(linear / validation.unwrap_or(linear)) * self.set.validation().values();
+            of_nodes = (of_nodes - CREDIT_PER_VALIDATION_GAIN * gain.max(0.0)).max(0.0);
+        }
+
+        let wiring = structure_cost(&child.network, training);
+        let score = -(child.trainer.fit.deviance + held_out_deviance + wiring + of_nodes);
+        let mut individual = Individual::unscored(child.network.clone());
+        if score.is_finite() {
+            individual.penalised_score = score;
+        }
+        let rival = self.bands.rival(individual.size.edges);
+        if rival.is_none_or(|rival| individual.penalised_score > rival.score()) {
+            individual.score = self.score(child)?;
+            if is_validated && validation.is_none() {
+                validation = self.validate(child)?;
+            }
+        }
+        Ok(Member { individual, fit: Fit { validation, ..child.trainer.fit } })
+    }
+
+    /// What a hidden node costs extra, judged by the linear model's errors, and the work of that.
+    ///
+    /// With heavy tails most of the squared error is in a few rows, and a node that learned one by
+    /// heart would seem to have explained much.
+    pub(super) fn node_cost(&self, mut linear: Network) -> Result<(f64, Cost), Error> {
+        match self.set.loss() {
+            Loss::SquaredError => {}
+            Loss::CrossEntropy => return Ok((0.0, Cost::default())),
+        }
+        let mut trainer =
+            self.trainer(self.set.all().first(self.settings.training.rows), Fit::default());
+        trainer.train(&mut linear, INITIAL_STEPS, None)?;
+        let (mut losses, mut band) = (Vec::new(), 0);
+        while losses.len() < trainer.rows.rows() {
+            losses
+                .extend(trainer.rows.activations(&linear, band)?.losses.into_iter().map(f64::from));
+            band += 1;
+        }
+        let (sum, squares): (f64, f64) =
+            (losses.iter().sum(), losses.iter().map(|it| it * it).sum());
+        let kurtosis = (losses.len() as f64 * squares / (sum * sum)).max(USUAL_KURTOSIS);
+        Ok((NODE_COST_PER_KURTOSIS * (kurtosis - USUAL_KURTOSIS), trainer.cost))
+    }
+
+    fn trainer(&self, rows: Sample<'a>, fit: Fit) -> Trainer<'a> {
+        let mut trainer = Trainer::new(rows, self.set.loss(), fit);
+        (trainer.occam, trainer.deadline) = (self.settings.training.occam, self.run.deadline);
+        trainer.may_share = self.may_share;
+        trainer
+    }
+
+    /// By a new evaluator, so that no member of the population holds its values on every row.
+    fn score(&self, child: &mut Child) -> Result<Score, Error> {
+        let score = self.task.score(&mut Evaluator::new(&child.network), 0).map_err(Error::Task)?;
+        let work = self.set.training().rows() as u64 * child.network.edges().len() as u64;
+        let non_finite = (!score.fitness.is_finite()).into();
+        child.trainer.cost.add(Cost { evaluations: 1, non_finite, work, ..Cost::default() });
+        Ok(score)
+    }
+
+    fn validate(&self, child: &mut Child) -> Result<Option<f64>, Error> {
+        child.trainer.cost.evaluations += 1;
+        self.task.validate(&mut Evaluator::new(&child.network)).map_err(Error::Task)
+    }
+}
+
+/// What it costs to describe the network's wiring, on the scale of −2 log likelihood.
+fn structure_cost(network: &Network, training: Training) -> f64 {
+    let ln_choices = |of: usize, chosen: usize| {
+        let ln_factorial = |count: usize| libm::lgamma(count as f64 + 1.0);
+        ln_factorial(of) - ln_factorial(chosen) - ln_factorial(of.saturating_sub(chosen))
+    };
+    let (inputs, bias) = (network.inputs(), network.bias());
+    let count = |node: &Node, counts: &dyn Fn(NodeId) -> bool| {
+        network.incoming(node.id).iter().filter(|edge| counts(edge.from)).count()
+    };
+    // An output's hidden sources are not counted, since every hidden node has to feed something.
+    let (outputs, hidden) = network.nodes().split_at(network.outputs());
+    let of_output = |node| ln_choices(inputs, count(node, &|from| from < bias));
+    let of_hidden = |node| ln_choices(inputs + hidden.len(), count(node, &|from| from != bias));
+    let choices: f64 = outputs.iter().map(of_output).chain(hidden.iter().map(of_hidden)).sum();
+    // At a flat rate, a small table could never pay for the linear model of many classes.
+    let edges = HALF_PRICE_EDGE * libm::log1p(network.edges().len() as f64 / HALF_PRICE_EDGE);
+    training.edge_cost * edges + training.choice_cost * 2.0 * choices
+}

@@ -1,0 +1,179 @@
+//! Removing what matters least, by Optimal Brain Surgeon (Hassibi and Stork, 1993).
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
+
+use ann_graph::{Edge, NodeId};
+use rand::RngExt;
+
+use super::child::Child;
+use crate::{
+    Error,
+    training::{MAX_MATRIX, matrix::Cholesky, pairs, set_weights, weights},
+};
+
+/// Sweeps wait for this many generations without progress, since a weak edge may yet help a new node.
+const SWEEP_AFTER: u64 = 28;
+/// The share of prunings that are sweeps, and the saliencies up to which one may go, on the scale of
+/// −2 log likelihood.
+const SWEEP_SHARE: f64 = 0.4;
+const SWEPT_SALIENCY: Range<f64> = 1.0..10.0;
+
+/// A network's weights with the inverse of their curvature, or of its diagonal if they are many.
+struct Surgeon {
+    edges: Vec<Edge>,
+    weights: Vec<f64>,
+    inverse: Vec<f64>,
+    is_diagonal: bool,
+    removed: Vec<bool>,
+}
+
+impl Surgeon {
+    /// Twice what the loss rises by if this weight is set to 0 and the others make up for it.
+    fn saliency(&self, index: usize) -> f64 {
+        let at = if self.is_diagonal { index } else { index * (self.edges.len() + 1) };
+        if self.removed[index] {
+            0.0
+        } else {
+            self.weights[index] * self.weights[index] / self.inverse[at].max(f64::MIN_POSITIVE)
+        }
+    }
+
+    fn remove(&mut self, index: usize) {
+        let size = self.edges.len();
+        self.removed[index] = true;
+        if self.is_diagonal || self.inverse[index * (size + 1)] <= 0.0 {
+            return;
+        }
+        let column = self.inverse[index * size..][..size].to_vec();
+        let weight = self.weights[index];
+        for (at, row) in self.inverse.chunks_exact_mut(size).enumerate() {
+            let share = column[at] / column[index];
+            self.weights[at] -= share * weight;
+            row.iter_mut().zip(&column).for_each(|(cell, other)| *cell -= share * other);
+        }
+    }
+
+    /// Removes up to `count` edges, while their saliency is below `limit`.
+    fn remove_weakest(&mut self, count: usize, limit: f64) {
+        let mut open: Vec<usize> = (0..self.edges.len()).filter(|&it| !self.removed[it]).collect();
+        for round in 0..count.min(open.len()) {
+            if round == 0 || !self.is_diagonal {
+                open.sort_by(|&a, &b| self.saliency(b).total_cmp(&self.saliency(a)));
+            }
+            let Some(weakest) = open.pop().filter(|&it| self.saliency(it).min(f64::MAX) <= limit)
+            else {
+                break;
+            };
+            self.remove(weakest);
+        }
+    }
+
+    /// The groups that the edges' sources fall into, weakest first.
+    fn ranked<K: Ord + Copy>(&self, group: impl Fn(NodeId) -> Option<K>) -> Vec<K> {
+        let mut sums = BTreeMap::new();
+        for (index, edge) in self.edges.iter().enumerate().filter(|(it, _)| !self.removed[*it]) {
+            if let Some(key) = group(edge.from) {
+                *sums.entry(key).or_insert(0.0) += self.saliency(index);
+            }
+        }
+        let mut ranked: Vec<_> = sums.into_iter().collect();
+        ranked.sort_by(|a, b| a.1.total_cmp(&b.1));
+        ranked.into_iter().map(|(key, _)| key).collect()
+    }
+
+    fn remove_from(&mut self, is_doomed: impl Fn(NodeId) -> bool) {
+        for index in 0..self.edges.len() {
+            if !self.removed[index] && is_doomed(self.edges[index].from) {
+                self.remove(index);
+            }
+        }
+    }
+}
+
+impl Child<'_> {
+    pub(super) fn prune(&mut self, stalled_for: u64) -> Result<bool, Error> {
+        let edges = self.network.edges().len();
+        // Naming half of many sources costs more than naming all or few, so small steps from a wide
+        // linear model would stall. A sweep takes all that the rows do not clearly call for.
+        let (count, limit) = match stalled_for >= SWEEP_AFTER && self.rng.random_bool(SWEEP_SHARE) {
+            true => (edges, self.rng.random_range(SWEPT_SALIENCY) * self.trainer.fit.noise),
+            false => (self.rng.random_range(1..=(edges / 12).max(2)), f64::INFINITY),
+        };
+        self.operate(|surgeon| surgeon.remove_weakest(count, limit))
+    }
+
+    pub(super) fn is_past_limits(&self) -> bool {
+        let Self { network, space, max_inputs, .. } = self;
+        let columns: BTreeSet<usize> =
+            network.edges().iter().filter_map(|it| self.column(it.from)).collect();
+        network.edges().len() > space.max_edges
+            || network.hidden().len() > space.max_hidden_nodes
+            || max_inputs.is_some_and(|most| columns.len() > most)
+    }
+
+    /// Removes the weakest columns, nodes and edges that there is no room for. Says whether
+    /// there were any.
+    pub(super) fn shrink_to_limits(&mut self) -> Result<bool, Error> {
+        let Self { space, max_inputs, .. } = *self;
+        let (columns, bias) = (self.set.columns(), self.network.bias());
+        let column = |source: NodeId| (source < bias).then(|| columns[source.0 as usize]);
+        let mut has_shrunk = false;
+        while self.is_past_limits() {
+            let hidden: Vec<NodeId> = self.network.hidden().iter().map(|node| node.id).collect();
+            has_shrunk = self.operate(|surgeon| {
+                // In a few rounds, since removing one column can make another matter.
+                loop {
+                    let ranked = surgeon.ranked(column);
+                    let excess = ranked.len().saturating_sub(max_inputs.unwrap_or(usize::MAX));
+                    let doomed = BTreeSet::from_iter(&ranked[..excess.div_ceil(4)]);
+                    if doomed.is_empty() {
+                        break;
+                    }
+                    surgeon.remove_from(|source| {
+                        column(source).is_some_and(|it| doomed.contains(&it))
+                    });
+                }
+                let ranked = surgeon.ranked(|source| hidden.contains(&source).then_some(source));
+                let doomed = &ranked[..ranked.len().saturating_sub(space.max_hidden_nodes)];
+                surgeon.remove_from(|source| doomed.contains(&source));
+                let left = surgeon.removed.iter().filter(|&&removed| !removed).count();
+                surgeon.remove_weakest(left.saturating_sub(space.max_edges), f64::INFINITY);
+            })?;
+            self.tidy()?;
+        }
+        Ok(has_shrunk)
+    }
+
+    fn column(&self, source: NodeId) -> Option<usize> {
+        self.set.columns().get(source.0 as usize).copied()
+    }
+
+    /// Lets `surgery` remove edges, and says whether it did.
+    fn operate(&mut self, surgery: impl FnOnce(&mut Surgeon)) -> Result<bool, Error> {
+        let (edges, pairs) = (self.network.edges().to_vec(), pairs(&self.network));
+        let size = edges.len();
+        let (_, mut curvature) =
+            self.trainer.quadratic(&self.network, &pairs, size <= MAX_MATRIX)?;
+        let factor =
+            (size <= MAX_MATRIX).then(|| Cholesky::of_leading(&curvature, size, size)).flatten();
+        if factor.is_none() && size <= MAX_MATRIX {
+            curvature = curvature.into_iter().step_by(size + 1).collect();
+        }
+        let mut surgeon = Surgeon {
+            weights: weights(&self.network),
+            is_diagonal: factor.is_none(),
+            inverse: factor
+                .map_or_else(|| curvature.iter().map(|it| it.recip()).collect(), |it| it.inverse()),
+            removed: vec![false; size],
+            edges,
+        };
+        surgery(&mut surgeon);
+        set_weights(&mut self.network, &surgeon.weights);
+        let mut removed = surgeon.removed.iter();
+        self.network.retain_edges(|_| removed.next() == Some(&false));
+        Ok(self.network.edges().len() < size)
+    }
+}

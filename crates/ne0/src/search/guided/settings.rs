@@ -1,0 +1,69 @@
+//! The settings that only the guided search has.
+
+use ann_graph::{Network, Spec};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Operator, error::check, operators::Space};
+
+/// The settings of the guided search.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Guided {
+    /// Every network is kept to this many columns of the task's table.
+    pub max_inputs: Option<usize>,
+    /// How networks are trained and compared.
+    pub training: Training,
+}
+
+/// How the guided search trains and compares networks.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Training {
+    /// The most Levenberg-Marquardt steps that a child gets. Past 600 weights, every 8 stand for 40
+    /// steps of L-BFGS.
+    pub steps: usize,
+    /// The most training rows that the search uses. The Pareto front is then trained on all.
+    pub rows: usize,
+    /// What the first edge costs, on the scale of −2 log likelihood. The hundredth costs half.
+    pub edge_cost: f64,
+    /// The share of the Occam factor that is paid: of how far the rows have narrowed the priors.
+    pub occam: f64,
+    /// The share that is paid of the cost of naming each node's sources among all that it could
+    /// have. This keeps a wide table's chance correlations out.
+    pub choice_cost: f64,
+}
+
+impl Default for Training {
+    fn default() -> Self {
+        Self { steps: 16, rows: 32_768, edge_cost: 0.35, occam: 0.5, choice_cost: 1.0 }
+    }
+}
+
+impl Guided {
+    pub(crate) fn applies(operator: Operator) -> bool {
+        use Operator::*;
+        operator.is_random() || matches!(operator, Train | Grow | Wire | Prune)
+    }
+
+    pub(crate) fn check(&self, space: Space) -> Result<(), Error> {
+        check::that(space.max_edges > 0, "max_edges", "must be 1 or more")?;
+        check::that(self.max_inputs != Some(0), "max_inputs", "must be 1 or more")?;
+        check::count("training.steps", self.training.steps, 1000)?;
+        check::that(self.training.rows > 0, "training.rows", "must be 1 or more")?;
+        check::amount("training.edge_cost", self.training.edge_cost)?;
+        check::amount("training.occam", self.training.occam)?;
+        check::amount("training.choice_cost", self.training.choice_cost)
+    }
+
+    pub(crate) fn check_task(spec: &Spec) -> Result<(), Error> {
+        let problem = "can be guided only on a data set that has derivatives";
+        check::that(spec.differentiable && !spec.noisy && !spec.memory, "search", problem)
+    }
+
+    pub(crate) fn check_start(network: &Network) -> Result<(), Error> {
+        let problem = "cannot be guided from a network with cycles; use tournament";
+        check::that(!network.is_cyclic(), "search", problem)
+    }
+}
