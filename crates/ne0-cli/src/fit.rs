@@ -3,11 +3,16 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::{Args, ValueEnum};
+use clap::Args;
 use runner::{Source, TableSource};
 use tabular::{Forecast, Modelling, Roles, Shares};
 
-use crate::{explain, options::Options, spelling::SpellingFlags, start::start};
+use crate::{
+    explain,
+    options::{Options, one_of},
+    spelling::SpellingFlags,
+    start::start,
+};
 
 const COLUMNS: &str =
     "Columns (by name or by number; all but --group, --time and --weight may be repeated)";
@@ -62,16 +67,6 @@ pub(crate) struct Fit {
     /// Split at random, even if the rows are in time order or neighbours are alike
     #[arg(long, conflicts_with = "time", help_heading = "Split")]
     no_time_order: bool,
-    #[command(flatten)]
-    modelling: ModellingFlags,
-    #[command(flatten)]
-    options: Options,
-    #[command(flatten)]
-    spelling: SpellingFlags,
-}
-
-#[derive(Args)]
-struct ModellingFlags {
     /// Make each class count the same in training, however rare it is
     #[arg(long, help_heading = MODEL)]
     balance: bool,
@@ -83,7 +78,8 @@ struct ModellingFlags {
     threshold: Option<f64>,
     /// What becomes of a date's trend past the training rows [default: what forecast best]
     #[arg(long, value_name = "WAY", help_heading = MODEL)]
-    trend: Option<Trend>,
+    #[arg(value_parser = one_of::<Forecast>(&["carry", "hold", "drop"]))]
+    trend: Option<Forecast>,
     /// Take no season, weekday or hour from a date
     #[arg(long, help_heading = MODEL)]
     no_calendar: bool,
@@ -99,48 +95,13 @@ struct ModellingFlags {
     /// Allow negative predictions of a target that stops at 0
     #[arg(long, help_heading = MODEL)]
     no_floor: bool,
+    #[command(flatten)]
+    options: Options,
+    #[command(flatten)]
+    spelling: SpellingFlags,
 }
 
 const MODEL: &str = "Model";
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Trend {
-    Carry,
-    Hold,
-    Drop,
-}
-
-impl From<ModellingFlags> for Modelling {
-    fn from(flags: ModellingFlags) -> Self {
-        let ModellingFlags {
-            balance,
-            positive,
-            threshold,
-            trend,
-            no_calendar,
-            keep_outliers,
-            no_warp,
-            no_log,
-            no_floor,
-        } = flags;
-        let trend = trend.map(|trend| match trend {
-            Trend::Carry => Forecast::Carry,
-            Trend::Hold => Forecast::Hold,
-            Trend::Drop => Forecast::Drop,
-        });
-        Self {
-            keep_outliers,
-            no_warp,
-            no_log,
-            no_floor,
-            no_calendar,
-            trend,
-            balance,
-            positive,
-            threshold,
-        }
-    }
-}
 
 const EXAMPLES: &str = "\
 Examples:
@@ -167,7 +128,17 @@ impl Fit {
         };
         let mut table = TableSource::new(&self.file, self.test.as_deref(), roles)?;
         table.spelling = self.spelling.into();
-        table.modelling = self.modelling.into();
+        table.modelling = Modelling {
+            balance: self.balance,
+            positive: self.positive,
+            threshold: self.threshold,
+            trend: self.trend,
+            no_calendar: self.no_calendar,
+            keep_outliers: self.keep_outliers,
+            no_warp: self.no_warp,
+            no_log: self.no_log,
+            no_floor: self.no_floor,
+        };
         table.shares = Shares { validation: self.validation_share, test: self.test_share };
         start(Source::Table(Box::new(table)), &self.options).map_err(explain::fit_error)
     }

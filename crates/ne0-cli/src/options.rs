@@ -3,9 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use clap::{Args, value_parser};
+use clap::{
+    Args,
+    builder::{PossibleValuesParser, TypedValueParser},
+    value_parser,
+};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use runner::{Overlay, Params, read_formula, read_prior};
+use serde::de::DeserializeOwned;
 use toml::Value;
 
 use crate::{saved, size::Size};
@@ -152,6 +157,14 @@ fn spell_out(formula: &str) -> Result<String> {
     } else {
         formula.into()
     })
+}
+
+/// These variants of an enum, by the names that files have for them.
+pub(crate) fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: DeserializeOwned + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names).try_map(|name| Value::String(name).try_into::<T>())
 }
 
 /// A value that is not TOML is taken as a word, which saves quoting the quotes.

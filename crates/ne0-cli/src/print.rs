@@ -34,10 +34,7 @@ pub(crate) fn run(record: &Record, json: bool) -> serde_json::Result<()> {
         (.., Some(loss)) => format!(" On the test rows: {}.", number(loss)),
         _ => String::new(),
     };
-    console::result(format_args!(
-        "{line} Nodes: {}. Connections: {}.",
-        summary.nodes, summary.edges
-    ));
+    console::result(format_args!("{line} Nodes: {}. Edges: {}.", summary.nodes, summary.edges));
     summary.scores.iter().for_each(|scores| console::result(format_args!("  {}", scores.verdict)));
     Ok(())
 }
@@ -97,7 +94,7 @@ fn scores(record: &Record) {
     }
 }
 
-/// Some of the front: from the winner down, each row is smaller by at least a third.
+/// Some of the Pareto front: from the winner down, each row is smaller by at least a third.
 fn front(record: &Record) {
     let mut rows = record.summary().front;
     rows.reverse();
@@ -145,5 +142,5 @@ fn means(records: &[&Record]) {
     line("Linear baseline on the test rows", |record| record.findings.baselines?.linear);
     line("Constant baseline on the test rows", |record| Some(record.findings.baselines?.constant));
     line("Evaluations", |record| Some(record.outcome.evaluations as f64));
-    line("Connections", |record| Some(record.outcome.network.edges().len() as f64));
+    line("Edges", |record| Some(record.outcome.network.edges().len() as f64));
 }

@@ -1,7 +1,9 @@
 //! The flags that say how a table is written.
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use tabular::{DateOrder, Decimal, Spelling, TimeOrder};
+
+use crate::options::one_of;
 
 #[derive(Args)]
 #[command(next_help_heading = "How the file is written (worked out from it by default)")]
@@ -13,14 +15,16 @@ pub(crate) struct SpellingFlags {
     #[arg(long)]
     no_header: bool,
     /// The decimal mark, which decides what 1,234 and 1.234 are
-    #[arg(long, value_name = "MARK")]
-    decimal: Option<Mark>,
+    #[arg(long, value_name = "MARK", value_parser = one_of::<Decimal>(&["point", "comma"]))]
+    decimal: Option<Decimal>,
     /// The order that decides what 01/02/2024 is
     #[arg(long, value_name = "ORDER")]
-    dates: Option<Order>,
+    #[arg(value_parser = one_of::<DateOrder>(&["day-first", "month-first", "year-first"]))]
+    dates: Option<DateOrder>,
     /// The order that decides what 12:30 is
     #[arg(long, value_name = "ORDER")]
-    times: Option<Clock>,
+    #[arg(value_parser = one_of::<TimeOrder>(&["hours-first", "minutes-first"]))]
+    times: Option<TimeOrder>,
     /// Another way to write a missing value, such as -999 or unknown; may be repeated
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     missing: Vec<String>,
@@ -32,46 +36,11 @@ pub(crate) struct SpellingFlags {
     sheet: Option<String>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Mark {
-    Point,
-    Comma,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-#[allow(clippy::enum_variant_names, reason = "these are the flag's values")]
-enum Order {
-    DayFirst,
-    MonthFirst,
-    YearFirst,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Clock {
-    HoursFirst,
-    MinutesFirst,
-}
-
 impl From<SpellingFlags> for Spelling {
     fn from(flags: SpellingFlags) -> Self {
-        Self {
-            header: (flags.header || flags.no_header).then_some(flags.header),
-            decimal: flags.decimal.map(|mark| match mark {
-                Mark::Point => Decimal::Point,
-                Mark::Comma => Decimal::Comma,
-            }),
-            dates: flags.dates.map(|order| match order {
-                Order::DayFirst => DateOrder::DayFirst,
-                Order::MonthFirst => DateOrder::MonthFirst,
-                Order::YearFirst => DateOrder::YearFirst,
-            }),
-            times: flags.times.map(|order| match order {
-                Clock::HoursFirst => TimeOrder::HoursFirst,
-                Clock::MinutesFirst => TimeOrder::MinutesFirst,
-            }),
-            missing: flags.missing,
-            encoding: flags.encoding,
-            sheet: flags.sheet,
-        }
+        let SpellingFlags { header, no_header, decimal, dates, times, missing, encoding, sheet } =
+            flags;
+        let header = (header || no_header).then_some(header);
+        Self { header, decimal, dates, times, missing, encoding, sheet }
     }
 }

@@ -1,6 +1,6 @@
 //! Evolves a network's structure and weights, and records which mutation brought which gain.
 //!
-//! There is one engine and two presets. [`Config::paper`] is NE0 as Yury Tsoy described it in
+//! There are three [searches](Search) and two presets. [`Config::paper`] is NE0 as Yury Tsoy described it in
 //! *Neuroevolution: Randomness is the Simplest Thing?* (2012). [`Config::adaptive`] leaves the
 //! structure to evolution, and gives the weights to training or to a covariance-adapting search.
 //!

@@ -71,21 +71,8 @@ def evolve(
         options: The seed, the budget and the other settings. See `ne0.options.Options`.
     """
     if isinstance(fitness, str):
-        if any(
-            [
-                inputs,
-                outputs,
-                minimise,
-                noisy,
-                memory,
-                normalise,
-                batched,
-                validation,
-                name,
-                executor,
-                batches,
-            ]
-        ):
+        described = [inputs, outputs, minimise, noisy, memory, normalise, batched, validation, name]
+        if any(described) or executor or batches:
             raise TypeError(
                 "a built-in task describes itself and is scored on threads of this process; "
                 "to spread its runs over an executor, use ne0.repeat"

@@ -11,7 +11,7 @@ from ne0.options import Path
 
 
 class FrontMember(NamedTuple):
-    """One network of a front."""
+    """One network of a Pareto front."""
 
     network: _native.Network
     edges: int
@@ -62,7 +62,7 @@ class Result:
     history: dict[str, NDArray[Any]] = field(repr=False)
     """The columns of history.csv: a row for each generation."""
     log: dict[str, NDArray[Any]] = field(repr=False)
-    """The columns of lineage.csv: a row for each mutation from a founder to the winner."""
+    """The columns of lineage.csv: a row for each mutation from an initial network to the winner."""
     config: str = field(repr=False)
     """The text of config.toml."""
     gradients: int

@@ -2,11 +2,13 @@
 
 use toml::{Table, Value};
 
+/// The dotted keys that no search takes any more.
+pub const RETIRED_KEYS: [&str; 2] = ["weights_first", "penalty.relief"];
 const RETIRED_OPERATORS: [&str; 2] = ["scale", "follow"];
 
 /// The dotted keys that some search no longer takes, each with those that still do.
 const KEYS: [(&[&str], &[&str]); 5] = [
-    (&["weights_first", "penalty.relief"], &[]),
+    (&RETIRED_KEYS, &[]),
     (&["training", "max_inputs"], &["guided"]),
     (&["covariance"], &["covariance"]),
     (

@@ -1,9 +1,9 @@
 //! Which search a key belongs to. In a file, the keys of the search stand beside all others.
 
-use std::sync::LazyLock;
+use std::{collections::BTreeMap, sync::LazyLock};
 
 use ann_graph::{Goal, Spec};
-use ne0::{Config, Search};
+use ne0::{Config, Search, migrate::RETIRED_KEYS};
 
 use super::{
     layer::{Layer, keys},
@@ -48,16 +48,24 @@ fn owners(key: &str) -> Vec<&'static str> {
     OWN_KEYS.iter().filter(|(_, keys)| keys.iter().any(|it| it == key)).map(|it| it.0).collect()
 }
 
-/// Refuses a key that only other searches have.
+/// Refuses the keys that only other searches have, and names one of each such search.
 pub(super) fn check(layer: &Layer, search: &Search) -> Result<(), Error> {
-    let is_foreign =
-        |key: &String| !owners(key).is_empty() && !owners(key).contains(&search.name());
+    let (mut foreign, name) = (BTreeMap::new(), search.name());
     // A table comes before its keys, so the last one is the most precise.
-    let Some(key) = keys(&layer.table).into_iter().rfind(is_foreign) else { return Ok(()) };
-    let (owners, name) = (owners(&key).join(" or "), search.name());
+    for key in keys(&layer.table) {
+        if RETIRED_KEYS.contains(&key.as_str()) {
+            return Err(layer.fault(&key, format!("ne0 no longer has `{key}`; leave it out")));
+        }
+        let owners = owners(&key);
+        if !owners.is_empty() && !owners.contains(&name) {
+            foreign.insert(owners.join(" or "), key);
+        }
+    }
+    let Some(key) = foreign.values().next() else { return Ok(()) };
+    let belongs = |(owners, key)| format!("`{key}` belongs to the {owners} search");
     let problem = format!(
-        "`{key}` belongs to the {owners} search, and this run has the {name} search. Leave it \
-         out, or choose a search with the setting `search`"
+        "{}, but this run has the {name} search. The setting `search` chooses another",
+        Vec::from_iter(foreign.iter().map(belongs)).join(" and ")
     );
-    Err(layer.fault(&key, problem))
+    Err(layer.fault(key, problem))
 }

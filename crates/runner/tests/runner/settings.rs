@@ -94,6 +94,7 @@ fn a_fault_is_named_with_its_line_and_what_was_meant() {
         ("\nsearch = 'cma'", "line 2", "there are tournament, guided, covariance"),
         ("\noperators = ['modify-weight']", "line 2", "set `search` to tournament"),
         ("\noperators = ['adapt', 'follow']", "line 2", "no longer has"),
+        ("\nweights_first.patience = 3", "line 2", "no longer has `weights_first`"),
         ("\npopulation = 0", "line 2", "must be from 1"),
         ("\npopulation = 'ten'", "line 2", "`population`"),
         ("\nweight_range = 0,5", "line 2", ""),
@@ -164,7 +165,7 @@ fn a_key_of_another_search_is_refused_and_names_its_own() {
     let data = Spec { differentiable: true, training_rows: Some(100), ..spec() };
     for (spec, text, key, owner) in [
         (data, "elites = 3", "elites", "tournament"),
-        (data, "covariance.step = 99", "covariance.step", "covariance"),
+        (data, "elites = 3\ncovariance.step = 99", "covariance.step", "covariance"),
         (data, "restart.patience = 1", "restart.patience", "tournament or covariance"),
         (spec(), "penalty.edge = 0", "penalty.edge", "tournament"),
         (spec(), "noise.duel_every = 2", "noise.duel_every", "tournament"),
