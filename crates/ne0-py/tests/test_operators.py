@@ -17,7 +17,12 @@ def halve(network, rng):
 
 @pytest.mark.parametrize("task", [{"fitness": "ant"}, {"fitness": xor, **SHAPE}])
 def test_an_own_operator_is_in_the_log_the_odds_and_every_file(task, tmp_path):
-    settings = {"operators": ["graft"], "stop.when_solved": False, "choice.learned.floor": 0.2}
+    settings = {
+        "search": "tournament",
+        "operators": ["graft"],
+        "stop.when_solved": False,
+        "choice.learned.floor": 0.2,
+    }
     options = {**task, "operators": {"halve": halve}, "settings": settings}
     result = ne0.evolve(**options, generations=30, out=tmp_path / "run")
     assert "own:halve" in result.log["operator"]

@@ -10,6 +10,7 @@ mod table;
 use model::Coding;
 
 pub use description::Description;
+pub(crate) use problem::Loaded;
 pub use problem::Problem;
 pub use source::Source;
 pub use subject::Subject;

@@ -1,18 +1,15 @@
 //! A task that is loaded.
 
-use ann_graph::{Evaluator, Task};
-use model::{Coding, Compact, Model, Output};
-use ne0::{Config, Outcome};
-use report::Panel;
+use ann_graph::Task;
+use model::{Coding, Output};
 use tabular::{Shares, Table};
 use tasks::{Ant, Dataset, DoublePole, Loss, Xor};
 
 use super::{Basis, Description, TableTask, proben1};
-use crate::{Error, Findings, Reading, Source, TaskSettings, export::Playing, storage::files};
+use crate::{Error, Reading, Source, TaskSettings, storage::files};
 
 /// Ten times the standard episode. The report holds every step in memory.
 const MAX_POLE_STEPS: u32 = 1_000_000;
-const POLE_STEP_SECONDS: f64 = 0.02;
 /// The position and the angles stay within ±1, and the velocities pass that for a moment.
 const POLE_INPUTS: [f64; 2] = [-2.0, 2.0];
 
@@ -20,11 +17,11 @@ const POLE_INPUTS: [f64; 2] = [-2.0, 2.0];
 #[derive(Debug)]
 pub struct Problem {
     description: Description,
-    loaded: Loaded,
+    pub(crate) loaded: Loaded,
 }
 
 #[derive(Debug)]
-enum Loaded {
+pub(crate) enum Loaded {
     Xor,
     Ant(Ant),
     Pole(DoublePole),
@@ -110,58 +107,6 @@ impl Problem {
     /// A table's coded rows.
     pub(crate) fn splits(&self) -> Option<&tasks::Splits> {
         if let Loaded::Table(table) = &self.loaded { Some(&table.prepared.splits) } else { None }
-    }
-
-    /// What a model and its compact form score: on a table's test rows, or in a built-in episode.
-    pub(crate) fn compare(
-        &self,
-        model: &Model,
-        compact: &mut Compact,
-    ) -> Result<Option<[f64; 2]>, Error> {
-        let full = &mut Evaluator::new(model.network());
-        Ok(match &self.loaded {
-            Loaded::Ant(ant) => {
-                Some([ant.play(full)?, ant.play(&mut Playing::of(compact))?].map(|it| it.fitness))
-            }
-            Loaded::Pole(pole) => {
-                Some([pole.play(full)?, pole.play(&mut Playing::of(compact))?].map(|it| it.fitness))
-            }
-            Loaded::Table(table) => table.prepared.test_beside(model, compact)?,
-            Loaded::Xor | Loaded::Data(_) => None,
-        })
-    }
-
-    /// Tries a winner on the test rows, or watches it through an episode. A table's linear
-    /// baseline is given up if `has_time` says no.
-    pub fn examine(
-        &self,
-        outcome: &Outcome,
-        config: &Config,
-        has_time: &dyn Fn() -> bool,
-    ) -> Result<Findings, Error> {
-        let winner = &outcome.network;
-        let (network, mut findings) = (&mut Evaluator::new(winner), Findings::default());
-        match &self.loaded {
-            Loaded::Xor => {}
-            Loaded::Ant(ant) => {
-                let (size, pellets, path) = (ant.size(), ant.pellets(), ant.path(network)?);
-                findings.panels.push(Panel::Trail { size, pellets, path });
-            }
-            Loaded::Pole(pole) => {
-                let states = pole.trajectory(network)?.into_iter();
-                let angles = states.map(|[_, _, long, _, short, _]| [long, short]).collect();
-                findings.panels.push(Panel::Poles { step_seconds: POLE_STEP_SECONDS, angles });
-            }
-            Loaded::Table(table) => {
-                return table.examine(outcome, config, has_time);
-            }
-            Loaded::Data(dataset) => {
-                findings.test_error = dataset.test_error(network)?;
-                findings.test_loss = dataset.test_loss(network)?;
-                findings.examine_front(dataset, &outcome.front)?;
-            }
-        }
-        Ok(findings)
     }
 }
 

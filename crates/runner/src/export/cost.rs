@@ -1,12 +1,13 @@
 //! How much accuracy a small precision costs.
 
+use ann_graph::Evaluator;
 use model::{Compact, InputType, Model, Output, Part, Precision};
 use rand::{RngExt, SeedableRng};
 use report::number;
 use tasks::Controller;
 
 use super::saturation;
-use crate::{Error, Problem};
+use crate::{Error, Problem, catalogue::Loaded};
 
 /// The points of error and the percent of RMSE that are worth a word of advice.
 const MUCH_ERROR: f64 = 1.0;
@@ -42,7 +43,7 @@ fn comparison(
     problem: Option<&Problem>,
 ) -> Result<Option<String>, Error> {
     let name = precision.name();
-    let scores = problem.map(|problem| problem.compare(model, compact)).transpose()?.flatten();
+    let scores = problem.map(|problem| scores(problem, model, compact)).transpose()?.flatten();
     let Some((problem, [full, own])) = problem.zip(scores) else {
         let start = format!("On {} random rows within the inputs' ranges", number(ROWS as f64));
         return Ok(deviation(model, compact)?.map(|found| format!("{start}, {name} {found}.")));
@@ -124,14 +125,33 @@ fn deviation(model: &Model, compact: &mut Compact) -> Result<Option<String>, Err
     )))
 }
 
+/// What a model and its compact form score: on a table's test rows, or in a built-in episode.
+fn scores(
+    problem: &Problem,
+    model: &Model,
+    compact: &mut Compact,
+) -> Result<Option<[f64; 2]>, Error> {
+    let full = &mut Evaluator::new(model.network());
+    Ok(match &problem.loaded {
+        Loaded::Ant(ant) => {
+            Some([ant.play(full)?, ant.play(&mut Playing::of(compact))?].map(|it| it.fitness))
+        }
+        Loaded::Pole(pole) => {
+            Some([pole.play(full)?, pole.play(&mut Playing::of(compact))?].map(|it| it.fitness))
+        }
+        Loaded::Table(table) => table.prepared.test_beside(model, compact)?,
+        Loaded::Xor | Loaded::Data(_) => None,
+    })
+}
+
 /// A compact model as the player of a built-in task.
-pub(crate) struct Playing<'a, 'b> {
+struct Playing<'a, 'b> {
     compact: &'a mut Compact<'b>,
     outputs: Vec<f32>,
 }
 
 impl<'a, 'b> Playing<'a, 'b> {
-    pub(crate) fn of(compact: &'a mut Compact<'b>) -> Self {
+    fn of(compact: &'a mut Compact<'b>) -> Self {
         compact.reset();
         Self { compact, outputs: Vec::new() }
     }

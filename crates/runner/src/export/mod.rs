@@ -8,7 +8,6 @@ use std::{
     path::{Path, PathBuf},
 };
 
-pub(crate) use cost::Playing;
 pub use cost::cost;
 use model::{Format, Model, Precision};
 

@@ -7,7 +7,12 @@ use serde::Serialize;
 use tabular::{Candidate, Evaluation, Portion};
 use tasks::Dataset;
 
-use crate::{Error, catalogue::TableTask};
+use crate::{
+    Error, Problem,
+    catalogue::{Loaded, TableTask},
+};
+
+const POLE_STEP_SECONDS: f64 = 0.02;
 
 /// How a winner does on what the search never saw, and pictures of it at work.
 #[derive(Clone, Debug, Default)]
@@ -60,11 +65,7 @@ impl Findings {
     }
 
     /// For a data set that does not scale its targets.
-    pub(crate) fn examine_front(
-        &mut self,
-        dataset: &Dataset,
-        front: &[FrontMember],
-    ) -> Result<(), Error> {
+    fn examine_front(&mut self, dataset: &Dataset, front: &[FrontMember]) -> Result<(), Error> {
         for member in front {
             let network = &mut Evaluator::new(&member.network);
             self.front.extend(match dataset.test_error(network)? {
@@ -76,8 +77,43 @@ impl Findings {
     }
 }
 
+impl Problem {
+    /// Tries a winner on the test rows, or watches it through an episode. A table's linear
+    /// baseline is given up if `has_time` says no.
+    pub fn examine(
+        &self,
+        outcome: &Outcome,
+        config: &Config,
+        has_time: &dyn Fn() -> bool,
+    ) -> Result<Findings, Error> {
+        let winner = &outcome.network;
+        let (network, mut findings) = (&mut Evaluator::new(winner), Findings::default());
+        match &self.loaded {
+            Loaded::Xor => {}
+            Loaded::Ant(ant) => {
+                let (size, pellets, path) = (ant.size(), ant.pellets(), ant.path(network)?);
+                findings.panels.push(Panel::Trail { size, pellets, path });
+            }
+            Loaded::Pole(pole) => {
+                let states = pole.trajectory(network)?.into_iter();
+                let angles = states.map(|[_, _, long, _, short, _]| [long, short]).collect();
+                findings.panels.push(Panel::Poles { step_seconds: POLE_STEP_SECONDS, angles });
+            }
+            Loaded::Table(table) => {
+                return table.examine(outcome, config, has_time);
+            }
+            Loaded::Data(dataset) => {
+                findings.test_error = dataset.test_error(network)?;
+                findings.test_loss = dataset.test_loss(network)?;
+                findings.examine_front(dataset, &outcome.front)?;
+            }
+        }
+        Ok(findings)
+    }
+}
+
 impl TableTask {
-    pub(crate) fn examine(
+    fn examine(
         &self,
         outcome: &Outcome,
         config: &Config,

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use ann_graph::{Activation, Network, Spec, Task};
 use anyhow::{Result, ensure};
 use cpu_time::ProcessTime;
-use ne0::{Config, Evolution};
+use ne0::{Config, Evolution, Search};
 use tasks::{Dataset, Loss, Splits};
 use wait4::Wait4;
 
@@ -15,7 +15,7 @@ use crate::measure::{Effort, mean};
 #[derive(Clone, Copy)]
 pub enum Preset {
     Paper,
-    /// Without derivatives, which the peers do not take.
+    /// Its tournaments, since the peers take no derivatives.
     Adaptive,
     /// With them.
     Guided,
@@ -27,7 +27,7 @@ impl Preset {
     pub fn name(self) -> &'static str {
         match self {
             Self::Paper => "ne0 paper",
-            Self::Adaptive => "ne0 adaptive",
+            Self::Adaptive => "ne0 adaptive, tournaments",
             Self::Guided => "ne0 adaptive, guided",
         }
     }
@@ -37,7 +37,7 @@ impl Preset {
         let mut config = match self {
             Self::Paper => Config::paper(spec),
             Self::Guided => Config::adaptive(spec),
-            Self::Adaptive => Config::adaptive(&Spec { differentiable: false, ..*spec }),
+            Self::Adaptive => Config::adaptive_by(Search::Tournament, spec),
         };
         for limit in [&mut config.stop.generations, &mut config.stop.evaluations] {
             *limit = limit.map(|full| effort.budget(full));

@@ -8,7 +8,7 @@ pub(super) fn sentence(model: &Model, Evaluation { effects, .. }: &Evaluation) -
     let (coding, edges, used) =
         (model.coding(), model.network().edges().len(), model.used_inputs());
     let mut text = format!(
-        "It has {edges} connections and reads {} of {} columns.",
+        "It has {edges} edges and reads {} of {} columns.",
         used.len(),
         coding.inputs.len()
     );
