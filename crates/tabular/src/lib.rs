@@ -23,16 +23,18 @@
 //! # Ok::<(), tabular::Error>(())
 //! ```
 
+mod calendar;
 mod dataset;
-mod dependence;
 mod error;
 mod evaluation;
 mod legacy;
 pub mod limits;
 mod options;
 mod predict;
+mod statistics;
 mod table;
 
+pub use calendar::Cycle;
 pub use columns::{Column, Note, Remedy, Spelling, Values, date_text, read_input};
 pub use dataset::{Portion, Prepared};
 pub use error::Error;

@@ -10,6 +10,7 @@ mod logs;
 mod page;
 mod record;
 mod scorecard;
+mod summary;
 mod variants;
 
 pub use comparison::compare;
@@ -19,5 +20,6 @@ pub use findings::{Baselines, Findings};
 pub use front::FrontRow;
 pub use logs::{Cells, Log};
 pub use page::{page, report, write_report};
-pub use record::{Record, Summary};
+pub use record::Record;
 pub use scorecard::Scorecard;
+pub use summary::Summary;

@@ -8,7 +8,7 @@ use ne0::{Operator, Tally};
 use report::{Cost, Page, RunReport, number};
 
 use super::{explanation, variants};
-use crate::{Error, FileKind, Findings, Record, write_output};
+use crate::{Error, FileKind, Findings, Record, compare, write_output};
 
 /// The report of runs of one task. Runs with the same settings are pooled, and others are shown
 /// apart. A table's report explains the model before the search.
@@ -16,11 +16,28 @@ pub fn page(records: &[Record]) -> Result<Page, Error> {
     check_task(records)?;
     match &variants::of(records)?[..] {
         [_] => pooled_page(records, None),
-        variants => variants::page(variants),
+        variants => variants_page(variants),
     }
 }
 
-pub(super) fn pooled_page(records: &[Record], title: Option<&str>) -> Result<Page, Error> {
+/// The variants side by side, and then each one's own report in a fold.
+fn variants_page(variants: &[(String, Vec<Record>)]) -> Result<Page, Error> {
+    let comparison = compare(variants)?;
+    let count: usize = variants.iter().map(|(_, runs)| runs.len()).sum();
+    let mut page = Page::new(&format!("{}, {count} runs", variants[0].1[0].description.name));
+    page.lead(&format!(
+        "These runs have {} different settings, so they are shown apart and not pooled.",
+        variants.len()
+    ));
+    comparison.add_to(&mut page);
+    page.heading("Each on its own");
+    for (name, runs) in variants {
+        page.fold(&pooled_page(runs, Some(name))?);
+    }
+    Ok(page)
+}
+
+fn pooled_page(records: &[Record], title: Option<&str>) -> Result<Page, Error> {
     let mut report = report(records)?;
     title.into_iter().for_each(|title| title.clone_into(&mut report.title));
     let shown = &records[shown(&report)];

@@ -2,10 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use report::Page;
-
-use super::page::pooled_page;
-use crate::{Error, Record, Source, compare};
+use crate::{Error, Record, Source};
 
 /// The most settings that a variant's name lists, and the most characters of each.
 const NAMED: usize = 4;
@@ -56,21 +53,4 @@ fn settings(record: &Record) -> Result<BTreeMap<String, String>, Error> {
         );
     }
     Ok(all)
-}
-
-/// The variants side by side, and then each one's own report in a fold.
-pub(super) fn page(variants: &[(String, Vec<Record>)]) -> Result<Page, Error> {
-    let comparison = compare(variants)?;
-    let count: usize = variants.iter().map(|(_, runs)| runs.len()).sum();
-    let mut page = Page::new(&format!("{}, {count} runs", variants[0].1[0].description.name));
-    page.lead(&format!(
-        "These runs have {} different settings, so they are shown apart and not pooled.",
-        variants.len()
-    ));
-    comparison.add_to(&mut page);
-    page.heading("Each on its own");
-    for (name, runs) in variants {
-        page.fold(&pooled_page(runs, Some(name))?);
-    }
-    Ok(page)
 }

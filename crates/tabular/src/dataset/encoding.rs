@@ -8,20 +8,20 @@ use tasks::{Examples, Targets};
 use crate::{Error, Table};
 
 /// What the exponential of a model can give.
-pub(crate) const LOG_RANGE: [f64; 2] = [1e-25, 1e25];
+pub(super) const LOG_RANGE: [f64; 2] = [1e-25, 1e25];
 /// The rows that are coded at a time, so that their values stay in the cache.
 const CHUNK_ROWS: usize = 256;
 
 /// A table's rows as a model takes them. The coding leaves out rare labels, so its categories have
 /// other indices than the table's.
-pub(crate) struct ModelRows<'a> {
+pub(super) struct ModelRows<'a> {
     table: &'a Table,
     /// For each input, the category of each of its labels.
     categories: Vec<Option<Vec<f64>>>,
 }
 
 impl<'a> ModelRows<'a> {
-    pub(crate) fn new(table: &'a Table, inputs: &[Input]) -> Self {
+    pub(super) fn new(table: &'a Table, inputs: &[Input]) -> Self {
         let categories = |(column, input): (&Column, &Input)| {
             let InputType::Categories(kept) = &input.kind else { return None };
             let index = |label: &String| kept.iter().position(|it| it.label == *label);
@@ -32,22 +32,14 @@ impl<'a> ModelRows<'a> {
         Self { table, categories: table.inputs.iter().zip(inputs).map(categories).collect() }
     }
 
-    pub(crate) fn get(&self, row: usize) -> impl Iterator<Item = f64> {
-        (0..self.categories.len()).map(move |input| self.value(row, input))
-    }
-
     /// Each input's values in these rows.
-    pub(crate) fn columns(&self, rows: &[usize]) -> Vec<Vec<f64>> {
+    pub(super) fn columns(&self, rows: &[usize]) -> Vec<Vec<f64>> {
         let column = |input| rows.iter().map(|&row| self.value(row, input)).collect();
         (0..self.categories.len()).map(column).collect()
     }
 
-    pub(crate) fn examples(
-        &self,
-        coding: &Coding,
-        targets: &[Column],
-        rows: &[usize],
-    ) -> Result<Examples, Error> {
+    pub(super) fn examples(&self, coding: &Coding, rows: &[usize]) -> Result<Examples, Error> {
+        let targets = &self.table.targets;
         let mut inputs = Array2::zeros((rows.len(), coding.width()));
         for (mut coded, rows) in
             inputs.axis_chunks_iter_mut(Axis(0), CHUNK_ROWS).zip(rows.chunks(CHUNK_ROWS))
@@ -76,11 +68,19 @@ impl<'a> ModelRows<'a> {
         Ok(Examples { inputs, targets })
     }
 
-    fn value(&self, row: usize, input: usize) -> f64 {
+    pub(super) fn value(&self, row: usize, input: usize) -> f64 {
         match (self.table.inputs[input].values[row], &self.categories[input]) {
             (code @ 0.0.., Some(categories)) => categories[code as usize],
             (value, _) => value,
         }
+    }
+}
+
+/// The targets of numbers.
+pub(crate) fn quantities(output: &Output) -> &[Quantity] {
+    match output {
+        Output::Numbers(all) => all,
+        Output::Classes(_) | Output::Actions(_) => &[],
     }
 }
 
@@ -90,6 +90,6 @@ pub(crate) fn link_of(quantity: &Quantity, value: f64) -> f64 {
 }
 
 /// The output that stands for a value.
-pub(crate) fn coded(quantity: &Quantity, value: f64) -> f64 {
+pub(super) fn coded(quantity: &Quantity, value: f64) -> f64 {
     (link_of(quantity, value) - quantity.shift) / quantity.scale
 }

@@ -2,23 +2,30 @@
 
 mod coding;
 mod encoding;
+mod notes;
+mod outliers;
 mod split;
 
-use std::mem::discriminant;
-
-use ann_graph::Loss;
+use ann_graph::{Activation, Loss, Network};
 use columns::{Column, Note, RowPosition};
-use model::{Calibration, Coding, Input, InputType, Output, Scaling};
+use model::{Coding, Mode, Model, Output, Scaling};
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 use tasks::{Dataset, Splits};
 
-pub(crate) use self::{coding::slope, encoding::link_of};
+pub(crate) use self::{
+    coding::{Ranges, cover},
+    encoding::{link_of, quantities},
+};
 use self::{
     encoding::ModelRows,
     split::{Split, split},
 };
-use crate::{Error, Shares, Table, dependence::sample, limits};
+use crate::{
+    Error, Shares, limits,
+    statistics::sample,
+    table::{Table, Target},
+};
 
 /// The rows that a model is explained on.
 const SAMPLE_ROWS: usize = 1024;
@@ -53,6 +60,7 @@ pub struct Prepared {
     pub notes: Vec<Note>,
     /// The targets in the user's units, the weights, the times and the groups of each part.
     pub(crate) parts: [Part; 3],
+    pub(crate) loss: Loss,
     pub(crate) is_balanced: bool,
     /// The test rows before coding.
     pub(crate) test_inputs: Array2<f64>,
@@ -62,9 +70,12 @@ pub struct Prepared {
     pub(crate) deviations: Vec<f64>,
     /// Each input's values in some of the rows that are learned from, in no order.
     pub(crate) sample: Vec<Vec<f64>>,
+    /// If the test rows are to be learned in the end: the table all of whose rows train, with those
+    /// last, and the ranges that they have widened.
+    pub(crate) whole: Option<(Box<Prepared>, Ranges)>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Part {
     /// A column for each target, with its numbers or the indices of its classes.
     pub(crate) actual: Array2<f64>,
@@ -81,66 +92,18 @@ pub(crate) struct Part {
 impl Prepared {
     /// Splits the rows and codes them. A table from [`Table::read_as`] keeps its coding.
     pub fn new(table: &Table, shares: Shares, seed: u64) -> Result<Self, Error> {
-        Self::coded(table, shares, seed, |split| match &table.origin.coding {
-            Some(stored) => Ok(stored.clone()),
-            None => with_positive(coding::screen(table, split)?, table, split),
-        })
+        Self::coded(table, shares, seed, |split| coding::learn(table, split))
     }
 
     /// As [`new`](Self::new), but with the scaling and the categories of an earlier model, so that
     /// its network computes the same function here. It must have the table's columns and classes.
     pub fn like(table: &Table, shares: Shares, seed: u64, earlier: &Coding) -> Result<Self, Error> {
-        let matches = |(column, input): (&Column, &Input)| {
-            column.name == input.name
-                && discriminant(&column.content) == discriminant(&input.into())
-        };
-        let has_inputs = table.inputs.len() == earlier.inputs.len()
-            && table.inputs.iter().zip(&earlier.inputs).all(matches);
-        let mut coding = earlier.clone();
-        let mut prepared = Self::coded(table, shares, seed, |split| {
-            let split = &split.without(&coding::screen(table, split)?.notation.split.outliers);
-            let learned = split.learned();
-            match (&mut coding.output, table.classes()) {
-                (Output::Classes(classes), Some(labels))
-                    if has_inputs && classes.labels == labels =>
-                {
-                    classes.name.clone_from(&table.targets[0].name);
-                }
-                (Output::Numbers(all), None) if has_inputs && all.len() == table.targets.len() => {
-                    for (quantity, target) in all.iter_mut().zip(&table.targets) {
-                        quantity.name.clone_from(&target.name);
-                        quantity.calibration = Calibration::default();
-                        quantity.seen = target.range(&learned);
-                        let [lowest, _] = quantity.seen.unwrap_or_default();
-                        quantity.floor = quantity.floor.filter(|&floor| floor <= lowest);
-                        if quantity.log_offset.is_some_and(|offset| lowest + offset <= 0.0) {
-                            return Err(Error::BelowLogarithm(target.name.clone()));
-                        }
-                    }
-                }
-                _ => return Err(Error::OtherColumns),
-            }
-            for (at, (input, column)) in coding.inputs.iter_mut().zip(&table.inputs).enumerate() {
-                let (InputType::Number(scaling)
-                | InputType::Date(scaling)
-                | InputType::Time(scaling)) = &mut input.kind
-                else {
-                    continue;
-                };
-                (input.seen, input.sentinels) = (column.range(&learned), column.sentinels.clone());
-                // A trend is held from the end of these rows, and not of the earlier model's.
-                if coding::is_time(table, split, at) {
-                    scaling.range = input.seen.or(scaling.range);
-                }
-            }
-            coding.notation = coding::notation(table, split, &coding.inputs, &coding.output);
-            with_positive(coding, table, split)
-        })?;
-        let time = prepared.coding.notation.split.time.as_ref();
-        let seen = earlier.inputs.iter().find(|it| Some(&it.name) == time).and_then(|it| it.seen);
+        let mut prepared =
+            Self::coded(table, shares, seed, |it| coding::adopt(table, it, earlier))?;
+        let seen = prepared.time().and_then(|at| earlier.inputs.get(at)?.seen);
         if seen.is_some_and(|[_, last]| prepared.parts[2].times.iter().any(|&it| it <= last)) {
             let text = "The starting model has learned times that test it here, so the scores may be too good.";
-            prepared.notes.push(text.to_owned().into());
+            prepared.notes.push(Note::new(text, []));
         }
         Ok(prepared)
     }
@@ -149,69 +112,111 @@ impl Prepared {
         table: &Table,
         shares: Shares,
         seed: u64,
-        code: impl FnOnce(&Split) -> Result<Coding, Error>,
+        code: impl Fn(&Split) -> Result<Coding, Error>,
     ) -> Result<Self, Error> {
-        let prepare = || -> Result<Self, Error> {
+        let prepare = || {
             let split = split(table, shares, seed)?;
-            let coding = code(&split)?;
-            let outliers = &coding.notation.split.outliers;
-            let clean = split.without(outliers);
+            let stored = table.origin.coding.clone();
+            let coding = stored.map_or_else(|| outliers::screen(table, &split, code), Ok)?;
             if coding.width() == 0 {
                 return Err(Error::NoInputs);
             }
             limits::INPUTS.check(coding.width())?;
             limits::VALUES.check(table.rows() * (coding.width() + coding.output.names().len()))?;
-            let (rows, learned) = (ModelRows::new(table, &coding.inputs), clean.learned());
-            let examples = |part: usize| rows.examples(&coding, &table.targets, &split.parts[part]);
-            let (test, balance) = (&split.parts[2], class_weights(table, &learned));
-            let test_inputs =
-                ndarray::Array1::from_iter(test.iter().flat_map(|&row| rows.get(row)));
-            Ok(Self {
-                splits: Splits {
-                    training: examples(0)?,
-                    validation: examples(1)?,
-                    test: examples(2)?,
-                },
-                is_balanced: table.modelling.balance,
-                parts: [0, 1, 2].map(|part| Part::of(table, &split, part, &balance, outliers)),
-                test_inputs: test_inputs
-                    .into_shape_with_order((test.len(), coding.inputs.len()))
-                    .unwrap_or_default(),
-                test_places: test
-                    .iter()
-                    .filter_map(|&row| table.origin.places.get(row).copied())
-                    .collect(),
-                deviations: table
-                    .targets
-                    .iter()
-                    .map(|it| Scaling::standardising(&it.sorted(&clean.parts[0])).scale)
-                    .collect(),
-                sample: rows.columns(&sample(&learned, SAMPLE_ROWS)),
-                notes: split
-                    .notes
-                    .iter()
-                    .cloned()
-                    .chain(balance_note(table))
-                    .chain(coding::notes(&coding))
-                    .chain(coding::outliers(table, &coding))
-                    .collect(),
-                coding,
-            })
+            let whole =
+                coding.notation.split.learns_latest.then(|| Self::whole(table, &split, &coding));
+            Ok(Self { whole: whole.transpose()?, ..Self::of(table, &split, coding)? })
         };
         prepare().map_err(|error| table.locate(error))
     }
 
+    fn of(table: &Table, split: &Split, coding: Coding) -> Result<Self, Error> {
+        let outliers = &coding.notation.split.outliers;
+        let (clean, rows) = (split.without(outliers), ModelRows::new(table, &coding.inputs));
+        let [training, validation, test] =
+            split.parts.each_ref().map(|it| rows.examples(&coding, it));
+        let splits = Splits { training: training?, validation: validation?, test: test? };
+        let (test, balance) = (&split.parts[2], class_weights(table, &clean.learned()));
+        let deviation = |it: &Column| Scaling::standardising(&it.sorted(&clean.parts[0])).scale;
+        Ok(Self {
+            notes: [split.notes.clone(), notes::of(table, &coding)].concat(),
+            parts: [0, 1, 2].map(|part| Part::of(table, split, part, &balance, outliers)),
+            loss: splits.suitable_loss(),
+            is_balanced: table.modelling.balance,
+            test_inputs: Array2::from_shape_fn(
+                (test.len(), coding.inputs.len()),
+                |(index, input)| rows.value(test[index], input),
+            ),
+            test_places: test
+                .iter()
+                .filter_map(|&row| table.origin.places.get(row).copied())
+                .collect(),
+            deviations: table.targets.iter().map(deviation).collect(),
+            sample: rows.columns(&sample(&clean.learned(), SAMPLE_ROWS)),
+            whole: None,
+            splits,
+            coding,
+        })
+    }
+
+    fn whole(table: &Table, split: &Split, coding: &Coding) -> Result<(Box<Self>, Ranges), Error> {
+        let mut all =
+            Split { parts: [split.parts.concat(), Vec::new(), Vec::new()], ..split.clone() };
+        let ranges = coding::changed_ranges(
+            table,
+            &all.without(&coding.notation.split.outliers).parts[0],
+            coding,
+        );
+        // A later row may lie below all that a logarithm takes.
+        for (quantity, target) in quantities(&coding.output).iter().zip(&table.targets) {
+            all.parts[0]
+                .retain(|&row| quantity.log_offset.is_none_or(|it| target.values[row] + it > 0.0));
+        }
+        Ok((Box::new(Self::of(table, &all, cover(coding, &ranges))?), ranges))
+    }
+
     /// The task for a search. Under squared error, classes get scores in place of probabilities.
     pub fn dataset(&mut self, loss: Loss) -> Result<Dataset, Error> {
-        if let Output::Classes(classes) = &mut self.coding.output {
-            classes.softmax = loss == Loss::CrossEntropy;
-        }
+        self.set_loss(loss);
         // This finds a threshold that cannot be used, before any time is spent.
         self.model_of(&self.blank()?)?;
-        let dataset = Dataset::new(&self.splits, loss)?.with_columns(self.coding.columns())?;
+        self.task(&self.splits)
+    }
+
+    fn set_loss(&mut self, loss: Loss) {
+        self.loss = loss;
+        if let Output::Classes(classes) = &mut self.coding.output {
+            classes.softmax = match loss {
+                Loss::CrossEntropy => true,
+                Loss::SquaredError => false,
+            };
+        }
+        if let Some((whole, _)) = &mut self.whole {
+            whole.set_loss(loss);
+        }
+    }
+
+    /// The task of these coded rows, which are the table's own or a variant of them.
+    pub(crate) fn task(&self, splits: &Splits) -> Result<Dataset, Error> {
+        let dataset = Dataset::new(splits, self.loss)?.with_columns(self.coding.columns())?;
         let dataset =
             dataset.with_design_effect(self.coding.notation.split.redundancy.unwrap_or(1.0));
         Ok(dataset.with_weights(self.parts.each_ref().map(|part| &part.training_weights[..]))?)
+    }
+
+    /// The index of the input by which the latest rows are held back.
+    pub(crate) fn time(&self) -> Option<usize> {
+        let Coding { inputs, notation, .. } = &self.coding;
+        inputs.iter().position(|it| notation.split.time.as_ref() == Some(&it.name))
+    }
+
+    /// A network without edges.
+    pub(crate) fn blank(&self) -> Result<Network, Error> {
+        Ok(Network::new(self.coding.width(), self.coding.output.names().len(), Activation::Linear)?)
+    }
+
+    pub(crate) fn model_of(&self, network: &Network) -> Result<Model, Error> {
+        Ok(Model::new(network, self.coding.clone(), Mode::Settle)?)
     }
 }
 
@@ -228,11 +233,7 @@ impl Part {
             actual: Array2::from_shape_fn((rows.len(), targets.len()), actual),
             weights: rows.iter().map(weight).collect(),
             training_weights: rows.iter().map(|&row| trusted(row) * of_class(row)).collect(),
-            times: split
-                .time
-                .iter()
-                .flat_map(|&at| rows.iter().map(move |&row| table.inputs[at].values[row]))
-                .collect(),
+            times: split.time.map(|at| table.inputs[at].at(rows)).unwrap_or_default(),
             clusters: rows.iter().map(|&row| split.clusters[row]).collect(),
         }
     }
@@ -242,23 +243,13 @@ impl Part {
     }
 }
 
-fn with_positive(mut coding: Coding, table: &Table, split: &Split) -> Result<Coding, Error> {
-    coding::choose_positive(table, &split.learned(), &mut coding.output).map(|()| coding)
-}
-
 /// What makes each class count the same, or nothing if they are not to be balanced.
 fn class_weights(table: &Table, rows: &[usize]) -> Vec<f64> {
-    let Some(labels) = table.classes().filter(|_| table.modelling.balance) else {
+    let (Target::Classes(labels), true) = (table.target(), table.modelling.balance) else {
         return Vec::new();
     };
     let mut totals = vec![0.0; labels.len()];
     rows.iter().for_each(|&row| totals[table.targets[0].values[row] as usize] += table.weight(row));
     let even = totals.iter().sum::<f64>() / labels.len() as f64;
     totals.into_iter().map(|total| if total > 0.0 { even / total } else { 1.0 }).collect()
-}
-
-fn balance_note(table: &Table) -> Option<Note> {
-    let text =
-        "The classes are balanced, so the probabilities are those of equally common classes.";
-    table.modelling.balance.then(|| text.to_owned().into())
 }

@@ -1,7 +1,7 @@
 //! The simple models that a network has to beat. They see the same coded training rows as it does.
 
-use ann_graph::{Activation, Loss, Network, NodeId};
-use model::{Mode, Model};
+use ann_graph::{Loss, Network, NodeId};
+use model::Model;
 use tasks::Targets;
 
 use crate::{Error, Prepared};
@@ -44,16 +44,14 @@ impl Prepared {
         self.model_of(&self.regression(&|| true)?)
     }
 
-    /// The [`linear`](Self::linear) model, or `None` if `go_on` says no before it is fitted.
-    pub fn linear_while(&self, go_on: &dyn Fn() -> bool) -> Result<Option<Model>, Error> {
-        let network = go_on().then(|| self.regression(go_on)).transpose()?;
-        network.filter(|_| go_on()).map(|it| self.model_of(&it)).transpose()
-    }
-
-    fn regression(&self, go_on: &dyn Fn() -> bool) -> Result<Network, Error> {
+    /// The linear model's network, trained for as long as `go_on` allows.
+    pub(super) fn regression(&self, go_on: &dyn Fn() -> bool) -> Result<Network, Error> {
         let (mut network, loss) = (self.blank()?, self.splits.suitable_loss());
-        // Of two classes, the first keeps a score of 0.
-        let first = usize::from(loss == Loss::CrossEntropy && network.outputs() == 2);
+        let first = match loss {
+            // Of two classes, the first keeps a score of 0.
+            Loss::CrossEntropy => usize::from(network.outputs() == 2),
+            Loss::SquaredError => 0,
+        };
         // From equal scores, Newton's first steps would overshoot for a very rare class.
         let biases = self.biases();
         for output in first..network.outputs() {
@@ -66,14 +64,5 @@ impl Prepared {
         let rows = self.splits.training.training_set(&self.parts[0].training_weights, loss)?;
         ne0::train_with_decay(&mut network, &rows, 1.0, go_on)?;
         Ok(network)
-    }
-
-    pub(crate) fn blank(&self) -> Result<Network, Error> {
-        let outputs = self.coding.output.names().len();
-        Ok(Network::new(self.coding.width(), outputs, Activation::Linear)?)
-    }
-
-    pub(crate) fn model_of(&self, network: &Network) -> Result<Model, Error> {
-        Ok(Model::new(network, self.coding.clone(), Mode::Settle)?)
     }
 }

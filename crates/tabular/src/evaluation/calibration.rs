@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use ann_graph::Network;
-use model::{Aspect, Calibration, Mode, Model, Output, Quantity, Trend};
+use model::{Aspect, Calibration, Coding, Mode, Model, Output, Quantity, Trend};
 
-use super::{Bench, Candidate, Portion, effects::Probe};
+use super::{Candidate, bench::Bench, effects::Probe};
 use crate::{
-    Error,
-    dataset::{link_of, slope},
+    Error, Portion,
+    dataset::{link_of, quantities},
+    statistics::{mean, slope},
 };
 
 /// A prediction through a logarithm is at most this many times the highest value.
@@ -19,154 +20,128 @@ const LASTING: f64 = 0.6;
 /// A trend's slope is fitted at this many times.
 const TREND_POINTS: u32 = 16;
 
-impl Bench<'_> {
-    /// One for each target of numbers.
-    pub(super) fn calibrate(&self, candidate: Candidate) -> Result<Vec<Calibration>, Error> {
-        let Output::Numbers(quantities) = &self.prepared.coding.output else {
-            return Ok(Vec::new());
-        };
-        let mut all = vec![Calibration::default(); quantities.len()];
-        if quantities.iter().any(|it| it.log_offset.is_some()) {
-            for (quantity, own) in quantities.iter().zip(&mut all) {
-                let seen = quantity.seen.filter(|_| quantity.log_offset.is_some());
-                own.ceiling = seen.map(|[_, highest]| link_of(quantity, HEADROOM * highest));
-            }
-            self.add_biases(candidate.network, quantities, &mut all)?;
-        }
-        if self.prepared.coding.inputs.iter().any(|it| it.carried) {
-            self.add_trends(candidate.network, quantities, &mut all)?;
-        }
-        self.add_levels(candidate, quantities, &mut all)?;
-        if let Some(network) = candidate.before_refit {
-            let (outputs, actual) =
-                (self.outputs(network, Portion::Validation)?, &self.prepared.parts[1].actual);
-            for (at, (quantity, own)) in quantities.iter().zip(&mut all).enumerate() {
-                let miss = |(&output, &value): (&f32, &f64)| {
-                    let link = quantity.link(output, &[]) + own.bias;
-                    // A value on the floor is covered by any interval that reaches the floor.
-                    let is_floored = quantity.floor.is_some_and(|floor| value <= floor);
-                    let miss = link - link_of(quantity, value);
-                    if is_floored { miss.max(0.0) } else { miss.abs() }
-                };
-                own.margins =
-                    margins(outputs.column(at).iter().zip(actual.column(at)).map(miss).collect());
-            }
-        }
-        Ok(all)
-    }
-
-    /// Corrects retransformation bias, so that the weighted predictions sum to the targets.
-    fn add_biases(
-        &self,
-        network: &Network,
-        quantities: &[Quantity],
-        all: &mut [Calibration],
-    ) -> Result<(), Error> {
-        let mut sums = vec![[0.0; 2]; quantities.len()];
-        for portion in [Portion::Training, Portion::Validation] {
-            let part = &self.prepared.parts[portion as usize];
-            for ((row, at), &output) in self.outputs(network, portion)?.indexed_iter() {
-                let Some(offset) = quantities[at].log_offset else { continue };
-                let link = quantities[at]
-                    .link(output, &[])
-                    .clamp(-70.0, all[at].ceiling.unwrap_or(70.0).max(-70.0));
-                sums[at][0] += part.weights[row] * (part.actual[[row, at]] + offset);
-                sums[at][1] += part.weights[row] * f64::from(ann_graph::maths::exp(link as f32));
-            }
-        }
-        for (own, [actual, predicted]) in all.iter_mut().zip(sums).filter(|(_, sums)| sums[1] > 0.0)
-        {
-            own.bias = libm::log(actual / predicted);
-        }
-        Ok(())
-    }
-
-    /// An intercept correction, as in Clements and Hendry's forecasts: where errors last, as after a
-    /// jump to a new level, later rows start from the latest error.
-    fn add_levels(
-        &self,
-        candidate: Candidate,
-        quantities: &[Quantity],
-        all: &mut [Calibration],
-    ) -> Result<(), Error> {
-        let coding = &self.prepared.coding;
-        let Some(input) = coding
-            .inputs
-            .iter()
-            .position(|it| coding.notation.split.time.as_ref() == Some(&it.name))
-        else {
-            return Ok(());
-        };
-        let is_read = Model::new(candidate.network, coding.clone(), Mode::Settle)?
-            .used_inputs()
-            .contains(&input);
-        let Some(range) = coding.inputs[input].seen.filter(|_| is_read || candidate.may_read_more)
-        else {
-            return Ok(());
-        };
-        let mut series = vec![Vec::new(); quantities.len()];
-        for portion in [Portion::Training, Portion::Validation] {
-            let part = &self.prepared.parts[portion as usize];
-            for ((row, at), &output) in self.outputs(candidate.network, portion)?.indexed_iter() {
-                let error = link_of(&quantities[at], part.actual[[row, at]])
-                    - quantities[at].link(output, &[]);
-                let counts = part.times[row].is_finite() && part.weights[row] > 0.0;
-                series[at].extend(counts.then_some((part.times[row], error)));
-            }
-        }
-        for (own, step) in all.iter_mut().zip(series.into_iter().map(lasting_error)) {
-            match (own.trends.iter_mut().find(|trend| trend.input == input), step) {
-                (Some(trend), Some(step)) => trend.step = step,
-                (None, Some(step)) => own.trends.push(Trend { input, range, slope: 0.0, step }),
-                (_, None) => {}
-            }
-        }
-        Ok(())
-    }
-
-    /// Fits each carried trend's slope to the network's partial dependence on time.
-    fn add_trends(
-        &self,
-        network: &Network,
-        quantities: &[Quantity],
-        all: &mut [Calibration],
-    ) -> Result<(), Error> {
-        let model = Model::new(network, self.prepared.coding.clone(), Mode::Settle)?;
-        let mut probe = Probe::new(self.prepared, &model, 128);
-        for (input, aspect) in model.used_aspects() {
-            let coding = &model.coding().inputs[input];
-            let range = coding.kind.scaling().and_then(|it| it.range);
-            let Some(range @ [first, last]) =
-                range.filter(|_| coding.carried && aspect == Aspect::Value)
-            else {
-                continue;
-            };
-            let mut points = vec![Vec::new(); quantities.len()];
-            for step in 0..TREND_POINTS {
-                let time =
-                    first + (last - first) * (f64::from(step) + 0.5) / f64::from(TREND_POINTS);
-                let outputs = probe.outputs_at(input, aspect, time)?;
-                for (at, points) in points.iter_mut().enumerate() {
-                    points.push((
-                        time,
-                        quantities[at].link(outputs.column(at).mean().unwrap_or(0.0), &[]),
-                    ));
-                }
-            }
-            for (own, points) in all.iter_mut().zip(points) {
-                own.trends.push(Trend { input, range, slope: slope(&points), step: 0.0 });
-            }
-        }
-        Ok(())
-    }
+/// One target in one row.
+struct Point {
+    /// What the network gives, on the link's scale.
+    link: f64,
+    actual: f64,
+    weight: f64,
+    time: Option<f64>,
 }
 
-/// The mean error of the latest stretch of time, if errors carry over from one stretch to the next.
-fn lasting_error(mut errors: Vec<(f64, f64)>) -> Option<f64> {
+/// The network as a model, with a calibration for each target of numbers.
+pub(super) fn calibrated(
+    network: &Network,
+    coding: &Coding,
+    all: &[Calibration],
+) -> Result<Model, model::Error> {
+    let mut coding = coding.clone();
+    if let Output::Numbers(quantities) = &mut coding.output {
+        quantities.iter_mut().zip(all).for_each(|(it, own)| it.calibration = own.clone());
+    }
+    Model::new(network, coding, Mode::Settle)
+}
+
+/// One for each target of numbers.
+pub(super) fn calibrate(bench: &Bench, candidate: Candidate) -> Result<Vec<Calibration>, Error> {
+    let (prepared, model) = (bench.prepared, bench.prepared.model_of(candidate.network)?);
+    let (inputs, targets) = (&prepared.coding.inputs, quantities(&prepared.coding.output));
+    let time =
+        prepared.time().filter(|it| candidate.may_read_more || model.used_inputs().contains(it));
+    let time = time.and_then(|input| Some((input, inputs[input].seen?)));
+    let learned = match time.is_some() || targets.iter().any(|it| it.log_offset.is_some()) {
+        true => points(bench, Some(candidate.network), &[Portion::Training, Portion::Validation])?,
+        false => points(bench, None, &[])?,
+    };
+    let held_out = points(bench, candidate.before_refit, &[Portion::Validation])?;
+
+    let mut all = Vec::new();
+    for ((at, quantity), mut trends) in targets.iter().enumerate().zip(trends(bench, &model)?) {
+        if let (Some((input, range)), Some(step)) = (time, lasting_error(quantity, &learned[at])) {
+            match trends.iter_mut().find(|trend| trend.input == input) {
+                Some(trend) => trend.step = step,
+                None => trends.push(Trend { input, range, slope: 0.0, step }),
+            }
+        }
+        let seen = quantity.log_offset.and(quantity.seen);
+        let ceiling = seen.map(|[_, highest]| link_of(quantity, HEADROOM * highest));
+        let bias = quantity.log_offset.map_or(0.0, |offset| bias(offset, ceiling, &learned[at]));
+        let miss = |&Point { link, actual, .. }: &Point| {
+            let miss = link + bias - link_of(quantity, actual);
+            // A value on the floor is covered by any interval that reaches the floor.
+            if quantity.floor.is_some_and(|floor| actual <= floor) {
+                miss.max(0.0)
+            } else {
+                miss.abs()
+            }
+        };
+        let margins = margins(held_out[at].iter().map(miss).collect());
+        all.push(Calibration { bias, ceiling, trends, margins });
+    }
+    Ok(all)
+}
+
+/// For each target of numbers, the rows of these portions. Without a network there are none.
+fn points(
+    bench: &Bench,
+    network: Option<&Network>,
+    portions: &[Portion],
+) -> Result<Vec<Vec<Point>>, Error> {
+    let targets = quantities(&bench.prepared.coding.output);
+    let mut all = Vec::from_iter(targets.iter().map(|_| Vec::new()));
+    let Some(network) = network.filter(|_| !targets.is_empty()) else { return Ok(all) };
+    for &portion in portions {
+        let part = &bench.prepared.parts[portion as usize];
+        for ((row, at), &output) in bench.outputs(network, portion)?.indexed_iter() {
+            let (link, actual) = (targets[at].link(output, &[]), part.actual[[row, at]]);
+            let time = part.times.get(row).copied().filter(|it| it.is_finite());
+            all[at].push(Point { link, actual, weight: part.weights[row], time });
+        }
+    }
+    Ok(all)
+}
+
+/// Corrects retransformation bias, so that the weighted predictions sum to the targets.
+fn bias(offset: f64, ceiling: Option<f64>, points: &[Point]) -> f64 {
+    let value =
+        |link: f64| ann_graph::maths::exp(link.min(ceiling.unwrap_or(70.0)).max(-70.0) as f32);
+    let actual: f64 = points.iter().map(|it| it.weight * (it.actual + offset)).sum();
+    let predicted: f64 = points.iter().map(|it| it.weight * f64::from(value(it.link))).sum();
+    if predicted > 0.0 { libm::log(actual / predicted) } else { 0.0 }
+}
+
+/// For each target, the carried trends. A slope is fitted to the partial dependence on the time.
+fn trends(bench: &Bench, model: &Model) -> Result<Vec<Vec<Trend>>, Error> {
+    let (inputs, targets) = (&model.coding().inputs, quantities(&model.coding().output));
+    let mut all = vec![Vec::new(); targets.len()];
+    for (input, aspect) in model.used_aspects() {
+        let is_carried = inputs[input].carried && aspect == Aspect::Value;
+        let range = inputs[input].kind.scaling().and_then(|it| it.range);
+        let Some(range @ [first, last]) = range.filter(|_| is_carried) else { continue };
+        let mut probe = Probe::new(bench.prepared, model, 128);
+        let mut curves = vec![Vec::new(); targets.len()];
+        for step in 0..TREND_POINTS {
+            let time = first + (last - first) * (f64::from(step) + 0.5) / f64::from(TREND_POINTS);
+            let outputs = probe.outputs_at(input, aspect, time)?;
+            for (at, curve) in curves.iter_mut().enumerate() {
+                curve.push((time, targets[at].link(outputs.column(at).mean().unwrap_or(0.0), &[])));
+            }
+        }
+        for (trends, curve) in all.iter_mut().zip(curves) {
+            trends.push(Trend { input, range, slope: slope(&curve), step: 0.0 });
+        }
+    }
+    Ok(all)
+}
+
+/// An intercept correction, as in Clements and Hendry's forecasts: the mean error of the latest
+/// stretch of time, if errors carry over from one stretch to the next, as they do after a jump.
+fn lasting_error(quantity: &Quantity, points: &[Point]) -> Option<f64> {
+    let error = |it: &Point| Some((it.time?, link_of(quantity, it.actual) - it.link));
+    let mut errors = Vec::from_iter(points.iter().filter(|it| it.weight > 0.0).filter_map(error));
     errors.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let mean =
-        |stretch: &[(f64, f64)]| stretch.iter().map(|it| it.1).sum::<f64>() / stretch.len() as f64;
-    let means = Vec::from_iter(errors.chunks_exact((errors.len() / STRETCHES).max(1)).map(mean));
+    let stretches = errors.chunks_exact((errors.len() / STRETCHES).max(1));
+    let means = Vec::from_iter(stretches.map(|stretch| mean(stretch.iter().map(|it| it.1))));
     let pairs = Vec::from_iter(means.windows(2).map(|pair| (pair[1], pair[0])));
     (pairs.len() >= STRETCHES / 2 && slope(&pairs) > LASTING).then(|| means[0])
 }

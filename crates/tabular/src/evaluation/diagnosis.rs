@@ -30,40 +30,36 @@ pub enum Diagnosis {
 }
 
 impl Diagnosis {
-    pub(super) fn of(answers: &Predictions) -> Self {
-        let (rows, actual) = (answers.part.len(), &answers.part.actual);
-        let Output::Classes(classes) = answers.output else {
+    pub(super) fn of(found: &Predictions) -> Self {
+        let (rows, actual) = (found.part.len(), &found.part.actual);
+        let Output::Classes(classes) = found.output else {
             let shown = (0..rows)
                 .step_by((rows * actual.ncols()).div_ceil(DOTS).clamp(1, rows.div_ceil(100)));
             let pairs = |at| {
-                shown.clone().map(|row| (actual[[row, at]], answers.values[[row, at]])).collect()
+                shown.clone().map(|row| (actual[[row, at]], found.values[[row, at]])).collect()
             };
             return Self::Numbers((0..actual.ncols()).map(pairs).collect());
         };
         let mut confusion = vec![vec![0; classes.labels.len()]; classes.labels.len()];
-        (0..rows).for_each(|row| confusion[answers.actual_class(row)][answers.classes[row]] += 1);
+        (0..rows).for_each(|row| confusion[found.actual_class(row)][found.classes[row]] += 1);
 
-        let cuts = answers.cuts(classes);
+        let cuts = found.cuts(classes);
         let all = cuts.last().map_or(0.0, |it| it.positives);
         let mut precision_recall = Vec::from_iter(
             cuts.iter().map(|it| ((it.positives / all) as f32, it.precision() as f32)),
         );
         precision_recall.dedup_by_key(|(recall, _)| (*recall * CURVE_POINTS as f32) as usize);
-        Self::Classes { confusion, precision_recall, calibration: calibration(answers, classes) }
+        Self::Classes { confusion, precision_recall, calibration: calibration(found, classes) }
     }
 }
 
 /// Bins are a tenth wide, and one with too few rows takes in the next.
-fn calibration(answers: &Predictions, classes: &Classes) -> Vec<(f32, f32)> {
+fn calibration(found: &Predictions, classes: &Classes) -> Vec<(f32, f32)> {
     let claim = |row: usize| {
-        let class = classes.positive().unwrap_or(answers.classes[row]);
-        (
-            answers.values[[row, class]],
-            answers.actual_class(row) == class,
-            answers.part.weights[row],
-        )
+        let class = classes.positive().unwrap_or(found.classes[row]);
+        (found.values[[row, class]], found.actual_class(row) == class, found.part.weights[row])
     };
-    let mut claims = Vec::from_iter((0..answers.part.len()).filter(|_| classes.softmax).map(claim));
+    let mut claims = Vec::from_iter((0..found.part.len()).filter(|_| classes.softmax).map(claim));
     claims.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (mut points, mut rest) = (Vec::new(), &claims[..]);
     while let Some(first) = rest.first() {

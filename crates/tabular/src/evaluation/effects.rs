@@ -1,4 +1,4 @@
-//! What drives a model: each column's importance, and its response curve.
+//! What drives a model: each column's importance, and its partial dependence.
 //!
 //! Both perturb one column in a sample of rows. With correlated columns they describe the model, and
 //! not causes.
@@ -6,12 +6,12 @@
 use std::ops::Range;
 
 use ann_graph::{Evaluator, Rows};
-use model::{Aspect, InputType, Model, Output};
+use model::{Aspect, InputType, Model};
 use ndarray::{Array2, aview1};
 use serde::{Deserialize, Serialize};
 
 use super::predictions::row_of;
-use crate::{Error, Prepared};
+use crate::{Cycle, Error, Prepared, dataset::quantities, statistics::quantile};
 
 /// Each row trades its value with this many others.
 const SHUFFLES: usize = 3;
@@ -33,14 +33,13 @@ pub struct Effect {
     pub curves: Vec<PartialDependence>,
 }
 
-/// The mean prediction when all rows are given one value, which is its partial dependence.
+/// The mean prediction when all rows are given one value.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct PartialDependence {
     /// What is varied.
     pub aspect: Aspect,
-    /// The column's values or the indices of its categories, or else the day of the year, the
-    /// weekday or the hour, each from 0.
+    /// The column's values or the indices of its categories, or else the places of a [`Cycle`].
     pub at: Vec<f64>,
     /// For each of those, the values of the prediction.
     pub means: Vec<Vec<f64>>,
@@ -142,8 +141,8 @@ pub(super) fn of(
                 *sum += changes.dot(&changes) / (2 * SHUFFLES * count) as f64;
             }
         }
-        let is_numbers = matches!(model.coding().output, Output::Numbers(_));
-        let unit = |at: usize| if is_numbers { prepared.deviations[at] } else { 1.0 };
+        let targets = quantities(&model.coding().output);
+        let unit = |at: usize| targets.get(at).map_or(1.0, |_| prepared.deviations[at]);
         let importance = squares.iter().enumerate().map(|(at, it)| it / unit(at) / unit(at)).sum();
         effects.push(Effect { input, importance, curves: Vec::new() });
     }
@@ -155,20 +154,14 @@ pub(super) fn of(
     for Effect { input, curves, .. } in effects.iter_mut().take(CURVES).take_while(|_| has_time()) {
         for &(_, aspect) in aspects.iter().filter(|it| it.0 == *input) {
             let at = grid(&model.coding().inputs[*input].kind, aspect, &prepared.sample[*input]);
-            let mean = |&place: &f64| -> Result<Vec<f64>, Error> {
-                let outputs = probe.outputs_at(*input, aspect, value_at(aspect, place))?;
-                Ok(probe
-                    .decoded(&outputs)?
-                    .columns()
-                    .into_iter()
-                    .filter_map(|it| it.mean())
-                    .collect())
-            };
-            curves.push(PartialDependence {
-                aspect,
-                means: at.iter().map(mean).collect::<Result<_, _>>()?,
-                at,
-            });
+            let mut means = Vec::new();
+            for &place in &at {
+                let value = Cycle::of(aspect).map_or(place, |cycle| (cycle.date_at)(place));
+                let outputs = probe.outputs_at(*input, aspect, value)?;
+                let values = probe.decoded(&outputs)?;
+                means.push(values.columns().into_iter().filter_map(|it| it.mean()).collect());
+            }
+            curves.push(PartialDependence { aspect, at, means });
         }
     }
     Ok(effects)
@@ -180,11 +173,10 @@ fn grid(kind: &InputType, aspect: Aspect, sample: &[f64]) -> Vec<f64> {
     let even = |low: f64, high: f64| {
         (0..=STEPS).map(move |step| low + (high - low) * step as f64 / STEPS as f64)
     };
-    match (aspect, kind) {
-        (Aspect::Season, _) => even(0.0, 365.0).collect(),
-        (Aspect::Weekday, _) => (0..7).map(f64::from).collect(),
-        (Aspect::Hour, _) => even(0.0, 24.0).collect(),
-        (_, InputType::Categories(all)) => {
+    match (Cycle::of(aspect), kind) {
+        (Some(Cycle { names: [], last, .. }), _) => even(0.0, last).collect(),
+        (Some(cycle), _) => (0..cycle.names.len()).map(|place| place as f64).collect(),
+        (None, InputType::Categories(all)) => {
             let mut commonest = Vec::from_iter(0..all.len());
             commonest.sort_by(|&a, &b| all[b].share.total_cmp(&all[a].share));
             commonest.truncate(STEPS);
@@ -195,23 +187,13 @@ fn grid(kind: &InputType, aspect: Aspect, sample: &[f64]) -> Vec<f64> {
             let mut values = Vec::from_iter(sample.iter().copied().filter(|it| it.is_finite()));
             values.sort_unstable_by(f64::total_cmp);
             if values.chunk_by(|a, b| a == b).nth(STEPS).is_some() {
-                let quantile =
-                    |share: f64| values[(share * (values.len() - 1) as f64).round() as usize];
-                let dense = [0.1, 0.25, 0.5, 0.75, 0.9].map(quantile);
-                values = even(quantile(0.01), quantile(0.99)).chain(dense).collect();
+                let [low, dense @ .., high] = [0.01, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99]
+                    .map(|share| quantile(&mut values, share));
+                values = even(low, high).chain(dense).collect();
                 values.sort_unstable_by(f64::total_cmp);
             }
             values.dedup();
             values
         }
-    }
-}
-
-/// A value that has this place on a curve. 1970's fifth day was a Monday.
-fn value_at(aspect: Aspect, place: f64) -> f64 {
-    match aspect {
-        Aspect::Value | Aspect::Season => place,
-        Aspect::Weekday => place + 4.0,
-        Aspect::Hour => place / 24.0,
     }
 }

@@ -1,31 +1,37 @@
 //! What a search has found, measured in the user's terms: how good it is, and what drives it.
 
 mod baseline;
+mod bench;
 mod calibration;
 mod comparison;
 mod diagnosis;
 mod effects;
-mod further;
 mod latest;
 mod predictions;
 mod scores;
 
-use ann_graph::{Network, Rows};
-use model::{Calibration, Coding, Compact, Mode, Model, Output};
+use ann_graph::{Evaluator, Network, Rows};
+use model::{Calibration, Coding, Compact, Model};
+use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
+use self::{
+    bench::Bench,
+    calibration::{calibrate, calibrated},
+    latest::Latest,
+    predictions::{Predictions, row_of},
+};
 pub use self::{
     comparison::Comparison,
     diagnosis::Diagnosis,
     effects::{Effect, PartialDependence},
-    further::FurtherSearch,
+    latest::FurtherSearch,
     scores::Scores,
 };
-use self::{latest::Latest, predictions::Predictions};
-use crate::{Error, Portion, Prepared};
+use crate::{Error, Portion, Prepared, dataset::quantities};
 
 /// The share of rows that the intervals are checked for.
-pub(crate) const CHECKED_LEVEL: f64 = 0.9;
+const CHECKED_LEVEL: f64 = 0.9;
 
 /// A network to evaluate.
 #[derive(Clone, Copy, Debug)]
@@ -94,6 +100,23 @@ pub struct Member {
 }
 
 impl Member {
+    fn of(bench: &Bench, candidate: Candidate) -> Result<Self, Error> {
+        let (Prepared { coding, parts, .. }, calibrations) =
+            (bench.prepared, calibrate(bench, candidate)?);
+        let headline = |network: Option<&Network>, portion| -> Result<_, Error> {
+            let Some(network) = network.filter(|_| parts[portion as usize].len() > 0) else {
+                return Ok(None);
+            };
+            Ok(Some(
+                bench.predict(&calibrated(network, coding, &calibrations)?, portion)?.headline(),
+            ))
+        };
+        let before = candidate.before_refit.filter(|_| !quantities(&coding.output).is_empty());
+        let validation = headline(before, Portion::Validation)?;
+        let test = headline(Some(candidate.network), Portion::Test)?;
+        Ok(Self { validation, test, calibrations, latest: None })
+    }
+
     /// The candidate's network as a model, with its intervals and trends.
     pub fn model(&self, network: &Network, coding: &Coding) -> Result<Model, model::Error> {
         match &self.latest {
@@ -103,26 +126,8 @@ impl Member {
     }
 }
 
-fn calibrated(
-    network: &Network,
-    coding: &Coding,
-    all: &[Calibration],
-) -> Result<Model, model::Error> {
-    let mut coding = coding.clone();
-    if let Output::Numbers(quantities) = &mut coding.output {
-        quantities.iter_mut().zip(all).for_each(|(it, own)| it.calibration = own.clone());
-    }
-    Model::new(network, coding, Mode::Settle)
-}
-
-/// A table's coded rows, laid out once for all the networks that are run on them.
-struct Bench<'a> {
-    prepared: &'a Prepared,
-    inputs: [std::cell::OnceCell<Rows>; 3],
-}
-
 impl Prepared {
-    /// Measures the winner beside the baselines, and the `smaller` networks of its front. What is
+    /// Measures the winner beside the baselines, and the `smaller` networks of its Pareto front. What is
     /// slow and can be done without is left out once `has_time` says no.
     ///
     /// Given a `further` search, the networks of a split by time go on to learn the test rows.
@@ -134,45 +139,42 @@ impl Prepared {
         has_time: &dyn Fn() -> bool,
     ) -> Result<Evaluation, Error> {
         let (bench, rows) = (Bench::new(self), self.parts.each_ref().map(|part| part.len()));
-        let members = smaller.iter().chain([&winner]).map(|&it| bench.member(it));
+        let candidates = [smaller, &[winner]].concat();
+        let members = candidates.iter().map(|&candidate| Member::of(&bench, candidate));
         let mut members = members.collect::<Result<Vec<_>, _>>()?;
-        let last = &members[smaller.len()];
-        let model = last.model(winner.network, &self.coding)?;
-
-        let (judged_on, own) = match (rows, winner.before_refit) {
-            ([_, _, (1..)], _) => (Portion::Test, bench.answers(&model, Portion::Test)?),
-            ([_, (1..), _], Some(before)) => (
-                Portion::Validation,
-                bench.answers(&last.model(before, &self.coding)?, Portion::Validation)?,
-            ),
-            _ => (Portion::Training, bench.answers(&model, Portion::Training)?),
+        let (judged_on, network) = match (rows, winner.before_refit) {
+            ([_, _, (1..)], _) => (Portion::Test, winner.network),
+            ([_, (1..), _], Some(before)) => (Portion::Validation, before),
+            _ => (Portion::Training, winner.network),
         };
-        let baseline = |simple: Model| -> Result<Baseline, Error> {
-            let network = simple.network();
-            let calibrations =
-                bench.calibrate(Candidate { network, before_refit: None, may_read_more: false })?;
-            let answers =
-                bench.answers(&calibrated(network, &self.coding, &calibrations)?, judged_on)?;
-            Ok(Baseline { scores: answers.scores(), winner_is: Comparison::of(&own, &answers) })
-        };
+        let model = members[smaller.len()].model(network, &self.coding)?;
+        let own = bench.predict(&model, judged_on)?;
         let mut scores = own.scores();
         if judged_on == Portion::Test {
             scores.add_coverage(&own, &model);
         }
-        if let Some(search) = further.filter(|_| self.coding.notation.split.learns_latest) {
-            self.learn_latest(&[smaller, &[winner]].concat(), &mut members, search, has_time)?;
+        let baseline = |network: &Network| -> Result<Baseline, Error> {
+            let all =
+                calibrate(&bench, Candidate { network, before_refit: None, may_read_more: false })?;
+            let theirs = bench.predict(&calibrated(network, &self.coding, &all)?, judged_on)?;
+            Ok(Baseline { scores: theirs.scores(), winner_is: Comparison::of(&own, &theirs) })
+        };
+        if let Some(search) = further {
+            latest::learn(&bench, &candidates, &mut members, search, has_time)?;
         }
         let saved = members[smaller.len()].model(winner.network, &self.coding)?;
+        let effects = effects::of(self, &saved, has_time)?;
+        let linear = has_time().then(|| self.regression(has_time)).transpose()?;
         Ok(Evaluation {
             without_outliers: own.without_outliers(),
             rows,
             judged_on,
             is_balanced: self.is_balanced,
             scores,
-            constant: baseline(self.constant()?)?,
+            constant: baseline(self.constant()?.network())?,
             diagnosis: Diagnosis::of(&own),
-            effects: effects::of(self, &saved, has_time)?,
-            linear: self.linear_while(has_time)?.map(baseline).transpose()?,
+            effects,
+            linear: linear.filter(|_| has_time()).as_ref().map(baseline).transpose()?,
             members,
             choices: self.notes.iter().map(|note| note.text.clone()).collect(),
         })
@@ -180,7 +182,7 @@ impl Prepared {
 
     /// A model's scores on the test rows, if there are any.
     pub fn test(&self, model: &Model) -> Result<Option<Scores>, Error> {
-        Ok(self.test_answers(model)?.map(|it| it.scores()))
+        Ok(self.test_rows(model)?.map(|it| it.scores()))
     }
 
     /// A model's RMSE or percentage of wrong classes on the test rows, and then its compact form's.
@@ -189,15 +191,15 @@ impl Prepared {
         model: &Model,
         compact: &mut Compact,
     ) -> Result<Option<[f64; 2]>, Error> {
-        let Some(mut answers) = self.test_answers(model)? else { return Ok(None) };
-        let full = answers.headline();
-        answers.classes.clear();
-        for (index, mut values) in answers.values.outer_iter_mut().enumerate() {
-            let prediction = compact.predict(predictions::row_of(&self.test_inputs, index))?;
-            answers.classes.extend(prediction.class);
+        let Some(mut found) = self.test_rows(model)? else { return Ok(None) };
+        let full = found.headline();
+        found.classes.clear();
+        for (index, mut values) in found.values.outer_iter_mut().enumerate() {
+            let prediction = compact.predict(row_of(&self.test_inputs, index))?;
+            found.classes.extend(prediction.class);
             values.assign(&ndarray::aview1(prediction.values));
         }
-        Ok(Some([full, answers.headline()]))
+        Ok(Some([full, found.headline()]))
     }
 
     /// CSV with the actual and the predicted values of each test row of a file, from a member's
@@ -211,50 +213,21 @@ impl Prepared {
             return Ok(None);
         }
         let model = calibrated(network, &self.coding, &member.calibrations)?;
-        Ok(Some(Bench::new(self).answers(&model, Portion::Test)?.to_csv(&self.test_places)?))
+        Ok(Some(Bench::new(self).predict(&model, Portion::Test)?.to_csv(&self.test_places)?))
     }
 
     /// By the model's own coding, which has longer ranges if it has learned the latest rows.
-    fn test_answers(&self, model: &Model) -> Result<Option<Predictions<'_>>, Error> {
+    fn test_rows(&self, model: &Model) -> Result<Option<Predictions<'_>>, Error> {
         if self.parts[Portion::Test as usize].len() == 0 {
             return Ok(None);
         }
-        let rows = Rows::new(latest::encode(model.coding(), &self.test_inputs)?.view());
-        let outputs = ann_graph::Evaluator::new(model.network()).rows(&rows)?.to_array();
+        let (mut features, count) = (Vec::new(), self.test_inputs.nrows());
+        (0..count).try_for_each(|it| {
+            model.coding().encode(row_of(&self.test_inputs, it), &mut features)
+        })?;
+        let features =
+            Array2::from_shape_vec((count, model.coding().width()), features).unwrap_or_default();
+        let outputs = Evaluator::new(model.network()).rows(&Rows::new(features.view()))?.to_array();
         Predictions::of(self, model, Portion::Test, outputs).map(Some)
-    }
-}
-
-impl<'a> Bench<'a> {
-    fn new(prepared: &'a Prepared) -> Self {
-        Self { prepared, inputs: Default::default() }
-    }
-
-    fn member(&self, candidate: Candidate) -> Result<Member, Error> {
-        let (coding, calibrations) = (&self.prepared.coding, self.calibrate(candidate)?);
-        let headline = |network, portion| -> Result<_, Error> {
-            let has_rows = self.prepared.parts[portion as usize].len() > 0;
-            let answers = || self.answers(&calibrated(network, coding, &calibrations)?, portion);
-            Ok(has_rows.then(answers).transpose()?.map(|answers| answers.headline()))
-        };
-        let before = candidate.before_refit.filter(|_| matches!(coding.output, Output::Numbers(_)));
-        let validation = before.map(|it| headline(it, Portion::Validation)).transpose()?.flatten();
-        Ok(Member {
-            validation,
-            test: headline(candidate.network, Portion::Test)?,
-            calibrations,
-            latest: None,
-        })
-    }
-
-    fn answers(&self, model: &Model, portion: Portion) -> Result<Predictions<'a>, Error> {
-        Predictions::of(self.prepared, model, portion, self.outputs(model.network(), portion)?)
-    }
-
-    fn outputs(&self, network: &Network, portion: Portion) -> Result<ndarray::Array2<f32>, Error> {
-        let splits = &self.prepared.splits;
-        let coded = [&splits.training, &splits.validation, &splits.test][portion as usize];
-        let rows = self.inputs[portion as usize].get_or_init(|| Rows::new(coded.inputs.view()));
-        Ok(ann_graph::Evaluator::new(network).rows(rows)?.to_array())
     }
 }

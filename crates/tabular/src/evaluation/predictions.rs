@@ -1,13 +1,15 @@
 //! A model's predictions for one part of a table, beside the truth.
 
+use ann_graph::Loss;
 use columns::RowPosition;
-use model::{Classes, Model, Output, Prediction};
+use model::{Model, Output, Prediction};
 use ndarray::{Array2, ArrayView1};
 
 use crate::{
     Error, Portion, Prepared,
     dataset::Part,
     predict::{escape_formula, headings, texts, unwritten},
+    statistics::mean,
 };
 
 pub(super) struct Predictions<'a> {
@@ -60,10 +62,12 @@ impl<'a> Predictions<'a> {
 
     /// The percentage of wrong classes, or the RMSE.
     pub(super) fn headline(&self) -> f64 {
-        match (self.output, self.values.ncols()) {
-            (Output::Classes(_), _) => self.mean(|row| 100.0 * f64::from(self.is_wrong(row))),
-            (_, 1) => self.mean(|row| self.miss(row, 0) * self.miss(row, 0)).sqrt(),
-            _ => self.mean(|row| self.loss(row)).sqrt(),
+        match self.output {
+            Output::Classes(_) => self.mean(|row| 100.0 * f64::from(self.is_wrong(row))),
+            Output::Numbers(_) | Output::Actions(_) => match self.values.ncols() {
+                1 => self.mean(|row| self.miss(row, 0) * self.miss(row, 0)).sqrt(),
+                _ => self.mean(|row| self.loss(row)).sqrt(),
+            },
         }
     }
 
@@ -82,19 +86,14 @@ impl<'a> Predictions<'a> {
     /// A row's log loss, whether it is wrong if there are no probabilities, or its mean squared
     /// error with each target in units of its deviation.
     pub(super) fn loss(&self, row: usize) -> f64 {
-        match self.output {
-            Output::Classes(Classes { softmax: true, .. }) => {
+        match (self.prepared.loss, self.output) {
+            (Loss::CrossEntropy, _) => {
                 -libm::log(self.values[[row, self.actual_class(row)]].max(f64::EPSILON))
             }
-            Output::Classes(_) => self.is_wrong(row).into(),
-            _ => {
-                let relative = self
-                    .prepared
-                    .deviations
-                    .iter()
-                    .enumerate()
-                    .map(|(at, it)| self.miss(row, at) / it);
-                relative.map(|it| it * it).sum::<f64>() / self.values.ncols() as f64
+            (Loss::SquaredError, Output::Classes(_)) => self.is_wrong(row).into(),
+            (Loss::SquaredError, Output::Numbers(_) | Output::Actions(_)) => {
+                let deviations = self.prepared.deviations.iter().enumerate();
+                mean(deviations.map(|(at, it)| self.miss(row, at) / it).map(|it| it * it))
             }
         }
     }
@@ -125,7 +124,7 @@ impl<'a> Predictions<'a> {
         for (index, RowPosition { row, line }) in places.iter().enumerate() {
             let text = |&value: &f64| match self.output {
                 Output::Classes(_) => escape_formula(names[value as usize]),
-                _ => format!("{value:?}"),
+                Output::Numbers(_) | Output::Actions(_) => format!("{value:?}"),
             };
             let prediction = Prediction {
                 class: self.classes.get(index).copied(),

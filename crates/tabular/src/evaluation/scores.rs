@@ -102,15 +102,15 @@ impl Scores {
         all.into_iter().filter_map(|(label, score)| Some((label, score?))).collect()
     }
 
-    /// The answers must be the model's for the test rows.
-    pub(super) fn add_coverage(&mut self, answers: &Predictions, model: &Model) {
+    /// The predictions must be the model's for the test rows.
+    pub(super) fn add_coverage(&mut self, found: &Predictions, model: &Model) {
         let Ok(margins) = model.margins(CHECKED_LEVEL) else { return };
-        let (rows, names) = (answers.part.len(), answers.output.names());
+        let (rows, names) = (found.part.len(), found.output.names());
         let mut covered = vec![0; names.len()];
         for row in 0..rows {
-            let intervals = margins.around(row_of(&answers.outputs, row), answers.test_inputs(row));
+            let intervals = margins.around(row_of(&found.outputs, row), found.test_inputs(row));
             for (at, [low, high]) in intervals.enumerate() {
-                covered[at] += u32::from((low..=high).contains(&answers.part.actual[[row, at]]));
+                covered[at] += u32::from((low..=high).contains(&found.part.actual[[row, at]]));
             }
         }
         for (name, covered) in names.into_iter().zip(covered) {
@@ -127,8 +127,8 @@ impl Predictions<'_> {
     pub(super) fn scores(&self) -> Scores {
         match (self.output, &self.output.names()[..]) {
             (Output::Classes(classes), _) => self.of_classes(classes),
-            (_, [_]) => self.of_number(0),
-            (_, names) => {
+            (Output::Numbers(_) | Output::Actions(_), [_]) => self.of_number(0),
+            (Output::Numbers(_) | Output::Actions(_), names) => {
                 let own = |(at, name): (usize, &&str)| (name.to_string(), self.of_number(at));
                 Scores { targets: names.iter().enumerate().map(own).collect(), ..Scores::default() }
             }

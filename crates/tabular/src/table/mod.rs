@@ -6,7 +6,7 @@ mod sentinels;
 
 use std::path::PathBuf;
 
-use columns::{Column, LARGEST, Note, RowPosition, Scalar};
+use columns::{Column, Content, LARGEST, Note, RowPosition, Scalar};
 use model::{Coding, Notation};
 
 pub use self::infer::{ColumnRole, Role};
@@ -25,6 +25,13 @@ pub struct Table {
     /// How many of the last rows came from a test file.
     pub(crate) test_rows: usize,
     pub(crate) origin: Origin,
+}
+
+/// What a table's targets hold.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Target<'a> {
+    Numbers,
+    Classes(&'a [String]),
 }
 
 /// What is known about a table that came from a file.
@@ -133,9 +140,11 @@ impl Table {
         self.targets[0].values.len()
     }
 
-    /// The labels of the target, if it holds classes.
-    pub(crate) fn classes(&self) -> Option<&[String]> {
-        self.targets[0].labels()
+    pub(crate) fn target(&self) -> Target<'_> {
+        match &self.targets[0].content {
+            Content::Scalars(_) => Target::Numbers,
+            Content::Labels(labels) => Target::Classes(labels),
+        }
     }
 
     /// The inputs, and then the targets.

@@ -2,7 +2,7 @@
 
 use columns::{Column, FEW, Note, Remedy, Scalar, label};
 
-use crate::dependence::tells_of_target;
+use crate::statistics::tells_of_target;
 
 /// The most that a column may have at each end.
 const MOST: usize = 3;

@@ -1,8 +1,8 @@
-//! Response curves, in the user's units and on one scale.
+//! Partial dependence, in the user's units and on one scale.
 
-use model::{Aspect, Coding, Input, InputType, Output, WEEKDAYS};
+use model::{Coding, Input, InputType, Output};
 use report::{Axis, Chart, Svg};
-use tabular::{Evaluation, PartialDependence};
+use tabular::{Cycle, Evaluation, PartialDependence};
 
 /// The most targets that get curves, and the most classes in one chart.
 const TARGETS: usize = 3;
@@ -71,8 +71,8 @@ fn chart(input: &Input, curve: &PartialDependence, response: &Response) -> Chart
         _ => input.name.clone(),
     };
     let heights = |at| values(curve, at).map(|it| it * response.factor);
-    let names = match (curve.aspect, &input.kind) {
-        (Aspect::Weekday, _) => WEEKDAYS.map(String::from).into(),
+    let names: Vec<String> = match (Cycle::of(curve.aspect), &input.kind) {
+        (Some(cycle), _) => cycle.names.iter().map(|&name| name.into()).collect(),
         (_, InputType::Categories(all)) => {
             let label =
                 |&at: &f64| all.get(at as usize).map(|it| it.label.chars().take(22).collect());
@@ -99,9 +99,8 @@ fn axis(input: &Input, curve: &PartialDependence) -> (Axis, f64, f64) {
     let (first, last) =
         (curve.at.first().copied().unwrap_or(0.0), curve.at.last().copied().unwrap_or(0.0));
     let are_whole = curve.at.iter().all(|it| it.fract() == 0.0);
-    match (curve.aspect, &input.kind) {
-        (Aspect::Season, _) => ("Day of the year".into(), 0.0, 1.0),
-        (Aspect::Hour, _) => (Axis::count("Hour of the day"), 0.0, 1.0),
+    match (Cycle::of(curve.aspect), &input.kind) {
+        (Some(cycle), _) => (Axis::count(cycle.label), 0.0, 1.0),
         (_, InputType::Date(_)) if last - first > 3.0 * YEAR => {
             (Axis::years("Year"), -1970.0 * YEAR, YEAR)
         }

@@ -1,15 +1,78 @@
-//! Chooses to drop, hold or carry a trend, by rolling-origin backtests.
+//! What a model makes of a time: whether it has a season, and whether its trend is dropped, held or
+//! carried past the training rows.
 
-use crate::Forecast;
+use model::{Aspect, Input};
+
+use super::pilot::{CLEARLY, Pilot, deviance};
+use crate::{
+    Cycle, Forecast,
+    statistics::{dot, mean, slope},
+    table::{Table, Target},
+};
 
 /// Forecasts are made from these shares of the rows, each for up to a fifth of the rows that follow.
 const ORIGINS: [f64; 4] = [0.5, 0.65, 0.8, 0.9];
 /// To be carried or dropped, a trend must bring the squared error down to this share.
 const MAX_ERROR_RATIO: f64 = 0.97;
 
-/// `series` has what is left of each response at these times, once all else is accounted for. Only
-/// a model that is meant for later rows `may_drop` the trend, since others gain from it in between.
-pub(super) fn earned(times: &[f64], series: &[Vec<f64>], may_drop: bool) -> Forecast {
+/// Settles the input of these `times`. It `is_forecast` if the latest rows by it are held back.
+pub(super) fn settle(
+    table: &Table,
+    inputs: &mut [Input],
+    at: usize,
+    times: &[f64],
+    is_forecast: bool,
+    fit: impl Fn(&[Input]) -> Pilot,
+) {
+    let all = inputs[at].aspects.clone();
+    let is_slow = |&aspect: &Aspect| Cycle::of(aspect).is_some_and(|cycle| cycle.is_slow);
+    let slow =
+        Input { aspects: all.iter().copied().filter(is_slow).collect(), ..inputs[at].clone() };
+    if all.is_empty() {
+        return;
+    } else if is_forecast && !slow.aspects.is_empty() {
+        // Over a year or two, a network would make a season of one jump, and forecast it again.
+        inputs[at].aspects.retain(|it| !is_slow(it));
+        let mut pilot = with_jump(fit(inputs), at);
+        let without = deviance(&pilot.residuals);
+        pilot.add(slow.encode_all(times));
+        pilot.refit();
+        if without - deviance(&pilot.residuals) > CLEARLY {
+            inputs[at].aspects = all;
+        }
+    }
+    let forecast = table.modelling.trend.unwrap_or_else(|| {
+        // A jump would otherwise be spread over the seasons, and the rest would look like a trend.
+        let series = with_jump(fit(inputs), at).partial_residuals(&[at, inputs.len()]);
+        backtest(times, &series, is_forecast)
+    });
+    inputs[at].carried = forecast == Forecast::Carry && table.target() == Target::Numbers;
+    if forecast == Forecast::Drop && (inputs.len() > 1 || inputs[at].aspects.len() > 1) {
+        inputs[at].aspects.retain(|&aspect| aspect != Aspect::Value);
+    }
+}
+
+/// Adds a step, at the time where one explains the most of what a line has left.
+fn with_jump(mut pilot: Pilot, input: usize) -> Pilot {
+    let times = pilot.feature(input);
+    let mut points = Vec::from_iter(times.iter().zip(&pilot.residuals[0]));
+    points.sort_by(|a, b| a.0.total_cmp(b.0));
+    let (all, spread) = (times.len() as f64, dot(times, times) + 1e-9);
+    let (mut best, [mut count, mut along, mut sum]) = ((0.0, 0.0), [0.0; 3]);
+    for (&time, residual) in points {
+        (count, along, sum) = (count + 1.0, along + time, sum + residual);
+        // The part of the step that no line can make.
+        let gain = sum * sum / (count * (1.0 - count / all) - along * along / spread).max(0.5);
+        best = if gain > best.0 { (gain, time) } else { best };
+    }
+    pilot.add([times.iter().map(|&time| f32::from(time > best.1)).collect()]);
+    (0..5).for_each(|_| pilot.refit());
+    pilot
+}
+
+/// Chooses by rolling-origin forecasts of each of the `series`. Only a model that is meant for later
+/// rows `may_drop` the trend, since others gain from it in between.
+fn backtest(times: &[f64], series: &[Vec<f64>], may_drop: bool) -> Forecast {
     let mut errors = [[0.0; 3]; ORIGINS.len()];
     for values in series {
         let mut points = Vec::from_iter(times.iter().copied().zip(values.iter().copied()));
@@ -17,10 +80,13 @@ pub(super) fn earned(times: &[f64], series: &[Vec<f64>], may_drop: bool) -> Fore
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
         for (origin, errors) in ORIGINS.into_iter().zip(&mut errors) {
             let (past, future) = points.split_at((origin * points.len() as f64) as usize);
-            let forecast = Forecasts::from(past);
+            let latest = &past[past.len() - past.len().div_ceil(8)..];
+            let (then, level) =
+                (mean(latest.iter().map(|it| it.0)), mean(latest.iter().map(|it| it.1)));
+            let (usual, slope) = (mean(past.iter().map(|it| it.1)), slope(past));
             for &(time, value) in future.iter().take(points.len() / 5) {
-                let misses = forecast.at(time).map(|it| (it - value) * (it - value));
-                errors.iter_mut().zip(misses).for_each(|(sum, miss)| *sum += miss);
+                let misses = [usual, level, level + slope * (time - then)].map(|it| it - value);
+                errors.iter_mut().zip(misses).for_each(|(sum, miss)| *sum += miss * miss);
             }
         }
     }
@@ -35,37 +101,4 @@ pub(super) fn earned(times: &[f64], series: &[Vec<f64>], may_drop: bool) -> Fore
     } else {
         Forecast::Hold
     }
-}
-
-struct Forecasts {
-    mean: f64,
-    slope: f64,
-    /// The mean time and value of the latest eighth.
-    latest: (f64, f64),
-}
-
-impl Forecasts {
-    fn from(past: &[(f64, f64)]) -> Self {
-        let latest = centre(&past[past.len() - past.len().div_ceil(8)..]);
-        Self { mean: centre(past).1, slope: slope(past), latest }
-    }
-
-    /// Without a trend, with it held, and with it carried.
-    fn at(&self, time: f64) -> [f64; 3] {
-        let (then, level) = self.latest;
-        [self.mean, level, level + self.slope * (time - then)]
-    }
-}
-
-/// Of the line of least squares, or 0 if there is none.
-pub(crate) fn slope(points: &[(f64, f64)]) -> f64 {
-    let (x, y) = centre(points);
-    let sxx: f64 = points.iter().map(|it| (it.0 - x) * (it.0 - x)).sum();
-    let sxy: f64 = points.iter().map(|it| (it.0 - x) * (it.1 - y)).sum();
-    if sxx > 0.0 { sxy / sxx } else { 0.0 }
-}
-
-fn centre(points: &[(f64, f64)]) -> (f64, f64) {
-    let (x, y) = points.iter().fold((0.0, 0.0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
-    (x / points.len() as f64, y / points.len() as f64)
 }

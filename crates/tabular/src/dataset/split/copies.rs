@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::{
     Table,
-    dependence::{different, hashes, mix_in, sample},
+    statistics::{different, hashes, mix_in, sample},
 };
 
 /// The rows' hashes as they are, and with the input of the most values shuffled among them.

@@ -5,7 +5,7 @@ use rand::{SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg64;
 
 use super::Parts;
-use crate::Table;
+use crate::table::{Table, Target};
 
 /// Shuffled within each stratum and dealt in turn, so that every part gets its share of each.
 pub(super) fn at_random(
@@ -17,11 +17,14 @@ pub(super) fn at_random(
     groups.shuffle(&mut Pcg64::seed_from_u64(seed));
     let target = |group: &Vec<usize>| table.targets[0].values[group[0]];
     groups.sort_by(|a, b| target(a).total_cmp(&target(b)));
-    let has_classes = table.classes().is_some();
-    if !has_classes {
-        let (mut rng, size) = (Pcg64::seed_from_u64(!seed), groups.len().div_ceil(10).max(20));
-        groups.chunks_mut(size).for_each(|stratum| stratum.shuffle(&mut rng));
-    }
+    let has_classes = match table.target() {
+        Target::Classes(_) => true,
+        Target::Numbers => {
+            let (mut rng, size) = (Pcg64::seed_from_u64(!seed), groups.len().div_ceil(10).max(20));
+            groups.chunks_mut(size).for_each(|stratum| stratum.shuffle(&mut rng));
+            false
+        }
+    };
 
     let (mut parts, mut dealt, mut class) = (Parts::default(), 0, f64::NAN);
     for group in groups {
@@ -68,7 +71,7 @@ pub(super) fn by_time(
 
 /// A class of over a twentieth of the rows that training would not see.
 pub(super) fn unseen_class<'a>(table: &'a Table, parts: &Parts) -> Option<&'a String> {
-    let (labels, values) = (table.classes()?, &table.targets[0].values);
+    let (labels, values) = (table.targets[0].labels()?, &table.targets[0].values);
     let count = |part: &Vec<usize>, class: usize| {
         part.iter().filter(|&&row| values[row] == class as f64).count()
     };

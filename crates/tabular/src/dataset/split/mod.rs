@@ -8,32 +8,37 @@ mod units;
 use columns::{Note, Remedy, Scalar, date_text};
 
 use self::units::Units;
-use crate::{Error, Shares, Table, legacy};
+use crate::{Error, Shares, Table, legacy, statistics::labels::design_effect};
 
 /// The rows of each part, in ascending order.
 #[derive(Clone)]
-pub(crate) struct Split {
+pub(super) struct Split {
     /// Training, validation and test.
-    pub(crate) parts: Parts,
+    pub(super) parts: Parts,
     /// For each row, the first of the rows that had to stay with it.
-    pub(crate) clusters: Vec<usize>,
+    pub(super) clusters: Vec<usize>,
     /// What was decided, which is stored so that a run is split in the same way again.
-    pub(crate) plan: model::Split,
+    pub(super) plan: model::Split,
     /// The index of the input whose latest rows are held back.
-    pub(crate) time: Option<usize>,
-    pub(crate) notes: Vec<Note>,
+    pub(super) time: Option<usize>,
+    pub(super) notes: Vec<Note>,
 }
 
 type Parts = [Vec<usize>; 3];
 
 impl Split {
     /// The rows that a winner is trained on in the end.
-    pub(crate) fn learned(&self) -> Vec<usize> {
+    pub(super) fn learned(&self) -> Vec<usize> {
         self.parts[..2].concat()
     }
 
+    /// Whether an input is a time, whose trend is not simply extrapolated.
+    pub(super) fn is_time(&self, table: &Table, input: usize) -> bool {
+        table.inputs[input].holds(Scalar::Date) || self.time == Some(input)
+    }
+
     /// The same with these rows in ascending order as its outliers, and in none of its parts.
-    pub(crate) fn without(&self, outliers: &[usize]) -> Self {
+    pub(super) fn without(&self, outliers: &[usize]) -> Self {
         let mut split = self.clone();
         split.parts.iter_mut().for_each(|it| it.retain(|row| outliers.binary_search(row).is_err()));
         split.plan.outliers = outliers.into();
@@ -41,7 +46,7 @@ impl Split {
     }
 }
 
-pub(crate) fn split(table: &Table, shares: Shares, seed: u64) -> Result<Split, Error> {
+pub(super) fn split(table: &Table, shares: Shares, seed: u64) -> Result<Split, Error> {
     let Shares { validation, test } = shares;
     if !(validation >= 0.0 && test >= 0.0 && validation + test < 1.0) {
         return Err(Error::Shares);
@@ -105,6 +110,10 @@ pub(crate) fn split(table: &Table, shares: Shares, seed: u64) -> Result<Split, E
         });
     }
     parts.iter_mut().for_each(|part| part.sort_unstable());
+    if let Some(group) = table.group.as_ref().filter(|_| is_new) {
+        plan.redundancy =
+            Some(design_effect(group, &table.inputs, &table.targets, &parts[..2].concat()));
+    }
     Ok(Split { parts, clusters, plan, time, notes })
 }
 

@@ -6,7 +6,7 @@ use columns::{Column, Scalar};
 
 use crate::{
     Table,
-    dependence::{
+    statistics::{
         LEAST_TIMES, Likeness, OTHERS, Smoother, filled, information, is_fine_grained, is_sorted,
         is_sorted_by_class, mean_square, mostly_runs_one_way, partial_out, residuals, responses,
         sample,
@@ -108,7 +108,7 @@ fn measure(table: &Table, rows: &[usize]) -> Order {
     }
     let of_target = |lag| if by_class { 1.0 } else { at_lag(&rest, lag).correlation };
     let leak = |lag| of_target(lag) * at_lag(slice::from_ref(&best.1), lag).correlation;
-    let blocks = LEAST_BLOCKS.max(table.classes().map_or(0, |labels| 4 * labels.len()));
+    let blocks = LEAST_BLOCKS.max(target.labels().map_or(0, |labels| 4 * labels.len()));
     // A category that comes in one run must not be held back whole.
     let of_runs = inputs.iter().filter(|it| is_sorted_by_class(it, rows)).map(|it| 4 * runs(it));
     let blocks = of_runs.filter(|&it| 2 * it <= rows.len()).fold(blocks, usize::max);
@@ -121,7 +121,7 @@ fn measure(table: &Table, rows: &[usize]) -> Order {
         let mut lengths = lengths.take_while(|length| BLOCK_LENGTHS * length < longest);
         lengths.find(|&it| leak(it) < first / 3.0).map_or(longest, |it| BLOCK_LENGTHS * it)
     });
-    let redundancy = (table.classes().is_some() && first > NEARLY_EQUAL)
+    let redundancy = (target.labels().is_some() && first > NEARLY_EQUAL)
         .then(|| ((1.0 + first) / (1.0 - first)).min(longest as f64));
     if !by_class {
         let wanders = |&at: &usize| {

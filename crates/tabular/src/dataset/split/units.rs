@@ -65,7 +65,7 @@ pub(super) fn blocks(table: &Table, copies: &Units, length: usize) -> Units {
 
     let (mut units, mut classes) = (Units::new(), HashSet::new());
     for (place, set) in copies.iter().enumerate() {
-        let class = table.classes().map(|_| table.targets[0].values[set[0]] as usize);
+        let class = table.targets[0].labels().map(|_| table.targets[0].values[set[0]] as usize);
         match (classes.insert(class) || cuts.contains(&place), units.last_mut()) {
             (false, Some(unit)) => unit.extend(set),
             _ => units.push(set.clone()),

@@ -8,10 +8,10 @@ use model::{Split, Style};
 use super::{found::Found, role::Role, rules};
 use crate::{
     Error, Roles,
-    dependence::{
+    statistics::{
         LEAST_TIMES, different,
         labels::{Relation, Relations},
-        mostly_runs_one_way, sample,
+        mostly_runs_one_way, sample_with_pairs,
     },
 };
 
@@ -93,10 +93,8 @@ fn is_in_order(dates: &Column) -> bool {
 /// then text, and then the largest groups.
 fn shared_label(all: &[Found], targets: &[Column], rows: usize) -> Option<(usize, Relation)> {
     let inputs = || all.iter().filter(|it| it.role.is_input()).map(|it| &it.column);
-    // Enough to hold some hundred pairs even where each label has only two rows.
     let count = targets[0].values.len();
-    let some = sample(&Vec::from_iter(0..count), (30 * count.isqrt()).max(4000));
-    let some = different(inputs().chain(targets), &some);
+    let some = different(inputs().chain(targets), &sample_with_pairs(&targets[0].rows()));
     let relations = Relations::new(inputs(), targets, &some);
 
     let rank = |(index, Found { column, role, is_asked, .. }): (usize, &Found)| {

@@ -3,7 +3,7 @@
 use columns::{Column, FEW, Note, Remedy, date_text};
 
 use super::{found::Found, role::Role, rules};
-use crate::dependence;
+use crate::statistics;
 
 /// As days since 1970, the years 1990 to 2045.
 const RECENT: [f64; 2] = [7305.0, 27_759.0];
@@ -15,7 +15,7 @@ pub(super) fn leave_out(all: &mut [Found], targets: &[Column], rows: usize, note
         let Found { column, role: Role::Numbers, is_asked: false, .. } = &all[at] else { continue };
         notes.extend(as_dates(column));
         let others = all.iter().filter(|it| it.role.is_input() && it.place != all[at].place);
-        let others = Vec::from_iter(others.map(|it| &it.column).take(dependence::OTHERS));
+        let others = Vec::from_iter(others.map(|it| &it.column).take(statistics::OTHERS));
         let name = column.name.clone();
         match is_serial(column, &others, targets, rows).filter(|_| !others.is_empty()) {
             Some(true) => {
@@ -45,8 +45,8 @@ fn is_serial(column: &Column, others: &[&Column], targets: &[Column], rows: usiz
         .then_some(())?;
     let (low, high, count) = (sorted[0], sorted[sorted.len() - 1], sorted.len() as f64);
     let step = (high - low) / (count - 1.0);
-    let firsts = dependence::different([column], &column.rows());
-    let is_sorted = dependence::is_sorted(column, &firsts);
+    let firsts = statistics::different([column], &column.rows());
+    let is_sorted = statistics::is_sorted(column, &firsts);
     let are_years = low >= 1500.0 && high <= 2200.0;
     let is_dense = match sorted.windows(2).all(|pair| pair[1] - pair[0] == step) {
         // A sweep starts low, or takes steps that are large for where it starts.
@@ -55,11 +55,11 @@ fn is_serial(column: &Column, others: &[&Column], targets: &[Column], rows: usiz
         false => step < count / 6.0,
     };
     if ((0.0..=1.0).contains(&low) && step < 1.5) || (is_sorted && is_dense && !are_years) {
-        return (!dependence::drives_target(column, others, targets)).then_some(true);
+        return (!statistics::drives_target(column, others, targets)).then_some(true);
     }
     // A sweep that alone decides the class leaves nothing for the other inputs to tell.
-    let tells = |input: &&Column| dependence::tells_of_target(input, targets, &firsts, 0.05);
-    (is_sorted && dependence::is_sorted_by_class(&targets[0], &firsts))
+    let tells = |input: &&Column| statistics::tells_of_target(input, targets, &firsts, 0.05);
+    (is_sorted && statistics::is_sorted_by_class(&targets[0], &firsts))
         .then(|| others.iter().any(tells))
 }
 

@@ -6,6 +6,7 @@ use columns::Column;
 
 use super::{
     Likeness, OTHERS, Smoother, information, is_fine_grained, residuals, responses, sample,
+    sample_with_pairs,
 };
 
 /// Rows of one label whose targets correlate this much show that it has an effect.
@@ -56,6 +57,24 @@ impl Pairs {
 pub(crate) fn has_effect(column: &Column, targets: &[Column], rows: &[usize]) -> bool {
     let pairs = Pairs::of(column, rows).same.into_iter();
     Likeness::of(&responses(targets, rows, &[]), pairs).beyond_chance() >= SOME_EFFECT
+}
+
+/// Kish's design effect, `1 + (m − 1)·ρ`: how many rows of a group are worth one independent row.
+/// Here `m` is the size of a typical row's group, and `ρ` the correlation within a group of what
+/// the inputs leave unexplained. Counted in full, a patient's own noise would look like a law.
+pub(crate) fn design_effect(
+    group: &Column,
+    inputs: &[Column],
+    targets: &[Column],
+    rows: &[usize],
+) -> f64 {
+    let some = sample_with_pairs(rows);
+    let known = Vec::from_iter(inputs.iter().take(OTHERS).map(|it| Smoother::stiff(it, &some)));
+    let rest = responses(targets, &some, &Vec::from_iter(&known));
+    let correlation = Likeness::of(&rest, Pairs::of(group, &some).same.into_iter()).correlation;
+    let groups = group.sorted(rows);
+    let pairs: usize = groups.chunk_by(|a, b| a == b).map(|it| it.len() * (it.len() - 1)).sum();
+    1.0 + pairs as f64 / rows.len() as f64 * correlation.clamp(0.0, 1.0)
 }
 
 /// Finds how each of a table's columns relates its rows.

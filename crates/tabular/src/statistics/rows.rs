@@ -12,6 +12,11 @@ pub(crate) fn sample(rows: &[usize], most: usize) -> Vec<usize> {
     rows.partial_shuffle(&mut Pcg64::seed_from_u64(0), most).0.to_vec()
 }
 
+/// Enough of the rows to hold some hundred pairs, even where each label has only two rows.
+pub(crate) fn sample_with_pairs(rows: &[usize]) -> Vec<usize> {
+    sample(rows, (30 * rows.len().isqrt()).max(4000))
+}
+
 /// A hash of each row's values in these columns.
 pub(crate) fn hashes<'a>(
     columns: impl IntoIterator<Item = &'a Column>,

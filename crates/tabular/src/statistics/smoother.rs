@@ -1,6 +1,6 @@
 //! Taking out of a series what one column explains of it.
 
-use columns::Column;
+use columns::{Column, LARGEST};
 
 use super::filled;
 
@@ -23,20 +23,27 @@ impl Smoother {
     /// It follows any smooth curve, and leaves the roughness of a random walk.
     pub(crate) fn flexible(column: &Column, rows: &[usize]) -> Self {
         let degree = (rows.len() / (PIECES * ROWS_PER_PARAMETER)).clamp(1, MAX_DEGREE);
-        Self::new(column, rows, PIECES, degree)
+        Self::new(column, filled(column, rows), PIECES, degree)
     }
 
     /// A parabola, which cannot learn rows by heart.
     pub(crate) fn stiff(column: &Column, rows: &[usize]) -> Self {
-        Self::new(column, rows, 1, 2)
+        Self::new(column, filled(column, rows), 1, 2)
     }
 
-    fn new(column: &Column, rows: &[usize], pieces: usize, degree: usize) -> Self {
-        let mut places = Vec::from_iter(0..rows.len());
-        let x = match column.labels() {
-            Some(_) => Vec::from_iter(rows.iter().map(|&row| column.values[row])),
-            None => filled(column, rows),
-        };
+    /// A cubic that reaches the extreme values too.
+    pub(crate) fn cubic(column: &Column, rows: &[usize]) -> Self {
+        let pairs = column.at(rows).into_iter().zip(filled(column, rows));
+        Self::new(
+            column,
+            pairs.map(|(own, usual)| if own.abs() <= LARGEST { own } else { usual }).collect(),
+            1,
+            3,
+        )
+    }
+
+    fn new(column: &Column, x: Vec<f64>, pieces: usize, degree: usize) -> Self {
+        let mut places = Vec::from_iter(0..x.len());
         if pieces > 1 || column.labels().is_some() {
             places.sort_by(|&a, &b| x[a].total_cmp(&x[b]));
         }
@@ -46,7 +53,7 @@ impl Smoother {
                 labels.map(|places| Piece::new(places, &x, 0)).collect()
             }
             None => {
-                let pieces = places.chunks(rows.len().div_ceil(pieces).max(1));
+                let pieces = places.chunks(x.len().div_ceil(pieces).max(1));
                 pieces.map(|places| Piece::new(places, &x, degree)).collect()
             }
         })

@@ -1,4 +1,4 @@
-//! Measuring which rows are not independent, so that the split can keep them together.
+//! Measurements on columns: above all, of which rows are not independent.
 //!
 //! A random split flatters a model where related rows have alike targets, and alike inputs by which
 //! a network can recognise them. [`Likeness`] measures both, for any relation between rows:
@@ -8,10 +8,11 @@ pub(crate) mod labels;
 mod rows;
 mod smoother;
 
-use columns::{Column, FEW};
+use columns::{Column, Content, FEW};
+use model::Scaling;
 
 pub(crate) use self::{
-    rows::{different, hashes, mix_in, sample},
+    rows::{different, hashes, mix_in, sample, sample_with_pairs},
     smoother::{Smoother, dot},
 };
 
@@ -20,7 +21,7 @@ pub(crate) const LEAST_TIMES: usize = 12;
 /// The most other columns that one is measured against, so that the work grows only with the width.
 pub(crate) const OTHERS: usize = 32;
 /// The most classes or targets that are looked at.
-const RESPONSES: usize = 6;
+pub(crate) const RESPONSES: usize = 6;
 /// In standard errors. It is high, since many columns and lags are tried.
 const SIGNIFICANT: f64 = 4.0;
 
@@ -63,19 +64,24 @@ pub(crate) fn information(correlation: f64) -> f64 {
 
 /// What the `known` columns leave of each target, or of a flag for each of the commonest classes.
 pub(crate) fn responses(targets: &[Column], rows: &[usize], known: &[&Smoother]) -> Vec<Vec<f64>> {
-    let Some(labels) = targets[0].labels() else {
-        return targets.iter().take(RESPONSES).map(|it| residuals(it, rows, known)).collect();
-    };
-    let mut counts = vec![0; labels.len()];
-    rows.iter().for_each(|&row| counts[targets[0].values[row] as usize] += 1);
-    let mut classes = Vec::from_iter(0..labels.len());
-    classes.sort_by_key(|&class| std::cmp::Reverse(counts[class]));
-    let flags = |class: usize| {
-        let is_it = |&row: &usize| f64::from(targets[0].values[row] == class as f64);
-        let mut flags = Vec::from_iter(rows.iter().map(is_it));
-        partial_out(&mut flags, known);
-        flags
-    };
+    match targets[0].content {
+        Content::Scalars(_) => {
+            targets.iter().take(RESPONSES).map(|it| residuals(it, rows, known)).collect()
+        }
+        Content::Labels(_) => {
+            let mut all = class_flags(&targets[0], rows);
+            all.iter_mut().for_each(|flags| partial_out(flags, known));
+            all
+        }
+    }
+}
+
+/// For each of the commonest classes, 1 in its rows and 0 in the others.
+pub(crate) fn class_flags(target: &Column, rows: &[usize]) -> Vec<Vec<f64>> {
+    let (codes, sorted) = (target.at(rows), target.sorted(rows));
+    let mut classes = Vec::from_iter(sorted.chunk_by(|a, b| a == b));
+    classes.sort_by_key(|class| std::cmp::Reverse(class.len()));
+    let flags = |class: &[f64]| codes.iter().map(|&code| f64::from(code == class[0])).collect();
     classes.into_iter().take(RESPONSES).map(flags).collect()
 }
 
@@ -94,19 +100,20 @@ pub(crate) fn residuals(column: &Column, rows: &[usize], known: &[&Smoother]) ->
 }
 
 /// A column's values in these rows, with the median for a missing one. The most extreme hundredth
-/// on each side is cut back, since one gross value would bend every fit.
+/// on each side is cut back, since one gross value would bend every fit. Labels stay as they are.
 pub(crate) fn filled(column: &Column, rows: &[usize]) -> Vec<f64> {
+    if column.labels().is_some() {
+        return column.at(rows);
+    }
     let mut present = column.present(rows);
-    let Some(last) = present.len().checked_sub(1) else { return vec![0.0; rows.len()] };
-    let [low, median, high] = [last / 100, last / 2, last - last / 100]
-        .map(|rank| *present.select_nth_unstable_by(rank, f64::total_cmp).1);
+    let [low, median, high] = [0.01, 0.5, 0.99].map(|share| quantile(&mut present, share));
     let (low, high) = (low - (high - low), high + (high - low));
     let fill = |value: f64| if value.is_nan() { median } else { value.clamp(low, high) };
     rows.iter().map(|&row| fill(column.values[row])).collect()
 }
 
 pub(crate) fn partial_out(values: &mut [f64], known: &[&Smoother]) {
-    let mean = values.iter().sum::<f64>() / values.len() as f64;
+    let mean = mean(values.iter().copied());
     values.iter_mut().for_each(|it| *it -= mean);
     // Backfitting, since columns overlap. A very large table gets less of it.
     let sweeps =
@@ -118,9 +125,31 @@ pub(crate) fn partial_out(values: &mut [f64], known: &[&Smoother]) {
 
 /// Of the values' sizes.
 fn upper_quartile(values: &[f64]) -> f64 {
-    let mut sizes = Vec::from_iter(values.iter().map(|it| it.abs()));
-    let rank = sizes.len() * 3 / 4;
-    if sizes.is_empty() { 0.0 } else { *sizes.select_nth_unstable_by(rank, f64::total_cmp).1 }
+    quantile(&mut Vec::from_iter(values.iter().map(|it| it.abs())), 0.75)
+}
+
+/// The value that this share of the others lie below, or 0 if there is none. It reorders them.
+pub(crate) fn quantile(values: &mut [f64], share: f64) -> f64 {
+    let Some(last) = values.len().checked_sub(1) else { return 0.0 };
+    *values.select_nth_unstable_by((share * last as f64).round() as usize, f64::total_cmp).1
+}
+
+pub(crate) fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let count = values.len() as f64;
+    values.sum::<f64>() / count
+}
+
+pub(crate) fn skewness(values: &[f64]) -> f64 {
+    let Scaling { shift, scale, .. } = Scaling::standardising(values);
+    mean(values.iter().map(|value| (value - shift) / scale).map(|z| z * z * z))
+}
+
+/// Of the line of least squares, or 0 if there is none.
+pub(crate) fn slope(points: &[(f64, f64)]) -> f64 {
+    let (x, y) = (mean(points.iter().map(|it| it.0)), mean(points.iter().map(|it| it.1)));
+    let sxx: f64 = points.iter().map(|it| (it.0 - x) * (it.0 - x)).sum();
+    let sxy: f64 = points.iter().map(|it| (it.0 - x) * (it.1 - y)).sum();
+    if sxx > 0.0 { sxy / sxx } else { 0.0 }
 }
 
 pub(crate) fn mean_square(series: &[Vec<f64>]) -> f64 {

@@ -1,29 +1,37 @@
 //! Gross outliers: a few rows that lie further out than the tail of all the others could reach.
 //!
 //! The tail is taken to fall as a power, by Hill's estimator, so an honest long tail excuses its own
-//! extremes. An extreme cell is only a suspect until a trial model fails to predict its row.
+//! extremes. An extreme cell is only a suspect until a small network fails to predict its row.
 
 use std::collections::BTreeSet;
 
-use ann_graph::{Evaluator, Rows};
+use ann_graph::{Activation, Evaluator, Loss, Network, NodeId, Rows};
+use columns::Column;
 use model::Coding;
 use ndarray::{Array2, ArrayView1, Zip};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
 use tasks::Targets;
 
-use super::{is_time, learn, pilot_rows, trial};
+use super::{coding::pilot_rows, encoding::ModelRows, split::Split};
 use crate::{
-    Column, Error, Table,
-    dataset::{encoding::ModelRows, split::Split},
+    Error,
+    statistics::quantile,
+    table::{Table, Target},
 };
 
 /// The chance that an honest tail has an outlier.
 const FALSE_ALARMS: f64 = 0.01;
-/// The fewest rows that have a tail, and the fewest that trial models can be fitted to.
+/// The fewest rows that have a tail, and the fewest that a network can be trained on.
 const LEAST_ROWS: usize = 8;
-const TRIAL_ROWS: usize = 30;
+const NETWORK_ROWS: usize = 30;
 /// Hill's index of a Gaussian is about this, and no tail is taken to be shorter.
 const LEAST_INDEX: f64 = 0.15;
-/// A trial is repeated without the rows that miss by this many times the median.
+/// The size of the network, and the variance of the noise that its training starts from.
+const MOST_HIDDEN: usize = 8;
+const MOST_WEIGHTS: usize = 100;
+const FIRST_NOISE: f64 = 0.01;
+/// It is trained again without the rows that miss by this many times the median.
 const STRAY: f32 = 10.0;
 /// In deviations of the target. However exact a fit is otherwise, a smaller error is not gross.
 const LEAST_ERROR: f64 = 0.05;
@@ -39,33 +47,35 @@ fn most_among(rows: usize) -> usize {
     2 + (rows / 50).min(rows.isqrt() / 3)
 }
 
-/// The coding that is learned without the outliers, and lists them.
-pub(crate) fn screen(table: &Table, split: &Split) -> Result<Coding, Error> {
+/// The coding that `code` gives without the outliers, and that lists them.
+pub(super) fn screen(
+    table: &Table,
+    split: &Split,
+    code: impl Fn(&Split) -> Result<Coding, Error>,
+) -> Result<Coding, Error> {
     let learned = split.learned();
     if table.modelling.keep_outliers || learned.len() < LEAST_ROWS {
-        return learn(table, split);
+        return code(split);
     }
-    let inputs = (0..table.inputs.len()).filter(|&at| !is_time(table, split, at));
+    let (most_in_a_column, can_confirm) = match table.target() {
+        Target::Numbers => (usize::MAX, learned.len() >= NETWORK_ROWS),
+        Target::Classes(_) => (ISOLATED, false),
+    };
+    let inputs = (0..table.inputs.len()).filter(|&at| !split.is_time(table, at));
     let columns = inputs.map(|at| &table.inputs[at]).chain(&table.targets);
-    let mut suspects = BTreeSet::new();
-    for rows in columns.filter(|it| it.labels().is_none()).map(|it| extreme(it, &learned)) {
-        if table.classes().is_none() || rows.len() <= ISOLATED {
-            suspects.extend(rows);
-        }
-    }
+    let extremes = columns.filter(|it| it.labels().is_none()).map(|it| extreme(it, &learned));
+    let suspects =
+        BTreeSet::from_iter(extremes.filter(|it| it.len() <= most_in_a_column).flatten());
     let too_many = suspects.len() > most_among(learned.len());
-    let suspects = if too_many { Vec::new() } else { unexplained(table, suspects) };
-    let clean = split.without(&suspects);
-    let mut coding = learn(table, &clean)?;
-    if table.classes().is_some() || learned.len() < TRIAL_ROWS {
-        return Ok(coding);
+    let clean = split.without(&if too_many { Vec::new() } else { unexplained(table, suspects) });
+    let mut coding = code(&clean)?;
+    if can_confirm {
+        let confirmed = split.without(&mispredicted(table, split, &coding, clean.learned())?);
+        if confirmed.parts[..2] != clean.parts[..2] {
+            return code(&confirmed);
+        }
+        coding.notation.split = confirmed.plan;
     }
-    let outliers = mispredicted(table, split, &coding, clean.learned())?;
-    let clean_again = split.without(&outliers);
-    if clean_again.parts[..2] != clean.parts[..2] {
-        return learn(table, &clean_again);
-    }
-    coding.notation.split.outliers = outliers;
     Ok(coding)
 }
 
@@ -73,8 +83,7 @@ pub(crate) fn screen(table: &Table, split: &Split) -> Result<Coding, Error> {
 fn extreme(column: &Column, rows: &[usize]) -> Vec<usize> {
     let rows = unusual(column, rows);
     let mut values = column.present(&rows);
-    let Some(middle) = values.len().checked_sub(1).map(|last| last / 2) else { return Vec::new() };
-    let median = *values.select_nth_unstable_by(middle, f64::total_cmp).1;
+    let median = quantile(&mut values, 0.5);
     let fence = fence(values.iter().map(|it| (it - median).abs()).collect());
     rows.into_iter().filter(|&row| (column.values[row] - median).abs() > fence).collect()
 }
@@ -82,10 +91,9 @@ fn extreme(column: &Column, rows: &[usize]) -> Vec<usize> {
 /// The rows without the value that most have. Claims are a tail among claims, and not among zeros.
 fn unusual(column: &Column, rows: &[usize]) -> Vec<usize> {
     let mut values = column.present(rows);
-    let middle = values.len() / 2;
-    let usual = (middle > 0).then(|| *values.select_nth_unstable_by(middle, f64::total_cmp).1);
-    let usual = usual.filter(|usual| values.iter().filter(|&it| it == usual).count() > middle);
-    rows.iter().copied().filter(|&row| Some(column.values[row]) != usual).collect()
+    let median = quantile(&mut values, 0.5);
+    let is_usual = 2 * values.iter().filter(|&&it| it == median).count() > values.len();
+    rows.iter().copied().filter(|&row| !is_usual || column.values[row] != median).collect()
 }
 
 /// The size past which one is gross. The largest are set aside in turn, the most first, since
@@ -113,48 +121,74 @@ fn fence(mut sizes: Vec<f64>) -> f64 {
     without((1..=most).rev().find(|&count| sizes[count - 1] > without(count)).unwrap_or(0))
 }
 
-/// The rows of any part that a line or a network misses grossly, having learned from `trusted` ones.
+/// The rows of any part that a network misses grossly, having learned from `trusted` ones.
 fn mispredicted(
     table: &Table,
     split: &Split,
     coding: &Coding,
-    mut trusted: Vec<usize>,
+    trusted: Vec<usize>,
 ) -> Result<Vec<usize>, Error> {
-    let all = Vec::from_iter(0..table.rows());
-    let examples = ModelRows::new(table, &coding.inputs).examples(coding, &table.targets, &all)?;
+    let source = ModelRows::new(table, &coding.inputs);
+    let examples = source.examples(coding, &table.targets[0].rows())?;
     let Targets::Numbers(actual) = &examples.targets else { return Ok(Vec::new()) };
-    let inputs = Rows::new(examples.inputs.view());
-    let errors_after = |rows: &[usize], generations| -> Result<Array2<f32>, Error> {
-        let network = trial::fit(table, coding, &table.targets, rows, generations)?;
-        Ok(actual - Evaluator::new(&network).rows(&inputs)?.to_array())
+    let (inputs, some) = (Rows::new(examples.inputs.view()), pilot_rows(&trusted, coding.width()));
+    let train = |network: &mut Network, rows: &[usize]| -> Result<Array2<f32>, Error> {
+        let set = source
+            .examples(coding, rows)?
+            .training_set(&vec![1.0; rows.len()], Loss::SquaredError)?;
+        match network.hidden() {
+            [] => ne0::train_with_decay(network, &set, 1.0, &|| true)?,
+            _ => ne0::train_further(network, &set, FIRST_NOISE)?,
+        }
+        Ok(actual - Evaluator::new(network).rows(&inputs)?.to_array())
     };
-    let some_of = |rows: &[usize]| pilot_rows(rows, coding.width());
+    let hidden = ((some.len() / 3).min(MOST_WEIGHTS) / (coding.width() + 2)).min(MOST_HIDDEN);
+    let mut line = dense(coding.width(), 0, actual.ncols())?;
 
     // A row whose inputs contradict each other bends a line to itself, so each half is predicted
     // from the other.
-    let some = some_of(&trusted);
     let (first, second) = some.split_at(some.len() / 2);
-    let (mut errors, of_second) = (errors_after(first, 0)?, errors_after(second, 0)?);
+    let (mut errors, of_second) = (train(&mut line, first)?, train(&mut line, second)?);
     first.iter().for_each(|&row| errors.row_mut(row).assign(&of_second.row(row)));
     let mut outliers = gross(table, split, &examples.inputs, &errors);
-    trusted.retain(|row| !outliers.contains(row));
+    let mut some = Vec::from_iter(some.iter().copied().filter(|row| !outliers.contains(row)));
 
     // One that the line's own misfit has hidden pulls the first network toward itself.
-    errors = errors_after(&some_of(&trusted), trial::GENERATIONS)?;
+    let mut network = dense(coding.width(), hidden, actual.ncols())?;
+    errors = train(&mut network, &some)?;
     let size = |row: usize| errors.row(row).fold(0.0, |most, it| it.abs().max(most));
-    let mut by_size = Vec::from_iter(trusted.iter().map(|&row| (size(row), row)));
-    by_size.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-    let limit = STRAY * by_size[by_size.len() / 2].0;
-    let strays = by_size.iter().take(most_among(trusted.len())).take_while(|it| it.0 > limit);
-    let strays = BTreeSet::from_iter(strays.map(|it| it.1));
-    if some_of(&trusted).iter().any(|row| strays.contains(row)) {
-        trusted.retain(|row| !strays.contains(row));
-        errors = errors_after(&some_of(&trusted), trial::GENERATIONS)?;
+    some.sort_by(|&a, &b| size(b).total_cmp(&size(a)));
+    let limit = STRAY * size(some[some.len() / 2]);
+    let strays =
+        some.iter().take(most_among(some.len())).take_while(|&&row| size(row) > limit).count();
+    if strays > 0 {
+        errors = train(&mut network, &some[strays..])?;
     }
     // What the network predicts without having seen it was only too curved for the line.
     outliers.retain(|&row| errors.row(row).iter().any(|it| it.abs() > limit.min(1.0)));
     outliers.extend(gross(table, split, &examples.inputs, &errors));
     Ok(unexplained(table, outliers))
+}
+
+/// A linear model and one layer of hidden nodes, with small weights that are the same every time.
+fn dense(inputs: usize, hidden: usize, outputs: usize) -> Result<Network, Error> {
+    let (mut network, mut rng) =
+        (Network::new(inputs, outputs, Activation::Linear)?, Pcg64::seed_from_u64(0));
+    let hidden =
+        (0..hidden).map(|_| network.add_node(Activation::Tanh)).collect::<Result<Vec<_>, _>>()?;
+    let (outputs, size) =
+        (Vec::from_iter((0..outputs).map(|at| network.output(at))), 1.5 / (inputs as f32).sqrt());
+    for from in (0..=network.bias().0).map(NodeId) {
+        hidden
+            .iter()
+            .try_for_each(|&to| network.add_edge(from, to, rng.random_range(-size..size)))?;
+    }
+    for from in (0..=network.bias().0).map(NodeId).chain(hidden) {
+        outputs
+            .iter()
+            .try_for_each(|&to| network.add_edge(from, to, rng.random_range(-0.3..0.3)))?;
+    }
+    Ok(network)
 }
 
 /// Without the rows that share a rare value of an input, as those of a promotion do. That is an

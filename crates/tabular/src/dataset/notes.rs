@@ -1,0 +1,98 @@
+//! The choices that a coding holds, a line for each.
+
+use columns::{Column, Note, Remedy, label, quoted, short};
+use model::{Aspect, Coding, Input, InputType, Output};
+
+use super::{coding::seen, encoding::quantities};
+use crate::{Table, limits};
+
+/// The most columns that one note names.
+const NAMED: usize = 8;
+
+pub(super) fn of(table: &Table, coding: &Coding) -> Vec<Note> {
+    let mut notes = Vec::new();
+    if table.modelling.balance {
+        let text =
+            "The classes are balanced, so the probabilities are those of equally common classes.";
+        notes.push(Note::new(text, []));
+    }
+    // The names take the place of `{}`, and without any there is no note.
+    let mut say = |names: Vec<&String>, text: &str, remedy: Option<Remedy>| {
+        let text = text.replace("{}", &quoted(&names, NAMED));
+        notes.extend((!names.is_empty()).then(|| Note::new(text, remedy)));
+    };
+    let inputs = |is: &dyn Fn(&Input) -> bool| {
+        Vec::from_iter(coding.inputs.iter().filter(|it| is(it)).map(|it| &it.name))
+    };
+    let warped = inputs(&|it| it.warp.is_some());
+    say(warped, "Long tails get a log transform: {}.", Some(Remedy::NoWarp));
+    for Input { name, aspects, .. } in &coding.inputs {
+        let cycles =
+            Vec::from_iter(aspects.iter().filter(|&&it| it != Aspect::Value).map(|it| it.name()));
+        let text = format!("{{}} also gives the {}.", cycles.join(" and the "));
+        say(cycles.first().map(|_| name).into_iter().collect(), &text, Some(Remedy::NoCalendar));
+    }
+    let has_most = |it: &Input| matches!(&it.kind, InputType::Categories(all) if all.len() >= limits::CATEGORIES);
+    say(
+        inputs(&|it| has_most(it) && !it.exhaustive),
+        "The rarer categories count as one: {}.",
+        None,
+    );
+
+    let split = &coding.notation.split;
+    let trend = |it: &Input| {
+        let is_time =
+            matches!(it.kind, InputType::Date(_)) || split.time.as_ref() == Some(&it.name);
+        let is_read = it.seen.is_some() && !split.telltales.contains(&it.name);
+        (is_time && is_read).then(|| (it.aspects.contains(&Aspect::Value), it.carried))
+    };
+    for (has_and_carries, text) in [
+        ((true, true), "Past the training rows, a trend in {} goes on in a straight line."),
+        ((true, false), "Past the training rows, a trend in {} stays where it ended."),
+        ((false, false), "The model has no trend in {}."),
+    ] {
+        say(inputs(&|it| trend(it) == Some(has_and_carries)), text, Some(Remedy::Trend));
+    }
+
+    let targets = || quantities(&coding.output).iter();
+    let logs = targets().filter_map(|it| it.log_offset.and(Some(&it.name)));
+    say(logs.collect(), "{} fits better as a logarithm.", Some(Remedy::NoLog));
+    let floors = targets().filter_map(|it| it.floor.and(Some(&it.name)));
+    say(floors.collect(), "{} stops at 0, and so do its predictions.", Some(Remedy::NoFloor));
+    if let Output::Classes(classes) = &coding.output {
+        let positive = classes.positive().map(|class| &classes.labels[class]);
+        let in_doubt = Vec::from_iter(positive.filter(|it| label::truth(it) != Some(true)));
+        say(in_doubt, "The positive class is {}.", Some(Remedy::Positive));
+    }
+    notes.extend(outliers(table, coding));
+    notes
+}
+
+/// Names each outlier by its line, and by the cell that lies furthest outside the other rows.
+fn outliers(table: &Table, coding: &Coding) -> Option<Note> {
+    let columns = Vec::from_iter(table.columns().into_iter().zip(seen(coding)));
+    let describe = |&row: &usize| {
+        let beyond = |&(column, range): &(&Column, Option<[f64; 2]>)| {
+            let ([low, high], value) = (range.unwrap_or([f64::NAN; 2]), column.values[row]);
+            ((value - high).max(low - value) / (high - low)).max(0.0)
+        };
+        // Of equals the last is taken, which is a target.
+        let (column, _) = columns.iter().max_by(|a, b| beyond(a).total_cmp(&beyond(b)))?;
+        let place = match (&table.origin.path, table.origin.places.get(row)) {
+            (Some(_), Some(it)) if row >= table.rows() - table.test_rows => {
+                format!("line {} of the test file", it.line)
+            }
+            (Some(_), Some(it)) => format!("line {}", it.line),
+            _ => format!("the row at position {row}"),
+        };
+        Some(format!("{place}, where {:?} is {:?}", short(&column.name), column.values.get(row)?))
+    };
+    let rows = &coding.notation.split.outliers;
+    let named = Vec::from_iter(
+        rows.iter().filter(|&&row| row < table.rows()).take(NAMED).filter_map(describe),
+    );
+    let more = (rows.len() > named.len()).then(|| format!("and {} more", rows.len() - named.len()));
+    let named = Vec::from_iter(named.into_iter().chain(more)).join("; ");
+    let text = format!("Gross outliers, which get no weight in training: {named}.");
+    (!rows.is_empty()).then(|| Note::new(text, [Remedy::KeepOutliers]))
+}
