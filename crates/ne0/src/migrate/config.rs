@@ -46,8 +46,6 @@ pub fn config(table: &mut Table) {
     let Some(search) = table.get("search").and_then(Value::as_str).map(String::from) else {
         return;
     };
-    table.entry("watch_for_noise").or_insert(false.into());
-    table.entry("final_race").or_insert(0.0.into());
     let foreign = KEYS.iter().filter(|(_, searches)| !searches.contains(&search.as_str()));
     for key in foreign.flat_map(|(keys, _)| *keys) {
         match key.split_once('.') {
@@ -58,6 +56,14 @@ pub fn config(table: &mut Table) {
         };
     }
     drop_retired_operators(table);
+}
+
+/// Gives the settings in a checkpoint the keys that came later, so that the run goes on as it began.
+pub fn complete(table: &mut Table) {
+    if table.get("search").and_then(Value::as_str) != Some("guided") {
+        table.entry("watch_for_noise").or_insert(false.into());
+        table.entry("final_race").or_insert(0.0.into());
+    }
 }
 
 /// With their rows and columns of Algorithm 2's matrix.

@@ -11,7 +11,7 @@ mod format_2;
 use bincode::{config::standard, serde::borrow_decode_from_slice};
 use serde::Deserialize;
 
-pub use self::config::{RETIRED_KEYS, config};
+pub use self::config::{RETIRED_KEYS, complete, config};
 use crate::{Config, Error, State};
 
 /// The state in a checkpoint of format 1, which did not say whether its task is

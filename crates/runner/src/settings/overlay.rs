@@ -107,7 +107,8 @@ impl Overlay {
 
     /// Settings that were stored in full, and so take nothing from today's presets.
     pub(crate) fn stored(text: &str) -> Result<Settings, Error> {
-        let layer = Layer::parse("its settings", text)?;
+        let mut layer = Layer::parse("its settings", text)?;
+        ne0::migrate::complete(&mut layer.table);
         let Head { preset, weight_mutation, task } = layer.apply(&mut Table::new(), is_own, &[])?;
         let engine = layer.apply(&mut Table::new(), |key| !is_own(key), &[])?;
         Ok(Settings { preset, weight_mutation, engine, task })

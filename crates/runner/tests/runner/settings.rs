@@ -187,6 +187,7 @@ fn an_earlier_format_loses_only_what_its_search_never_read_and_its_retired_opera
     let engine = read(old).unwrap().engine;
     let Search::Tournament(tournament) = engine.search else { unreachable!() };
     assert_eq!((tournament.elites, tournament.penalty.edge), (2, 0.5));
+    assert!(tournament.watch_for_noise && tournament.final_race > 0.0, "the rest is the preset's");
     assert_eq!(engine.operators, [Operator::Graft, Operator::Shake]);
     assert_eq!(engine.choice, Choice::Transitions { matrix: vec![vec![0.1, 0.3], vec![0.7, 0.9]] });
 }
