@@ -26,7 +26,7 @@ impl<'a> Scorer<'a> {
 
     /// Stores an error that was computed earlier.
     pub fn remember(&mut self, formula: &Formula, error: f64) {
-        self.known.insert(formula.simplified().to_string(), error);
+        self.known.insert(formula.simplified().to_string(), usable(error));
     }
 
     /// How many different formulas have a score.
@@ -45,10 +45,13 @@ impl<'a> Scorer<'a> {
             .collect();
         let scored: Vec<_> = unknown
             .into_par_iter()
-            .map(|(key, formula)| (key.clone(), (self.error)(formula)))
-            .map(|(key, error)| (key, if error >= 0.0 { error } else { f64::INFINITY }))
+            .map(|(key, formula)| (key.clone(), usable((self.error)(formula))))
             .collect();
         self.known.extend(scored);
         keys.iter().map(|key| self.known[key]).collect()
     }
+}
+
+fn usable(error: f64) -> f64 {
+    if error >= 0.0 { error } else { f64::INFINITY }
 }

@@ -243,3 +243,13 @@ fn a_seed_fixes_every_bit_at_any_thread_count_and_across_a_resume() {
     // Recorded once: a platform that computes other bits fails here.
     assert_eq!(population[0].error, 1.065_203_587_040_305_2);
 }
+
+#[test]
+fn a_remembered_error_that_is_negative_or_nan_counts_as_infinite() {
+    let formulas = ["WEIGHT + RAND".parse().unwrap()];
+    for error in [f64::NAN, -1.0] {
+        let mut scorer = Scorer::new(|_| 0.0);
+        scorer.remember(&formulas[0], error);
+        assert_eq!(scorer.score(&formulas), [f64::INFINITY]);
+    }
+}

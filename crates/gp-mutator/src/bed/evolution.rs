@@ -1,4 +1,4 @@
-//! The evolutionary algorithm. All runs advance together, so that their children fill the lanes.
+//! The evolutionary algorithm. All runs advance together, so that their children fill the SIMD lanes.
 
 use ann_graph::maths::clamp;
 use rand::SeedableRng;

@@ -69,7 +69,7 @@ impl Populations {
     }
 
     /// For each lane, where a parent's genome starts. The better of two different members is
-    /// linear rank selection, from twice the average odds for the best to none for the worst.
+    /// linear rank selection, from twice the average probability for the best to 0 for the worst.
     #[inline(always)]
     fn select(&self, first: usize, rng: &mut Pcg32) -> [u32; LANES] {
         let (one, other, size) = (Noise::new(rng), Noise::new(rng), self.size as u32);

@@ -73,57 +73,42 @@ impl Formula {
 impl WeightMutation for Formula {
     /// As at the start of a search with one member, whose steps are of size 1.
     fn mutate(&self, weight: f32, rand: &mut dyn FnMut() -> f32) -> f32 {
-        self.mutate_in(weight, &mut Alone { weight, rand })
+        apply(&self.nodes, weight, |leaf| match leaf {
+            Node::View(Terminal::Other | Terminal::Best) => weight,
+            Node::View(Terminal::Left | Terminal::Step) => 1.0,
+            _ => rand(),
+        })
     }
 
     fn mutate_in(&self, weight: f32, view: &mut dyn SearchView) -> f32 {
-        let result = evaluate(&self.nodes, &mut 0, weight, view);
-        if result.is_finite() { result } else { weight }
+        apply(&self.nodes, weight, |leaf| match leaf {
+            Node::View(Terminal::Other) => view.other(),
+            Node::View(Terminal::Best) => view.best(),
+            Node::View(Terminal::Left) => view.left(),
+            Node::View(Terminal::Step) => view.step(),
+            _ => view.rand(),
+        })
     }
 }
 
-struct Alone<'a> {
-    weight: f32,
-    rand: &'a mut dyn FnMut() -> f32,
+/// The new weight. `read` gives the value of `RAND` and of each [`Terminal`].
+fn apply(mut nodes: &[Node], weight: f32, mut read: impl FnMut(Node) -> f32) -> f32 {
+    let result = evaluate(&mut nodes, weight, &mut read);
+    if result.is_finite() { result } else { weight }
 }
 
-impl SearchView for Alone<'_> {
-    fn rand(&mut self) -> f32 {
-        (self.rand)()
-    }
-
-    fn other(&mut self) -> f32 {
-        self.weight
-    }
-
-    fn best(&self) -> f32 {
-        self.weight
-    }
-
-    fn left(&self) -> f32 {
-        1.0
-    }
-
-    fn step(&self) -> f32 {
-        1.0
-    }
-}
-
-/// The value of the subtree at `next`, which is moved past it.
-fn evaluate(nodes: &[Node], next: &mut usize, weight: f32, view: &mut dyn SearchView) -> f32 {
-    *next += 1;
-    match nodes[*next - 1] {
+/// The value of the first subtree of `nodes`, which is moved past it.
+fn evaluate(nodes: &mut &[Node], weight: f32, read: &mut impl FnMut(Node) -> f32) -> f32 {
+    let root = nodes[0];
+    *nodes = &nodes[1..];
+    match root {
         Node::Weight => weight,
-        Node::Rand => view.rand(),
-        Node::View(Terminal::Other) => view.other(),
-        Node::View(Terminal::Best) => view.best(),
-        Node::View(Terminal::Left) => view.left(),
-        Node::View(Terminal::Step) => view.step(),
+        Node::Rand | Node::View(_) => read(root),
         Node::Constant(value) => value,
-        Node::Call(function) => function.apply(evaluate(nodes, next, weight, view)),
+        Node::Call(function) => function.apply(evaluate(nodes, weight, read)),
         Node::Binary(operator) => {
-            let left = evaluate(nodes, next, weight, view);
-            operator.apply(left, evaluate(nodes, next, weight, view))
+            let left = evaluate(nodes, weight, read);
+            operator.apply(left, evaluate(nodes, weight, read))
         }
     }
 }

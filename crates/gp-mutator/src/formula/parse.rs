@@ -32,7 +32,7 @@ impl FromStr for Formula {
         let mut parser = Parser { text, rest: text.trim_start(), size: 0 };
         let tree = parser.expression(0, 1)?;
         match parser.rest.chars().next() {
-            None => Ok(Self { nodes: tree.nodes }),
+            None => Ok(tree),
             Some(')') => Err(parser.error("this `)` closes nothing")),
             Some(_) => Err(parser.error("expected `+`, `-`, `*` or `/`")),
         }
@@ -56,11 +56,6 @@ const SPELLINGS: [(Operator, &[&str]); 4] = [
 ];
 const MINUS: &[&str] = &["-", "−", "–"];
 
-struct Tree {
-    nodes: Vec<Node>,
-    depth: usize,
-}
-
 struct Parser<'a> {
     text: &'a str,
     /// What is left to read. It never starts with white space.
@@ -70,7 +65,7 @@ struct Parser<'a> {
 
 impl Parser<'_> {
     /// Operands joined by operators that bind more tightly than `above`.
-    fn expression(&mut self, above: u8, nesting: usize) -> Result<Tree, ParseError> {
+    fn expression(&mut self, above: u8, nesting: usize) -> Result<Formula, ParseError> {
         let mut left = self.operand(nesting)?;
         while let Some(&(operator, _)) = SPELLINGS
             .iter()
@@ -82,14 +77,14 @@ impl Parser<'_> {
         Ok(left)
     }
 
-    fn operand(&mut self, nesting: usize) -> Result<Tree, ParseError> {
+    fn operand(&mut self, nesting: usize) -> Result<Formula, ParseError> {
         if nesting > Formula::MAX_DEPTH {
             return Err(self.too_deep());
         }
         if self.accept(MINUS) {
             let operand = self.operand(nesting + 1)?;
             if let [Node::Constant(value)] = operand.nodes[..] {
-                return Ok(Tree { nodes: vec![Node::Constant(-value)], depth: 1 });
+                return Ok(Formula { nodes: vec![Node::Constant(-value)] });
             }
             let minus_one = self.tree(Node::Constant(-1.0), [])?;
             return self.tree(Node::Binary(Operator::Multiply), [minus_one, operand]);
@@ -102,7 +97,7 @@ impl Parser<'_> {
         }
     }
 
-    fn bracketed(&mut self, nesting: usize) -> Result<Tree, ParseError> {
+    fn bracketed(&mut self, nesting: usize) -> Result<Formula, ParseError> {
         if !self.accept(&["("]) {
             return Err(self.error("expected `(` after the function's name"));
         }
@@ -110,7 +105,7 @@ impl Parser<'_> {
         if self.accept(&[")"]) { Ok(tree) } else { Err(self.error("expected an operator or `)`")) }
     }
 
-    fn number(&mut self) -> Result<Tree, ParseError> {
+    fn number(&mut self) -> Result<Formula, ParseError> {
         let mut previous = ' ';
         let length = self.length_while(|c| {
             let exponent_sign = matches!((previous, c), ('e' | 'E', '+' | '-'));
@@ -127,7 +122,7 @@ impl Parser<'_> {
         }
     }
 
-    fn named(&mut self, nesting: usize) -> Result<Tree, ParseError> {
+    fn named(&mut self, nesting: usize) -> Result<Formula, ParseError> {
         let length = self.length_while(|c| c.is_alphanumeric() || c == '_');
         let name = self.rest[..length].to_lowercase();
         let function = Function::ALL.into_iter().find(|function| function.name() == name);
@@ -153,17 +148,14 @@ impl Parser<'_> {
     fn tree(
         &mut self,
         root: Node,
-        arguments: impl IntoIterator<Item = Tree>,
-    ) -> Result<Tree, ParseError> {
-        let mut tree = Tree { nodes: vec![root], depth: 1 };
-        for argument in arguments {
-            tree.nodes.extend(argument.nodes);
-            tree.depth = tree.depth.max(argument.depth + 1);
-        }
+        arguments: impl IntoIterator<Item = Formula>,
+    ) -> Result<Formula, ParseError> {
+        let below = arguments.into_iter().flat_map(|argument| argument.nodes);
+        let tree = Formula { nodes: [root].into_iter().chain(below).collect() };
         self.size += 1;
         if self.size > Formula::MAX_SIZE {
             Err(self.error(&format!("more than {} nodes", Formula::MAX_SIZE)))
-        } else if tree.depth > Formula::MAX_DEPTH {
+        } else if tree.depth() > Formula::MAX_DEPTH {
             Err(self.too_deep())
         } else {
             Ok(tree)

@@ -37,7 +37,7 @@ pub struct Search {
 }
 
 impl Search {
-    /// Grows the first population, which the first step scores.
+    /// Grows the initial population, which the first step scores.
     pub fn new(settings: SearchSettings, seed: u64) -> Result<Self, SettingError> {
         settings.check()?;
         let mut rng = Pcg32::seed_from_u64(seed);

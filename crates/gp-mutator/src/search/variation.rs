@@ -86,7 +86,7 @@ impl Variation<'_> {
         self.splice(formula, gone, if keep_first || second.is_empty() { first } else { second })
     }
 
-    /// A constant creeps or is replaced with equal odds. Other nodes are replaced by their like.
+    /// A constant is as likely to creep as to be replaced. Other nodes are replaced by their like.
     fn changed(&mut self, node: Node) -> Node {
         match node {
             Node::Constant(value) if self.rng.random() => {
