@@ -139,13 +139,6 @@ impl Estimate {
     }
 }
 
-impl From<Estimate> for [f64; 3] {
-    /// The low end, the value and the high end.
-    fn from(Estimate { value, low, high }: Estimate) -> Self {
-        [low, value, high]
-    }
-}
-
 impl fmt::Display for Estimate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let digits = f.precision().unwrap_or(2);

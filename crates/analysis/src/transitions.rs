@@ -21,9 +21,14 @@ pub struct Transitions {
 impl Transitions {
     /// Counts the pairs along one line of descent.
     pub fn of(log: &[Entry], operators: usize) -> Self {
+        Self::within([log], operators)
+    }
+
+    /// Counts the pairs within each stretch of a log, and none that would span two of them.
+    pub fn within<'a>(stretches: impl IntoIterator<Item = &'a [Entry]>, operators: usize) -> Self {
         let mut met = Array2::zeros((operators, operators));
         let mut succeeded = met.clone();
-        for pair in log.windows(2) {
+        for pair in stretches.into_iter().flat_map(|stretch| stretch.windows(2)) {
             let cell = [pair[0].operator, pair[1].operator];
             if let Some(count) = met.get_mut(cell) {
                 *count += 1;

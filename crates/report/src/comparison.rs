@@ -102,15 +102,12 @@ impl Comparison {
 
     /// Each group's mean result with its 95% interval.
     fn intervals(&self) -> Svg {
-        let range = |(_, runs): &(_, Vec<Trace>)| {
+        let rows = self.groups.iter().map(|(name, runs)| {
             let results = Vec::from_iter(runs.iter().map(|run| run.result));
-            let lone = || Some([mean(results.iter().copied())?; 3]);
-            Estimate::mean(&results).map(Into::into).or_else(lone)
-        };
-        let names = Axis::categories(self.groups.iter().map(|(name, _)| name));
-        Chart::new("The winners: mean and 95% interval", &self.result_label[..], names)
-            .ranges("", self.groups.iter().map(range))
-            .svg()
+            let lone = |value| Estimate { value, low: value, high: value };
+            (name, Estimate::mean(&results).or(mean(results).map(lone)))
+        });
+        Chart::intervals("The winners: mean and 95% interval", &self.result_label, rows).svg()
     }
 
     /// The charts and the table as one HTML file.

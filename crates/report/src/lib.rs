@@ -1,6 +1,6 @@
 //! Data in, SVG and HTML out. A page is one file that needs no network, scripts or fonts.
 //!
-//! A [`RunReport`] describes one run or several. It is made of parts that serve other pages too:
+//! A [`RunReport`] describes one run of [`ne0`] or several. Its parts serve other pages too:
 //! a [`Chart`] of lines, points, bars or ranges, a [`heat_map`], a [`network`] picture, a
 //! [`Table`], and the [`Page`] that holds them. Colours suit colour-blind readers, long series
 //! are thinned, numbers that are not finite are left out, and all text is escaped.
@@ -32,7 +32,7 @@ pub use comparison::{Comparison, Trace};
 pub use heat_map::heat_map;
 pub use network::network;
 pub use page::Page;
-pub use run::{Cost, Front, FrontPoint, Generation, Panel, Run, RunReport};
+pub use run::{Front, FrontPoint, Panel, Run, RunReport};
 pub use svg::Svg;
 pub use table::Table;
 pub use text::number;

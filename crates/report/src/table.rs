@@ -2,8 +2,8 @@
 
 use crate::text::escape;
 
-/// Rows of text under a header.
-#[derive(Clone, Debug, PartialEq)]
+/// Text under a header, built by rows or by columns.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Table {
     header: Vec<String>,
     rows: Vec<Vec<String>>,
@@ -21,6 +21,18 @@ impl Table {
         row.resize(self.header.len(), String::new());
         self.rows.push(row);
         self
+    }
+
+    /// Adds a column on the right. The first gives the number of rows, and later ones are padded or
+    /// cut to that.
+    pub fn column<S: ToString>(&mut self, heading: &str, cells: impl IntoIterator<Item = S>) {
+        let mut cells = cells.into_iter().map(|cell| cell.to_string());
+        if self.header.is_empty() {
+            self.rows = cells.map(|cell| vec![cell]).collect();
+        } else {
+            self.rows.iter_mut().for_each(|row| row.push(cells.next().unwrap_or_default()));
+        }
+        self.header.push(heading.into());
     }
 
     /// The table in Markdown, with aligned columns so that it reads well in a terminal too.

@@ -79,3 +79,14 @@ fn markdown_tables_line_up() {
     let expected = "| Task | ±     |\n| ---- | ----- |\n| a\\|b | 1 ± 2 |\n| c    |       |\n";
     assert_eq!(table.markdown(), expected);
 }
+
+#[test]
+fn later_columns_take_the_length_of_the_first() {
+    let mut table = report::Table::default();
+    table.column("a", [1, 2]);
+    table.column("short", [3]);
+    table.column("long", [4, 5, 6]);
+    let mut expected = report::Table::new(["a", "short", "long"]);
+    expected.row(["1", "3", "4"]).row(["2", "", "5"]);
+    assert_eq!(table, expected);
+}

@@ -11,13 +11,13 @@ fn parse(html: &str) -> Document<'_> {
 }
 
 fn sample(name: &str) -> String {
-    samples::all().into_iter().find(|sample| sample.0 == name).unwrap().1.html()
+    samples::all().into_iter().find(|sample| sample.0 == name).unwrap().1.page().html()
 }
 
 #[test]
 fn every_report_is_well_formed_small_and_self_contained() {
     for (name, report) in samples::all() {
-        let html = report.html();
+        let html = report.page().html();
         assert!(html.len() < 150_000, "{name} takes {} bytes", html.len());
         for attribute in parse(&html).descendants().flat_map(|node| node.attributes()) {
             assert!(!["href", "src"].contains(&attribute.name()), "{name} links to a file");
@@ -64,10 +64,10 @@ fn the_worst_and_the_best_gain_of_pooled_runs_did_happen() {
     let entries = report.runs.iter().flat_map(|run| &run.lineage).filter(|it| it.operator == 0);
     let mut gains = Vec::from_iter(entries.map(|entry| entry.gain));
     gains.sort_by(f64::total_cmp);
-    let html = report.html();
+    let html = report.page().html();
     let row = html
         .lines()
-        .find(|it| it.starts_with(&format!("<tr><td>{}<", report.operators[0])))
+        .find(|it| it.starts_with(&format!("<tr><td>{}<", report.operators[0].label())))
         .unwrap();
     let cells = Vec::from_iter(row.split("</td><td>"));
     assert_eq!([cells[3], cells[5]], [gains[0], gains[gains.len() - 1]].map(report::number));
@@ -79,11 +79,13 @@ fn every_edge_of_a_large_network_is_drawn() {
     let (_, report) = samples.iter().find(|sample| sample.0 == "200-edges").unwrap();
     let edges = report.runs[0].network.pruned().edges().len();
     assert!(edges >= 200);
-    assert_eq!(report.html().matches(" → ").count(), edges);
+    assert_eq!(report.page().html().matches(" → ").count(), edges);
 }
 
 #[test]
 #[ignore = "needs chromium"]
 fn chromium_shows_every_label_whole_and_apart() {
-    browser::assert_legible(&String::from_iter(samples::all().iter().map(|(_, it)| it.html())));
+    browser::assert_legible(&String::from_iter(
+        samples::all().iter().map(|(_, it)| it.page().html()),
+    ));
 }

@@ -4,7 +4,6 @@
 use anyhow::{Result, ensure};
 use ne0::{Choice, Prior};
 use serde::Deserialize;
-use toml::Table;
 
 use crate::{
     comparison,
@@ -26,11 +25,8 @@ pub(crate) struct Experience {
 
 impl Experience {
     pub(crate) fn run(&self, plan: &Plan, lab: &Lab, out: &mut Output) -> Result<()> {
-        let plain = plan.batches(lab)?;
-        ensure!(plain.iter().all(|batch| batch.arm == plain[0].arm), "there must be one arm");
+        let plain = plan.batches(&ARMS, lab)?;
         ensure!(plain.len() > 1, "learning from other tasks needs at least two tasks");
-        let arms = plain.iter().flat_map(|batch| ARMS.map(|arm| batch.variant(arm, Table::new())));
-        plan.check_claims(&Vec::from_iter(plain.iter().cloned().chain(arms)))?;
         let seeds = plan.spare_seeds(self.source_runs)?;
         let source = |batch: &Batch| Batch { seeds: seeds.clone(), ..batch.clone() };
         let sources = lab.samples(&plain.iter().map(source).collect::<Vec<_>>())?;
@@ -40,16 +36,16 @@ impl Experience {
             let others = learn(sources.iter().filter(|source| source.task != batch.task));
             let own = learn(sources.iter().filter(|source| source.task == batch.task));
             let wrong = mislead(own.clone());
-            let odds_and_steps = Prior { founders: Vec::new(), ..own.clone() };
-            for (arm, prior) in ARMS.into_iter().zip([others, own, odds_and_steps, wrong]) {
+            let no_weights = Prior { founders: Vec::new(), ..own.clone() };
+            for (arm, prior) in ARMS.into_iter().zip([others, own, no_weights, wrong]) {
                 batches.push(batch.choosing(arm, &learned(Some(prior)))?);
             }
         }
         out.text(&format!(
             "Priors are learned from {} runs of each task, on seeds from {}. The wrong prior is the \
-             task's own with each operator's odds inverted, its steps {WRONG_STEP} times too large \
-             and the sign of each first weight reversed. Where operators are drawn, an arm with a \
-             prior also learns their odds within the run.",
+             task's own with each operator's probability inverted, its steps {WRONG_STEP} times too \
+             large and the sign of each initial weight reversed. Where operators are drawn, an arm \
+             with a prior also learns their probabilities within the run.",
             self.source_runs, seeds.start
         ));
         comparison::present(plan, &lab.samples(&batches)?, out)
@@ -62,9 +58,9 @@ pub(crate) fn learn<'a>(samples: impl Iterator<Item = &'a Sample>) -> Prior {
 
 pub(crate) fn mislead(mut prior: Prior) -> Prior {
     for stage in &mut prior.stages {
-        stage.odds.values_mut().for_each(|odds| *odds = 1.0 / odds.max(1e-3));
+        stage.odds.values_mut().for_each(|it| *it = 1.0 / it.max(1e-3));
         let total: f64 = stage.odds.values().sum();
-        stage.odds.values_mut().for_each(|odds| *odds /= total);
+        stage.odds.values_mut().for_each(|it| *it /= total);
         stage.steps.values_mut().for_each(|step| *step = (*step * WRONG_STEP).min(1e6));
     }
     let weights = prior.founders.iter_mut().flat_map(|shape| &mut shape.edges);

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// A claim about one arm, as a study's file states it.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Hypothesis {
     claim: String,

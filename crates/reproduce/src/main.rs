@@ -10,16 +10,15 @@ mod figures;
 mod hypothesis;
 mod lab;
 mod measure;
-mod odds;
 mod operators;
 mod output;
 mod plan;
+mod probabilities;
 mod study;
 mod transfer;
 
 use std::{
     io::{self, Write},
-    path::PathBuf,
     process::ExitCode,
 };
 
@@ -38,21 +37,8 @@ struct Options {
     /// List the studies in experiments/
     #[arg(long, conflicts_with = "study")]
     list: bool,
-    /// Use the study's small sizes: a check that it works, not a measurement
-    #[arg(long)]
-    quick: bool,
-    /// Runs of each task and arm, in place of the study's own number
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
-    runs: Option<u32>,
-    /// Run everything again, even what has finished before
-    #[arg(long)]
-    fresh: bool,
-    /// Where the Proben1 files are
-    #[arg(long, value_name = "DIR", default_value = "datasets")]
-    data_dir: PathBuf,
-    /// Where results and finished runs are kept
-    #[arg(long, value_name = "DIR", default_value = "experiments/out")]
-    out: PathBuf,
+    #[command(flatten)]
+    lab: Lab,
 }
 
 fn main() -> ExitCode {
@@ -72,7 +58,6 @@ fn run(options: Options) -> Result<()> {
         }
         return Ok(());
     };
-    let study = Study::load(name, options.quick)?;
-    study.run(&Lab::new(options))?;
+    Study::load(name, options.lab.quick)?.run(&options.lab)?;
     Ok(())
 }

@@ -48,8 +48,10 @@ const EVALUATIONS: Figure = |run| Some(run.outcome.evaluations as f64);
 const EFFORT: Figure = |Record { outcome, .. }| {
     Some(outcome.steps.filter(|_| outcome.spec.noisy).unwrap_or(outcome.evaluations) as f64)
 };
-const FITNESS: Figure = |run| Some(run.outcome.fitness);
-const TEST_ERROR: Figure = |run| run.findings.test_error;
+pub(crate) const FITNESS: Figure = |run| Some(run.outcome.fitness);
+pub(crate) const TEST_ERROR: Figure = |run| run.findings.test_error;
+pub(crate) const TEST_LOSS: Figure = |run| run.findings.test_loss;
+pub(crate) const EDGES: Figure = |run| Some(run.outcome.network.edges().len() as f64);
 
 impl Measure {
     pub(crate) fn label(self) -> &'static str {
@@ -60,7 +62,7 @@ impl Measure {
             Self::SolvedChange => "Runs solved, less the first arm's (points)",
             Self::SpeedUp => "The first arm's evaluations, or steps under noise, ÷ this arm's",
             Self::TestLossRatio => "Test loss ÷ the first arm's",
-            Self::SizeRatio => "Connections ÷ the first arm's",
+            Self::SizeRatio => "Edges ÷ the first arm's",
             Self::WorkRatio => "Work of training ÷ the first arm's",
             Self::FitnessRatio => "Fitness ÷ the first arm's",
             Self::TestErrorChange => "Test error, less the first arm's (points)",
@@ -98,8 +100,8 @@ impl Measure {
                 None
             }
             Self::FitnessRatio => ratio(FITNESS),
-            Self::TestLossRatio => ratio(|run| run.findings.test_loss),
-            Self::SizeRatio => ratio(|run| Some(run.outcome.network.edges().len() as f64)),
+            Self::TestLossRatio => ratio(TEST_LOSS),
+            Self::SizeRatio => ratio(EDGES),
             Self::WorkRatio => Estimate::paired_ratio(&pairs(&|it| {
                 it.traces.iter().filter_map(|trace| Some(trace.last()?.0)).collect()
             })),

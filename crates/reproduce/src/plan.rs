@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use toml::Table;
 
@@ -16,7 +16,7 @@ pub(crate) const MAX_RUNS: u32 = 100_000;
 pub(crate) const FIRST_REPORTED_SEED: u32 = 100;
 pub(crate) const FIRST_SPARE_SEED: u64 = (FIRST_REPORTED_SEED + MAX_RUNS) as u64;
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Plan {
     #[serde(default)]
@@ -37,7 +37,7 @@ pub(crate) struct Plan {
 }
 
 /// One way of running.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Arm {
     label: String,
@@ -49,7 +49,7 @@ pub(crate) struct Arm {
 }
 
 /// Someone else's figures, shown in a column beside the measured ones.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Published {
     pub(crate) label: String,
@@ -62,24 +62,34 @@ fn first_reported_seed() -> u32 {
 }
 
 impl Plan {
-    /// One batch for each arm and task, in the order of the file.
-    pub(crate) fn batches(&self, lab: &Lab) -> Result<Vec<Batch>> {
+    /// One batch for each arm and task, in the order of the file. `derived` names the arms that the
+    /// study will make from the only one, which claims may then be about.
+    pub(crate) fn batches(&self, derived: &[&str], lab: &Lab) -> Result<Vec<Batch>> {
         ensure!((1..=MAX_RUNS).contains(&self.runs), "`runs` must be from 1 to {MAX_RUNS}");
-        ensure!(!self.arms.is_empty(), "there must be at least one [[arms]] table");
-        let mut batches: Vec<Batch> = Vec::new();
+        let first = self.arms.first().context("there must be at least one [[arms]] table")?;
+        let is_one_arm = self.arms.iter().all(|arm| arm.label == first.label);
+        ensure!(derived.is_empty() || is_one_arm, "there must be one arm");
+        let mut batches = Vec::new();
         for arm in &self.arms {
-            for batch in self.batches_of(arm, self.seeds(lab))? {
-                let twice = batches.iter().any(|b| b.arm == batch.arm && b.task == batch.task);
-                ensure!(!twice, "the arm `{}` has the task {} twice", batch.arm, batch.task);
-                batches.push(batch);
-            }
+            batches
+                .extend(self.batches_of(arm, seeds(self.first_seed.into(), lab.runs(self.runs)))?);
         }
+
+        let mut all = batches.clone();
+        for arm in derived {
+            all.extend(batches.iter().map(|batch| batch.variant(arm, Table::new())));
+        }
+        for (place, Batch { arm, task, .. }) in all.iter().enumerate() {
+            let twice = all[..place].iter().any(|it| it.arm == *arm && it.task == *task);
+            ensure!(!twice, "the arm `{arm}` has the task {task} twice");
+        }
+        self.claims.iter().try_for_each(|hypothesis| hypothesis.check(&all))?;
         Ok(batches)
     }
 
-    /// Finds a claim about something that these batches do not run.
-    pub(crate) fn check_claims(&self, batches: &[Batch]) -> Result<()> {
-        self.claims.iter().try_for_each(|hypothesis| hypothesis.check(batches))
+    /// Adds an arm that runs the plan's tasks.
+    pub(crate) fn add_arm(&mut self, label: &str, settings: Table) {
+        self.arms.push(Arm { label: label.into(), tasks: None, settings });
     }
 
     pub(crate) fn batches_of(&self, arm: &Arm, seeds: Range<u64>) -> Result<Vec<Batch>> {
@@ -98,12 +108,10 @@ impl Plan {
     /// Seeds that the plan's own runs do not use, for runs that those learn from.
     pub(crate) fn spare_seeds(&self, count: u32) -> Result<Range<u64>> {
         ensure!((1..=MAX_RUNS).contains(&count), "learn from 1 to {MAX_RUNS} runs, not {count}");
-        let first = u64::from(self.first_seed) + u64::from(MAX_RUNS);
-        Ok(first..first + u64::from(count))
+        Ok(seeds(u64::from(self.first_seed) + u64::from(MAX_RUNS), count))
     }
+}
 
-    fn seeds(&self, lab: &Lab) -> Range<u64> {
-        let first = u64::from(self.first_seed);
-        first..first + lab.runs(self.runs as usize) as u64
-    }
+pub(crate) fn seeds(first: u64, count: u32) -> Range<u64> {
+    first..first + u64::from(count)
 }

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use serde::{Deserialize, de::DeserializeOwned};
 use toml::Table;
 
@@ -15,10 +15,10 @@ use crate::{
     experience::Experience,
     figures::Figures,
     lab::Lab,
-    odds::Odds,
-    operators::{General, Operators},
+    operators::{General, Operators, Searches},
     output::Output,
     plan::Plan,
+    probabilities::Probabilities,
     transfer::Transfer,
 };
 
@@ -32,14 +32,11 @@ pub(crate) struct Study {
     design: Design,
 }
 
+type Run = dyn Fn(&Lab, &mut Output) -> Result<()>;
+
 enum Design {
-    Comparison(Plan),
-    Figures(Plan, Figures),
-    Transfer(Plan, Transfer),
-    Experience(Plan, Experience),
-    Operators(Box<Operators>),
-    General(Box<General>),
-    Odds(Odds),
+    /// A kind, with the keys that it has read.
+    Single(Box<Run>),
     /// The names of other studies, whose claims it joins.
     Collection(Vec<String>),
 }
@@ -84,13 +81,13 @@ impl Study {
         let file: File = toml::from_str(&fs::read_to_string(path)?)?;
         let keys = if quick { runner::merged(&file.rest, &file.quick) } else { file.rest };
         let design = match &file.kind[..] {
-            "comparison" => Design::Comparison(keys.try_into()?),
-            "figures" => with_plan(keys, "figures", Design::Figures)?,
-            "transfer" => with_plan(keys, "transfer", Design::Transfer)?,
-            "experience" => with_plan(keys, "experience", Design::Experience)?,
-            "operators" => Design::Operators(keys.try_into()?),
-            "general-operators" => Design::General(keys.try_into()?),
-            "odds" => Design::Odds(keys.try_into()?),
+            "comparison" => single(keys, comparison::run)?,
+            "figures" => with_plan(keys, "figures", Figures::run)?,
+            "transfer" => with_plan(keys, "transfer", Transfer::run)?,
+            "experience" => with_plan(keys, "experience", Experience::run)?,
+            "operators" => with_searches(keys, Operators::run)?,
+            "general-operators" => with_searches(keys, General::run)?,
+            "odds" => single(keys, Probabilities::run)?,
             "collection" => Design::Collection(keys.try_into::<Collection>()?.studies),
             other => bail!(
                 "there is no kind `{other}`; a study of your own is most likely a `comparison`"
@@ -101,53 +98,60 @@ impl Study {
 
     /// Runs the study, writes its folder, and gives its claims.
     pub(crate) fn run(&self, lab: &Lab) -> Result<Vec<Claim>> {
-        let members = self.run_members(lab)?;
         let mut out = Output::new(lab.folder(&self.name), &self.title);
         if !self.about.is_empty() {
             out.text(&self.about);
         }
-        if lab.is_quick() {
+        if lab.quick {
             out.text("These are quick runs, far too small to measure anything.");
         }
         match &self.design {
-            Design::Comparison(plan) => comparison::run(plan, lab, &mut out),
-            Design::Figures(plan, figures) => figures.run(plan, lab, &mut out),
-            Design::Transfer(plan, transfer) => transfer.run(plan, lab, &mut out),
-            Design::Experience(plan, experience) => experience.run(plan, lab, &mut out),
-            Design::Operators(operators) => operators.run(lab, &mut out),
-            Design::Odds(odds) => odds.run(lab, &mut out),
-            Design::General(general) => general.run(lab, &mut out),
-            Design::Collection(_) => {
-                members.into_iter().for_each(|claim| out.claim(claim));
-                Ok(())
-            }
+            Design::Single(run) => run(lab, &mut out),
+            Design::Collection(names) => collect_claims(names, lab, &mut out),
         }
         .with_context(|| format!("in the study {}", self.name))?;
         out.finish()
     }
+}
 
-    fn run_members(&self, lab: &Lab) -> Result<Vec<Claim>> {
-        let Design::Collection(names) = &self.design else { return Ok(Vec::new()) };
-        let mut members = Vec::new();
-        for name in names {
-            let member = Self::load(name, lab.is_quick())?;
-            let nested = matches!(member.design, Design::Collection(_));
-            ensure!(!nested, "the collection {} cannot hold the collection {name}", self.name);
-            members.push(member);
-        }
-        let claims: Result<Vec<_>> = members.iter().map(|member| member.run(lab)).collect();
-        Ok(claims?.into_iter().flatten().collect())
+fn collect_claims(names: &[String], lab: &Lab, out: &mut Output) -> Result<()> {
+    let members = names.iter().map(|name| Study::load(name, lab.quick));
+    let members = members.collect::<Result<Vec<_>>>()?;
+    if let Some(nested) = members.iter().find(|it| matches!(it.design, Design::Collection(_))) {
+        bail!("a collection cannot hold the collection {}", nested.name);
     }
+    for member in members {
+        member.run(lab)?.into_iter().for_each(|claim| out.claim(claim));
+    }
+    Ok(())
+}
+
+fn single<T: DeserializeOwned + 'static>(
+    keys: Table,
+    run: impl Fn(&T, &Lab, &mut Output) -> Result<()> + 'static,
+) -> Result<Design> {
+    let keys = keys.try_into()?;
+    Ok(Design::Single(Box::new(move |lab, out| run(&keys, lab, out))))
 }
 
 /// A kind whose own keys lie in a table named after it, beside a plan.
-fn with_plan<T: DeserializeOwned>(
+fn with_plan<T: DeserializeOwned + 'static>(
     mut keys: Table,
     name: &str,
-    design: fn(Plan, T) -> Design,
+    run: fn(&T, &Plan, &Lab, &mut Output) -> Result<()>,
 ) -> Result<Design> {
     let own = keys.remove(name).with_context(|| format!("the table [{name}] is missing"))?;
-    Ok(design(keys.try_into()?, own.try_into().with_context(|| format!("in [{name}]"))?))
+    let own = own.try_into().with_context(|| format!("in [{name}]"))?;
+    single(keys, move |plan, lab, out| run(&own, plan, lab, out))
+}
+
+/// A kind whose own keys lie among those of the searches for formulas.
+fn with_searches<T: DeserializeOwned + 'static>(
+    keys: Table,
+    run: fn(&T, &Searches, &Lab, &mut Output) -> Result<()>,
+) -> Result<Design> {
+    let searches: Searches = keys.try_into()?;
+    single(searches.other_keys.clone(), move |own, lab, out| run(own, &searches, lab, out))
 }
 
 /// The studies in `experiments/`, in alphabetical order.

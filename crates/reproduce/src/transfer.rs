@@ -29,10 +29,7 @@ pub(crate) struct Transfer {
 
 impl Transfer {
     pub(crate) fn run(&self, plan: &Plan, lab: &Lab, out: &mut Output) -> Result<()> {
-        let random = plan.batches(lab)?;
-        ensure!(random.iter().all(|batch| batch.arm == random[0].arm), "there must be one arm");
-        let guided = random.iter().map(|batch| batch.variant(&self.label, Table::new()));
-        plan.check_claims(&Vec::from_iter(random.iter().cloned().chain(guided)))?;
+        let random = plan.batches(&[&self.label], lab)?;
         lab.check(&random)?;
 
         let sources = plan.batches_of(&self.source, plan.spare_seeds(self.source_runs)?)?;

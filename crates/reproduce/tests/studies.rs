@@ -205,6 +205,9 @@ fn experience_and_transfer_change_the_search() {
     desk.study(transfer, &[]).unwrap();
     assert_eq!(desk.column("random", "seed"), desk.column("guided", "seed"));
     assert_ne!(desk.column("random", "evaluations"), desk.column("guided", "evaluations"));
+
+    let error = desk.study(&transfer.replace("guided", "random"), &[]).unwrap_err();
+    assert!(error.contains("the arm `random` has the task xor twice"), "{error}");
 }
 
 const OPERATORS: &str = r#"

@@ -3,6 +3,8 @@
 mod axis;
 mod draw;
 
+use analysis::Estimate;
+
 pub use self::axis::Axis;
 use crate::svg::Point;
 
@@ -56,6 +58,17 @@ impl Chart {
     pub fn new(title: &str, x: impl Into<Axis>, y: impl Into<Axis>) -> Self {
         let (names, layers, reach, is_small) = Default::default();
         Self { title: title.into(), x: x.into(), y: y.into(), names, layers, reach, is_small }
+    }
+
+    /// Named estimates, one below the other, each with its interval.
+    pub fn intervals<S: AsRef<str>>(
+        title: &str,
+        label: &str,
+        rows: impl IntoIterator<Item = (S, Option<Estimate>)>,
+    ) -> Self {
+        let (names, estimates): (Vec<S>, Vec<_>) = rows.into_iter().unzip();
+        let ranges = estimates.into_iter().map(|it| it.map(|it| [it.low, it.value, it.high]));
+        Self::new(title, label, Axis::categories(names)).ranges("", ranges)
     }
 
     /// Makes it one of many, with three to a row of a page.

@@ -2,8 +2,9 @@
 
 use analysis::{Transitions, Utility, mean, mean_matrix, quantile, usage, utility};
 use ann_graph::Goal;
+use ne0::{Generation, Outcome};
 
-use super::{Generation, Run, RunReport};
+use super::{Run, RunReport};
 use crate::{Axis, Chart, Svg, heat_map};
 
 /// Curves are read at this many places.
@@ -13,8 +14,8 @@ const PERIODS: u64 = 20;
 
 impl RunReport {
     /// The best and the mean fitness against evaluations.
-    pub(super) fn learning_chart(&self, title: &str) -> Chart {
-        let history = || self.runs.iter().flat_map(|run| &run.history);
+    pub(super) fn learning_chart(&self, title: &str) -> Svg {
+        let history = || self.outcomes().flat_map(|run| &run.history);
         let first = history().map(|state| state.evaluations).min().unwrap_or(0).max(1) as f64;
         let last = history().map(|state| state.evaluations).max().unwrap_or(0).max(1) as f64;
         // Most of the progress comes early, so the samples are evenly spaced on a logarithmic axis.
@@ -28,9 +29,10 @@ impl RunReport {
 
         let (low, high) =
             history().fold((f64::MAX, 0.0), |(a, b), s| (s.best.min(a), s.best.max(b)));
+        let is_minimised = self.outcomes().all(|run| run.spec.goal == Goal::Minimise);
         let log = low > 0.0
             && self.target.is_none_or(|it| it > 0.0)
-            && (self.goal == Goal::Minimise || high > 100.0 * low);
+            && (is_minimised || high > 100.0 * low);
         let y = if log { Axis::log(&self.fitness_label) } else { self.fitness_label[..].into() };
         let mut chart = Chart::new(title, Axis::log("Evaluations"), y).line(
             if self.noisy { "the winner, as estimated" } else { "best so far" },
@@ -43,14 +45,14 @@ impl RunReport {
         // One wild individual can put the mean so far out that the best curve would look flat.
         let in_sight = |&(_, mean): &(f64, f64)| !log || mean < 10.0 * high;
         chart = chart.line("population mean", curve(|state| state.mean, 0.5).filter(in_sight));
-        match self.target {
-            Some(target) => chart.guide("goal", [(first, target), (last, target)]),
-            None => chart,
+        if let Some(target) = self.target {
+            chart = chart.guide("goal", [(first, target), (last, target)]);
         }
+        chart.svg()
     }
 
     /// The population's mean numbers of nodes and edges over time.
-    pub fn growth_chart(&self, title: &str) -> Chart {
+    pub(super) fn growth_chart(&self, title: &str) -> Svg {
         let curve = |figure: fn(&Generation) -> f64| {
             self.generations().filter_map(move |at| {
                 Some((at as f64, mean(self.read(at, |state| state.generation, figure))?))
@@ -61,33 +63,35 @@ impl RunReport {
             .dashed(curve(|state| state.live_nodes))
             .line("edges", curve(|state| state.edges))
             .dashed(curve(|state| state.live_edges))
+            .svg()
     }
 
     /// Each operator's worst, mean and best gain as Tsoy gives them: taken within each run, and
     /// then averaged.
-    pub fn utility_chart(&self, title: &str) -> Chart {
+    pub fn utility_chart(&self, title: &str) -> Svg {
         self.gain_chart(title, &utility(&self.logs(), self.operators.len()))
     }
 
-    pub(super) fn gain_chart(&self, title: &str, utilities: &[Option<Utility>]) -> Chart {
+    pub(super) fn gain_chart(&self, title: &str, utilities: &[Option<Utility>]) -> Svg {
         let label = format!("Gain: {}", self.fitness_label);
-        Chart::new(title, &label[..], Axis::categories(&self.operators))
+        Chart::new(title, &label[..], Axis::categories(self.labels()))
             .ranges("", utilities.iter().map(|utility| utility.map(|u| [u.min, u.mean, u.max])))
+            .svg()
     }
 
     /// How often each operator acted on the winner's ancestors in each period of the run.
-    pub fn usage_chart(&self, title: &str) -> Chart {
+    pub fn usage_chart(&self, title: &str) -> Svg {
         let period = self.last_generation().div_ceil(PERIODS).max(1);
         let periods = self.last_generation().div_ceil(period).max(1) as usize;
         let counts = usage(&self.logs(), self.operators.len(), period, periods);
         let label = if self.pooled() { "Mutations a run" } else { "Mutations" };
         let mut chart = Chart::new(title, Axis::count("Generation"), Axis::count(label));
         let centre = |index: usize| (index as f64 + 0.5) * period as f64 + 0.5;
-        for (name, counts) in self.operators.iter().zip(counts.rows()) {
+        for (name, counts) in self.labels().into_iter().zip(counts.rows()) {
             let bars = counts.iter().enumerate().map(|(index, &count)| (centre(index), count));
             chart = chart.bars(name, period as f64, bars);
         }
-        chart
+        chart.svg()
     }
 
     /// The matrix of successful transitions in percent, taken within each run and then averaged.
@@ -95,26 +99,29 @@ impl RunReport {
         let of = |run: &Run| Transitions::of(&run.lineage, self.operators.len()).success();
         let matrices: Vec<_> = self.runs.iter().map(of).collect();
         let percent = mean_matrix(&matrices).mapv(|rate| rate.map(|rate| 100.0 * rate));
-        heat_map(title, ("Previous operator", "Operator"), &self.operators, &percent, 0)
+        heat_map(title, ("Previous operator", "Operator"), &self.labels(), &percent, 0)
     }
 
-    /// Each operator's share of the odds over time, as a mean over the runs.
-    pub(super) fn odds_chart(&self, title: &str) -> Chart {
+    /// Each operator's probability over time, as a mean over the runs, if any run learned those.
+    pub(super) fn probability_chart(&self, title: &str) -> Option<Svg> {
+        let is_learned = |state: &&Generation| !state.odds.is_empty();
+        self.outcomes().flat_map(|run| &run.history).find(is_learned)?;
         let mut chart = Chart::new(title, Axis::count("Generation"), "Chance of being chosen (%)");
-        for (operator, name) in self.operators.iter().enumerate() {
-            let share = |run: &Run, at: u64| {
-                let (_, odds) = latest(&run.odds, at, |&(generation, _)| generation)?;
-                Some(100.0 * odds.get(operator)? / odds.iter().sum::<f64>())
+        for operator in &self.operators {
+            let share = |run: &Outcome, at: u64| {
+                let state = until(run, at, |state| state.generation).iter().rfind(is_learned)?;
+                let all = || state.odds.iter().copied().map(f64::from);
+                let own = run.tallies.operators().iter().zip(all()).find(|it| it.0 == operator);
+                Some(100.0 * own.map_or(0.0, |it| it.1) / all().sum::<f64>())
             };
-            let point =
-                |at| Some((at as f64, mean(self.runs.iter().filter_map(|r| share(r, at)))?));
-            chart = chart.line(name, self.generations().filter_map(point));
+            let point = |at| Some((at as f64, mean(self.outcomes().filter_map(|r| share(r, at)))?));
+            chart = chart.line(operator.label(), self.generations().filter_map(point));
         }
-        chart
+        Some(chart.svg())
     }
 
     fn last_generation(&self) -> u64 {
-        let ends = self.runs.iter().filter_map(|run| run.history.last());
+        let ends = self.outcomes().filter_map(|run| run.history.last());
         ends.map(|state| state.generation).max().unwrap_or(0)
     }
 
@@ -130,12 +137,12 @@ impl RunReport {
         clock: fn(&Generation) -> u64,
         figure: fn(&Generation) -> f64,
     ) -> Vec<f64> {
-        let states = self.runs.iter().filter_map(|run| latest(&run.history, at, clock));
+        let states = self.outcomes().filter_map(|run| until(run, at, clock).last());
         states.map(figure).filter(|value| value.is_finite()).collect()
     }
 }
 
-/// The last record made at or before `at`.
-fn latest<T>(records: &[T], at: u64, clock: fn(&T) -> u64) -> Option<&T> {
-    records[..records.partition_point(|record| clock(record) <= at)].last()
+/// The generations up to the time `at`.
+fn until(run: &Outcome, at: u64, clock: fn(&Generation) -> u64) -> &[Generation] {
+    &run.history[..run.history.partition_point(|state| clock(state) <= at)]
 }

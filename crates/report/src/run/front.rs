@@ -30,33 +30,31 @@ pub struct FrontPoint {
 impl Front {
     /// Adds its section to a page.
     pub fn add_to(&self, page: &mut Page) {
-        let scores = |point: &FrontPoint| [point.validation, point.test];
-        let known: Vec<usize> =
-            (0..2).filter(|&at| self.points.iter().any(|it| scores(it)[at].is_some())).collect();
-        let chart = |&at: &usize| {
-            let label = &self.labels[at][..];
-            let points =
-                self.points.iter().filter_map(|it| Some((it.edges as f64, scores(it)[at]?)));
-            let chart = Chart::new(&format!("{label} by size"), Axis::count("Edges"), label);
-            chart.line("", points.clone()).scatter("", points).svg()
-        };
-        let header = ["Edges"].into_iter().chain(known.iter().map(|&at| &self.labels[at][..]));
-        let mut table = Table::new(header.chain(["Columns"]));
-        for point in &self.points {
-            let figures = known.iter().map(|&at| scores(point)[at].map(number).unwrap_or_default());
-            let columns = match point.columns.len() {
-                0 => "none".to_owned(),
-                1..=NAMED_COLUMNS => point.columns.join(", "),
-                count => count.to_string(),
-            };
-            table.row([point.edges.to_string()].into_iter().chain(figures).chain([columns]));
+        let (mut table, mut charts) = (Table::default(), Vec::new());
+        table.column("Edges", self.points.iter().map(|it| it.edges));
+        for (at, label) in self.labels.iter().enumerate() {
+            let scores = self.points.iter().map(|it| [it.validation, it.test][at]);
+            let points = self.points.iter().zip(scores.clone());
+            let points = points.filter_map(|(it, score)| Some((it.edges as f64, score?)));
+            if scores.clone().any(|score| score.is_some()) {
+                table.column(label, scores.map(|score| score.map(number).unwrap_or_default()));
+                let chart =
+                    Chart::new(&format!("{label} by size"), Axis::count("Edges"), &label[..]);
+                charts.push(chart.line("", points.clone()).scatter("", points).svg());
+            }
         }
+        let columns = |point: &FrontPoint| match point.columns.len() {
+            0 => "none".to_owned(),
+            1..=NAMED_COLUMNS => point.columns.join(", "),
+            count => count.to_string(),
+        };
+        table.column("Columns", self.points.iter().map(columns));
         page.heading("The Pareto front")
             .text(
                 "The best network of each size, up to the winner. The validation rows helped to \
                  choose these, and the test rows did not.",
             )
-            .figures(known.iter().map(chart))
+            .figures(charts)
             .fold(Page::new("Every network of the front").table(&table));
     }
 }

@@ -6,7 +6,8 @@ mod panel;
 mod tables;
 
 use analysis::{Entry, Utility, utility};
-use ann_graph::{Goal, Network};
+use ann_graph::Network;
+use ne0::{Operator, Outcome};
 
 pub use self::{
     front::{Front, FrontPoint},
@@ -14,84 +15,34 @@ pub use self::{
 };
 use crate::{Page, network};
 
-/// The state of a run after one generation.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Generation {
-    /// Its number. The first population is generation 0.
-    pub generation: u64,
-    /// Evaluations since the run began.
-    pub evaluations: u64,
-    /// The best fitness so far.
-    pub best: f64,
-    /// The population's mean fitness.
-    pub mean: f64,
-    /// The population's mean number of nodes.
-    pub nodes: f64,
-    /// The population's mean number of edges.
-    pub edges: f64,
-    /// As `nodes`, counting only those that reach an output.
-    pub live_nodes: f64,
-    /// As `edges`, counting only those that reach an output.
-    pub live_edges: f64,
-}
-
-/// Work done, by kind.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Cost {
-    /// Scorings by the task.
-    pub evaluations: u64,
-    /// Passes over a data set for its derivatives.
-    pub gradients: u64,
-    /// Simulator steps.
-    pub steps: u64,
-}
-
 /// What one run left behind.
 #[derive(Clone, Debug)]
 pub struct Run {
     /// Its seed.
     pub seed: u64,
-    /// Whether the winner solves the task.
-    pub solved: bool,
-    /// Whether it ran to its end.
-    pub is_finished: bool,
-    /// The winner's fitness.
-    pub fitness: f64,
-    /// Under noise, the 95% interval of that.
-    pub interval: Option<[f64; 2]>,
-    /// Under noise, the share of the winner's scores that were failures. The fitness leaves them out.
-    pub failures: Option<f64>,
-    /// The winner.
+    /// Its winner and its records.
+    pub outcome: Outcome,
+    /// The network to show: the winner, or what became of it after the search.
     pub network: Network,
-    /// All its work.
-    pub cost: Cost,
-    /// The part of that work that went into each operator's mutations.
-    pub operator_costs: Vec<Cost>,
-    /// Its generations in order. Some may be left out, but not the last.
-    pub history: Vec<Generation>,
-    /// The mutations along the winner's ancestry, oldest first.
+    /// The mutations along the winner's ancestry, oldest first, as indices of the report's operators.
     pub lineage: Vec<Entry>,
-    /// Some generations in order, each with every operator's odds. Empty if the odds were fixed.
-    pub odds: Vec<(u64, Vec<f64>)>,
 }
 
 /// Runs of one task with the same operators. Several runs are pooled.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct RunReport {
     /// The page's title.
     pub title: String,
     /// What fitness measures, such as "Pellets eaten".
     pub fitness_label: String,
-    /// Which way fitness improves.
-    pub goal: Goal,
     /// The fitness that solves the task, if there is one.
     pub target: Option<f64>,
     /// Whether one score says little, because it depends on a seed.
     pub noisy: bool,
     /// Whether fitness is a loss on training rows, which the page then says.
     pub on_training_rows: bool,
-    /// The name of each operator index.
-    pub operators: Vec<String>,
+    /// The operators, in the order in which they are shown.
+    pub operators: Vec<Operator>,
     /// The runs.
     pub runs: Vec<Run>,
     /// Names for the network's inputs, which are otherwise numbered.
@@ -102,52 +53,21 @@ pub struct RunReport {
     pub facts: Vec<(String, String)>,
     /// Pictures of the [best](Self::best) run's winner at work.
     pub panels: Vec<Panel>,
-    /// The [best](Self::best) run's front, if it has one.
+    /// The [best](Self::best) run's Pareto front, if it has one.
     pub front: Option<Front>,
     /// The settings, shown as they are in a fold at the end of the page.
     pub settings: String,
 }
 
 impl RunReport {
-    /// A report without names, further facts, panels or settings.
-    pub fn new(
-        title: &str,
-        fitness_label: &str,
-        goal: Goal,
-        operators: Vec<String>,
-        runs: Vec<Run>,
-    ) -> Self {
-        Self {
-            title: title.into(),
-            fitness_label: fitness_label.into(),
-            goal,
-            target: None,
-            noisy: false,
-            on_training_rows: false,
-            operators,
-            runs,
-            input_names: Vec::new(),
-            output_names: Vec::new(),
-            facts: Vec::new(),
-            panels: Vec::new(),
-            front: None,
-            settings: String::new(),
-        }
-    }
-
     /// The run whose network is shown: solved before unsolved, then one that never failed, then
     /// the fittest, then the first.
     pub fn best(&self) -> Option<&Run> {
-        let rank = |run: &Run| {
+        let rank = |Run { outcome: run, .. }: &Run| {
             let is_safe = run.failures.is_none_or(|share| share == 0.0);
-            (!run.fitness.is_nan(), run.solved, is_safe, self.goal.orient(run.fitness))
+            (!run.fitness.is_nan(), run.solved, is_safe, run.spec.goal.orient(run.fitness))
         };
         self.runs.iter().reduce(|best, run| if rank(run) > rank(best) { run } else { best })
-    }
-
-    /// The whole report as one HTML file.
-    pub fn html(&self) -> String {
-        self.page().html()
     }
 
     /// The whole report.
@@ -172,7 +92,7 @@ impl RunReport {
         page.heading("What it cost")
             .text(
                 "All the work of the search, whether or not it led to the winner. The rest went \
-                 into founders, and into choosing and measuring the winner.",
+                 into the initial population, and into choosing and measuring the winner.",
             )
             .table(&self.cost_table());
         if self.pooled() {
@@ -185,6 +105,14 @@ impl RunReport {
 
     fn pooled(&self) -> bool {
         self.runs.len() > 1
+    }
+
+    fn outcomes(&self) -> impl Iterator<Item = &Outcome> + Clone {
+        self.runs.iter().map(|run| &run.outcome)
+    }
+
+    fn labels(&self) -> Vec<&'static str> {
+        self.operators.iter().map(|operator| operator.label()).collect()
     }
 
     fn logs(&self) -> Vec<&[Entry]> {
@@ -226,38 +154,32 @@ impl RunReport {
                  means. A run that has stopped keeps its last values.",
             );
         }
-        page.figures([self.learning_chart("Learning").svg(), self.growth_chart("Growth").svg()]);
+        page.figures([self.learning_chart("Learning"), self.growth_chart("Growth")]);
     }
 
     fn add_operators(&self, page: &mut Page) {
         page.heading("The operators");
-        let odds = self.runs.iter().any(|run| !run.odds.is_empty());
-        let odds = odds.then(|| self.odds_chart("Odds of each operator").svg());
+        let probabilities = self.probability_chart("Operator probabilities");
         if self.runs.iter().all(|run| run.lineage.is_empty()) {
-            page.text("No mutation lies on the way to the winner.").figures(odds);
+            page.text("No mutation lies on the way to the winner.").figures(probabilities);
             return;
         }
+        let usage = self.usage_chart("Usage over time");
         if self.noisy {
             page.text(
                 "The mutations along the winner's ancestry. Their gains are not shown, since the \
                  difference between two noisy scores is mostly luck.",
             )
-            .figures([self.usage_chart("Usage over time").svg()].into_iter().chain(odds));
+            .figures([usage].into_iter().chain(probabilities));
             return;
         }
+        let gains = self.gain_chart("Utility: worst, mean and best gain", &self.gains());
+        let transitions = self.transition_map("Success after another operator (%)");
         page.text(
             "The mutations along the winner's ancestry. A gain is an improvement in fitness, so a \
              negative one did harm, and a success is a gain above 0.",
         )
-        .figures(
-            [
-                self.gain_chart("Utility: worst, mean and best gain", &self.gains()).svg(),
-                self.usage_chart("Usage over time").svg(),
-                self.transition_map("Success after another operator (%)"),
-            ]
-            .into_iter()
-            .chain(odds),
-        )
+        .figures([gains, usage, transitions].into_iter().chain(probabilities))
         .table(&self.operator_table());
         if let Some(table) = self.top_mutations() {
             page.heading("The mutations that mattered most").table(&table);

@@ -1,8 +1,9 @@
 //! The headline figures and the tables of a run report.
 
 use analysis::{Entry, mean, quantile};
+use ne0::{Outcome, Tally};
 
-use super::{Cost, Run, RunReport};
+use super::{Run, RunReport};
 use crate::{Table, number};
 
 const TOP_MUTATIONS: usize = 10;
@@ -12,10 +13,10 @@ const FAILURES: &str = "Failures";
 impl RunReport {
     /// How the winners stand to the goal, if the task is noisy or there are several runs.
     pub(super) fn verdict(&self) -> Option<String> {
-        let fitnesses = Vec::from_iter(self.runs.iter().map(|run| run.fitness));
+        let fitnesses = Vec::from_iter(self.outcomes().map(|run| run.fitness));
         let [low, middle, high] = [0.0, 0.5, 1.0].map(|q| quantile(&fitnesses, q).map(number));
         let (low, middle, high) = (low?, middle?, high?);
-        let (count, solved) = (self.runs.len(), self.runs.iter().filter(|run| run.solved).count());
+        let (count, solved) = (self.runs.len(), self.outcomes().filter(|run| run.solved).count());
         let finding = match (self.pooled(), solved, self.target) {
             (_, 0, None) => String::new(),
             (true, ..) => format!("{solved} of {count} runs solved the task."),
@@ -28,12 +29,12 @@ impl RunReport {
             true => format!("The winners have {low} to {high}, with a median of {middle}"),
             false => format!("The winner has {middle}"),
         };
-        let source = match (self.noisy, self.runs.iter().all(|run| run.is_finished)) {
+        let source = match (self.noisy, self.outcomes().all(|run| run.stopped.is_some())) {
             (false, _) => "",
             (true, true) => ", measured on fresh seeds that decided nothing",
             (true, false) => ", which for an unfinished run is an estimate that tends to flatter",
         };
-        let failing = self.runs.iter().filter_map(|run| run.failures).filter(|&it| it > 0.0);
+        let failing = self.outcomes().filter_map(|run| run.failures).filter(|&it| it > 0.0);
         let failures = match (failing.clone().reduce(f64::max).map(percent), self.pooled()) {
             (None, _) => String::new(),
             (Some(share), false) => {
@@ -51,19 +52,17 @@ impl RunReport {
     pub(super) fn headlines(&self) -> Vec<(String, String)> {
         let mut facts = Vec::new();
         let named = |label| if self.pooled() { format!("{label} (mean)") } else { label };
-        let solved = self.runs.iter().filter(|run| run.solved).count();
+        let solved = self.outcomes().filter(|run| run.solved).count();
         if solved > 0 {
             let count = format!("{solved} of {}", self.runs.len());
             facts.push(("Solved".to_owned(), if self.pooled() { count } else { "yes".to_owned() }));
         }
-        for (index, label) in self.figure_labels().into_iter().enumerate() {
-            if let Some(value) = mean(self.runs.iter().map(|run| figures(run)[index])) {
-                facts.push((named(label), number(value)));
-            }
+        for (index, (label, values)) in self.figures().into_iter().enumerate() {
+            facts.extend(mean(values).map(|value| (named(label), number(value))));
             if index == 0 {
                 let interval = self.best().and_then(interval).filter(|_| !self.pooled());
                 facts.extend(interval.map(|it| (INTERVAL.to_owned(), it)));
-                let failures = mean(self.runs.iter().filter_map(|run| run.failures));
+                let failures = mean(self.outcomes().filter_map(|run| run.failures));
                 facts.extend(failures.map(|it| (named(FAILURES.to_owned()), percent(it))));
             }
         }
@@ -71,14 +70,16 @@ impl RunReport {
     }
 
     pub(super) fn run_table(&self) -> Table {
-        let labels = ["Seed", "Solved"].map(String::from).into_iter().chain(self.figure_labels());
-        let noise = [INTERVAL, FAILURES].map(String::from).into_iter().filter(|_| self.noisy);
-        let mut table = Table::new(labels.chain(noise));
-        for run in &self.runs {
-            let start = [run.seed.to_string(), if run.solved { "yes" } else { "no" }.to_owned()];
-            let noise = [interval(run), run.failures.map(percent)].map(Option::unwrap_or_default);
-            let noise = noise.into_iter().filter(|_| self.noisy);
-            table.row(start.into_iter().chain(figures(run).map(number)).chain(noise));
+        let mut table = Table::default();
+        table.column("Seed", self.runs.iter().map(|run| run.seed));
+        table.column("Solved", self.outcomes().map(|run| if run.solved { "yes" } else { "no" }));
+        for (label, values) in self.figures() {
+            table.column(&label, values.into_iter().map(number));
+        }
+        if self.noisy {
+            table.column(INTERVAL, self.runs.iter().map(interval).map(Option::unwrap_or_default));
+            let failures = self.outcomes().map(|run| run.failures.map(percent));
+            table.column(FAILURES, failures.map(Option::unwrap_or_default));
         }
         table
     }
@@ -94,7 +95,7 @@ impl RunReport {
                 let known = [u.uses as f64, successes.count() as f64, u.min, u.mean, u.max];
                 known.into_iter().chain(u.variance).collect()
             });
-            let name = self.operators[operator].clone();
+            let name = self.operators[operator].label().to_owned();
             table.row([name].into_iter().chain(figures.into_iter().map(number)));
         }
         table
@@ -102,32 +103,22 @@ impl RunReport {
 
     /// A column for each kind of work that any run did, summed over the runs.
     pub(super) fn cost_table(&self) -> Table {
-        type Work = (&'static str, fn(&Cost) -> u64);
-        let kinds: [Work; 3] = [
-            ("Evaluations", |cost| cost.evaluations),
-            ("Gradients", |cost| cost.gradients),
-            ("Simulator steps", |cost| cost.steps),
-        ];
-        let (mut header, mut columns) = (vec!["Spent on"], Vec::new());
-        for (name, of) in kinds {
-            let total: f64 = self.runs.iter().map(|run| of(&run.cost) as f64).sum();
-            let of_operator = |index| {
-                let costs = self.runs.iter().filter_map(|run| run.operator_costs.get(index));
-                costs.map(|cost: &Cost| of(cost) as f64).sum()
-            };
-            let mut column: Vec<f64> = (0..self.operators.len()).map(of_operator).collect();
-            column.extend([total - column.iter().sum::<f64>(), total]);
+        let mut table = Table::default();
+        table.column("Spent on", self.labels().into_iter().chain(["The rest", "All"]));
+        let mut column = |name, whole: fn(&Outcome) -> u64, part: fn(Tally) -> u64| {
+            let total: f64 = self.outcomes().map(|run| whole(run) as f64).sum();
+            let parts = Vec::from_iter(self.operators.iter().map(|&operator| {
+                let tallies = self.outcomes().map(|run| run.tallies.sum(|_, _, of| of == operator));
+                tallies.map(|tally| part(tally) as f64).sum::<f64>()
+            }));
             if total > 0.0 {
-                header.push(name);
-                columns.push(column);
+                let rest = total - parts.iter().sum::<f64>();
+                table.column(name, parts.into_iter().chain([rest, total]).map(number));
             }
-        }
-        let mut table = Table::new(header);
-        let names = self.operators.iter().map(String::as_str).chain(["The rest", "All"]);
-        for (row, name) in names.enumerate() {
-            table
-                .row([name.to_owned()].into_iter().chain(columns.iter().map(|it| number(it[row]))));
-        }
+        };
+        column("Evaluations", |run| run.evaluations, |tally| tally.evaluations);
+        column("Gradients", |run| run.gradients, |tally| tally.gradients);
+        column("Simulator steps", |run| run.steps.unwrap_or(0), |tally| tally.steps);
         table
     }
 
@@ -142,7 +133,7 @@ impl RunReport {
         for entry in gains.iter().take(TOP_MUTATIONS) {
             table.row([
                 number(entry.generation as f64),
-                self.operators.get(entry.operator).cloned().unwrap_or_default(),
+                self.operators.get(entry.operator).map_or("", |it| it.label()).to_owned(),
                 number(entry.gain),
                 format!("{:.1}%", 100.0 * entry.gain / total),
             ]);
@@ -150,24 +141,24 @@ impl RunReport {
         (total > 0.0).then_some(table)
     }
 
-    fn figure_labels(&self) -> [String; 4] {
+    /// The main figures, each with its label and its value in every run.
+    fn figures(&self) -> [(String, Vec<f64>); 4] {
         let place = if self.on_training_rows { " on the training rows" } else { "" };
-        [&format!("{}{place}", self.fitness_label), "Evaluations", "Generations", "Edges"]
-            .map(String::from)
+        let figure =
+            |label: &str, of: fn(&Run) -> f64| (label.into(), self.runs.iter().map(of).collect());
+        [
+            figure(&format!("{}{place}", self.fitness_label), |run| run.outcome.fitness),
+            figure("Evaluations", |run| run.outcome.evaluations as f64),
+            figure("Generations", |run| run.outcome.generations as f64),
+            figure("Edges", |run| run.network.pruned().size().edges as f64),
+        ]
     }
 }
 
 fn interval(run: &Run) -> Option<String> {
-    run.interval.map(|[low, high]| format!("{} to {}", number(low), number(high)))
+    run.outcome.interval.map(|[low, high]| format!("{} to {}", number(low), number(high)))
 }
 
 fn percent(share: f64) -> String {
     format!("{}%", number((1e4 * share).round() / 100.0))
-}
-
-/// In the order of [`RunReport::figure_labels`].
-fn figures(run: &Run) -> [f64; 4] {
-    let (evaluations, generations) =
-        (run.cost.evaluations, run.history.last().map_or(0, |last| last.generation));
-    [run.fitness, evaluations as f64, generations as f64, run.network.pruned().size().edges as f64]
 }

@@ -1,8 +1,9 @@
 //! Reports of made-up runs, ordinary and awkward.
 
 use analysis::Entry;
-use ann_graph::{Activation, Goal, Network};
-use report::{Generation, Panel, Run, RunReport};
+use ann_graph::{Activation, Network, Task};
+use ne0::{Config, Evolution, Generation, Operator};
+use report::{Panel, Run, RunReport};
 
 pub(crate) const AWKWARD_NAME: &str = "<b>50% \"a\" & 'b'</b>";
 
@@ -36,49 +37,44 @@ fn run(seed: u64, generations: u64, network: Network) -> Run {
     let state = |generation: u64| {
         let (time, jitter) = (generation as f64, noise(generation + seed));
         let best = (1.0 + seed as f64) / (1.0 + time).sqrt();
-        Generation {
-            generation,
-            evaluations: 50 * (generation + 1),
-            best,
-            mean: best * (1.5 + jitter),
-            nodes: 15.0 + time.sqrt(),
-            edges: 36.0 + time / 50.0 + jitter,
-            live_nodes: 15.0 + time.sqrt() / 3.0,
-            live_edges: 36.0 + time / 90.0,
+        let mut state = Generation::default();
+        (state.generation, state.evaluations) = (generation, 50 * (generation + 1));
+        (state.best, state.mean) = (best, best * (1.5 + jitter));
+        (state.nodes, state.edges) = (15.0 + time.sqrt(), 36.0 + time / 50.0 + jitter);
+        (state.live_nodes, state.live_edges) = (15.0 + time.sqrt() / 3.0, 36.0 + time / 90.0);
+        if generation < generations && generation.is_multiple_of(1000) {
+            state.odds = (0..6).map(|i| 0.3 + noise(generation + i) as f32).collect();
         }
+        state
     };
     let entry = |generation| Entry {
         operator: (noise(generation + seed) * 10.0) as usize,
         generation,
         gain: (noise(2 * generation) - 0.3) / generation as f64,
     };
-    let odds = |generation| (generation, (0..10).map(|i| 0.3 + noise(generation + i)).collect());
-    Run {
-        is_finished: true,
-        interval: None,
-        failures: None,
-        seed,
-        solved: seed == 1,
-        fitness: state(generations).best,
-        network,
-        cost: report::Cost { evaluations: state(generations).evaluations, ..Default::default() },
-        operator_costs: Vec::new(),
-        history: (0..=generations).map(state).collect(),
-        lineage: (1..=generations).map(entry).collect(),
-        odds: (0..generations).step_by(1000).map(odds).collect(),
-    }
+    let mut config = Config::paper(&tasks::Xor.spec());
+    config.stop.generations = Some(1);
+    let mut evolution = Evolution::new(tasks::Xor.spec(), config, seed).unwrap();
+    evolution.run(&tasks::Xor).unwrap();
+    let (mut outcome, last) = (evolution.outcome().unwrap(), state(generations));
+    (outcome.solved, outcome.fitness) = (seed == 1, last.best);
+    (outcome.generations, outcome.evaluations) = (generations, last.evaluations);
+    outcome.history = (0..=generations).map(state).collect();
+    Run { seed, outcome, network, lineage: (1..=generations).map(entry).collect() }
 }
 
 fn report(runs: Vec<Run>) -> RunReport {
-    let operators = (0..10).map(|index| format!("operator {index}")).collect();
-    RunReport::new("Sample", "Loss", Goal::Minimise, operators, runs)
+    let own = ["operator 0", "operator 1", "operator 2", "operator 3"].map(Operator::Own);
+    let operators = [&own[..], &Operator::PAPER].concat();
+    let (title, fitness_label) = ("Sample".into(), "Loss".into());
+    RunReport { title, fitness_label, operators, runs, ..RunReport::default() }
 }
 
 pub(crate) fn all() -> Vec<(&'static str, RunReport)> {
     let mut long = report(vec![run(1, 10_000, network(4, 24))]);
     let name = AWKWARD_NAME.to_owned();
     (long.title, long.settings) = (name.clone(), format!("{name}\0"));
-    long.operators[0] = name.clone();
+    long.operators[0] = Operator::Own(AWKWARD_NAME);
     long.input_names = vec![name.clone(), "W".repeat(500)];
     long.facts = vec![(name.clone(), name.clone())];
     long.panels = vec![
@@ -96,9 +92,9 @@ pub(crate) fn all() -> Vec<(&'static str, RunReport)> {
     ];
 
     let mut not_finite = run(0, 9, network(0, 3));
-    not_finite.fitness = f64::NEG_INFINITY;
-    not_finite.history.iter_mut().for_each(|state| state.mean = f64::NAN);
-    not_finite.history[0].best = f64::INFINITY;
+    not_finite.outcome.fitness = f64::NEG_INFINITY;
+    not_finite.outcome.history.iter_mut().for_each(|state| state.mean = f64::NAN);
+    not_finite.outcome.history[0].best = f64::INFINITY;
     not_finite.lineage[0].gain = f64::INFINITY;
     not_finite.lineage[1].gain = f64::NAN;
 

@@ -3,7 +3,7 @@
 mod tables;
 
 use anyhow::Result;
-use report::{Axis, Chart, Svg};
+use report::{Chart, Svg};
 
 use crate::{
     lab::{Lab, Sample},
@@ -13,9 +13,7 @@ use crate::{
 };
 
 pub(crate) fn run(plan: &Plan, lab: &Lab, out: &mut Output) -> Result<()> {
-    let batches = plan.batches(lab)?;
-    plan.check_claims(&batches)?;
-    present(plan, &lab.samples(&batches)?, out)
+    present(plan, &lab.samples(&plan.batches(&[], lab)?)?, out)
 }
 
 /// Reports the samples as tables, charts and CSV, and judges the plan's claims.
@@ -71,11 +69,8 @@ pub(crate) fn present(plan: &Plan, samples: &[Sample], out: &mut Output) -> Resu
 /// For each task with several arms, a chart of their intervals.
 fn charts(cells: &[Cell], measure: Measure) -> Vec<Svg> {
     let chart = |arms: &[Cell]| {
-        let labels = Axis::categories(arms.iter().map(|cell| &cell.sample.arm));
-        let estimates = arms.iter().map(|&cell| measure.of(&[cell]));
-        Chart::new(&arms[0].sample.task, measure.label(), labels)
-            .ranges("", estimates.map(|estimate| estimate.map(Into::into)))
-            .svg()
+        let rows = arms.iter().map(|&cell| (&cell.sample.arm, measure.of(&[cell])));
+        Chart::intervals(&arms[0].sample.task, measure.label(), rows).svg()
     };
     let tasks = cells.chunk_by(|a, b| a.sample.task == b.sample.task);
     tasks.filter(|arms| arms.len() > 1).map(chart).collect()

@@ -6,23 +6,23 @@ use report::{Table, number};
 use serde::Serialize;
 
 use super::{Cell, Measure, distinct, select};
-use crate::{claim::interval, lab::Sample, plan::Published};
+use crate::{
+    claim::interval,
+    lab::Sample,
+    measure::{EDGES, FITNESS, TEST_ERROR, TEST_LOSS},
+    plan::Published,
+};
 
 const ALL_TASKS: &str = "all tasks";
 
-/// A heading, and how to fill it in for one cell.
-type Column<'a> = (&'a str, Box<dyn Fn(Cell) -> String + 'a>);
-
 pub(super) fn classification(cells: &[Cell], published: &[Published]) -> Table {
-    let error = |cell: Cell| {
-        let summary = Summary::of(&cell.sample.values(|run| run.findings.test_error));
-        summary.map_or(String::new(), |summary| format!("{summary:.2}"))
-    };
-    let mut columns: Vec<Column> = vec![("Measured", Box::new(error))];
+    let errors = cells.iter().map(|cell| Summary::of(&cell.sample.values(TEST_ERROR)));
+    let mut table = names(cells);
+    table.column("Measured", errors.map(|it| it.map_or(String::new(), |it| format!("{it:.2}"))));
     if cells.iter().any(Cell::is_compared) {
-        columns.push(measured("Change", Measure::TestErrorChange));
+        table.column("Change", measured(cells, Measure::TestErrorChange));
     }
-    table(cells, columns, published)
+    with_size_and_published(table, cells, published)
 }
 
 /// Each arm's mean over its tasks.
@@ -38,13 +38,13 @@ pub(super) fn classification_by_arm(cells: &[Cell]) -> Table {
 /// Each task, and then each arm's geometric mean over its tasks.
 pub(super) fn fits(cells: &[Cell], published: &[Published]) -> Table {
     const RATIOS: [Measure; 3] = [Measure::TestLossRatio, Measure::SizeRatio, Measure::WorkRatio];
-    let loss = |cell: Cell| {
-        let losses = cell.sample.values(|run| run.findings.test_loss);
-        analysis::mean(losses).map_or(String::new(), number)
-    };
-    let mut columns: Vec<Column> = vec![("Test loss", Box::new(loss))];
-    columns.extend(RATIOS.map(|measure| measured(measure.label(), measure)));
-    let mut table = table(cells, columns, published);
+    let losses = cells.iter().map(|cell| analysis::mean(cell.sample.values(TEST_LOSS)));
+    let mut table = names(cells);
+    table.column("Test loss", losses.map(|loss| loss.map_or(String::new(), number)));
+    for measure in RATIOS {
+        table.column(measure.label(), measured(cells, measure));
+    }
+    let mut table = with_size_and_published(table, cells, published);
     for (arm, cells) in by_arm(cells).into_iter().filter(|(_, it)| it.iter().all(Cell::is_compared))
     {
         let ratios = RATIOS.map(|measure| interval(measure.of(&cells)));
@@ -54,28 +54,23 @@ pub(super) fn fits(cells: &[Cell], published: &[Published]) -> Table {
 }
 
 pub(super) fn solving(cells: &[Cell], published: &[Published]) -> Table {
-    let count = |cell: Cell| {
+    let count = |cell: &Cell| {
         let solved = cell.sample.runs.iter().filter(|run| run.outcome.solved).count();
         format!("{solved} of {}", cell.sample.runs.len())
     };
-    let fitness = |cell: Cell| {
-        let Some(fitness) = Summary::of(&cell.sample.values(|run| Some(run.outcome.fitness)))
-        else {
-            return String::new();
-        };
-        format!("{} ({} to {})", number(fitness.mean), number(fitness.min), number(fitness.max))
-    };
-    let mut columns: Vec<Column> = vec![
-        ("Solved", Box::new(count)),
-        measured("%", Measure::Solved),
-        measured("Evaluations", Measure::Evaluations),
-    ];
+    let range =
+        |it: Summary| format!("{} ({} to {})", number(it.mean), number(it.min), number(it.max));
+    let fitnesses = cells.iter().map(|cell| Summary::of(&cell.sample.values(FITNESS)));
+    let mut table = names(cells);
+    table.column("Solved", cells.iter().map(count));
+    table.column("%", measured(cells, Measure::Solved));
+    table.column("Evaluations", measured(cells, Measure::Evaluations));
     if cells.iter().any(Cell::is_compared) {
-        columns.push(measured("Speed-up", Measure::SpeedUp));
+        table.column("Speed-up", measured(cells, Measure::SpeedUp));
     }
-    columns.push(("Fitness (range)", Box::new(fitness)));
+    table.column("Fitness (range)", fitnesses.map(|it| it.map_or(String::new(), range)));
 
-    let mut table = table(cells, columns, published);
+    let mut table = with_size_and_published(table, cells, published);
     for (arm, cells) in by_arm(cells) {
         if cells.len() > 1 && cells.iter().all(Cell::is_compared) {
             let [solved, speed_up] =
@@ -86,35 +81,32 @@ pub(super) fn solving(cells: &[Cell], published: &[Published]) -> Table {
     table
 }
 
-/// One row a cell: what it is, the given columns, its size, and the published figures.
-fn table<'a>(cells: &[Cell], own: Vec<Column<'a>>, published: &'a [Published]) -> Table {
-    let mut columns: Vec<Column> = vec![("Task", Box::new(|cell| cell.sample.task.clone()))];
+/// The first columns of a table with one row a cell.
+fn names(cells: &[Cell]) -> Table {
+    let mut table = Table::default();
+    table.column("Task", cells.iter().map(|cell| &cell.sample.task));
     if by_arm(cells).len() > 1 {
-        columns.push(("Arm", Box::new(|cell| cell.sample.arm.clone())));
-    }
-    columns.extend(own);
-    let edges = |cell: Cell| {
-        let edges = cell.sample.values(|run| Some(run.outcome.network.size().edges as f64));
-        quantile(&edges, 0.5).map_or(String::new(), number)
-    };
-    columns.push(("Connections", Box::new(edges)));
-    for Published { label, figures } in published {
-        // A published figure belongs to a task and not to an arm, so it stands in the first row.
-        let figure = |cell: Cell| figures.get(&cell.sample.task).filter(|_| !cell.is_compared());
-        if cells.iter().any(|&cell| figure(cell).is_some()) {
-            columns.push((label, Box::new(move |cell| figure(cell).cloned().unwrap_or_default())));
-        }
-    }
-
-    let mut table = Table::new(columns.iter().map(|column| column.0));
-    for &cell in cells {
-        table.row(columns.iter().map(|(_, fill)| fill(cell)));
+        table.column("Arm", cells.iter().map(|cell| &cell.sample.arm));
     }
     table
 }
 
-fn measured(heading: &str, measure: Measure) -> Column<'_> {
-    (heading, Box::new(move |cell| interval(measure.of(&[cell]))))
+/// Adds its last columns.
+fn with_size_and_published(mut table: Table, cells: &[Cell], published: &[Published]) -> Table {
+    let medians = cells.iter().map(|cell| quantile(&cell.sample.values(EDGES), 0.5));
+    table.column("Edges", medians.map(|edges| edges.map_or(String::new(), number)));
+    for Published { label, figures } in published {
+        // A published figure belongs to a task and not to an arm, so it stands in the first row.
+        let figure = |cell: &Cell| figures.get(&cell.sample.task).filter(|_| !cell.is_compared());
+        if cells.iter().any(|cell| figure(cell).is_some()) {
+            table.column(label, cells.iter().map(|cell| figure(cell).map_or("", String::as_str)));
+        }
+    }
+    table
+}
+
+fn measured(cells: &[Cell], measure: Measure) -> impl Iterator<Item = String> {
+    cells.iter().map(move |&cell| interval(measure.of(&[cell])))
 }
 
 fn by_arm<'a>(cells: &[Cell<'a>]) -> Vec<(String, Vec<Cell<'a>>)> {

@@ -21,9 +21,8 @@ type Runs<'a> = [&'a Digest];
 
 pub(super) fn all(problems: &[TaskRuns], stagnating_task: &str) -> Vec<Claim> {
     // The claims are about the paper's operators, which digests must then list in its order.
-    let labels = Operator::PAPER.map(Operator::label);
-    let tasks =
-        Tasks(problems.iter().filter(|problem| problem.report.operators == labels).collect());
+    let papers = problems.iter().filter(|problem| problem.report.operators == Operator::PAPER);
+    let tasks = Tasks(papers.collect());
     let mut claims = growth(&tasks);
     claims.extend(operators(&tasks));
     claims.extend(over_time(&tasks, stagnating_task));

@@ -2,7 +2,7 @@
 
 use analysis::{Entry, Matrix, Transitions, mean};
 use ne0::Operator;
-use runner::Record;
+use report::Run;
 
 /// Growth curves are read at this many even steps after generation 0.
 pub(super) const STEPS: usize = 100;
@@ -28,7 +28,6 @@ pub(super) struct Digest {
 }
 
 /// What one operator did along the winner's ancestry, and in the whole population.
-#[derive(Clone, Copy, Default)]
 pub(super) struct OperatorCounts {
     pub(super) uses: f64,
     pub(super) successes: f64,
@@ -40,64 +39,50 @@ pub(super) struct OperatorCounts {
 
 impl Digest {
     /// `last` is the last generation of the task's longest run.
-    pub(super) fn new(record: &Record, run: &report::Run, operators: usize, last: u64) -> Self {
-        let log = &run.lineage[..];
+    pub(super) fn new(run: &Run, operators: &[Operator], last: u64) -> Self {
+        let Run { outcome, lineage: log, .. } = run;
         let size = |step: usize| {
             let at = last * step as u64 / STEPS as u64;
-            let state = run.history.iter().rfind(|state| state.generation <= at)?;
+            let state = outcome.history.iter().rfind(|state| state.generation <= at)?;
             Some([at as f64, state.nodes, state.edges])
         };
-        let (mut work, mut successes_by_half) =
-            (vec![OperatorCounts::default(); operators], [0.0; 2]);
-        let tallies = &record.outcome.tallies;
-        for (work, &operator) in work.iter_mut().zip(tallies.operators()) {
-            let all = tallies.sum(|_, _, of| of == operator);
-            (work.all_tries, work.all_successes) = (all.tries as f64, all.successes as f64);
+        let counts = |(index, &operator)| {
+            let gains = log.iter().filter(|it| it.operator == index).map(|it| it.gain);
+            let all = outcome.tallies.sum(|_, _, of| of == operator);
+            OperatorCounts {
+                uses: gains.clone().count() as f64,
+                successes: gains.clone().filter(|&gain| gain > 0.0).count() as f64,
+                gain: gains.sum(),
+                all_tries: all.tries as f64,
+                all_successes: all.successes as f64,
+            }
+        };
+        let mut successes_by_half = [0.0; 2];
+        for entry in log.iter().filter(|entry| entry.gain > 0.0) {
+            successes_by_half[usize::from(2 * entry.generation > outcome.generations)] += 1.0;
         }
-        for entry in log {
-            let (work, success) = (&mut work[entry.operator], f64::from(entry.gain > 0.0));
-            work.uses += 1.0;
-            work.successes += success;
-            work.gain += entry.gain;
-            successes_by_half[usize::from(2 * entry.generation > record.outcome.generations)] +=
-                success;
-        }
-        let removals = record.outcome.lineage.iter().filter(|e| e.operator == Operator::RemoveNode);
+        let removals = outcome.lineage.iter().filter(|e| e.operator == Operator::RemoveNode);
 
         let blocks: Vec<&[Entry]> = log.chunks(BLOCK).collect();
         let apart = |is_first: &dyn Fn(usize) -> bool| {
             let part = |wanted: bool| {
                 let own = blocks.iter().enumerate().filter(|&(index, _)| is_first(index) == wanted);
-                matrix(own.map(|(_, &block)| block), operators)
+                Transitions::within(own.map(|(_, &block)| block), operators.len()).success()
             };
-            mean(
-                part(true)
-                    .iter()
-                    .zip(&part(false))
-                    .filter_map(|(a, b)| Some(((*a)? - (*b)?).abs())),
-            )
+            let (first, second) = (part(true), part(false));
+            mean(first.iter().zip(&second).filter_map(|(&a, &b)| Some((a? - b?).abs())))
         };
         Self {
             sizes: (0..=STEPS).filter_map(size).collect(),
-            operators: work,
+            operators: operators.iter().enumerate().map(counts).collect(),
             live_removals: removals.filter(|entry| entry.live).count() as f64,
             successes_by_half,
             last_improvement: log.last().map_or(0.0, |entry| entry.generation as f64),
-            transitions: Transitions::of(log, operators).success(),
+            transitions: Transitions::of(log, operators.len()).success(),
             drift: apart(&|block| 2 * block < blocks.len()),
             scatter: apart(&|block| block % 2 == 0),
         }
     }
-}
-
-/// The matrix of several stretches of a log, without the pairs that would span two of them.
-fn matrix<'a>(stretches: impl Iterator<Item = &'a [Entry]>, operators: usize) -> Matrix {
-    let mut all = Transitions::of(&[], operators);
-    for one in stretches.map(|stretch| Transitions::of(stretch, operators)) {
-        all.met += &one.met;
-        all.succeeded += &one.succeeded;
-    }
-    all.success()
 }
 
 /// The runs' mean numbers of nodes and of connections, against the generation.

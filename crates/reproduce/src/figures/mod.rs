@@ -38,8 +38,7 @@ struct TaskRuns<'a> {
 
 impl Figures {
     pub(crate) fn run(&self, plan: &Plan, lab: &Lab, out: &mut Output) -> Result<()> {
-        let batches = plan.batches(lab)?;
-        plan.check_claims(&batches)?;
+        let batches = plan.batches(&[], lab)?;
         let retries = plan.batches_of(&self.retry, plan.spare_seeds(self.retry_runs)?)?;
         lab.check(&retries)?;
         let (samples, retries) = (lab.samples(&batches)?, lab.samples(&retries)?);
@@ -81,8 +80,8 @@ impl<'a> TaskRuns<'a> {
     fn new(sample: &'a Sample) -> Result<Self> {
         let report = sample.report()?;
         let last = sample.runs.iter().map(|run| run.outcome.generations).max().unwrap_or(0);
-        let digest = |(record, run)| Digest::new(record, run, report.operators.len(), last);
-        let digests = sample.runs.iter().zip(&report.runs).map(digest).collect();
+        let digests =
+            report.runs.iter().map(|run| Digest::new(run, &report.operators, last)).collect();
         Ok(Self { sample, report, digests })
     }
 
@@ -108,11 +107,11 @@ fn add_charts(problems: &[TaskRuns], out: &mut Output) {
     type Draw = fn(&TaskRuns) -> Svg;
     let (tables, others): (Filter, Filter) =
         (|p| p.sample.classifies(), |p| !p.sample.classifies());
-    let minimised: Filter = |p| p.report.goal == Goal::Minimise;
-    let maximised: Filter = |p| p.report.goal == Goal::Maximise;
+    let minimised: Filter = |p| p.sample.runs[0].outcome.spec.goal == Goal::Minimise;
+    let maximised: Filter = |p| p.sample.runs[0].outcome.spec.goal == Goal::Maximise;
     let growth: Draw = |p| p.growth_chart();
-    let utility: Draw = |p| p.report.utility_chart(&p.sample.task).svg();
-    let usage: Draw = |p| p.report.usage_chart(&p.sample.task).svg();
+    let utility: Draw = |p| p.report.utility_chart(&p.sample.task);
+    let usage: Draw = |p| p.report.usage_chart(&p.sample.task);
     let transitions: Draw = |p| p.report.transition_map(&p.sample.task);
     let figures = [
         (4, "growth in classification", tables, growth),
@@ -149,7 +148,7 @@ fn fits(problems: &[TaskRuns]) -> Table {
 
 fn ancestry(problems: &[TaskRuns]) -> Table {
     let operators = problems.first().map_or(&[][..], |problem| &problem.report.operators);
-    let mut table = Table::new(["Task"].into_iter().chain(operators.iter().map(String::as_str)));
+    let mut table = Table::new(["Task"].into_iter().chain(operators.iter().map(|it| it.label())));
     for TaskRuns { sample, digests, .. } in problems {
         let cell = |operator: usize| {
             let all = digests.iter().filter_map(|digest| digest.operators.get(operator));

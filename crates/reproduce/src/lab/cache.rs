@@ -19,10 +19,10 @@ impl Lab {
         key: &impl Serialize,
         work: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        let folder = self.options.out.join(".cache");
+        let folder = self.out.join(".cache");
         let hash = Sha256::digest(serde_json::to_vec(&(env!("CARGO_PKG_VERSION"), key))?);
         let path = folder.join(hash[..16].iter().map(|b| format!("{b:02x}")).collect::<String>());
-        if !self.options.fresh
+        if !self.fresh
             && let Some(stored) = read(&path)
         {
             return Ok(stored);

@@ -106,8 +106,7 @@ impl Lab {
     fn load(&self, batch: &Batch) -> Result<(Testbed, Settings)> {
         let mut overlay = Overlay::default();
         batch.settings.iter().for_each(|layer| overlay.add_values("settings", layer.clone()));
-        let testbed =
-            Testbed::load(&batch.task, &self.options.data_dir, &overlay.task_settings()?)?;
+        let testbed = Testbed::load(&batch.task, &self.data_dir, &overlay.task_settings()?)?;
         let settings = overlay.settings(&testbed.task().spec())?;
         Ok((testbed, settings))
     }

@@ -1,14 +1,9 @@
 //! The operators that people write by hand.
 
-use std::ops::Range;
-
 use anyhow::Result;
 use gp_mutator::Formula;
 
-use super::{
-    arena::{Arena, Trial, formula, lowest},
-    problem_set::ProblemSet,
-};
+use super::arena::{Arena, Entrant, formula};
 
 /// A standard normal number, by Box and Muller. `ln` and `sqrt` take magnitudes.
 const NORMAL: &str = "(sqrt(2 * ln(RAND)) * cos(PI * RAND))";
@@ -26,24 +21,22 @@ pub(super) fn replacing() -> Formula {
     formula("6 * RAND")
 }
 
-/// Each kind of step at the scale that does best on `seeds`.
-pub(super) fn tuned(arena: &Arena, seeds: Range<u64>) -> Result<Vec<(String, Formula)>> {
+/// Each kind of step at the scale that does best.
+pub(super) fn tuned(arena: &Arena) -> Result<Vec<Entrant>> {
     // Mantegna's step, whose tails are those of a Lévy-stable law of index 1.5.
     let levy = format!("({NORMAL} / exp(ln{NORMAL} / 1.5))");
     let tune = |(name, step): (&str, &str)| {
         let scaled = |scale| {
             (format!("{name}, scale {scale}"), formula(&format!("WEIGHT + {scale} * {step}")))
         };
-        let mut trials = arena.trials(SCALES.map(scaled), seeds.clone())?;
-        let best = trials.swap_remove(lowest(trials.iter().map(Trial::mean)));
-        Ok((best.label, best.formula))
+        arena.best(SCALES.map(scaled))
     };
     let steps = [("Uniform", "RAND"), ("Gaussian", NORMAL), ("Cauchy", CAUCHY), ("Lévy", &levy)];
     steps.into_iter().map(tune).collect()
 }
 
 /// The plain Cauchy step and then steps that see the search, each with its best constants.
-pub(super) fn tuned_adaptive(set: &ProblemSet) -> Result<Vec<(String, Formula)>> {
+pub(super) fn tuned_adaptive(arena: &Arena) -> Result<Vec<Entrant>> {
     const SHARES: [f32; 4] = [0.25, 0.5, 0.75, 1.0];
     let coarse = Vec::from_iter(SCALES.into_iter().step_by(2));
     let steps: [(&str, &str, &[f32], &[f32]); 6] = [
@@ -57,13 +50,9 @@ pub(super) fn tuned_adaptive(set: &ProblemSet) -> Result<Vec<(String, Formula)>>
     let tune = |(name, step, first, second): (&str, &str, &[f32], &[f32])| {
         let spelled = |(a, b): (&f32, &f32)| {
             let step = step.replace("A *", &format!("{a} *")).replace("B *", &format!("{b} *"));
-            formula(&format!("WEIGHT + {}", step.replace('C', CAUCHY)))
+            (name.to_owned(), formula(&format!("WEIGHT + {}", step.replace('C', CAUCHY))))
         };
-        let mut all = Vec::from_iter(
-            first.iter().flat_map(|a| second.iter().map(move |b| (a, b))).map(spelled),
-        );
-        let means = all.iter().map(|it| set.mean(it)).collect::<Result<Vec<_>>>()?;
-        Ok((name.to_owned(), all.swap_remove(lowest(means))))
+        arena.best(first.iter().flat_map(|a| second.iter().map(move |b| (a, b))).map(spelled))
     };
     steps.into_iter().map(tune).collect()
 }

@@ -1,6 +1,6 @@
 //! The winners beside hand-written operators, on seeds that steered no search.
 
-use analysis::{Estimate, wilcoxon};
+use analysis::{Estimate, mean, wilcoxon};
 use anyhow::Result;
 use report::{Axis, Chart, Table, number};
 
@@ -8,48 +8,93 @@ use super::{
     Operators,
     arena::{Arena, Trial, lowest},
     baselines,
+    search::{Found, Searches},
 };
 use crate::{
     claim::{Claim, Rule, interval},
     output::Output,
 };
 
-pub(super) struct Contest {
+pub(super) struct Contest<'a> {
+    study: &'a Operators,
+    pub(super) searches: &'a Searches,
+    pub(super) found: Found,
     pub(super) creep: Trial,
     pub(super) replacing: Trial,
     tuned: Vec<Trial>,
     /// Each run's winner.
     pub(super) evolved: Vec<Trial>,
-    champion: usize,
 }
 
-impl Contest {
-    /// `winners` has each run's, on the tuning seeds.
-    pub(super) fn hold(study: &Operators, arena: &Arena, winners: &[&Trial]) -> Result<Self> {
-        let fixed =
-            [("Creep".into(), baselines::creep()), ("Replacing".into(), baselines::replacing())];
-        let mut fixed = arena.trials(fixed, study.fresh())?;
-        Ok(Self {
-            replacing: fixed.remove(1),
-            creep: fixed.remove(0),
-            tuned: arena.trials(baselines::tuned(arena, study.tuning())?, study.fresh())?,
-            evolved: arena.trials(winners.iter().map(|winner| winner.entrant()), study.fresh())?,
-            champion: lowest(winners.iter().map(|winner| -study.fitness(winner))),
-        })
+impl<'a> Contest<'a> {
+    pub(super) fn hold(
+        study: &'a Operators,
+        searches: &'a Searches,
+        found: Found,
+        tuning: &Arena,
+        fresh: &Arena,
+    ) -> Result<Self> {
+        let creep = fresh.trial(("Creep".into(), baselines::creep()))?;
+        let replacing = fresh.trial(("Replacing".into(), baselines::replacing()))?;
+        let tuned = fresh.trials(baselines::tuned(tuning)?)?;
+        let evolved = fresh.trials(found.winners.iter().map(|winner| winner.tuning.entrant()))?;
+        Ok(Self { study, searches, found, creep, replacing, tuned, evolved })
     }
 
     /// Chosen on the tuning seeds.
     pub(super) fn champion(&self) -> &Trial {
-        &self.evolved[self.champion]
+        &self.evolved[self.found.champion]
     }
 
     /// Chosen on the fresh seeds themselves, which can only favour the baselines.
     pub(super) fn best_tuned(&self) -> &Trial {
-        &self.tuned[lowest(self.tuned.iter().map(Trial::mean))]
+        &self.tuned[lowest(self.tuned.iter().map(|trial| trial.mean))]
     }
 
-    pub(super) fn present(&self, study: &Operators, out: &mut Output) {
-        let (champion, rival) = (self.champion(), self.best_tuned());
+    /// The paper's Table 4 and Figure 2, for these searches.
+    pub(super) fn present_searches(&self, out: &mut Output) {
+        let (searches, winners) = (self.searches, &self.found.winners);
+        out.heading("The evolved operators");
+        out.text(&format!(
+            "{} runs of {} generations scored {} different formulas, each on the same seed. Fitness \
+             is 1000 / (summed error + {} × nodes). Each winner is saved as run-N.txt, and the \
+             champion, the fittest on {} tuning seeds, as champion.txt.",
+            winners.len(),
+            searches.generations,
+            number(self.found.scored as f64),
+            searches.settings.node_cost,
+            self.study.tuning_seeds,
+        ));
+        let mut table = Table::default();
+        table.column("Run", 1..=winners.len());
+        table.column("Operator", self.evolved.iter().map(|it| &it.formula));
+        table.column("Nodes", self.evolved.iter().map(|it| it.formula.size()));
+        table.column(
+            "Fitness in the search",
+            winners.iter().map(|it| number(it.individual.fitness)),
+        );
+        table.column("On fresh seeds", self.evolved.iter().map(|it| number(searches.fitness(it))));
+        out.table(&table);
+        for (run, trial) in (1..).zip(&self.evolved) {
+            out.file(&format!("run-{run}.txt"), format!("{}\n", trial.formula));
+        }
+
+        let columns = (0..=searches.generations).map(|generation| {
+            let best = winners.iter().map(|it| it.history[generation as usize].fitness);
+            (f64::from(generation), Vec::from_iter(best))
+        });
+        let means = columns.clone().filter_map(|(x, best)| Some((x, mean(best)?)));
+        let intervals = columns.filter_map(|(x, best)| Some((x, Estimate::mean(&best)?)));
+        let creep = searches.fitness(&self.creep);
+        let chart = Chart::new("Best fitness in the search", Axis::count("Generation"), "Fitness")
+            .line("Mean of the runs, 95%", means)
+            .band(intervals.map(|(x, interval)| (x, interval.low, interval.high)))
+            .line("Creep, fresh seeds", [(0.0, creep), (searches.generations.into(), creep)]);
+        out.figures("best-fitness", &[chart.svg()]);
+    }
+
+    pub(super) fn present(&self, out: &mut Output) {
+        let (study, champion, rival) = (self.study, self.champion(), self.best_tuned());
         out.heading("On fresh seeds");
         out.text(&format!(
             "{} seeds, each for the whole test bed, with 95% intervals. p is Wilcoxon's, on pairs. The \
@@ -62,16 +107,14 @@ impl Contest {
         let contenders = || [&self.creep].into_iter().chain(&self.tuned).chain(&self.evolved);
         for trial in [&self.replacing].into_iter().chain(contenders()) {
             let error =
-                Estimate::mean(&trial.sums()).map_or("–".into(), |mean| format!("{mean:.4}"));
+                Estimate::mean(&trial.sums).map_or("–".into(), |mean| format!("{mean:.4}"));
             let versus = [&self.creep, rival].map(|other| versus(trial, other));
             table.row([trial.label.clone(), error].into_iter().chain(versus.concat()));
         }
         out.table(&table);
 
-        let means = contenders().map(|trial| Estimate::mean(&trial.sums()));
-        let labels = Axis::categories(contenders().map(|trial| &trial.label));
-        let chart = Chart::new("On fresh seeds", "Summed error, 95%", labels)
-            .ranges("", means.map(|mean| mean.map(Into::into)));
+        let means = contenders().map(|trial| (&trial.label, Estimate::mean(&trial.sums)));
+        let chart = Chart::intervals("On fresh seeds", "Summed error, 95%", means);
         out.figures("fresh-seeds", &[chart.svg()]);
 
         for (other, name) in [(&self.creep, "creep"), (rival, "the best tuned baseline")] {
@@ -84,46 +127,35 @@ impl Contest {
         }
     }
 
-    pub(super) fn present_held_out(
-        &self,
-        study: &Operators,
-        arena: &Arena,
-        out: &mut Output,
-    ) -> Result<()> {
-        let entrants = [&self.creep, self.best_tuned(), self.champion()].map(Trial::entrant);
-        let trials = arena.trials(entrants, study.fresh())?;
-        let all = arena.trials(self.evolved.iter().map(Trial::entrant), study.fresh())?;
-        out.heading("On problems that nothing was evolved or tuned on");
-        let mut table = Table::new([
-            "Problem",
-            "Creep's error",
-            "Best baseline ÷ creep",
-            "Champion ÷ creep",
-            "Champion ÷ best baseline",
-            "Winners ahead of creep",
-        ]);
-        let mean = |errors: &[f64]| analysis::mean(errors.iter().copied()).unwrap_or(f64::NAN);
-        for (index, problem) in study.held_out.iter().enumerate() {
-            let [creep, tuned, champion] = [0, 1, 2].map(|place| trials[place].on(index));
-            let ahead = all.iter().filter(|trial| mean(&trial.on(index)) < mean(&creep)).count();
-            table.row([
-                problem.to_string(),
-                number(mean(&creep)),
-                interval(Estimate::paired_ratio(&[[&tuned, &creep]])),
-                interval(Estimate::paired_ratio(&[[&champion, &creep]])),
-                interval(Estimate::paired_ratio(&[[&champion, &tuned]])),
-                format!("{ahead} of {}", all.len()),
-            ]);
-        }
-        out.table(&table);
-
+    pub(super) fn present_held_out(&self, arena: &Arena, out: &mut Output) -> Result<()> {
+        let creep = arena.trial(self.creep.entrant())?;
+        let tuned = arena.trial(self.best_tuned().entrant())?;
+        let evolved = arena.trials(self.evolved.iter().map(Trial::entrant))?;
+        let (study, champion) = (self.study, &evolved[self.found.champion]);
+        let problems = || 0..study.held_out.len();
+        let error = |trial: &Trial, problem| mean(trial.on(problem)).unwrap_or(f64::NAN);
         let pairs =
-            (0..study.held_out.len()).map(|index| [trials[2].on(index), trials[0].on(index)]);
-        let estimate = Estimate::paired_ratio(&Vec::from_iter(pairs));
+            |a: &Trial, b: &Trial| Vec::from_iter(problems().map(|it| [a.on(it), b.on(it)]));
+        let ratios =
+            |a, b| pairs(a, b).into_iter().map(|it| interval(Estimate::paired_ratio(&[it])));
+        let ahead = |problem| {
+            let ahead = evolved.iter().filter(|it| error(it, problem) < error(&creep, problem));
+            format!("{} of {}", ahead.count(), evolved.len())
+        };
+
+        out.heading("On problems that nothing was evolved or tuned on");
+        let mut table = Table::default();
+        table.column("Problem", &study.held_out);
+        table.column("Creep's error", problems().map(|problem| number(error(&creep, problem))));
+        table.column("Best baseline ÷ creep", ratios(&tuned, &creep));
+        table.column("Champion ÷ creep", ratios(champion, &creep));
+        table.column("Champion ÷ best baseline", ratios(champion, &tuned));
+        table.column("Winners ahead of creep", problems().map(ahead));
+        out.table(&table);
         out.claim(Claim {
             claim: format!("With {} the champion beats creep on other problems", study.method),
             statistic: "Its error ÷ creep's, geometric mean over the held-out problems".into(),
-            estimate,
+            estimate: Estimate::paired_ratio(&pairs(champion, &creep)),
             rule: Rule::Below(1.0),
         });
         Ok(())
@@ -132,7 +164,7 @@ impl Contest {
 
 /// The ratio of summed errors and its p-value, as cells.
 pub(super) fn versus(trial: &Trial, other: &Trial) -> [String; 2] {
-    match (trial.over(other), wilcoxon(&trial.sums(), &other.sums())) {
+    match (trial.over(other), wilcoxon(&trial.sums, &other.sums)) {
         (Some(ratio), Some(test)) if trial.label != other.label => {
             [format!("{ratio:.3}"), p_value(test.p)]
         }

@@ -9,7 +9,7 @@ use report::{Chart, Svg, Table};
 
 use super::{
     FIRST_FRESH_SEED,
-    arena::Trial,
+    arena::{Entrant, Trial},
     baselines,
     contest::{Contest, p_value},
     paper::Paper,
@@ -112,7 +112,7 @@ fn cells(tests: &[Test]) -> [String; 3] {
     [distance, p_value(median(|test| test.p)), rejected(tests).to_string()]
 }
 
-fn histogram((name, formula): &(String, Formula)) -> Svg {
+fn histogram((name, formula): &Entrant) -> Svg {
     let [weights, steps] = sample(formula, 200_000, &mut Pcg32::seed_from_u64(FIRST_FRESH_SEED));
     Chart::new(name, "Value", "Mutations (%)")
         .histogram("New weight", &weights, (-10.0, 10.0), 40)

@@ -5,28 +5,17 @@ mod baselines;
 mod contest;
 mod distributions;
 mod general;
-mod inside;
 mod paper;
-mod problem_set;
 mod search;
 
-use std::ops::Range;
-
 use anyhow::{Result, bail, ensure};
-use gp_mutator::{BedSettings, Benchmark, SearchSettings};
+use gp_mutator::{BedSettings, Benchmark};
 use serde::Deserialize;
-use toml::Table;
 
-pub(crate) use self::general::General;
-use self::{
-    arena::{Arena, Trial},
-    contest::Contest,
-    paper::Paper,
-};
-use crate::{lab::Lab, output::Output};
+use self::{arena::Arena, contest::Contest, paper::Paper, search::SEARCH_SEED};
+pub(crate) use self::{general::General, search::Searches};
+use crate::{lab::Lab, output::Output, plan::seeds};
 
-/// Seeds below this pick among finalists and tune the baselines.
-const SEARCH_SEED: u64 = 100;
 /// Seeds from this one on steer only which tuned baseline is called the best.
 const FIRST_FRESH_SEED: u64 = 1000;
 
@@ -35,10 +24,6 @@ const FIRST_FRESH_SEED: u64 = 1000;
 pub(crate) struct Operators {
     /// Names the search in the claims: "With METHOD the champion beats…".
     method: String,
-    runs: usize,
-    generations: u32,
-    #[serde(default)]
-    search: SearchSettings,
     #[serde(default)]
     bed: BedSettings,
     /// In place of the bed's `runs` while searching, to save time.
@@ -48,43 +33,15 @@ pub(crate) struct Operators {
     /// Problems on which nothing is evolved or tuned.
     #[serde(default)]
     held_out: Vec<Benchmark>,
-    /// A run's winner is the best on the tuning seeds of this many from the top of its population.
-    finalists: usize,
-    tuning_seeds: u64,
-    fresh_seeds: u64,
+    tuning_seeds: u32,
+    fresh_seeds: u32,
     paper: Option<Paper>,
-    ne0: Option<Table>,
 }
 
 impl Operators {
-    pub(crate) fn run(&self, lab: &Lab, out: &mut Output) -> Result<()> {
-        self.check(lab)?;
-        let arena = Arena::new(lab, self.bed, &self.problems)?;
-        let searches = search::run(self, &arena, lab)?;
-        let winners = Vec::from_iter(searches.winners.iter().map(|winner| &winner.tuning));
-        let contest = Contest::hold(self, &arena, &winners)?;
-
-        searches.present(self, &contest, out);
-        if let Some(paper) = &self.paper {
-            paper.present(self, &arena, &searches.winners, &contest, out)?;
-        }
-        contest.present(self, out);
-        if !self.held_out.is_empty() {
-            contest.present_held_out(self, &Arena::new(lab, self.bed, &self.held_out)?, out)?;
-        }
-        distributions::present(self.paper.as_ref(), &contest, out);
-        let (tuned, evolved) = (&contest.best_tuned().formula, &contest.champion().formula);
-        inside::run(self.ne0.as_ref(), tuned, evolved, lab, out)
-    }
-
-    /// Finds mistakes before any time is spent.
-    fn check(&self, lab: &Lab) -> Result<()> {
-        ensure!((1..=100_000).contains(&self.runs), "`runs` must be from 1 to 100000");
-        ensure!(self.finalists > 0, "`finalists` must be at least 1");
-        ensure!(
-            (1..=SEARCH_SEED).contains(&self.tuning_seeds),
-            "`tuning_seeds` must be from 1 to 100"
-        );
+    pub(crate) fn run(&self, searches: &Searches, lab: &Lab, out: &mut Output) -> Result<()> {
+        let are_apart = (1..=SEARCH_SEED).contains(&self.tuning_seeds.into());
+        ensure!(are_apart, "`tuning_seeds` must be from 1 to {SEARCH_SEED}");
         ensure!(
             (2..=100_000).contains(&self.fresh_seeds),
             "`fresh_seeds` must be from 2 to 100000"
@@ -92,18 +49,27 @@ impl Operators {
         if let Some(both) = self.held_out.iter().find(|problem| self.problems.contains(problem)) {
             bail!("{both} is among both `problems` and `held_out`");
         }
-        inside::check(self.ne0.as_ref(), lab)
-    }
+        searches.check(lab)?;
 
-    fn fitness(&self, trial: &Trial) -> f64 {
-        self.search.fitness(trial.mean(), trial.formula.size())
-    }
+        let arena = |bed, seeds| Arena::fixed(lab, bed, &self.problems, seeds);
+        let fresh_seeds = seeds(FIRST_FRESH_SEED, self.fresh_seeds);
+        let runs = self.search_bed_runs.unwrap_or(self.bed.runs);
+        let searched = arena(BedSettings { runs, ..self.bed }, seeds(SEARCH_SEED, 1))?;
+        let tuning = arena(self.bed, seeds(0, self.tuning_seeds))?;
+        let fresh = arena(self.bed, fresh_seeds.clone())?;
+        let found = searches.run([&searched, &tuning], |trial| -searches.fitness(trial), lab)?;
+        let contest = Contest::hold(self, searches, found, &tuning, &fresh)?;
 
-    fn tuning(&self) -> Range<u64> {
-        0..self.tuning_seeds
-    }
-
-    fn fresh(&self) -> Range<u64> {
-        FIRST_FRESH_SEED..FIRST_FRESH_SEED + self.fresh_seeds
+        contest.present_searches(out);
+        if let Some(paper) = &self.paper {
+            paper.present(&contest, &fresh, out)?;
+        }
+        contest.present(out);
+        if !self.held_out.is_empty() {
+            let held_out = Arena::fixed(lab, self.bed, &self.held_out, fresh_seeds)?;
+            contest.present_held_out(&held_out, out)?;
+        }
+        distributions::present(self.paper.as_ref(), &contest, out);
+        searches.conclude([contest.best_tuned(), contest.champion()], lab, out)
     }
 }

@@ -7,8 +7,7 @@ use report::{Table, number};
 use serde::Deserialize;
 
 use super::{
-    Operators,
-    arena::{Arena, Trial},
+    arena::{Arena, Entrant, Trial},
     contest::{Contest, versus},
     search::Winner,
 };
@@ -43,50 +42,40 @@ struct Printed {
 
 impl Paper {
     /// Table 4's operators, best first.
-    pub(super) fn operators(&self) -> impl Iterator<Item = (String, Formula)> {
+    pub(super) fn operators(&self) -> impl Iterator<Item = Entrant> {
         let named =
             |(run, row): (usize, &Printed)| (format!("Paper's {run}"), row.operator.clone());
         (1..).zip(&self.table4).map(named)
     }
 
-    pub(super) fn present(
-        &self,
-        study: &Operators,
-        arena: &Arena,
-        winners: &[Winner],
-        contest: &Contest,
-        out: &mut Output,
-    ) -> Result<()> {
+    pub(super) fn present(&self, contest: &Contest, fresh: &Arena, out: &mut Output) -> Result<()> {
         out.heading("The paper's Table 3");
-        out.table(&self.table3(study, winners, contest));
+        out.table(&self.table3(contest));
 
         out.heading("The paper's Table 4 on this test bed");
-        let trials = arena.trials(self.operators(), study.fresh())?;
-        let mut table = Table::new([
-            "Run",
-            "The paper's operator",
-            "The paper's fitness",
-            "On fresh seeds",
-            "Error ÷ creep's",
-            "p",
-        ]);
-        for (run, (trial, printed)) in (1..).zip(trials.iter().zip(&self.table4)) {
-            let fitnesses = [printed.fitness, study.fitness(trial)].map(number);
-            let names = [run.to_string(), trial.formula.to_string()];
-            table.row([names, fitnesses, versus(trial, &contest.creep)].concat());
-        }
+        let trials = fresh.trials(self.operators())?;
+        let versus = Vec::from_iter(trials.iter().map(|trial| versus(trial, &contest.creep)));
+        let mut table = Table::default();
+        table.column("Run", 1..=trials.len());
+        table.column("The paper's operator", trials.iter().map(|trial| &trial.formula));
+        table.column("The paper's fitness", self.table4.iter().map(|row| number(row.fitness)));
+        table
+            .column("On fresh seeds", trials.iter().map(|it| number(contest.searches.fitness(it))));
+        table.column("Error ÷ creep's", versus.iter().map(|[ratio, _]| ratio));
+        table.column("p", versus.iter().map(|[_, p]| p));
         out.table(&table);
 
-        claims(winners, contest).into_iter().for_each(|claim| out.claim(claim));
+        claims(contest).into_iter().for_each(|claim| out.claim(claim));
         Ok(())
     }
 
-    fn table3(&self, study: &Operators, winners: &[Winner], contest: &Contest) -> Table {
+    fn table3(&self, contest: &Contest) -> Table {
+        let (searches, winners) = (contest.searches, &contest.found.winners);
         let searched: Vec<_> = winners.iter().map(|winner| winner.individual.fitness).collect();
-        let fresh: Vec<_> = contest.evolved.iter().map(|trial| study.fitness(trial)).collect();
+        let fresh: Vec<_> = contest.evolved.iter().map(|trial| searches.fitness(trial)).collect();
         let [searched, fresh] = [searched, fresh].map(|fitnesses| Summary::of(&fitnesses));
         let [creep, replacing, champion] = [&contest.creep, &contest.replacing, contest.champion()]
-            .map(|trial| Some(study.fitness(trial)));
+            .map(|trial| Some(searches.fitness(trial)));
         let paper = &self.table3;
         let mut table = Table::new(["Fitness of", "The paper", "In the search", "On fresh seeds"]);
         for (name, figures) in [
@@ -105,11 +94,12 @@ impl Paper {
     }
 }
 
-fn claims(winners: &[Winner], contest: &Contest) -> [Claim; 3] {
-    let over_creep = |trial: &Trial| trial.mean() / contest.creep.mean();
+fn claims(contest: &Contest) -> [Claim; 3] {
+    let over_creep = |trial: &Trial| trial.mean / contest.creep.mean;
     let ratios: Vec<_> = contest.evolved.iter().map(over_creep).collect();
-    let ends = |winner: &Winner| (winner.history[0], winner.history[winner.history.len() - 1]);
-    let (first, last): (Vec<_>, Vec<_>) = winners.iter().map(ends).unzip();
+    let last = contest.searches.generations as usize;
+    let ends = |winner: &Winner| (winner.history[0].fitness, winner.history[last].fitness);
+    let (first, last): (Vec<_>, Vec<_>) = contest.found.winners.iter().map(ends).unzip();
     [
         Claim {
             claim: "Meuth: creep is better than replacing".into(),

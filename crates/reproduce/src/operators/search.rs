@@ -1,126 +1,126 @@
-//! The runs of genetic programming, and the paper's Table 4 and Figure 2 for them.
+//! The runs of genetic programming, which both kinds of study make.
 
-use analysis::Estimate;
-use anyhow::Result;
-use gp_mutator::{BedSettings, Formula, Individual, Scorer, Search, SearchSettings};
-use report::{Axis, Chart, Table, number};
-use serde::Serialize;
+use anyhow::{Result, ensure};
+use gp_mutator::{Formula, Individual, Scorer, Search, SearchSettings};
+use serde::Deserialize;
+use toml::{Table, toml};
 
 use super::{
-    Operators, SEARCH_SEED,
     arena::{Arena, Trial, lowest},
-    contest::Contest,
+    baselines::creep,
 };
-use crate::{lab::Lab, output::Output};
+use crate::{
+    comparison,
+    lab::Lab,
+    output::Output,
+    plan::{FIRST_REPORTED_SEED, MAX_RUNS, Plan},
+};
 
+/// Seeds below this pick among finalists and tune the baselines.
+pub(super) const SEARCH_SEED: u64 = FIRST_REPORTED_SEED as u64;
 /// Scores are saved this many at a time, so an interruption costs a few seconds.
 const SAVED_TOGETHER: usize = 50;
+
+/// The keys that both kinds have, and the others.
+#[derive(Deserialize)]
+pub(crate) struct Searches {
+    runs: u32,
+    pub(super) generations: u32,
+    #[serde(default, rename = "search")]
+    pub(super) settings: SearchSettings,
+    /// A run's winner is the best in tuning of this many from the top of its population.
+    finalists: usize,
+    /// A comparison inside NE0, which gains the arms `tuned baseline` and `evolved`.
+    ne0: Option<Plan>,
+    #[serde(flatten)]
+    pub(crate) other_keys: Table,
+}
 
 /// What one run found.
 pub(super) struct Winner {
     pub(super) individual: Individual,
-    /// On the tuning seeds.
     pub(super) tuning: Trial,
-    /// The run's best fitness in each generation, from the initial one.
-    pub(super) history: Vec<f64>,
+    /// The run's best in each generation, from the initial one.
+    pub(super) history: Vec<Individual>,
 }
 
-pub(super) struct Searches {
+pub(super) struct Found {
     pub(super) winners: Vec<Winner>,
+    /// The run whose winner is the best in tuning.
+    pub(super) champion: usize,
     /// How many different formulas were scored.
-    scored: usize,
-}
-
-pub(super) fn run(study: &Operators, full: &Arena, lab: &Lab) -> Result<Searches> {
-    let runs = study.search_bed_runs.unwrap_or(study.bed.runs);
-    let arena = Arena::new(lab, BedSettings { runs, ..study.bed }, &study.problems)?;
-    let mut scorer = Scorer::new(|formula| arena.bed.errors(formula, SEARCH_SEED).iter().sum());
-    let (runs, mut winners) = (lab.runs(study.runs) as u64, Vec::new());
-    for run in 0..runs {
-        let (search, best) =
-            evolve(&study.search, run, study.generations, &mut scorer, &arena.key, lab)?;
-        let history = best.iter().map(|it| it.fitness).collect();
-        let finalists = search.population().iter().take(study.finalists);
-        let entrants = finalists.map(|one| (format!("Run {}", run + 1), one.formula.simplified()));
-        let mut trials = full.trials(entrants, study.tuning())?;
-        let best = lowest(trials.iter().map(|trial| -study.fitness(trial)));
-        let individual = search.population()[best].clone();
-        winners.push(Winner { individual, tuning: trials.swap_remove(best), history });
-    }
-    Ok(Searches { winners, scored: scorer.scored() })
-}
-
-/// One run, and its best individual in each generation. `key` holds what a score depends on.
-pub(super) fn evolve(
-    settings: &SearchSettings,
-    run: u64,
-    generations: u32,
-    scorer: &mut Scorer,
-    key: &impl Serialize,
-    lab: &Lab,
-) -> Result<(Search, Vec<Individual>)> {
-    let (mut search, mut best) = (Search::new(settings.clone(), SEARCH_SEED + run)?, Vec::new());
-    let bred = u64::from(generations) * settings.children as u64;
-    let progress = lab.progress(settings.population as u64 + bred, &format!("Search {}", run + 1));
-    for _ in 0..=generations {
-        for formulas in search.candidates().chunks(SAVED_TOGETHER) {
-            let simple = Vec::from_iter(formulas.iter().map(Formula::simplified));
-            let errors = lab
-                .cached(&("candidates", key, SEARCH_SEED, simple), || Ok(scorer.score(formulas)))?;
-            formulas
-                .iter()
-                .zip(errors)
-                .for_each(|(formula, error)| scorer.remember(formula, error));
-            progress.inc(formulas.len() as u64);
-        }
-        best.push(search.step(scorer).clone());
-    }
-    Ok((search, best))
+    pub(super) scored: usize,
 }
 
 impl Searches {
-    pub(super) fn present(&self, study: &Operators, contest: &Contest, out: &mut Output) {
-        out.heading("The evolved operators");
-        out.text(&format!(
-            "{} runs of {} generations scored {} different formulas, each on the same seed. Fitness \
-             is 1000 / (summed error + {} × nodes). Each winner is saved as run-N.txt, and the \
-             champion, the fittest on {} tuning seeds, as champion.txt.",
-            self.winners.len(),
-            study.generations,
-            number(self.scored as f64),
-            study.search.node_cost,
-            study.tuning_seeds,
-        ));
-        let mut table =
-            Table::new(["Run", "Operator", "Nodes", "Fitness in the search", "On fresh seeds"]);
-        for (run, (winner, fresh)) in (1..).zip(self.winners.iter().zip(&contest.evolved)) {
-            table.row([
-                run.to_string(),
-                fresh.formula.to_string(),
-                fresh.formula.size().to_string(),
-                number(winner.individual.fitness),
-                number(study.fitness(fresh)),
-            ]);
-            out.file(&format!("run-{run}.txt"), format!("{}\n", fresh.formula));
-        }
-        out.table(&table);
-        out.file("champion.txt", format!("{}\n", contest.champion().formula));
-        out.figures("best-fitness", &[self.chart(study, contest).svg()]);
+    /// Finds mistakes before any time is spent.
+    pub(super) fn check(&self, lab: &Lab) -> Result<()> {
+        ensure!((1..=MAX_RUNS).contains(&self.runs), "`runs` must be from 1 to {MAX_RUNS}");
+        ensure!(self.finalists > 0, "`finalists` must be at least 1");
+        self.plan(&creep(), &creep()).map_or(Ok(()), |plan| lab.check(&plan.batches(&[], lab)?))
     }
 
-    fn chart(&self, study: &Operators, contest: &Contest) -> Chart {
-        let column = |generation: u32| {
-            let best = self.winners.iter().map(|winner| winner.history[generation as usize]);
-            (f64::from(generation), best.collect::<Vec<_>>())
-        };
-        let columns: Vec<_> = (0..=study.generations).map(column).collect();
-        let means =
-            columns.iter().filter_map(|(x, best)| Some((*x, analysis::mean(best.clone())?)));
-        let intervals = columns.iter().filter_map(|(x, best)| Some((*x, Estimate::mean(best)?)));
-        let creep = study.fitness(&contest.creep);
-        Chart::new("Best fitness in the search", Axis::count("Generation"), "Fitness")
-            .line("Mean of the runs, 95%", means)
-            .band(intervals.map(|(x, interval)| (x, interval.low, interval.high)))
-            .line("Creep, fresh seeds", [(0.0, creep), (study.generations.into(), creep)])
+    /// Searches in one arena, and chooses in the other by the lowest `cost`.
+    pub(super) fn run(
+        &self,
+        [searched, tuning]: [&Arena; 2],
+        cost: impl Fn(&Trial) -> f64,
+        lab: &Lab,
+    ) -> Result<Found> {
+        let (mut scorer, mut winners) = (Scorer::new(|it| searched.score(it)), Vec::new());
+        let bred = u64::from(self.generations) * self.settings.children as u64;
+        for run in 0..u64::from(lab.runs(self.runs)) {
+            let label = format!("Run {}", run + 1);
+            let mut search = Search::new(self.settings.clone(), SEARCH_SEED + run)?;
+            let progress = lab.progress(self.settings.population as u64 + bred, &label);
+            let mut history = Vec::new();
+            for _ in 0..=self.generations {
+                for formulas in search.candidates().chunks(SAVED_TOGETHER) {
+                    let simple = Vec::from_iter(formulas.iter().map(Formula::simplified));
+                    let key = ("candidates", &searched.key, simple);
+                    let errors = lab.cached(&key, || Ok(scorer.score(formulas)))?;
+                    formulas.iter().zip(errors).for_each(|(it, error)| scorer.remember(it, error));
+                    progress.inc(formulas.len() as u64);
+                }
+                history.push(search.step(&mut scorer).clone());
+            }
+            drop(progress);
+
+            let finalists = search.population().iter().take(self.finalists);
+            let entrants = finalists.map(|it| (label.clone(), it.formula.simplified()));
+            let mut trials = tuning.trials(entrants)?;
+            let best = lowest(trials.iter().map(&cost));
+            let individual = search.population()[best].clone();
+            winners.push(Winner { individual, tuning: trials.swap_remove(best), history });
+        }
+        let champion = lowest(winners.iter().map(|winner| cost(&winner.tuning)));
+        Ok(Found { winners, champion, scored: scorer.scored() })
+    }
+
+    pub(super) fn fitness(&self, trial: &Trial) -> f64 {
+        self.settings.fitness(trial.mean, trial.formula.size())
+    }
+
+    /// Saves the champion, and tries it and the tuned baseline as NE0's Modify Weight.
+    pub(super) fn conclude(
+        &self,
+        [tuned, champion]: [&Trial; 2],
+        lab: &Lab,
+        out: &mut Output,
+    ) -> Result<()> {
+        out.file("champion.txt", format!("{}\n", champion.formula));
+        let Some(plan) = self.plan(&tuned.formula, &champion.formula) else { return Ok(()) };
+        out.heading("Inside NE0");
+        out.text("Each formula takes the place of Modify Weight's own step.");
+        comparison::run(&plan, lab, out)
+    }
+
+    fn plan(&self, tuned: &Formula, evolved: &Formula) -> Option<Plan> {
+        let mut plan = self.ne0.clone()?;
+        for (label, formula) in [("tuned baseline", tuned), ("evolved", evolved)] {
+            let formula = formula.to_string();
+            plan.add_arm(label, toml! { weight_mutation = formula });
+        }
+        Some(plan)
     }
 }

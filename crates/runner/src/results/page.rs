@@ -4,8 +4,7 @@ use std::path::Path;
 
 use analysis::mean;
 use model::Output;
-use ne0::{Operator, Tally};
-use report::{Cost, Page, RunReport, number};
+use report::{Page, Run, RunReport, number};
 
 use super::{explanation, variants};
 use crate::{Error, FileKind, Findings, Record, compare, write_output};
@@ -96,14 +95,22 @@ pub fn report(records: &[Record]) -> Result<RunReport, Error> {
     for &operator in records.iter().flat_map(|it| it.outcome.tallies.operators()) {
         operators.extend((!operators.contains(&operator)).then_some(operator));
     }
-    let labels = operators.iter().map(|it| it.label().to_owned()).collect();
-    let runs = records.iter().map(|it| run(it, &operators)).collect();
-    let (label, goal) = (&description.fitness_label, description.spec.goal);
-    let mut report = RunReport::new(&title, label, goal, labels, runs);
-
-    report.target = settings.engine.stop.target.or(description.spec.threshold);
-    report.noisy = description.spec.noisy || records.iter().any(|it| it.outcome.found_noise);
-    report.on_training_rows = description.spec.training_rows.is_some();
+    let run = |it: &Record| Run {
+        seed: it.seed,
+        outcome: it.outcome.clone(),
+        network: it.network(),
+        lineage: it.log(&operators),
+    };
+    let mut report = RunReport {
+        title,
+        fitness_label: description.fitness_label.clone(),
+        target: settings.engine.stop.target.or(description.spec.threshold),
+        noisy: description.spec.noisy || records.iter().any(|it| it.outcome.found_noise),
+        on_training_rows: description.spec.training_rows.is_some(),
+        runs: records.iter().map(run).collect(),
+        operators,
+        ..RunReport::default()
+    };
 
     let shown = &records[shown(&report)];
     let coding = &shown.description.coding;
@@ -129,44 +136,4 @@ pub fn report(records: &[Record]) -> Result<RunReport, Error> {
 /// Writes the [`page()`] of these runs as one HTML file, as [`write_output`] does.
 pub fn write_report(records: &[Record], path: &Path, force: bool) -> Result<(), Error> {
     write_output(path, FileKind::Report, page(records)?.html().as_bytes(), force)
-}
-
-fn run(record: &Record, operators: &[Operator]) -> report::Run {
-    let outcome = &record.outcome;
-    let history = outcome.history.iter().map(|row| report::Generation {
-        generation: row.generation,
-        evaluations: row.evaluations,
-        best: row.best,
-        mean: row.mean,
-        nodes: row.nodes,
-        edges: row.edges,
-        live_nodes: row.live_nodes,
-        live_edges: row.live_edges,
-    });
-    let learned = outcome.history.iter().filter(|row| !row.odds.is_empty());
-    let odds = learned.map(|row| {
-        let own = || outcome.tallies.operators().iter().zip(&row.odds);
-        let of = |operator| own().find(|it| it.0 == operator).map_or(0.0, |it| f64::from(*it.1));
-        (row.generation, operators.iter().map(of).collect())
-    });
-    let work_of = |&operator: &Operator| {
-        let Tally { evaluations, gradients, steps, .. } =
-            outcome.tallies.sum(|_, _, of| of == operator);
-        Cost { evaluations, gradients, steps }
-    };
-    let (evaluations, gradients) = (outcome.evaluations, outcome.gradients);
-    report::Run {
-        cost: Cost { evaluations, gradients, steps: outcome.steps.unwrap_or(0) },
-        operator_costs: operators.iter().map(work_of).collect(),
-        seed: record.seed,
-        solved: outcome.solved,
-        is_finished: outcome.stopped.is_some(),
-        fitness: outcome.fitness,
-        network: record.network(),
-        interval: outcome.interval,
-        failures: outcome.failures,
-        history: history.collect(),
-        lineage: record.log(operators),
-        odds: odds.collect(),
-    }
 }

@@ -181,7 +181,7 @@ fn exercise(mut run: Run) {
     for _ in 0..3 {
         drop(run.evolution_mut().step(&tasks::Xor));
     }
-    drop(run.record(None).and_then(|record| runner::report(&[record])).map(|report| report.html()));
+    drop(run.record(None).and_then(|record| runner::report(&[record])).map(|it| it.page().html()));
 }
 
 proptest! {

@@ -20,7 +20,7 @@ pub struct Dataset {
     loss: Loss,
     /// For each input, the column of a table that it was made from.
     columns: Vec<usize>,
-    redundancy: f64,
+    design_effect: f64,
     /// A second copy of the rows, made only for a search that asks for it.
     training_set: OnceLock<Option<TrainingSet>>,
 }
@@ -58,7 +58,7 @@ impl Dataset {
                 test,
                 loss,
                 columns,
-                redundancy: 1.0,
+                design_effect: 1.0,
                 training_set,
             });
         };
@@ -83,8 +83,8 @@ impl Dataset {
     }
 
     /// As [`TrainingSet::with_design_effect`]. It changes no score.
-    pub fn with_design_effect(self, redundancy: f64) -> Self {
-        Self { redundancy, training_set: OnceLock::new(), ..self }
+    pub fn with_design_effect(self, design_effect: f64) -> Self {
+        Self { design_effect, training_set: OnceLock::new(), ..self }
     }
 
     /// The percentage of test rows put in the wrong class, if there are classes and test rows.
@@ -148,7 +148,9 @@ impl Task for Dataset {
         let [training, validation] =
             [&self.training, &self.validation].map(|it| [&it.inputs, &it.targets]);
         let make = || TrainingSet::new(training, validation, self.loss, self.columns.clone()).ok();
-        self.training_set.get_or_init(|| Some(make()?.with_design_effect(self.redundancy))).as_ref()
+        self.training_set
+            .get_or_init(|| Some(make()?.with_design_effect(self.design_effect)))
+            .as_ref()
     }
 }
 

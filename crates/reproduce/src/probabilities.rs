@@ -1,10 +1,10 @@
-//! What learned odds are worth: the cost of the same quality with equal odds, with fixed ones, with
-//! those learned within the run, and with a prior from other tasks.
+//! The kind `odds`: what learned operator probabilities are worth. It compares the cost of the same
+//! quality with equal ones, fixed ones, those learned within the run, and a prior from other tasks.
 
 use analysis::{Estimate, geometric_mean, quantile};
 use anyhow::{Result, ensure};
 use ne0::{Choice, Prior};
-use report::{Axis, Chart, Table};
+use report::{Chart, Table};
 use serde::Deserialize;
 
 use crate::{
@@ -12,7 +12,7 @@ use crate::{
     experience::{learn, learned, mislead},
     lab::{Batch, Lab, Sample, choice_settings},
     output::Output,
-    plan::{FIRST_REPORTED_SEED, FIRST_SPARE_SEED, MAX_RUNS},
+    plan::{FIRST_REPORTED_SEED, FIRST_SPARE_SEED, MAX_RUNS, seeds},
 };
 
 const ARMS: [&str; 5] = ["Equal", "Best fixed", "Within the run", "With a prior", "Wrong prior"];
@@ -21,13 +21,13 @@ const FIXED: usize = 1;
 const WITHIN: usize = 2;
 const PRIOR: usize = 3;
 const WRONG: usize = 4;
-/// The target merit: this share of the way from the median first merit to the median last one under
-/// equal odds.
+/// The target penalised score: this share of the way from the median first score to the median last
+/// one under equal probabilities.
 const TARGET: f64 = 0.9;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Odds {
+pub(crate) struct Probabilities {
     groups: Vec<Group>,
 }
 
@@ -38,11 +38,11 @@ struct Group {
     name: String,
     tasks: Vec<String>,
     runs: u32,
-    /// The tasks that priors are learned from, and fixed odds are chosen on. A task is left out
-    /// of its own sources.
+    /// The tasks that priors are learned from, and fixed probabilities are chosen on. A task is
+    /// left out of its own sources.
     sources: Vec<String>,
     source_runs: u32,
-    /// The candidates for fixed odds. Each has a number from 0.1 to 1.1 for each operator.
+    /// The candidates for fixed probabilities. Each has a weight from 0.1 to 1.1 for each operator.
     fixed: Vec<Vec<f64>>,
     #[serde(default)]
     settings: toml::Table,
@@ -54,14 +54,15 @@ struct Costs {
     arms: Vec<Vec<f64>>,
 }
 
-impl Odds {
+impl Probabilities {
     pub(crate) fn run(&self, lab: &Lab, out: &mut Output) -> Result<()> {
         self.groups.iter().try_for_each(|group| group.check(lab))?;
         out.text(&format!(
-            "A run's cost is the work of training until its merit has come {:.0}% of the way to where \
-             equal odds usually end, or else its evaluations until it solves the task. One that never \
-             gets there counts twice. A figure is how many times less an arm costs than equal odds, as a \
-             geometric mean. Over several tasks, its interval is Student's across those.",
+            "A run's cost is the work of training until its penalised score has come {:.0}% of the way \
+             to where equal operator probabilities usually end, or else its evaluations until it solves \
+             the task. One that never gets there counts twice. A figure is how many times less an arm \
+             costs than equal probabilities, as a geometric mean. Over several tasks, its interval is \
+             Student's across those.",
             100.0 * TARGET
         ));
         let mut all = Vec::new();
@@ -76,30 +77,26 @@ impl Odds {
             out.table(&table);
             all.extend(costs);
         }
-        let speeds = (1..ARMS.len()).map(|arm| speed(&all, arm, EQUAL).map(Into::into));
-        let chart = Chart::new(
-            "All tasks",
-            "Equal odds' cost ÷ the arm's, 95%",
-            Axis::categories(&ARMS[1..]),
-        );
-        out.figures("speed", &[chart.ranges("", speeds).svg()]);
+        let speeds = (1..ARMS.len()).map(|arm| (ARMS[arm], speed(&all, arm, EQUAL)));
+        let label = "Cost with equal probabilities ÷ the arm's, 95%";
+        out.figures("speed", &[Chart::intervals("All tasks", label, speeds).svg()]);
 
         let mut claim = |claim: &str, costs: &[Costs], [arm, other]: [usize; 2], rule| {
-            let scope = if let [only] = costs {
-                only.task.clone()
-            } else {
-                format!("{} tasks", costs.len())
+            let scope = match costs {
+                [only] => only.task.clone(),
+                _ => format!("{} tasks", costs.len()),
             };
             let statistic =
                 format!("Cost of \"{}\" ÷ that of \"{}\", {scope}", ARMS[other], ARMS[arm]);
-            out.claim(Claim {
-                claim: claim.into(),
-                statistic,
-                estimate: speed(costs, arm, other),
-                rule,
-            });
+            let estimate = speed(costs, arm, other);
+            out.claim(Claim { claim: claim.into(), statistic, estimate, rule });
         };
-        claim("The best fixed odds beat equal ones", &all, [FIXED, EQUAL], Rule::Above(1.0));
+        claim(
+            "The best fixed probabilities beat equal ones",
+            &all,
+            [FIXED, EQUAL],
+            Rule::Above(1.0),
+        );
         claim("Learning within a run pays", &all, [WITHIN, EQUAL], Rule::Above(1.0));
         claim("A prior from other tasks adds to that", &all, [PRIOR, WITHIN], Rule::Above(1.0));
         claim("Together they pay", &all, [PRIOR, EQUAL], Rule::Above(1.0));
@@ -108,12 +105,8 @@ impl Odds {
         let harm =
             |costs: &&[Costs]| speed(costs, WITHIN, WRONG).map_or(f64::INFINITY, |it| it.high);
         if let Some(worst) = all.chunks(1).max_by(|a, b| harm(a).total_cmp(&harm(b))) {
-            claim(
-                "The same, on the task whose interval reaches highest",
-                worst,
-                [WITHIN, WRONG],
-                Rule::Below(1.25),
-            );
+            let text = "The same, on the task whose interval reaches highest";
+            claim(text, worst, [WITHIN, WRONG], Rule::Below(1.25));
         }
         Ok(())
     }
@@ -125,31 +118,30 @@ impl Group {
             [self.runs, self.source_runs].iter().all(|runs| (1..=MAX_RUNS).contains(runs))
                 && self.sources.len() > 1
                 && !self.fixed.is_empty(),
-            "the group `{}` needs 1 to {MAX_RUNS} runs, two sources, and a candidate for fixed odds",
+            "the group `{}` needs 1 to {MAX_RUNS} runs, two sources, and a candidate in `fixed`",
             self.name
         );
         ensure!(
-            self.fixed.iter().flatten().all(|odds| (0.1..=1.1).contains(odds)),
-            "the group `{}` has fixed odds outside 0.1 to 1.1",
+            self.fixed.iter().flatten().all(|weight| (0.1..=1.1).contains(weight)),
+            "the group `{}` has a weight in `fixed` outside 0.1 to 1.1",
             self.name
         );
         for task in self.tasks.iter().chain(&self.sources) {
             let plain = Batch::new(task, &self.settings, 0..0);
-            let arms = self.fixed.iter().map(|odds| plain.choosing(ARMS[FIXED], &fixed(odds)));
+            let arms = self.fixed.iter().map(|it| plain.choosing(ARMS[FIXED], &fixed(it)));
             lab.check(&arms.collect::<Result<Vec<_>>>()?)?;
         }
         Ok(())
     }
 
     fn run(&self, lab: &Lab, out: &mut Output) -> Result<Vec<Costs>> {
-        let batch =
-            |task, first: u64, runs: u64| Batch::new(task, &self.settings, first..first + runs);
-        // Odds are learned where all operators had the same chance.
+        let runs = lab.runs(self.runs);
+        // Priors are learned where all operators had the same chance.
         let candidates = Vec::from_iter(
             [Choice::Uniform].into_iter().chain(self.fixed.iter().map(|it| fixed(it))),
         );
         let variants = self.sources.iter().flat_map(|task| {
-            let plain = batch(task, FIRST_SPARE_SEED, self.source_runs.into());
+            let plain = Batch::new(task, &self.settings, seeds(FIRST_SPARE_SEED, self.source_runs));
             candidates.iter().map(move |choice| plain.choosing("source", choice))
         });
         let sources = lab.samples(&variants.collect::<Result<Vec<_>>>()?)?;
@@ -164,18 +156,15 @@ impl Group {
 
         out.heading(&self.name);
         out.text(&format!(
-            "{} runs of each arm. On all {} sources the best fixed odds are {:?}.",
-            lab.runs(self.runs as usize),
+            "{runs} runs of each arm. On all {} sources the best fixed probabilities are in the ratio {:?}.",
             sources.len(),
             self.fixed[best(&sources) - 1]
         ));
         let mut costs = Vec::new();
         for task in &self.tasks {
             let others = Vec::from_iter(sources.iter().copied().filter(|it| it[0].task != *task));
-            let (plain, prior) = (
-                batch(task, FIRST_REPORTED_SEED.into(), lab.runs(self.runs as usize) as u64),
-                prior(&others),
-            );
+            let plain = Batch::new(task, &self.settings, seeds(FIRST_REPORTED_SEED.into(), runs));
+            let prior = prior(&others);
             let choices = [
                 candidates[EQUAL].clone(),
                 candidates[best(&others)].clone(),
@@ -187,16 +176,14 @@ impl Group {
                 ARMS.into_iter().zip(&choices).map(|(arm, choice)| plain.choosing(arm, choice));
             costs.push(Costs::of(&lab.samples(&arms.collect::<Result<Vec<_>>>()?)?));
         }
-        out.file(
-            &format!("prior-{}.toml", self.name),
-            toml::to_string(&choice_settings(&learned(Some(prior(&sources))))?)?,
-        );
+        let settings = choice_settings(&learned(Some(prior(&sources))))?;
+        out.file(&format!("prior-{}.toml", self.name), toml::to_string(&settings)?);
         Ok(costs)
     }
 }
 
 impl Costs {
-    /// The first arm has equal odds.
+    /// The first arm has equal probabilities.
     fn of(arms: &[Sample]) -> Self {
         let traces = arms[EQUAL].traces.iter();
         let (first, last): (Vec<f64>, Vec<f64>) =
@@ -229,7 +216,7 @@ fn speed(tasks: &[Costs], arm: usize, other: usize) -> Option<Estimate> {
 }
 
 /// As Algorithm 2 with equal rows. It adds 0.1 to each cell.
-fn fixed(odds: &[f64]) -> Choice {
-    let row = Vec::from_iter(odds.iter().map(|odds| (odds - 0.1).min(1.0)));
-    Choice::Transitions { matrix: vec![row; odds.len()] }
+fn fixed(weights: &[f64]) -> Choice {
+    let row = Vec::from_iter(weights.iter().map(|weight| (weight - 0.1).min(1.0)));
+    Choice::Transitions { matrix: vec![row; weights.len()] }
 }
