@@ -134,7 +134,7 @@ pub(crate) fn comparison(groups: Vec<(String, Vec<PyBackedBytes>)>) -> PyResult<
         Ok((name, runs.iter().map(record).collect::<Result<_, _>>()?))
     };
     let groups = groups.into_iter().map(group).collect::<Result<Vec<_>, Error>>().map_err(raise)?;
-    let comparison = runner::compare(&groups).map_err(raise)?;
+    let comparison = runner::Comparison::of(&groups).map_err(raise)?;
     Ok([comparison.table().markdown(), comparison.chart().to_string(), comparison.html()])
 }
 

@@ -10,6 +10,7 @@ use crate::{
     operators::{Code, Space},
     random::{self, Purpose, Stream},
     records::{Cost, Scores, oriented},
+    workers::Workers,
 };
 
 /// The fewest and the most scorings that a limit keeps for measuring the winner, under noise.
@@ -48,6 +49,7 @@ pub(crate) struct Context<'a> {
     /// The network that the user gave to start from.
     pub(crate) start: Option<&'a Network>,
     pub(crate) code: &'a Code,
+    pub(crate) workers: &'a Workers,
 
     /// The settings that all searches have, as in [`Config`](crate::Config).
     pub(crate) population: usize,

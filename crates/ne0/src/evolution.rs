@@ -57,7 +57,27 @@ enum Trust {
 /// The run as a search sees it. As a macro it leaves the search and the records free to change.
 macro_rules! context {
     ($run:ident) => {
-        context(&$run.state.origin, &$run.config, &$run.code, &$run.state, &$run.clock)
+        Context {
+            spec: &$run.state.origin.spec,
+            seed: $run.state.origin.seed,
+            start: $run.state.origin.start.as_ref(),
+            code: &$run.code,
+            workers: &$run.workers[0],
+            population: $run.config.population,
+            operators: &$run.config.operators,
+            choice: &$run.config.choice,
+            space: $run.config.space(),
+            validation: $run.config.validation,
+            stop: &$run.config.stop,
+            judging: $run.config.search.judging(),
+            generation: $run.state.generations,
+            cost: $run.state.records.cost,
+            room: $run.clock.room(&$run.state, &$run.config.stop),
+            scoring: $run.state.pace.scoring.max(1),
+            first: $run.state.records.first,
+            deadline: None,
+            is_noisy: $run.state.is_noisy(),
+        }
     };
 }
 
@@ -94,7 +114,7 @@ impl Evolution {
         if evolution.limit_reached(&run).is_none()
             || !evolution.state.section.search().is_concluded_for(&run)
         {
-            evolution.state.section.search_mut().reopen();
+            evolution.state.section.search_mut().reopen(false);
         }
         Ok(evolution)
     }
@@ -183,13 +203,11 @@ impl Evolution {
         while let Some(turn) = self.open(true)? {
             self.asked = None;
             let deadline = self.clock.deadline(&self.config.stop, turn == GENERATION);
-            let run = &Context { deadline, ..context!(self) };
-            let (batch, workers) = (&mut self.batch, &mut self.workers[1]);
+            let run = &Context { deadline, workers: &self.workers[1], ..context!(self) };
+            let (search, batch) = (self.state.section.search_mut(), &mut self.batch);
             match turn {
-                Turn::Search(_) => {
-                    self.state.section.search_mut().evaluate(run, batch, task, workers)?
-                }
-                Turn::Audit => scoring::score(batch, task, run.spec, workers)?,
+                Turn::Search(_) => search.evaluate(run, batch, task)?,
+                Turn::Audit => scoring::score(batch, task, run)?,
             }
             self.close(turn)?;
             if turn != Turn::Audit && !matches!(self.next_turn(), Some(VALIDATION | REPEAT)) {
@@ -273,11 +291,12 @@ impl Evolution {
                 return Err(Error::NoFiniteScore(self.state.records.cost.non_finite));
             }
         }
-        let (run, search) = (&context!(self), self.state.section.search_mut());
-        let workers = if has_task { &mut self.workers[0] } else { &mut Workers::new(false) };
+        let workers = if has_task { &self.workers[0] } else { &Workers::new(false) };
+        let run = &Context { workers, ..context!(self) };
+        let search = self.state.section.search_mut();
         self.batch.clear();
         match turn {
-            Turn::Search(round) => search.ask(round, run, &mut self.batch, workers)?,
+            Turn::Search(round) => search.ask(round, run, &mut self.batch)?,
             Turn::Audit => self.batch.add_scorings(search.witnesses(run)),
         }
         self.asked = Some(turn);
@@ -293,8 +312,7 @@ impl Evolution {
             self.trust = Trust::Sound;
             if run.is_noisy {
                 // Noise may not follow its seed, so the winner is measured again instead.
-                section.search_mut().reopen();
-                contradiction.into_iter().for_each(|_| section.search_mut().distrust());
+                section.search_mut().reopen(contradiction.is_some());
             } else if let Some((stored, found)) = contradiction {
                 self.trust = Trust::Refuted { stored, found };
             }
@@ -350,34 +368,5 @@ impl Evolution {
             Trust::Refuted { stored, found } => Err(Error::TaskChanged { stored, found }),
             _ => Ok(()),
         }
-    }
-}
-
-fn context<'a>(
-    origin: &'a Origin,
-    config: &'a Config,
-    code: &'a Code,
-    state: &State,
-    clock: &Clock,
-) -> Context<'a> {
-    Context {
-        spec: &origin.spec,
-        seed: origin.seed,
-        start: origin.start.as_ref(),
-        code,
-        population: config.population,
-        operators: &config.operators,
-        choice: &config.choice,
-        space: config.space(),
-        validation: config.validation,
-        stop: &config.stop,
-        judging: config.search.judging(),
-        generation: state.generations,
-        cost: state.records.cost,
-        room: clock.room(state, &config.stop),
-        scoring: state.pace.scoring.max(1),
-        first: state.records.first,
-        deadline: None,
-        is_noisy: state.is_noisy(),
     }
 }

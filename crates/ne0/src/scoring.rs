@@ -7,16 +7,12 @@ use ann_graph::{Batched, Evaluator, Score, Spec, Task};
 use crate::{
     Answer, Error,
     batch::{Batch, Job},
-    workers::Workers,
+    context::Context,
 };
 
 /// Answers every job. A validation job stays unanswered if the task has no such score.
-pub(crate) fn score(
-    batch: &mut Batch,
-    task: &dyn Task,
-    spec: &Spec,
-    workers: &mut Workers,
-) -> Result<(), Error> {
+pub(crate) fn score(batch: &mut Batch, task: &dyn Task, run: &Context) -> Result<(), Error> {
+    let Context { spec, workers, .. } = run;
     let validation = batch.is_validation;
     let gains = |task: &&dyn Batched| batch.has_samples || !task.needs_one_wiring();
     if let Some(task) = task.batched().filter(gains).filter(|_| !validation) {

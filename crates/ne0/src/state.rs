@@ -153,7 +153,7 @@ impl State {
 
     /// Whether the task has declared or shown noise.
     pub(crate) fn is_noisy(&self) -> bool {
-        self.section.search().judge().is_some_and(Judge::is_noisy)
+        self.section.search().is_noisy()
     }
 
     /// The work of the search, and of the rounds at its end.

@@ -1,23 +1,26 @@
 //! Spreading a round over threads when that pays. It never changes a result.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+    time::Instant,
+};
 
 use rayon::prelude::*;
 
 use crate::Error;
 
-/// Below this much work in a round, handing it over costs more than a second thread saves.
-const WORTH_SHARING: Duration = Duration::from_micros(40);
+/// Below this many nanoseconds of work in a round, handing it over costs more than a second thread saves.
+const WORTH_SHARING: u64 = 40_000;
 
 pub(crate) struct Workers {
     pub(crate) allowed: bool,
     /// A running mean of the wall time of a round. The first round is never shared.
-    usual: Duration,
+    usual: AtomicU64,
 }
 
 impl Workers {
-    pub(crate) fn new(allowed: bool) -> Self {
-        Self { allowed, usual: Duration::ZERO }
+    pub(crate) const fn new(allowed: bool) -> Self {
+        Self { allowed, usual: AtomicU64::new(0) }
     }
 
     pub(crate) fn are_several(&self) -> bool {
@@ -26,7 +29,7 @@ impl Workers {
 
     /// Does `work` on every item. Of several errors, the first item's is returned.
     pub(crate) fn each<T: Send>(
-        &mut self,
+        &self,
         items: &mut [T],
         work: impl Fn(usize, &mut T) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
@@ -35,8 +38,8 @@ impl Workers {
         if items.len() < 2 || !self.are_several() {
             return in_turn(items);
         }
-        let started = Instant::now();
-        let result = if self.usual < WORTH_SHARING {
+        let (started, usual) = (Instant::now(), self.usual.load(Relaxed));
+        let result = if usual < WORTH_SHARING {
             in_turn(items)
         } else {
             // Children differ a lot in cost, so each is a job of its own.
@@ -44,7 +47,7 @@ impl Workers {
                 items.par_iter_mut().with_max_len(1).enumerate().map(|(i, item)| work(i, item));
             results.find_first(Result::is_err).unwrap_or(Ok(()))
         };
-        self.usual = (7 * self.usual + started.elapsed()) / 8;
+        self.usual.store((7 * usual + started.elapsed().as_nanos() as u64) / 8, Relaxed);
         result
     }
 }

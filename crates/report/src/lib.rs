@@ -18,7 +18,6 @@
 
 mod chart;
 mod colour;
-mod comparison;
 mod heat_map;
 mod network;
 mod page;
@@ -28,7 +27,6 @@ mod table;
 mod text;
 
 pub use chart::{Axis, Chart};
-pub use comparison::{Comparison, Trace};
 pub use heat_map::heat_map;
 pub use network::network;
 pub use page::Page;

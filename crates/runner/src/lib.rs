@@ -61,7 +61,7 @@ pub use fitted::Fitted;
 pub use model::Precision;
 pub use params::Params;
 pub use results::{
-    Baselines, Cells, Findings, FrontRow, Log, Record, Scorecard, Summary, compare, learn_prior,
+    Baselines, Cells, Comparison, Findings, FrontRow, Log, Record, Scorecard, Summary, learn_prior,
     page, report, transition_matrix, write_report,
 };
 pub use run::Run;

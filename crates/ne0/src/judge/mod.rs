@@ -241,11 +241,14 @@ impl Judge {
         self.due = vec![Check::Compare];
     }
 
-    /// Forgets the incumbents' scores, which may be another task's.
-    pub(crate) fn distrust(&mut self) {
-        let all = self.incumbent.iter_mut().chain(&mut self.former);
-        all.for_each(|incumbent| incumbent.scores = Scores::default());
-        self.demand_comparison();
+    /// Forgets the conclusion and, if they may be another task's, the incumbents' scores.
+    pub(crate) fn reopen(&mut self, has_changed: bool) {
+        self.conclusion = None;
+        if has_changed {
+            let all = self.incumbent.iter_mut().chain(&mut self.former);
+            all.for_each(|incumbent| incumbent.scores = Scores::default());
+            self.demand_comparison();
+        }
     }
 
     /// The incumbent with the seed of its score. Under noise that is a mean, which no seed repeats.

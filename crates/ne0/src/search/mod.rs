@@ -19,10 +19,9 @@ use crate::{
     batch::Batch,
     context::Context,
     individual::Individual,
-    judge::{Check, Judge},
+    judge::Check,
     records::{Cost, Records},
     scoring,
-    workers::Workers,
 };
 
 /// A run is a sequence of these.
@@ -38,23 +37,11 @@ pub(crate) enum Round {
 /// fails or is dropped leaves no trace. The rest may count on there having been a generation.
 pub(crate) trait Strategy {
     /// Fills an empty batch. Asking again gives the same round.
-    fn ask(
-        &mut self,
-        round: Round,
-        run: &Context,
-        batch: &mut Batch,
-        workers: &mut Workers,
-    ) -> Result<(), Error>;
+    fn ask(&mut self, round: Round, run: &Context, batch: &mut Batch) -> Result<(), Error>;
 
     /// Has the task do the work of the round.
-    fn evaluate(
-        &mut self,
-        run: &Context,
-        batch: &mut Batch,
-        task: &dyn Task,
-        workers: &mut Workers,
-    ) -> Result<(), Error> {
-        scoring::score(batch, task, run.spec, workers)
+    fn evaluate(&mut self, run: &Context, batch: &mut Batch, task: &dyn Task) -> Result<(), Error> {
+        scoring::score(batch, task, run)
     }
 
     /// Takes in the results, writes them down, and returns what they add to the search's cost.
@@ -82,8 +69,9 @@ pub(crate) trait Strategy {
     /// What the rounds at the end have cost, if they have begun.
     fn final_cost(&self) -> Option<Cost>;
 
-    /// Forgets those rounds, so that the search can go on.
-    fn reopen(&mut self);
+    /// Forgets those rounds, so that the search can go on. If the task may have changed, it forgets
+    /// the scores on fresh seeds too.
+    fn reopen(&mut self, has_changed: bool);
 
     /// Whether they still hold under these settings.
     fn is_concluded_for(&self, _: &Context) -> bool {
@@ -99,11 +87,6 @@ pub(crate) trait Strategy {
     /// Whether a stored state has all that the rest counts on.
     fn is_sound(&self, spec: &Spec, has_begun: bool) -> bool;
 
-    /// Who chooses its winner, unless it ranks networks by itself.
-    fn judge(&self) -> Option<&Judge> {
-        None
-    }
-
-    /// Forgets the scores on fresh seeds, which may be another task's.
-    fn distrust(&mut self) {}
+    /// Whether the task has declared or shown noise.
+    fn is_noisy(&self) -> bool;
 }

@@ -13,7 +13,7 @@ mod scorecard;
 mod summary;
 mod variants;
 
-pub use comparison::compare;
+pub use comparison::Comparison;
 pub(crate) use evaluated::Evaluated;
 pub use experience::{learn_prior, transition_matrix};
 pub use findings::{Baselines, Findings};

@@ -7,7 +7,7 @@ use model::Output;
 use report::{Page, Run, RunReport, number};
 
 use super::{explanation, variants};
-use crate::{Error, FileKind, Findings, Record, compare, write_output};
+use crate::{Comparison, Error, FileKind, Findings, Record, write_output};
 
 /// The report of runs of one task. Runs with the same settings are pooled, and others are shown
 /// apart. A table's report explains the model before the search.
@@ -21,7 +21,7 @@ pub fn page(records: &[Record]) -> Result<Page, Error> {
 
 /// The variants side by side, and then each one's own report in a fold.
 fn variants_page(variants: &[(String, Vec<Record>)]) -> Result<Page, Error> {
-    let comparison = compare(variants)?;
+    let comparison = Comparison::of(variants)?;
     let count: usize = variants.iter().map(|(_, runs)| runs.len()).sum();
     let mut page = Page::new(&format!("{}, {count} runs", variants[0].1[0].description.name));
     page.lead(&format!(

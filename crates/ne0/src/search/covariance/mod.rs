@@ -36,7 +36,6 @@ use crate::{
     individual::Individual,
     judge::{Check, Judge},
     records::{Cost, Records},
-    workers::Workers,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -75,13 +74,7 @@ impl CovarianceSearch {
 }
 
 impl Strategy for CovarianceSearch {
-    fn ask(
-        &mut self,
-        round: Round,
-        run: &Context,
-        batch: &mut Batch,
-        _: &mut Workers,
-    ) -> Result<(), Error> {
+    fn ask(&mut self, round: Round, run: &Context, batch: &mut Batch) -> Result<(), Error> {
         let Self { judge, leader, schedule, .. } = &*self;
         match round {
             Round::Generation => self.sample(run, batch)?,
@@ -111,7 +104,7 @@ impl Strategy for CovarianceSearch {
                 let cost =
                     self.judge.tell(check, challenger(&self.leader, &self.judge), run, batch);
                 if self.judge.conclusion.is_none() {
-                    self.reopen();
+                    self.pruning = Pruning::default();
                 }
                 cost
             }
@@ -150,8 +143,9 @@ impl Strategy for CovarianceSearch {
         self.judge.conclusion.as_ref().map(|it| it.cost)
     }
 
-    fn reopen(&mut self) {
-        (self.judge.conclusion, self.pruning) = Default::default();
+    fn reopen(&mut self, has_changed: bool) {
+        self.judge.reopen(has_changed);
+        self.pruning = Pruning::default();
     }
 
     /// The winner may have been pruned for an easier target than the incumbent meets now.
@@ -174,11 +168,7 @@ impl Strategy for CovarianceSearch {
         self.emitter.as_ref().map_or(!has_begun, |it| it.is_sound(spec))
     }
 
-    fn judge(&self) -> Option<&Judge> {
-        Some(&self.judge)
-    }
-
-    fn distrust(&mut self) {
-        self.judge.distrust();
+    fn is_noisy(&self) -> bool {
+        self.judge.is_noisy()
     }
 }

@@ -30,7 +30,6 @@ use crate::{
     operators::Variation,
     random::Purpose,
     records::{Cost, Records},
-    workers::Workers,
 };
 
 /// For any random operators that are added. Inputs are standardised, so weights are small.
@@ -102,13 +101,7 @@ impl GuidedSearch {
 
 impl Strategy for GuidedSearch {
     /// The networks stay here, since they need a task's derivatives and no caller can score them.
-    fn ask(
-        &mut self,
-        round: Round,
-        run: &Context,
-        _: &mut Batch,
-        _: &mut Workers,
-    ) -> Result<(), Error> {
+    fn ask(&mut self, round: Round, run: &Context, _: &mut Batch) -> Result<(), Error> {
         self.brood = if round == Round::Polish {
             // The winner goes first, in case there is no time for all.
             self.bands.front().into_iter().rev().map(|it| Offspring::of(it, Plan::Refit)).collect()
@@ -120,26 +113,21 @@ impl Strategy for GuidedSearch {
         Ok(())
     }
 
-    fn evaluate(
-        &mut self,
-        run: &Context,
-        _: &mut Batch,
-        task: &dyn Task,
-        workers: &mut Workers,
-    ) -> Result<(), Error> {
+    fn evaluate(&mut self, run: &Context, _: &mut Batch, task: &dyn Task) -> Result<(), Error> {
         let Self { settings, bands, progress, brood, .. } = self;
         let problem = "is guided, but the task has no training set to take derivatives on".into();
         let set = task.training_set().ok_or(Error::Setting { name: "search", problem })?;
         let mutator =
             (!bands.0.is_empty()).then(|| progress.mutator(bands.individuals(), VARIATION, run));
-        let (stalled_for, may_share) = (progress.stalled_for(), workers.are_several());
+        let (stalled_for, may_share) = (progress.stalled_for(), run.workers.are_several());
         let nursery = Nursery { settings, bands, mutator, stalled_for, run, task, set, may_share };
         if bands.0.is_empty() {
             let node_cost;
             (node_cost, brood[0].cost) = nursery.node_cost(direct(0, false, run)?)?;
             brood.iter_mut().for_each(|it| it.member.fit.node_cost = node_cost);
         }
-        workers.each(brood, |slot, it| nursery.raise(it, &mut run.stream(Purpose::Mutation, slot)))
+        run.workers
+            .each(brood, |slot, it| nursery.raise(it, &mut run.stream(Purpose::Mutation, slot)))
     }
 
     fn tell(
@@ -198,7 +186,7 @@ impl Strategy for GuidedSearch {
         self.refitted.as_ref().map(|&(_, cost)| cost)
     }
 
-    fn reopen(&mut self) {
+    fn reopen(&mut self, _: bool) {
         self.refitted = None;
     }
 
@@ -213,5 +201,9 @@ impl Strategy for GuidedSearch {
 
     fn is_sound(&self, _: &Spec, has_begun: bool) -> bool {
         self.bands.0.is_empty() != has_begun
+    }
+
+    fn is_noisy(&self) -> bool {
+        false
     }
 }

@@ -14,7 +14,6 @@ use crate::{
     operators::Mutator,
     random::{Binomial, Purpose, Stream},
     records::Trial,
-    workers::Workers,
 };
 
 impl Tournament {
@@ -24,10 +23,9 @@ impl Tournament {
         prior: Option<&Prior>,
         run: &Context,
         batch: &mut Batch,
-        workers: &mut Workers,
     ) -> Result<(), Error> {
         let network = |slot| self.initial_network(slot, prior, run);
-        workers.each(batch.add(run.population, &network(0)?), |slot, job| {
+        run.workers.each(batch.add(run.population, &network(0)?), |slot, job| {
             job.initialise(network(slot)?, run.task_seed(run.generation));
             Ok(())
         })
@@ -49,10 +47,9 @@ impl Tournament {
         (population, parents): (&[Individual], &[usize]),
         (policy, mutator): (&Policy, &Mutator),
         run: &Context,
-        workers: &mut Workers,
     ) -> Result<(), Error> {
         let (count, seed) = (self.mutation_count(run), run.task_seed(run.generation));
-        workers.each(children, |slot, child| {
+        run.workers.each(children, |slot, child| {
             let rng = &mut run.stream(Purpose::Mutation, slot);
             child.inherit(population, parents[slot], seed);
             for _ in 0..count(rng) {

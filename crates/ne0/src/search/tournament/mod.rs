@@ -20,7 +20,6 @@ use crate::{
     judge::{Challenger, Judge, has_room},
     random::Purpose,
     records::{Cost, Records, Trial},
-    workers::Workers,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -45,10 +44,10 @@ impl TournamentSearch {
         (settings, self.population.is_empty() || settings.has_stalled(&self.progress))
     }
 
-    fn breed(&self, run: &Context, batch: &mut Batch, workers: &mut Workers) -> Result<(), Error> {
+    fn breed(&self, run: &Context, batch: &mut Batch) -> Result<(), Error> {
         let (Self { population, progress, .. }, (settings, is_initial)) = (self, self.plan(run));
         if is_initial {
-            return settings.initialise(progress.prior(true, run), run, batch, workers);
+            return settings.initialise(progress.prior(true, run), run, batch);
         }
         let (parents, elites) =
             settings.parents_and_elites(population, &mut run.stream(Purpose::Selection, 0));
@@ -56,7 +55,7 @@ impl TournamentSearch {
         let mutator = progress.mutator(population.iter(), settings.variation(), run);
         let (any, seed) = (&population[0].network, run.task_seed(run.generation));
         let children = batch.add(parents.len(), any);
-        settings.mutate(children, (population, &parents), (&policy, &mutator), run, workers)?;
+        settings.mutate(children, (population, &parents), (&policy, &mutator), run)?;
 
         // Elites come last, so that a child which ties with one takes its place, and the population
         // can drift across a plateau.
@@ -110,14 +109,8 @@ fn challenger(population: &[Individual]) -> Challenger<'_> {
 }
 
 impl Strategy for TournamentSearch {
-    fn ask(
-        &mut self,
-        round: Round,
-        run: &Context,
-        batch: &mut Batch,
-        workers: &mut Workers,
-    ) -> Result<(), Error> {
-        let Round::Judge(check) = round else { return self.breed(run, batch, workers) };
+    fn ask(&mut self, round: Round, run: &Context, batch: &mut Batch) -> Result<(), Error> {
+        let Round::Judge(check) = round else { return self.breed(run, batch) };
         self.judge.ask(check, challenger(&self.population), run, batch);
         Ok(())
     }
@@ -160,8 +153,8 @@ impl Strategy for TournamentSearch {
         self.judge.conclusion.as_ref().map(|it| it.cost)
     }
 
-    fn reopen(&mut self) {
-        self.judge.conclusion = None;
+    fn reopen(&mut self, has_changed: bool) {
+        self.judge.reopen(has_changed);
     }
 
     fn witnesses(&self, run: &Context) -> Vec<(&Individual, u64)> {
@@ -177,11 +170,7 @@ impl Strategy for TournamentSearch {
         self.population.is_empty() != has_begun
     }
 
-    fn judge(&self) -> Option<&Judge> {
-        Some(&self.judge)
-    }
-
-    fn distrust(&mut self) {
-        self.judge.distrust();
+    fn is_noisy(&self) -> bool {
+        self.judge.is_noisy()
     }
 }
