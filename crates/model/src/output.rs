@@ -78,6 +78,14 @@ impl Output {
         }
     }
 
+    /// The names of the columns that are predicted.
+    pub fn targets(&self) -> Vec<&str> {
+        match self {
+            Self::Classes(classes) => vec![&classes.name],
+            Self::Numbers(_) | Self::Actions(_) => self.names(),
+        }
+    }
+
     /// The name of each value of a prediction.
     pub fn value_names(&self) -> Vec<&str> {
         match self {
@@ -88,8 +96,8 @@ impl Output {
         }
     }
 
-    /// The numbers that are predicted, if any are.
-    pub(crate) fn quantities(&self) -> &[Quantity] {
+    /// The targets of numbers.
+    pub fn quantities(&self) -> &[Quantity] {
         if let Self::Numbers(all) = self { all } else { &[] }
     }
 

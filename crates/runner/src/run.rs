@@ -285,7 +285,8 @@ impl Run {
             self.checkpoint(folder)?;
             folder.write(HISTORY, record.history().to_csv())?;
             folder.write(LINEAGE, record.lineage().to_csv())?;
-            if let Some(csv) = &record.findings.test_predictions {
+            let evaluation = record.findings.evaluation.as_ref();
+            if let Some(csv) = evaluation.and_then(|it| it.test_predictions.as_ref()) {
                 folder.write(TEST_PREDICTIONS, csv)?;
             }
             folder.write(REPORT, page(slice::from_ref(&record))?.html())

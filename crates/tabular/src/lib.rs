@@ -39,7 +39,7 @@ pub use columns::{Column, Note, Remedy, Spelling, Values, date_text, read_input}
 pub use dataset::{Portion, Prepared};
 pub use error::Error;
 pub use evaluation::{
-    Baseline, Candidate, Comparison, Diagnosis, Effect, Evaluation, FurtherSearch, Member,
+    Baseline, BaselineComparison, Candidate, Diagnosis, Effect, Evaluation, FurtherSearch, Member,
     PartialDependence, Scores,
 };
 pub use model::{DateOrder, Decimal, TimeOrder};

@@ -44,5 +44,5 @@ fn fingerprint(has_classes: bool) -> String {
 
 #[test]
 fn seeded_fits_keep_their_bits() {
-    assert_eq!([false, true].map(fingerprint), ["533c89fd30c2eb6e", "9589b6ae017445d0"]);
+    assert_eq!([false, true].map(fingerprint), ["12f5a65c2cddae28", "a7c3cefd7b118582"]);
 }

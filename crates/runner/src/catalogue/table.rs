@@ -89,13 +89,8 @@ impl TableTask {
         if let Some(test) = &source.test {
             table = table.with_test_file(test, spelling)?;
         }
-        Self::new(
-            table.with_modelling(source.modelling.clone()),
-            source.shares,
-            settings,
-            seed,
-            basis,
-        )
+        let table = table.with_modelling(source.modelling.clone());
+        Self::new(table, source.shares, settings, seed, basis)
     }
 
     /// A table that is owned is freed as soon as it has been coded.

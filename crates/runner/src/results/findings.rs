@@ -26,14 +26,12 @@ pub struct Findings {
     pub test_rmse: Option<f64>,
     /// For a table, what simple models reach in place of `test_error` or `test_rmse`.
     pub baselines: Option<Baselines>,
-    /// For each member of the front, its test error or RMSE. Empty if there are no test rows.
+    /// For each member of the Pareto front, its test error or RMSE. Empty if there are no test rows.
     pub front: Vec<f64>,
     /// For the report.
     pub panels: Vec<Panel>,
     /// For a table, all its scores, and what drives the winner.
     pub evaluation: Option<Evaluation>,
-    /// For a table in a file, CSV with a prediction for each test row.
-    pub(crate) test_predictions: Option<Vec<u8>>,
 }
 
 /// The test scores of the simple models, in the unit of the network's own.
@@ -60,7 +58,7 @@ impl Findings {
                 .map(|constant| Baselines { linear, constant }),
             front: members.iter().filter_map(|member| member.test).collect(),
             evaluation: Some(evaluation),
-            ..Self::default()
+            panels: Vec::new(),
         }
     }
 
@@ -132,27 +130,21 @@ impl TableTask {
             before_refit: Some(network),
             may_read_more,
         });
-        let further = |task: &_, start: &_| search_on(task, start, config, has_time);
+        let further = |task: &_, start: &_| search_further(task, start, config, has_time);
         let evaluation = self.prepared.evaluate(
             &smaller,
             Candidate { network, may_read_more, ..winner },
             (!outcome.front.is_empty()).then_some(&further),
             has_time,
         )?;
-        Ok(Findings {
-            test_predictions: self
-                .prepared
-                .test_predictions(&evaluation.members[smaller.len()], network)?,
-            ..Findings::of_evaluation(
-                evaluation,
-                self.dataset.test_loss(&mut Evaluator::new(network))?,
-            )
-        })
+        let test_loss = self.dataset.test_loss(&mut Evaluator::new(network))?;
+        Ok(Findings::of_evaluation(evaluation, test_loss))
     }
 }
 
-/// Searches on from a network, within the limits of the search that found it.
-fn search_on(
+/// The one search beside the run's own: for a forecast whose wiring does not suit the latest rows.
+/// It goes on from a network, within the limits of the search that found it.
+fn search_further(
     task: &Dataset,
     start: &Network,
     search: &Config,

@@ -1,4 +1,4 @@
-//! The front: the best network of each size.
+//! The Pareto front: the best network of each size.
 
 use model::{Coding, Model, Output};
 use report::FrontPoint;
@@ -99,6 +99,6 @@ fn in_units(loss: f64, coding: &Coding) -> Option<f64> {
             let is_plain = all.iter().all(|it| it.log_offset.is_none() && it.scale == all[0].scale);
             is_plain.then(|| loss.sqrt() * all[0].scale)
         }
-        _ => Some(loss),
+        Output::Classes(_) | Output::Actions(_) => Some(loss),
     }
 }

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use analysis::mean;
-use model::Output;
 use report::{Page, Run, RunReport, number};
 
 use super::{explanation, variants};
@@ -50,11 +49,10 @@ fn check_task(records: &[Record]) -> Result<&Record, Error> {
     let Some(first @ Record { description, .. }) = records.first() else {
         return Err(Error::Invalid("a report needs at least one run".into()));
     };
-    let predicted = |it: &Record| match &it.description.coding.output {
-        _ if it.description.spec.training_rows.is_none() => Vec::new(),
-        Output::Classes(classes) => [std::slice::from_ref(&classes.name), &classes.labels].concat(),
-        output => output.names().into_iter().map(String::from).collect(),
-    };
+    fn predicted(Record { description, .. }: &Record) -> Option<[Vec<&str>; 2]> {
+        let output = &description.coding.output;
+        description.spec.training_rows.map(|_| [output.targets(), output.names()])
+    }
     for other in records {
         let (name, other_name) = (&description.name, &other.description.name);
         let problem = if name != other_name {

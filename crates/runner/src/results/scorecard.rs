@@ -2,7 +2,7 @@
 
 use model::Output;
 use serde::Serialize;
-use tabular::{Comparison, Portion, Scores};
+use tabular::{BaselineComparison, Portion, Scores};
 
 use crate::Record;
 
@@ -24,9 +24,9 @@ pub struct Scorecard {
     /// Those of the mean, or of the commonest class.
     pub constant: Scores,
     /// How the winner compares with the linear model.
-    pub against_linear: Option<Comparison>,
+    pub against_linear: Option<BaselineComparison>,
     /// How it compares with the constant.
-    pub against_constant: Comparison,
+    pub against_constant: BaselineComparison,
     /// The same in words.
     pub verdict: String,
 }
@@ -51,7 +51,7 @@ impl Record {
         let (evaluation, model) = (self.findings.evaluation.as_ref()?, self.model().ok()?);
         let positive = match &model.coding().output {
             Output::Classes(classes) => classes.positive().map(|it| classes.labels[it].clone()),
-            _ => None,
+            Output::Numbers(_) | Output::Actions(_) => None,
         };
         Some(Scorecard {
             rows: evaluation.judged_on,

@@ -76,14 +76,6 @@ impl<'a> ModelRows<'a> {
     }
 }
 
-/// The targets of numbers.
-pub(crate) fn quantities(output: &Output) -> &[Quantity] {
-    match output {
-        Output::Numbers(all) => all,
-        Output::Classes(_) | Output::Actions(_) => &[],
-    }
-}
-
 /// The link of a value. A test row may lie below all that a logarithm takes.
 pub(crate) fn link_of(quantity: &Quantity, value: f64) -> f64 {
     quantity.log_offset.map_or(value, |offset| libm::log((value + offset).max(LOG_RANGE[0])))

@@ -15,7 +15,7 @@ use tasks::{Dataset, Splits};
 
 pub(crate) use self::{
     coding::{Ranges, cover},
-    encoding::{link_of, quantities},
+    encoding::link_of,
 };
 use self::{
     encoding::ModelRows,
@@ -168,7 +168,7 @@ impl Prepared {
             coding,
         );
         // A later row may lie below all that a logarithm takes.
-        for (quantity, target) in quantities(&coding.output).iter().zip(&table.targets) {
+        for (quantity, target) in coding.output.quantities().iter().zip(&table.targets) {
             all.parts[0]
                 .retain(|&row| quantity.log_offset.is_none_or(|it| target.values[row] + it > 0.0));
         }

@@ -3,7 +3,7 @@
 use columns::{Column, Note, Remedy, label, quoted, short};
 use model::{Aspect, Coding, Input, InputType, Output};
 
-use super::{coding::seen, encoding::quantities};
+use super::coding::seen;
 use crate::{Table, limits};
 
 /// The most columns that one note names.
@@ -54,7 +54,7 @@ pub(super) fn of(table: &Table, coding: &Coding) -> Vec<Note> {
         say(inputs(&|it| trend(it) == Some(has_and_carries)), text, Some(Remedy::Trend));
     }
 
-    let targets = || quantities(&coding.output).iter();
+    let targets = || coding.output.quantities().iter();
     let logs = targets().filter_map(|it| it.log_offset.and(Some(&it.name)));
     say(logs.collect(), "{} fits better as a logarithm.", Some(Remedy::NoLog));
     let floors = targets().filter_map(|it| it.floor.and(Some(&it.name)));

@@ -6,7 +6,7 @@ use ann_graph::{Evaluator, Network, Rows};
 use model::Model;
 use ndarray::Array2;
 
-use super::predictions::Predictions;
+use super::predictions::{Predictions, row_of};
 use crate::{Error, Portion, Prepared};
 
 pub(super) struct Bench<'a> {
@@ -24,7 +24,16 @@ impl<'a> Bench<'a> {
         model: &Model,
         portion: Portion,
     ) -> Result<Predictions<'a>, Error> {
-        Predictions::of(self.prepared, model, portion, self.outputs(model.network(), portion)?)
+        let outputs = self.outputs(model.network(), portion)?;
+        let (mut found, mut buffer) =
+            (Predictions::new(self.prepared, portion, outputs), Vec::new());
+        for row in 0..found.part.len() {
+            // Only a test row can lie past the range of a trend.
+            let inputs = if portion == Portion::Test { found.test_inputs(row) } else { &[] };
+            let prediction = model.decode(row_of(&found.outputs, row), inputs, &mut buffer)?;
+            found.set(row, prediction);
+        }
+        Ok(found)
     }
 
     pub(super) fn outputs(

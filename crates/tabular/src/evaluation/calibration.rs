@@ -8,7 +8,7 @@ use model::{Aspect, Calibration, Coding, Mode, Model, Output, Quantity, Trend};
 use super::{Candidate, bench::Bench, effects::Probe};
 use crate::{
     Error, Portion,
-    dataset::{link_of, quantities},
+    dataset::link_of,
     statistics::{mean, slope},
 };
 
@@ -45,7 +45,7 @@ pub(super) fn calibrated(
 /// One for each target of numbers.
 pub(super) fn calibrate(bench: &Bench, candidate: Candidate) -> Result<Vec<Calibration>, Error> {
     let (prepared, model) = (bench.prepared, bench.prepared.model_of(candidate.network)?);
-    let (inputs, targets) = (&prepared.coding.inputs, quantities(&prepared.coding.output));
+    let (inputs, targets) = (&prepared.coding.inputs, prepared.coding.output.quantities());
     let time =
         prepared.time().filter(|it| candidate.may_read_more || model.used_inputs().contains(it));
     let time = time.and_then(|input| Some((input, inputs[input].seen?)));
@@ -87,7 +87,7 @@ fn points(
     network: Option<&Network>,
     portions: &[Portion],
 ) -> Result<Vec<Vec<Point>>, Error> {
-    let targets = quantities(&bench.prepared.coding.output);
+    let targets = bench.prepared.coding.output.quantities();
     let mut all = Vec::from_iter(targets.iter().map(|_| Vec::new()));
     let Some(network) = network.filter(|_| !targets.is_empty()) else { return Ok(all) };
     for &portion in portions {
@@ -112,7 +112,7 @@ fn bias(offset: f64, ceiling: Option<f64>, points: &[Point]) -> f64 {
 
 /// For each target, the carried trends. A slope is fitted to the partial dependence on the time.
 fn trends(bench: &Bench, model: &Model) -> Result<Vec<Vec<Trend>>, Error> {
-    let (inputs, targets) = (&model.coding().inputs, quantities(&model.coding().output));
+    let (inputs, targets) = (&model.coding().inputs, model.coding().output.quantities());
     let mut all = vec![Vec::new(); targets.len()];
     for (input, aspect) in model.used_aspects() {
         let is_carried = inputs[input].carried && aspect == Aspect::Value;

@@ -18,7 +18,7 @@ const CONFIDENCE: f64 = 0.95;
 /// How a winner compares with a baseline, by the log loss or the squared error of each row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Comparison {
+pub enum BaselineComparison {
     /// Its loss is lower, by more than chance explains.
     Better,
     /// Its loss is lower, but these rows are too few to rule out chance.
@@ -27,7 +27,7 @@ pub enum Comparison {
     NoBetter,
 }
 
-impl Comparison {
+impl BaselineComparison {
     /// A paired t-test, in which the rows of a group count as one.
     pub(super) fn of(own: &Predictions, other: &Predictions) -> Self {
         let (mut gains, mut total) = (BTreeMap::<usize, f64>::new(), 0.0);
@@ -53,7 +53,7 @@ impl Comparison {
 impl Evaluation {
     /// How good the winner is, in a sentence or three.
     pub fn verdict(&self, winner: &Model) -> String {
-        use Comparison::{Better, NoBetter, NotClearlyBetter};
+        use BaselineComparison::{Better, NoBetter, NotClearlyBetter};
         let is_linear = winner.network().hidden().is_empty();
         let finding = match (self.constant.winner_is, self.linear.as_ref().map(|it| it.winner_is)) {
             (NoBetter, _) => {
@@ -104,7 +104,7 @@ impl Evaluation {
         let names =
             self.scores.targets.iter().filter(is_hopeless).map(|it| format!("{:?}", short(it.0)));
         let names = Vec::from_iter(names).join(", ");
-        (!names.is_empty() && self.constant.winner_is != Comparison::NoBetter)
+        (!names.is_empty() && self.constant.winner_is != BaselineComparison::NoBetter)
             .then(|| format!(" For {names} it is no better than a constant."))
     }
 

@@ -31,17 +31,29 @@ pub enum Diagnosis {
 
 impl Diagnosis {
     pub(super) fn of(found: &Predictions) -> Self {
-        let (rows, actual) = (found.part.len(), &found.part.actual);
-        let Output::Classes(classes) = found.output else {
-            let shown = (0..rows)
-                .step_by((rows * actual.ncols()).div_ceil(DOTS).clamp(1, rows.div_ceil(100)));
-            let pairs = |at| {
-                shown.clone().map(|row| (actual[[row, at]], found.values[[row, at]])).collect()
-            };
-            return Self::Numbers((0..actual.ncols()).map(pairs).collect());
-        };
+        match found.output {
+            Output::Classes(classes) => Self::of_classes(found, classes),
+            Output::Numbers(_) | Output::Actions(_) => {
+                let ((rows, targets), actual) = (found.values.dim(), &found.part.actual);
+                let step = (rows * targets).div_ceil(DOTS).clamp(1, rows.div_ceil(100));
+                let pairs = |at| {
+                    (0..rows)
+                        .step_by(step)
+                        .map(|row| (actual[[row, at]], found.values[[row, at]]))
+                        .collect()
+                };
+                Self::Numbers((0..targets).map(pairs).collect())
+            }
+        }
+    }
+
+    fn of_classes(found: &Predictions, classes: &Classes) -> Self {
         let mut confusion = vec![vec![0; classes.labels.len()]; classes.labels.len()];
-        (0..rows).for_each(|row| confusion[found.actual_class(row)][found.classes[row]] += 1);
+        found
+            .classes
+            .iter()
+            .zip(0..)
+            .for_each(|(&class, row)| confusion[found.actual_class(row)][class] += 1);
 
         let cuts = found.cuts(classes);
         let all = cuts.last().map_or(0.0, |it| it.positives);

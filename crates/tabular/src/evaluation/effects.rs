@@ -11,7 +11,7 @@ use ndarray::{Array2, aview1};
 use serde::{Deserialize, Serialize};
 
 use super::predictions::row_of;
-use crate::{Cycle, Error, Prepared, dataset::quantities, statistics::quantile};
+use crate::{Cycle, Error, Prepared, statistics::quantile};
 
 /// Each row trades its value with this many others.
 const SHUFFLES: usize = 3;
@@ -141,7 +141,7 @@ pub(super) fn of(
                 *sum += changes.dot(&changes) / (2 * SHUFFLES * count) as f64;
             }
         }
-        let targets = quantities(&model.coding().output);
+        let targets = model.coding().output.quantities();
         let unit = |at: usize| targets.get(at).map_or(1.0, |_| prepared.deviations[at]);
         let importance = squares.iter().enumerate().map(|(at, it)| it / unit(at) / unit(at)).sum();
         effects.push(Effect { input, importance, curves: Vec::new() });

@@ -10,8 +10,8 @@ mod latest;
 mod predictions;
 mod scores;
 
-use ann_graph::{Evaluator, Network, Rows};
-use model::{Calibration, Coding, Compact, Model};
+use ann_graph::Network;
+use model::{Calibration, Coding, Compact, Model, Prediction, Predictor};
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
@@ -22,13 +22,13 @@ use self::{
     predictions::{Predictions, row_of},
 };
 pub use self::{
-    comparison::Comparison,
+    comparison::BaselineComparison,
     diagnosis::Diagnosis,
     effects::{Effect, PartialDependence},
     latest::FurtherSearch,
     scores::Scores,
 };
-use crate::{Error, Portion, Prepared, dataset::quantities};
+use crate::{Error, Portion, Prepared};
 
 /// The share of rows that the intervals are checked for.
 const CHECKED_LEVEL: f64 = 0.9;
@@ -71,6 +71,9 @@ pub struct Evaluation {
     pub without_outliers: Option<(usize, f64)>,
     /// The choices that were made about the split and the coding.
     pub choices: Vec<String>,
+    /// CSV with the actual and the predicted values of each test row, if those have a place in a file.
+    #[serde(skip)]
+    pub test_predictions: Option<Vec<u8>>,
 }
 
 /// A simple model on the same rows as the winner.
@@ -80,7 +83,7 @@ pub struct Baseline {
     /// Its scores.
     pub scores: Scores,
     /// How the winner compares with it.
-    pub winner_is: Comparison,
+    pub winner_is: BaselineComparison,
 }
 
 /// What was measured on one candidate.
@@ -111,7 +114,7 @@ impl Member {
                 bench.predict(&calibrated(network, coding, &calibrations)?, portion)?.headline(),
             ))
         };
-        let before = candidate.before_refit.filter(|_| !quantities(&coding.output).is_empty());
+        let before = candidate.before_refit.filter(|_| !coding.output.quantities().is_empty());
         let validation = headline(before, Portion::Validation)?;
         let test = headline(Some(candidate.network), Portion::Test)?;
         Ok(Self { validation, test, calibrations, latest: None })
@@ -157,7 +160,10 @@ impl Prepared {
             let all =
                 calibrate(&bench, Candidate { network, before_refit: None, may_read_more: false })?;
             let theirs = bench.predict(&calibrated(network, &self.coding, &all)?, judged_on)?;
-            Ok(Baseline { scores: theirs.scores(), winner_is: Comparison::of(&own, &theirs) })
+            Ok(Baseline {
+                scores: theirs.scores(),
+                winner_is: BaselineComparison::of(&own, &theirs),
+            })
         };
         if let Some(search) = further {
             latest::learn(&bench, &candidates, &mut members, search, has_time)?;
@@ -176,13 +182,14 @@ impl Prepared {
             effects,
             linear: linear.filter(|_| has_time()).as_ref().map(baseline).transpose()?,
             members,
+            test_predictions: (!self.test_places.is_empty()).then(|| own.to_csv()).transpose()?,
             choices: self.notes.iter().map(|note| note.text.clone()).collect(),
         })
     }
 
     /// A model's scores on the test rows, if there are any.
     pub fn test(&self, model: &Model) -> Result<Option<Scores>, Error> {
-        Ok(self.test_rows(model)?.map(|it| it.scores()))
+        Ok(self.predict(model.predictor(), Predictor::predict)?.map(|it| it.scores()))
     }
 
     /// A model's RMSE or percentage of wrong classes on the test rows, and then its compact form's.
@@ -191,43 +198,21 @@ impl Prepared {
         model: &Model,
         compact: &mut Compact,
     ) -> Result<Option<[f64; 2]>, Error> {
-        let Some(mut found) = self.test_rows(model)? else { return Ok(None) };
-        let full = found.headline();
-        found.classes.clear();
-        for (index, mut values) in found.values.outer_iter_mut().enumerate() {
-            let prediction = compact.predict(row_of(&self.test_inputs, index))?;
-            found.classes.extend(prediction.class);
-            values.assign(&ndarray::aview1(prediction.values));
-        }
-        Ok(Some([full, found.headline()]))
+        let full = self.predict(model.predictor(), Predictor::predict)?;
+        let small = self.predict(compact, |compact, row| compact.predict(row))?;
+        Ok(full.zip(small).map(|(full, small)| [full.headline(), small.headline()]))
     }
 
-    /// CSV with the actual and the predicted values of each test row of a file, from a member's
-    /// network as it was scored.
-    pub fn test_predictions(
+    /// From the test rows as they were read, since a model that has learned them codes them anew.
+    fn predict<P>(
         &self,
-        member: &Member,
-        network: &Network,
-    ) -> Result<Option<Vec<u8>>, Error> {
-        if self.test_places.is_empty() {
-            return Ok(None);
+        mut predictor: P,
+        predict: impl for<'a> Fn(&'a mut P, &[f64]) -> Result<Prediction<'a>, model::Error>,
+    ) -> Result<Option<Predictions<'_>>, Error> {
+        let mut found = Predictions::new(self, Portion::Test, Array2::default((0, 0)));
+        for row in 0..found.part.len() {
+            found.set(row, predict(&mut predictor, row_of(&self.test_inputs, row))?);
         }
-        let model = calibrated(network, &self.coding, &member.calibrations)?;
-        Ok(Some(Bench::new(self).predict(&model, Portion::Test)?.to_csv(&self.test_places)?))
-    }
-
-    /// By the model's own coding, which has longer ranges if it has learned the latest rows.
-    fn test_rows(&self, model: &Model) -> Result<Option<Predictions<'_>>, Error> {
-        if self.parts[Portion::Test as usize].len() == 0 {
-            return Ok(None);
-        }
-        let (mut features, count) = (Vec::new(), self.test_inputs.nrows());
-        (0..count).try_for_each(|it| {
-            model.coding().encode(row_of(&self.test_inputs, it), &mut features)
-        })?;
-        let features =
-            Array2::from_shape_vec((count, model.coding().width()), features).unwrap_or_default();
-        let outputs = Evaluator::new(model.network()).rows(&Rows::new(features.view()))?.to_array();
-        Predictions::of(self, model, Portion::Test, outputs).map(Some)
+        Ok((found.part.len() > 0).then_some(found))
     }
 }

@@ -2,7 +2,7 @@
 
 use ann_graph::Loss;
 use columns::RowPosition;
-use model::{Model, Output, Prediction};
+use model::{Output, Prediction};
 use ndarray::{Array2, ArrayView1};
 
 use crate::{
@@ -25,24 +25,17 @@ pub(super) struct Predictions<'a> {
 }
 
 impl<'a> Predictions<'a> {
-    pub(super) fn of(
-        prepared: &'a Prepared,
-        model: &Model,
-        portion: Portion,
-        outputs: Array2<f32>,
-    ) -> Result<Self, Error> {
-        let (mut values, mut classes, mut buffer) =
-            (Array2::zeros(outputs.dim()), Vec::new(), Vec::new());
-        for (index, mut row) in values.outer_iter_mut().enumerate() {
-            // Only a test row can lie past the range of a trend.
-            let inputs =
-                if portion == Portion::Test { row_of(&prepared.test_inputs, index) } else { &[] };
-            let prediction = model.decode(row_of(&outputs, index), inputs, &mut buffer)?;
-            classes.extend(prediction.class);
-            row.assign(&ndarray::aview1(prediction.values));
-        }
+    /// With no row set yet.
+    pub(super) fn new(prepared: &'a Prepared, portion: Portion, outputs: Array2<f32>) -> Self {
         let (part, output) = (&prepared.parts[portion as usize], &prepared.coding.output);
-        Ok(Self { prepared, part, output, outputs, values, classes })
+        let values = Array2::zeros((part.len(), output.names().len()));
+        Self { prepared, part, output, outputs, values, classes: Vec::new() }
+    }
+
+    /// Rows are set in their order.
+    pub(super) fn set(&mut self, row: usize, prediction: Prediction) {
+        self.classes.extend(prediction.class);
+        self.values.row_mut(row).assign(&ndarray::aview1(prediction.values));
     }
 
     pub(super) fn test_inputs(&self, row: usize) -> &[f64] {
@@ -107,8 +100,8 @@ impl<'a> Predictions<'a> {
         self.classes[row] != self.actual_class(row)
     }
 
-    /// The columns of `predict`, after each row's number and line and what is true.
-    pub(super) fn to_csv(&self, places: &[RowPosition]) -> Result<Vec<u8>, Error> {
+    /// For the test rows, the columns of `predict`, after each row's number and line and what is true.
+    pub(super) fn to_csv(&self) -> Result<Vec<u8>, Error> {
         let (mut bytes, names) = (Vec::new(), self.output.names());
         let mut writer = csv::Writer::from_writer(&mut bytes);
         let actual: Vec<String> = match self.part.actual.ncols() {
@@ -121,7 +114,7 @@ impl<'a> Predictions<'a> {
             .chain(actual)
             .chain(headings(self.output));
         writer.write_record(header).map_err(unwritten)?;
-        for (index, RowPosition { row, line }) in places.iter().enumerate() {
+        for (index, RowPosition { row, line }) in self.prepared.test_places.iter().enumerate() {
             let text = |&value: &f64| match self.output {
                 Output::Classes(_) => escape_formula(names[value as usize]),
                 Output::Numbers(_) | Output::Actions(_) => format!("{value:?}"),

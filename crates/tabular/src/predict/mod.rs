@@ -38,14 +38,11 @@ pub fn predict(
     let mut notation = coding.notation.clone();
     notation.missing.extend_from_slice(&spelling.missing);
     let fields = coding.inputs.iter().map(|input| Field::of_input(input, &notation)).collect();
-    let targets = match &coding.output {
-        Output::Classes(classes) => vec![&classes.name[..]],
-        output => output.names(),
-    };
     let (inputs, used) = (coding.inputs.iter().enumerate(), model.used_inputs());
     let unused = inputs.filter(|(at, _)| !used.contains(at)).map(|(_, it)| &it.name[..]).collect();
     let expected = Expected { unused, ..legacy::expected(&notation, false) };
-    let rows = Rows::open(path, spelling, expected, fields, &targets).map_err(Error::from);
+    let rows =
+        Rows::open(path, spelling, expected, fields, &coding.output.targets()).map_err(Error::from);
     rows.and_then(|rows| stream(model, rows, &extras.keep, margins, out))
         .map_err(|error| error.in_file(path))
 }

@@ -47,7 +47,7 @@ impl<'a> Outside<'a> {
     /// model that came from no table gets none.
     pub fn guesses_among(model: &'a Model, rows: ArrayView2<f64>) -> Vec<Note> {
         let (inputs, notation) = (&model.coding().inputs, &model.coding().notation);
-        let is_of_table = notation.layout.is_some() || notation.split.copies.is_some();
+        let is_of_table = notation.layout.is_some() || notation.split != Default::default();
         let may_be_odd = |it: &Input| it.exhaustive || !it.sentinels.is_empty();
         if !is_of_table
             || !(inputs.iter().any(may_be_odd) || rows.fold(false, |any, it| any | it.is_nan()))

@@ -5,19 +5,20 @@
 //! being neighbours in the file, or sharing one of many [`labels`].
 
 pub(crate) mod labels;
+mod order;
 mod rows;
 mod smoother;
+mod summary;
 
 use columns::{Column, Content, FEW};
-use model::Scaling;
 
 pub(crate) use self::{
+    order::{LEAST_TIMES, is_sorted, is_sorted_by_class, mostly_runs_one_way},
     rows::{different, hashes, mix_in, sample, sample_with_pairs},
-    smoother::{Smoother, dot},
+    smoother::Smoother,
+    summary::{dot, mean, quantile, skewness, slope},
 };
 
-/// With fewer different times, the latest could not be held back in fair shares.
-pub(crate) const LEAST_TIMES: usize = 12;
 /// The most other columns that one is measured against, so that the work grows only with the width.
 pub(crate) const OTHERS: usize = 32;
 /// The most classes or targets that are looked at.
@@ -128,30 +129,6 @@ fn upper_quartile(values: &[f64]) -> f64 {
     quantile(&mut Vec::from_iter(values.iter().map(|it| it.abs())), 0.75)
 }
 
-/// The value that this share of the others lie below, or 0 if there is none. It reorders them.
-pub(crate) fn quantile(values: &mut [f64], share: f64) -> f64 {
-    let Some(last) = values.len().checked_sub(1) else { return 0.0 };
-    *values.select_nth_unstable_by((share * last as f64).round() as usize, f64::total_cmp).1
-}
-
-pub(crate) fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
-    let count = values.len() as f64;
-    values.sum::<f64>() / count
-}
-
-pub(crate) fn skewness(values: &[f64]) -> f64 {
-    let Scaling { shift, scale, .. } = Scaling::standardising(values);
-    mean(values.iter().map(|value| (value - shift) / scale).map(|z| z * z * z))
-}
-
-/// Of the line of least squares, or 0 if there is none.
-pub(crate) fn slope(points: &[(f64, f64)]) -> f64 {
-    let (x, y) = (mean(points.iter().map(|it| it.0)), mean(points.iter().map(|it| it.1)));
-    let sxx: f64 = points.iter().map(|it| (it.0 - x) * (it.0 - x)).sum();
-    let sxy: f64 = points.iter().map(|it| (it.0 - x) * (it.1 - y)).sum();
-    if sxx > 0.0 { sxy / sxx } else { 0.0 }
-}
-
 pub(crate) fn mean_square(series: &[Vec<f64>]) -> f64 {
     series.iter().flatten().map(|it| it * it).sum::<f64>() / series[0].len() as f64
 }
@@ -166,43 +143,6 @@ pub(crate) fn is_fine_grained(column: &Column) -> bool {
             }
             seen.len() > FEW
         })
-}
-
-/// Whether nine rows in ten hold the highest value so far, or the lowest.
-pub(crate) fn is_sorted(column: &Column, rows: &[usize]) -> bool {
-    let records = |sign: f64| {
-        let mut record = f64::MIN;
-        let values = rows.iter().map(|&row| sign * column.values[row]);
-        let is_record = |&value: &f64| {
-            record = record.max(value);
-            value == record
-        };
-        values.filter(is_record).count()
-    };
-    column.labels().is_none() && records(1.0).max(records(-1.0)) * 10 >= rows.len() * 9
-}
-
-/// Whether nine in ten changes go the same way, as they also do where one series follows another.
-pub(crate) fn mostly_runs_one_way(column: &Column, rows: &[usize]) -> bool {
-    let present = column.present(rows);
-    let ups = present.windows(2).filter(|pair| pair[1] > pair[0]).count();
-    let downs = present.windows(2).filter(|pair| pair[1] < pair[0]).count();
-    ups.max(downs) * 10 >= (ups + downs) * 9 && present.len() * 10 >= rows.len() * 9
-}
-
-/// Whether each class comes in about one run of rows.
-pub(crate) fn is_sorted_by_class(target: &Column, rows: &[usize]) -> bool {
-    let runs = rows.chunk_by(|&a, &b| target.values[a] == target.values[b]);
-    target.labels().is_some_and(|labels| runs.count() <= 2 * labels.len())
-}
-
-/// Whether numbers rise or fall in steps as uneven as those of a sample that was sorted. A total
-/// that grows day by day takes steadier ones.
-fn is_sorted_sample(values: &[f64]) -> bool {
-    let steps = Vec::from_iter(values.windows(2).map(|two| two[1] - two[0]));
-    let changes: f64 = steps.windows(2).map(|two| (two[1] - two[0]).abs()).sum();
-    (steps.iter().all(|&it| it >= 0.0) || steps.iter().all(|&it| it <= 0.0))
-        && changes > 0.6 * steps.iter().sum::<f64>().abs()
 }
 
 /// Whether a column explains this share of the target, beyond what chance would.
@@ -225,7 +165,7 @@ pub(crate) fn drives_target(column: &Column, others: &[&Column], targets: &[Colu
     /// The shares that it must explain of what the others leave, and of all.
     const SHARES: [f64; 2] = [0.25, 0.02];
     let rows = column.rows();
-    if targets[0].labels().is_some() || is_sorted_sample(&targets[0].values) {
+    if targets[0].labels().is_some() || order::is_sorted_sample(&targets[0].values) {
         return false;
     }
     let own = Smoother::flexible(column, &rows);

@@ -2,7 +2,7 @@
 
 use columns::{Column, LARGEST};
 
-use super::filled;
+use super::{dot, filled};
 
 /// A flexible fit has this many pieces, and at most this degree: enough for six waves of a sine.
 const PIECES: usize = 4;
@@ -97,10 +97,6 @@ fn project_out(basis: &[Vec<f64>], values: &mut [f64]) {
         let along = dot(direction, values);
         values.iter_mut().zip(direction).for_each(|(value, unit)| *value -= along * unit);
     }
-}
-
-pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    ndarray::aview1(a).dot(&ndarray::aview1(b))
 }
 
 #[cfg(test)]

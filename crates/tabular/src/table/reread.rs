@@ -113,7 +113,9 @@ fn read_as(
     };
     let mut fields = match &coding.output {
         Output::Classes(it) => vec![field(&it.name, Content::Labels(it.labels.clone()))],
-        output => output.names().into_iter().map(number).collect(),
+        Output::Numbers(_) | Output::Actions(_) => {
+            coding.output.names().into_iter().map(number).collect()
+        }
     };
     let count = fields.len();
     fields.extend(coding.inputs.iter().map(|input| field(&input.name, input.into())));

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 
 use model::InputType;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
 use tabular::{Column, Prepared, Roles, Shares, Spelling, Table};
 use tasks::{Examples, Targets};
 
@@ -177,5 +179,28 @@ fn the_logistic_baseline_reaches_its_optimum_with_very_rare_classes() {
     for (at, sum) in sums.into_iter().enumerate() {
         let count = (0..4000).filter(|&row| class(row) == at).count() as f64;
         assert!((sum - count).abs() < 0.2 + 0.002 * count, "class {at}: {sum} for {count}");
+    }
+}
+
+/// The offset of the log target of a steep curve, whose noise `grows` with it or does not.
+fn log_offset(seed: u64, count: usize, grows: bool, order: [usize; 3]) -> Option<f64> {
+    let mut rng = Pcg64::seed_from_u64(seed);
+    let rows = Vec::from_iter((0..count).map(|_| [(); 4].map(|()| rng.random_range(-1.0..1.0))));
+    let target = column("y", count, |row| {
+        let [a, b, _, noise] = rows[row];
+        let curve = libm::exp(2.0 * a + b);
+        if grows { curve * libm::exp(0.4 * noise) } else { curve + 2.0 + noise }
+    });
+    let inputs = order.map(|at| column(&format!("x{at}"), count, |row| rows[row][at]));
+    prepare(inputs.into(), target, seed).coding.output.quantities()[0].log_offset
+}
+
+#[test]
+fn the_noise_decides_on_a_log_target_and_the_order_of_the_columns_does_not() {
+    for (seed, grows) in (100..110).flat_map(|seed| [(seed, true), (seed, false)]) {
+        assert_eq!(log_offset(seed, 400, grows, [0, 1, 2]).is_some(), grows, "seed {seed}");
+        // So few rows may leave the choice in doubt.
+        let found = [[0, 1, 2], [2, 1, 0], [1, 2, 0]].map(|it| log_offset(seed, 120, grows, it));
+        assert_eq!(found, [found[0]; 3], "seed {seed}");
     }
 }

@@ -45,10 +45,13 @@ fn values(curve: &PartialDependence, index: usize) -> impl Iterator<Item = f64> 
 
 fn responses<'a>(output: &'a Output, curves: &[(&Input, &PartialDependence)]) -> Vec<Response<'a>> {
     let clipped = |name: &str| name.chars().take(22).collect::<String>();
-    let Output::Classes(classes) = output else {
-        let of =
-            |(at, name)| Response { label: clipped(name), series: vec![("", at)], factor: 1.0 };
-        return output.names().into_iter().enumerate().take(TARGETS).map(of).collect();
+    let classes = match output {
+        Output::Classes(classes) => classes,
+        Output::Numbers(_) | Output::Actions(_) => {
+            let of =
+                |(at, name)| Response { label: clipped(name), series: vec![("", at)], factor: 1.0 };
+            return output.names().into_iter().enumerate().take(TARGETS).map(of).collect();
+        }
     };
     let mut series = Vec::from_iter(classes.labels.iter().map(String::as_str).zip(0..));
     series.retain(|&(_, at)| classes.positive().is_none_or(|positive| at == positive));

@@ -26,7 +26,7 @@ pub(super) fn sentence(model: &Model, Evaluation { effects, .. }: &Evaluation) -
     });
     let subject = match &coding.output {
         Output::Classes(it) => format!("The chance of {}", it.labels[it.positive().unwrap_or(0)]),
-        _ => "The prediction".into(),
+        Output::Numbers(_) | Output::Actions(_) => "The prediction".into(),
     };
     match Vec::from_iter(moves).join(", and ") {
         none if none.is_empty() => text,
@@ -44,7 +44,9 @@ fn joined(mut items: Vec<String>) -> String {
 fn direction(effect: &Effect, coding: &Coding) -> Option<&'static str> {
     let index = match &coding.output {
         Output::Classes(classes) => classes.positive()?,
-        output => (output.names().len() == 1).then_some(0)?,
+        Output::Numbers(_) | Output::Actions(_) => {
+            (coding.output.names().len() == 1).then_some(0)?
+        }
     };
     let [curve] = &effect.curves[..] else { return None };
     coding.inputs.get(effect.input)?.kind.scaling().filter(|_| curve.aspect == Aspect::Value)?;

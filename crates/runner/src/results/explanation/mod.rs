@@ -5,7 +5,7 @@ mod drivers;
 mod errors;
 mod scores;
 
-use model::{Model, Output};
+use model::Model;
 use report::{Axis, Chart, Page, RunReport, Svg};
 use tabular::Evaluation;
 
@@ -89,10 +89,7 @@ fn add_unused(page: &mut Page, record: &Record, model: &Model) {
     let (coding, used) = (model.coding(), model.used_inputs());
     let unused = coding.inputs.iter().enumerate().filter(|(at, _)| !used.contains(at));
     let unused = Vec::from_iter(unused.map(|(_, input)| &input.name[..]));
-    let targets = match &coding.output {
-        Output::Classes(classes) => vec![&classes.name[..]],
-        output => output.names(),
-    };
+    let targets = coding.output.targets();
     let is_other =
         |name: &&str| !targets.contains(name) && coding.inputs.iter().all(|it| it.name != *name);
     let columns = coding.notation.layout.iter().flat_map(|layout| &layout.columns);

@@ -3,7 +3,7 @@
 use analysis::Summary;
 use model::{Model, Output};
 use report::{Page, Table, number};
-use tabular::{Comparison, Evaluation};
+use tabular::{BaselineComparison, Evaluation};
 
 use crate::Record;
 
@@ -72,7 +72,7 @@ pub(super) fn legend(evaluation: &Evaluation, model: &Model) -> &'static str {
              frequency. Recall is the share of a class's rows that are found. The comparisons go by \
              the log loss where there is one, and lower is better."
         }
-        _ => {
+        Output::Numbers(_) | Output::Actions(_) => {
             "Linear is ridge regression on the same inputs, and the constant is the mean. RMSE and \
              MAE are in the target's units, and lower is better."
         }
@@ -85,8 +85,8 @@ pub(super) fn add_pooled(page: &mut Page, records: &[Record]) {
         records.iter().filter_map(|it| Some((it.scorecard()?, &it.description.coding.output))),
     );
     let Some((first, output)) = cards.first() else { return };
-    let wins = |against: fn(&crate::Scorecard) -> Option<Comparison>| {
-        cards.iter().filter(|(card, _)| against(card) == Some(Comparison::Better)).count()
+    let wins = |against: fn(&crate::Scorecard) -> Option<BaselineComparison>| {
+        cards.iter().filter(|(card, _)| against(card) == Some(BaselineComparison::Better)).count()
     };
     page.lead(&format!(
         "Of {} models, {} are clearly better than a constant, and {} than a linear model.",

@@ -7,7 +7,7 @@ use model::{Calibration, Coding, InputType, Output};
 use super::finish;
 use crate::{
     Error,
-    dataset::{encoding::quantities, split::Split},
+    dataset::split::Split,
     table::{Table, Target},
 };
 
@@ -55,7 +55,7 @@ pub(in crate::dataset) fn adopt(
 
 /// The range that each input and then each target was trained on.
 pub(in crate::dataset) fn seen(coding: &Coding) -> impl Iterator<Item = Option<[f64; 2]>> {
-    let targets = quantities(&coding.output).iter().map(|it| it.seen);
+    let targets = coding.output.quantities().iter().map(|it| it.seen);
     coding.inputs.iter().map(|it| it.seen).chain(targets)
 }
 

@@ -13,7 +13,7 @@ const FAR: [f64; 2] = [6.0, 20.0];
 /// Skewness is measured on at most about this many values.
 const MOST_VALUES: usize = 500;
 
-/// The default first. That draws in outliers and nothing else, since a network can bend a column by
+/// The default first. That transforms outliers and nothing else, since a network can bend a column by
 /// itself. A skewed column may also take a shifted logarithm, or a plain one.
 pub(super) fn candidates(sorted: &[f64]) -> Vec<Option<Warp>> {
     if sorted.len() < 20 || sorted.chunk_by(|a, b| a == b).nth(FEW).is_none() {
