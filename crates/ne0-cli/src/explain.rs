@@ -4,6 +4,8 @@ use anyhow::anyhow;
 use runner::Reading;
 use tabular::{Note, Remedy};
 
+use crate::console;
+
 /// What each column was taken for, and the sizes of the split.
 pub(crate) fn columns(reading: &Reading) -> String {
     let widths = reading.column_roles.iter().map(|column| column.name.chars().count());
@@ -20,15 +22,11 @@ pub(crate) fn columns(reading: &Reading) -> String {
     text + &format!("\nRows: {training} training, {validation} validation, {test} test.")
 }
 
-/// What was assumed or passed over.
-pub(crate) fn notes(reading: &Reading) -> Vec<String> {
-    reading.notes.iter().map(note).collect()
-}
-
-/// A note, and the flags that would change what it says.
-pub(crate) fn note(note: &Note) -> String {
+/// Prints a note, and the flags that would change what it says.
+pub(crate) fn note(note: &Note) {
     let flags: Vec<String> = note.remedies.iter().map(flag).collect();
-    if flags.is_empty() { note.text.clone() } else { format!("{note} {}.", flags.join("; ")) }
+    let advice = if flags.is_empty() { String::new() } else { format!(" {}.", flags.join("; ")) };
+    console::aside(format_args!("note: {note}{advice}"));
 }
 
 /// Adds the flags that may help to an error of `fit`, if it is about the table.

@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::Args;
 use tabular::{Error, Extras};
 
-use crate::{console, explain, saved::Choice, spelling::SpellingFlags};
+use crate::{explain, saved::Choice, spelling::SpellingFlags};
 
 /// Print a model's prediction for each row of a table, as CSV
 #[derive(Args)]
@@ -47,7 +47,7 @@ impl Predict {
             }
             _ => explain::predict_error(&error),
         })?;
-        notes.iter().for_each(|note| console::aside(format!("note: {}", explain::note(note))));
+        notes.iter().for_each(explain::note);
         Ok(())
     }
 }

@@ -57,9 +57,7 @@ pub(crate) fn start(source: Source, options: &Options) -> Result<()> {
     claim.check_spares(&files)?;
     if let Some(reading) = problem.reading() {
         console::prose(explain::columns(reading), options.manner.json);
-        explain::notes(reading)
-            .iter()
-            .for_each(|note| console::aside(format_args!("note: {note}")));
+        reading.notes.iter().for_each(explain::note);
     }
     if params.start.is_some() && problem.reading().is_some() {
         console::aside(

@@ -48,20 +48,14 @@ pub(crate) fn encode(
     description: &Description,
     settings: &Settings,
     state: &State,
-    evaluated: Option<&Evaluated>,
+    evaluated: Option<Evaluated>,
 ) -> Result<Vec<u8>, String> {
     let Description { name, fitness_label, coding, source, checksums, spec: _ } =
         description.clone();
-    let task = StoredTask {
-        name,
-        fitness_label,
-        coding,
-        source,
-        checksums,
-        evaluated: evaluated.cloned(),
-    };
+    let task = StoredTask { name, fitness_label, coding, source, checksums, evaluated };
     let task = serde_json::to_string(&task).map_err(|cause| cause.to_string())?;
-    let body = to_bytes(&(task, settings.to_toml(), state))?;
+    let body = encode_to_vec((task, settings.to_toml(), state), standard())
+        .map_err(|it| it.to_string())?;
     let file = [MAGIC, &FORMAT.to_le_bytes()[..], &Sha256::digest(&body), &body].concat();
     if file.len() as u64 > MAX_BYTES {
         return Err(format!("it would be over the limit of {} MiB", MAX_BYTES >> 20));
@@ -81,7 +75,8 @@ pub(crate) fn decode(
         return Err(DAMAGED.into());
     }
 
-    // All formats begin with these two texts.
+    // All formats begin with these two texts. Text is borrowed and serde grows its lists as they
+    // fill, so no stated length is allocated.
     let ((task, settings), length): ((&str, &str), _) =
         borrow_decode_from_slice(body, standard()).map_err(damaged)?;
     let task: StoredTask = serde_json::from_str(task).map_err(damaged)?;
@@ -91,25 +86,12 @@ pub(crate) fn decode(
         1 => migrate::state_of_format_1(state, config, task.source != Source::Own)
             .map_err(damaged)?,
         2 => migrate::state_of_format_2(state, config).map_err(damaged)?,
-        _ => from_bytes(state)?,
+        _ => borrow_decode_from_slice(state, standard()).map_err(damaged)?.0,
     };
     let StoredTask { name, fitness_label, coding, source, checksums, evaluated } = task;
     let spec = state.spec();
-    Ok((
-        Description { name, fitness_label, spec, coding, source, checksums },
-        settings,
-        state,
-        evaluated,
-    ))
-}
-
-fn to_bytes(value: &impl Serialize) -> Result<Vec<u8>, String> {
-    encode_to_vec(value, standard()).map_err(|cause| cause.to_string())
-}
-
-/// Text is borrowed and serde grows its lists as they fill, so no stated length is allocated.
-fn from_bytes<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, String> {
-    borrow_decode_from_slice(bytes, standard()).map(|(value, _)| value).map_err(damaged)
+    let description = Description { name, fitness_label, spec, coding, source, checksums };
+    Ok((description, settings, state, evaluated))
 }
 
 fn damaged(cause: impl std::fmt::Display) -> String {

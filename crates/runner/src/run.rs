@@ -39,13 +39,8 @@ impl Run {
     /// A run that has not begun.
     pub fn new(description: Description, settings: Settings, seed: u64) -> Result<Self, Error> {
         let evolution = settings.evolution(description.spec, seed)?;
-        Ok(Self {
-            description,
-            settings,
-            evolution,
-            evaluated: None,
-            checkpoint_due: Instant::now(),
-        })
+        let checkpoint_due = Instant::now();
+        Ok(Self { description, settings, evolution, evaluated: None, checkpoint_due })
     }
 
     /// The run as its checkpoint left it. This needs no other file, and no data.
@@ -65,13 +60,9 @@ impl Run {
 
     /// What `checkpoint.bin` would hold, for sending a run to another process.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
-        checkpoint::encode(
-            &self.description,
-            &self.settings,
-            self.evolution.state(),
-            self.evaluated(),
-        )
-        .map_err(Error::Invalid)
+        let (state, evaluated) = (self.evolution.state(), self.evaluated().cloned());
+        checkpoint::encode(&self.description, &self.settings, state, evaluated)
+            .map_err(Error::Invalid)
     }
 
     /// Opens a run to go on with it, under the folder's `config.toml` and then `changes`. Only

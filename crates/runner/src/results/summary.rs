@@ -22,7 +22,7 @@ pub struct Summary {
     pub learned_nothing: bool,
     /// Why the run ended, unless it was interrupted.
     pub stopped: Option<StopReason>,
-    /// Generations after the founders.
+    /// Generations after the initial population.
     pub generations: u64,
     /// Scorings by the task.
     pub evaluations: u64,

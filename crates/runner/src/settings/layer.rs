@@ -4,10 +4,15 @@ use figment::{Figment, providers::Serialized};
 use serde::de::DeserializeOwned;
 use toml::{Table, Value, de::DeTable};
 
-use crate::{Error, error::closest};
+use super::FORMAT;
+use crate::{
+    Error,
+    error::{check_format, closest},
+};
 
 /// The limits in `[stop]`. Together they are the budget, which a layer replaces as a whole.
-const BUDGET: [&str; 6] = ["generations", "evaluations", "steps", "seconds", "stall", "work"];
+pub(super) const BUDGET: [&str; 6] =
+    ["generations", "evaluations", "steps", "seconds", "stall", "work"];
 
 /// The settings that are one of several variants, such as `[choice.learned]`.
 const ENUMS: [&str; 2] = ["choice", "mutations"];
@@ -28,6 +33,11 @@ impl Layer {
             place: layer.place(error.span().map(|span| span.start)),
             problem: error.message().to_owned(),
         })?;
+        if let Some(format) = layer.table.get("ne0_config") {
+            let format = format.clone().try_into().map_err(|_| "no format version".to_owned());
+            let checked = format.and_then(|format| check_format(format, FORMAT));
+            checked.map_err(|problem| layer.fault("ne0_config", problem))?;
+        }
         ne0::migrate::config(&mut layer.table);
         Ok(layer)
     }
@@ -104,13 +114,6 @@ pub(super) fn entries(table: &Table) -> Vec<(String, &Value)> {
 
 pub(super) fn keys(table: &Table) -> Vec<String> {
     entries(table).into_iter().map(|(key, _)| key).collect()
-}
-
-/// The keys of a table, and those that any may have left out because they are not set.
-pub(super) fn known_keys(table: &Table) -> Vec<String> {
-    let unset = BUDGET.iter().chain(&["target"]).map(|key| format!("stop.{key}"));
-    // The first of equals is suggested, and a bare `generations` most likely means the budget.
-    unset.chain(keys(table)).chain(["weight_mutation".into()]).collect()
 }
 
 /// Adds a suggestion to serde's "unknown field `a`, expected one of `b`, `c`" and its like.

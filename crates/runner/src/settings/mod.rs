@@ -1,8 +1,8 @@
 //! All that a run can be told, and its form in `config.toml`.
 
+mod keys;
 mod layer;
 mod overlay;
-mod searches;
 
 use std::{collections::BTreeMap, path::Path, sync::Arc};
 
@@ -145,7 +145,7 @@ pub fn read_formula(path: &Path) -> Result<Formula, Error> {
     files::read_text(path)?.parse().map_err(|problem| Error::file(path, problem))
 }
 
-/// Each value as text, by its dotted key.
+/// Each value by its dotted key, as text, in which NaN equals itself.
 pub(crate) fn by_key(settings: &impl Serialize) -> Result<BTreeMap<String, String>, Error> {
     let table = to_table(settings)?;
     let leaves = layer::entries(&table).into_iter().filter(|(_, value)| !value.is_table());

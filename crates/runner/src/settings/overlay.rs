@@ -2,21 +2,19 @@
 
 use std::path::Path;
 
-use ann_graph::{Goal, Spec};
+use ann_graph::Spec;
 use gp_mutator::Formula;
 use ne0::{Config, Operator, Search};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use toml::{Table, Value};
 
 use super::{
-    FORMAT, Preset, Settings, TaskSettings,
-    layer::{Layer, entries, known_keys, merged},
-    searches, to_table,
+    Preset, Settings, TaskSettings, by_key,
+    keys::{self, is_of_search, is_own, is_shared},
+    layer::{Layer, merged},
+    to_table,
 };
-use crate::{Error, error::check_format, storage::files};
-
-/// The top-level keys that are not the engine's.
-const OWN_KEYS: [&str; 4] = ["ne0_config", "preset", "weight_mutation", "task"];
+use crate::{Error, storage::files};
 
 /// Changes to a preset, in the form of `config.toml`. A later layer wins over an earlier one.
 ///
@@ -86,7 +84,7 @@ impl Overlay {
         if let Some((layer, name)) = self.last("search")
             && name.as_str() != Some(engine.search.name())
         {
-            let all = searches::adaptive(spec);
+            let all = keys::adaptive(spec);
             let names = all.each_ref().map(|it| it.search.name()).join(", ");
             let named = all.into_iter().find(|it| name.as_str() == Some(it.search.name()));
             let problem = format!("`search` cannot be {name}; there are {names}");
@@ -124,25 +122,17 @@ impl Overlay {
         {
             return Err(fixed("search"));
         }
-        let mut new = self.complete(
-            self.over(Head { preset, weight_mutation, task }, is_own)?,
-            engine,
-            Config::check,
-        )?;
+        let head = self.over(Head { preset, weight_mutation, task }, is_own)?;
+        let mut new = self.complete(head, engine, Config::check)?;
         // A program adds its own operators after the settings, which need not name them again.
         let own = old.engine.operators.iter().filter(|it| matches!(it, Operator::Own(_)));
         let unnamed: Vec<_> = own.filter(|it| !new.engine.operators.contains(it)).collect();
         new.engine.operators.extend(unnamed);
-        let (before, after) = (to_table(old)?, to_table(&new)?);
-        // As text, since NaN must equal itself.
-        let text = |table| entries(table).into_iter().map(|(key, value)| (key, value.to_string()));
-        let before: Vec<_> = text(&before).collect();
-        let mut changed = text(&after).filter(|entry| !before.contains(entry)).map(|(key, _)| key);
-        // A table comes before its keys, so the last one is the most precise.
-        match changed.rfind(|key| key.split('.').next() != Some("stop")) {
-            None => Ok(new),
-            Some(key) => Err(fixed(&key)),
-        }
+        let (before, after) = (by_key(old)?, by_key(&new)?);
+        let mut changed = after.iter().filter(|&(key, value)| before.get(key) != Some(value));
+        changed
+            .find(|(key, _)| !key.starts_with("stop."))
+            .map_or(Ok(new), |(key, _)| Err(fixed(key)))
     }
 
     fn head(&self) -> Result<Head, Error> {
@@ -158,7 +148,7 @@ impl Overlay {
         check: impl Fn(&Config) -> Result<(), ne0::Error>,
     ) -> Result<Settings, Error> {
         let Head { preset, weight_mutation, task } = head;
-        self.layers.iter().try_for_each(|layer| searches::check(layer, &engine.search))?;
+        self.layers.iter().try_for_each(|layer| keys::check(layer, &engine.search))?;
         // Each part is read as its own type, since serde loses the place of a fault in a flattened one.
         engine.search = match engine.search {
             Search::Tournament(it) => Search::Tournament(self.over(it, is_of_search)?),
@@ -180,14 +170,9 @@ impl Overlay {
     where
         T: Serialize + DeserializeOwned,
     {
-        let (mut table, known) = (to_table(&settings)?, every_key()?);
+        let mut table = to_table(&settings)?;
         for layer in &self.layers {
-            if let Some(format) = layer.table.get("ne0_config") {
-                let format = format.clone().try_into().map_err(|_| "no format version".to_owned());
-                let checked = format.and_then(|format| check_format(format, FORMAT));
-                checked.map_err(|problem| layer.fault("ne0_config", problem))?;
-            }
-            settings = layer.apply(&mut table, concerns, &known)?;
+            settings = layer.apply(&mut table, concerns, &keys::ALL)?;
         }
         Ok(settings)
     }
@@ -198,26 +183,4 @@ impl Overlay {
             None => Error::Invalid(problem),
         }
     }
-}
-
-fn is_shared(key: &str) -> bool {
-    searches::SHARED_KEYS.iter().any(|it| it == key)
-}
-
-/// Any other key is taken for the search's, which refuses one that it does not know.
-fn is_of_search(key: &str) -> bool {
-    !is_own(key) && !is_shared(key)
-}
-
-fn is_own(key: &str) -> bool {
-    OWN_KEYS.contains(&key)
-}
-
-fn every_key() -> Result<Vec<String>, Error> {
-    let (preset, spec) = (Preset::Paper, Spec::new(1, 1, Goal::Minimise));
-    let (engine, task) = (preset.engine(&spec), preset.task());
-    let mut keys =
-        known_keys(&to_table(&Settings { preset, weight_mutation: None, engine, task })?);
-    keys.extend(searches::all_keys());
-    Ok(keys)
 }

@@ -1,4 +1,4 @@
-//! Which search a key belongs to. In a file, the keys of the search stand beside all others.
+//! Whose each key is. In a file, the keys of the search stand beside all others.
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
@@ -6,29 +6,48 @@ use ann_graph::{Goal, Spec};
 use ne0::{Config, Search, migrate::RETIRED_KEYS};
 
 use super::{
-    layer::{Layer, keys},
+    Preset,
+    layer::{BUDGET, Layer, keys},
     to_table,
 };
 use crate::Error;
 
-/// Each search's name, with the dotted keys of its own settings.
-static OWN_KEYS: LazyLock<[(&str, Vec<String>); 3]> = LazyLock::new(|| {
-    adaptive(&Spec::new(1, 1, Goal::Minimise)).map(|Config { mut search, .. }| {
+/// The top-level keys that are not the engine's.
+const OWN: [&str; 4] = ["ne0_config", "preset", "weight_mutation", "task"];
+
+/// Each search's name, with the dotted keys that a config has under it.
+static BY_SEARCH: LazyLock<[(&str, Vec<String>); 3]> = LazyLock::new(|| {
+    adaptive(&Spec::new(1, 1, Goal::Minimise)).map(|mut config| {
         // A key that is not set would not be listed.
-        if let Search::Guided(guided) = &mut search {
+        config.stop = Config::paper(&Spec::new(1, 1, Goal::Minimise)).stop;
+        if let Search::Guided(guided) = &mut config.search {
             guided.max_inputs = Some(1);
         }
-        let mut table = to_table(&search).unwrap_or_default();
-        table.remove("search");
-        (search.name(), keys(&table))
+        (config.search.name(), keys(&to_table(&config).unwrap_or_default()))
     })
 });
 
-/// The top-level keys that all searches have.
-pub(super) static SHARED_KEYS: LazyLock<Vec<String>> = LazyLock::new(|| {
-    let table = to_table(&Config::paper(&Spec::new(1, 1, Goal::Minimise))).unwrap_or_default();
-    table.keys().filter(|key| owners(key).is_empty()).cloned().collect()
+/// Every dotted key. The first of equals is suggested, and `generations` most likely means the budget.
+pub(super) static ALL: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let limits = BUDGET.iter().chain(&["target"]).map(|key| format!("stop.{key}"));
+    let task = keys(&to_table(&Preset::Paper.task()).unwrap_or_default());
+    let engine = BY_SEARCH.iter().flat_map(|(_, keys)| keys.clone());
+    let task = task.into_iter().map(|key| format!("task.{key}"));
+    limits.chain(OWN.map(String::from)).chain(engine).chain(task).collect()
 });
+
+pub(super) fn is_own(key: &str) -> bool {
+    OWN.contains(&key)
+}
+
+pub(super) fn is_shared(key: &str) -> bool {
+    owners(key).len() == BY_SEARCH.len()
+}
+
+/// Any other key is taken for the search's, which refuses one that it does not know.
+pub(super) fn is_of_search(key: &str) -> bool {
+    !is_own(key) && !is_shared(key)
+}
 
 /// The adaptive preset with each search.
 pub(super) fn adaptive(spec: &Spec) -> [Config; 3] {
@@ -39,13 +58,9 @@ pub(super) fn adaptive(spec: &Spec) -> [Config; 3] {
     ]
 }
 
-pub(super) fn all_keys() -> impl Iterator<Item = String> {
-    OWN_KEYS.iter().flat_map(|(_, keys)| keys.clone())
-}
-
 /// The names of the searches that have this key.
 fn owners(key: &str) -> Vec<&'static str> {
-    OWN_KEYS.iter().filter(|(_, keys)| keys.iter().any(|it| it == key)).map(|it| it.0).collect()
+    BY_SEARCH.iter().filter(|(_, keys)| keys.iter().any(|it| it == key)).map(|it| it.0).collect()
 }
 
 /// Refuses the keys that only other searches have, and names one of each such search.
