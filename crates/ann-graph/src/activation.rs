@@ -10,7 +10,11 @@ use serde::{
     de::{IntoDeserializer, value},
 };
 
-use crate::{MAX_VALUE, maths};
+use crate::{
+    MAX_VALUE,
+    block::Block,
+    maths::{Exp, clamp},
+};
 
 /// How a node combines its inputs `x` and weights `w` into one number `S`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,32 +101,42 @@ impl Activation {
     /// The node's value, given `S`.
     #[inline(always)]
     pub fn apply(self, sum: f32) -> f32 {
+        let mut one = Block([sum]);
+        self.apply_to(&mut one);
+        one.0[0]
+    }
+
+    /// Replaces each `S` with the node's value. Each arm is a loop over a known function, which vectorises.
+    #[inline(always)]
+    pub(crate) fn apply_to<const N: usize>(self, sums: &mut Block<N>) {
         match self {
-            Self::Identity | Self::Linear => maths::clamp(sum, MAX_VALUE),
-            Self::Sigmoid => maths::sigmoid(sum),
-            Self::Gaussian => maths::exp(-0.5 * sum),
-            Self::Tanh => maths::tanh(sum),
-            Self::Relu => maths::clamp(if sum > 0.0 { sum } else { 0.0 }, MAX_VALUE),
-            Self::Silu => maths::clamp(sum * maths::sigmoid(sum), MAX_VALUE),
+            Self::Identity | Self::Linear => sums.map(|sum| clamp(sum, MAX_VALUE)),
+            Self::Relu => sums.map(|sum| clamp(if sum > 0.0 { sum } else { 0.0 }, MAX_VALUE)),
+            Self::Sigmoid => sums.map_exp(1.0, Exp::logistic),
+            Self::Gaussian => sums.map_exp(-0.5, Exp::value),
+            Self::Tanh => sums.map_exp(2.0, Exp::tanh_of_half),
+            Self::Silu => {
+                let mut gate = *sums;
+                gate.map_exp(1.0, Exp::logistic);
+                sums.zip(&gate, |sum, gate| clamp(sum * gate, MAX_VALUE));
+            }
         }
     }
 
-    /// The same for many. Each arm is a loop over a known function, which vectorises.
+    /// Replaces each `S` with the derivative by it, given the node's value.
     #[inline(always)]
-    pub(crate) fn apply_to_all(self, sums: &mut [f32]) {
-        #[inline(always)]
-        fn all(activation: Activation, sums: &mut [f32]) {
-            for sum in sums {
-                *sum = activation.apply(*sum);
-            }
-        }
+    pub(crate) fn differentiate(self, sums: &mut Block, values: &Block) {
         match self {
-            Self::Identity | Self::Linear => all(Self::Linear, sums),
-            Self::Sigmoid => all(Self::Sigmoid, sums),
-            Self::Gaussian => all(Self::Gaussian, sums),
-            Self::Tanh => all(Self::Tanh, sums),
-            Self::Relu => all(Self::Relu, sums),
-            Self::Silu => all(Self::Silu, sums),
+            Self::Identity | Self::Linear => sums.map(|_| 1.0),
+            Self::Relu => sums.map(|sum| f32::from(sum > 0.0)),
+            Self::Sigmoid => sums.zip(values, |_, y| y * (1.0 - y)),
+            // Without the factor of −½, which cancels against the −2 of the distance's own derivatives.
+            Self::Gaussian => *sums = *values,
+            Self::Tanh => sums.zip(values, |_, y| 1.0 - y * y),
+            Self::Silu => {
+                sums.map_exp(1.0, Exp::logistic);
+                sums.zip(values, |gate, y| gate + y * (1.0 - gate));
+            }
         }
     }
 }

@@ -119,7 +119,8 @@ impl Evaluator {
     pub fn rows(&mut self, rows: &Rows) -> Result<Outputs<'_>, Error> {
         Error::expect("inputs", self.schedule.inputs, rows.width())?;
         self.columns.refresh(&self.schedule, rows);
-        Ok(Outputs::new(&mut self.columns, self.schedule.output_units(), rows.len()))
+        let units = self.schedule.output_units();
+        Ok(Outputs { columns: &mut self.columns, units, len: rows.len() })
     }
 
     #[inline(always)]

@@ -25,6 +25,7 @@
 //! [`WeightMutation`].
 
 mod activation;
+mod block;
 mod components;
 mod dot;
 mod error;

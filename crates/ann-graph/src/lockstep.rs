@@ -2,7 +2,7 @@
 
 use fearless_simd::{f32x16, prelude::*};
 
-use crate::{Error, Evaluator, MAX_VALUE, schedule::Schedule};
+use crate::{Error, Evaluator, MAX_VALUE, block::Block, schedule::Schedule};
 
 const WIDTH: usize = 16;
 
@@ -29,17 +29,16 @@ impl<'a, S: Simd> Lockstep<'a, S> {
         let alike = networks.iter().take_while(|it| it.schedule.is_wired_as(first));
         let count = alike.take(WIDTH).count();
         let networks = networks.split_off_mut(..count)?;
-        let schedule = &networks[0].schedule;
-        let mut weights = vec![f32x16::splat(simd, 0.0); schedule.links.len()];
+        let (schedule, zero) = (&networks[0].schedule, f32x16::splat(simd, 0.0));
+        let mut weights = vec![zero; schedule.links.len()];
         for (lane, network) in networks.iter().enumerate() {
             for (lanes, link) in weights.iter_mut().zip(&network.schedule.links) {
                 lanes[lane] = link.weight;
             }
         }
-        let mut values =
-            vec![f32x16::splat(simd, 0.0); schedule.first_unit_slot() + schedule.units.len()];
+        let mut values = vec![zero; schedule.first_unit_slot() + schedule.units.len()];
         values[schedule.inputs] = f32x16::splat(simd, 1.0);
-        let outputs = vec![f32x16::splat(simd, 0.0); schedule.outputs];
+        let outputs = vec![zero; schedule.outputs];
         let watching = (0..count).filter(|&lane| networks[lane].is_watching()).collect();
         Some(Self { simd, networks, weights, values, outputs, runs: 0, watching })
     }
@@ -124,6 +123,7 @@ fn fire<S: Simd>(
     for (link, &weight) in schedule.links_of(unit).iter().zip(&weights[unit.links()]) {
         sums += unit.activation.aggregation().term(values[link.slot as usize], weight);
     }
-    unit.activation.apply_to_all(sums.as_mut_slice());
-    values[schedule.first_unit_slot() + index] = sums;
+    let mut lanes = Block(sums.to_array());
+    unit.activation.apply_to(&mut lanes);
+    values[schedule.first_unit_slot() + index] = f32x16::load_array(simd, lanes.0);
 }

@@ -1,7 +1,5 @@
 //! The editable network and its invariants.
 
-use std::ops::Range;
-
 use serde::{Deserialize, Serialize};
 
 use crate::{Activation, Error, MAX_WEIGHT, MAX_WIDTH, NodeId, maths};
@@ -183,7 +181,8 @@ impl Network {
 
     /// The edges into a node, in the order in which it sums them.
     pub fn incoming(&self, id: NodeId) -> &[Edge] {
-        &self.edges[self.incoming_range(id)]
+        let start = self.edges.partition_point(|edge| edge.to < id);
+        &self.edges[start..self.edges.partition_point(|edge| edge.to <= id)]
     }
 
     /// The weight of an edge, if there is such an edge.
@@ -319,11 +318,6 @@ impl Network {
     fn find_edge(&self, from: NodeId, to: NodeId) -> Result<usize, usize> {
         let key = |from: NodeId, to: NodeId| u64::from(to.0) << 32 | u64::from(from.0);
         self.edges.binary_search_by_key(&key(from, to), |edge| key(edge.from, edge.to))
-    }
-
-    fn incoming_range(&self, id: NodeId) -> Range<usize> {
-        let start = self.edges.partition_point(|edge| edge.to < id);
-        start..self.edges.partition_point(|edge| edge.to <= id)
     }
 }
 

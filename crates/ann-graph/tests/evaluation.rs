@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ann_graph::{Activation, Activation::*, Evaluator, Lockstep, Network, NodeId, Rows, maths};
+use ann_graph::{
+    Activation, Activation::*, Evaluator, Lockstep, Loss, Network, NodeId, Rows, maths,
+};
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use ndarray::Array2;
 use rand::prelude::*;
@@ -210,9 +212,11 @@ fn losses_match_their_definitions() {
             libm::log1p(libm::exp(values[[row, 1 - row % 2]] - values[[row, row % 2]])) / 200.0
         });
         let targets = Rows::new(targets.view());
-        assert!((outputs.squared_error(&targets).unwrap() / squared - 1.0).abs() < 1e-5);
+        assert!((outputs.loss(Loss::SquaredError, &targets).unwrap() / squared - 1.0).abs() < 1e-5);
         assert!(
-            (outputs.cross_entropy(&targets).unwrap() / entropy.sum::<f64>() - 1.0).abs() < 1e-5
+            (outputs.loss(Loss::CrossEntropy, &targets).unwrap() / entropy.sum::<f64>() - 1.0)
+                .abs()
+                < 1e-5
         );
     }
 }

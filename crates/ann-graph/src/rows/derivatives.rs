@@ -158,26 +158,22 @@ impl Pass {
             }
             tape.differentiate(&inputs[inputs.len() - 1]);
             for ((seed, output), target) in seeds.iter_mut().zip(&*outputs).zip(targets) {
-                seed.set(output, target, |output, target| output - target);
+                seed.zip2(output, target, |_, output, target| output - target);
             }
             let weights = sample.set.is_weighted.then_some(weights);
             weigh(seeds, weights, |weight| weight);
             tape.backward(seeds);
             tape.add::<S, false>(simd, places, inputs, &mut gradient.open);
+            let band_of_set = sample.bands.start + band;
             if needs_diagonal {
-                loss.direction(outputs, (0, 1), sample.bands.start + band, seeds);
+                loss.direction(outputs, (0, 1), band_of_set, seeds);
                 weigh(seeds, weights, f32::sqrt);
                 tape.backward(seeds);
                 tape.add::<S, true>(simd, places, inputs, &mut diagonal.open);
             }
             for direction in (0..directions).filter(|_| band < first.bands.len()) {
                 if !needs_diagonal {
-                    loss.direction(
-                        outputs,
-                        (direction, directions),
-                        sample.bands.start + band,
-                        seeds,
-                    );
+                    loss.direction(outputs, (direction, directions), band_of_set, seeds);
                     weigh(seeds, weights, f32::sqrt);
                     tape.backward(seeds);
                 }

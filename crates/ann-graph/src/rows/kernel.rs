@@ -1,11 +1,10 @@
-//! The inner loops: weighted sums and activations over blocks of rows.
+//! The inner loops: weighted sums over blocks of rows.
 
 use fearless_simd::prelude::*;
 
 use super::{BLOCK_ROWS, Block, Rows, column::Column};
 use crate::{
-    Activation, Aggregation, MAX_VALUE,
-    maths::{self, Exp},
+    Aggregation,
     schedule::{Group, Link, Schedule},
 };
 
@@ -137,42 +136,8 @@ impl Plan {
             }
             end = band + 1;
         }
-        activate(unit.activation, &mut self.columns[index][first..end]);
-    }
-}
-
-/// [`Activation::apply`] on blocks. Each arm is a loop over a known function, which vectorises.
-#[inline(always)]
-pub(super) fn activate(activation: Activation, blocks: &mut [Block]) {
-    for block in blocks {
-        match activation {
-            Activation::Identity | Activation::Linear => block.map(|x| Activation::Linear.apply(x)),
-            Activation::Relu => block.map(|x| Activation::Relu.apply(x)),
-            Activation::Sigmoid => block.map_exp(1.0, Exp::logistic),
-            Activation::Gaussian => block.map_exp(-0.5, Exp::value),
-            Activation::Tanh => block.map_exp(2.0, Exp::tanh_of_half),
-            Activation::Silu => {
-                let mut gate = *block;
-                gate.map_exp(1.0, Exp::logistic);
-                block.zip(&gate, |sum, gate| maths::clamp(sum * gate, MAX_VALUE));
-            }
-        }
-    }
-}
-
-/// Replaces each sum with the activation's derivative by it, given its value.
-#[inline(always)]
-pub(super) fn differentiate(activation: Activation, sums: &mut Block, values: &Block) {
-    match activation {
-        Activation::Identity | Activation::Linear => sums.map(|_| 1.0),
-        Activation::Relu => sums.map(|sum| f32::from(sum > 0.0)),
-        Activation::Sigmoid => sums.zip(values, |_, y| y * (1.0 - y)),
-        // Without the factor of −½, which cancels against the −2 of the distance's own derivatives.
-        Activation::Gaussian => *sums = *values,
-        Activation::Tanh => sums.zip(values, |_, y| 1.0 - y * y),
-        Activation::Silu => {
-            sums.map_exp(1.0, Exp::logistic);
-            sums.zip(values, |gate, y| gate + y * (1.0 - gate));
+        for block in &mut self.columns[index][first..end] {
+            unit.activation.apply_to(block);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{BLOCK_ROWS, Block};
+use super::Block;
 use crate::maths::{self, Exp};
 
 /// How a network's outputs are compared with the targets.
@@ -48,7 +48,7 @@ impl Loss {
         match (self, outputs) {
             (Self::SquaredError, _) => share((index, count), band, into),
             (Self::CrossEntropy, [p, q]) => {
-                into[1].set(p, q, |p, q| (p * q).sqrt());
+                into[1].zip2(p, q, |_, p, q| (p * q).sqrt());
                 into[0] = into[1];
                 into[0].map(|value| -value);
             }
@@ -61,9 +61,7 @@ impl Loss {
                     total.zip(block, |total, value| total + value);
                 }
                 for (block, p) in into.iter_mut().zip(outputs) {
-                    for row in 0..BLOCK_ROWS {
-                        block.0[row] -= p.0[row] * total.0[row];
-                    }
+                    block.zip2(p, &total, |value, p, total| value - p * total);
                 }
             }
         }
@@ -74,10 +72,7 @@ impl Loss {
 fn squared_errors(outputs: &[Block], targets: &[Block]) -> Block {
     let mut losses = Block::ZERO;
     for (output, target) in outputs.iter().zip(targets) {
-        for row in 0..BLOCK_ROWS {
-            let error = output.0[row] - target.0[row];
-            losses.0[row] += 0.5 * error * error;
-        }
+        losses.zip2(output, target, |loss, y, t| loss + 0.5 * (y - t) * (y - t));
     }
     losses
 }
@@ -90,9 +85,7 @@ fn cross_entropies(outputs: &mut [Block], targets: &[Block]) -> Block {
     }
     for (output, target) in outputs.iter_mut().zip(targets) {
         output.zip(&top, |value, top| value - top);
-        for row in 0..BLOCK_ROWS {
-            losses.0[row] -= target.0[row] * output.0[row];
-        }
+        losses.zip2(target, output, |loss, target, below_top| loss - target * below_top);
         // Far below this, products of probabilities would be subnormal, and very slow.
         output.map(|below_top| maths::clamp(below_top, 25.0));
         output.map_exp(1.0, Exp::value);

@@ -28,54 +28,9 @@ pub use training::{Activations, Sample, TrainingSet};
 
 use crate::{
     Error,
-    maths::{Exp, admit},
+    block::{BLOCK_ROWS, Block},
+    maths::admit,
 };
-
-const BLOCK_ROWS: usize = 128;
-
-/// One variable's values in 128 rows, aligned to a cache line.
-#[derive(Clone, Copy, Debug)]
-#[repr(align(64))]
-struct Block([f32; BLOCK_ROWS]);
-
-impl Block {
-    const ZERO: Self = Self([0.0; BLOCK_ROWS]);
-
-    #[inline(always)]
-    fn map(&mut self, function: impl Fn(f32) -> f32) {
-        for value in &mut self.0 {
-            *value = function(*value);
-        }
-    }
-
-    /// Replaces each value with a function of it and of the other block's in the same row.
-    #[inline(always)]
-    fn zip(&mut self, other: &Self, function: impl Fn(f32, f32) -> f32) {
-        for (value, &other) in self.0.iter_mut().zip(&other.0) {
-            *value = function(*value, other);
-        }
-    }
-
-    /// Becomes a function of two other blocks' values in each row.
-    #[inline(always)]
-    fn set(&mut self, a: &Self, b: &Self, function: impl Fn(f32, f32) -> f32) {
-        for ((value, &a), &b) in self.0.iter_mut().zip(&a.0).zip(&b.0) {
-            *value = function(a, b);
-        }
-    }
-
-    /// Replaces each `x` with a function of `exp(factor·x)`, in one pass for each half of [`Exp`].
-    #[inline(always)]
-    fn map_exp(&mut self, factor: f32, finish: impl Fn(Exp) -> f32) {
-        let mut exponents = [0; BLOCK_ROWS];
-        for (value, exponent) in self.0.iter_mut().zip(&mut exponents) {
-            Exp { exponent: *exponent, fraction: *value } = Exp::of(factor * *value);
-        }
-        for (value, exponent) in self.0.iter_mut().zip(&exponents) {
-            *value = finish(Exp { exponent: *exponent, fraction: *value });
-        }
-    }
-}
 
 /// A table of inputs or targets, laid out for the SIMD evaluator.
 #[derive(Clone, Debug)]
@@ -212,12 +167,10 @@ mod tests {
             });
             let mut evaluator = Evaluator::new(&network);
             let outputs = evaluator.rows(&rows).unwrap();
-            let losses = [outputs.squared_error(&targets), outputs.cross_entropy(&targets)];
-            (
-                outputs.to_array().mapv(f32::to_bits),
-                losses.map(|loss| loss.unwrap().to_bits()),
-                derivatives,
-            )
+            let losses =
+                [Loss::SquaredError, Loss::CrossEntropy].map(|it| outputs.loss(it, &targets));
+            let losses = losses.map(|loss| loss.unwrap().to_bits());
+            (outputs.to_array().mapv(f32::to_bits), losses, derivatives)
         });
         let results: Vec<_> = results.collect();
         assert!(results.iter().all(|result| *result == results[0]));

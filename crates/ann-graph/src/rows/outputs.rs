@@ -3,22 +3,18 @@
 use fearless_simd::dispatch;
 use ndarray::{Array2, Axis, aview1};
 
-use super::{BLOCK_ROWS, Block, Rows, columns::Columns, lanes::LANES};
+use super::{BLOCK_ROWS, Block, Loss, Rows, columns::Columns, lanes::LANES};
 use crate::{Error, maths};
 
 /// What [`Evaluator::rows`](crate::Evaluator::rows) computed.
 #[derive(Debug)]
 pub struct Outputs<'a> {
-    columns: &'a mut Columns,
-    units: &'a [u32],
-    len: usize,
+    pub(crate) columns: &'a mut Columns,
+    pub(crate) units: &'a [u32],
+    pub(crate) len: usize,
 }
 
-impl<'a> Outputs<'a> {
-    pub(crate) fn new(columns: &'a mut Columns, units: &'a [u32], len: usize) -> Self {
-        Self { columns, units, len }
-    }
-
+impl Outputs<'_> {
     /// A matrix with a row for each input row and a column for each output.
     pub fn to_array(&self) -> Array2<f32> {
         let mut matrix = Array2::zeros((self.len, self.units.len()));
@@ -31,23 +27,16 @@ impl<'a> Outputs<'a> {
         matrix
     }
 
-    /// The squared difference from the targets, averaged over rows and outputs.
-    pub fn squared_error(&self, targets: &Rows) -> Result<f64, Error> {
-        self.check(targets)?;
-        let total = dispatch!(targets.level, _ => self.total_squared_error(targets));
-        Ok(total / (self.len * self.units.len()) as f64)
-    }
-
-    /// The cross-entropy between one-hot targets and the softmax of the outputs, in nats a row.
-    pub fn cross_entropy(&self, targets: &Rows) -> Result<f64, Error> {
-        self.check(targets)?;
-        let total = dispatch!(targets.level, _ => self.total_cross_entropy(targets));
-        Ok(total / self.len as f64)
-    }
-
-    fn check(&self, targets: &Rows) -> Result<(), Error> {
+    /// The mean loss against these targets.
+    pub fn loss(&self, loss: Loss, targets: &Rows) -> Result<f64, Error> {
         Error::expect("target rows", self.len, targets.len)?;
-        Error::expect("target columns", self.units.len(), targets.width)
+        Error::expect("target columns", self.units.len(), targets.width)?;
+        // Each arm is a loop over a known loss.
+        let (total, count) = dispatch!(targets.level, _ => match loss {
+            Loss::SquaredError => (self.total(Loss::SquaredError, targets), self.len * targets.width),
+            Loss::CrossEntropy => (self.total(Loss::CrossEntropy, targets), self.len),
+        });
+        Ok(total / count as f64)
     }
 
     #[inline(always)]
@@ -56,62 +45,52 @@ impl<'a> Outputs<'a> {
     }
 
     #[inline(always)]
-    fn total_squared_error(&self, targets: &Rows) -> f64 {
+    fn total(&self, loss: Loss, targets: &Rows) -> f64 {
         let mut totals = [0.0; LANES];
-        for (band, wanted) in targets.bands().enumerate() {
-            let mut losses = Block::ZERO;
-            for (output, wanted) in wanted[..targets.width].iter().enumerate() {
-                let values = self.block(output, band);
-                for row in 0..BLOCK_ROWS {
-                    let error = values.0[row] - wanted.0[row];
-                    losses.0[row] += error * error;
+        for (band, blocks) in targets.bands().enumerate() {
+            let (wanted, weights) = (&blocks[..targets.width], &blocks[targets.width]);
+            let (mut losses, mut sums) = (Block::ZERO, [0.0; LANES]);
+            match loss {
+                Loss::SquaredError => self.add_squared_errors(band, wanted, &mut losses),
+                Loss::CrossEntropy => self.add_cross_entropies(band, wanted, &mut losses),
+            }
+            for (losses, weights) in losses.0.chunks_exact(LANES).zip(weights.0.chunks_exact(LANES))
+            {
+                for lane in 0..LANES {
+                    sums[lane] += losses[lane] * weights[lane];
                 }
             }
-            add_weighted(&mut totals, &losses, &wanted[targets.width]);
+            for lane in 0..LANES {
+                totals[lane] += f64::from(sums[lane]);
+            }
         }
         totals.iter().sum()
     }
 
-    /// Each row's loss is `ln Σ exp(yₖ − top) + (top − y of the true class)`, with `top` its largest
+    #[inline(always)]
+    fn add_squared_errors(&self, band: usize, targets: &[Block], losses: &mut Block) {
+        for (output, target) in targets.iter().enumerate() {
+            losses.zip2(self.block(output, band), target, |loss, y, t| loss + (y - t) * (y - t));
+        }
+    }
+
+    /// Each row's is `ln Σ exp(yₖ − top) + (top − y of the true class)`, with `top` its largest
     /// output, so that nothing overflows.
     #[inline(always)]
-    fn total_cross_entropy(&self, targets: &Rows) -> f64 {
-        let mut totals = [0.0; LANES];
-        for (band, wanted) in targets.bands().enumerate() {
-            let mut top = *self.block(0, band);
-            for output in 1..targets.width {
-                for (top, &value) in top.0.iter_mut().zip(&self.block(output, band).0) {
-                    *top = if value > *top { value } else { *top };
-                }
-            }
-            let (mut sums, mut losses) = (Block::ZERO, Block::ZERO);
-            for (output, wanted) in wanted[..targets.width].iter().enumerate() {
-                let values = self.block(output, band);
-                for row in 0..BLOCK_ROWS {
-                    let below_top = values.0[row] - top.0[row];
-                    sums.0[row] += maths::exp(below_top);
-                    losses.0[row] -= wanted.0[row] * below_top;
-                }
-            }
+    fn add_cross_entropies(&self, band: usize, targets: &[Block], losses: &mut Block) {
+        let (mut top, mut sums) = (*self.block(0, band), Block::<BLOCK_ROWS>::ZERO);
+        for output in 1..targets.len() {
+            top.zip(self.block(output, band), |top, y| if y > top { y } else { top });
+        }
+        for (output, target) in targets.iter().enumerate() {
+            let values = self.block(output, band);
             for row in 0..BLOCK_ROWS {
-                losses.0[row] += maths::ln(sums.0[row]);
+                let below_top = values.0[row] - top.0[row];
+                sums.0[row] += maths::exp(below_top);
+                losses.0[row] -= target.0[row] * below_top;
             }
-            add_weighted(&mut totals, &losses, &wanted[targets.width]);
         }
-        totals.iter().sum()
-    }
-}
-
-#[inline(always)]
-fn add_weighted(totals: &mut [f64; LANES], losses: &Block, weights: &Block) {
-    let mut sums = [0.0; LANES];
-    for (losses, weights) in losses.0.chunks_exact(LANES).zip(weights.0.chunks_exact(LANES)) {
-        for lane in 0..LANES {
-            sums[lane] += losses[lane] * weights[lane];
-        }
-    }
-    for lane in 0..LANES {
-        totals[lane] += f64::from(sums[lane]);
+        losses.zip(&sums, |loss, sum| loss + maths::ln(sum));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use fearless_simd::Simd;
 
-use super::{BLOCK_ROWS, Block, kernel, lanes::Lanes};
+use super::{Block, kernel, lanes::Lanes};
 use crate::{Aggregation, Error, Network, NodeId, schedule::Schedule};
 
 /// Smaller derivatives count as 0. Their products would be subnormal, and very slow.
@@ -12,9 +12,8 @@ const NEGLIGIBLE: f32 = 1e-9;
 #[derive(Default)]
 pub(super) struct Tape {
     schedule: Schedule,
-    sums: Vec<Block>,
     values: Vec<Block>,
-    /// Each value's derivative by its sum.
+    /// Each unit's sum, until [`differentiate`](Self::differentiate) makes it the value's derivative by that.
     slopes: Vec<Block>,
     /// The derivative by each unit's sum, of what the last backward pass was seeded with.
     deltas: Vec<Block>,
@@ -35,7 +34,7 @@ impl Tape {
         if self.schedule.groups.iter().any(|group| group.cyclic) {
             return Err(Error::Cyclic);
         }
-        for blocks in [&mut self.sums, &mut self.values, &mut self.slopes, &mut self.deltas] {
+        for blocks in [&mut self.values, &mut self.slopes, &mut self.deltas] {
             blocks.resize(self.schedule.units.len(), Block::ZERO);
         }
         Ok(())
@@ -70,9 +69,9 @@ impl Tape {
             let source = |slot| source(inputs, &self.values, slot);
             let (aggregation, links) =
                 (unit.activation.aggregation(), self.schedule.links_of(unit));
-            kernel::sum(simd, aggregation, links, source, &mut self.sums[index]);
-            self.values[index] = self.sums[index];
-            kernel::activate(unit.activation, &mut self.values[index..=index]);
+            kernel::sum(simd, aggregation, links, source, &mut self.slopes[index]);
+            self.values[index] = self.slopes[index];
+            unit.activation.apply_to(&mut self.values[index]);
         }
         for (output, &unit) in outputs.iter_mut().zip(self.schedule.output_units()) {
             *output = self.values[unit as usize];
@@ -84,8 +83,7 @@ impl Tape {
     pub(super) fn differentiate(&mut self, mask: &Block) {
         for (index, unit) in self.schedule.units.iter().enumerate() {
             let slope = &mut self.slopes[index];
-            *slope = self.sums[index];
-            kernel::differentiate(unit.activation, slope, &self.values[index]);
+            unit.activation.differentiate(slope, &self.values[index]);
             slope.zip(mask, |slope, mask| flush(slope) * mask);
             self.values[index].map(flush);
         }
@@ -109,9 +107,7 @@ impl Tape {
                 match unit.activation.aggregation() {
                     Aggregation::WeightedSum => into.zip(delta, |sum, it| sum + it * link.weight),
                     Aggregation::SquaredDistance => {
-                        for row in 0..BLOCK_ROWS {
-                            into.0[row] += delta.0[row] * (link.weight - values.0[row]);
-                        }
+                        into.zip2(delta, values, |sum, it, x| sum + it * (link.weight - x));
                     }
                 }
             }
@@ -122,8 +118,8 @@ impl Tape {
     #[inline(always)]
     pub(super) fn column(&self, place: Place, inputs: &[Block]) -> Block {
         let (values, deltas) = (source(inputs, &self.values, place.slot), &self.deltas[place.unit]);
-        let mut column = Block::ZERO;
-        column.set(values, deltas, |x, delta| (x - place.centre) * delta);
+        let mut column = *values;
+        column.zip(deltas, |x, delta| (x - place.centre) * delta);
         column
     }
 

@@ -114,11 +114,7 @@ impl Dataset {
     }
 
     fn loss_on(&self, part: &Part, network: &mut Evaluator) -> Result<f64, ann_graph::Error> {
-        let outputs = network.rows(&part.inputs)?;
-        match self.loss {
-            Loss::SquaredError => outputs.squared_error(&part.targets),
-            Loss::CrossEntropy => outputs.cross_entropy(&part.targets),
-        }
+        network.rows(&part.inputs)?.loss(self.loss, &part.targets)
     }
 }
 
