@@ -98,7 +98,7 @@ impl Model {
 
     /// The model that takes this for the training range of a named input or predicted number. An
     /// `i16` export takes its scales from those.
-    pub fn with_range(mut self, name: &str, range @ [low, high]: [f64; 2]) -> Result<Self, Error> {
+    pub fn with_range(mut self, name: &str, range: [f64; 2]) -> Result<Self, Error> {
         let Coding { inputs, output, .. } = &mut self.0.coding;
         let inputs = inputs
             .iter_mut()
@@ -109,13 +109,36 @@ impl Model {
             Vec::from_iter(inputs.chain(numbers.iter_mut().map(|it| (&it.name, &mut it.seen))));
         let same = |is: fn(&str, &str) -> bool| all.iter().position(|it| is(it.0, name));
         let found = same(str::eq).or_else(|| same(str::eq_ignore_ascii_case));
-        match found.filter(|_| low < high && (high - low).is_finite()) {
+        match found.filter(|_| is_range(range)) {
             Some(index) => *all[index].1 = Some(range),
             None => {
                 return Err(Error::Range(name.into(), all.iter().map(|it| it.0.clone()).collect()));
             }
         }
         Ok(self)
+    }
+
+    /// The model that takes this for the range of every input that it reads and knows none for.
+    pub fn with_other_ranges(mut self, range: [f64; 2]) -> Result<Self, Error> {
+        for at in self.unranged() {
+            let input = &mut self.0.coding.inputs[at];
+            if !is_range(range) {
+                // This fails, and says why.
+                let name = input.name.clone();
+                return self.with_range(&name, range);
+            }
+            input.seen = Some(range);
+        }
+        Ok(self)
+    }
+
+    /// The inputs of numbers that are read, and whose range the model does not know.
+    pub(crate) fn unranged(&self) -> Vec<usize> {
+        let lacks = |&at: &usize| {
+            let scaling = self.coding().inputs[at].kind.scaling();
+            scaling.is_some_and(|it| self.range_of(at).or(it.range).is_none())
+        };
+        self.used_inputs().into_iter().filter(lacks).collect()
     }
 
     /// The model that predicts the positive class from this probability on.
@@ -168,4 +191,8 @@ impl Model {
         };
         read().map_err(|problem| Error::File { path: path.into(), problem: Box::new(problem) })
     }
+}
+
+fn is_range([low, high]: [f64; 2]) -> bool {
+    low < high && (high - low).is_finite()
 }

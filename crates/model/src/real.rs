@@ -27,8 +27,9 @@ pub(crate) enum Primitive {
     Floor,
     /// Of an integer, and never negative.
     Modulo(u16),
-    /// `ln(1 + max(x, 0))` of a double.
-    Log,
+    /// Of a double, a low and a high end and a width: `ln(1 + d / width)` at a distance `d` above the
+    /// high end, its negative below the low one, and 0 between them.
+    Tail,
     /// Of a double that counts turns. The result is a single.
     Sine,
     /// Of a single, as are the next two.
@@ -82,12 +83,8 @@ pub(crate) trait Real: Copy + Arithmetic<Self> + Arithmetic<f64> {
 }
 
 /// The four operators.
-pub(crate) trait Arithmetic<T>:
-    Sized
-    + Add<T, Output = Self>
-    + Sub<T, Output = Self>
-    + Mul<T, Output = Self>
-    + Div<T, Output = Self>
+pub(crate) trait Arithmetic<T, R = Self>:
+    Add<T, Output = R> + Sub<T, Output = R> + Mul<T, Output = R> + Div<T, Output = R>
 {
 }
 
@@ -105,7 +102,7 @@ pub(crate) trait Column: Copy {
     fn or_zero(self, function: impl FnOnce(Self::Real) -> Self::Real) -> Self::Real;
 }
 
-/// [`Primitive::Log`] levels off here, so that its argument fits a single.
+/// [`Primitive::Tail`] levels off here, so that its argument fits a single.
 pub(crate) const MAX_LOG_ARGUMENT: f64 = 1e30;
 
 impl Arithmetic<Self> for f64 {}
@@ -134,8 +131,11 @@ impl Real for f64 {
             Primitive::Greater => (x > y).into(),
             Primitive::Floor => x.floor(),
             Primitive::Modulo(by) => x - f64::from(by) * (x / f64::from(by)).floor(),
-            Primitive::Log if x <= 0.0 => 0.0,
-            Primitive::Log => maths::ln((1.0 + min(x, MAX_LOG_ARGUMENT)) as f32).into(),
+            Primitive::Tail => {
+                let past = x - min(max(x, y), others[1]);
+                let widths = min(past.abs() / others[2], MAX_LOG_ARGUMENT);
+                f64::from(maths::ln((1.0 + widths) as f32)).copysign(past)
+            }
             Primitive::Sine => sine((x - x.floor()) as f32).into(),
             Primitive::Exp => maths::exp(x as f32).into(),
             Primitive::Sigmoid => maths::sigmoid(x as f32).into(),

@@ -25,10 +25,14 @@ impl Warp {
     #[inline(always)]
     pub(crate) fn of<R: Real>(self, value: R) -> R {
         let constants = [("low", self.core[0]), ("high", self.core[1]), ("width", self.width)];
-        value.call("warp", constants, |x, [low, high, width]| {
-            let (above, below) = (((x - high) / width).map(Log), ((low - x) / width).map(Log));
-            x.apply(Clamp, [low, high]) + width * (above - below)
-        })
+        value.call(
+            "warp",
+            constants,
+            #[inline(always)]
+            |x, [low, high, width]| {
+                x.apply(Clamp, [low, high]) + width * x.apply(Tail, [low, high, width])
+            },
+        )
     }
 
     /// The value that warps to this one.

@@ -1,6 +1,9 @@
 //! Weighted sums, into which formulas and the small precisions fold a program's arithmetic.
 
-use std::ops::{Add, Mul, Sub};
+use std::{
+    collections::BTreeMap,
+    ops::{Add, Mul, Sub},
+};
 
 use crate::real::Primitive;
 
@@ -11,13 +14,25 @@ pub(super) struct Affine<T> {
     pub(super) terms: Vec<(T, f64)>,
 }
 
-impl<T: Clone + PartialEq> Affine<T> {
+impl<T: Clone + Ord> Affine<T> {
     pub(super) fn of(term: T) -> Self {
         Self { constant: 0.0, terms: vec![(term, 1.0)] }
     }
 
+    /// Like terms are merged, in the place of the first.
     pub(super) fn sum(parts: impl IntoIterator<Item = Self>) -> Self {
-        parts.into_iter().fold(0.0.into(), Self::add)
+        let (mut sum, mut places) = (Self::from(0.0), BTreeMap::new());
+        for Self { constant, terms } in parts {
+            sum.constant += constant;
+            for (term, weight) in terms {
+                let at = *places.entry(term.clone()).or_insert(sum.terms.len());
+                match sum.terms.get_mut(at) {
+                    Some(like) => like.1 += weight,
+                    None => sum.terms.push((term, weight)),
+                }
+            }
+        }
+        sum
     }
 
     pub(super) fn as_constant(&self) -> Option<f64> {
@@ -45,23 +60,15 @@ impl<T> From<f64> for Affine<T> {
     }
 }
 
-impl<T: PartialEq, U: Into<Self>> Add<U> for Affine<T> {
+impl<T: Clone + Ord, U: Into<Self>> Add<U> for Affine<T> {
     type Output = Self;
 
-    fn add(mut self, other: U) -> Self {
-        let other = other.into();
-        self.constant += other.constant;
-        for (term, weight) in other.terms {
-            match self.terms.iter_mut().find(|own| own.0 == term) {
-                Some(own) => own.1 += weight,
-                None => self.terms.push((term, weight)),
-            }
-        }
-        self
+    fn add(self, other: U) -> Self {
+        Self::sum([self, other.into()])
     }
 }
 
-impl<T: PartialEq, U: Into<Self>> Sub<U> for Affine<T> {
+impl<T: Clone + Ord, U: Into<Self>> Sub<U> for Affine<T> {
     type Output = Self;
 
     fn sub(self, other: U) -> Self {

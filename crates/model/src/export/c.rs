@@ -12,7 +12,8 @@ const TOO_SHORT: &str = "#if defined __SIZEOF_DOUBLE__ && __SIZEOF_DOUBLE__ < 8\
 
 pub(super) fn header(interface: &Interface, name: &str) -> String {
     let (upper, precision) = (name.to_uppercase(), interface.precision);
-    let outputs = interface.model.coding().output.value_names();
+    let output = &interface.model.coding().output;
+    let outputs = output.value_names();
     let mut sizes =
         format!("{upper}_INPUTS = {}, {upper}_OUTPUTS = {}", interface.inputs.len(), outputs.len());
     sizes.extend(interface.state.map(|length| format!(", {upper}_STATE = {length}")));
@@ -28,25 +29,20 @@ pub(super) fn header(interface: &Interface, name: &str) -> String {
     if precision == Precision::I16 {
         macros += &format!("#define {upper}_MISSING (-32767 - 1)\n");
     }
-    let (include, names) = match precision {
-        Precision::F64 => (
-            "",
-            format!(
-                "extern const char *const {name}_input_names[{upper}_INPUTS];\n\
+    let names = match precision {
+        Precision::F64 => format!(
+            "extern const char *const {name}_input_names[{upper}_INPUTS];\n\
              extern const char *const {name}_output_names[{upper}_OUTPUTS];\n"
-            ),
         ),
-        _ => (
-            "#include <stdint.h>\n\n",
-            format!(
-                "// An initialiser, so that the names take no room unless they are used.\n\
+        _ => format!(
+            "// An initialiser, so that the names take no room unless they are used.\n\
              #define {upper}_OUTPUT_NAMES {{ \\\n{}}}\n",
-                strings(outputs.into_iter()).replace('\n', " \\\n")
-            ),
+            strings(&outputs).replace('\n', " \\\n")
         ),
     };
-    let returns = match (&interface.model.coding().output, has_class(interface)) {
-        (_, false) => "",
+    let include = if precision == Precision::F64 { "" } else { "#include <stdint.h>\n\n" };
+    let returns = match (output, output.first_class()) {
+        (_, None) => "",
         (Output::Actions(_), _) => "// Returns the action.\n",
         _ => "// Returns the index of the predicted class.\n",
     };
@@ -70,8 +66,8 @@ pub(super) fn source(interface: &Interface, code: &Code, name: &str) -> String {
     let mut text = format!("{}\n{}", header(interface, name), prefixed(&code.definitions));
     if interface.precision == Precision::F64 {
         text.extend(needs_all_digits(interface.model).then_some(TOO_SHORT));
-        let inputs = strings(interface.input_names().iter().map(String::as_str));
-        let outputs = strings(interface.model.coding().output.value_names().into_iter());
+        let inputs = strings(&interface.input_names());
+        let outputs = strings(&interface.model.coding().output.value_names());
         text += &format!(
             "const char *const {name}_input_names[{upper}_INPUTS] = {{\n{inputs}}};\n\n\
              const char *const {name}_output_names[{upper}_OUTPUTS] = {{\n{outputs}}};\n\n"
@@ -90,13 +86,9 @@ fn needs_all_digits(model: &Model) -> bool {
         })
 }
 
-fn has_class(interface: &Interface) -> bool {
-    interface.model.coding().output.first_class().is_some()
-}
-
 fn signature(interface: &Interface, name: &str) -> String {
     let (upper, value) = (name.to_uppercase(), interface.precision.type_in(Language::C));
-    let returns = if has_class(interface) { "int" } else { "void" };
+    let returns = interface.model.coding().output.first_class().map_or("void", |_| "int");
     let rest = format!("const {value} inputs[{upper}_INPUTS], {value} outputs[{upper}_OUTPUTS]");
     match interface.state {
         None => format!("{returns} {name}_predict({rest})"),
@@ -108,13 +100,12 @@ fn signature(interface: &Interface, name: &str) -> String {
 }
 
 /// UTF-8 string literals, one a line. `?` is escaped too, because of trigraphs.
-fn strings<'a>(texts: impl Iterator<Item = &'a str>) -> String {
+fn strings(texts: &[impl AsRef<str>]) -> String {
     let escape = |byte: u8| match byte {
         b'"' | b'\\' | b'?' => format!("\\{}", char::from(byte)),
         b' '..=b'~' => char::from(byte).to_string(),
         _ => format!("\\{byte:03o}"),
     };
-    texts
-        .map(|text| format!("    \"{}\",\n", text.bytes().map(escape).collect::<String>()))
-        .collect()
+    let line = |text: &str| format!("    \"{}\",\n", String::from_iter(text.bytes().map(escape)));
+    texts.iter().map(|text| line(text.as_ref())).collect()
 }

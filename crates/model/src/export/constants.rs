@@ -7,7 +7,6 @@ use crate::{InputType, Output, Precision};
 
 /// An export's own names that a constant, which always has an underscore, could clash with.
 const RESERVED: [&str; 2] = ["NE0_H", "OUTPUT_NAMES"];
-const OF_UNIT: [&str; 2] = ["_DECIMALS", "_OFFSET"];
 const SIGNS: [(char, &str); 10] = [
     ('+', "PLUS"),
     ('-', "MINUS"),
@@ -44,37 +43,31 @@ impl Interface<'_> {
     pub(super) fn constants(&self) -> Vec<(String, Constant, i64)> {
         let wanted = self.wanted();
         let mut claims = BTreeMap::from(RESERVED.map(|name| (name.to_owned(), 1)));
-        let mut claim = |name: String| *claims.entry(name).or_default() += 1;
-        for Wanted { names: [plain, _], unit, .. } in &wanted {
-            claim(plain.clone());
-            unit.iter().flat_map(|_| OF_UNIT).for_each(|end| claim(format!("{plain}{end}")));
+        for name in wanted.iter().flat_map(|it| family(&it.names[0], it.unit)) {
+            *claims.entry(name).or_default() += 1;
         }
         // Those that share a name all spell out their signs, which leaves it to one without any.
         let is_shared = Vec::from_iter(wanted.iter().map(|it| claims[&it.names[0]] > 1));
-        for (Wanted { names: [plain, spelt], .. }, _) in
-            wanted.iter().zip(&is_shared).filter(|it| *it.1)
-        {
-            claims.entry(plain.clone()).and_modify(|count| *count -= 1);
-            *claims.entry(spelt.clone()).or_default() += 1;
+        for (Wanted { names, .. }, _) in wanted.iter().zip(&is_shared).filter(|it| *it.1) {
+            claims.entry(names[0].clone()).and_modify(|count| *count -= 1);
+            *claims.entry(names[1].clone()).or_default() += 1;
         }
         let (mut taken, mut all) = (BTreeSet::new(), Vec::new());
         for (Wanted { names, kind, value, unit }, is_shared) in wanted.into_iter().zip(is_shared) {
             let mut name = names[usize::from(is_shared)].clone();
             let mut is_ambiguous = claims[&name] > 1;
-            let family = |name: &str| {
-                let units = unit.iter().flat_map(|_| OF_UNIT);
-                Vec::from_iter([""].into_iter().chain(units).map(|end| format!("{name}{end}")))
-            };
-            while is_ambiguous || family(&name).iter().any(|it| taken.contains(it)) {
+            while is_ambiguous || family(&name, unit).any(|it| taken.contains(&it)) {
                 name += &format!("_AT_{value}");
                 is_ambiguous = claims.contains_key(&name);
             }
-            taken.extend(family(&name));
-            let units = unit.iter().flat_map(|unit| {
-                [(Constant::Decimals, unit.decimals.into()), (Constant::Offset, unit.offset)]
-            });
-            let values = [(kind, value as i64)].into_iter().chain(units);
-            all.extend(family(&name).into_iter().zip(values).map(|(name, it)| (name, it.0, it.1)));
+            taken.extend(family(&name, unit));
+            let Unit { decimals, offset } = unit.unwrap_or_default();
+            let values = [
+                (kind, value as i64),
+                (Constant::Decimals, decimals.into()),
+                (Constant::Offset, offset),
+            ];
+            all.extend(family(&name, unit).zip(values).map(|(name, it)| (name, it.0, it.1)));
         }
         all
     }
@@ -96,18 +89,13 @@ impl Interface<'_> {
             all.push(index("INPUT", &name, at, None));
             for (value, category) in categories.iter().enumerate() {
                 let names = [false, true].map(|spelt| {
-                    let stem = format!(
-                        "{}_{}",
-                        word(&name, at, spelt),
-                        word(&category.label, value, spelt)
-                    );
+                    let stem = word(&name, at, spelt) + "_" + &word(&category.label, value, spelt);
+                    let is_group =
+                        ["INPUT_", "OUTPUT_", "CLASS_"].iter().any(|it| stem.starts_with(it));
                     // The first would be no identifier in Rust, and the second is the kernel's.
                     let needs_more = stem.starts_with(|c: char| c.is_ascii_digit())
                         || stem.starts_with("KIND_")
-                        || spelt
-                            && ["INPUT_", "OUTPUT_", "CLASS_"]
-                                .iter()
-                                .any(|it| stem.starts_with(it));
+                        || spelt && is_group;
                     if needs_more { format!("IS_{stem}") } else { stem }
                 });
                 all.push(Wanted { names, kind: Constant::Category, value, unit: None });
@@ -119,6 +107,12 @@ impl Interface<'_> {
         }
         all
     }
+}
+
+/// A name, and those of its unit's constants if it has a unit.
+fn family(name: &str, unit: Option<Unit>) -> impl Iterator<Item = String> {
+    let all = ["", "_DECIMALS", "_OFFSET"].into_iter().map(move |end| format!("{name}{end}"));
+    all.take(if unit.is_some() { 3 } else { 1 })
 }
 
 /// The letters and digits of a name in capitals, or its index if it has none. A negative number

@@ -4,10 +4,10 @@
 
 use std::collections::BTreeSet;
 
-use super::source::{Code, Language, helpers};
+use super::source::{Code, Language};
 use crate::{
     Model,
-    program::{Decision, Function, Instruction, Op, Program, Type},
+    program::{Function, Instruction, Op, Program, Type},
     real::Primitive,
 };
 
@@ -45,51 +45,33 @@ pub(super) fn code(model: &Model, program: &Program, language: Language) -> Code
             printer.library += &(helper.replace("REAL", printer.type_name(ty)) + "\n\n");
         }
     }
-    let body = String::from_iter(printer.main().iter().map(|line| format!("    {line}\n")));
-    Code {
-        definitions: language.pick(SHARED, "").to_owned() + &helpers(&printer.library, &body),
-        body,
-    }
+    let statements = printer.main();
+    Code::new(language.pick(SHARED, ""), &printer.library, &statements)
 }
 
 impl Printer<'_> {
     fn main(&mut self) -> Vec<String> {
-        let (Program { instructions, state, outputs, decision }, language) =
-            (self.program, self.language);
+        let Program { instructions, state, outputs, decision } = self.program;
         let mut lines = Vec::from_iter(instructions.iter().filter_map(|it| match it.op {
             Op::Store(cell) if cell >= *state => Some(self.variable(&self.cell(cell))),
             _ => None,
         }));
         if self.model.used_inputs().is_empty() {
-            lines.push(language.pick("(void)inputs;", "let _ = inputs;").into());
+            lines.push(self.language.pick("(void)inputs;", "let _ = inputs;").into());
         }
         let results = Vec::from_iter(outputs.iter().map(|it| it.0));
         let values = self.block(instructions, &[], &results, &mut lines);
-        lines.extend(language.declare_outputs("0.0", outputs.len()));
-        for (index, at) in results.into_iter().enumerate() {
-            let value = match instructions[at].ty {
-                Type::Double => values[at].0.clone(),
-                _ => self.cast(&values[at], Type::Double).0,
-            };
-            lines.push(format!("outputs[{index}] = {value};"));
-        }
-        let class = decision.map(|Decision { first, softmax, threshold }| {
-            let winner = match (language, softmax) {
-                (Language::C, true) => "ne0_softmax(outputs, NE0_OUTPUTS)",
-                (Language::C, false) => "ne0_argmax_double(outputs, NE0_OUTPUTS)",
-                (Language::Rust, true) => "ne0_softmax(&mut outputs)",
-                (Language::Rust, false) => "ne0_argmax_f64(&outputs)",
-            };
-            let Some((positive, least)) = threshold else { return (winner.into(), first) };
-            lines.push(format!("{winner};"));
-            (language.class_by_threshold(positive, &format!("{least:?}")), first)
-        });
-        lines.extend(language.ending(class));
+        let outputs = Vec::from_iter(results.into_iter().map(|at| match instructions[at].ty {
+            Type::Double => values[at].0.clone(),
+            _ => self.cast(&values[at], Type::Double).0,
+        }));
+        let helpers = (self.language.pick("argmax_double", "argmax_f64"), None);
+        lines.extend(self.language.ending(&outputs, *decision, helpers, |it| format!("{it:?}")));
         lines
     }
 
-    /// Appends the statements of some instructions, and returns the value of each. A single gets a
-    /// variable if it has a name or was a double, and any value does if it is used twice.
+    /// Appends the statements of some instructions, and returns the value of each. A value gets a
+    /// variable if it is used twice. So does each node and feature, or a cycle would compute it again.
     fn block(
         &mut self,
         instructions: &[Instruction],
@@ -97,19 +79,16 @@ impl Printer<'_> {
         results: &[usize],
         lines: &mut Vec<String>,
     ) -> Vec<Expression> {
+        let language = self.language;
         let (mut uses, mut values, mut cycle) = (vec![0; instructions.len()], Vec::new(), None);
-        instructions
-            .iter()
-            .flat_map(|it| &it.operands)
-            .chain(results)
-            .for_each(|&at| uses[at] += 1);
+        for &at in instructions.iter().flat_map(|it| &it.operands).chain(results) {
+            uses[at] += 1;
+        }
         for (at, instruction @ Instruction { op, ty, .. }) in instructions.iter().enumerate() {
             let (operands, name) = (instruction.gather(&values), format!("v{at}"));
             let texts = Vec::from_iter(operands.iter().map(|it: &Expression| it.0.clone()));
             let (real, atom) = (self.type_name(*ty), |text| Expression(text, false));
-            let call = |helper: &str, arguments: &[String]| {
-                atom(format!("ne0_{helper}({})", arguments.join(", ")))
-            };
+            let call = |helper: &str, arguments: &[String]| atom(language.call(helper, arguments));
             let value = match op {
                 Op::Constant(value) => atom(self.literal(*value, *ty)),
                 Op::Apply(primitive) => self.apply(*primitive, *ty, &operands),
@@ -121,11 +100,10 @@ impl Printer<'_> {
                 }
                 Op::Sum => atom(self.literal(0.0, *ty)),
                 Op::ArgMax => {
-                    lines.push(self.array(&format!("scores{at}"), Type::Single, &texts));
-                    atom(self.language.pick(
-                        format!("ne0_argmax_float(scores{at}, {})", texts.len()),
-                        format!("ne0_argmax_f32(&scores{at})"),
-                    ))
+                    let scores = format!("scores{at}");
+                    lines.push(self.array(&scores, Type::Single, &texts));
+                    let argmax = language.pick("argmax_float", "argmax_f32");
+                    call(argmax, &[language.slice(&scores, 0..texts.len())])
                 }
                 Op::Lookup(table) => {
                     let entries = Vec::from_iter(table.iter().map(|&it| self.literal(it, *ty)));
@@ -164,10 +142,11 @@ impl Printer<'_> {
                     atom(String::new())
                 }
             };
-            let is_simple =
-                matches!(op, Op::Constant(_) | Op::Parameter(_) | Op::Load(_) | Op::Sum);
-            let is_milestone = *ty == Type::Single
-                && (instruction.name.is_some() || matches!(op, Op::Apply(Primitive::Single)));
+            let is_simple = value.0.is_empty()
+                || matches!(op, Op::Constant(_) | Op::Parameter(_) | Op::Load(_) | Op::Sum);
+            let is_cheap = matches!(op, Op::Apply(it) if *it != Primitive::Single)
+                && instruction.name.is_none();
+            let is_milestone = *ty == Type::Single && parameters.is_empty() && !is_cheap;
             if is_simple || uses[at] < 2 && !is_milestone {
                 values.push(value);
             } else {
@@ -197,15 +176,17 @@ impl Printer<'_> {
             Primitive::Greater => ("greater_REAL", None),
             Primitive::Floor => ("floor_REAL", None),
             Primitive::Modulo(by) => ("modulo_REAL", Some(by.to_string())),
-            Primitive::Log => ("log", None),
+            Primitive::Tail => ("tail", None),
             Primitive::Sine => ("sine", None),
             Primitive::Exp => ("exp", None),
             Primitive::Sigmoid => ("sigmoid", None),
             Primitive::Tanh => ("tanh", None),
         };
         let arguments = Vec::from_iter(operands.iter().map(|it| it.0.clone()).chain(constant));
-        let helper = helper.replace("REAL", self.type_name(ty));
-        Expression(format!("ne0_{helper}({})", arguments.join(", ")), false)
+        Expression(
+            self.language.call(&helper.replace("REAL", self.type_name(ty)), &arguments),
+            false,
+        )
     }
 
     fn define(&mut self, Function { name, parameters, instructions }: &Function) {
@@ -220,16 +201,16 @@ impl Printer<'_> {
         let parameters = Vec::from_iter(parameters.iter().map(declare)).join(", ");
         let signature = self.language.pick(
             format!("static {gives} ne0_{name}({parameters})"),
-            format!("fn ne0_{name}({parameters}) -> {gives}"),
+            format!("fn {name}({parameters}) -> {gives}"),
         );
         self.library += &format!("{signature} {{\n    {}\n}}\n\n", lines.join("\n    "));
     }
 
     /// A column as the helpers take it, and missing if it is a sentinel.
     fn column(&self, index: usize) -> String {
-        let given = self.language.pick(format!("inputs + {index}"), format!("inputs[{index}]"));
-        let unmask = |value, sentinel| format!("ne0_unmask({value}, {sentinel:?})");
-        self.model.sentinels(index).into_iter().fold(given, unmask)
+        let unmask =
+            |value, sentinel| self.language.call("unmask", &[value, format!("{sentinel:?}")]);
+        self.model.sentinels(index).into_iter().fold(self.language.input(index), unmask)
     }
 
     fn cell(&self, cell: usize) -> String {
@@ -243,18 +224,14 @@ impl Printer<'_> {
 
     fn array(&self, name: &str, ty: Type, items: &[String]) -> String {
         let (real, items) = (self.type_name(ty), items.join(", "));
-        self.language.pick(
-            format!("const {real} {name}[] = {{{items}}};"),
-            format!("let {name} = [{items}];"),
-        )
+        let c = format!("const {real} {name}[] = {{{items}}};");
+        self.language.pick(c, format!("let {name} = [{items}];"))
     }
 
     fn cast(&self, value: &Expression, to: Type) -> Expression {
         let (value, to) = (value.operand(), self.type_name(to));
-        self.language.pick(
-            Expression(format!("({to}){value}"), false),
-            Expression(format!("{value} as {to}"), true),
-        )
+        let text = self.language.pick(format!("({to}){value}"), format!("{value} as {to}"));
+        Expression(text, self.language == Language::Rust)
     }
 
     fn literal(&self, value: f64, ty: Type) -> String {

@@ -1,7 +1,14 @@
 //! What an export takes and gives, and the instructions that it carries.
 
-use super::compact::{Part, Port, Tables, Unit, input_ports};
+use super::compact::{Circuit, Part, Port, Unit, input_ports};
 use crate::{Input, InputType, Matching, Model, Output, Precision, program::Program};
+
+const REAL_INPUTS: &str =
+    "Inputs, unscaled. Give NaN for a missing value, and -1 for an unlisted category.";
+const FIXED_INPUTS: &str = "Inputs, each as value * 10^decimals - offset, rounded and limited to +-32767.\n\
+    Give -32768 for a missing value, and -1 for an unlisted category.";
+const STATE: &str =
+    "\n\nThe network remembers. Its state starts as zeros and goes from step to step.";
 
 pub(super) struct Interface<'a> {
     pub(super) model: &'a Model,
@@ -19,11 +26,10 @@ impl<'a> Interface<'a> {
         model: &'a Model,
         program: &Program,
         precision: Precision,
-        tables: Option<&'a Tables>,
+        circuit: Option<&'a Circuit>,
     ) -> Self {
-        let units =
-            tables.filter(|_| precision == Precision::I16).map_or(&[][..], |it| &it.outputs);
-        let state = (program.state > 0).then(|| tables.map_or(program.state, Tables::len));
+        let units = circuit.filter(|_| precision == Precision::I16).map_or(&[][..], |it| &it.units);
+        let state = (program.state > 0).then(|| circuit.map_or(program.state, Circuit::len));
         let threshold = program.decision.and_then(|it| it.threshold);
         Self { model, precision, inputs: input_ports(model, precision), units, state, threshold }
     }
@@ -36,98 +42,74 @@ impl<'a> Interface<'a> {
         self.inputs.iter().map(name).collect()
     }
 
-    /// The order and coding of the inputs and outputs, line by line. The user's text appears only
-    /// quoted and escaped, so it can neither end a comment nor continue one.
-    pub(super) fn manual(&self) -> Vec<String> {
+    /// The order and coding of the inputs and outputs. The user's text appears only quoted and
+    /// escaped, so it can neither end a comment nor continue one.
+    pub(super) fn manual(&self) -> String {
         let (model, is_fixed) = (self.model, self.precision == Precision::I16);
         let (coding, used) = (model.coding(), model.used_inputs());
-        let mut lines = vec![title(model), String::new()];
-        lines.extend(match is_fixed {
-            false => vec![
-                "Inputs, unscaled. Give NaN for a missing value, and -1 for an unlisted category."
-                    .into(),
-            ],
-            true => vec![
-                "Inputs, each as value * 10^decimals - offset, rounded and limited to +-32767."
-                    .into(),
-                "Give -32768 for a missing value, and -1 for an unlisted category.".to_owned(),
-            ],
-        });
-        let missing = &coding.notation.missing;
-        lines.extend(
-            (!missing.is_empty())
-                .then(|| format!("The table wrote {missing:?} for a missing value.")),
-        );
+        let mut text = title(model) + "\n\n" + if is_fixed { FIXED_INPUTS } else { REAL_INPUTS };
+        if let missing @ [_, ..] = &coding.notation.missing[..] {
+            text += &format!("\nThe table wrote {missing:?} for a missing value.");
+        }
         for (index, (port, name)) in self.inputs.iter().zip(self.input_names()).enumerate() {
-            let input = &coding.inputs[port.input];
-            let meaning = match (&input.kind, port.part) {
-                (InputType::Categories(_), _) => match coding.notation.styles.get(&input.name) {
-                    Some(it) if it.matching == Matching::YesNo => "yes or no, in any words".into(),
-                    _ => "one of".into(),
-                },
-                (_, Part::Minute) => "the minutes since midnight".into(),
-                (_, Part::Day) => {
-                    format!("a date, in whole days since 1970-01-01{}", scale(port.unit))
-                }
-                _ => {
-                    unit(model, input).unwrap_or("a number").to_owned()
-                        + &if is_fixed { scale(port.unit) } else { String::new() }
-                }
-            };
-            let unread = if used.contains(&port.input) { "" } else { " (not read)" };
-            lines.push(format!("  [{index}] {name:?}: {meaning}{unread}"));
+            let unread = if used.binary_search(&port.input).is_ok() { "" } else { " (not read)" };
+            text += &format!("\n  [{index}] {name:?}: {}{unread}", self.meaning(port));
             let sentinels = model.sentinels(port.input);
             if !sentinels.is_empty() && port.part != Part::Minute {
                 let advice = if is_fixed { "; give -32768 for them" } else { "" };
-                lines.push(format!("        {sentinels:?} count as missing{advice}"));
+                text += &format!("\n        {sentinels:?} count as missing{advice}");
             }
             if let Some([low, high]) = port.cut {
-                lines.push(format!("        Its range, {low} to {high}, is cut to fit"));
+                text += &format!("\n        Its range, {low} to {high}, is cut to fit");
             }
-            if let InputType::Categories(categories) = &input.kind {
-                let categories = categories.iter().enumerate();
-                lines.extend(
-                    categories.map(|(code, it)| format!("        {code} for {:?}", it.label)),
-                );
+            if let InputType::Categories(categories) = &coding.inputs[port.input].kind {
+                for (code, category) in categories.iter().enumerate() {
+                    text += &format!("\n        {code} for {:?}", category.label);
+                }
             }
         }
-        lines.push(String::new());
-        lines.push(match &coding.output {
-            Output::Numbers(_) if is_fixed => "Outputs, written as the inputs are.".into(),
-            Output::Numbers(_) => "Outputs, in their own units.".into(),
-            Output::Classes(classes) => {
+        text += "\n\nOutputs";
+        text += &match (&coding.output, coding.output.first_class()) {
+            (Output::Numbers(_), _) if is_fixed => ", written as the inputs are.".into(),
+            (Output::Numbers(_), _) => ", in their own units.".into(),
+            (Output::Classes(classes), _) => {
                 let value = if classes.softmax { "probability" } else { "score" };
-                format!("Outputs: the {value} of each class of {:?}.", classes.name)
+                format!(": the {value} of each class of {:?}.", classes.name)
             }
-            Output::Actions(_) => match coding.output.first_class() {
-                Some(first) => format!("Outputs: the score of each action, counting from {first}."),
-                None => "Outputs: the actions, as the environment takes them.".into(),
-            },
-        });
+            (_, Some(first)) => format!(": the score of each action, counting from {first}."),
+            (_, None) => ": the actions, as the environment takes them.".into(),
+        };
         for (index, name) in coding.output.value_names().into_iter().enumerate() {
-            lines.push(format!(
-                "  [{index}] {name:?}{}",
-                self.units.get(index).copied().map(scale).unwrap_or_default()
-            ));
+            text += &format!("\n  [{index}] {name:?}");
+            text.extend(self.units.get(index).copied().map(scale));
         }
-        if let Some((positive, threshold)) = self.threshold {
-            lines.push(format!(
-                "Class {positive} is predicted from a probability of {threshold} on."
-            ));
+        if let Some((positive, least)) = self.threshold {
+            text += &format!("\nClass {positive} is predicted from a probability of {least} on.");
         }
-        if self.state.is_some() {
-            lines.push(String::new());
-            lines.push(
-                "The network remembers. Its state starts as zeros and goes from step to step."
-                    .into(),
-            );
+        text + self.state.map_or("", |_| STATE)
+    }
+
+    fn meaning(&self, port: &Port) -> String {
+        let (coding, is_fixed) = (self.model.coding(), self.precision == Precision::I16);
+        let input = &coding.inputs[port.input];
+        let scale = if is_fixed { scale(port.unit) } else { String::new() };
+        match (&input.kind, port.part) {
+            (InputType::Categories(_), _) => match coding.notation.styles.get(&input.name) {
+                Some(it) if it.matching == Matching::YesNo => "yes or no, in any words".into(),
+                _ => "one of".into(),
+            },
+            (_, Part::Minute) => "the minutes since midnight".into(),
+            (_, Part::Day) => format!("a date, in whole days since 1970-01-01{scale}"),
+            (_, Part::Whole) => format!("{}{scale}", unit(self.model, input).unwrap_or("a number")),
         }
-        lines
     }
 
     /// The manual as a comment of C and Rust.
     pub(super) fn comment(&self) -> String {
-        self.manual().iter().map(|line| format!("// {line}").trim_end().to_owned() + "\n").collect()
+        self.manual()
+            .lines()
+            .map(|line| format!("// {line}").trim_end().to_owned() + "\n")
+            .collect()
     }
 }
 
@@ -139,11 +121,9 @@ pub(super) fn title(model: &Model) -> String {
 }
 
 fn scale(unit: Unit) -> String {
-    let ends = unit.limits().map(|end| format!("{:.*}", unit.decimals.max(0) as usize, end));
-    format!(
-        ", with decimals {} and offset {}, so from {} to {}",
-        unit.decimals, unit.offset, ends[0], ends[1]
-    )
+    let (decimals, offset) = (unit.decimals, unit.offset);
+    let [low, high] = unit.limits().map(|end| format!("{end:.0$}", decimals.max(0) as usize));
+    format!(", with decimals {decimals} and offset {offset}, so from {low} to {high}")
 }
 
 /// What an input is given as, unless it is a plain number or a category.

@@ -55,6 +55,7 @@ impl FromStr for Format {
 
     /// From its name, or from the extension of its files.
     fn from_str(name: &str) -> Result<Self, Error> {
+        const ALL: &str = "onnx, c, header, rust, text, python, spreadsheet and dot";
         Ok(match &name.to_lowercase()[..] {
             "onnx" => Self::Onnx,
             "c" | "cpp" | "cc" | "cxx" => Self::C,
@@ -64,13 +65,7 @@ impl FromStr for Format {
             "python" | "py" => Self::Python,
             "spreadsheet" => Self::Spreadsheet,
             "dot" | "gv" => Self::Dot,
-            _ => {
-                return Err(Error::Unknown(
-                    "format",
-                    name.into(),
-                    "onnx, c, header, rust, text, python, spreadsheet and dot",
-                ));
-            }
+            _ => return Err(Error::Unknown("format", name.into(), ALL)),
         })
     }
 }
@@ -79,9 +74,8 @@ impl FromStr for Precision {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let found = [Self::F64, Self::F32, Self::I16]
-            .into_iter()
-            .find(|it| it.name().eq_ignore_ascii_case(name));
+        let mut all = [Self::F64, Self::F32, Self::I16].into_iter();
+        let found = all.find(|it| it.name().eq_ignore_ascii_case(name));
         found.ok_or_else(|| Error::Unknown("precision", name.into(), "f64, f32 and i16"))
     }
 }
@@ -124,12 +118,11 @@ impl Model {
         }
         let program = &Program::of(self);
         // What is too large for the tables of `f32` is so for its ONNX too.
-        let tables =
-            (precision != Precision::F64).then(|| compact::tables(self, program, precision));
-        let tables = tables.transpose()?.filter(|_| format != Format::Onnx);
-        let interface = Interface::new(self, program, precision, tables.as_ref());
-        let code = |language| match &tables {
-            Some(tables) => compact::source::code(tables, language, self.mode()),
+        let circuit = (precision != Precision::F64).then(|| self.circuit(program, precision));
+        let circuit = circuit.transpose()?.filter(|_| format != Format::Onnx);
+        let interface = Interface::new(self, program, precision, circuit.as_ref());
+        let code = |language| match &circuit {
+            Some(circuit) => compact::source::code(circuit, language, self.mode()),
             None => double::code(self, program, language),
         };
         let text = match format {

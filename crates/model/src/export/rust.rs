@@ -1,75 +1,54 @@
 //! The export to Rust.
 
-use super::{
-    constants::Constant,
-    interface::Interface,
-    source::{Code, Language},
-};
+use super::{constants::Constant, interface::Interface, source::Code};
 use crate::{Output, Precision};
 
-pub(super) fn source(
-    interface: &Interface,
-    Code { definitions, body }: &Code,
-    name: &str,
-) -> String {
+pub(super) fn source(interface: &Interface, code: &Code, name: &str) -> String {
     let (output, precision) = (&interface.model.coding().output, interface.precision);
-    let (inputs, outputs, value) =
-        (interface.input_names(), output.value_names(), precision.type_in(Language::Rust));
-    let (width, count) = (inputs.len(), outputs.len());
+    let (inputs, outputs) = (interface.input_names(), output.value_names());
+    let (value, width, count) = (precision.name(), inputs.len(), outputs.len());
 
-    let mut constants = vec![
-        ("The name of each input".to_owned(), format!("INPUTS: [&str; {width}] = {inputs:#?}")),
-        ("The name of each output".into(), format!("OUTPUTS: [&str; {count}] = {outputs:#?}")),
-    ];
-    constants.extend(
-        interface
-            .state
-            .map(|it| ("The length of the state".into(), format!("STATE: usize = {it}"))),
-    );
-    constants.extend(
-        (precision == Precision::I16)
-            .then(|| ("A missing input".into(), "MISSING: i16 = i16::MIN".into())),
-    );
-    constants.extend(interface.constants().into_iter().map(|(name, kind, number)| match kind {
-        Constant::Index => ("An index".into(), format!("{name}: usize = {number}")),
-        Constant::Category if precision == Precision::I16 => {
-            ("A category".into(), format!("{name}: i16 = {number}"))
-        }
-        Constant::Category => ("A category".into(), format!("{name}: {value} = {number}.0")),
-        Constant::Decimals => ("Its decimals".into(), format!("{name}: i32 = {number}")),
-        Constant::Offset => ("Its offset".into(), format!("{name}: i64 = {number}")),
-    }));
-    let constant = |(summary, item): &(String, String)| {
-        format!("/// {summary}.\n#[allow(dead_code)]\npub const {item};\n")
+    let mut constants = String::new();
+    let mut declare = |summary: &str, item: String| {
+        constants += &format!("/// {summary}.\n#[allow(dead_code)]\npub const {item};\n");
     };
-    let constants: String = constants.iter().map(constant).collect();
+    declare("The name of each input", format!("INPUTS: [&str; {width}] = {inputs:#?}"));
+    declare("The name of each output", format!("OUTPUTS: [&str; {count}] = {outputs:#?}"));
+    let (mut function, mut when, mut state) = ("predict", "one row", String::new());
+    if let Some(length) = interface.state {
+        declare("The length of the state", format!("STATE: usize = {length}"));
+        state = format!("state: &mut [{}; STATE], ", precision.of_state().name());
+        (function, when) = ("step", "the next moment");
+    }
+    if precision == Precision::I16 {
+        declare("A missing input", "MISSING: i16 = i16::MIN".into());
+    }
+    for (name, kind, number) in interface.constants() {
+        let (summary, ty) = match kind {
+            Constant::Index => ("An index", "usize"),
+            Constant::Category => ("A category", value),
+            Constant::Decimals => ("Its decimals", "i32"),
+            Constant::Offset => ("Its offset", "i64"),
+        };
+        let fraction = if ty.starts_with('f') { ".0" } else { "" };
+        declare(summary, format!("{name}: {ty} = {number}{fraction}"));
+    }
 
-    let (summary, returns) = match (output, output.first_class()) {
-        (_, None) => ("The outputs", format!("[{value}; {count}]")),
-        (Output::Actions(_), Some(..0)) => {
-            ("The action and the outputs", format!("(i32, [{value}; {count}])"))
-        }
-        (Output::Actions(_), _) => {
-            ("The action and the outputs", format!("(usize, [{value}; {count}])"))
-        }
-        _ => (
-            "The index of the predicted class and the outputs",
-            format!("(usize, [{value}; {count}])"),
-        ),
+    let summary = match (output, output.first_class()) {
+        (_, None) => "The outputs",
+        (Output::Actions(_), _) => "The action and the outputs",
+        _ => "The index of the predicted class and the outputs",
     };
-    let (function, when, state) = match interface.state {
-        None => ("predict", "one row", String::new()),
-        Some(_) => (
-            "step",
-            "the next moment",
-            format!("state: &mut [{}; STATE], ", precision.of_state().type_in(Language::Rust)),
-        ),
+    let returns = match output.first_class() {
+        None => format!("[{value}; {count}]"),
+        Some(..0) => format!("(i32, [{value}; {count}])"),
+        Some(_) => format!("(usize, [{value}; {count}])"),
     };
+    let (comment, Code { definitions, body }) = (interface.comment(), code);
     // The first sweep of a cycle overwrites some of its zeros before it reads them.
     format!(
-        "{}\n{constants}\n{definitions}/// {summary} for {when}.\n#[allow(unused_assignments)]\n\
+        "{comment}\n{constants}\n{definitions}/// {summary} for {when}.\n#[allow(unused_assignments)]\n\
          pub fn {function}({state}inputs: &[{value}; {width}]) -> {returns} {{\n{body}}}\n\n\
-         #[allow(unused_imports)]\npub use self::{function} as {name}_{function};\n",
-        interface.comment()
+         #[allow(unused_imports)]\npub use self::{function} as {name}_{function};\n"
     )
 }

@@ -1,5 +1,9 @@
 //! What the C and Rust exports of every precision are put together from.
 
+use std::{fmt::Display, ops::Range};
+
+use crate::program::Decision;
+
 /// The language of an export's source.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Language {
@@ -16,63 +20,92 @@ pub(super) struct Code {
     pub(super) body: String,
 }
 
+impl Code {
+    /// Takes from `library` the helpers that the statements need. They are parted by empty lines
+    /// there, each after those that it calls.
+    pub(super) fn new(preamble: &str, library: &str, statements: &[String]) -> Self {
+        let body = String::from_iter(statements.iter().map(|line| format!("    {line}\n")));
+        let calls = |text: &str, call: &str| {
+            let is_in_name = |c: char| c.is_alphanumeric() || c == '_' || c == '.';
+            text.match_indices(call).any(|(at, _)| !text[..at].ends_with(is_in_name))
+        };
+        let mut needed = String::new();
+        for helper in library.trim_end().rsplit("\n\n") {
+            let signature = helper.lines().find(|line| !line.starts_with("//")).unwrap_or("");
+            let call = signature.split_inclusive('(').next().and_then(|it| it.rsplit(' ').next());
+            if call.is_some_and(|call| calls(&body, call) || calls(&needed, call)) {
+                needed = format!("{helper}\n\n{needed}");
+            }
+        }
+        Self { definitions: format!("{preamble}{needed}"), body }
+    }
+}
+
 impl Language {
     pub(super) fn pick<T>(self, c: T, rust: T) -> T {
         if self == Self::C { c } else { rust }
     }
 
+    pub(super) fn call(self, helper: &str, arguments: &[impl Display]) -> String {
+        let arguments = Vec::from_iter(arguments.iter().map(ToString::to_string));
+        format!("{}{helper}({})", self.pick("ne0_", ""), arguments.join(", "))
+    }
+
+    /// An input as a helper takes it. C passes its address, since a NaN may not survive as a value.
+    pub(super) fn input(self, at: usize) -> String {
+        self.pick(format!("inputs + {at}"), format!("inputs[{at}]"))
+    }
+
+    /// Part of an array as a helper takes it.
+    pub(super) fn slice(self, array: &str, part: Range<usize>) -> String {
+        self.pick(
+            format!("{array} + {}, {}", part.start, part.len()),
+            format!("&{array}[{part:?}]"),
+        )
+    }
+
     pub(super) fn repeat(self, times: usize) -> String {
-        self.pick(
-            format!("for (int sweep = 0; sweep < {times}; sweep++)"),
-            format!("for _ in 0..{times}"),
-        )
+        let c = format!("for (int sweep = 0; sweep < {times}; sweep++)");
+        self.pick(c, format!("for _ in 0..{times}"))
     }
 
-    /// C is given its outputs, and Rust returns them.
-    pub(super) fn declare_outputs(self, zero: &str, count: usize) -> Option<String> {
-        self.pick(None, Some(format!("let mut outputs = [{zero}; {count}];")))
-    }
-
-    /// The index of one of two classes, by the positive one's output.
-    pub(super) fn class_by_threshold(self, positive: usize, least: &str) -> String {
-        let (is_positive, other) = (format!("outputs[{positive}] >= {least}"), 1 - positive);
-        self.pick(
-            format!("{is_positive} ? {positive} : {other}"),
-            format!("if {is_positive} {{ {positive} }} else {{ {other} }}"),
-        )
-    }
-
-    /// The last statements, given the index of any class and the number that the first goes by.
-    pub(super) fn ending(self, class: Option<(String, i32)>) -> Vec<String> {
-        let Some((index, first)) = class else {
-            return Vec::from_iter((self == Self::Rust).then(|| "outputs".into()));
+    /// The last statements: C fills in its outputs, and Rust returns them. `largest` names the
+    /// helper that finds the class, `extra` is what `softmax` takes after the outputs, and `number`
+    /// writes a threshold.
+    pub(super) fn ending(
+        self,
+        outputs: &[String],
+        decision: Option<Decision>,
+        (largest, extra): (&str, Option<u8>),
+        number: impl Fn(f64) -> String,
+    ) -> Vec<String> {
+        let (mut lines, count) = (Vec::new(), outputs.len());
+        lines.extend(
+            self.pick(None, Some(format!("let mut outputs = [{}; {count}];", number(0.0)))),
+        );
+        lines.extend(outputs.iter().enumerate().map(|(at, it)| format!("outputs[{at}] = {it};")));
+        let Some(Decision { first, softmax, threshold }) = decision else {
+            lines.extend(self.pick(None, Some("outputs".into())));
+            return lines;
         };
+        let mut class = self.call(largest, &[self.pick("outputs, NE0_OUTPUTS", "&outputs")]);
+        if softmax {
+            let mut arguments = vec![self.pick("outputs, NE0_OUTPUTS", "&mut outputs").to_owned()];
+            arguments.extend(extra.map(|it| it.to_string()));
+            class = self.call("softmax", &arguments);
+        }
+        if let Some((positive, least)) = threshold {
+            lines.extend(softmax.then(|| format!("{class};")));
+            let (test, other) = (format!("outputs[{positive}] >= {}", number(least)), 1 - positive);
+            let c = format!("{test} ? {positive} : {other}");
+            class = self.pick(c, format!("if {test} {{ {positive} }} else {{ {other} }}"));
+        }
         let class = match (first, self) {
-            (0, _) => index,
-            (..0, Self::Rust) => format!("{first} + {index} as i32"),
-            _ => format!("{first} + {index}"),
+            (0, _) => class,
+            (..0, Self::Rust) => format!("{first} + {class} as i32"),
+            _ => format!("{first} + {class}"),
         };
-        match self {
-            Self::C => vec![format!("return {class};")],
-            Self::Rust => vec![format!("let class = {class};"), "(class, outputs)".into()],
-        }
+        lines.push(self.pick(format!("return {class};"), format!("({class}, outputs)")));
+        lines
     }
-}
-
-/// Those functions that `code` needs. They are parted by empty lines, each after those it calls.
-pub(super) fn helpers(all: &str, code: &str) -> String {
-    let calls = |text: &str, call: &str| {
-        let is_whole =
-            |(at, _)| !text[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_' || c == '.');
-        text.match_indices(call).any(is_whole)
-    };
-    let mut needed = String::new();
-    for helper in all.trim_end().rsplit("\n\n") {
-        let signature = helper.lines().find(|line| !line.starts_with("//")).unwrap_or("");
-        let call = signature.split_inclusive('(').next().and_then(|it| it.rsplit(' ').next());
-        if call.is_some_and(|call| calls(code, call) || calls(&needed, call)) {
-            needed = format!("{helper}\n\n{needed}");
-        }
-    }
-    needed
 }

@@ -11,11 +11,10 @@ pub(super) struct Builder(RefCell<Recording>);
 #[derive(Default)]
 struct Recording {
     instructions: Vec<Instruction>,
-    /// The place of each pure instruction by its text, so that none is recorded twice.
+    /// The column or target that is being coded, and that names are about.
+    subject: Option<String>,
+    /// The place of each instruction of a subject by its text, since its features have parts in common.
     known: BTreeMap<String, usize>,
-    is_in_cycle: bool,
-    /// The column or target that names are about.
-    subject: String,
 }
 
 /// The value of an instruction.
@@ -32,21 +31,19 @@ pub(super) struct Source<'a>(pub(super) &'a Builder, pub(super) usize);
 
 impl Builder {
     pub(super) fn push(&self, op: Op, ty: Type, operands: &[Symbol]) -> Symbol<'_> {
-        let Recording { instructions, known, is_in_cycle, .. } = &mut *self.0.borrow_mut();
-        let is_pure = !matches!(op, Op::Load(_) | Op::Store(_) | Op::Repeat(_) | Op::End);
-        *is_in_cycle = matches!(op, Op::Repeat(_)) || *is_in_cycle && !matches!(op, Op::End);
+        let Recording { instructions, subject, known } = &mut *self.0.borrow_mut();
         let operands = operands.iter().map(|it| it.at).collect();
         let instruction = Instruction { op, operands, ty, name: None };
         let mut at = instructions.len();
-        if is_pure && !*is_in_cycle {
+        if subject.is_some() {
             at = *known.entry(format!("{instruction:?}")).or_insert(at);
         }
         instructions.extend((at == instructions.len()).then_some(instruction));
         Symbol { builder: self, at, ty }
     }
 
-    pub(super) fn set_subject(&self, subject: &str) {
-        self.0.borrow_mut().subject = subject.into();
+    pub(super) fn set_subject(&self, subject: Option<&String>) {
+        self.0.borrow_mut().subject = subject.cloned();
     }
 
     pub(super) fn finish(&self) -> Vec<Instruction> {
@@ -87,6 +84,7 @@ impl Real for Symbol<'_> {
 
     fn named<S: AsRef<str>>(self, name: impl FnOnce() -> S) -> Self {
         let Recording { instructions, subject, .. } = &mut *self.builder.0.borrow_mut();
+        let subject = subject.as_deref().unwrap_or_default();
         instructions[self.at].name.get_or_insert_with(|| format!("{subject} {}", name().as_ref()));
         self
     }

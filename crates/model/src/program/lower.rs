@@ -1,7 +1,7 @@
 //! From a model to its program, which does what [`Predictor`](crate::Predictor) does, operation
 //! for operation.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ann_graph::{Activation, Component, Edge, MAX_VALUE, Node, NodeId, Role, SETTLE_SWEEPS};
 
@@ -20,6 +20,8 @@ struct Lowering<'a> {
     builder: &'a Builder,
     /// The value of each input of the network, and of each node that is in no cycle.
     values: BTreeMap<NodeId, Symbol<'a>>,
+    /// The nodes that an edge reads.
+    sources: BTreeSet<NodeId>,
     /// How many hidden nodes have been named.
     hidden: usize,
 }
@@ -29,11 +31,12 @@ impl Program {
         let (network, builder) = (model.network(), &Builder::default());
         let mut values = BTreeMap::new();
         for (id, (input, feature)) in model.used_features() {
-            builder.set_subject(&model.coding().inputs[input].name);
+            builder.set_subject(Some(&model.coding().inputs[input].name));
             values.insert(network.input(id), feature.of(Source(builder, input)));
         }
-        builder.set_subject("");
-        let mut lowering = Lowering { model, builder, values, hidden: 0 };
+        builder.set_subject(None);
+        let sources = network.edges().iter().map(|edge| edge.from).collect();
+        let mut lowering = Lowering { model, builder, values, sources, hidden: 0 };
         network.components().iter().for_each(|component| lowering.component(component));
 
         let outputs = lowering.outputs().into_iter().map(|(it, range)| (it.at, range)).collect();
@@ -90,10 +93,10 @@ impl<'a> Lowering<'a> {
             return sum;
         }
         let value = activate(activation, sum);
-        let is_read = || network.edges().iter().any(|edge| edge.from == id);
+        let is_read = self.sources.contains(&id);
         match network.role(id) {
             // Without a name, a formula can fold the target's scaling into its weights.
-            Role::Output(_) if activation == Activation::Linear && !is_read() => value,
+            Role::Output(_) if activation == Activation::Linear && !is_read => value,
             Role::Output(index) => value.named(|| format!("o{}", index + 1)),
             _ => {
                 self.hidden += 1;
@@ -123,7 +126,7 @@ impl<'a> Lowering<'a> {
         match &coding.output {
             Output::Numbers(quantities) => {
                 let numbers = quantities.iter().zip(nodes).map(|(quantity, node)| {
-                    self.builder.set_subject(&quantity.name);
+                    self.builder.set_subject(Some(&quantity.name));
                     let link = quantity.link_of(node.map(Double), |at| Source(self.builder, at));
                     (quantity.value_of(link), quantity.expected_range(&coding.notation))
                 });

@@ -18,7 +18,7 @@ pub(crate) struct Program {
 }
 
 /// How a class comes of the outputs. Without a threshold the largest wins, and the first wins a tie.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Decision {
     /// The number that the first class goes by.
     pub(crate) first: i32,

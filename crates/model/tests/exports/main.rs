@@ -8,6 +8,7 @@ mod compact;
 mod constants;
 mod footprint;
 mod formulas;
+mod large;
 mod onnx;
 mod rust;
 mod sheet;

@@ -1,25 +1,45 @@
-//! A model as plain nodes, each a weighted sum and a function of it, in real numbers.
+//! A model as plain nodes, each a weighted sum and a function of it: the tables that a kernel runs.
 
-use super::transfer::Transfer;
-use crate::export::affine::Affine;
+use super::{
+    ports::{Port, Unit},
+    transfer::Transfer,
+};
+use crate::{Precision, export::affine::Affine, program::Decision};
 
-/// Values are numbered: the inputs, then what is derived from them, then the nodes.
-#[derive(Default)]
-pub(super) struct Circuit {
+/// Values are numbered: the inputs, then what is derived from them, then the nodes. Its numbers
+/// are real until it is quantised.
+#[derive(Clone, Debug, Default)]
+pub(in crate::export) struct Circuit {
+    pub(super) precision: Precision,
+    pub(super) inputs: Vec<Port>,
+    /// The numbers that count as missing too, each after the index of its input.
+    pub(super) sentinels: Vec<(usize, f64)>,
     pub(super) derived: Vec<Derived>,
-    pub(super) nodes: Vec<(Transfer, Affine<usize>)>,
-    /// How many nodes each pass takes, and how often it is repeated.
-    pub(super) passes: Vec<(usize, usize)>,
-    /// The nodes in cycles, by their values' indices. Their sums may never settle.
-    pub(super) cyclic: Vec<usize>,
+    pub(super) nodes: Vec<Node>,
     /// The last nodes, which are linear, each with its known range.
     pub(super) finals: Vec<Option<[f64; 2]>>,
-    pub(super) results: Vec<Outcome>,
-    pub(super) choice: Option<Choice>,
+    pub(super) outputs: Vec<Outcome>,
+    pub(in crate::export) units: Vec<Unit>,
+    /// A softmax takes logarithms to base 2. Two classes need none, since a node gives their odds.
+    pub(super) decision: Option<Decision>,
+    /// In fixed point, those logarithms have this many bits fewer than 15 after the point.
+    pub(super) softmax_shift: u8,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Node {
+    pub(super) transfer: Transfer,
+    pub(super) sum: Affine<usize>,
+    /// The first node of the cycle that it is in, and how often that is swept.
+    pub(super) cycle: Option<(usize, usize)>,
+    /// The bits that are dropped from a fixed-point sum.
+    pub(super) shift: u8,
+    /// What else its transfer function needs to know of the fixed point.
+    pub(super) bits: u8,
 }
 
 /// A value that a helper makes of one input. It is 0 for a missing input, except the first.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub(super) enum Derived {
     Missing(usize),
     /// Whether the input is from the first number up to, and not including, the second.
@@ -30,30 +50,50 @@ pub(super) enum Derived {
     Wave(usize, [f64; 2]),
 }
 
-/// One output, by the indices of the values that it is made from.
+/// One output, by the places among the last nodes of those that it is made from.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Outcome {
     /// A value, within any limits.
-    Value { at: usize, limits: [Option<f64>; 2] },
+    Value { at: usize, limits: Option<[f64; 2]> },
     /// `first` plus the index of the largest of some values.
     Largest { at: usize, count: usize, first: i32 },
     /// Whether a value is above 0.
     Switch { at: usize },
 }
 
-/// How a class is chosen from the outputs.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Choice {
-    Largest {
-        first: i32,
-    },
-    /// The outputs are logarithms to base 2 and become probabilities. In fixed point, they have
-    /// this many bits fewer than 15 after the point.
-    Softmax {
-        shift: u8,
-    },
-    Threshold {
-        positive: usize,
-        least: f64,
-    },
+impl Circuit {
+    /// How many values the kernel holds.
+    pub(in crate::export) fn len(&self) -> usize {
+        self.first_node() + self.nodes.len()
+    }
+
+    pub(super) fn first_node(&self) -> usize {
+        self.inputs.len() + self.derived.len()
+    }
+
+    pub(super) fn first_final(&self) -> usize {
+        self.len() - self.finals.len()
+    }
+
+    /// For each input, the value that stands for a missing one.
+    pub(super) fn fills(&self) -> impl Iterator<Item = f64> {
+        self.inputs.iter().map(|port| port.encode(port.fill, self.precision))
+    }
+
+    /// Each node's edges in turn: the index of a value, and its weight.
+    pub(super) fn edges(&self) -> impl Iterator<Item = (usize, f64)> {
+        self.nodes.iter().flat_map(|node| node.sum.terms.iter().copied())
+    }
+
+    /// Each run of nodes that are swept together: its first node and edge, its nodes and its sweeps.
+    pub(super) fn passes(&self) -> impl Iterator<Item = [usize; 4]> {
+        let swept = |node: &Node| node.cycle.filter(|&(_, sweeps)| sweeps > 1);
+        let passes = self.nodes.chunk_by(move |a, b| swept(a) == swept(b));
+        passes.scan((0, 0), move |(node, edge), nodes| {
+            let pass = [*node, *edge, nodes.len(), swept(&nodes[0]).map_or(1, |it| it.1)];
+            *node += nodes.len();
+            *edge += nodes.iter().map(|it| it.sum.terms.len()).sum::<usize>();
+            Some(pass)
+        })
+    }
 }

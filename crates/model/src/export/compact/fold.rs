@@ -4,12 +4,12 @@
 //! to be 0 there. `None` means that the program has an operation which no kernel has.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     f64::consts::{LN_2, LOG2_E},
 };
 
 use super::{
-    circuit::{Choice, Circuit, Derived, Outcome},
+    circuit::{Circuit, Derived, Node, Outcome},
     ports::{MINUTES, Part, Port},
     transfer::Transfer,
 };
@@ -21,8 +21,12 @@ use crate::{
     real::Primitive,
 };
 
+/// A linear node with more terms than this is kept. Folded into all its readers, it could make the
+/// tables grow with the square of the model.
+const MAX_FOLDED: usize = 256;
+
 /// A value whose place in the circuit is not known yet.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Term {
     /// A column in its own units, by its first port.
     Column(usize),
@@ -39,86 +43,87 @@ enum Term {
 type Sum = Affine<Term>;
 
 struct Folder<'a> {
-    program: &'a Program,
-    ports: &'a [Port],
-    precision: Precision,
-    /// All but its nodes, which it counts from 0 until the end.
-    circuit: Circuit,
-    nodes: Vec<(Transfer, Sum)>,
+    circuit: &'a mut Circuit,
+    /// The instructions that give an output, and that a kernel does in writing that out.
+    endings: BTreeSet<usize>,
+    /// For an exponential that gives an output, a value well above what that is expected to be.
+    tops: BTreeMap<usize, f64>,
+    /// The sum of each node, until all values have their places.
+    sums: Vec<Sum>,
     cells: BTreeMap<usize, Sum>,
+    /// For each port that has one, the value that says whether it is missing.
+    flags: BTreeMap<usize, usize>,
+    /// As [`Node::cycle`], for the nodes that are added now.
+    cycle: Option<(usize, usize)>,
 }
 
-pub(super) fn circuit(program: &Program, ports: &[Port], precision: Precision) -> Option<Circuit> {
-    let (circuit, nodes, cells) = Default::default();
-    let mut folder = Folder { program, ports, precision, circuit, nodes, cells };
-    folder.circuit.passes.push((0, 1));
+/// Gives a circuit that has only its inputs all that the program computes.
+pub(super) fn fill(circuit: &mut Circuit, program: &Program) -> Option<()> {
+    use Primitive::{Clamp, Double, Greater, Max, Sub};
+    let (endings, tops, sums, cells, flags, cycle) = Default::default();
+    let mut folder = Folder { circuit, endings, tops, sums, cells, flags, cycle };
+    for &(mut at, range) in &program.outputs {
+        if let Op::Apply(Max | Clamp | Greater) | Op::Lookup(_) = program.instructions[at].op {
+            folder.endings.insert(at);
+        }
+        // An offset and a floor leave it about as large as it is.
+        while let Op::Apply(Double | Sub | Max) = program.instructions[at].op {
+            at = program.instructions[at].operands[0];
+        }
+        folder.tops.extend(range.map(|[_, high]| (at, 2.0 * high.max(f64::MIN_POSITIVE))));
+    }
     let values = folder.block(&program.instructions, &[])?;
-    let finals = folder.finals(&values)?;
-
-    let first = ports.len() + folder.circuit.derived.len();
-    for outcome in &mut folder.circuit.results {
-        let (Outcome::Value { at, .. } | Outcome::Largest { at, .. } | Outcome::Switch { at }) =
-            outcome;
-        *at += first + folder.nodes.len();
+    folder.finish(program, &values)?;
+    for (at, sum) in folder.sums.iter().enumerate() {
+        folder.circuit.nodes[at].sum = folder.place(sum)?;
     }
-    for (sum, range) in finals {
-        folder.node(Transfer::Linear, sum);
-        folder.circuit.finals.push(range);
-    }
-    let nodes = folder.nodes.iter().map(|(transfer, sum)| Some((*transfer, folder.place(sum)?)));
-    let mut circuit = Circuit { nodes: nodes.collect::<Option<_>>()?, ..folder.circuit };
-    circuit.passes.retain(|pass| pass.0 > 0);
-    circuit.cyclic.iter_mut().for_each(|node| *node += first);
-    Some(circuit)
+    Some(())
 }
 
 impl Folder<'_> {
     /// The value of each instruction. Only a function has `arguments`.
     fn block(&mut self, instructions: &[Instruction], arguments: &[Sum]) -> Option<Vec<Sum>> {
-        let (mut values, mut cycle) = (Vec::new(), None);
+        let (mut values, is_main) = (Vec::new(), arguments.is_empty());
         for (at, instruction) in instructions.iter().enumerate() {
             let mut operands: Vec<Sum> = instruction.gather(&values);
-            let is_final = arguments.is_empty() && self.ending(at).is_some();
-            values.push(match &instruction.op {
-                // What gives an output waits for `finals`.
+            let value = match instruction.op {
+                // What gives an output waits for `finish`.
                 Op::ArgMax => Sum::from(0.0),
-                _ if is_final => Sum::from(0.0),
-                Op::Constant(value) => Sum::from(*value),
+                _ if is_main && self.endings.contains(&at) => Sum::from(0.0),
+                Op::Constant(value) => Sum::from(value),
                 Op::Apply(Primitive::Exp) => {
                     // A decay is at most 1, so it is taken down from the highest value.
-                    let top = self.highest(at).filter(|_| arguments.is_empty()).unwrap_or(1.0);
+                    let top = *self.tops.get(&at).filter(|_| is_main).unwrap_or(&1.0);
                     let below = Sum::from(libm::log(top)) - operands.pop()?;
                     self.node(Transfer::Decay, below * LOG2_E) * top
                 }
-                Op::Apply(primitive) => self.apply(*primitive, &operands)?,
+                Op::Apply(primitive) => self.apply(primitive, &operands)?,
                 Op::Sum => Sum::sum(operands),
                 Op::Lookup(_) => return None,
-                Op::Call(function) => match Transfer::of_function(function.name) {
+                Op::Call(ref function) => match Transfer::of_function(function.name) {
                     Some((before, it, after)) => self.node(it, operands.pop()? * before) * after,
                     None => self.block(&function.instructions, &operands)?.pop()?,
                 },
-                Op::Parameter(index) => arguments[*index].clone(),
-                Op::Input(column) => Sum::of(Term::Column(self.port(*column))),
-                Op::OrZero(column) => self.or_zero(*column, operands.pop()?),
-                Op::Missing(column) => self.derive(Derived::Missing(self.port(*column))),
-                Op::Among(column, codes) => {
-                    self.derive(Derived::Between(self.port(*column), *codes))
-                }
+                Op::Parameter(index) => arguments[index].clone(),
+                Op::Input(column) => Sum::of(Term::Column(self.port(column))),
+                Op::OrZero(column) => self.or_zero(column, operands.pop()?),
+                Op::Missing(column) => self.missing(column),
+                Op::Among(column, codes) => self.derive(Derived::Between(self.port(column), codes)),
                 Op::Load(cell) => {
-                    self.cells.get(cell).cloned().unwrap_or(Sum::of(Term::Cell(*cell)))
+                    self.cells.get(&cell).cloned().unwrap_or(Sum::of(Term::Cell(cell)))
                 }
-                Op::Store(cell) => self.store(*cell, operands.pop()?, cycle),
+                Op::Store(cell) => self.store(cell, operands.pop()?),
                 Op::Repeat(times) => {
-                    cycle = Some(self.nodes.len());
-                    self.repeat(*times);
+                    self.cycle = Some((self.sums.len(), times));
                     Sum::from(0.0)
                 }
                 Op::End => {
-                    self.circuit.cyclic.extend(cycle.take()?..self.nodes.len());
-                    self.repeat(1);
+                    self.cycle = None;
                     Sum::from(0.0)
                 }
-            });
+            };
+            let is_kept = instruction.name.is_some() && value.terms.len() > MAX_FOLDED;
+            values.push(if is_kept { self.node(Transfer::Linear, value) } else { value });
         }
         Some(values)
     }
@@ -133,7 +138,12 @@ impl Folder<'_> {
             (Primitive::Min, _) => y.clone() - self.node(Transfer::Relu, y - x),
             (Primitive::Max, _) => self.node(Transfer::Relu, x - y.clone()) + y,
             (Primitive::Clamp, _) => self.clamp(x, [operands[1].as_constant()?, y.as_constant()?]),
-            (Primitive::Log, _) => self.node(Transfer::Log, x) * LN_2,
+            (Primitive::Tail, _) => {
+                let (low, high) = (operands[1].clone(), operands[2].clone());
+                let per_width = y.as_constant()?.recip();
+                let above = self.node(Transfer::Log, (x.clone() - high) * per_width);
+                (above - self.node(Transfer::Log, (low - x) * per_width)) * LN_2
+            }
             (Primitive::Sigmoid, _) => self.node(Transfer::Sigmoid, x * LOG2_E),
             (Primitive::Tanh, _) => self.node(Transfer::Tanh, x * (2.0 * LOG2_E)),
             (Primitive::Greater, &[(Term::Column(port), 1.0)]) => {
@@ -147,7 +157,8 @@ impl Folder<'_> {
                 Sum::of(Term::Remainder(port, x.constant as i64, by))
             }
             (Primitive::Equal, &[(Term::Remainder(port, offset, by), 1.0)]) => {
-                let shift = self.ports[port].unit.offset + offset - y.as_constant()? as i64;
+                let shift =
+                    self.circuit.inputs[port].unit.offset + offset - y.as_constant()? as i64;
                 self.derive(Derived::Multiple(port, [shift.rem_euclid(by.into()) as u16, by]))
             }
             _ => return None,
@@ -160,19 +171,21 @@ impl Folder<'_> {
         if !is_derived || value.constant == 0.0 || value.terms.is_empty() {
             return value;
         }
-        let undone = self.derive(Derived::Missing(self.port(column))) * value.constant;
+        let undone = self.missing(column) * value.constant;
         value - undone
     }
 
-    /// `cycle` is the first node of the cycle that the store is in. What the next sweep reads has to
-    /// be a node, which the newest may be already.
-    fn store(&mut self, cell: usize, value: Sum, cycle: Option<usize>) -> Sum {
-        let is_ready = |first| match (value.constant, &value.terms[..]) {
-            (0.0, &[(Term::Node(at), _)]) => at >= first && at + 1 == self.nodes.len(),
+    /// What the next sweep of a cycle reads has to be a node, which the newest may be already.
+    fn store(&mut self, cell: usize, value: Sum) -> Sum {
+        let is_ready = |(first, _)| match (value.constant, &value.terms[..]) {
+            (0.0, &[(Term::Node(at), _)]) => at >= first && at + 1 == self.sums.len(),
             _ => false,
         };
-        let value =
-            if cycle.is_none_or(is_ready) { value } else { self.node(Transfer::Linear, value) };
+        let value = if self.cycle.is_none_or(is_ready) {
+            value
+        } else {
+            self.node(Transfer::Linear, value)
+        };
         self.cells.insert(cell, value.clone());
         value
     }
@@ -188,8 +201,8 @@ impl Folder<'_> {
 
     /// Whether a column is above a value. That is a ramp, as short as the precision can tell.
     fn step(&mut self, port: usize, edge: f64) -> Sum {
-        let Port { unit, range: [low, high], .. } = self.ports[port];
-        let finest = match self.precision {
+        let Port { unit, range: [low, high], .. } = self.circuit.inputs[port];
+        let finest = match self.circuit.precision {
             Precision::I16 => self.minutes(port).map_or(unit.step(), |_| MINUTES.recip()),
             _ => 1e-6 * edge.abs().max((high - low) / 2.0),
         };
@@ -199,7 +212,7 @@ impl Folder<'_> {
 
     /// Of a date in two parts, a wave reads the minutes if it is the same every day, and else the day's noon.
     fn wave(&mut self, port: usize, rate: f64, phase: f64) -> Sum {
-        let unit = self.ports[port].unit;
+        let unit = self.circuit.inputs[port].unit;
         let (port, step, origin) = match self.minutes(port) {
             Some(minutes) if rate.fract() == 0.0 => (minutes, MINUTES.recip(), 0.0),
             Some(_) => (port, unit.step(), unit.value(0.5)),
@@ -209,118 +222,99 @@ impl Folder<'_> {
     }
 
     fn derive(&mut self, derived: Derived) -> Sum {
-        let all = &mut self.circuit.derived;
-        let at = all.iter().position(|it| *it == derived).unwrap_or(all.len());
-        all.extend((at == all.len()).then_some(derived));
+        self.circuit.derived.push(derived);
+        Sum::of(Term::Derived(self.circuit.derived.len() - 1))
+    }
+
+    fn missing(&mut self, column: usize) -> Sum {
+        let (port, next) = (self.port(column), self.circuit.derived.len());
+        let at = *self.flags.entry(port).or_insert(next);
+        self.circuit.derived.extend((at == next).then_some(Derived::Missing(port)));
         Sum::of(Term::Derived(at))
     }
 
     fn node(&mut self, transfer: Transfer, sum: Sum) -> Sum {
-        self.nodes.push((transfer, sum));
-        self.circuit.passes.last_mut().into_iter().for_each(|pass| pass.0 += 1);
-        Sum::of(Term::Node(self.nodes.len() - 1))
-    }
-
-    /// The nodes from here on are run this often.
-    fn repeat(&mut self, times: usize) {
-        let passes = &mut self.circuit.passes;
-        passes
-            .extend((times > 1 || passes.last().is_some_and(|it| it.1 > 1)).then_some((0, times)));
+        let node = Node { transfer, sum: 0.0.into(), cycle: self.cycle, shift: 0, bits: 0 };
+        self.circuit.nodes.push(node);
+        self.sums.push(sum);
+        Sum::of(Term::Node(self.sums.len() - 1))
     }
 
     fn port(&self, column: usize) -> usize {
-        self.ports.partition_point(|port| port.input < column)
+        self.circuit.inputs.partition_point(|port| port.input < column)
     }
 
     fn minutes(&self, port: usize) -> Option<usize> {
-        self.ports.get(port + 1).filter(|it| it.part == Part::Minute).map(|_| port + 1)
+        (self.circuit.inputs.get(port + 1)?.part == Part::Minute).then_some(port + 1)
     }
 
-    /// If an output is made from this instruction by no more than an offset and a floor, a value
-    /// well above what that output is expected to be.
-    fn highest(&self, at: usize) -> Option<f64> {
-        use Primitive::{Double, Max, Sub};
-        let source = |&at: &usize| {
-            let Instruction { op, operands, .. } = &self.program.instructions[at];
-            matches!(op, Op::Apply(Double | Sub | Max)).then(|| operands[0])
-        };
-        let mut outputs = self.program.outputs.iter();
-        let (_, range) =
-            outputs.find(|it| std::iter::successors(Some(it.0), source).any(|it| it == at))?;
-        range.map(|[_, high]| 2.0 * high.max(f64::MIN_POSITIVE))
-    }
-
-    /// The instruction, if it gives an output and a kernel does it in writing that out.
-    fn ending(&self, at: usize) -> Option<&Instruction> {
-        use Primitive::{Clamp, Greater, Max};
-        let instruction = &self.program.instructions[at];
-        (matches!(instruction.op, Op::Apply(Max | Clamp | Greater) | Op::Lookup(_))
-            && self.program.outputs.iter().any(|it| it.0 == at))
-        .then_some(instruction)
-    }
-
-    /// The sums of the last nodes, which lie side by side, each with its expected range. This also
-    /// says how the outputs and the class come of them.
-    fn finals(&mut self, values: &[Sum]) -> Option<Vec<(Sum, Option<[f64; 2]>)>> {
-        let (mut finals, program) = (Vec::new(), self.program);
+    /// Adds the last nodes, which lie side by side, and says how the outputs and the class come of them.
+    fn finish(&mut self, program: &Program, values: &[Sum]) -> Option<()> {
+        let mut finals = Vec::new();
         for &(output, range) in &program.outputs {
-            let (at, ending) = (finals.len(), self.ending(output));
-            let mut sums = ending.map_or(vec![values[output].clone()], |it| it.gather(values));
-            let limits = [1, 2].map(|at| sums.get(at).and_then(Sum::as_constant));
+            let (at, ending) = (finals.len(), &program.instructions[output]);
+            let is_ending = self.endings.contains(&output);
+            let mut sums =
+                if is_ending { ending.gather(values) } else { vec![values[output].clone()] };
+            let [low, high] = [1, 2].map(|at| sums.get(at).and_then(Sum::as_constant));
             sums.truncate(1);
-            let outcome = match ending.map(|it| (&it.op, &program.instructions[it.operands[0]])) {
-                Some((Op::Lookup(table), index @ Instruction { op: Op::ArgMax, .. })) => {
-                    table.windows(2).all(|it| it[1] == it[0] + 1.0).then_some(())?;
-                    sums = index.gather(values);
+            self.circuit.outputs.push(match &ending.op {
+                Op::Lookup(table) => {
+                    let index = &program.instructions[ending.operands[0]];
+                    let counts_up = table.windows(2).all(|it| it[1] == it[0] + 1.0);
+                    sums = (counts_up && matches!(index.op, Op::ArgMax))
+                        .then(|| index.gather(values))?;
                     Outcome::Largest { at, count: sums.len(), first: table[0] as i32 }
                 }
-                Some((Op::Lookup(_), _)) => return None,
-                Some((Op::Apply(Primitive::Greater), _)) => {
-                    sums[0].constant -= limits[0]?;
+                Op::Apply(Primitive::Greater) => {
+                    sums[0].constant -= low?;
                     Outcome::Switch { at }
                 }
-                _ => Outcome::Value { at, limits },
-            };
-            self.circuit.results.push(outcome);
+                _ => {
+                    Outcome::Value { at, limits: low.map(|it| [it, high.unwrap_or(f64::INFINITY)]) }
+                }
+            });
             finals.extend(sums.into_iter().map(|sum| (sum, range)));
         }
-        self.circuit.choice = program.decision.map(|decision| match (decision, &finals[..]) {
-            (Decision { softmax: false, first, .. }, _) => Choice::Largest { first },
-            (Decision { threshold, .. }, [(first, _), (second, _)]) => {
+        self.circuit.decision = program.decision;
+        match (program.decision.filter(|it| it.softmax), &finals[..]) {
+            (Some(decision), [(first, _), (second, _)]) => {
                 let chance =
                     self.node(Transfer::Sigmoid, (second.clone() - first.clone()) * LOG2_E);
                 let chances = [Sum::from(1.0) - chance.clone(), chance];
                 finals = chances.map(|it| (it, Some([0.0, 1.0]))).into();
                 // Without a threshold the first class wins a tie.
-                let (positive, least) = threshold.unwrap_or((0, 0.5));
-                Choice::Threshold { positive, least }
+                let threshold = decision.threshold.or(Some((0, 0.5)));
+                self.circuit.decision = Some(Decision { softmax: false, threshold, ..decision });
             }
-            _ => {
-                finals.iter_mut().for_each(|(score, _)| *score = score.clone() * LOG2_E);
-                Choice::Softmax { shift: 0 }
-            }
-        });
-        Some(finals)
+            (Some(_), _) => finals.iter_mut().for_each(|it| it.0 = it.0.clone() * LOG2_E),
+            (None, _) => {}
+        }
+        for (sum, range) in finals {
+            self.node(Transfer::Linear, sum);
+            self.circuit.finals.push(range);
+        }
+        Some(())
     }
 
     /// A sum over the circuit's values.
     fn place(&self, sum: &Sum) -> Option<Affine<usize>> {
-        let mut placed = Affine::from(sum.constant);
+        let (circuit, mut parts) = (&self.circuit, vec![Affine::from(sum.constant)]);
         for &(term, weight) in &sum.terms {
             let value = match term {
                 Term::Column(port) => {
                     let minutes = self.minutes(port).map(|it| Affine::of(it) * MINUTES.recip());
-                    Affine::of(port)
-                        + self.ports[port].origin(self.precision)
-                        + Affine::sum(minutes)
+                    let origin = circuit.inputs[port].origin(circuit.precision);
+                    Affine::of(port) + origin + Affine::sum(minutes)
                 }
-                Term::Derived(at) => Affine::of(self.ports.len() + at),
-                Term::Node(at) => Affine::of(self.ports.len() + self.circuit.derived.len() + at),
+                Term::Derived(at) => Affine::of(circuit.inputs.len() + at),
+                Term::Node(at) => Affine::of(circuit.first_node() + at),
                 Term::Cell(cell) => self.place(&self.cells[&cell])?,
                 Term::Floor(_) | Term::Remainder(..) => return None,
             };
-            placed = placed + value * weight;
+            parts.push(value * weight);
         }
+        let mut placed = Affine::sum(parts);
         placed.terms.retain(|term| term.1 != 0.0);
         Some(placed)
     }

@@ -68,10 +68,8 @@ impl Unit {
             return plain;
         }
         // A round offset is easier to check by eye.
-        Self {
-            offset: ((low + high) / 2.0 / centred.step() / 100.0).round() as i64 * 100,
-            ..centred
-        }
+        let hundreds = ((low + high) / 2.0 / centred.step() / 100.0).round();
+        Self { offset: (hundreds as i64).saturating_mul(100), ..centred }
     }
 
     /// What one more is worth.
@@ -130,23 +128,18 @@ impl Port {
 /// In `f64` there is one for every column. C has no empty arrays, so there is always one at least.
 pub(in crate::export) fn inputs(model: &Model, precision: Precision) -> Vec<Port> {
     let (inputs, aspects) = (&model.coding().inputs, model.used_aspects());
-    let mut used = if precision == Precision::F64 {
-        Vec::from_iter(0..inputs.len())
-    } else {
-        model.used_inputs()
-    };
+    let is_whole = precision == Precision::F64;
+    let mut used = if is_whole { Vec::from_iter(0..inputs.len()) } else { model.used_inputs() };
     used.extend(used.is_empty().then_some(0));
     let mut ports = Vec::new();
     for index in used {
         let input = &inputs[index];
-        let reads = |is: fn(Aspect) -> bool| aspects.iter().any(|it| it.0 == index && is(it.1));
-        let (range, fill) = match input.kind.scaling() {
-            Some(scaling) => (
-                range(model, index).unwrap_or_default(),
-                input.warp.map_or(scaling.shift, |it| it.undo(scaling.shift)),
-            ),
-            None => ([0.0; 2], 0.0),
-        };
+        let own = &aspects[aspects.partition_point(|it| it.0 < index)..];
+        let own = own.iter().take_while(|it| it.0 == index);
+        let reads = |is: fn(Aspect) -> bool| own.clone().any(|it| is(it.1));
+        let range = range(model, index).unwrap_or_default();
+        let mean = input.kind.scaling().map(|it| it.shift);
+        let fill = mean.map_or(0.0, |mean| input.warp.map_or(mean, |it| it.undo(mean)));
         let (part, unit) = (Part::Whole, Unit::default());
         let whole = Port { input: index, part, unit, range, cut: None, fill };
         let cut = |unit: Unit| {
@@ -160,12 +153,8 @@ pub(in crate::export) fn inputs(model: &Model, precision: Precision) -> Vec<Port
             let unit = Unit { decimals: 0, offset };
             ports.push(Port { part: Part::Day, unit, cut: cut(unit), fill: fill.floor(), ..whole });
             let fill = fill.rem_euclid(1.0) * MINUTES;
-            ports.extend(reads(Aspect::needs_time_of_day).then_some(Port {
-                part: Part::Minute,
-                range: [0.0, MINUTES],
-                fill,
-                ..whole
-            }));
+            let minute = Port { part: Part::Minute, range: [0.0, MINUTES], fill, ..whole };
+            ports.extend(reads(Aspect::needs_time_of_day).then_some(minute));
         } else {
             let core = input.warp.map(|it| it.core).filter(|[first, last]| first < last);
             let reach = core.map_or([f64::MIN, f64::MAX], |[first, last]| {
@@ -185,11 +174,4 @@ fn range(model: &Model, index: usize) -> Option<[f64; 2]> {
     let [low, high] = model.range_of(index).or(scaling.range)?;
     let has_trend = model.trends().any(|trend| trend.input == index);
     Some([low, if has_trend { high + (high - low) } else { high }])
-}
-
-/// The inputs of numbers that are read, and whose range the model does not know.
-pub(super) fn unranged(model: &Model) -> impl Iterator<Item = &str> {
-    let inputs = model.used_inputs().into_iter().filter(|&index| range(model, index).is_none());
-    let inputs = inputs.map(|index| &model.coding().inputs[index]);
-    inputs.filter(|it| it.kind.scaling().is_some()).map(|it| &it.name[..])
 }

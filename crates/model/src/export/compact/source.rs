@@ -1,265 +1,207 @@
-//! Tables as C and as Rust: their numbers, the parts of the kernel that they need, and the function.
+//! A circuit as C and as Rust: its tables, the parts of the kernel that they need, and the function.
 
 use std::collections::BTreeSet;
 
 use super::{
-    circuit::{Choice, Derived, Outcome},
-    kernel::turns,
-    tables::{Node, Tables},
+    circuit::{Circuit, Derived, Node, Outcome},
     transfer::Transfer,
 };
 use crate::{
     Mode, Precision,
-    export::source::{Code, Language, helpers},
+    export::source::{Code, Language},
 };
 
+const KERNELS: [[&str; 2]; 2] = [
+    [include_str!("kernel/f32.c.in"), include_str!("kernel/f32.rs.in")],
+    [include_str!("kernel/i16.c.in"), include_str!("kernel/i16.rs.in")],
+];
+const ROM: &str = "// An AVR would copy the tables to its RAM, unless they are marked.\n\
+    #if defined __FLASH && !defined __cplusplus && !defined __STRICT_ANSI__\n\
+    #define NE0_ROM __flash\n#else\n#define NE0_ROM\n#endif\n\n";
+const SIGNED_SHIFT: &str =
+    "typedef char ne0_needs_a_right_shift_that_keeps_the_sign[(-2 >> 1) == -1 ? 1 : -1];\n";
+
 struct Writer<'a> {
-    tables: &'a Tables,
+    circuit: &'a Circuit,
     language: Language,
-    kinds: BTreeSet<Transfer>,
+    is_fixed: bool,
+    /// The name of a value's type.
+    value: &'static str,
+    transfers: BTreeSet<Transfer>,
 }
 
-pub(in crate::export) fn code(tables: &Tables, language: Language, mode: Mode) -> Code {
-    let kinds = tables.nodes.iter().map(|node| node.kind).collect();
-    let writer = Writer { tables, language, kinds };
-    let body = writer.body(mode);
+pub(in crate::export) fn code(circuit: &Circuit, language: Language, mode: Mode) -> Code {
+    let transfers = circuit.nodes.iter().map(|node| node.transfer).collect();
+    let (is_fixed, value) =
+        (circuit.precision == Precision::I16, circuit.precision.type_in(language));
+    let writer = Writer { circuit, language, is_fixed, value, transfers };
     let kernel = writer.kernel();
     // The kernel's first paragraph declares what a node is.
     let (node, functions) = kernel.split_once("\n\n").unwrap_or_default();
-    let definitions =
-        format!("{}\n{node}\n\n{}\n{}", writer.types(), writer.tables(), helpers(functions, &body));
-    Code { definitions, body }
+    let preamble = format!("{}\n{node}\n\n{}", writer.types(), writer.tables());
+    Code::new(&preamble, functions, &writer.body(mode))
 }
 
 impl Writer<'_> {
-    fn is_fixed(&self) -> bool {
-        self.tables.precision == Precision::I16
-    }
-
     fn number(&self, number: f64) -> String {
-        match self.is_fixed() {
+        match self.is_fixed {
             true => (number as i64).to_string(),
             false => format!("{:?}{}", number as f32, self.language.pick("f", "")),
         }
     }
 
-    fn kind(&self, kind: Transfer) -> String {
-        self.language.pick(
-            format!("NE0_KIND_{}", format!("{kind:?}").to_uppercase()),
-            format!("Kind::{kind:?}"),
-        )
+    fn transfer(&self, it: Transfer) -> String {
+        self.language.pick(format!("NE0_KIND_{it:?}").to_uppercase(), format!("Transfer::{it:?}"))
     }
 
-    /// Without the lines for kinds of node that the tables do not have.
+    /// Without the lines for transfer functions that no node has.
     fn kernel(&self) -> String {
-        let whole =
-            self.language.pick(include_str!("kernel/i16.c.in"), include_str!("kernel/i16.rs.in"));
-        let single =
-            self.language.pick(include_str!("kernel/f32.c.in"), include_str!("kernel/f32.rs.in"));
-        let gated = self.kinds.range(Transfer::Sigmoid..).next().map(|&kind| self.kind(kind));
-        let text = if self.is_fixed() { whole } else { single };
+        let text = KERNELS[usize::from(self.is_fixed)][self.language as usize];
+        let gated = self.transfers.range(Transfer::Sigmoid..).next().map(|&it| self.transfer(it));
         let text = gated.map_or(text.into(), |first| text.replace("NE0_KIND_GATED", &first));
         let is_needed = |line: &&str| {
-            !line.contains(self.language.pick("NE0_KIND_", "Kind::"))
-                || self.kinds.iter().any(|&it| line.contains(&self.kind(it)))
+            !line.contains(self.language.pick("NE0_KIND_", "Transfer::"))
+                || self.transfers.iter().any(|&it| line.contains(&self.transfer(it)))
         };
         text.lines().filter(is_needed).map(|line| format!("{line}\n")).collect()
     }
 
     fn types(&self) -> String {
-        let most =
-            self.tables.nodes.iter().map(|node| node.edges).fold(self.tables.len(), usize::max);
-        let bits = [8, 16].into_iter().find(|bits| most < 1 << bits).unwrap_or(32);
-        let names = |name: &dyn Fn(Transfer) -> String| {
-            Vec::from_iter(self.kinds.iter().map(|&it| name(it))).join(", ")
-        };
-        if self.language == Language::Rust {
-            let kinds = names(&|kind| format!("{kind:?}"));
-            return format!(
-                "type Index = u{bits};\n\n#[derive(Clone, Copy, Debug)]\nenum Kind {{ {kinds} }}\n"
-            );
-        }
-        let shifts =
-            "typedef char ne0_needs_a_right_shift_that_keeps_the_sign[(-2 >> 1) == -1 ? 1 : -1];\n";
-        format!(
-            "// An AVR would copy the tables to its RAM, unless they are marked.\n\
-             #if defined __FLASH && !defined __cplusplus && !defined __STRICT_ANSI__\n\
-             #define NE0_ROM __flash\n#else\n#define NE0_ROM\n#endif\n\n\
-             {}typedef uint{bits}_t ne0_index;\nenum {{ {} }};\n",
-            if self.is_fixed() { shifts } else { "" },
-            names(&|kind| self.kind(kind)),
+        // No node has more edges than there are values.
+        let bits = [8, 16].into_iter().find(|bits| self.circuit.len() < 1 << bits).unwrap_or(32);
+        let name = |&it| self.transfer(it).replace("Transfer::", "");
+        let names = Vec::from_iter(self.transfers.iter().map(name)).join(", ");
+        let (check, derive) = (if self.is_fixed { SIGNED_SHIFT } else { "" }, "Clone, Copy, Debug");
+        self.language.pick(
+            format!("{ROM}{check}typedef uint{bits}_t ne0_index;\nenum {{ {names} }};\n"),
+            format!("type Index = u{bits};\n\n#[derive({derive})]\nenum Transfer {{ {names} }}\n"),
         )
     }
 
     fn tables(&self) -> String {
-        let Tables { fills, nodes, edges, precision, .. } = self.tables;
-        let node = |&Node { kind, edges, bias, shift, bits }: &Node| {
-            let (kind, bias) = (self.kind(kind), self.number(bias));
-            match (self.language, self.is_fixed()) {
-                (Language::C, true) => format!("{{{bias}, {kind}, {edges}, {shift}, {bits}}}"),
-                (Language::C, false) => format!("{{{bias}, {kind}, {edges}}}"),
-                (_, true) => format!(
-                    "Node {{ bias: {bias}, kind: {kind}, edges: {edges}, shift: {shift}, bits: {bits} }}"
-                ),
-                (_, false) => format!("Node {{ bias: {bias}, kind: {kind}, edges: {edges} }}"),
-            }
-        };
+        let (circuit, language) = (self.circuit, self.language);
         // C has no empty arrays.
-        let edges = if edges.is_empty() { &[(0, 0.0)] } else { &edges[..] };
-        let value = precision.type_in(self.language);
-        [
-            self.table("fills", value, 8, fills.iter().map(|&it| self.number(it)).collect()),
-            self.table(
-                "nodes",
-                self.language.pick("struct ne0_node", "Node"),
-                1,
-                nodes.iter().map(node).collect(),
-            ),
-            self.table(
-                "sources",
-                self.language.pick("ne0_index", "Index"),
-                16,
-                edges.iter().map(|it| it.0.to_string()).collect(),
-            ),
-            self.table("weights", value, 8, edges.iter().map(|it| self.number(it.1)).collect()),
-        ]
-        .join("\n")
+        let mut edges = Vec::from_iter(circuit.edges());
+        edges.resize(edges.len().max(1), (0, 0.0));
+        let fills = circuit.fills().map(|it| self.number(it)).collect();
+        let nodes = circuit.nodes.iter().map(|it| self.node(it)).collect();
+        let (sources, weights) =
+            edges.iter().map(|it| (it.0.to_string(), self.number(it.1))).unzip();
+        self.table("fills", self.value, 8, fills)
+            + &self.table("nodes", language.pick("struct ne0_node", "Node"), 1, nodes)
+            + &self.table("sources", language.pick("ne0_index", "Index"), 16, sources)
+            + &self.table("weights", self.value, 8, weights)
     }
 
-    fn table(&self, name: &str, kind: &str, across: usize, items: Vec<String>) -> String {
-        let lines = String::from_iter(
-            items.chunks(across).map(|line| format!("    {},\n", line.join(", "))),
-        );
+    fn node(&self, Node { transfer, sum, shift, bits, .. }: &Node) -> String {
+        let (bias, edges) = (self.number(sum.constant), sum.terms.len());
+        let transfer = self.transfer(*transfer);
+        let fixed = self
+            .language
+            .pick(format!(", {shift}, {bits}"), format!(", shift: {shift}, bits: {bits}"));
+        let rest = if self.is_fixed { &fixed } else { "" };
         self.language.pick(
-            format!("static const NE0_ROM {kind} ne0_{name}[] = {{\n{lines}}};\n"),
-            format!("static {}: [{kind}; {}] = [\n{lines}];\n", name.to_uppercase(), items.len()),
+            format!("{{{bias}, {transfer}, {edges}{rest}}}"),
+            format!("Node {{ bias: {bias}, transfer: {transfer}, edges: {edges}{rest} }}"),
         )
     }
 
-    fn call(&self, helper: &str, arguments: &[String]) -> String {
-        format!("{}{helper}({})", self.language.pick("ne0_", ""), arguments.join(", "))
+    fn table(&self, name: &str, ty: &str, across: usize, items: Vec<String>) -> String {
+        let line = |items: &[String]| format!("    {},\n", items.join(", "));
+        let lines = String::from_iter(items.chunks(across).map(line));
+        self.language.pick(
+            format!("static const NE0_ROM {ty} ne0_{name}[] = {{\n{lines}}};\n\n"),
+            format!("static {}: [{ty}; {}] = [\n{lines}];\n\n", name.to_uppercase(), items.len()),
+        )
     }
 
-    fn body(&self, mode: Mode) -> String {
-        let (tables, value) = (self.tables, self.tables.precision.type_in(self.language));
-        let (length, zero) = (tables.len(), self.number(0.0));
-        let mut lines = vec![match mode {
-            Mode::Settle => self.language.pick(
-                format!("{value} values[{length}];"),
-                format!("let values = &mut [{zero}; {length}];"),
-            ),
-            Mode::Step => self
-                .language
-                .pick(format!("{value} *const values = state;"), "let values = state;".into()),
+    fn body(&self, mode: Mode) -> Vec<String> {
+        let Self { circuit, language, value, .. } = *self;
+        let (length, zero) = (circuit.len(), self.number(0.0));
+        let mut lines = vec![match (mode, language) {
+            (Mode::Settle, Language::C) => format!("{value} values[{length}];"),
+            (Mode::Settle, Language::Rust) => format!("let values = &mut [{zero}; {length}];"),
+            (Mode::Step, Language::C) => format!("{value} *const values = state;"),
+            (Mode::Step, Language::Rust) => "let values = state;".into(),
         }];
-        lines.extend(self.unmasking());
+        if !circuit.sentinels.is_empty() {
+            self.unmask(&mut lines);
+        }
         lines.push(
-            self.language.pick("ne0_load(values, inputs);", "load(values, inputs, &FILLS);").into(),
+            language.call("load", &[language.pick("values, inputs", "values, inputs, &FILLS")])
+                + ";",
         );
-        for (at, &derived) in (tables.inputs.len()..).zip(&tables.derived) {
+        for (at, &derived) in (circuit.inputs.len()..).zip(&circuit.derived) {
             lines.push(format!("values[{at}] = {};", self.derived(derived)));
         }
-        for [node, edge, count, repeats] in tables.passes() {
-            let (first, end) = (tables.first_node() + node, node + count);
-            let run = self.language.pick(
+        for [node, edge, count, sweeps] in circuit.passes() {
+            let (first, end) = (circuit.first_node() + node, node + count);
+            let run = language.pick(
                 format!("ne0_run(values, {first}, {node}, {edge}, {count});"),
                 format!("run(values, {first}, &NODES[{node}..{end}], &SOURCES[{edge}..], &WEIGHTS[{edge}..]);"),
             );
-            if repeats > 1 && self.language == Language::C {
+            if sweeps > 1 && language == Language::C {
                 lines.extend((first..first + count).map(|at| format!("values[{at}] = {zero};")));
             }
-            lines.push(if repeats > 1 {
-                format!("{} {{ {run} }}", self.language.repeat(repeats))
+            lines.push(if sweeps > 1 {
+                format!("{} {{ {run} }}", language.repeat(sweeps))
             } else {
                 run
             });
         }
-        lines.extend(self.language.declare_outputs(&zero, tables.results.len()));
-        for (at, &outcome) in tables.results.iter().enumerate() {
-            lines.push(format!("outputs[{at}] = {};", self.outcome(outcome)));
-        }
-        lines.extend(self.language.ending(tables.choice.map(|choice| self.choice(choice))));
-        lines.iter().map(|line| format!("    {line}\n")).collect()
-    }
-
-    /// Puts a copy without sentinels in the place of `inputs`.
-    fn unmasking(&self) -> Vec<String> {
-        if self.tables.sentinels.is_empty() {
-            return Vec::new();
-        }
-        let value = self.tables.precision.type_in(self.language);
-        let mut lines = self.language.pick(
-            vec![
-                format!("{value} given[NE0_INPUTS];"),
-                "for (int i = 0; i < NE0_INPUTS; i++) given[i] = inputs[i];".into(),
-            ],
-            vec!["let mut given = *inputs;".into()],
-        );
-        for &(at, sentinel) in &self.tables.sentinels {
-            let input = self.language.pick(format!("given + {at}"), format!("&mut given[{at}]"));
-            lines.push(self.call("unmask", &[input, self.number(sentinel)]) + ";");
-        }
-        lines.push(self.language.pick("inputs = given;", "let inputs = &given;").into());
+        let outputs = Vec::from_iter(circuit.outputs.iter().map(|&it| self.outcome(it)));
+        let helpers = ("largest", self.is_fixed.then_some(circuit.softmax_shift));
+        lines.extend(language.ending(&outputs, circuit.decision, helpers, |it| self.number(it)));
         lines
     }
 
+    /// Puts a copy without sentinels in the place of `inputs`.
+    fn unmask(&self, lines: &mut Vec<String>) {
+        let language = self.language;
+        let copy = "for (int i = 0; i < NE0_INPUTS; i++) given[i] = inputs[i];";
+        let c = format!("{} given[NE0_INPUTS];\n    {copy}", self.value);
+        lines.push(language.pick(c, "let mut given = *inputs;".into()));
+        for &(at, sentinel) in &self.circuit.sentinels {
+            let input = language.pick(format!("given + {at}"), format!("&mut given[{at}]"));
+            lines.push(language.call("unmask", &[input, self.number(sentinel)]) + ";");
+        }
+        lines.push(language.pick("inputs = given;", "let inputs = &given;").into());
+    }
+
     fn derived(&self, derived: Derived) -> String {
-        let input =
-            |at: usize| self.language.pick(format!("inputs + {at}"), format!("inputs[{at}]"));
-        let turns = |share| {
-            if self.is_fixed() {
-                format!("{}{}", turns(share), self.language.pick("u", ""))
-            } else {
-                self.number(share)
-            }
-        };
+        let language = self.language;
+        let call =
+            |helper, at, [a, b]: [String; 2]| language.call(helper, &[language.input(at), a, b]);
+        let unsigned = if self.is_fixed { language.pick("u", "") } else { "" };
         match derived {
-            Derived::Missing(at) => self.call("missing", &[input(at)]),
-            Derived::Between(at, [start, end]) => self
-                .call("between", &[input(at), self.number(start as f64), self.number(end as f64)]),
-            Derived::Multiple(at, [shift, by]) => {
-                self.call("multiple", &[input(at), shift.to_string(), by.to_string()])
-            }
-            Derived::Wave(at, [rate, phase]) => {
-                self.call("wave", &[input(at), turns(rate), turns(phase)])
+            Derived::Missing(at) => language.call("missing", &[language.input(at)]),
+            Derived::Between(at, ends) => call("between", at, ends.map(|it| self.number(it as _))),
+            Derived::Multiple(at, whole) => call("multiple", at, whole.map(|it| it.to_string())),
+            Derived::Wave(at, turns) => {
+                call("wave", at, turns.map(|it| self.number(it) + unsigned))
             }
         }
     }
 
     fn outcome(&self, outcome: Outcome) -> String {
-        let value = self.tables.precision.type_in(self.language);
+        let (language, value, base) = (self.language, self.value, self.circuit.first_final());
+        let node = |at: usize| format!("values[{}]", base + at);
         match outcome {
-            Outcome::Value { at, limits: [None, None] } => format!("values[{at}]"),
-            Outcome::Value { at, limits } => {
-                let [low, high] = self.tables.limits(limits).map(|end| self.number(end));
-                self.call("within", &[format!("values[{at}]"), low, high])
+            Outcome::Value { at, limits: None } => node(at),
+            Outcome::Value { at, limits: Some([low, high]) } => {
+                language.call("within", &[node(at), self.number(low), self.number(high)])
             }
-            Outcome::Largest { at, count, first } => self.language.pick(
-                format!("({value})({first} + ne0_largest(values + {at}, {count}))"),
-                format!("({first} + largest(&values[{at}..{}]) as i32) as {value}", at + count),
-            ),
+            Outcome::Largest { at, count, first } => {
+                let index = language
+                    .call("largest", &[language.slice("values", base + at..base + at + count)]);
+                language.pick(
+                    format!("({value})({first} + {index})"),
+                    format!("({first} + {index} as i32) as {value}"),
+                )
+            }
             Outcome::Switch { at } => {
-                let is_on = format!("values[{at}] > {}", self.number(0.0));
-                self.language.pick(format!("({value})({is_on})"), format!("{value}::from({is_on})"))
-            }
-        }
-    }
-
-    /// The expression for the index of the class, and the number that the first class goes by.
-    fn choice(&self, choice: Choice) -> (String, i32) {
-        match choice {
-            Choice::Largest { first } => (
-                self.language.pick("ne0_largest(outputs, NE0_OUTPUTS)", "largest(&outputs)").into(),
-                first,
-            ),
-            Choice::Softmax { shift } => {
-                let outputs = self.language.pick("outputs, NE0_OUTPUTS", "&mut outputs").to_owned();
-                let arguments =
-                    [outputs].into_iter().chain(self.is_fixed().then(|| shift.to_string()));
-                (self.call("softmax", &Vec::from_iter(arguments)), 0)
-            }
-            Choice::Threshold { positive, least } => {
-                (self.language.class_by_threshold(positive, &self.number(least)), 0)
+                let is_on = format!("{} > {}", node(at), self.number(0.0));
+                language.pick(format!("({value})({is_on})"), format!("{value}::from({is_on})"))
             }
         }
     }

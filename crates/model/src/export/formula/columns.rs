@@ -1,5 +1,7 @@
 //! How a formula reads the user's columns.
 
+use std::collections::BTreeSet;
+
 use super::{
     Dialect, Writer,
     labels::Labels,
@@ -8,7 +10,7 @@ use super::{
 };
 use crate::{
     Scaling,
-    program::{Op, Program},
+    program::{Instruction, Op, Program},
     real::Primitive,
 };
 
@@ -28,6 +30,7 @@ pub(super) struct Parameter {
 
 impl Writer<'_> {
     pub(super) fn parameters(&mut self, program: &Program) {
+        let involved = involved(program);
         for index in self.model.used_inputs() {
             let input = &self.model.coding().inputs[index];
             let (name, value, filled) = if self.dialect == Dialect::Spreadsheet {
@@ -35,7 +38,7 @@ impl Writer<'_> {
                 (sheet::test(self.model, index), sheet::value(&cell, &input.kind), None)
             } else {
                 let name = self.names.take(&input.name);
-                (name.clone(), name, input.kind.scaling().filter(|_| is_plain(program, index)))
+                (name.clone(), name, input.kind.scaling().filter(|_| !involved.contains(&index)))
             };
             if self.dialect == Dialect::Python {
                 let sentinels = self.model.sentinels(index);
@@ -69,16 +72,16 @@ impl Writer<'_> {
     }
 }
 
-/// Whether all that the program does with a column is to subtract its mean.
-fn is_plain(Program { instructions, .. }: &Program, column: usize) -> bool {
-    instructions.iter().all(|it| match it.op {
-        Op::OrZero(own) if own == column => {
-            let value = &instructions[it.operands[0]];
-            matches!(value.op, Op::Apply(Primitive::Sub))
-                && matches!(instructions[value.operands[0]].op, Op::Input(_))
-                && matches!(instructions[value.operands[1]].op, Op::Constant(_))
-        }
-        Op::Missing(own) => own != column,
-        _ => true,
-    })
+/// The columns with which the program does more than to subtract their mean.
+fn involved(Program { instructions, .. }: &Program) -> BTreeSet<usize> {
+    let is_centred = |value: &Instruction| {
+        matches!(value.op, Op::Apply(Primitive::Sub))
+            && matches!(instructions[value.operands[0]].op, Op::Input(_))
+            && matches!(instructions[value.operands[1]].op, Op::Constant(_))
+    };
+    BTreeSet::from_iter(instructions.iter().filter_map(|it| match it.op {
+        Op::OrZero(column) if !is_centred(&instructions[it.operands[0]]) => Some(column),
+        Op::Missing(column) => Some(column),
+        _ => None,
+    }))
 }

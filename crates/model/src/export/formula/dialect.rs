@@ -1,5 +1,7 @@
 //! The same expressions as plain text, as Python and for a spreadsheet.
 
+use std::collections::BTreeSet;
+
 use super::{names::quoted, sum::bare};
 use crate::real::Primitive;
 
@@ -49,9 +51,17 @@ impl Dialect {
             (Primitive::Modulo(by), Text) => format!("({x} mod {by})"),
             (Primitive::Modulo(by), Python) => format!("({x} % {by})"),
             (Primitive::Modulo(by), Spreadsheet) => format!("MOD({},{by})", bare(x)),
-            (Primitive::Log, Python) => format!("log1p(max({x}, 0))"),
-            (Primitive::Log, Text) => format!("ln(1 + max({x}, 0))"),
-            (Primitive::Log, Spreadsheet) => format!("LN(1+MAX({x},0))"),
+            (Primitive::Tail, _) => {
+                let [above, below] = [[x, &operands[2]], [&operands[1], x]].map(|ends| {
+                    let past = self.apply(Primitive::Sub, &ends.map(String::clone));
+                    let widths = self.call("max", &[format!("{past} / {y}"), "0".into()]);
+                    match self {
+                        Python => format!("log1p({widths})"),
+                        _ => self.call("ln", &[format!("1 + {widths}")]),
+                    }
+                });
+                format!("({above} - {below})")
+            }
             (Primitive::Sine, Spreadsheet) => format!("SIN(2*PI()*({x}))"),
             (Primitive::Sine, _) => format!("sin(2 * pi * ({x}))"),
             (Primitive::Exp, _) => self.call("exp", operands),
@@ -137,10 +147,9 @@ impl Dialect {
         // Programs differ on the lower case of other letters, so a spreadsheet makes its own.
         let is_foreign = self == Spreadsheet && !texts.iter().all(|it| it.is_ascii());
         let own = if is_foreign { reading.min(Reading::Tidied) } else { reading };
-        let mut keys = Vec::new();
-        for key in texts.iter().map(|text| self.key(own, text)) {
-            keys.extend((!keys.contains(&key)).then_some(key));
-        }
+        let mut keys = Vec::from_iter(texts.iter().map(|text| self.key(own, text)));
+        let mut seen = BTreeSet::new();
+        keys.retain(|key| seen.insert(key.clone()));
         if self != Spreadsheet {
             let x = match reading {
                 Reading::Trimmed if self == Text => cell.into(),

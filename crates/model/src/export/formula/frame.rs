@@ -8,9 +8,8 @@ use super::{
     sum::{Sum, bare, mean},
 };
 use crate::{
-    Error, Output,
+    Classes, Error, Output,
     export::interface::{title, unit},
-    program::Decision,
     real::Primitive,
 };
 
@@ -45,45 +44,36 @@ const HELPERS: [[&str; 3]; 5] = [
 const IMPORTS: [&str; 6] = ["exp", "floor", "log1p", "pi", "sin", "tanh"];
 
 impl Writer<'_> {
-    pub(super) fn finish(
-        mut self,
-        decision: Option<Decision>,
-        outputs: &[Sum],
-    ) -> Result<String, Error> {
+    pub(super) fn finish(mut self, outputs: &[Sum]) -> Result<String, Error> {
         let (model, output) = (self.model, &self.model.coding().output);
-        let results: Vec<String> = match (decision, output) {
-            (Some(decision), Output::Classes(classes)) => {
+        let results: Vec<String> = match (output.first_class(), output) {
+            (_, Output::Classes(classes)) => {
                 let labels = Vec::from_iter(classes.labels.iter().map(|it| self.dialect.label(it)));
                 if self.dialect == Dialect::Python {
-                    return Ok(self.probabilities(decision, &labels, outputs));
+                    return Ok(self.probabilities(classes, &labels, outputs));
                 }
-                let class = match classes.positive().filter(|_| decision.softmax) {
-                    Some(positive) => self.by_chance(decision, positive, &labels, outputs),
-                    None => self.largest(&labels, outputs),
+                let class = match labels.len() {
+                    2 if classes.softmax => self.by_chance(classes, &labels, outputs),
+                    _ => self.largest(&labels, outputs),
                 };
                 vec![self.define(&classes.name, &Sum::of(class))]
             }
-            (Some(Decision { first, .. }), Output::Actions(actions)) => {
+            (Some(first), Output::Actions(actions)) => {
                 let numbers = (first..).take(outputs.len()).map(|it| it.to_string());
                 let action = self.largest(&Vec::from_iter(numbers), outputs);
                 vec![self.define(actions[0].name(), &Sum::of(action))]
             }
-            _ => output
-                .value_names()
-                .iter()
-                .zip(outputs)
-                .map(|(name, it)| self.define(name, it))
-                .collect(),
+            _ => {
+                let named = output.value_names().into_iter().zip(outputs);
+                named.map(|(name, it)| self.define(name, it)).collect()
+            }
         };
         match self.dialect {
             Dialect::Text => Ok(self.text()),
             Dialect::Python => {
                 self.lines.push(format!("return {}", results.join(", ")));
-                Ok(self.python(if results.len() == 1 {
-                    "the prediction"
-                } else {
-                    "the predictions"
-                }))
+                let plural = if results.len() == 1 { "" } else { "s" };
+                Ok(self.python(&format!("the prediction{plural}")))
             }
             Dialect::Spreadsheet => {
                 // Pasted, tabs put the formulas in neighbouring cells.
@@ -96,32 +86,26 @@ impl Writer<'_> {
     }
 
     /// The label of one of two classes, by the positive one's probability.
-    fn by_chance(
-        &mut self,
-        decision: Decision,
-        positive: usize,
-        labels: &[String],
-        scores: &[Sum],
-    ) -> String {
+    fn by_chance(&mut self, classes: &Classes, labels: &[String], scores: &[Sum]) -> String {
+        let positive = classes.positive.unwrap_or(1);
         let lead = scores[positive].clone() - scores[1 - positive].clone();
-        let name = format!("chance of {}", self.model.coding().output.names()[positive]);
+        let name = format!("chance of {}", classes.labels[positive]);
         let chance = self.define(&name, &self.apply(Primitive::Sigmoid, &[lead], None));
         // Without a threshold, a tie goes to the first class.
-        let passes = if decision.threshold.is_none() && positive == 1 { ">" } else { ">=" };
-        let is_positive =
-            format!("{chance} {passes} {:?}", decision.threshold.map_or(0.5, |it| it.1));
+        let passes = if classes.threshold.is_none() && positive == 1 { ">" } else { ">=" };
+        let is_positive = format!("{chance} {passes} {:?}", classes.threshold.unwrap_or(0.5));
         self.dialect.choose(&is_positive, &labels[positive], &labels[1 - positive])
     }
 
     /// In Python a classifier also gives each class's probability, or its score.
-    fn probabilities(mut self, decision: Decision, labels: &[String], scores: &[Sum]) -> String {
+    fn probabilities(mut self, classes: &Classes, labels: &[String], scores: &[Sum]) -> String {
         self.lines.push("scores = {}".into());
         for (label, score) in labels.iter().zip(scores) {
             self.lines.push(format!("scores[{label}] = {}", bare(&score.factor())));
         }
-        let values = if decision.softmax { "probabilities" } else { "scores" };
-        self.lines.extend(decision.softmax.then(|| "probabilities = softmax(scores)".into()));
-        self.lines.push(match decision.threshold {
+        let values = if classes.softmax { "probabilities" } else { "scores" };
+        self.lines.extend(classes.softmax.then(|| "probabilities = softmax(scores)".into()));
+        self.lines.push(match classes.decision_threshold() {
             None => format!("return max(scores, key=scores.get), {values}"),
             Some((positive, threshold)) => {
                 let (yes, no) = (&labels[positive], &labels[1 - positive]);
@@ -167,10 +151,8 @@ impl Writer<'_> {
             let body = Vec::from_iter(body.split_whitespace()).join(" ");
             remarks += &format!("# {name}({parameters}) = {body}\n");
         }
-        for [name, meaning, _] in HELPERS.into_iter().rev() {
-            if !meaning.is_empty()
-                && [&formula, &remarks].iter().any(|it| it.contains(&format!("{name}(")))
-            {
+        for [name, meaning, _] in HELPERS.into_iter().rev().filter(|it| !it[1].is_empty()) {
+            if [&formula, &remarks].iter().any(|it| it.contains(&format!("{name}("))) {
                 remarks += &format!("# {meaning}\n");
             }
         }

@@ -19,9 +19,7 @@ impl Writer<'_> {
         let style = coding.notation.styles.get(&coding.inputs[input].name).unwrap_or(&default);
         let seen = Vec::from_iter(all.iter().map(|category| {
             let others = style.spellings.get(&category.label).filter(|_| dialect != Dialect::Text);
-            Vec::from_iter(
-                [&category.label].into_iter().chain(others.into_iter().flatten()).cloned(),
-            )
+            [std::slice::from_ref(&category.label), others.map_or(&[][..], Vec::as_slice)].concat()
         }));
 
         // How many of the lists have a text that reads the same.
@@ -86,10 +84,8 @@ impl Writer<'_> {
         // Words such as `NA` count in any letter case, even where labels do not.
         let is_word = dialect.is_among(x, Reading::Folded, missing);
         let folded = |text: &String| dialect.key(Reading::Folded, text);
-        let alike = spellings
-            .iter()
-            .flatten()
-            .filter(|it| missing.iter().any(|word| folded(word) == folded(it)));
+        let words = Vec::from_iter(missing.iter().map(folded));
+        let alike = spellings.iter().flatten().filter(|it| words.contains(&folded(it)));
         match &Vec::from_iter(alike.cloned())[..] {
             [] => is_word,
             labels => dialect.choose(&dialect.is_among(x, *reading, labels), "0", &is_word),

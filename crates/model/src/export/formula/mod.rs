@@ -59,7 +59,7 @@ pub(super) fn export(model: &Model, program: &Program, dialect: Dialect) -> Resu
     writer.parameters(program);
     let values = writer.block(&program.instructions, &[])?;
     let outputs = Vec::from_iter(program.outputs.iter().map(|it| values[it.0].sum.clone()));
-    writer.finish(program.decision, &outputs)
+    writer.finish(&outputs)
 }
 
 impl Writer<'_> {
@@ -116,8 +116,9 @@ impl Writer<'_> {
 
     /// With the scaling of a `raw` column, nothing is folded.
     fn apply(&self, primitive: Primitive, operands: &[Sum], raw: Option<Scaling>) -> Sum {
-        use Primitive::{Add, Clamp, Div, Equal, Greater, Modulo, Mul, Sub};
-        let is_infix = matches!(primitive, Add | Sub | Mul | Div | Equal | Greater | Modulo(_));
+        use Primitive::{Add, Clamp, Div, Equal, Greater, Modulo, Mul, Sub, Tail};
+        let is_infix =
+            matches!(primitive, Add | Sub | Mul | Div | Equal | Greater | Modulo(_) | Tail);
         if let Some(sum) = Sum::fold(primitive, operands).filter(|_| !is_infix || raw.is_none()) {
             return sum;
         }

@@ -1,6 +1,6 @@
 //! The user's text as Python's identifiers and strings.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use crate::program::{Op, Program};
 
@@ -10,13 +10,13 @@ const RESERVED: &str = "False None True and as assert async await break class co
     return try while with yield clip copysign exp float floor int isinstance label log1p max min missing pi probabilities scores \
     sigmoid silu sin softmax tanh warp weekday then str";
 
-/// The identifiers that are taken.
-pub(super) struct Names(BTreeSet<String>);
+/// The identifiers that are taken, each with the last number that was put after it.
+pub(super) struct Names(BTreeMap<String, usize>);
 
 impl Names {
     /// Those of a program's functions.
     pub(super) fn beside(program: &Program) -> Self {
-        let name = |op: &Op| if let Op::Call(it) = op { Some(it.name.into()) } else { None };
+        let name = |op: &Op| if let Op::Call(it) = op { Some((it.name.into(), 1)) } else { None };
         Self(program.instructions.iter().filter_map(|it| name(&it.op)).collect())
     }
 
@@ -30,13 +30,12 @@ impl Names {
         if RESERVED.split_whitespace().any(|word| word == stem) {
             stem.push('_');
         }
-        let mut name = stem.clone();
-        for number in 2.. {
-            if self.0.insert(name.clone()) {
-                break;
-            }
+        let (mut name, mut number) = (stem.clone(), self.0.get(&stem).copied().unwrap_or(1));
+        while self.0.contains_key(&name) {
+            number += 1;
             name = format!("{stem}_{number}");
         }
+        self.0.extend([(name.clone(), 1), (stem, number)]);
         name
     }
 }

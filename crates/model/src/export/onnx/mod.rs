@@ -11,11 +11,9 @@ use std::{
     f64::consts::{LN_2, TAU},
 };
 
-use prost::Message;
-
 use self::{
     graph::{Graph, Value},
-    proto::{DOUBLE, Entry, FLOAT, INT64, OperatorSet},
+    proto::{DOUBLE, FLOAT, INT64},
 };
 use super::interface::Interface;
 use crate::{
@@ -28,29 +26,19 @@ struct Printer<'a> {
     interface: &'a Interface<'a>,
     graph: Graph,
     /// What stands for a double: FLOAT or DOUBLE.
-    real: i32,
+    real: i64,
     /// The newest value of each cell that has been stored to.
     cells: BTreeMap<usize, Value>,
 }
 
 pub(super) fn export(interface: &Interface, program: &Program, name: &str) -> Vec<u8> {
     let real = if interface.precision == Precision::F64 { DOUBLE } else { FLOAT };
-    let mut printer = Printer { interface, graph: Graph::default(), real, cells: BTreeMap::new() };
+    let mut printer = Printer { interface, graph: Graph::new(name), real, cells: BTreeMap::new() };
     printer.main(program);
 
     let coding = interface.model.coding();
     let coding = serde_json::to_string(coding).expect("a coding has no map to fail on");
-    let onnx = proto::Model {
-        // The pair that ONNX 1.8 introduced, which runtimes have long supported.
-        ir_version: 7,
-        opset_import: OperatorSet { version: 13 },
-        producer_name: "ne0".into(),
-        domain: "ne0".into(),
-        doc_string: interface.manual().join("\n"),
-        graph: proto::Graph { name: name.into(), ..printer.graph.proto },
-        metadata_props: vec![Entry { key: "coding".into(), value: coding }],
-    };
-    onnx.encode_to_vec()
+    proto::model(printer.graph.proto, &interface.manual(), ["coding", &coding]).0
 }
 
 impl Printer<'_> {
@@ -109,8 +97,8 @@ impl Printer<'_> {
                 Op::Parameter(index) => arguments[*index].clone(),
                 Op::Input(column) => self.column(*column),
                 Op::OrZero(column) => {
-                    let (present, zero) =
-                        (self.present(*column), self.graph.constant(ty, &[], &[0.0]));
+                    let present = self.present(*column);
+                    let zero = self.graph.constant(ty, &[], &[0.0]);
                     self.graph.apply("Where", &[&present, &operands[0], &zero])
                 }
                 Op::Missing(column) => {
@@ -147,54 +135,54 @@ impl Printer<'_> {
         values
     }
 
-    fn apply(&mut self, primitive: Primitive, ty: i32, operands: &[Value]) -> Value {
+    fn apply(&mut self, primitive: Primitive, ty: i64, operands: &[Value]) -> Value {
+        use Primitive::*;
         let (graph, real, x) = (&mut self.graph, self.real, &operands[0]);
+        let name = format!("{primitive:?}");
         match primitive {
-            Primitive::Add => graph.apply("Add", operands),
-            Primitive::Sub => graph.apply("Sub", operands),
-            Primitive::Mul => graph.apply("Mul", operands),
-            Primitive::Div => graph.apply("Div", operands),
-            Primitive::Min => graph.apply("Min", operands),
-            Primitive::Max => graph.apply("Max", operands),
-            Primitive::Clamp => graph.apply("Clip", operands),
-            Primitive::Saturate(bound) => graph.with("Clip", x, ty, &[-bound, bound]),
-            Primitive::Equal => self.flag("Equal", operands, ty),
-            Primitive::Greater => self.flag("Greater", operands, ty),
-            Primitive::Floor => {
+            // These have the same names in ONNX.
+            Add | Sub | Mul | Div | Min | Max | Sigmoid | Tanh => graph.apply(&name, operands),
+            Clamp => graph.apply("Clip", operands),
+            Saturate(bound) => graph.with("Clip", x, ty, &[-bound, bound]),
+            Equal | Greater => self.flag(&name, operands, ty),
+            Floor => {
                 let whole = self.truncated(x, ty);
                 let is_over = self.flag("Greater", &[whole.clone(), x.clone()], ty);
                 self.graph.apply("Sub", &[whole, is_over])
             }
-            Primitive::Modulo(by) => {
+            Modulo(by) => {
                 let x = graph.cast(x, INT64);
                 let x = graph.with("Mod", &x, INT64, &[by.into()]);
                 graph.cast(&x, ty)
             }
-            Primitive::Log => {
-                let x = graph.with("Clip", x, ty, &[0.0, MAX_LOG_ARGUMENT]);
+            Tail => {
+                let near = graph.apply("Clip", &operands[..3]);
+                let past = graph.apply("Sub", &[x, &near]);
+                let [sign, size] = ["Sign", "Abs"].map(|operator| graph.apply(operator, &[&past]));
+                let x = graph.apply("Div", &[&size, &operands[3]]);
+                let x = graph.with("Min", &x, ty, &[MAX_LOG_ARGUMENT]);
                 let x = graph.with("Add", &x, ty, &[1.0]);
-                graph.apply("Log", &[x])
+                let x = graph.apply("Log", &[x]);
+                graph.apply("Mul", &[sign, x])
             }
-            Primitive::Sine => {
+            Sine => {
                 let whole = self.truncated(x, real);
                 let x = self.graph.apply("Sub", &[x, &whole]);
                 let x = self.graph.cast(&x, ty);
                 let x = self.graph.with("Mul", &x, ty, &[TAU]);
                 self.graph.apply("Sin", &[x])
             }
-            Primitive::Exp => {
+            Exp => {
                 // Where the model's own exponential levels off.
                 let x = graph.with("Clip", x, ty, &[-100.0 * LN_2, 100.0 * LN_2]);
                 graph.apply("Exp", &[x])
             }
-            Primitive::Sigmoid => graph.apply("Sigmoid", operands),
-            Primitive::Tanh => graph.apply("Tanh", operands),
-            Primitive::Single | Primitive::Double if real == FLOAT => x.clone(),
-            Primitive::Single | Primitive::Double => graph.cast(x, ty),
+            Single | Double if real == FLOAT => x.clone(),
+            Single | Double => graph.cast(x, ty),
         }
     }
 
-    fn data_type(&self, ty: Type) -> i32 {
+    fn data_type(&self, ty: Type) -> i64 {
         match ty {
             Type::Single => FLOAT,
             Type::Double => self.real,
@@ -203,13 +191,13 @@ impl Printer<'_> {
     }
 
     /// A test's result as 1 or 0.
-    fn flag(&mut self, test: &str, operands: &[Value], ty: i32) -> Value {
+    fn flag(&mut self, test: &str, operands: &[Value], ty: i64) -> Value {
         let is_true = self.graph.apply(test, operands);
         self.graph.cast(&is_true, ty)
     }
 
     /// Runtimes often lack Floor for doubles.
-    fn truncated(&mut self, x: &str, ty: i32) -> Value {
+    fn truncated(&mut self, x: &str, ty: i64) -> Value {
         let whole = self.graph.cast(x, INT64);
         self.graph.cast(&whole, ty)
     }

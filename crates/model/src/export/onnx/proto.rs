@@ -1,127 +1,76 @@
-//! The few messages of `onnx.proto` that an export needs, with the schema's field numbers.
-
-use prost::Message;
+//! The few messages of `onnx.proto` that an export needs, in the wire format of Protocol Buffers.
 
 /// `TensorProto.DataType`
-pub(super) const FLOAT: i32 = 1;
-pub(super) const INT64: i32 = 7;
-pub(super) const DOUBLE: i32 = 11;
+pub(super) const FLOAT: i64 = 1;
+pub(super) const INT64: i64 = 7;
+pub(super) const DOUBLE: i64 = 11;
 
-/// `AttributeProto.AttributeType.INT`
-pub(super) const INT_ATTRIBUTE: i32 = 2;
+/// A message as its encoded fields. A repeated field is one that is written several times.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Message(pub(super) Vec<u8>);
 
-#[derive(Message)]
-pub(super) struct Model {
-    #[prost(int64, tag = "1")]
-    pub(super) ir_version: i64,
-    #[prost(string, tag = "2")]
-    pub(super) producer_name: String,
-    #[prost(string, tag = "4")]
-    pub(super) domain: String,
-    #[prost(string, tag = "6")]
-    pub(super) doc_string: String,
-    #[prost(message, required, tag = "7")]
-    pub(super) graph: Graph,
-    #[prost(message, required, tag = "8")]
-    pub(super) opset_import: OperatorSet,
-    #[prost(message, repeated, tag = "14")]
-    pub(super) metadata_props: Vec<Entry>,
+impl Message {
+    pub(super) fn int(self, field: u64, value: i64) -> Self {
+        self.varint(field << 3).varint(value as u64)
+    }
+
+    /// A string, bytes or another message.
+    pub(super) fn bytes(self, field: u64, value: impl AsRef<[u8]>) -> Self {
+        let mut message = self.varint(field << 3 | 2).varint(value.as_ref().len() as u64);
+        message.0.extend(value.as_ref());
+        message
+    }
+
+    fn varint(mut self, mut value: u64) -> Self {
+        while value >= 0x80 {
+            self.0.push(value as u8 | 0x80);
+            value >>= 7;
+        }
+        self.0.push(value as u8);
+        self
+    }
 }
 
-#[derive(Message)]
-pub(super) struct OperatorSet {
-    #[prost(int64, tag = "2")]
-    pub(super) version: i64,
+impl AsRef<[u8]> for Message {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
 }
 
-#[derive(Message)]
-pub(super) struct Entry {
-    #[prost(string, tag = "1")]
-    pub(super) key: String,
-    #[prost(string, tag = "2")]
-    pub(super) value: String,
+/// `ModelProto`, with one entry of metadata.
+pub(super) fn model(graph: Message, doc_string: &str, [key, value]: [&str; 2]) -> Message {
+    // The pair of versions that ONNX 1.8 introduced, which runtimes have long supported.
+    Message::default()
+        .int(1, 7) // ir_version
+        .bytes(8, Message::default().int(2, 13)) // opset_import.version
+        .bytes(2, "ne0") // producer_name
+        .bytes(4, "ne0") // domain
+        .bytes(6, doc_string)
+        .bytes(7, graph)
+        .bytes(14, Message::default().bytes(1, key).bytes(2, value))
 }
 
-#[derive(Message)]
-pub(super) struct Graph {
-    #[prost(message, repeated, tag = "1")]
-    pub(super) node: Vec<Node>,
-    #[prost(string, tag = "2")]
-    pub(super) name: String,
-    #[prost(message, repeated, tag = "5")]
-    pub(super) initializer: Vec<Tensor>,
-    #[prost(message, repeated, tag = "11")]
-    pub(super) input: Vec<ValueInfo>,
-    #[prost(message, repeated, tag = "12")]
-    pub(super) output: Vec<ValueInfo>,
+/// `NodeProto`, so far without its output.
+pub(super) fn node(op_type: &str, inputs: &[impl AsRef<str>], ints: &[(&str, i64)]) -> Message {
+    const INT: i64 = 2;
+    let node = inputs.iter().fold(Message::default(), |node, input| node.bytes(1, input.as_ref()));
+    ints.iter().fold(node.bytes(4, op_type), |node, &(name, value)| {
+        node.bytes(5, Message::default().bytes(1, name).int(3, value).int(20, INT))
+    })
 }
 
-#[derive(Message)]
-pub(super) struct Node {
-    #[prost(string, repeated, tag = "1")]
-    pub(super) input: Vec<String>,
-    #[prost(string, tag = "2")]
-    pub(super) output: String,
-    #[prost(string, tag = "4")]
-    pub(super) op_type: String,
-    #[prost(message, repeated, tag = "5")]
-    pub(super) attribute: Vec<Attribute>,
+/// `TensorProto`, so far without its name.
+pub(super) fn tensor(data_type: i64, dims: &[i64], raw_data: &[u8]) -> Message {
+    let tensor = dims.iter().fold(Message::default(), |tensor, &dim| tensor.int(1, dim));
+    tensor.int(2, data_type).bytes(9, raw_data)
 }
 
-#[derive(Message)]
-pub(super) struct Attribute {
-    #[prost(string, tag = "1")]
-    pub(super) name: String,
-    #[prost(int64, required, tag = "3")]
-    pub(super) i: i64,
-    #[prost(int32, tag = "20")]
-    pub(super) kind: i32,
-}
-
-#[derive(Message)]
-pub(super) struct Tensor {
-    #[prost(int64, repeated, tag = "1")]
-    pub(super) dims: Vec<i64>,
-    #[prost(int32, tag = "2")]
-    pub(super) data_type: i32,
-    #[prost(string, tag = "8")]
-    pub(super) name: String,
-    #[prost(bytes = "vec", tag = "9")]
-    pub(super) raw_data: Vec<u8>,
-}
-
-#[derive(Message)]
-pub(super) struct ValueInfo {
-    #[prost(string, tag = "1")]
-    pub(super) name: String,
-    #[prost(message, required, tag = "2")]
-    pub(super) kind: Type,
-}
-
-#[derive(Message)]
-pub(super) struct Type {
-    #[prost(message, required, tag = "1")]
-    pub(super) tensor_type: TensorType,
-}
-
-#[derive(Message)]
-pub(super) struct TensorType {
-    #[prost(int32, tag = "1")]
-    pub(super) elem_type: i32,
-    #[prost(message, required, tag = "2")]
-    pub(super) shape: Shape,
-}
-
-#[derive(Message)]
-pub(super) struct Shape {
-    #[prost(message, repeated, tag = "1")]
-    pub(super) dim: Vec<Dimension>,
-}
-
-#[derive(Message)]
-pub(super) struct Dimension {
-    #[prost(int64, optional, tag = "1")]
-    pub(super) dim_value: Option<i64>,
-    #[prost(string, optional, tag = "2")]
-    pub(super) dim_param: Option<String>,
+/// `ValueInfoProto` of a tensor with any number of rows. Without a width, it has one value a row.
+pub(super) fn rows_of(name: &str, elem_type: i64, width: Option<usize>) -> Message {
+    let mut shape = Message::default().bytes(1, Message::default().bytes(2, "rows"));
+    if let Some(width) = width {
+        shape = shape.bytes(1, Message::default().int(1, width as i64));
+    }
+    let tensor_type = Message::default().int(1, elem_type).bytes(2, shape);
+    Message::default().bytes(1, name).bytes(2, Message::default().bytes(1, tensor_type))
 }

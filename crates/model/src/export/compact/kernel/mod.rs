@@ -1,143 +1,73 @@
-//! Running tables here, by the kernels that the Rust export embeds.
-
-use super::{
-    circuit::{Choice, Derived, Outcome},
-    tables::{self, Tables},
-};
-use crate::{Mode, Precision};
-
-/// The tables in the kernel's own types, and its values.
-#[derive(Clone, Debug)]
-pub(super) enum State {
-    Single(single::Machine),
-    Fixed(fixed::Machine),
-}
-
-impl State {
-    pub(super) fn new(tables: &Tables) -> Self {
-        match tables.precision {
-            Precision::I16 => Self::Fixed(fixed::Machine::new(tables)),
-            _ => Self::Single(single::Machine::new(tables)),
-        }
-    }
-
-    /// The index of the class, and the outputs.
-    pub(super) fn run(
-        &mut self,
-        tables: &Tables,
-        inputs: &[f64],
-        mode: Mode,
-    ) -> (Option<usize>, Vec<f64>) {
-        match self {
-            Self::Single(machine) => machine.run(tables, inputs, mode),
-            Self::Fixed(machine) => machine.run(tables, inputs, mode),
-        }
-    }
-}
-
-/// A share of a turn, as the fixed-point kernel takes it.
-pub(super) fn turns(share: f64) -> u32 {
-    (share.rem_euclid(1.0) * 4_294_967_296.0).round() as u64 as u32
-}
+//! Running a circuit here, by the kernels that the Rust export embeds.
 
 /// What [`super::source`] writes out as statements, for either kernel.
-macro_rules! machine {
+macro_rules! predict {
     ($value:ty) => {
-        use super::{Choice, Derived, Mode, Outcome, Tables, tables};
-        use crate::export::compact::transfer::Transfer as Kind;
+        use crate::export::compact::{
+            circuit::{self, Circuit, Derived, Outcome},
+            transfer::Transfer,
+        };
 
         type Index = u32;
 
-        #[derive(Clone, Debug)]
-        pub(in crate::export::compact) struct Machine {
-            values: Vec<$value>,
-            fills: Vec<$value>,
-            nodes: Vec<Node>,
-            sources: Vec<Index>,
-            weights: Vec<$value>,
-        }
-
-        impl Machine {
-            pub(super) fn new(tables: &Tables) -> Self {
-                let (sources, weights) =
-                    tables.edges.iter().map(|&(at, it)| (at as Index, it as $value)).unzip();
-                let fills = tables.fills.iter().map(|&it| it as $value).collect();
-                let nodes = tables.nodes.iter().map(node).collect();
-                Self { values: vec![0 as $value; tables.len()], fills, nodes, sources, weights }
+        /// The index of the class, and the outputs. `state` holds all of the kernel's values.
+        pub(in crate::export::compact) fn predict(
+            circuit: &Circuit,
+            state: &mut [f64],
+            inputs: &[f64],
+        ) -> (Option<usize>, Vec<f64>) {
+            let narrow = |all: &[f64]| Vec::from_iter(all.iter().map(|&it| it as $value));
+            let (mut values, mut inputs) = (narrow(state), narrow(inputs));
+            for &(at, sentinel) in &circuit.sentinels {
+                unmask(&mut inputs[at], sentinel as $value);
             }
-
-            pub(super) fn run(
-                &mut self,
-                tables: &Tables,
-                inputs: &[f64],
-                mode: Mode,
-            ) -> (Option<usize>, Vec<f64>) {
-                let Self { values, fills, nodes, sources, weights } = self;
-                let mut inputs = Vec::from_iter(inputs.iter().map(|&it| it as $value));
-                for &(at, sentinel) in &tables.sentinels {
-                    unmask(&mut inputs[at], sentinel as $value);
-                }
-                if mode == Mode::Settle {
-                    values.fill(0 as $value);
-                }
-                load(values, &inputs, fills);
-                for (value, &derived) in values[inputs.len()..].iter_mut().zip(&tables.derived) {
-                    *value = match derived {
-                        Derived::Missing(at) => missing(inputs[at]),
-                        Derived::Between(at, [start, end]) => {
-                            between(inputs[at], start as _, end as _)
-                        }
-                        Derived::Multiple(at, [shift, by]) => {
-                            multiple(inputs[at], shift.into(), by.into())
-                        }
-                        Derived::Wave(at, [rate, phase]) => {
-                            wave(inputs[at], turns(rate), turns(phase))
-                        }
-                    };
-                }
-                for [node, edge, count, repeats] in tables.passes() {
-                    let (first, own) = (tables.first_node() + node, &nodes[node..][..count]);
-                    (0..repeats)
-                        .for_each(|_| run(values, first, own, &sources[edge..], &weights[edge..]));
-                }
-                let output = |outcome: &Outcome| match *outcome {
-                    Outcome::Value { at, limits: [None, None] } => values[at],
-                    Outcome::Value { at, limits } => {
-                        let [low, high] = tables.limits(limits);
-                        within(values[at], low as $value, high as $value)
-                    }
-                    Outcome::Largest { at, count, first } => {
-                        (first + largest(&values[at..][..count]) as i32) as $value
-                    }
-                    Outcome::Switch { at } => <$value>::from(values[at] > 0 as $value),
+            load(&mut values, &inputs, &narrow(&Vec::from_iter(circuit.fills())));
+            for (value, &derived) in values[inputs.len()..].iter_mut().zip(&circuit.derived) {
+                *value = match derived {
+                    Derived::Missing(at) => missing(inputs[at]),
+                    Derived::Between(at, [low, end]) => between(inputs[at], low as _, end as _),
+                    Derived::Multiple(at, [plus, by]) => multiple(inputs[at], plus as _, by as _),
+                    Derived::Wave(at, [rate, phase]) => wave(inputs[at], rate as _, phase as _),
                 };
-                let mut outputs = Vec::from_iter(tables.results.iter().map(output));
-                let class = tables.choice.map(|choice| match choice {
-                    Choice::Largest { .. } => largest(&outputs),
-                    Choice::Softmax { shift } => probabilities(&mut outputs, shift),
-                    Choice::Threshold { positive, least }
-                        if outputs[positive] >= least as $value =>
-                    {
-                        positive
-                    }
-                    Choice::Threshold { positive, .. } => 1 - positive,
-                });
-                (class, outputs.into_iter().map(f64::from).collect())
             }
+            let nodes = Vec::from_iter(circuit.nodes.iter().map(node));
+            let (sources, weights): (Vec<Index>, Vec<$value>) =
+                circuit.edges().map(|(at, weight)| (at as Index, weight as $value)).unzip();
+            for [node, edge, count, sweeps] in circuit.passes() {
+                let (first, own) = (circuit.first_node() + node, &nodes[node..][..count]);
+                for _ in 0..sweeps {
+                    run(&mut values, first, own, &sources[edge..], &weights[edge..]);
+                }
+            }
+            state.iter_mut().zip(&values).for_each(|(cell, &value)| *cell = value.into());
+
+            let finals = &values[circuit.first_final()..];
+            let mut outputs = Vec::from_iter(circuit.outputs.iter().map(|it| match *it {
+                Outcome::Value { at, limits } => {
+                    limits.map_or(finals[at], |[low, high]| within(finals[at], low as _, high as _))
+                }
+                Outcome::Largest { at, count, first } => {
+                    (first + largest(&finals[at..][..count]) as i32) as $value
+                }
+                Outcome::Switch { at } => <$value>::from(finals[at] > 0 as $value),
+            }));
+            let class = circuit.decision.map(|decision| match decision.threshold {
+                Some((positive, least)) if outputs[positive] >= least as $value => positive,
+                Some((positive, _)) => 1 - positive,
+                None if decision.softmax => probabilities(&mut outputs, circuit.softmax_shift),
+                None => largest(&outputs),
+            });
+            (class, outputs.into_iter().map(f64::from).collect())
         }
     };
 }
 
-mod single {
+pub(super) mod single {
     include!("f32.rs.in");
-    machine!(f32);
+    predict!(f32);
 
-    fn node(&tables::Node { kind, edges, bias, .. }: &tables::Node) -> Node {
-        Node { bias: bias as f32, kind, edges: edges as Index }
-    }
-
-    fn turns(share: f64) -> f32 {
-        share as f32
+    fn node(&circuit::Node { transfer, ref sum, .. }: &circuit::Node) -> Node {
+        Node { bias: sum.constant as f32, transfer, edges: sum.terms.len() as Index }
     }
 
     fn probabilities(scores: &mut [f32], _: u8) -> usize {
@@ -145,14 +75,13 @@ mod single {
     }
 }
 
-mod fixed {
+pub(super) mod fixed {
     use self::softmax as probabilities;
-    use super::turns;
 
     include!("i16.rs.in");
-    machine!(i16);
+    predict!(i16);
 
-    fn node(&tables::Node { kind, edges, bias, shift, bits }: &tables::Node) -> Node {
-        Node { bias: bias as i32, kind, edges: edges as Index, shift, bits }
+    fn node(&circuit::Node { transfer, ref sum, shift, bits, .. }: &circuit::Node) -> Node {
+        Node { bias: sum.constant as i32, transfer, edges: sum.terms.len() as Index, shift, bits }
     }
 }
