@@ -118,7 +118,9 @@ pub fn solve_by_small_cmaes<const IN_LANES: bool>(
     let spec = puzzle.task().spec();
     let mut config = ne0::Config::adaptive(&spec);
     let is_xor = matches!(puzzle, Puzzle::Xor);
-    config.founders.hidden_nodes = if is_xor { config.covariance.nodes } else { 0 };
+    if let ne0::Search::Covariance(search) = &mut config.search {
+        search.founders.hidden_nodes = if is_xor { search.covariance.nodes } else { 0 };
+    }
     config.bias = is_xor;
     let founder = ne0::Evolution::new(spec, config, seed)?.ask()?.remove(0).network;
 
