@@ -37,16 +37,16 @@ impl AsRef<[u8]> for Message {
     }
 }
 
-/// `ModelProto`, with one entry of metadata.
+/// `ModelProto`, with one entry of metadata. An earlier export is known by its first two fields.
 pub(super) fn model(graph: Message, doc_string: &str, [key, value]: [&str; 2]) -> Message {
     // The pair of versions that ONNX 1.8 introduced, which runtimes have long supported.
     Message::default()
         .int(1, 7) // ir_version
-        .bytes(8, Message::default().int(2, 13)) // opset_import.version
         .bytes(2, "ne0") // producer_name
         .bytes(4, "ne0") // domain
         .bytes(6, doc_string)
         .bytes(7, graph)
+        .bytes(8, Message::default().int(2, 13)) // opset_import.version
         .bytes(14, Message::default().bytes(1, key).bytes(2, value))
 }
 
