@@ -3,17 +3,61 @@
 use std::fmt;
 
 use analysis::Estimate;
-use report::Table;
+use anyhow::{Result, ensure};
 use serde::Deserialize;
 
-pub(crate) struct Claim {
-    /// What is claimed, in words.
-    pub(crate) claim: String,
-    /// What was measured, with its unit.
-    pub(crate) statistic: String,
-    /// `None` if the runs were too few to tell.
-    pub(crate) estimate: Option<Estimate>,
-    pub(crate) rule: Rule,
+use crate::{
+    lab::Batch,
+    measure::{Cell, Measure, select},
+    output::Output,
+};
+
+/// A claim about one arm, as a study's file states it.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Hypothesis {
+    claim: String,
+    arm: String,
+    /// Without it, the measure is pooled over the arm's tasks.
+    task: Option<String>,
+    measure: Measure,
+    rule: Rule,
+}
+
+impl Hypothesis {
+    /// Finds a misspelt arm or task before any time is spent.
+    pub(crate) fn check(&self, batches: &[Batch]) -> Result<()> {
+        let (Self { claim, arm, .. }, scope) = (self, self.scope());
+        ensure!(
+            batches.iter().any(|batch| self.concerns(&batch.arm, &batch.task)),
+            "the claim \"{claim}\" is about the arm `{arm}` on {scope}, which the study does not run"
+        );
+        let follows_another = |(place, batch): (usize, &Batch)| {
+            self.concerns(&batch.arm, &batch.task)
+                && batches[..place].iter().any(|it| it.task == batch.task)
+        };
+        ensure!(
+            !self.measure.compares() || batches.iter().enumerate().any(follows_another),
+            "the claim \"{claim}\" compares the arm `{arm}` with the first, which is that arm itself"
+        );
+        let is_falling = matches!(self.rule, Rule::Within(from, to) if from > to);
+        ensure!(!is_falling, "the claim \"{claim}\" has `within` in falling order");
+        Ok(())
+    }
+
+    fn concerns(&self, arm: &str, task: &str) -> bool {
+        arm == self.arm && self.task.as_ref().is_none_or(|own| own == task)
+    }
+
+    fn scope(&self) -> &str {
+        self.task.as_deref().unwrap_or("all tasks")
+    }
+
+    pub(crate) fn judge(&self, cells: &[Cell], out: &mut Output) {
+        let concerned = select(cells, |sample| self.concerns(&sample.arm, &sample.task));
+        let statistic = format!("{}; {}, {}", self.measure.label(), self.scope(), self.arm);
+        out.claim(&self.claim, &statistic, self.measure.of(&concerned), self.rule);
+    }
 }
 
 /// Where the true value lies if the claim is right.
@@ -32,7 +76,8 @@ pub(crate) const VERDICT_RULE: &str = "A claim holds if its whole 95% interval m
     interval covers that figure.";
 
 impl Rule {
-    fn verdict(self, estimate: Option<Estimate>) -> &'static str {
+    /// Without an estimate, the runs were too few to tell.
+    pub(crate) fn verdict(self, estimate: Option<Estimate>) -> &'static str {
         let Some(Estimate { low, high, .. }) = estimate else { return "unclear" };
         let (holds, fails) = match self {
             Self::Above(bound) => (low > bound, high <= bound),
@@ -57,15 +102,6 @@ impl fmt::Display for Rule {
             Self::Covers(value) => write!(f, "covers {value}"),
         }
     }
-}
-
-pub(crate) fn table(claims: &[Claim]) -> Table {
-    let mut table = Table::new(["Claim", "Statistic", "Value [95%]", "Rule", "Verdict"]);
-    for Claim { claim, statistic, estimate, rule } in claims {
-        let (value, verdict) = (interval(*estimate), rule.verdict(*estimate));
-        table.row([claim, statistic, &value, &rule.to_string(), verdict]);
-    }
-    table
 }
 
 /// An estimate with as many digits as its size calls for, or a dash.

@@ -7,7 +7,6 @@ mod claim;
 mod comparison;
 mod experience;
 mod figures;
-mod hypothesis;
 mod lab;
 mod measure;
 mod operators;
@@ -42,13 +41,9 @@ struct Options {
 }
 
 fn main() -> ExitCode {
-    match run(Options::parse()) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        }
-    }
+    let Err(error) = run(Options::parse()) else { return ExitCode::SUCCESS };
+    eprintln!("error: {error:#}");
+    ExitCode::FAILURE
 }
 
 fn run(options: Options) -> Result<()> {

@@ -17,12 +17,6 @@ impl Cell<'_> {
     pub(crate) fn is_compared(&self) -> bool {
         self.sample.arm != self.first.arm
     }
-
-    /// A cross-entropy cannot be set against a squared error.
-    fn has_one_loss(&self) -> bool {
-        self.sample.runs[0].description.fitness_label
-            == self.first.runs[0].description.fitness_label
-    }
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -84,6 +78,9 @@ impl Measure {
             Vec::from_iter(cells.iter().map(|cell| [cell.sample, cell.first].map(values)))
         };
         let ratio = |figure: Figure| Estimate::paired_ratio(&pairs(&|it| it.values(figure)));
+        // A cross-entropy cannot be set against a squared error.
+        let loss = |it: &Sample| it.runs[0].description.fitness_label.clone();
+        let has_one_loss = cells.iter().all(|it| loss(it.sample) == loss(it.first));
         match self {
             Self::Solved => solved(&own),
             Self::Evaluations => average(&own, EVALUATIONS),
@@ -94,11 +91,7 @@ impl Measure {
                 efforts.iter_mut().for_each(|pair| pair.reverse());
                 Estimate::paired_ratio(&efforts)
             }
-            Self::FitnessRatio | Self::TestLossRatio
-                if !cells.iter().all(|it| it.has_one_loss()) =>
-            {
-                None
-            }
+            Self::FitnessRatio | Self::TestLossRatio if !has_one_loss => None,
             Self::FitnessRatio => ratio(FITNESS),
             Self::TestLossRatio => ratio(TEST_LOSS),
             Self::SizeRatio => ratio(EDGES),

@@ -6,26 +6,30 @@ use std::{
     path::PathBuf,
 };
 
+use analysis::Estimate;
 use anyhow::{Context, Result};
 use report::{Page, Svg, Table};
 
-use crate::claim::{self, Claim};
+use crate::claim::{Rule, VERDICT_RULE, interval};
 
 /// Pictures in one row of a figure's own file.
 const COLUMNS: usize = 3;
+
+/// A row of the table of verdicts.
+pub(crate) type Verdict = [String; 5];
 
 pub(crate) struct Output {
     folder: PathBuf,
     page: Page,
     markdown: String,
     files: Vec<(String, Vec<u8>)>,
-    claims: Vec<Claim>,
+    pub(crate) verdicts: Vec<Verdict>,
 }
 
 impl Output {
     pub(crate) fn new(folder: PathBuf, title: &str) -> Self {
         let (page, markdown) = (Page::new(title), format!("# {title}\n"));
-        Self { folder, page, markdown, files: Vec::new(), claims: Vec::new() }
+        Self { folder, page, markdown, files: Vec::new(), verdicts: Vec::new() }
     }
 
     pub(crate) fn heading(&mut self, text: &str) {
@@ -59,29 +63,36 @@ impl Output {
         self.files.push((name.into(), contents.into()));
     }
 
-    /// Adds a row to the table of verdicts that ends the study.
-    pub(crate) fn claim(&mut self, claim: Claim) {
-        self.claims.push(claim);
+    /// Judges a claim by a statistic's estimate, in the table of verdicts that ends the study.
+    pub(crate) fn claim(
+        &mut self,
+        claim: &str,
+        statistic: &str,
+        found: Option<Estimate>,
+        rule: Rule,
+    ) {
+        let row = [claim, statistic, &interval(found), &rule.to_string(), rule.verdict(found)];
+        self.verdicts.push(row.map(String::from));
     }
 
-    /// Writes the folder, prints the Markdown, and gives the claims back.
-    pub(crate) fn finish(mut self) -> Result<Vec<Claim>> {
-        if !self.claims.is_empty() {
+    /// Writes the folder, prints the Markdown, and gives the verdicts back.
+    pub(crate) fn finish(mut self) -> Result<Vec<Verdict>> {
+        if !self.verdicts.is_empty() {
+            let mut table = Table::new(["Claim", "Statistic", "Value [95%]", "Rule", "Verdict"]);
+            self.verdicts.iter().for_each(|row| _ = table.row(row));
             self.heading("Verdicts");
-            self.text(claim::VERDICT_RULE);
-            self.table(&claim::table(&self.claims));
+            self.text(VERDICT_RULE);
+            self.table(&table);
         }
         self.file("report.md", self.markdown.clone());
         self.file("report.html", self.page.html());
-        let write_all = || {
-            fs::create_dir_all(&self.folder)?;
-            self.files
-                .iter()
-                .try_for_each(|(name, bytes)| atomic_file::write(&self.folder.join(name), bytes))
-        };
-        write_all().with_context(|| format!("cannot write to {}", self.folder.display()))?;
+        let failure = || format!("cannot write to {}", self.folder.display());
+        fs::create_dir_all(&self.folder).with_context(failure)?;
+        for (name, bytes) in &self.files {
+            atomic_file::write(&self.folder.join(name), bytes).with_context(failure)?;
+        }
         writeln!(io::stdout(), "{}", self.markdown)?;
         eprintln!("Report: {}", self.folder.join("report.html").display());
-        Ok(self.claims)
+        Ok(self.verdicts)
     }
 }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use toml::Table;
 
 use crate::{
-    hypothesis::Hypothesis,
+    claim::Hypothesis,
     lab::{Batch, Lab},
 };
 
@@ -69,11 +69,9 @@ impl Plan {
         let first = self.arms.first().context("there must be at least one [[arms]] table")?;
         let is_one_arm = self.arms.iter().all(|arm| arm.label == first.label);
         ensure!(derived.is_empty() || is_one_arm, "there must be one arm");
-        let mut batches = Vec::new();
-        for arm in &self.arms {
-            batches
-                .extend(self.batches_of(arm, seeds(self.first_seed.into(), lab.runs(self.runs)))?);
-        }
+        let seeds = seeds(self.first_seed.into(), lab.runs(self.runs));
+        let by_arm = self.arms.iter().map(|arm| self.batches_of(arm, seeds.clone()));
+        let batches = by_arm.collect::<Result<Vec<_>>>()?.concat();
 
         let mut all = batches.clone();
         for arm in derived {
@@ -95,14 +93,14 @@ impl Plan {
     pub(crate) fn batches_of(&self, arm: &Arm, seeds: Range<u64>) -> Result<Vec<Batch>> {
         let tasks = arm.tasks.as_ref().unwrap_or(&self.tasks);
         ensure!(!tasks.is_empty(), "the arm `{}` has no `tasks`, nor has the study", arm.label);
-        let common = |task: &String| Batch {
+        let batch = |task: &String| Batch {
+            arm: arm.label.clone(),
+            task: task.clone(),
+            settings: vec![self.settings.clone(), arm.settings.clone()],
             step_budget: self.step_budget,
-            ..Batch::new(task, &self.settings, seeds.clone())
+            seeds: seeds.clone(),
         };
-        Ok(tasks
-            .iter()
-            .map(|task| common(task).variant(&arm.label, arm.settings.clone()))
-            .collect())
+        Ok(tasks.iter().map(batch).collect())
     }
 
     /// Seeds that the plan's own runs do not use, for runs that those learn from.

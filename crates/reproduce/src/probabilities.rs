@@ -8,7 +8,7 @@ use report::{Chart, Table};
 use serde::Deserialize;
 
 use crate::{
-    claim::{Claim, Rule, interval},
+    claim::{Rule, interval},
     experience::{learn, learned, mislead},
     lab::{Batch, Lab, Sample, choice_settings},
     output::Output,
@@ -88,15 +88,10 @@ impl Probabilities {
             };
             let statistic =
                 format!("Cost of \"{}\" ÷ that of \"{}\", {scope}", ARMS[other], ARMS[arm]);
-            let estimate = speed(costs, arm, other);
-            out.claim(Claim { claim: claim.into(), statistic, estimate, rule });
+            out.claim(claim, &statistic, speed(costs, arm, other), rule);
         };
-        claim(
-            "The best fixed probabilities beat equal ones",
-            &all,
-            [FIXED, EQUAL],
-            Rule::Above(1.0),
-        );
+        let text = "The best fixed probabilities beat equal ones";
+        claim(text, &all, [FIXED, EQUAL], Rule::Above(1.0));
         claim("Learning within a run pays", &all, [WITHIN, EQUAL], Rule::Above(1.0));
         claim("A prior from other tasks adds to that", &all, [PRIOR, WITHIN], Rule::Above(1.0));
         claim("Together they pay", &all, [PRIOR, EQUAL], Rule::Above(1.0));
@@ -114,18 +109,14 @@ impl Probabilities {
 
 impl Group {
     fn check(&self, lab: &Lab) -> Result<()> {
+        let (name, runs) = (&self.name, [self.runs, self.source_runs]);
+        let has_runs = runs.iter().all(|runs| (1..=MAX_RUNS).contains(runs));
         ensure!(
-            [self.runs, self.source_runs].iter().all(|runs| (1..=MAX_RUNS).contains(runs))
-                && self.sources.len() > 1
-                && !self.fixed.is_empty(),
-            "the group `{}` needs 1 to {MAX_RUNS} runs, two sources, and a candidate in `fixed`",
-            self.name
+            has_runs && self.sources.len() > 1 && !self.fixed.is_empty(),
+            "the group `{name}` needs 1 to {MAX_RUNS} runs, two sources, and a candidate in `fixed`"
         );
-        ensure!(
-            self.fixed.iter().flatten().all(|weight| (0.1..=1.1).contains(weight)),
-            "the group `{}` has a weight in `fixed` outside 0.1 to 1.1",
-            self.name
-        );
+        let are_in_range = self.fixed.iter().flatten().all(|weight| (0.1..=1.1).contains(weight));
+        ensure!(are_in_range, "the group `{name}` has a weight in `fixed` outside 0.1 to 1.1");
         for task in self.tasks.iter().chain(&self.sources) {
             let plain = Batch::new(task, &self.settings, 0..0);
             let arms = self.fixed.iter().map(|it| plain.choosing(ARMS[FIXED], &fixed(it)));
@@ -137,9 +128,8 @@ impl Group {
     fn run(&self, lab: &Lab, out: &mut Output) -> Result<Vec<Costs>> {
         let runs = lab.runs(self.runs);
         // Priors are learned where all operators had the same chance.
-        let candidates = Vec::from_iter(
-            [Choice::Uniform].into_iter().chain(self.fixed.iter().map(|it| fixed(it))),
-        );
+        let mut candidates = vec![Choice::Uniform];
+        candidates.extend(self.fixed.iter().map(|it| fixed(it)));
         let variants = self.sources.iter().flat_map(|task| {
             let plain = Batch::new(task, &self.settings, seeds(FIRST_SPARE_SEED, self.source_runs));
             candidates.iter().map(move |choice| plain.choosing("source", choice))
@@ -207,12 +197,11 @@ impl Costs {
 fn speed(tasks: &[Costs], arm: usize, other: usize) -> Option<Estimate> {
     let by_seed =
         |it: &Costs| Vec::from_iter(it.arms[other].iter().zip(&it.arms[arm]).map(|(a, b)| a / b));
-    match tasks {
-        [only] => Estimate::geometric_mean(&by_seed(only)),
-        _ => Estimate::geometric_mean(&Vec::from_iter(
-            tasks.iter().filter_map(|it| geometric_mean(by_seed(it))),
-        )),
-    }
+    let ratios = match tasks {
+        [only] => by_seed(only),
+        _ => tasks.iter().filter_map(|it| geometric_mean(by_seed(it))).collect(),
+    };
+    Estimate::geometric_mean(&ratios)
 }
 
 /// As Algorithm 2 with equal rows. It adds 0.1 to each cell.

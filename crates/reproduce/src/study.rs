@@ -10,13 +10,12 @@ use serde::{Deserialize, de::DeserializeOwned};
 use toml::Table;
 
 use crate::{
-    claim::Claim,
     comparison,
     experience::Experience,
     figures::Figures,
     lab::Lab,
     operators::{General, Operators, Searches},
-    output::Output,
+    output::{Output, Verdict},
     plan::Plan,
     probabilities::Probabilities,
     transfer::Transfer,
@@ -96,8 +95,8 @@ impl Study {
         Ok(Self { name: stem(path), title: file.title, about: file.about, design })
     }
 
-    /// Runs the study, writes its folder, and gives its claims.
-    pub(crate) fn run(&self, lab: &Lab) -> Result<Vec<Claim>> {
+    /// Runs the study, writes its folder, and gives its verdicts.
+    pub(crate) fn run(&self, lab: &Lab) -> Result<Vec<Verdict>> {
         let mut out = Output::new(lab.folder(&self.name), &self.title);
         if !self.about.is_empty() {
             out.text(&self.about);
@@ -121,7 +120,7 @@ fn collect_claims(names: &[String], lab: &Lab, out: &mut Output) -> Result<()> {
         bail!("a collection cannot hold the collection {}", nested.name);
     }
     for member in members {
-        member.run(lab)?.into_iter().for_each(|claim| out.claim(claim));
+        out.verdicts.extend(member.run(lab)?);
     }
     Ok(())
 }

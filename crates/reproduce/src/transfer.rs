@@ -5,7 +5,7 @@ use std::slice;
 
 use anyhow::{Result, ensure};
 use ne0::Choice;
-use runner::{Record, transition_matrix};
+use runner::transition_matrix;
 use serde::Deserialize;
 use toml::Table;
 
@@ -38,11 +38,12 @@ impl Transfer {
             source.runs.retain(|run| run.outcome.solved);
             let task = &source.task;
             ensure!(!source.runs.is_empty(), "no source run solved {task}; raise `source_runs`");
-            maps.push(
-                source.report()?.transition_map(&format!("{task}: mean of the matrices (%)")),
-            );
+            let title = format!("{task}: mean of the matrices (%)");
+            maps.push(runner::report(&source.runs)?.transition_map(&title));
             for run in &source.runs {
-                choices.push(choice(run)?);
+                let matrix =
+                    transition_matrix(slice::from_ref(run), &run.settings.engine.operators);
+                choices.push(choice_settings(&Choice::Transitions { matrix })?);
             }
         }
         out.text(&format!(
@@ -70,10 +71,4 @@ impl Transfer {
         }
         comparison::present(plan, &samples, out)
     }
-}
-
-/// The settings that choose operators by this run's transitions.
-fn choice(run: &Record) -> Result<Table> {
-    let matrix = transition_matrix(slice::from_ref(run), &run.settings.engine.operators);
-    choice_settings(&Choice::Transitions { matrix })
 }

@@ -2,6 +2,8 @@
 
 mod tables;
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use report::{Chart, Svg};
 
@@ -62,7 +64,7 @@ pub(crate) fn present(plan: &Plan, samples: &[Sample], out: &mut Output) -> Resu
     }
 
     out.file("runs.csv", tables::csv(samples)?);
-    plan.claims.iter().for_each(|hypothesis| out.claim(hypothesis.judge(&cells)));
+    plan.claims.iter().for_each(|hypothesis| hypothesis.judge(&cells, out));
     Ok(())
 }
 
@@ -78,10 +80,6 @@ fn charts(cells: &[Cell], measure: Measure) -> Vec<Svg> {
 
 /// Each name once, in the order in which they first come.
 fn distinct<'a>(names: impl Iterator<Item = &'a String>) -> Vec<&'a String> {
-    names.fold(Vec::new(), |mut seen, name| {
-        if !seen.contains(&name) {
-            seen.push(name);
-        }
-        seen
-    })
+    let mut seen = HashSet::new();
+    names.filter(|&name| seen.insert(name)).collect()
 }

@@ -3,7 +3,7 @@
 use analysis::{Summary, quantile};
 use anyhow::Result;
 use report::{Table, number};
-use serde::Serialize;
+use runner::Record;
 
 use super::{Cell, Measure, distinct, select};
 use crate::{
@@ -45,8 +45,7 @@ pub(super) fn fits(cells: &[Cell], published: &[Published]) -> Table {
         table.column(measure.label(), measured(cells, measure));
     }
     let mut table = with_size_and_published(table, cells, published);
-    for (arm, cells) in by_arm(cells).into_iter().filter(|(_, it)| it.iter().all(Cell::is_compared))
-    {
+    for (arm, cells) in compared_arms(cells) {
         let ratios = RATIOS.map(|measure| interval(measure.of(&cells)));
         table.row([ALL_TASKS.into(), arm, String::new()].into_iter().chain(ratios));
     }
@@ -71,12 +70,10 @@ pub(super) fn solving(cells: &[Cell], published: &[Published]) -> Table {
     table.column("Fitness (range)", fitnesses.map(|it| it.map_or(String::new(), range)));
 
     let mut table = with_size_and_published(table, cells, published);
-    for (arm, cells) in by_arm(cells) {
-        if cells.len() > 1 && cells.iter().all(Cell::is_compared) {
-            let [solved, speed_up] =
-                [Measure::Solved, Measure::SpeedUp].map(|m| interval(m.of(&cells)));
-            table.row([ALL_TASKS, &arm, "", &solved, "", &speed_up]);
-        }
+    for (arm, cells) in compared_arms(cells).filter(|(_, cells)| cells.len() > 1) {
+        let [solved, speed_up] =
+            [Measure::Solved, Measure::SpeedUp].map(|m| interval(m.of(&cells)));
+        table.row([ALL_TASKS, &arm, "", &solved, "", &speed_up]);
     }
     table
 }
@@ -114,40 +111,23 @@ fn by_arm<'a>(cells: &[Cell<'a>]) -> Vec<(String, Vec<Cell<'a>>)> {
     arms.into_iter().map(|arm| (arm.clone(), select(cells, |sample| sample.arm == *arm))).collect()
 }
 
+/// The arms that are the first on none of their tasks.
+fn compared_arms<'a>(cells: &[Cell<'a>]) -> impl Iterator<Item = (String, Vec<Cell<'a>>)> {
+    by_arm(cells).into_iter().filter(|(_, cells)| cells.iter().all(Cell::is_compared))
+}
+
 /// Every run's figures, for the reader's own analysis.
 pub(super) fn csv(samples: &[Sample]) -> Result<Vec<u8>> {
-    #[derive(Serialize)]
-    struct Row<'a> {
-        arm: &'a str,
-        task: &'a str,
-        seed: u64,
-        solved: bool,
-        generations: u64,
-        evaluations: u64,
-        fitness: f64,
-        test_error: Option<f64>,
-        test_loss: Option<f64>,
-        nodes: usize,
-        edges: usize,
-    }
-
+    let header =
+        "arm,task,seed,solved,generations,evaluations,fitness,test_error,test_loss,nodes,edges";
     let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(header.split(','))?;
     for Sample { arm, task, runs, .. } in samples {
-        for run in runs {
-            let (outcome, size) = (&run.outcome, run.outcome.network.size());
-            writer.serialize(Row {
-                arm,
-                task,
-                seed: run.seed,
-                solved: outcome.solved,
-                generations: outcome.generations,
-                evaluations: outcome.evaluations,
-                fitness: outcome.fitness,
-                test_error: run.findings.test_error,
-                test_loss: run.findings.test_loss,
-                nodes: size.nodes,
-                edges: size.edges,
-            })?;
+        for Record { seed, outcome, findings, .. } in runs {
+            let search = (outcome.solved, outcome.generations, outcome.evaluations);
+            let scores = (outcome.fitness, findings.test_error, findings.test_loss);
+            let size = outcome.network.size();
+            writer.serialize((arm, task, seed, search, scores, size.nodes, size.edges))?;
         }
     }
     Ok(writer.into_inner()?)

@@ -11,26 +11,29 @@ use super::{
     TaskRuns,
     digest::{Digest, OperatorCounts, STEPS, mean_growth},
 };
-use crate::claim::{Claim, Rule, Rule::*};
+use crate::{
+    claim::Rule::{Above, Below},
+    output::Output,
+};
 
 /// A network that starts with this many connections or more starts large.
 const LARGE: f64 = 50.0;
 
 /// The runs of one task, or a resample of them.
 type Runs<'a> = [&'a Digest];
+type Figure = fn(&OperatorCounts) -> f64;
 
-pub(super) fn all(problems: &[TaskRuns], stagnating_task: &str) -> Vec<Claim> {
+pub(super) fn judge(problems: &[TaskRuns], stagnating_task: &str, out: &mut Output) {
     // The claims are about the paper's operators, which digests must then list in its order.
     let papers = problems.iter().filter(|problem| problem.report.operators == Operator::PAPER);
     let tasks = Tasks(papers.collect());
-    let mut claims = growth(&tasks);
-    claims.extend(operators(&tasks));
-    claims.extend(over_time(&tasks, stagnating_task));
-    claims.extend(transitions(&tasks));
-    claims
+    growth(&tasks, out);
+    operators(&tasks, out);
+    over_time(&tasks, stagnating_task, out);
+    transitions(&tasks, out);
 }
 
-fn growth(tasks: &Tasks) -> Vec<Claim> {
+fn growth(tasks: &Tasks, out: &mut Output) {
     let starts_large = |problem: &TaskRuns| problem.digests[0].sizes[0][2] >= LARGE;
     let early_change =
         |runs: &Runs| mean(runs.iter().map(|r| r.sizes[STEPS / 10][2] - r.sizes[0][2]));
@@ -40,120 +43,109 @@ fn growth(tasks: &Tasks) -> Vec<Claim> {
         100.0 * (last_nodes - nodes + last_edges - edges) / generations
     };
     let fit = |curve: &Vec<(f64, f64)>| Some(Polynomial::fit(curve, 2)?.r_squared);
-    vec![
-        claim(
-            "Heuristic 1: a network that starts large first loses connections",
-            &format!("Connections gained in the first tenth of a run, from {LARGE} or more"),
-            tasks.only(starts_large).mean(early_change),
-            Below(0.0),
-        ),
-        claim(
-            "Heuristic 1: one that starts small gains them",
-            &format!("Connections gained in the first tenth of a run, from under {LARGE}"),
-            tasks.only(|problem| !starts_large(problem)).mean(early_change),
-            Above(0.0),
-        ),
-        claim(
-            "Growth is limited",
-            "Nodes and connections gained in 100 generations, of about 33 that are offered",
-            tasks.mean(|runs| mean(runs.iter().map(rate))),
-            Below(10.0),
-        ),
-        claim(
-            "Growth is nearly quadratic",
-            "R² of a quadratic fit to the mean curves, by the basic bootstrap",
-            tasks
-                .mean(|runs| mean(mean_growth(runs).iter().filter_map(fit)))
-                .map(Estimate::reflected),
-            Above(0.9),
-        ),
-    ]
+    out.claim(
+        "Heuristic 1: a network that starts large first loses connections",
+        &format!("Connections gained in the first tenth of a run, from {LARGE} or more"),
+        tasks.only(starts_large).mean(early_change),
+        Below(0.0),
+    );
+    out.claim(
+        "Heuristic 1: one that starts small gains them",
+        &format!("Connections gained in the first tenth of a run, from under {LARGE}"),
+        tasks.only(|problem| !starts_large(problem)).mean(early_change),
+        Above(0.0),
+    );
+    out.claim(
+        "Growth is limited",
+        "Nodes and connections gained in 100 generations, of about 33 that are offered",
+        tasks.mean(|runs| mean(runs.iter().map(rate))),
+        Below(10.0),
+    );
+    out.claim(
+        "Growth is nearly quadratic",
+        "R² of a quadratic fit to the mean curves, by the basic bootstrap",
+        tasks.mean(|runs| mean(mean_growth(runs).iter().filter_map(fit))).map(Estimate::reflected),
+        Above(0.9),
+    );
 }
 
-fn operators(tasks: &Tasks) -> Vec<Claim> {
-    let weight_lead = |figure: fn(&OperatorCounts) -> f64| {
+fn operators(tasks: &Tasks, out: &mut Output) {
+    let weight_lead = |figure: Figure| {
         move |runs: &Runs| {
-            let counts = Operator::PAPER.map(|operator| (operator, total(runs, operator, figure)));
-            let others = counts.iter().filter(|count| count.0 != ModifyWeight).map(|count| count.1);
-            let lead = total(runs, ModifyWeight, figure) - others.fold(0.0, f64::max);
-            finite(100.0 * lead / counts.iter().map(|count| count.1).sum::<f64>())
+            let others = Operator::PAPER.into_iter().filter(|&it| it != ModifyWeight);
+            let next = others.map(|it| total(runs, it, figure)).fold(0.0, f64::max);
+            finite(100.0 * (total(runs, ModifyWeight, figure) - next) / whole(runs, figure))
         }
     };
     let classification = tasks.only(|problem| problem.sample.classifies());
     let others = tasks.only(|problem| !problem.sample.classifies());
-    vec![
-        claim(
-            "Heuristic 3: Remove Node never acts on the winner's ancestors",
-            "Removals a run",
-            tasks.mean(|runs| Some(total(runs, RemoveNode, |work| work.uses) / runs.len() as f64)),
-            Below(1.0),
-        ),
-        claim(
-            "The same, for nodes that reach an output",
-            "Such removals a run",
-            tasks.mean(|runs| mean(runs.iter().map(|run| run.live_removals))),
-            Below(1.0),
-        ),
-        claim(
-            "Weight mutation is used most in classification",
-            "Its share of the ancestry minus the next operator's (points)",
-            classification.mean(weight_lead(|work| work.uses)),
-            Above(0.0),
-        ),
-        claim(
-            "The same, counting only improvements",
-            "Its share of those minus the next operator's (points)",
-            classification.mean(weight_lead(|work| work.successes)),
-            Above(0.0),
-        ),
-        claim(
-            "On the other problems it is not used most",
-            "The same, on those problems",
-            others.mean(weight_lead(|work| work.uses)),
-            Below(0.0),
-        ),
-        claim(
-            "A change of activation brings large gains",
-            "Its mean gain ÷ the mean gain of all mutations in the ancestry",
-            tasks.mean(|runs| {
-                let all =
-                    |figure| Operator::PAPER.iter().map(|&o| total(runs, o, figure)).sum::<f64>();
-                let share = |figure| total(runs, ModifyActivation, figure) / all(figure);
-                finite(share(|work| work.gain) / share(|work| work.uses))
-            }),
-            Above(1.0),
-        ),
-        claim(
-            "Utility differs between problems",
-            "Distance between two runs' shares of gain by operator: across tasks ÷ within one",
-            tasks.estimate(separation),
-            Above(1.0),
-        ),
-    ]
+    out.claim(
+        "Heuristic 3: Remove Node never acts on the winner's ancestors",
+        "Removals a run",
+        tasks.mean(|runs| Some(total(runs, RemoveNode, |work| work.uses) / runs.len() as f64)),
+        Below(1.0),
+    );
+    out.claim(
+        "The same, for nodes that reach an output",
+        "Such removals a run",
+        tasks.mean(|runs| mean(runs.iter().map(|run| run.live_removals))),
+        Below(1.0),
+    );
+    out.claim(
+        "Weight mutation is used most in classification",
+        "Its share of the ancestry minus the next operator's (points)",
+        classification.mean(weight_lead(|work| work.uses)),
+        Above(0.0),
+    );
+    out.claim(
+        "The same, counting only improvements",
+        "Its share of those minus the next operator's (points)",
+        classification.mean(weight_lead(|work| work.successes)),
+        Above(0.0),
+    );
+    out.claim(
+        "On the other problems it is not used most",
+        "The same, on those problems",
+        others.mean(weight_lead(|work| work.uses)),
+        Below(0.0),
+    );
+    out.claim(
+        "A change of activation brings large gains",
+        "Its mean gain ÷ the mean gain of all mutations in the ancestry",
+        tasks.mean(|runs| {
+            let share = |figure| total(runs, ModifyActivation, figure) / whole(runs, figure);
+            finite(share(|work| work.gain) / share(|work| work.uses))
+        }),
+        Above(1.0),
+    );
+    out.claim(
+        "Utility differs between problems",
+        "Distance between two runs' shares of gain by operator: across tasks ÷ within one",
+        tasks.estimate(separation),
+        Above(1.0),
+    );
 }
 
-fn over_time(tasks: &Tasks, stagnating_task: &str) -> Vec<Claim> {
+fn over_time(tasks: &Tasks, stagnating_task: &str, out: &mut Output) {
     let half =
         |runs: &Runs, half: usize| runs.iter().map(|r| r.successes_by_half[half]).sum::<f64>();
-    vec![
-        claim(
-            "Heuristic 5: successful mutations grow rarer",
-            "Share of a task's improvements that come in a run's second half (%)",
-            tasks.mean(|runs| finite(100.0 * half(runs, 1) / (half(runs, 0) + half(runs, 1)))),
-            Below(50.0),
-        ),
-        claim(
-            &format!("The search stagnates early on {stagnating_task}"),
-            "Median generation of the last improvement (the paper: 10)",
-            tasks.only(|problem| problem.sample.task == stagnating_task).mean(|runs| {
-                quantile(&runs.iter().map(|run| run.last_improvement).collect::<Vec<_>>(), 0.5)
-            }),
-            Below(100.0),
-        ),
-    ]
+    out.claim(
+        "Heuristic 5: successful mutations grow rarer",
+        "Share of a task's improvements that come in a run's second half (%)",
+        tasks.mean(|runs| finite(100.0 * half(runs, 1) / (half(runs, 0) + half(runs, 1)))),
+        Below(50.0),
+    );
+    out.claim(
+        &format!("The search stagnates early on {stagnating_task}"),
+        "Median generation of the last improvement (the paper: 10)",
+        tasks.only(|problem| problem.sample.task == stagnating_task).mean(|runs| {
+            quantile(&runs.iter().map(|run| run.last_improvement).collect::<Vec<_>>(), 0.5)
+        }),
+        Below(100.0),
+    );
 }
 
-fn transitions(tasks: &Tasks) -> Vec<Claim> {
+fn transitions(tasks: &Tasks, out: &mut Output) {
     let likeness = |tasks: &[Vec<&Digest>]| {
         let matrices: Vec<_> =
             tasks.iter().map(|runs| mean_matrix(runs.iter().map(|run| &run.transitions))).collect();
@@ -163,47 +155,37 @@ fn transitions(tasks: &Tasks) -> Vec<Claim> {
         let both = || runs.iter().filter_map(|run| run.drift.zip(run.scatter));
         finite(mean(both().map(|pair| pair.0))? / mean(both().map(|pair| pair.1))?)
     };
-    let success = |runs: &Runs, operator| {
-        100.0 * total(runs, operator, |work| work.successes)
-            / total(runs, operator, |work| work.uses)
+    let removal_lead = |successes: Figure, tries: Figure| {
+        move |runs: &Runs| {
+            let rate = |of| 100.0 * total(runs, of, successes) / total(runs, of, tries);
+            finite(rate(RemoveConnection) - rate(AddConnection))
+        }
     };
+    out.claim(
+        "Transition matrices are similar across problems",
+        "Mean correlation between two tasks' matrices",
+        tasks.estimate(likeness),
+        Above(0.5),
+    );
+    out.claim(
+        "The matrix changes during a run",
+        "Distance between its early and late half ÷ that between interleaved halves",
+        tasks.mean(drift),
+        Above(1.0),
+    );
+    out.claim(
+        "Removing a connection succeeds more often than adding one",
+        "Difference of their success rates in the ancestry (points)",
+        tasks.mean(removal_lead(|work| work.successes, |work| work.uses)),
+        Above(0.0),
+    );
     // The ancestry holds only survivors, so it hides how often an operator did harm.
-    let overall_success = |runs: &Runs, operator| {
-        100.0 * total(runs, operator, |work| work.all_successes)
-            / total(runs, operator, |work| work.all_tries)
-    };
-    vec![
-        claim(
-            "Transition matrices are similar across problems",
-            "Mean correlation between two tasks' matrices",
-            tasks.estimate(likeness),
-            Above(0.5),
-        ),
-        claim(
-            "The matrix changes during a run",
-            "Distance between its early and late half ÷ that between interleaved halves",
-            tasks.mean(drift),
-            Above(1.0),
-        ),
-        claim(
-            "Removing a connection succeeds more often than adding one",
-            "Difference of their success rates in the ancestry (points)",
-            tasks.mean(|runs| {
-                finite(success(runs, RemoveConnection) - success(runs, AddConnection))
-            }),
-            Above(0.0),
-        ),
-        claim(
-            "The same, among all mutations tried",
-            "Difference of their success rates in the whole population (points)",
-            tasks.mean(|runs| {
-                finite(
-                    overall_success(runs, RemoveConnection) - overall_success(runs, AddConnection),
-                )
-            }),
-            Above(0.0),
-        ),
-    ]
+    out.claim(
+        "The same, among all mutations tried",
+        "Difference of their success rates in the whole population (points)",
+        tasks.mean(removal_lead(|work| work.all_successes, |work| work.all_tries)),
+        Above(0.0),
+    );
 }
 
 /// How much further apart two runs' profiles of gain lie across tasks than within one.
@@ -243,13 +225,13 @@ impl Tasks<'_> {
     }
 }
 
-fn claim(claim: &str, statistic: &str, estimate: Option<Estimate>, rule: Rule) -> Claim {
-    Claim { claim: claim.into(), statistic: statistic.into(), estimate, rule }
-}
-
-fn total(runs: &Runs, operator: Operator, figure: fn(&OperatorCounts) -> f64) -> f64 {
+fn total(runs: &Runs, operator: Operator, figure: Figure) -> f64 {
     let all = runs.iter().flat_map(|run| Operator::PAPER.iter().zip(&run.operators));
     all.filter(|&(&of, _)| of == operator).map(|(_, work)| figure(work)).sum()
+}
+
+fn whole(runs: &Runs, figure: Figure) -> f64 {
+    Operator::PAPER.iter().map(|&operator| total(runs, operator, figure)).sum()
 }
 
 fn pairs<T>(items: &[T]) -> impl Iterator<Item = (&T, &T)> {

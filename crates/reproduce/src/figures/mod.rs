@@ -71,14 +71,14 @@ impl Figures {
         out.text("Mutations a run, and in brackets how many of them improved fitness.");
         out.table(&ancestry(&problems));
         out.heading("The runs");
-        claims::all(&problems, &self.stagnating_task).into_iter().for_each(|c| out.claim(c));
+        claims::judge(&problems, &self.stagnating_task, out);
         comparison::present(plan, &samples, out)
     }
 }
 
 impl<'a> TaskRuns<'a> {
     fn new(sample: &'a Sample) -> Result<Self> {
-        let report = sample.report()?;
+        let report = runner::report(&sample.runs)?;
         let last = sample.runs.iter().map(|run| run.outcome.generations).max().unwrap_or(0);
         let digests =
             report.runs.iter().map(|run| Digest::new(run, &report.operators, last)).collect();
@@ -86,14 +86,14 @@ impl<'a> TaskRuns<'a> {
     }
 
     /// The mean numbers of nodes and of connections, against the generation.
-    fn growth(&self) -> [Vec<(f64, f64)>; 2] {
-        mean_growth(&self.digests.iter().collect::<Vec<_>>())
+    fn growth(&self) -> impl Iterator<Item = (&str, Vec<(f64, f64)>)> {
+        ["nodes", "connections"].into_iter().zip(mean_growth(&Vec::from_iter(&self.digests)))
     }
 
     fn growth_chart(&self) -> Svg {
         let label = "Mean count (dashed: quadratic fit)";
         let mut chart = report::Chart::new(&self.sample.task, "Generation", label);
-        for (name, curve) in ["nodes", "connections"].into_iter().zip(self.growth()) {
+        for (name, curve) in self.growth() {
             let fit = Polynomial::fit(&curve, 2);
             let fitted = curve.iter().filter_map(|&(x, _)| Some((x, fit.as_ref()?.at(x))));
             chart = chart.line(name, curve.iter().copied()).dashed(fitted);
@@ -103,37 +103,31 @@ impl<'a> TaskRuns<'a> {
 }
 
 fn add_charts(problems: &[TaskRuns], out: &mut Output) {
-    type Filter = fn(&TaskRuns) -> bool;
-    type Draw = fn(&TaskRuns) -> Svg;
-    let (tables, others): (Filter, Filter) =
-        (|p| p.sample.classifies(), |p| !p.sample.classifies());
-    let minimised: Filter = |p| p.sample.runs[0].outcome.spec.goal == Goal::Minimise;
-    let maximised: Filter = |p| p.sample.runs[0].outcome.spec.goal == Goal::Maximise;
-    let growth: Draw = |p| p.growth_chart();
-    let utility: Draw = |p| p.report.utility_chart(&p.sample.task);
-    let usage: Draw = |p| p.report.usage_chart(&p.sample.task);
-    let transitions: Draw = |p| p.report.transition_map(&p.sample.task);
-    let figures = [
-        (4, "growth in classification", tables, growth),
-        (5, "growth on the other problems", others, growth),
-        (6, "worst, mean and best gain where fitness is minimised", minimised, utility),
-        (7, "worst, mean and best gain where fitness is maximised", maximised, utility),
-        (8, "usage over time in classification", tables, usage),
-        (9, "usage over time on the other problems", others, usage),
-        (10, "successful transitions (%)", |_| true, transitions),
-    ];
-    for (figure, caption, filter, draw) in figures {
-        out.heading(&format!("Figure {figure}: {caption}"));
-        let pictures: Vec<Svg> = problems.iter().filter(|p| filter(p)).map(draw).collect();
-        out.figures(&format!("figure-{figure}"), &pictures);
-    }
+    let mut figure = |number, caption, shows: fn(&Sample) -> bool, draw: fn(&TaskRuns) -> Svg| {
+        out.heading(&format!("Figure {number}: {caption}"));
+        let pictures = Vec::from_iter(problems.iter().filter(|it| shows(it.sample)).map(draw));
+        out.figures(&format!("figure-{number}"), &pictures);
+    };
+    let others = |it: &Sample| !it.classifies();
+    let minimised = |it: &Sample| it.runs[0].outcome.spec.goal == Goal::Minimise;
+    let maximised = |it: &Sample| it.runs[0].outcome.spec.goal == Goal::Maximise;
+    let utility = |it: &TaskRuns| it.report.utility_chart(&it.sample.task);
+    let usage = |it: &TaskRuns| it.report.usage_chart(&it.sample.task);
+    let transitions = |it: &TaskRuns| it.report.transition_map(&it.sample.task);
+    figure(4, "growth in classification", Sample::classifies, |it| it.growth_chart());
+    figure(5, "growth on the other problems", others, |it| it.growth_chart());
+    figure(6, "worst, mean and best gain where fitness is minimised", minimised, utility);
+    figure(7, "worst, mean and best gain where fitness is maximised", maximised, utility);
+    figure(8, "usage over time in classification", Sample::classifies, usage);
+    figure(9, "usage over time on the other problems", others, usage);
+    figure(10, "successful transitions (%)", |_| true, transitions);
 }
 
 fn fits(problems: &[TaskRuns]) -> Table {
     let mut table =
         Table::new(["Task", "Curve", "1", "x", "x²", "x³", "x⁴", "R² of orders 1 to 4"]);
     for problem in problems {
-        for (name, curve) in ["nodes", "connections"].into_iter().zip(problem.growth()) {
+        for (name, curve) in problem.growth() {
             let fits = (1..=HIGHEST_DEGREE).map(|degree| Polynomial::fit(&curve, degree));
             let Some(fits) = fits.collect::<Option<Vec<_>>>() else { continue };
             let shares: Vec<String> =

@@ -5,7 +5,6 @@ use std::ops::Range;
 use anyhow::{Context, Result};
 use ne0::{Choice, Outcome};
 use rayon::prelude::*;
-use report::RunReport;
 use runner::{Findings, Overlay, Record, Settings, Source};
 use sha2::{Digest, Sha256};
 use toml::{Table, Value};
@@ -45,13 +44,8 @@ pub(crate) type Trace = Vec<(f64, f64)>;
 impl Batch {
     /// Runs that belong to no arm yet.
     pub(crate) fn new(task: &str, settings: &Table, seeds: Range<u64>) -> Self {
-        Self {
-            arm: String::new(),
-            task: task.into(),
-            settings: vec![settings.clone()],
-            step_budget: None,
-            seeds,
-        }
+        let (task, settings) = (task.into(), vec![settings.clone()]);
+        Self { arm: String::new(), task, settings, step_budget: None, seeds }
     }
 
     /// The same runs under another name, with operators that are chosen this way.
@@ -89,18 +83,12 @@ impl Sample {
     pub(crate) fn values(&self, figure: impl Fn(&Record) -> Option<f64>) -> Vec<f64> {
         self.runs.iter().filter_map(figure).collect()
     }
-
-    pub(crate) fn report(&self) -> Result<RunReport> {
-        Ok(runner::report(&self.runs)?)
-    }
 }
 
 impl Lab {
     /// Finds a wrong task or setting in batches that will run only after others.
     pub(crate) fn check(&self, batches: &[Batch]) -> Result<()> {
-        batches
-            .iter()
-            .try_for_each(|batch| self.load(batch).map(drop).with_context(|| batch.place()))
+        batches.iter().try_for_each(|it| self.load(it).map(drop).with_context(|| it.place()))
     }
 
     fn load(&self, batch: &Batch) -> Result<(Testbed, Settings)> {
@@ -117,13 +105,12 @@ impl Lab {
         let setups: Vec<Result<Setup>> = batches.par_iter().map(prepare).collect();
         let setups: Vec<Setup> = setups.into_iter().collect::<Result<_>>()?;
 
-        let jobs = batches.iter().zip(&setups);
-        let jobs =
-            jobs.flat_map(|(batch, setup)| batch.seeds.clone().map(move |s| (batch, setup, s)));
-        let jobs: Vec<_> = jobs.collect();
+        let seeded = |at: usize| batches[at].seeds.clone().map(move |seed| (at, seed));
+        let jobs = Vec::from_iter((0..batches.len()).flat_map(seeded));
         let progress = self.progress(jobs.len() as u64, "Runs");
-        let records = jobs.into_par_iter().with_max_len(1).map(|(batch, setup, seed)| {
-            setup.record(self, seed).with_context(|| batch.place()).inspect(|_| progress.inc(1))
+        let records = jobs.into_par_iter().with_max_len(1).map(|(at, seed)| {
+            let record = setups[at].record(self, seed).with_context(|| batches[at].place());
+            record.inspect(|_| progress.inc(1))
         });
         let mut records = records.collect::<Result<Vec<_>>>()?.into_iter();
         let sample = |batch: &Batch| {
@@ -146,10 +133,8 @@ struct Setup {
 impl Setup {
     fn new(lab: &Lab, batch: &Batch) -> Result<Self> {
         let (testbed, settings) = lab.load(batch)?;
-        let is_pole = matches!(
-            testbed.description().source,
-            Source::DoublePole | Source::DoublePoleNoVelocity
-        );
+        let source = testbed.description().source;
+        let is_pole = matches!(source, Source::DoublePole | Source::DoublePoleNoVelocity);
         let step_budget = batch.step_budget.filter(|_| is_pole);
 
         // A short run is part of the key, so that a change of code or data invalidates the cache.
@@ -175,10 +160,8 @@ impl Setup {
             }
             _ => Findings::default(),
         };
-        Ok((
-            Record { description, settings: self.settings.clone(), seed, outcome, findings },
-            trace,
-        ))
+        let settings = self.settings.clone();
+        Ok((Record { description, settings, seed, outcome, findings }, trace))
     }
 
     fn evolve(&self, seed: u64) -> Result<(Outcome, Trace)> {
@@ -192,10 +175,9 @@ impl Setup {
             evolution.state().steps() < budget
         })?;
         let mut outcome = evolution.outcome()?;
-        let (last, spacing) = (outcome.generations, outcome.generations / KEPT_GENERATIONS);
-        outcome
-            .history
-            .retain(|row| row.generation % spacing.max(1) == 0 || row.generation == last);
+        let (last, spacing) =
+            (outcome.generations, (outcome.generations / KEPT_GENERATIONS).max(1));
+        outcome.history.retain(|row| row.generation % spacing == 0 || row.generation == last);
         outcome.history.shrink_to_fit();
         Ok((outcome, trace))
     }

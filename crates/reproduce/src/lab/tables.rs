@@ -28,9 +28,8 @@ fn uci(folder: &Path) -> Result<Table> {
             format!("{}: `cargo xtask fetch-data uci` downloads it", path.display())
         })?;
         let rows = text.lines().filter(|line| !line.trim().is_empty());
-        Ok(rows
-            .map(|row| row.split_whitespace().map(str::parse).collect())
-            .collect::<Result<_, _>>()?)
+        let rows = rows.map(|row| row.split_whitespace().map(str::parse).collect());
+        Ok(rows.collect::<Result<_, _>>()?)
     };
     let rows = read("data.txt")?;
     let column = |index: f64| {
@@ -72,13 +71,10 @@ fn generated(seed: u64) -> Result<Table> {
     let largest = |row: usize| {
         (0..count).max_by(|&a, &b| sums[a][row].total_cmp(&sums[b][row])).unwrap_or(0) as f64
     };
+    let labels = (0..count).map(|it| it.to_string()).collect();
     let target = match count {
         1 => Column::numbers("y", sums.remove(0)),
-        _ => Column::categories(
-            "y",
-            (0..count).map(|it| it.to_string()).collect(),
-            (0..rows).map(largest).collect(),
-        ),
+        _ => Column::categories("y", labels, (0..rows).map(largest).collect()),
     };
     let inputs =
         columns.into_iter().enumerate().map(|(at, it)| Column::numbers(format!("x{at}"), it));

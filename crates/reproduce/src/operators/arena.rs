@@ -50,12 +50,8 @@ impl<'a> Arena<'a> {
         let bed =
             Arc::new(TestBed::new(settings, problems.iter().map(|it| it.problem()).collect())?);
         let key = format!("{:?}", (settings, problems, &seeds, behaviour(&bed)));
-        Ok(Self {
-            lab,
-            cases: seeds.map(|seed| (bed.clone(), seed)).collect(),
-            reference: None,
-            key,
-        })
+        let cases = seeds.map(|seed| (bed.clone(), seed)).collect();
+        Ok(Self { lab, cases, reference: None, key })
     }
 
     /// For each seed a problem of each family in turn, with errors relative to the reference's.

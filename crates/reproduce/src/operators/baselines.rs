@@ -17,10 +17,6 @@ pub(super) fn creep() -> Formula {
     formula("WEIGHT + RAND")
 }
 
-pub(super) fn replacing() -> Formula {
-    formula("6 * RAND")
-}
-
 /// Each kind of step at the scale that does best.
 pub(super) fn tuned(arena: &Arena) -> Result<Vec<Entrant>> {
     // Mantegna's step, whose tails are those of a Lévy-stable law of index 1.5.

@@ -7,40 +7,25 @@ use report::{Axis, Chart, Table, number};
 use super::{
     Operators,
     arena::{Arena, Trial, lowest},
-    baselines,
     search::{Found, Searches},
 };
 use crate::{
-    claim::{Claim, Rule, interval},
+    claim::{Rule, interval},
     output::Output,
 };
 
 pub(super) struct Contest<'a> {
-    study: &'a Operators,
+    pub(super) study: &'a Operators,
     pub(super) searches: &'a Searches,
     pub(super) found: Found,
     pub(super) creep: Trial,
     pub(super) replacing: Trial,
-    tuned: Vec<Trial>,
+    pub(super) tuned: Vec<Trial>,
     /// Each run's winner.
     pub(super) evolved: Vec<Trial>,
 }
 
-impl<'a> Contest<'a> {
-    pub(super) fn hold(
-        study: &'a Operators,
-        searches: &'a Searches,
-        found: Found,
-        tuning: &Arena,
-        fresh: &Arena,
-    ) -> Result<Self> {
-        let creep = fresh.trial(("Creep".into(), baselines::creep()))?;
-        let replacing = fresh.trial(("Replacing".into(), baselines::replacing()))?;
-        let tuned = fresh.trials(baselines::tuned(tuning)?)?;
-        let evolved = fresh.trials(found.winners.iter().map(|winner| winner.tuning.entrant()))?;
-        Ok(Self { study, searches, found, creep, replacing, tuned, evolved })
-    }
-
+impl Contest<'_> {
     /// Chosen on the tuning seeds.
     pub(super) fn champion(&self) -> &Trial {
         &self.evolved[self.found.champion]
@@ -69,10 +54,8 @@ impl<'a> Contest<'a> {
         table.column("Run", 1..=winners.len());
         table.column("Operator", self.evolved.iter().map(|it| &it.formula));
         table.column("Nodes", self.evolved.iter().map(|it| it.formula.size()));
-        table.column(
-            "Fitness in the search",
-            winners.iter().map(|it| number(it.individual.fitness)),
-        );
+        let searched = winners.iter().map(|it| number(it.individual.fitness));
+        table.column("Fitness in the search", searched);
         table.column("On fresh seeds", self.evolved.iter().map(|it| number(searches.fitness(it))));
         out.table(&table);
         for (run, trial) in (1..).zip(&self.evolved) {
@@ -118,12 +101,9 @@ impl<'a> Contest<'a> {
         out.figures("fresh-seeds", &[chart.svg()]);
 
         for (other, name) in [(&self.creep, "creep"), (rival, "the best tuned baseline")] {
-            out.claim(Claim {
-                claim: format!("With {} the champion beats {name}", study.method),
-                statistic: format!("Its summed error ÷ that of \"{}\", fresh seeds", other.label),
-                estimate: champion.over(other),
-                rule: Rule::Below(1.0),
-            });
+            let claim = format!("With {} the champion beats {name}", study.method);
+            let statistic = format!("Its summed error ÷ that of \"{}\", fresh seeds", other.label);
+            out.claim(&claim, &statistic, champion.over(other), Rule::Below(1.0));
         }
     }
 
@@ -152,12 +132,12 @@ impl<'a> Contest<'a> {
         table.column("Champion ÷ best baseline", ratios(champion, &tuned));
         table.column("Winners ahead of creep", problems().map(ahead));
         out.table(&table);
-        out.claim(Claim {
-            claim: format!("With {} the champion beats creep on other problems", study.method),
-            statistic: "Its error ÷ creep's, geometric mean over the held-out problems".into(),
-            estimate: Estimate::paired_ratio(&pairs(champion, &creep)),
-            rule: Rule::Below(1.0),
-        });
+        out.claim(
+            &format!("With {} the champion beats creep on other problems", study.method),
+            "Its error ÷ creep's, geometric mean over the held-out problems",
+            Estimate::paired_ratio(&pairs(champion, &creep)),
+            Rule::Below(1.0),
+        );
         Ok(())
     }
 }

@@ -14,10 +14,7 @@ use super::{
     contest::{Contest, p_value},
     paper::Paper,
 };
-use crate::{
-    claim::{Claim, Rule},
-    output::Output,
-};
+use crate::{claim::Rule, output::Output};
 
 const BOUND: f32 = TestBed::WEIGHT_BOUND;
 const SAMPLE: usize = 1000;
@@ -58,13 +55,10 @@ pub(super) fn present(paper: Option<&Paper>, contest: &Contest, out: &mut Output
 
     // The paper tested its three best.
     for ((name, _), [weights, _]) in operators[..published].iter().zip(&tests).skip(2).take(3) {
-        out.claim(Claim {
-            claim: format!("Meuth: the test cannot tell \"{name}\" from creep"),
-            statistic: "Kolmogorov-Smirnov tests of the new weight that reject (%)".into(),
-            estimate: Estimate::proportion(rejected(weights), weights.len())
-                .map(|e| e.scaled(100.0)),
-            rule: Rule::Below(50.0),
-        });
+        let claim = format!("Meuth: the test cannot tell \"{name}\" from creep");
+        let statistic = "Kolmogorov-Smirnov tests of the new weight that reject (%)";
+        let share = Estimate::proportion(rejected(weights), weights.len());
+        out.claim(&claim, statistic, share.map(|it| it.scaled(100.0)), Rule::Below(50.0));
     }
 }
 

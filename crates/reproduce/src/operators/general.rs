@@ -14,7 +14,7 @@ use super::{
     search::{Found, Searches},
 };
 use crate::{
-    claim::{Claim, Rule, interval},
+    claim::{Rule, interval},
     lab::Lab,
     output::Output,
     plan::seeds,
@@ -99,14 +99,10 @@ impl General {
                 ("On the held-out families", "problems", ratios),
                 ("On new families in general", "families", &means),
             ] {
-                out.claim(Claim {
-                    claim: format!("{scope} the champion {claim}"),
-                    statistic: format!(
-                        "Its error ÷ that of \"{other}\", geometric mean across {across}"
-                    ),
-                    estimate: Estimate::geometric_mean(ratios),
-                    rule: Rule::Below(bound),
-                });
+                let claim = format!("{scope} the champion {claim}");
+                let statistic =
+                    format!("Its error ÷ that of \"{other}\", geometric mean across {across}");
+                out.claim(&claim, &statistic, Estimate::geometric_mean(ratios), Rule::Below(bound));
             }
         }
         searches.conclude([best, champion], lab, out)

@@ -42,10 +42,8 @@ impl Operators {
     pub(crate) fn run(&self, searches: &Searches, lab: &Lab, out: &mut Output) -> Result<()> {
         let are_apart = (1..=SEARCH_SEED).contains(&self.tuning_seeds.into());
         ensure!(are_apart, "`tuning_seeds` must be from 1 to {SEARCH_SEED}");
-        ensure!(
-            (2..=100_000).contains(&self.fresh_seeds),
-            "`fresh_seeds` must be from 2 to 100000"
-        );
+        let are_enough = (2..=100_000).contains(&self.fresh_seeds);
+        ensure!(are_enough, "`fresh_seeds` must be from 2 to 100000");
         if let Some(both) = self.held_out.iter().find(|problem| self.problems.contains(problem)) {
             bail!("{both} is among both `problems` and `held_out`");
         }
@@ -58,7 +56,11 @@ impl Operators {
         let tuning = arena(self.bed, seeds(0, self.tuning_seeds))?;
         let fresh = arena(self.bed, fresh_seeds.clone())?;
         let found = searches.run([&searched, &tuning], |trial| -searches.fitness(trial), lab)?;
-        let contest = Contest::hold(self, searches, found, &tuning, &fresh)?;
+        let creep = fresh.trial(("Creep".into(), baselines::creep()))?;
+        let replacing = fresh.trial(("Replacing".into(), arena::formula("6 * RAND")))?;
+        let tuned = fresh.trials(baselines::tuned(&tuning)?)?;
+        let evolved = fresh.trials(found.winners.iter().map(|winner| winner.tuning.entrant()))?;
+        let contest = Contest { study: self, searches, found, creep, replacing, tuned, evolved };
 
         contest.present_searches(out);
         if let Some(paper) = &self.paper {

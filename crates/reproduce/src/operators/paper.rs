@@ -1,6 +1,6 @@
 //! The paper's Tables 3 and 4 beside ours, and its claims.
 
-use analysis::{Estimate, Summary};
+use analysis::{Estimate, Summary, mean};
 use anyhow::Result;
 use gp_mutator::Formula;
 use report::{Table, number};
@@ -11,10 +11,7 @@ use super::{
     contest::{Contest, versus},
     search::Winner,
 };
-use crate::{
-    claim::{Claim, Rule},
-    output::Output,
-};
+use crate::{claim::Rule, output::Output};
 
 /// What the paper printed.
 #[derive(Deserialize)]
@@ -43,9 +40,7 @@ struct Printed {
 impl Paper {
     /// Table 4's operators, best first.
     pub(super) fn operators(&self) -> impl Iterator<Item = Entrant> {
-        let named =
-            |(run, row): (usize, &Printed)| (format!("Paper's {run}"), row.operator.clone());
-        (1..).zip(&self.table4).map(named)
+        (1..).zip(&self.table4).map(|(run, row)| (format!("Paper's {run}"), row.operator.clone()))
     }
 
     pub(super) fn present(&self, contest: &Contest, fresh: &Arena, out: &mut Output) -> Result<()> {
@@ -65,15 +60,15 @@ impl Paper {
         table.column("p", versus.iter().map(|[_, p]| p));
         out.table(&table);
 
-        claims(contest).into_iter().for_each(|claim| out.claim(claim));
+        judge(contest, out);
         Ok(())
     }
 
     fn table3(&self, contest: &Contest) -> Table {
         let (searches, winners) = (contest.searches, &contest.found.winners);
-        let searched: Vec<_> = winners.iter().map(|winner| winner.individual.fitness).collect();
-        let fresh: Vec<_> = contest.evolved.iter().map(|trial| searches.fitness(trial)).collect();
-        let [searched, fresh] = [searched, fresh].map(|fitnesses| Summary::of(&fitnesses));
+        let searched = Summary::of(&Vec::from_iter(winners.iter().map(|it| it.individual.fitness)));
+        let fresh_mean = mean(contest.evolved.iter().map(|trial| searches.fitness(trial)));
+        let searched_mean = searched.map(|it| it.mean);
         let [creep, replacing, champion] = [&contest.creep, &contest.replacing, contest.champion()]
             .map(|trial| Some(searches.fitness(trial)));
         let paper = &self.table3;
@@ -81,10 +76,7 @@ impl Paper {
         for (name, figures) in [
             ("Creep", [Some(paper.creep), None, creep]),
             ("Replacing", [Some(paper.replacing), None, replacing]),
-            (
-                "The average winner",
-                [Some(paper.average_evolved), searched.map(|s| s.mean), fresh.map(|s| s.mean)],
-            ),
+            ("The average winner", [Some(paper.average_evolved), searched_mean, fresh_mean]),
             ("The best winner", [Some(paper.best_evolved), searched.map(|s| s.max), champion]),
         ] {
             let cells = figures.map(|figure| figure.map_or("–".into(), number));
@@ -94,31 +86,28 @@ impl Paper {
     }
 }
 
-fn claims(contest: &Contest) -> [Claim; 3] {
+fn judge(contest: &Contest, out: &mut Output) {
     let over_creep = |trial: &Trial| trial.mean / contest.creep.mean;
     let ratios: Vec<_> = contest.evolved.iter().map(over_creep).collect();
     let last = contest.searches.generations as usize;
     let ends = |winner: &Winner| (winner.history[0].fitness, winner.history[last].fitness);
     let (first, last): (Vec<_>, Vec<_>) = contest.found.winners.iter().map(ends).unzip();
-    [
-        Claim {
-            claim: "Meuth: creep is better than replacing".into(),
-            statistic: "Creep's summed error ÷ replacing's, fresh seeds".into(),
-            estimate: contest.creep.over(&contest.replacing),
-            rule: Rule::Below(1.0),
-        },
-        Claim {
-            claim: "Meuth: creep is still the best operator on average".into(),
-            statistic: "A run's winner's summed error ÷ creep's, fresh seeds, mean of the runs"
-                .into(),
-            estimate: Estimate::mean(&ratios),
-            rule: Rule::Above(1.0),
-        },
-        Claim {
-            claim: "Meuth: the best fitness does not climb much".into(),
-            statistic: "Mean best fitness, last generation ÷ first".into(),
-            estimate: Estimate::paired_ratio(&[[&last, &first]]),
-            rule: Rule::Below(1.1),
-        },
-    ]
+    out.claim(
+        "Meuth: creep is better than replacing",
+        "Creep's summed error ÷ replacing's, fresh seeds",
+        contest.creep.over(&contest.replacing),
+        Rule::Below(1.0),
+    );
+    out.claim(
+        "Meuth: creep is still the best operator on average",
+        "A run's winner's summed error ÷ creep's, fresh seeds, mean of the runs",
+        Estimate::mean(&ratios),
+        Rule::Above(1.0),
+    );
+    out.claim(
+        "Meuth: the best fitness does not climb much",
+        "Mean best fitness, last generation ÷ first",
+        Estimate::paired_ratio(&[[&last, &first]]),
+        Rule::Below(1.1),
+    );
 }
