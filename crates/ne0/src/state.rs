@@ -128,7 +128,7 @@ impl State {
 
     /// The figures of the last generation, if there has been one.
     pub fn latest(&self) -> Option<&Generation> {
-        self.records.history.all().last()
+        self.records.history.last()
     }
 
     /// What the networks' inputs have been, if the task asks for them to be normalised.
@@ -223,7 +223,7 @@ impl State {
             restarts: search.progress().starts.saturating_sub(1),
             front: Vec::new(),
             lineage: records.lineage.log(winner.ancestor, records.tallies.operators()),
-            history: records.history.all().to_vec(),
+            history: records.history.clone(),
             tallies: records.tallies.clone(),
         };
         search.report(winner, run, &mut outcome);

@@ -4,7 +4,7 @@ use ann_graph::Score;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Challenger, Check, Incumbent, Judge,
+    Incumbent, Judge,
     comparison::{clean_seeds, is_reliable, mean, proves, reaches_threshold},
     race::Race,
 };
@@ -70,27 +70,6 @@ impl Judge {
         winner.map_or(leader, |winner| &winner.individual)
     }
 
-    /// Takes a round at the end. If that refutes a solution, the search goes on and bears the cost.
-    pub(super) fn conclude(
-        &mut self,
-        check: Check,
-        challenger: Challenger,
-        run: &Context,
-        batch: &Batch,
-    ) -> Cost {
-        let leader = challenger.leader;
-        match check {
-            Check::Measure => return self.tell_measure(leader, run, batch),
-            Check::Race => self.tell_race(challenger, run, batch),
-            Check::LastCompare => {
-                let (winner, _) = self.compare(leader, run, batch);
-                self.charge_conclusion(leader, batch).winner = winner;
-            }
-            _ => _ = self.charge_conclusion(leader, batch),
-        }
-        Cost::default()
-    }
-
     pub(super) fn ask_measure(&self, leader: &Individual, run: &Context, batch: &mut Batch) {
         let wanted = run.judging.final_seeds.max(clean_seeds(run));
         let seeds = (0..wanted.min(run.room.max(FEWEST_SCORINGS)))
@@ -98,7 +77,13 @@ impl Judge {
         batch.add_scorings(seeds.map(|seed| (self.finalist(leader), seed)));
     }
 
-    fn tell_measure(&mut self, leader: &Individual, run: &Context, batch: &Batch) -> Cost {
+    /// If the scores refute a solution, the search goes on and bears the cost, which this returns.
+    pub(super) fn tell_measure(
+        &mut self,
+        leader: &Individual,
+        run: &Context,
+        batch: &Batch,
+    ) -> Cost {
         let (is_solved, was_proved) = (self.is_solved(run), self.has_solution(run));
         let (conclusion, found) = (self.charge_conclusion(leader, batch), batch.scores());
         let scores = Scores::default().with(found.iter().copied(), run.spec.goal);

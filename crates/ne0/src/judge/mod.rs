@@ -214,7 +214,7 @@ impl Judge {
         run: &Context,
         batch: &Batch,
     ) -> Cost {
-        let (leader, cost) = (challenger.leader, batch.cost());
+        let leader = challenger.leader;
         self.due.retain(|&due| due != check);
         match check {
             Check::Validate => {
@@ -224,17 +224,23 @@ impl Judge {
                 tracing::warn!("a score did not repeat, so the task is treated as noisy");
                 self.criterion = Criterion::Mean;
                 self.demand_comparison();
+                return batch.cost();
             }
             Check::Repeat => {}
             Check::Compare => self.tell_comparison(leader, run, batch),
             Check::Confirm => {
                 self.incumbent.iter_mut().for_each(|it| it.pool(&batch.scores(), run))
             }
-            Check::LastRepeat | Check::LastCompare | Check::Race | Check::Measure => {
-                return self.conclude(check, challenger, run, batch);
+            Check::LastRepeat => _ = self.charge_conclusion(leader, batch),
+            Check::LastCompare => {
+                let (winner, _) = self.compare(leader, run, batch);
+                self.charge_conclusion(leader, batch).winner = winner;
             }
+            Check::Race => self.tell_race(challenger, run, batch),
+            Check::Measure => return self.tell_measure(leader, run, batch),
         }
-        cost
+        let is_at_the_end = matches!(check, Check::LastRepeat | Check::LastCompare | Check::Race);
+        if is_at_the_end { Cost::default() } else { batch.cost() }
     }
 
     pub(crate) fn demand_comparison(&mut self) {

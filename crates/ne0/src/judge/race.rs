@@ -58,7 +58,7 @@ impl Judge {
             && self.conclusion.as_ref().is_none_or(|conclusion| conclusion.lead.is_none())
     }
 
-    /// Keeps a incumbent that has been deposed, among those that are surest to be good.
+    /// Keeps an incumbent that has been deposed, among those that are surest to be good.
     pub(super) fn retire(&mut self, incumbent: Incumbent, run: &Context) {
         if !run.judging.is_strict() {
             return;
@@ -72,13 +72,9 @@ impl Judge {
         let race = self.race(challenger, run);
         let running = || race.entrants.iter().filter(|it| !it.is_out);
         let played = running().map(|it| it.scores.len()).min().unwrap_or(0);
-        let seeds = match run.is_noisy {
-            true => {
-                let (left, count) = (race.left(run), running().count());
-                played + (left / (ROUNDS - race.round) / count).max(usize::from(left >= count))
-            }
-            false => 1,
-        };
+        let (left, count) = (race.left(run), running().count());
+        let more = || (left / (ROUNDS - race.round) / count).max(usize::from(left >= count));
+        let seeds = if run.is_noisy { played + more() } else { 1 };
         let seed = |slot| match run.is_noisy {
             true => run.seed_for(Purpose::Race, slot),
             false => run.task_seed(0),
@@ -99,8 +95,7 @@ impl Judge {
         (race.round, race.spent) = (race.round + 1, race.spent + batch.jobs().len());
         race.halve(run);
         let conclusion = self.charge_conclusion(challenger.leader, batch);
-        let running = race.entrants.iter().filter(|it| !it.is_out).count();
-        if race.round == ROUNDS || running == 1 || !run.is_noisy {
+        if race.round == ROUNDS || race.running().count() == 1 || !run.is_noisy {
             let (winner, lead) = race.result(run);
             (conclusion.winner, conclusion.lead) = (winner, Some(lead));
         }
@@ -114,10 +109,8 @@ impl Judge {
         }
         let mut found = Vec::from_iter(self.incumbent.clone());
         if run.is_noisy {
-            found.insert(
-                usize::from(!challenger.is_ahead).min(found.len()),
-                challenger.leader.into(),
-            );
+            let place = usize::from(!challenger.is_ahead).min(found.len());
+            found.insert(place, challenger.leader.into());
         }
         let given = |network: Network| Incumbent::from(&Individual::unscored(network));
         let start = run.start.filter(|_| run.is_noisy).map(Network::pruned);
@@ -185,11 +178,8 @@ impl Race {
             it.origin == Origin::Constant && it.scores.iter().all(|it| it.fitness.is_finite())
         };
         let safe = ranked.iter().map(|it| it.0).filter(|&it| is_safe(&self.entrants[it]));
-        let safe = Vec::from_iter(safe.take(if run.cost.non_finite > 0 {
-            ROUNDS - self.round
-        } else {
-            0
-        }));
+        let kept = if run.cost.non_finite > 0 { ROUNDS - self.round } else { 0 };
+        let safe = Vec::from_iter(safe.take(kept));
         let places = self.entrants.len().div_ceil(1 << self.round).max(2);
         let record =
             |it: &Entrant| it.incumbent.scores.with(it.scores.iter().copied(), run.spec.goal);

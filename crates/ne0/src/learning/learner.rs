@@ -4,7 +4,7 @@ use ann_graph::maths;
 use serde::{Deserialize, Serialize};
 
 use super::Stage;
-use crate::{Operator, Tally, operators::Variation};
+use crate::{Operator, Tally, context::Context, operators::Variation};
 
 /// The share of the evidence on probabilities, and on step sizes, that outlives a generation.
 const CHOICE_MEMORY: f64 = 0.98;
@@ -59,16 +59,15 @@ impl Learner {
     /// An operator's worth is its credit for each unit of cost, drawn toward what was expected of it.
     pub(super) fn probabilities(
         &self,
-        operators: &[Operator],
-        population: usize,
         stage: Option<&Stage>,
         floor: f64,
+        run: &Context,
     ) -> Vec<f64> {
-        let count = operators.len() as f64;
+        let count = run.operators.len() as f64;
         let credit: f64 = self.0.iter().map(|evidence| evidence.credit).sum();
         let cost: f64 = self.0.iter().map(|evidence| evidence.cost).sum();
-        let usual_cost = (cost + population as f64) / (credit + 1.0);
-        let worths = operators.iter().zip(&self.0).map(|(operator, evidence)| {
+        let usual_cost = (cost + run.population as f64) / (credit + 1.0);
+        let worths = run.operators.iter().zip(&self.0).map(|(operator, evidence)| {
             let share = stage.and_then(|stage| stage.odds.get(operator));
             let expected = share.map_or(1.0, |share| bounded(share * count));
             (evidence.credit + TRUST_IN_CHOICE * expected)

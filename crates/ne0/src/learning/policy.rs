@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Learner, Prior, Stage};
 use crate::{
-    Error, Operator,
+    Error,
+    context::Context,
     error::check,
     operators::Variation,
     random::{Stream, gaussian, weighted},
@@ -62,53 +63,46 @@ fn usual_floor() -> f64 {
 
 /// The operator probabilities and step sizes that hold for one generation.
 pub(crate) struct Policy {
-    weights: Weights,
+    /// For Algorithm 2, the weights that follow each previous operator.
+    after: Vec<Vec<f64>>,
+    learned: Option<Vec<f64>>,
     log_steps: Vec<Option<f32>>,
-}
-
-enum Weights {
-    Equal,
-    ByPrevious(Vec<Vec<f64>>),
-    Learned(Vec<f64>),
 }
 
 impl Policy {
     pub(crate) fn new(
-        choice: &Choice,
-        operators: &[Operator],
-        population: usize,
         variation: Variation,
         learner: &Learner,
         stage: Option<&Stage>,
+        run: &Context,
     ) -> Self {
-        let weights = match choice {
-            Choice::Uniform => Weights::Equal,
+        let (mut after, mut learned) = (Vec::new(), None);
+        match run.choice {
+            Choice::Uniform => {}
             // Algorithm 2 adds 0.1, so that an operator that has never succeeded is still tried.
-            Choice::Transitions { matrix } => Weights::ByPrevious(Vec::from_iter(
-                matrix.iter().map(|row| row.iter().map(|cell| cell.max(0.0) + 0.1).collect()),
-            )),
-            Choice::Learned { floor, .. } => {
-                Weights::Learned(learner.probabilities(operators, population, stage, *floor))
+            Choice::Transitions { matrix } => {
+                after.clone_from(matrix);
+                after.iter_mut().flatten().for_each(|cell| *cell = cell.max(0.0) + 0.1);
             }
-        };
-        Self { weights, log_steps: learner.log_steps(operators, stage, variation) }
+            Choice::Learned { floor, .. } => {
+                learned = Some(learner.probabilities(stage, *floor, run))
+            }
+        }
+        Self { after, learned, log_steps: learner.log_steps(run.operators, stage, variation) }
     }
 
     /// The index of the next operator, and the size of its step, which is log-normal.
     pub(crate) fn choose(&self, previous: Option<usize>, rng: &mut Stream) -> (usize, f32) {
-        let operator = match (&self.weights, previous) {
-            (Weights::Equal, _) | (Weights::ByPrevious(_), None) => {
-                rng.random_range(0..self.log_steps.len())
-            }
-            (Weights::ByPrevious(rows), Some(previous)) => weighted(rng, &rows[previous]),
-            (Weights::Learned(weights), _) => weighted(rng, weights),
+        let operator = match self.learned.as_ref().or_else(|| self.after.get(previous?)) {
+            Some(weights) => weighted(rng, weights),
+            None => rng.random_range(0..self.log_steps.len()),
         };
         (operator, self.log_steps[operator].map_or(1.0, |usual| maths::exp(usual + gaussian(rng))))
     }
 
     /// Each operator's probability, where those are learned.
     pub(crate) fn learned(&self) -> Vec<f32> {
-        let Weights::Learned(weights) = &self.weights else { return Vec::new() };
+        let Some(weights) = &self.learned else { return Vec::new() };
         let total: f64 = weights.iter().sum();
         weights.iter().map(|weight| (weight / total) as f32).collect()
     }

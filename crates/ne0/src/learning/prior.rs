@@ -131,20 +131,14 @@ impl Stage {
         // The 0.02 keeps an operator that was hardly tried near the average.
         let worth = |&[cost, credit, _]: &[f64; 3]| (credit + 0.02) / (cost + 0.02);
         let total: f64 = sums.values().map(worth).sum();
-        let stepping =
-            sums.iter().filter(|(operator, sum)| operator.moves_weights() && sum[1] > 0.0);
-        (!sums.is_empty()).then(|| Self {
-            from_generation: Tallies::STAGES[stage],
-            odds: sums
-                .iter()
-                .map(|(&operator, sum)| (operator, readable(worth(sum) / total)))
-                .collect(),
-            steps: stepping
-                .map(|(&operator, sum)| {
-                    (operator, readable(libm::exp(sum[2] / sum[1]).clamp(1e-4, 1e6)))
-                })
-                .collect(),
-        })
+        let (mut odds, mut steps) = (BTreeMap::new(), BTreeMap::new());
+        for (&operator, sum @ &[_, credit, log_step]) in &sums {
+            odds.insert(operator, readable(worth(sum) / total));
+            if operator.moves_weights() && credit > 0.0 {
+                steps.insert(operator, readable(libm::exp(log_step / credit).clamp(1e-4, 1e6)));
+            }
+        }
+        (!sums.is_empty()).then_some(Self { from_generation: Tallies::STAGES[stage], odds, steps })
     }
 }
 

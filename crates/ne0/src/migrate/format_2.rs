@@ -14,7 +14,7 @@ use crate::{
     individual::Individual,
     judge::{Check, Conclusion, Criterion, Incumbent, Judge},
     learning::Learner,
-    records::{Cost, History, Lineage, Records, Scores},
+    records::{Cost, Lineage, Records, Scores},
     search::{
         Progress,
         covariance::{Emitter, Pruning, Schedule},
@@ -196,20 +196,14 @@ impl Stored {
                 (cost(spent), self.verdict_error, self.pruning.4.take());
             it
         });
-        Judge {
-            criterion: match self.criterion {
-                0 => Criterion::Fitness,
-                1 => Criterion::Validation,
-                _ => Criterion::Mean,
-            },
-            incumbent: self
-                .champion
-                .take()
-                .map(|it| incumbent(it, self.title.unwrap_or_default().0)),
-            former: Vec::new(),
-            due: mem::take(&mut self.due),
-            conclusion,
-        }
+        let criterion = match self.criterion {
+            0 => Criterion::Fitness,
+            1 => Criterion::Validation,
+            _ => Criterion::Mean,
+        };
+        let (scores, due) = (self.title.unwrap_or_default().0, mem::take(&mut self.due));
+        let incumbent = self.champion.take().map(|it| incumbent(it, scores));
+        Judge { criterion, incumbent, former: Vec::new(), due, conclusion }
     }
 
     /// `places` has the index among `operators` of each stored one.
@@ -262,7 +256,7 @@ impl Stored {
                 odds,
             }
         };
-        let history = History(self.history.iter().enumerate().map(generation).collect());
+        let history = self.history.iter().enumerate().map(generation).collect();
         let cost = Cost { work: self.work, ..cost(self.cost) };
         Ok(Records { cost, lineage, tallies, history, first: self.first_scores })
     }

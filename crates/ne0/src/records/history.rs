@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Records;
+
 /// One generation in figures. Fitness is NaN where no individual had a finite one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -32,26 +34,13 @@ pub struct Generation {
     pub odds: Vec<f32>,
 }
 
-/// Past the first 10,000 generations it thins out, so that a run of any length stays small.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct History(pub(crate) Vec<Generation>);
-
-impl History {
-    pub(crate) fn push(&mut self, generation: Generation) {
-        if let Some(last) = self.0.last() {
+impl Records {
+    /// Past the first 10,000 generations the history thins out, so that a run of any length stays small.
+    pub(crate) fn add_generation(&mut self, generation: Generation) {
+        self.history.pop_if(|last| {
             let spacing = 10_u64.pow(last.generation.max(1).ilog10().saturating_sub(3));
-            if !last.generation.is_multiple_of(spacing) {
-                self.0.pop();
-            }
-        }
-        self.0.push(generation);
-    }
-
-    pub(crate) fn last_mut(&mut self) -> Option<&mut Generation> {
-        self.0.last_mut()
-    }
-
-    pub(crate) fn all(&self) -> &[Generation] {
-        &self.0
+            !last.generation.is_multiple_of(spacing)
+        });
+        self.history.push(generation);
     }
 }

@@ -11,7 +11,6 @@ use ann_graph::Spec;
 use serde::{Deserialize, Serialize};
 
 pub use history::Generation;
-pub(crate) use history::History;
 pub use lineage::LogEntry;
 pub(crate) use lineage::{Ancestor, Lineage};
 pub(crate) use scores::{Scores, oriented};
@@ -25,7 +24,7 @@ pub(crate) struct Records {
     pub(crate) cost: Cost,
     pub(crate) lineage: Lineage,
     pub(crate) tallies: Tallies,
-    pub(crate) history: History,
+    pub(crate) history: Vec<Generation>,
     /// The scores of the first random networks.
     pub(crate) first: Scores,
 }

@@ -79,7 +79,7 @@ impl Progress {
     /// What chooses the next generation's operators.
     pub(super) fn policy(&self, is_initial: bool, variation: Variation, run: &Context) -> Policy {
         let stage = self.prior(is_initial, run).and_then(|prior| prior.stage_at(self.age));
-        Policy::new(run.choice, run.operators, run.population, variation, &self.learner, stage)
+        Policy::new(variation, &self.learner, stage, run)
     }
 
     /// What applies them to children of this population.

@@ -4,10 +4,8 @@ use ann_graph::Network;
 
 use super::{
     CovarianceSearch,
-    emitter::{Draw, Emitter, Next},
-    gaussian::Gaussian,
+    emitter::{Draw, Emitter},
     horizon::Horizon,
-    stall::StallWatch,
     units::{Inputs, Normaliser},
 };
 use crate::{
@@ -61,10 +59,8 @@ impl CovarianceSearch {
         }
         for (index, job) in others.iter_mut().enumerate() {
             let mutant = (index / centres).checked_sub(1).map(|mutant| &mutants[mutant]);
-            job.rescore(
-                mutant.map_or(&centre, |(individual, _)| individual),
-                seed(index % centres),
-            );
+            let individual = mutant.map_or(&centre, |(individual, _)| individual);
+            job.rescore(individual, seed(index % centres));
             job.trials.extend(mutant.map(|&(_, trial)| trial));
         }
         batch.has_samples = true;
@@ -74,11 +70,8 @@ impl CovarianceSearch {
 
     /// The linear network with a prior's weights, if it has any for this start and no network is given.
     pub(super) fn suggestion(&self, run: &Context) -> Result<Option<Network>, Error> {
-        let Some(prior) =
-            self.progress.prior(self.is_initial(), run).filter(|_| run.start.is_none())
-        else {
-            return Ok(None);
-        };
+        let prior = self.progress.prior(self.is_initial(), run);
+        let (Some(prior), None) = (prior, run.start) else { return Ok(None) };
         let mut guided = direct(0, self.settings.self_loops, run)?;
         prior.guide(&mut guided, || 0.0);
         Ok(guided.edges().iter().any(|edge| edge.weight != 0.0).then_some(guided))
@@ -91,42 +84,24 @@ impl CovarianceSearch {
         seen: Inputs,
         run: &Context,
     ) -> Result<(Emitter, Network), Error> {
-        let (rng, blank) = (
-            &mut run.stream(Purpose::Initialisation, 0),
-            direct(0, self.settings.self_loops, run)?,
-        );
-        let given = run.start.map(Network::pruned);
+        let (settings, rng) = (&self.settings, &mut run.stream(Purpose::Initialisation, 0));
+        let blank = direct(0, settings.self_loops, run)?;
         let mut inputs = self.emitter.as_ref().map(|it| it.inputs.clone()).unwrap_or_default();
         inputs.moments.merge(&seen.moments);
         inputs.seeds += seen.seeds;
         let starts = if run.is_noisy { 1.0 } else { self.progress.starts as f64 + 1.0 };
-        let mut emitter = Emitter {
-            centre: blank.clone(),
-            gaussian: Gaussian::default(),
-            inputs,
-            samples: run.population as f64 * libm::pow(starts, RESTART_GROWTH),
-            stall: StallWatch { fill: 1.0, ..StallWatch::default() },
-            horizon: Horizon::default(),
-            spreads: Default::default(),
-            mean_fitness: f64::NAN,
-            recent: Vec::new(),
-            witness: (Individual::unscored(blank.clone()), 0),
-            next: Next::Samples,
-        };
-        emitter.centre_on(
-            given.clone().unwrap_or(blank),
-            run.start.is_some(),
-            self.settings.covariance.step,
-            run,
-        );
-        if let Some(given) = given {
-            return Ok((emitter, given));
+        let samples = run.population as f64 * libm::pow(starts, RESTART_GROWTH);
+        let centre = run.start.map_or(blank, Network::pruned);
+        let mut emitter =
+            Emitter::new(centre.clone(), inputs, samples, settings.covariance.step, run);
+        if run.start.is_some() {
+            return Ok((emitter, centre));
         }
         // Under noise a restart is costly, so it begins with hidden nodes.
         let grows = run.operators.contains(&Operator::Graft);
         let is_retry = run.is_noisy && self.progress.starts > 0 && grows;
-        let retry = if is_retry { self.settings.covariance.nodes } else { 0 };
-        emitter.graft(self.settings.founders.hidden_nodes.max(retry), &self.settings, run, rng)?;
+        let retry = if is_retry { settings.covariance.nodes } else { 0 };
+        emitter.graft(settings.founders.hidden_nodes.max(retry), settings, run, rng)?;
         if let Some(suggested) = self.suggestion(run)? {
             return Ok((emitter, suggested));
         }

@@ -152,11 +152,8 @@ impl CovarianceSearch {
         let Pruning { tries, cost, .. } = self.pruning;
         let Some(operator) = run.index_of(Operator::Prune).filter(|_| tries > 0) else { return };
         let trial = Trial { operator, cost, ..Trial::default() };
-        outcome.tallies.record(
-            self.progress.age,
-            &trial,
-            Tally { tries, ..Tally::of(&trial, 0.0) },
-        );
+        let tally = Tally { tries, ..Tally::of(&trial, 0.0) };
+        outcome.tallies.record(self.progress.age, &trial, tally);
         if let Some(unpruned) = self.judge.conclusion.as_ref().and_then(|it| it.unpruned.as_ref()) {
             let change = if run.is_noisy { 0.0 } else { outcome.fitness - unpruned.score.fitness };
             let (operator, generation) = (Operator::Prune, outcome.generations);
@@ -220,10 +217,9 @@ fn without_weakest(
         let (mean, deviation) = seen(edge);
         let size =
             if bias_of(edge.to).is_some() { deviation } else { libm::hypot(mean, deviation) };
-        let onward = if network.role(edge.to) == Role::Hidden {
-            reach.get(&edge.to).map_or(0.0, |it: &f64| it.sqrt())
-        } else {
-            1.0
+        let onward = match network.role(edge.to) {
+            Role::Hidden => reach.get(&edge.to).map_or(0.0, |it: &f64| it.sqrt()),
+            _ => 1.0,
         };
         f64::from(edge.weight.abs()) * size * onward
     };

@@ -2,10 +2,17 @@
 
 use ann_graph::{Edge, Network, Role};
 
-use super::{Covariance, emitter::Emitter, gaussian::Gaussian, units::Normaliser};
+use super::{
+    Covariance,
+    emitter::{Emitter, Next},
+    gaussian::Gaussian,
+    stall::StallWatch,
+    units::{Inputs, Normaliser},
+};
 use crate::{
     Error,
     context::Context,
+    individual::Individual,
     random::{Stream, gaussian},
 };
 
@@ -24,21 +31,38 @@ const NEW_NODE_SPREAD: f64 = 1.5;
 const NOISY_NODE_STEP: f64 = 1.5;
 
 impl Emitter {
-    /// Begins a Gaussian around a network, which has only direct edges unless the user has `given` it.
-    pub(super) fn centre_on(&mut self, network: Network, given: bool, step: f64, run: &Context) {
-        let step = step * if given { START_STEP } else { 1.0 };
-        self.gaussian = Gaussian::default().rearranged(&vec![None; network.edges().len()], step);
-        self.gaussian.mean = Normaliser::new(&network, &self.inputs).unfold(&network);
-        if !given {
-            let share = match (run.spec.episodes, run.spec.noisy) {
-                (None, _) => BIAS_STEP,
-                (_, false) => CONTROL_BIAS_STEP,
-                (_, true) => NOISY_CONTROL_BIAS_STEP,
-            };
-            let pairs = self.gaussian.deviations.iter_mut().zip(network.edges());
-            pairs.filter(|(_, edge)| edge.from == network.bias()).for_each(|(it, _)| *it *= share);
+    /// A Gaussian around a network, which has only direct edges unless the user has given it.
+    pub(super) fn new(
+        centre: Network,
+        inputs: Inputs,
+        samples: f64,
+        step: f64,
+        run: &Context,
+    ) -> Self {
+        let step = step * if run.start.is_some() { START_STEP } else { 1.0 };
+        let mut gaussian = Gaussian::default().rearranged(&vec![None; centre.edges().len()], step);
+        gaussian.mean = Normaliser::new(&centre, &inputs).unfold(&centre);
+        let share = match (run.spec.episodes, run.spec.noisy) {
+            _ if run.start.is_some() => 1.0,
+            (None, _) => BIAS_STEP,
+            (_, false) => CONTROL_BIAS_STEP,
+            (_, true) => NOISY_CONTROL_BIAS_STEP,
+        };
+        let pairs = gaussian.deviations.iter_mut().zip(centre.edges());
+        pairs.filter(|(_, edge)| edge.from == centre.bias()).for_each(|(it, _)| *it *= share);
+        Self {
+            witness: (Individual::unscored(centre.clone()), 0),
+            centre,
+            gaussian,
+            inputs,
+            samples,
+            stall: StallWatch { fill: 1.0, ..StallWatch::default() },
+            horizon: Default::default(),
+            spreads: Default::default(),
+            mean_fitness: f64::NAN,
+            recent: Vec::new(),
+            next: Next::Samples,
         }
-        self.centre = network;
     }
 
     /// Moves the mean to a network of any structure. The edges that stay keep what has been learned

@@ -30,7 +30,7 @@ impl CovarianceSearch {
         };
         let Self { leader, progress, judge, emitter, .. } = self;
         let mean = emitter.as_ref().map_or(f64::NAN, |it| it.mean_fitness);
-        records.history.push(Generation { mean, ..census([&*leader].into_iter(), odds, run) });
+        records.add_generation(Generation { mean, ..census([&*leader].into_iter(), odds, run) });
 
         let is_record = progress.note(leader, progress.least_gain(self.settings.restart));
         if !run.is_noisy {
@@ -118,11 +118,8 @@ impl CovarianceSearch {
         let mutants = mutants.iter().enumerate().map(|(index, it)| (it.1, adopted == Some(index)));
         self.advance_to(leader, graft.into_iter().chain(adapt).chain(mutants), run, records);
 
-        let level = if run.is_noisy {
-            run.oriented(emitter.mean_fitness)
-        } else {
-            self.leader.penalised_score
-        };
+        let mean = run.oriented(emitter.mean_fitness);
+        let level = if run.is_noisy { mean } else { self.leader.penalised_score };
         let (weights, starts) = (emitter.gaussian.mean.len(), self.progress.starts);
         let stall =
             is_whole.then(|| emitter.stall.note(level, weights, starts, settings.restart, run));

@@ -38,8 +38,8 @@ impl Inputs {
             self.moments = Moments::default();
         }
         let deviations = |moments: &Moments| Vec::from_iter(moments.columns().map(|(_, it)| it));
-        let (known, each) =
-            (deviations(&self.moments), Vec::from_iter(episodes.iter().map(|it| deviations(it))));
+        let known = deviations(&self.moments);
+        let each = Vec::from_iter(episodes.iter().map(|it| deviations(it)));
         let usual = |input: usize| {
             let mut all: Vec<f64> = each.iter().filter_map(|it| it.get(input).copied()).collect();
             all.sort_by(f64::total_cmp);
@@ -50,11 +50,9 @@ impl Inputs {
         // The first controllers may drift far off. Scaled by that, a good one's errors would vanish.
         let mut recent = Moments::default();
         episodes.iter().for_each(|episode| recent.merge(episode));
-        let sizes = recent.columns().zip(self.moments.columns());
-        if sizes
-            .into_iter()
-            .any(|((mean, now), (_, past))| now > 0.0 && OUTDATED * libm::hypot(now, mean) < past)
-        {
+        let is_outdated =
+            |((mean, now), (_, past))| now > 0.0 && OUTDATED * libm::hypot(now, mean) < past;
+        if recent.columns().zip(self.moments.columns()).any(is_outdated) {
             self.moments.fade();
         }
         for (episode, own) in episodes.iter().zip(&each) {

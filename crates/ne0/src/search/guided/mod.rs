@@ -95,7 +95,7 @@ impl GuidedSearch {
         }
         brood.into_iter().for_each(|child| bands.offer(child.member));
         progress.note(&bands.leader().individual, bands.leader().fit.least_gain());
-        records.history.push(census(bands.individuals(), odds, run));
+        records.add_generation(census(bands.individuals(), odds, run));
     }
 }
 

@@ -92,7 +92,7 @@ impl TournamentSearch {
             algorithm::replace(population, children);
         }
         population.iter_mut().for_each(|individual| settings.penalty.charge(individual));
-        records.history.push(census(population.iter(), odds, run));
+        records.add_generation(census(population.iter(), odds, run));
 
         let leader = &population[leader(&*population)];
         judge.consider(leader, progress.note(leader, progress.least_gain(settings.restart)), run);
