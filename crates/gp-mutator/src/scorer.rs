@@ -38,16 +38,10 @@ impl<'a> Scorer<'a> {
     pub fn score(&mut self, formulas: &[Formula]) -> Vec<f64> {
         let simplified: Vec<_> = formulas.iter().map(Formula::simplified).collect();
         let keys: Vec<_> = simplified.iter().map(Formula::to_string).collect();
-        let unknown: BTreeMap<_, _> = keys
-            .iter()
-            .zip(&simplified)
-            .filter(|(key, _)| !self.known.contains_key(*key))
-            .collect();
-        let scored: Vec<_> = unknown
-            .into_par_iter()
-            .map(|(key, formula)| (key.clone(), usable((self.error)(formula))))
-            .collect();
-        self.known.extend(scored);
+        let mut unknown = BTreeMap::from_iter(keys.iter().cloned().zip(&simplified));
+        unknown.retain(|key, _| !self.known.contains_key(key));
+        let scored = unknown.into_par_iter().map(|(key, it)| (key, usable((self.error)(it))));
+        self.known.par_extend(scored);
         keys.iter().map(|key| self.known[key]).collect()
     }
 }

@@ -4,21 +4,17 @@ use std::{fmt::Debug, ops::RangeInclusive};
 
 /// A setting is out of its range.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("`{name}` is {value}, but must be {allowed}")]
-pub struct SettingError {
-    name: &'static str,
-    value: String,
-    allowed: String,
-}
+#[error("{0}")]
+pub struct SettingError(String);
 
 pub(crate) fn check<T: PartialOrd + Debug>(
-    name: &'static str,
+    name: &str,
     value: T,
     range: RangeInclusive<T>,
 ) -> Result<(), SettingError> {
     if range.contains(&value) {
         return Ok(());
     }
-    let allowed = format!("from {:?} to {:?}", range.start(), range.end());
-    Err(SettingError { name, value: format!("{value:?}"), allowed })
+    let (low, high) = range.into_inner();
+    Err(SettingError(format!("`{name}` is {value:?}, but must be from {low:?} to {high:?}")))
 }

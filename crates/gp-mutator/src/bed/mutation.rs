@@ -28,11 +28,8 @@ pub(super) struct Mutation<'a> {
 
 impl<'a> Mutation<'a> {
     pub(super) fn new(formula: &'a Formula, weights: usize) -> Self {
-        Self {
-            formula,
-            stack: vec![vec![Lanes::ZERO; weights]; formula.depth()],
-            draws: Vec::new(),
-        }
+        let stack = vec![vec![Lanes::ZERO; weights]; formula.depth()];
+        Self { formula, stack, draws: Vec::new() }
     }
 
     /// The formula's value for each weight, finite or not.

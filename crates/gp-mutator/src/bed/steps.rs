@@ -39,10 +39,8 @@ impl Steps {
 
     /// Each run shares a credit of 1 among its children, by how far they pass its record.
     pub(super) fn learn(&mut self, errors: &[f32], size: usize, record: impl Fn(usize) -> f32) {
-        let children = errors.chunks_exact(size).zip(self.taken.chunks_exact(size));
-        for (run, ((credit, logs), (errors, taken))) in
-            self.evidence.iter_mut().zip(children).enumerate()
-        {
+        for (run, (credit, logs)) in self.evidence.iter_mut().enumerate() {
+            let (errors, taken) = (&errors[run * size..][..size], &self.taken[run * size..]);
             let advances =
                 errors.iter().zip(taken).map(|(error, &step)| (record(run) - error, step));
             let advances = advances.filter(|&(advance, step)| advance > 0.0 && step > 1e-30);

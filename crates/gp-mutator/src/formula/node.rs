@@ -35,6 +35,8 @@ pub(crate) enum Operator {
 }
 
 impl Operator {
+    pub(crate) const ALL: [Self; 4] = [Self::Add, Self::Subtract, Self::Multiply, Self::Divide];
+
     #[inline(always)]
     pub(crate) fn apply(self, left: f32, right: f32) -> f32 {
         match self {
@@ -45,12 +47,13 @@ impl Operator {
         }
     }
 
-    pub(super) fn symbol(self) -> char {
+    /// As typed and printed, as typeset, and in LaTeX.
+    pub(super) fn spellings(self) -> &'static [&'static str] {
         match self {
-            Self::Add => '+',
-            Self::Subtract => '-',
-            Self::Multiply => '*',
-            Self::Divide => '/',
+            Self::Add => &["+"],
+            Self::Subtract => &["-", "−", "–"],
+            Self::Multiply => &["*", "×", "∗", "·", "\\times"],
+            Self::Divide => &["/", "÷", "\\div"],
         }
     }
 
@@ -124,13 +127,6 @@ impl Function {
     }
 
     pub(super) fn name(self) -> &'static str {
-        match self {
-            Self::Sin => "sin",
-            Self::Cos => "cos",
-            Self::Tan => "tan",
-            Self::Ln => "ln",
-            Self::Exp => "exp",
-            Self::Sqrt => "sqrt",
-        }
+        ["sin", "cos", "tan", "ln", "exp", "sqrt"][self as usize]
     }
 }

@@ -47,15 +47,6 @@ impl TryFrom<String> for Formula {
     }
 }
 
-/// As typed, as typeset, and in LaTeX.
-const SPELLINGS: [(Operator, &[&str]); 4] = [
-    (Operator::Add, &["+"]),
-    (Operator::Subtract, MINUS),
-    (Operator::Multiply, &["*", "×", "∗", "·", "\\times"]),
-    (Operator::Divide, &["/", "÷", "\\div"]),
-];
-const MINUS: &[&str] = &["-", "−", "–"];
-
 struct Parser<'a> {
     text: &'a str,
     /// What is left to read. It never starts with white space.
@@ -67,9 +58,9 @@ impl Parser<'_> {
     /// Operands joined by operators that bind more tightly than `above`.
     fn expression(&mut self, above: u8, nesting: usize) -> Result<Formula, ParseError> {
         let mut left = self.operand(nesting)?;
-        while let Some(&(operator, _)) = SPELLINGS
-            .iter()
-            .find(|(operator, spellings)| operator.precedence() > above && self.accept(spellings))
+        while let Some(operator) = Operator::ALL
+            .into_iter()
+            .find(|it| it.precedence() > above && self.accept(it.spellings()))
         {
             let right = self.expression(operator.precedence(), nesting)?;
             left = self.tree(Node::Binary(operator), [left, right])?;
@@ -81,7 +72,7 @@ impl Parser<'_> {
         if nesting > Formula::MAX_DEPTH {
             return Err(self.too_deep());
         }
-        if self.accept(MINUS) {
+        if self.accept(Operator::Subtract.spellings()) {
             let operand = self.operand(nesting + 1)?;
             if let [Node::Constant(value)] = operand.nodes[..] {
                 return Ok(Formula { nodes: vec![Node::Constant(-value)] });

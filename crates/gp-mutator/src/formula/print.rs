@@ -28,7 +28,7 @@ pub(super) fn text(nodes: &[Node], precedence: u8) -> String {
         Node::Binary(operator) => {
             let (own, (left, right)) = (operator.precedence(), split_subtree(&nodes[1..]));
             let bare =
-                format!("{} {} {}", text(left, own), operator.symbol(), text(right, own + 1));
+                format!("{} {} {}", text(left, own), operator.spellings()[0], text(right, own + 1));
             if own < precedence { format!("({bare})") } else { bare }
         }
     }

@@ -48,7 +48,18 @@ impl Search {
 
     /// Scores the candidates, lets the fittest survive and breeds the next. Gives the best so far.
     pub fn step(&mut self, scorer: &mut Scorer) -> &Individual {
-        self.admit(scorer);
+        let errors = scorer.score(&self.candidates);
+        for (formula, error) in self.candidates.drain(..).zip(errors) {
+            let fitness = self.settings.fitness(error, formula.size());
+            self.population.push(Individual { formula, error, fitness });
+        }
+        // The older wins a tie.
+        self.population.sort_by(|a, b| b.fitness.total_cmp(&a.fitness));
+        if self.settings.distinct {
+            let mut seen = BTreeSet::new();
+            self.population.retain(|one| seen.insert(one.formula.simplified().to_string()));
+        }
+        self.population.truncate(self.settings.population);
         self.candidates = (0..self.settings.children).map(|_| self.breed()).collect();
         &self.population[0]
     }
@@ -72,20 +83,5 @@ impl Search {
         let mut variation = Variation { settings, rng };
         let child = if recombine { variation.crossover(mother, father) } else { mother.clone() };
         if mutate { variation.mutate(&child) } else { child }
-    }
-
-    /// Candidates compete with the population, and the fittest survive. The older wins a tie.
-    fn admit(&mut self, scorer: &mut Scorer) {
-        let errors = scorer.score(&self.candidates);
-        for (formula, error) in self.candidates.drain(..).zip(errors) {
-            let fitness = self.settings.fitness(error, formula.size());
-            self.population.push(Individual { formula, error, fitness });
-        }
-        self.population.sort_by(|a, b| b.fitness.total_cmp(&a.fitness));
-        if self.settings.distinct {
-            let mut seen = BTreeSet::new();
-            self.population.retain(|one| seen.insert(one.formula.simplified().to_string()));
-        }
-        self.population.truncate(self.settings.population);
     }
 }

@@ -11,9 +11,6 @@ use crate::{
     formula::{Node, Operator, split_subtree},
 };
 
-const OPERATORS: [Operator; 4] =
-    [Operator::Add, Operator::Subtract, Operator::Multiply, Operator::Divide];
-
 /// The largest step of a constant's creep.
 const CREEP: f32 = 0.1;
 
@@ -142,7 +139,7 @@ impl Variation<'_> {
     }
 
     fn binary(&mut self) -> Node {
-        Node::Binary(pick(&OPERATORS, self.rng))
+        Node::Binary(pick(&Operator::ALL, self.rng))
     }
 }
 
