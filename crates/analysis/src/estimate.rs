@@ -32,7 +32,8 @@ impl Estimate {
         let summary = Summary::of(values)?;
         let count = summary.count as f64;
         let t = StudentsT::new(0.0, 1.0, count - 1.0).ok()?.inverse_cdf(1.0 - TAIL);
-        Some(Self::around(summary.mean, summary.mean, t * summary.sd()? / count.sqrt()))
+        let (value, margin) = (summary.mean, t * summary.sd()? / count.sqrt());
+        Some(Self { value, low: value - margin, high: value + margin })
     }
 
     /// The geometric mean, with Student's interval of the logarithms. For ratios of pairs, this is
@@ -52,8 +53,8 @@ impl Estimate {
         let prior = Z * Z / n;
         let centre = (rate + prior / 2.0) / (1.0 + prior);
         let margin = Z * ((rate * (1.0 - rate) + prior / 4.0) / n).sqrt() / (1.0 + prior);
-        let Self { value, low, high } = Self::around(rate, centre, margin);
-        Some(Self { value, low: low.clamp(0.0, rate), high: high.clamp(rate, 1.0) })
+        let (low, high) = ((centre - margin).clamp(0.0, rate), (centre + margin).clamp(rate, 1.0));
+        Some(Self { value: rate, low, high })
     }
 
     /// The geometric mean of several ratios of means, such as one speed-up for each task. It is
@@ -132,10 +133,6 @@ impl Estimate {
     /// The estimate in another unit, such as percent. The factor must be positive.
     pub fn scaled(self, factor: f64) -> Self {
         Self { value: self.value * factor, low: self.low * factor, high: self.high * factor }
-    }
-
-    fn around(value: f64, centre: f64, margin: f64) -> Self {
-        Self { value, low: centre - margin, high: centre + margin }
     }
 }
 

@@ -279,20 +279,10 @@ mod tests {
         for (cell, readings) in cases {
             assert_eq!(read(cell), readings, "{cell}");
         }
-        for cell in
-            ["", "2023-02-29", "13/13/2024", "20241331", "19é0101", "1.2.10", "12:30", "May", "é:é"]
-                .into_iter()
-                .chain([
-                    "Q1",
-                    "2024 Q5",
-                    "2024-W53",
-                    "M8 20",
-                    "1H30",
-                    "13 2/8",
-                    "2024:01:31",
-                    "20240131-0075",
-                ])
-        {
+        let broken = ["", "2023-02-29", "13/13/2024", "20241331", "19é0101", "2024 Q5", "2024-W53"];
+        let partial = ["12:30", "May", "Q1", "2024:01:31"];
+        let codes = ["1.2.10", "é:é", "M8 20", "1H30", "13 2/8", "20240131-0075"];
+        for cell in broken.into_iter().chain(partial).chain(codes) {
             assert_eq!(read(cell), [None, None], "{cell}");
         }
     }

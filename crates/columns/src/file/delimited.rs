@@ -65,7 +65,7 @@ pub(super) fn open(
     let legacy = (encoding.output_encoding() != UTF_8).then(|| encoding.name().to_owned());
     let note = |name| Note::new(format!("The text was read as {name}."), [Remedy::Encoding]);
     Ok(Source {
-        records: Box::new(Delimited::new(BufReader::with_capacity(1 << 16, text), separator)),
+        records: Box::new(Delimited::records(BufReader::with_capacity(1 << 16, text), separator)),
         notes: legacy.iter().filter(|_| spelling.encoding.is_none()).map(note).collect(),
         layout: Layout { separator: Some(separator.into()), encoding: legacy, ..Layout::default() },
         more_sheets: false,
@@ -123,7 +123,7 @@ fn separator(sample: &str, expected: &Expected) -> u8 {
 /// The thousandths of the first rows that this separator cuts into equally many cells.
 fn regularity(sample: &[u8], separator: u8) -> usize {
     let mut widths = Vec::new();
-    for record in Delimited::new(sample, separator).take(HEAD_ROWS) {
+    for record in Delimited::records(sample, separator).take(HEAD_ROWS) {
         match record {
             Ok(record) if separator == b' ' => widths.push(record.cells.extent()),
             Ok(record) => widths.push(record.cells.len()),
@@ -215,11 +215,12 @@ impl Scanner {
 }
 
 impl<R: BufRead> Delimited<R> {
-    fn new(input: R, separator: u8) -> Self {
+    fn records(input: R, separator: u8) -> impl Iterator<Item = Result<Record, Error>> {
         let parser = ReaderBuilder::new().delimiter(separator).build();
         let place = Scanner { separator, ..Scanner::default() };
         let cell = vec![0; limits::CELL.most + 1];
-        Self { input, parser, cell, place, spills: Vec::new(), clean: 0 }
+        let mut reader = Self { input, parser, cell, place, spills: Vec::new(), clean: 0 };
+        std::iter::from_fn(move || reader.read_record().transpose())
     }
 
     /// Passes over these bytes, and returns how many there were and the next one.
@@ -319,24 +320,11 @@ impl<R: BufRead> Delimited<R> {
             // A lone `""` is how programs write a missing value in a table of one column.
             if cells.bytes() > 0 || (first == b'"' && cells.len() == 1) {
                 let blank_lines_before = (line - 1 - start).saturating_sub(empty_rows_before);
-                return Ok(Some(Record {
-                    line,
-                    empty_rows_before,
-                    blank_lines_before,
-                    cut,
-                    cells,
-                }));
+                let record = Record { line, empty_rows_before, blank_lines_before, cut, cells };
+                return Ok(Some(record));
             }
             empty_rows_before += 1;
         }
         Ok(None)
-    }
-}
-
-impl<R: BufRead> Iterator for Delimited<R> {
-    type Item = Result<Record, Error>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        self.read_record().transpose()
     }
 }

@@ -118,7 +118,7 @@ fn row_with_names(head: &[Record], first: usize, expected: &Expected) -> Option<
 fn looks_like_header(rows: &[Record], expected: &Expected) -> bool {
     let top = &rows[0].cells;
     let recurs = |(column, cell): (usize, &str)| {
-        !cell.is_empty() && cells_below(rows, column).any(|below| below == cell)
+        !cell.is_empty() && cells_in(&rows[1..], column).any(|below| below == cell)
     };
     let is_words = !(top.iter().any(is_scalar) || top.iter().enumerate().any(recurs));
     let Some(notation) = expected.notation else {
@@ -162,22 +162,20 @@ pub(super) fn aligned(
 ) -> Cells {
     let most_have =
         |width| rows.iter().filter(|row| row.cells.extent() == width).count() * 2 > rows.len();
-    let firsts = || rows.iter().map(|row| row.cells.get(0));
+    let firsts = || cells_in(rows, 0);
     // An unquoted decimal comma also makes rows longer than their header.
     let has_row_names = firsts().zip(1..).all(|(cell, number)| cell.parse() == Ok(number))
         || (separator != ','
             && firsts().collect::<HashSet<_>>().len() == rows.len()
             && firsts().all(|cell| cell.parse::<u32>().is_ok() || !is_scalar(cell)));
-    let mut names = Cells::default();
     if separator == ' ' && top.get(0) == "#" && most_have(top.extent() - 1) {
-        top.iter().skip(1).for_each(|name| names.push(name));
+        top.iter().skip(1).collect()
     } else if most_have(top.len() + 1) && has_row_names && top.len() > 1 {
         notes.push(String::from("The first column has no name, and was called \"row id\".").into());
-        ["row id"].into_iter().chain(top.iter()).for_each(|name| names.push(name));
+        ["row id"].into_iter().chain(top.iter()).collect()
     } else {
-        return top;
+        top
     }
-    names
 }
 
 /// Whether the top row is rising numbers that are unlike the rows below: in even steps, as `0,1,2`
@@ -194,7 +192,7 @@ fn is_numbered(rows: &[Record], expected: &Expected) -> bool {
         steps(row).is_some_and(|all| all.iter().all(|it| (it / all[0] - 1.0).abs() < 1e-6))
     };
     let is_far = |(column, top): (usize, &str)| {
-        let below = || cells_below(rows, column).filter_map(label::value);
+        let below = || cells_in(&rows[1..], column).filter_map(label::value);
         let range = below().reduce(f64::min).zip(below().reduce(f64::max));
         let ends = label::value(top).zip(range);
         ends.is_none_or(|(top, (low, high))| top < 2.0 * low - high || top > 2.0 * high - low)
@@ -256,8 +254,7 @@ fn odd_tops(rows: &[Record], missing: &[String]) -> usize {
 
 fn odd_cells(top: &Cells, rows: &[Record], missing: &[String]) -> usize {
     let is_odd = |&(column, top): &(usize, &str)| {
-        let below =
-            || rows.iter().map(|row| row.cells.get(column)).filter(|it| !is_gap(it, missing));
+        let below = || cells_in(rows, column).filter(|it| !is_gap(it, missing));
         let holds =
             |kind: Scalar| below().filter(|it| kind.accepts(it)).count() * 10 > below().count() * 9;
         !is_gap(top, missing)
@@ -270,6 +267,6 @@ pub(super) fn is_scalar(cell: &str) -> bool {
     Scalar::of(cell).is_some()
 }
 
-fn cells_below(rows: &[Record], column: usize) -> impl Iterator<Item = &str> {
-    rows[1..].iter().map(move |row| row.cells.get(column))
+fn cells_in(rows: &[Record], column: usize) -> impl Iterator<Item = &str> {
+    rows.iter().map(move |row| row.cells.get(column))
 }

@@ -114,16 +114,12 @@ impl Log {
 
     /// Once all the rows have been read.
     pub(super) fn notes(&mut self) -> impl Iterator<Item = Note> + use<> {
-        let causes = ["hold a header, a title or a remark", "were cut off"];
-        [self.repeated.take(), self.cut.take()].into_iter().zip(causes).filter_map(
-            |(count, cause)| {
-                let (count, first) = count?;
-                Some(
-                    format!("Lines skipped because they {cause}, such as line {first}: {count}.")
-                        .into(),
-                )
-            },
-        )
+        let note = |count: Count, cause| {
+            let (count, first) = count?;
+            Some(format!("Lines skipped because they {cause}, such as line {first}: {count}."))
+        };
+        let repeated = note(self.repeated.take(), "hold a header, a title or a remark");
+        repeated.into_iter().chain(note(self.cut.take(), "were cut off")).map(Note::from)
     }
 
     fn take(&mut self) -> Result<Option<Record>, Error> {

@@ -24,10 +24,7 @@ pub use self::{
     names::Header,
     record::{Cells, Record},
 };
-use self::{
-    logger::Log,
-    totals::{Body, Foot},
-};
+use self::{logger::Log, totals::Body};
 use crate::{Cause, Error, Note, Spelling, cell::is_gap};
 
 /// How much is looked at to find the encoding, and to find the separator and the header.
@@ -179,7 +176,7 @@ impl Reader {
             let header = has_header.then(|| sample[start].cells.clone());
             log.expect_restarts(&sample[..start], header, units, expected.is_to_predict);
         }
-        let body = Body::new(log, Foot::of(expected));
+        let body = Body::new(log, expected);
         let size = path.metadata().map_or(0, |metadata| metadata.len());
         Ok(Self { header: Header { layout, notes, more_sheets }, size, body, first_line })
     }

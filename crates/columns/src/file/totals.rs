@@ -15,7 +15,7 @@ const LATER_WORDS: [&str; 9] =
 const FOOT_ROWS: usize = 30;
 
 /// What shows that the last rows are no data.
-pub(super) enum Foot {
+enum Foot {
     /// Nothing does.
     Absent,
     /// One of the words alone.
@@ -25,17 +25,6 @@ pub(super) enum Foot {
     Misplaced,
     /// That, or the sums or means of the rows above.
     Measured(Sums),
-}
-
-impl Foot {
-    pub(super) fn of(expected: &Expected) -> Self {
-        match expected {
-            Expected { exactly: Some(_), .. } => Self::Absent,
-            Expected { is_to_predict: true, .. } => Self::Misplaced,
-            _ if expected.quirks.keeps_every_line => Self::Named,
-            _ => Self::Measured(Sums::default()),
-        }
-    }
 }
 
 /// A table's rows without its foot.
@@ -51,7 +40,13 @@ pub(super) struct Body {
 }
 
 impl Body {
-    pub(super) fn new(log: Log, foot: Foot) -> Self {
+    pub(super) fn new(log: Log, expected: &Expected) -> Self {
+        let foot = match expected {
+            Expected { exactly: Some(_), .. } => Foot::Absent,
+            Expected { is_to_predict: true, .. } => Foot::Misplaced,
+            _ if expected.quirks.keeps_every_line => Foot::Named,
+            _ => Foot::Measured(Sums::default()),
+        };
         let (ahead, labels) = Default::default();
         Self { log, ahead, foot, rows: 0, labels, note: None }
     }
@@ -139,10 +134,7 @@ impl Body {
                 && !record.cells.filled().any(|cell| Scalar::Number.accepts(cell));
             is_remark
                 || matches!(&self.foot, Foot::Measured(sums) if sums.are_in(&record.cells))
-                || self
-                    .summary(record, &FIRST_WORDS)
-                    .or(self.summary(record, &LATER_WORDS))
-                    .is_some()
+                || [FIRST_WORDS, LATER_WORDS].iter().any(|it| self.summary(record, it).is_some())
         };
         self.ahead.iter().all(is_foot)
     }

@@ -216,10 +216,8 @@ fn text(value: &DataRef, look: Option<Look>) -> String {
     match value {
         DataRef::Empty => String::new(),
         DataRef::Int(number) => number.to_string(),
-        DataRef::Float(number) if look == Some(Look::Percent) => {
-            format!("{}%", shifted(*number, 2))
-        }
         DataRef::Float(number) => match look {
+            Some(Look::Percent) => format!("{}%", shifted(*number, 2)),
             Some(Look::Currency(sign)) => format!("{sign}{number}"),
             _ => number.to_string(),
         },
@@ -235,13 +233,11 @@ fn text(value: &DataRef, look: Option<Look>) -> String {
             if !is_date || (look == Some(Look::Clock) && days < 10_000.0) {
                 return if look.is_some() { clock(days) } else { days.to_string() };
             }
-            match time.to_ymd_hms_milli() {
-                (year, month, day, 0, 0, 0, 0) => format!("{year}-{month:02}-{day:02}"),
-                (year, month, day, hour, minute, second, milli) => {
-                    format!(
-                        "{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}.{milli:03}"
-                    )
-                }
+            let (year, month, day, hour, minute, second, milli) = time.to_ymd_hms_milli();
+            let date = format!("{year}-{month:02}-{day:02}");
+            match (hour, minute, second, milli) {
+                (0, 0, 0, 0) => date,
+                _ => format!("{date} {hour:02}:{minute:02}:{second:02}.{milli:03}"),
             }
         }
         DataRef::Error(_) => "#N/A".to_owned(),
@@ -277,10 +273,8 @@ impl RecordBuilder {
         if !(self.row..ROWS).contains(&row) {
             return Err(at(damaged("a cell is out of place")));
         }
-        limits::COLUMNS
-            .check(column as usize + 1)
-            .and(limits::CELL.check(text.len()))
-            .map_err(|limit| at(limit.into()))?;
+        let fits = limits::COLUMNS.check(column as usize + 1).and(limits::CELL.check(text.len()));
+        fits.map_err(|limit| at(limit.into()))?;
         if row > self.row {
             self.finish_row()?;
             self.row = row;

@@ -47,9 +47,9 @@ pub(super) fn find(
 
     let group = |matching| {
         let mut by_key: BTreeMap<String, Vec<&str>> = BTreeMap::new();
-        texts
-            .iter()
-            .for_each(|text| by_key.entry(label::key(text, matching)).or_default().push(text));
+        for text in &texts {
+            by_key.entry(label::key(text, matching)).or_default().push(text);
+        }
         Vec::from_iter(by_key.into_values())
     };
     let mut groups = group(Matching::Loose);

@@ -112,11 +112,8 @@ fn fence(mut sizes: Vec<f64>) -> f64 {
     let without = |largest: usize| {
         let (above, start) = (&logs[largest..largest + tail], logs[largest + tail]);
         let index = above.iter().map(|it| it - start).sum::<f64>() / tail as f64;
-        if start.is_finite() {
-            libm::exp(start + reach * index.max(LEAST_INDEX))
-        } else {
-            f64::INFINITY
-        }
+        let fence = libm::exp(start + reach * index.max(LEAST_INDEX));
+        if start.is_finite() { fence } else { f64::INFINITY }
     };
     without((1..=most).rev().find(|&count| sizes[count - 1] > without(count)).unwrap_or(0))
 }
@@ -172,22 +169,16 @@ fn mispredicted(
 
 /// A linear model and one layer of hidden nodes, with small weights that are the same every time.
 fn dense(inputs: usize, hidden: usize, outputs: usize) -> Result<Network, Error> {
-    let (mut network, mut rng) =
-        (Network::new(inputs, outputs, Activation::Linear)?, Pcg64::seed_from_u64(0));
-    let hidden =
-        (0..hidden).map(|_| network.add_node(Activation::Tanh)).collect::<Result<Vec<_>, _>>()?;
-    let (outputs, size) =
-        (Vec::from_iter((0..outputs).map(|at| network.output(at))), 1.5 / (inputs as f32).sqrt());
-    for from in (0..=network.bias().0).map(NodeId) {
-        hidden
-            .iter()
-            .try_for_each(|&to| network.add_edge(from, to, rng.random_range(-size..size)))?;
-    }
-    for from in (0..=network.bias().0).map(NodeId).chain(hidden) {
-        outputs
-            .iter()
-            .try_for_each(|&to| network.add_edge(from, to, rng.random_range(-0.3..0.3)))?;
-    }
+    let mut network = Network::new(inputs, outputs, Activation::Linear)?;
+    let hidden = (0..hidden).map(|_| network.add_node(Activation::Tanh));
+    let hidden = hidden.collect::<Result<Vec<_>, _>>()?;
+    let outputs = Vec::from_iter((0..outputs).map(|at| network.output(at)));
+    let (sources, mut rng) = ((0..=network.bias().0).map(NodeId), Pcg64::seed_from_u64(0));
+    let mut join = |from, targets: &[NodeId], size: f32| {
+        targets.iter().try_for_each(|&to| network.add_edge(from, to, rng.random_range(-size..size)))
+    };
+    sources.clone().try_for_each(|from| join(from, &hidden, 1.5 / (inputs as f32).sqrt()))?;
+    sources.chain(hidden).try_for_each(|from| join(from, &outputs, 0.3))?;
     Ok(network)
 }
 

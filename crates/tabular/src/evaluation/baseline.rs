@@ -18,21 +18,16 @@ impl Prepared {
 
     /// The constant model's outputs.
     fn biases(&self) -> Vec<f64> {
-        let training_weights = ndarray::aview1(&self.parts[0].training_weights);
+        let weights = ndarray::aview1(&self.parts[0].training_weights);
         match &self.splits.training.targets {
             Targets::Numbers(numbers) => {
-                let mean = |column: ndarray::ArrayView1<f32>| {
-                    column.mapv(f64::from).dot(&training_weights)
-                };
-                numbers.columns().into_iter().map(|it| mean(it) / training_weights.sum()).collect()
+                let columns = numbers.columns().into_iter();
+                columns.map(|it| it.mapv(f64::from).dot(&weights) / weights.sum()).collect()
             }
             Targets::Classes { labels, count } => {
                 // A class that no row has still needs a finite score.
-                let mut totals = vec![1e-6 * training_weights.sum(); *count];
-                labels
-                    .iter()
-                    .zip(training_weights)
-                    .for_each(|(&label, weight)| totals[label] += weight);
+                let mut totals = vec![1e-6 * weights.sum(); *count];
+                labels.iter().zip(weights).for_each(|(&label, weight)| totals[label] += weight);
                 totals.into_iter().map(libm::log).collect()
             }
         }

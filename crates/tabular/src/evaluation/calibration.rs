@@ -49,10 +49,9 @@ pub(super) fn calibrate(bench: &Bench, candidate: Candidate) -> Result<Vec<Calib
     let time =
         prepared.time().filter(|it| candidate.may_read_more || model.used_inputs().contains(it));
     let time = time.and_then(|input| Some((input, inputs[input].seen?)));
-    let learned = match time.is_some() || targets.iter().any(|it| it.log_offset.is_some()) {
-        true => points(bench, Some(candidate.network), &[Portion::Training, Portion::Validation])?,
-        false => points(bench, None, &[])?,
-    };
+    let needs_learned = time.is_some() || targets.iter().any(|it| it.log_offset.is_some());
+    let network = needs_learned.then_some(candidate.network);
+    let learned = points(bench, network, &[Portion::Training, Portion::Validation])?;
     let held_out = points(bench, candidate.before_refit, &[Portion::Validation])?;
 
     let mut all = Vec::new();
@@ -69,11 +68,8 @@ pub(super) fn calibrate(bench: &Bench, candidate: Candidate) -> Result<Vec<Calib
         let miss = |&Point { link, actual, .. }: &Point| {
             let miss = link + bias - link_of(quantity, actual);
             // A value on the floor is covered by any interval that reaches the floor.
-            if quantity.floor.is_some_and(|floor| actual <= floor) {
-                miss.max(0.0)
-            } else {
-                miss.abs()
-            }
+            let is_on_the_floor = quantity.floor.is_some_and(|floor| actual <= floor);
+            if is_on_the_floor { miss.max(0.0) } else { miss.abs() }
         };
         let margins = margins(held_out[at].iter().map(miss).collect());
         all.push(Calibration { bias, ceiling, trends, margins });

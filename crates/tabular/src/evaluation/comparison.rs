@@ -85,10 +85,9 @@ impl Evaluation {
                  comparison, and without them its RMSE is {rmse:?}."
             )
         });
-        let latest =
-            self.members.last().is_some_and(|it| it.latest.is_some()).then(|| {
-                " After they were scored, the saved model learned those rows too.".to_owned()
-            });
+        let has_learned = self.members.last().is_some_and(|it| it.latest.is_some());
+        let latest = has_learned
+            .then(|| " After they were scored, the saved model learned those rows too.".into());
         let sentences =
             [outliers, self.misses(winner), self.hopeless_targets(), self.shortfall(count), latest];
         let rest = String::from_iter(sentences.into_iter().flatten());
@@ -113,10 +112,10 @@ impl Evaluation {
         let all = self.scores.targets.values().chain([&self.scores]);
         let lowest = all.filter_map(|it| it.coverage).reduce(f64::min)?;
         let error = (CHECKED_LEVEL * (1.0 - CHECKED_LEVEL) / rows as f64).sqrt();
-        (lowest < CHECKED_LEVEL - (4.0 * error).max(0.07)).then(|| {
+        let (is_low, percent) = (lowest < CHECKED_LEVEL - (4.0 * error).max(0.07), 100.0 * lowest);
+        is_low.then(|| {
             format!(
-                " Its 90% intervals hold only {:.0}% of those rows, so do not rely on them.",
-                100.0 * lowest
+                " Its 90% intervals hold only {percent:.0}% of those rows, so do not rely on them."
             )
         })
     }

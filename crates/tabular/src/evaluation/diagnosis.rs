@@ -31,29 +31,21 @@ pub enum Diagnosis {
 
 impl Diagnosis {
     pub(super) fn of(found: &Predictions) -> Self {
-        match found.output {
-            Output::Classes(classes) => Self::of_classes(found, classes),
-            Output::Numbers(_) | Output::Actions(_) => {
-                let ((rows, targets), actual) = (found.values.dim(), &found.part.actual);
-                let step = (rows * targets).div_ceil(DOTS).clamp(1, rows.div_ceil(100));
-                let pairs = |at| {
-                    (0..rows)
-                        .step_by(step)
-                        .map(|row| (actual[[row, at]], found.values[[row, at]]))
-                        .collect()
-                };
-                Self::Numbers((0..targets).map(pairs).collect())
-            }
+        if let Output::Classes(classes) = found.output {
+            return Self::of_classes(found, classes);
         }
+        let (rows, targets) = found.values.dim();
+        let step = (rows * targets).div_ceil(DOTS).clamp(1, rows.div_ceil(100));
+        let pair = |cell| (found.part.actual[cell], found.values[cell]);
+        let pairs = |at| (0..rows).step_by(step).map(|row| pair([row, at])).collect();
+        Self::Numbers((0..targets).map(pairs).collect())
     }
 
     fn of_classes(found: &Predictions, classes: &Classes) -> Self {
         let mut confusion = vec![vec![0; classes.labels.len()]; classes.labels.len()];
-        found
-            .classes
-            .iter()
-            .zip(0..)
-            .for_each(|(&class, row)| confusion[found.actual_class(row)][class] += 1);
+        for (row, &class) in found.classes.iter().enumerate() {
+            confusion[found.actual_class(row)][class] += 1;
+        }
 
         let cuts = found.cuts(classes);
         let all = cuts.last().map_or(0.0, |it| it.positives);

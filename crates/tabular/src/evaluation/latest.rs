@@ -2,19 +2,15 @@
 //! been scored, each network goes on to learn them.
 
 use ann_graph::{Network, Task};
-use model::{Calibration, Coding, InputType, Model};
+use model::{Calibration, InputType};
 use ndarray::{Array2, ArrayView2, s};
 use serde::{Deserialize, Serialize};
 use tasks::{Dataset, Targets};
 
-use super::{
-    Candidate, Member,
-    bench::Bench,
-    calibration::{calibrate, calibrated},
-};
+use super::{Candidate, Member, bench::Bench, calibration::calibrate};
 use crate::{
     Cycle, Error, Portion,
-    dataset::{Ranges, cover},
+    dataset::Ranges,
     statistics::{mean, slope},
 };
 
@@ -34,16 +30,10 @@ pub type FurtherSearch<'a> = &'a dyn Fn(&Dataset, &Network) -> Result<Network, n
 /// A member of the Pareto front that has learned all rows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Latest {
-    network: Network,
-    calibrations: Vec<Calibration>,
+    pub(super) network: Network,
+    pub(super) calibrations: Vec<Calibration>,
     /// Those that the test rows have widened.
-    ranges: Ranges,
-}
-
-impl Latest {
-    pub(super) fn model(&self, coding: &Coding) -> Result<Model, model::Error> {
-        calibrated(&self.network, &cover(coding, &self.ranges), &self.calibrations)
-    }
+    pub(super) ranges: Ranges,
 }
 
 /// The winner comes last, and is done first. The others wait on `has_time`.

@@ -28,7 +28,7 @@ pub use self::{
     latest::FurtherSearch,
     scores::Scores,
 };
-use crate::{Error, Portion, Prepared};
+use crate::{Error, Portion, Prepared, dataset::cover};
 
 /// The share of rows that the intervals are checked for.
 const CHECKED_LEVEL: f64 = 0.9;
@@ -110,9 +110,8 @@ impl Member {
             let Some(network) = network.filter(|_| parts[portion as usize].len() > 0) else {
                 return Ok(None);
             };
-            Ok(Some(
-                bench.predict(&calibrated(network, coding, &calibrations)?, portion)?.headline(),
-            ))
+            let model = calibrated(network, coding, &calibrations)?;
+            Ok(Some(bench.predict(&model, portion)?.headline()))
         };
         let before = candidate.before_refit.filter(|_| !coding.output.quantities().is_empty());
         let validation = headline(before, Portion::Validation)?;
@@ -123,7 +122,7 @@ impl Member {
     /// The candidate's network as a model, with its intervals and trends.
     pub fn model(&self, network: &Network, coding: &Coding) -> Result<Model, model::Error> {
         match &self.latest {
-            Some(latest) => latest.model(coding),
+            Some(it) => calibrated(&it.network, &cover(coding, &it.ranges), &it.calibrations),
             None => calibrated(network, coding, &self.calibrations),
         }
     }
@@ -160,10 +159,8 @@ impl Prepared {
             let all =
                 calibrate(&bench, Candidate { network, before_refit: None, may_read_more: false })?;
             let theirs = bench.predict(&calibrated(network, &self.coding, &all)?, judged_on)?;
-            Ok(Baseline {
-                scores: theirs.scores(),
-                winner_is: BaselineComparison::of(&own, &theirs),
-            })
+            let winner_is = BaselineComparison::of(&own, &theirs);
+            Ok(Baseline { scores: theirs.scores(), winner_is })
         };
         if let Some(search) = further {
             latest::learn(&bench, &candidates, &mut members, search, has_time)?;

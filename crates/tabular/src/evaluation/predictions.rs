@@ -104,31 +104,22 @@ impl<'a> Predictions<'a> {
     pub(super) fn to_csv(&self) -> Result<Vec<u8>, Error> {
         let (mut bytes, names) = (Vec::new(), self.output.names());
         let mut writer = csv::Writer::from_writer(&mut bytes);
-        let actual: Vec<String> = match self.part.actual.ncols() {
-            1 => vec!["actual".into()],
-            _ => names.iter().map(|name| format!("actual_{name}")).collect(),
-        };
-        let header = ["row", "line"]
-            .map(String::from)
-            .into_iter()
-            .chain(actual)
-            .chain(headings(self.output));
+        let mut header = vec!["row".to_owned(), "line".to_owned()];
+        match self.part.actual.ncols() {
+            1 => header.push("actual".into()),
+            _ => header.extend(names.iter().map(|name| format!("actual_{name}"))),
+        }
+        header.extend(headings(self.output));
         writer.write_record(header).map_err(unwritten)?;
         for (index, RowPosition { row, line }) in self.prepared.test_places.iter().enumerate() {
             let text = |&value: &f64| match self.output {
                 Output::Classes(_) => escape_formula(names[value as usize]),
                 Output::Numbers(_) | Output::Actions(_) => format!("{value:?}"),
             };
-            let prediction = Prediction {
-                class: self.classes.get(index).copied(),
-                values: row_of(&self.values, index),
-            };
-            let actual = row_of(&self.part.actual, index).iter().map(text);
-            let cells = [row, line]
-                .map(u64::to_string)
-                .into_iter()
-                .chain(actual)
-                .chain(texts(self.output, prediction));
+            let (class, values) = (self.classes.get(index).copied(), row_of(&self.values, index));
+            let mut cells = vec![row.to_string(), line.to_string()];
+            cells.extend(row_of(&self.part.actual, index).iter().map(text));
+            cells.extend(texts(self.output, Prediction { class, values }));
             writer.write_record(cells).map_err(unwritten)?;
         }
         drop(writer);

@@ -72,7 +72,6 @@ impl Scores {
     /// Each score under a label for people, with shares in percent. Precision is given for the
     /// positive class alone.
     pub fn labelled(&self, output: &Output) -> Vec<(String, f64)> {
-        let percent = |share: Option<f64>| share.map(|it| 100.0 * it);
         let plain = [
             ("Error in %", self.error),
             ("Log loss", self.log_loss),
@@ -81,25 +80,23 @@ impl Scores {
             ("RMSE", self.rmse),
             ("MAE", self.mae),
             ("R²", self.r2),
-            ("Within the 90% interval, in %", percent(self.coverage)),
+            ("Within the 90% interval, in %", self.coverage.map(|it| 100.0 * it)),
         ];
-        let mut all = Vec::from_iter(plain.map(|(label, score)| (label.to_owned(), score)));
+        let mut all = Vec::from_iter(plain.into_iter().filter_map(|it| Some((it.0.into(), it.1?))));
+        let share = |what: &str, shares: &BTreeMap<String, f64>, name: &str| {
+            Some((format!("{what} of {name} in %"), 100.0 * shares.get(name)?))
+        };
         for name in output.names() {
-            all.push((format!("Recall of {name} in %"), percent(self.recall.get(name).copied())));
+            all.extend(share("Recall", &self.recall, name));
             let own = self.targets.get(name).map(|it| it.labelled(output)).unwrap_or_default();
-            all.extend(
-                own.into_iter().map(|(label, score)| (format!("{name}: {label}"), Some(score))),
-            );
+            all.extend(own.into_iter().map(|(label, score)| (format!("{name}: {label}"), score)));
         }
         if let Output::Classes(classes) = output
-            && let Some(name) = classes.positive().map(|class| &classes.labels[class])
+            && let Some(class) = classes.positive()
         {
-            all.push((
-                format!("Precision of {name} in %"),
-                percent(self.precision.get(name).copied()),
-            ));
+            all.extend(share("Precision", &self.precision, &classes.labels[class]));
         }
-        all.into_iter().filter_map(|(label, score)| Some((label, score?))).collect()
+        all
     }
 
     /// The predictions must be the model's for the test rows.
@@ -140,10 +137,8 @@ impl Predictions<'_> {
         let actual = self.part.actual.column(at);
         // From the first value, so that equal values have a variance of exactly 0.
         let mean = actual[0] + self.mean(|row| actual[row] - actual[0]);
-        let (variance, squared) = (
-            self.mean(|row| square(actual[row] - mean)),
-            self.mean(|row| square(self.miss(row, at))),
-        );
+        let variance = self.mean(|row| square(actual[row] - mean));
+        let squared = self.mean(|row| square(self.miss(row, at)));
         Scores {
             rmse: Some(squared.sqrt()),
             mae: Some(self.mean(|row| self.miss(row, at).abs())),

@@ -34,29 +34,21 @@ impl Smoother {
     /// A cubic that reaches the extreme values too.
     pub(crate) fn cubic(column: &Column, rows: &[usize]) -> Self {
         let pairs = column.at(rows).into_iter().zip(filled(column, rows));
-        Self::new(
-            column,
-            pairs.map(|(own, usual)| if own.abs() <= LARGEST { own } else { usual }).collect(),
-            1,
-            3,
-        )
+        let values = pairs.map(|(own, usual)| if own.abs() <= LARGEST { own } else { usual });
+        Self::new(column, values.collect(), 1, 3)
     }
 
     fn new(column: &Column, x: Vec<f64>, pieces: usize, degree: usize) -> Self {
-        let mut places = Vec::from_iter(0..x.len());
-        if pieces > 1 || column.labels().is_some() {
+        let (mut places, is_labels) = (Vec::from_iter(0..x.len()), column.labels().is_some());
+        if pieces > 1 || is_labels {
             places.sort_by(|&a, &b| x[a].total_cmp(&x[b]));
         }
-        Self(match column.labels() {
-            Some(_) => {
-                let labels = places.chunk_by(|&a, &b| x[a].total_cmp(&x[b]).is_eq());
-                labels.map(|places| Piece::new(places, &x, 0)).collect()
-            }
-            None => {
-                let pieces = places.chunks(x.len().div_ceil(pieces).max(1));
-                pieces.map(|places| Piece::new(places, &x, degree)).collect()
-            }
-        })
+        if is_labels {
+            let labels = places.chunk_by(|&a, &b| x[a].total_cmp(&x[b]).is_eq());
+            return Self(labels.map(|places| Piece::new(places, &x, 0)).collect());
+        }
+        let pieces = places.chunks(x.len().div_ceil(pieces).max(1));
+        Self(pieces.map(|places| Piece::new(places, &x, degree)).collect())
     }
 
     pub(crate) fn parameters(&self) -> usize {
