@@ -103,12 +103,8 @@ def _step_to_end(
     run: Run, step: Callable[[], None], progress: bool | None, callback: Callback | None
 ) -> None:
     layout, reported = "{percentage:3.0f}%|{bar:24}| {elapsed}{postfix}", -1
-    shown = _shown(progress)
-    with (
-        progress_bar(True, total=1.0, miniters=0, bar_format=layout)
-        if shown
-        else nullcontext() as bar
-    ):
+    style = {"total": 1.0, "miniters": 0, "bar_format": layout}
+    with progress_bar(True, **style) if _shown(progress) else nullcontext() as bar:
         while not run.done:
             step()
             if not (latest := run.latest):

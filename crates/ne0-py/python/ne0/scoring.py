@@ -72,14 +72,11 @@ def checked(score: Score) -> Answer:
     solved: object = False
     if isinstance(score, tuple) and len(score) == 2:
         fitness, solved = score
-    is_number = (
-        fitness.size == 1 if isinstance(fitness, np.ndarray) else hasattr(fitness, "__float__")
-    )
+    is_array = isinstance(fitness, np.ndarray)
+    is_number = fitness.size == 1 if is_array else hasattr(fitness, "__float__")
     if not is_number or not isinstance(solved, bool | np.bool_):
         raise TypeError(f"a score must be a number, or a number and a bool, not {score!r}")
-    return Answer(
-        float(fitness.item() if isinstance(fitness, np.ndarray) else fitness), bool(solved)
-    )
+    return Answer(float(fitness.item() if is_array else fitness), bool(solved))
 
 
 @dataclass(frozen=True)
@@ -97,12 +94,8 @@ class Function:
         networks = networks if batch is None else list(batch)
         for network in networks if self.normalises else ():
             network._watch_inputs()
-        if batch is None:
-            scores = (
-                map(self.fitness, networks, seeds) if self.noisy else map(self.fitness, networks)
-            )
-        else:
-            scores = self.fitness(batch, seeds) if self.noisy else self.fitness(batch)
+        rest = [seeds] if self.noisy else []
+        scores = map(self.fitness, networks, *rest) if batch is None else self.fitness(batch, *rest)
         if not isinstance(scores, Iterable):
             raise TypeError(
                 f"a batched fitness must return a score for each network, not {scores!r}"

@@ -87,18 +87,13 @@ def _wave(env: Any, batch: Batch, first: int, seeds: Sequence[int], lengths: Arr
         which = np.where(playing, which, len(batch) - 1 - lanes)
         if pooled:
             allowed = None if allowed is None else allowed[playing]
-            lanes, which, rows, playing = (
-                lanes[playing],
-                which[playing],
-                rows[playing],
-                playing[playing],
-            )
+            lanes, which, rows = lanes[playing], which[playing], rows[playing]
+            playing = playing[playing]
 
     table = np.zeros((len(limits), len(history)))
-    times = np.repeat(np.arange(len(history)), [len(it) for it, _ in history])
-    table[np.concatenate([it for it, _ in history]), times] = np.concatenate(
-        [it for _, it in history]
-    )
+    played, earned = zip(*history, strict=True)
+    times = np.repeat(np.arange(len(history)), [len(it) for it in played])
+    table[np.concatenate(played), times] = np.concatenate(earned)
     return [table[lane, : ends[lane]] for lane in range(len(seeds))]
 
 

@@ -144,30 +144,23 @@ def _declared(env: Any) -> tuple[str, int | None, int | None, float | None]:
         # A pool does not tell what length its threshold was registered for.
         name = type(env).__name__.removesuffix("GymnasiumEnvPool")
         return name, _pool_limit(env.spec), None, None
-    if is_pool(env.unwrapped):
+    core = env.unwrapped
+    if is_pool(core):
         raise TypeError("an EnvPool cannot be wrapped")
-    if isinstance(env.unwrapped, SyncVectorEnv):
-        return _declared(env.unwrapped.envs[0])
-    if isinstance(env.unwrapped, AsyncVectorEnv):
-        if (
-            not env.unwrapped.shared_memory
-            and env.unwrapped.autoreset_mode is AutoresetMode.NEXT_STEP
-        ):
+    if isinstance(core, SyncVectorEnv):
+        return _declared(core.envs[0])
+    if isinstance(core, AsyncVectorEnv):
+        if not core.shared_memory and core.autoreset_mode is AutoresetMode.NEXT_STEP:
             # Its workers would reset once more after `reset`, and drop the episode's seed.
             raise ValueError(
                 "an AsyncVectorEnv needs shared_memory=True, or another autoreset_mode"
             )
-        with closing(env.unwrapped.env_fns[0]()) as single:
+        with closing(core.env_fns[0]()) as single:
             return _declared(single)
-    spec = env.spec or env.unwrapped.spec
-    limits = [limit._max_episode_steps for limit in _time_limits(env)]
-    limit = min(
-        limits,
-        default=getattr(env.unwrapped, "max_episode_steps", None)
-        if isinstance(env, VectorEnv)
-        else None,
-    )
+    spec = env.spec or core.spec
+    own = getattr(core, "max_episode_steps", None) if isinstance(env, VectorEnv) else None
+    limit = min((it._max_episode_steps for it in _time_limits(env)), default=own)
     if spec is None:
-        return type(env.unwrapped).__name__, limit, None, None
+        return type(core).__name__, limit, None, None
     registered = gymnasium.registry.get(spec.id, spec).max_episode_steps
     return spec.id, limit or spec.max_episode_steps, registered, spec.reward_threshold

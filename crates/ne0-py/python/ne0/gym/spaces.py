@@ -122,7 +122,8 @@ def unmasked(space: Space[Any]) -> int:
 def actor(space: Space[Any], values: int) -> Callable[[Array, Array | None], Any]:
     """What turns a network's predictions and their masks into actions, along the last axis. A
     prediction has this many values."""
-    if isinstance(space, spaces.Discrete) or _is_lone_choice(space):
+    is_lone_choice = isinstance(space, spaces.MultiDiscrete) and space.nvec.size == 1
+    if isinstance(space, spaces.Discrete) or is_lone_choice:
         (choice,) = actions(space)
         needed, first = len(choice["choice"]["labels"]), choice["choice"]["first"]
     else:
@@ -155,10 +156,6 @@ def actor(space: Space[Any], values: int) -> Callable[[Array, Array | None], Any
         return action
 
     return cast if first is None else choose
-
-
-def _is_lone_choice(space: Space[Any]) -> bool:
-    return isinstance(space, spaces.MultiDiscrete) and space.nvec.size == 1
 
 
 def _names(space: Space[Any], name: str) -> Iterator[str]:
