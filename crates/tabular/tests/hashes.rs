@@ -1,7 +1,7 @@
-//! A table gives these bits on every processor, from its text to its model's exports.
+//! A table gives these bits on every processor, from its text to its model's predictions in `i16`.
 
 use ann_graph::Task;
-use model::{Format, Precision};
+use model::Precision;
 use ne0::{Config, Evolution};
 use tabular::{Candidate, Column, Prepared, Roles, Shares, Spelling, Table, Values};
 
@@ -37,12 +37,16 @@ fn fingerprint(has_classes: bool) -> String {
     let evaluation = prepared.evaluate(&[], winner, None, &|| true).unwrap();
     let model = evaluation.members[0].model(network, &prepared.coding).unwrap();
     let mut bytes = format!("{evaluation:?}{}", model.to_json()).into_bytes();
-    bytes.extend(model.export(Precision::I16, Format::Rust, "m").unwrap());
+    let mut compact = model.compact(Precision::I16).unwrap();
+    for step in 0..200 {
+        let row = [0.2, 0.4, 0.01, 0.02].map(|size| size * f64::from(step));
+        bytes.extend(format!("{:?}", compact.predict(&row).unwrap()).bytes());
+    }
     let step = |hash: u64, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
     format!("{:016x}", bytes.iter().fold(0xcbf2_9ce4_8422_2325, step))
 }
 
 #[test]
 fn seeded_fits_keep_their_bits() {
-    assert_eq!([false, true].map(fingerprint), ["12f5a65c2cddae28", "a7c3cefd7b118582"]);
+    assert_eq!([false, true].map(fingerprint), ["d69f9f5541dd9b83", "135676807f84f5e5"]);
 }
