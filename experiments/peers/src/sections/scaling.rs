@@ -140,7 +140,8 @@ pub fn child(row: usize, effort: Effort) -> Result<()> {
     let start = start.transpose()?;
     if let Some(network) = &start {
         config.operators.retain(|operator| !matches!(operator, RemoveNode | RemoveConnection));
-        config.max_edges = network.edges().len() * 5 / 4;
+        // With many classes, the limit must still hold a network that joins every input to each.
+        config.max_edges = (network.edges().len() * 5 / 4).max(spec.inputs * spec.outputs);
         config.max_hidden_nodes = network.hidden().len() * 5 / 4;
     }
 
