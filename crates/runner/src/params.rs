@@ -64,6 +64,11 @@ impl Params {
         if !self.transitions.is_empty() {
             // Algorithm 2 chooses among the mutations of a population.
             if let Search::Covariance(_) = settings.engine.search {
+                if self.overlay.last("search").is_some() {
+                    let problem = "transitions choose among mutations, which the covariance search \
+                                   does not make; set `search` to tournament, or leave it out";
+                    return Err(Error::Invalid(problem.into()));
+                }
                 let mut overlay = self.overlay.clone();
                 overlay.add_values("the transitions", [("search".into(), "tournament".into())]);
                 settings = overlay.settings(spec)?;

@@ -120,6 +120,10 @@ fn each_way_of_steering_changes_the_run_and_is_repeated_by_its_config() {
         desk.ok(&format!("run xor --config {index}/config.toml --out again --force"));
         desk.assert_same(&index.to_string(), "again");
     }
+    desk.fails(
+        "run xor --transitions earlier --set search=covariance",
+        "set `search` to tournament",
+    );
     desk.assert_same("3", "4");
     assert!(desk.read("3/config.toml").contains("weight_mutation = \"WEIGHT + RAND / RAND\""));
     desk.fails("run xor --weight-mutation missing.txt", "missing.txt");

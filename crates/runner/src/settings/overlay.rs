@@ -99,7 +99,7 @@ impl Overlay {
     }
 
     /// The last layer that gives a top-level key, and its value.
-    fn last(&self, key: &str) -> Option<(&Layer, &Value)> {
+    pub(crate) fn last(&self, key: &str) -> Option<(&Layer, &Value)> {
         self.layers.iter().rev().find_map(|layer| Some((layer, layer.table.get(key)?)))
     }
 
