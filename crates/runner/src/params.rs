@@ -64,7 +64,7 @@ impl Params {
         if !self.transitions.is_empty() {
             // Algorithm 2 chooses among the mutations of a population.
             if let Search::Covariance(_) = settings.engine.search {
-                if self.overlay.last("search").is_some() {
+                if self.overlay.names_search() {
                     let problem = "transitions choose among mutations, which the covariance search \
                                    does not make; set `search` to tournament, or leave it out";
                     return Err(Error::Invalid(problem.into()));

@@ -98,8 +98,12 @@ impl Overlay {
         self.complete(head, engine, |engine| engine.check_for(spec))
     }
 
+    pub(crate) fn names_search(&self) -> bool {
+        self.last("search").is_some()
+    }
+
     /// The last layer that gives a top-level key, and its value.
-    pub(crate) fn last(&self, key: &str) -> Option<(&Layer, &Value)> {
+    fn last(&self, key: &str) -> Option<(&Layer, &Value)> {
         self.layers.iter().rev().find_map(|layer| Some((layer, layer.table.get(key)?)))
     }
 
