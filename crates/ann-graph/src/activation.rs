@@ -1,6 +1,7 @@
 //! What a node computes: an aggregation of its edges, and an activation function of that.
 
 use std::{
+    fmt,
     ops::{Mul, Sub},
     str::FromStr,
 };
@@ -11,7 +12,7 @@ use serde::{
 };
 
 use crate::{
-    MAX_VALUE,
+    MAX_STATE, MAX_VALUE,
     block::Block,
     maths::{Exp, clamp},
 };
@@ -60,13 +61,31 @@ pub enum Activation {
     Relu,
     /// `S / (1 + exp(−S))`, a smooth ReLU.
     Silu,
+    /// A state, which starts at 0. Once all other nodes have read it, a step adds `S` to it. It
+    /// saturates at [`MAX_STATE`], so no loop through it can blow up.
+    Integrator,
+    /// A state that is what `S` was this many steps ago, from 1 on. It saturates in the same way.
+    Delay(u8),
 }
 
 impl FromStr for Activation {
     type Err = value::Error;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
-        Self::deserialize(name.into_deserializer())
+        match name.strip_prefix("delay-").and_then(|steps| steps.parse().ok()) {
+            Some(steps) => Ok(Self::Delay(steps)),
+            None => Self::deserialize(name.into_deserializer()),
+        }
+    }
+}
+
+/// Its name, and for a delay its steps too, as in `delay-7`.
+impl fmt::Display for Activation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Delay(steps) => write!(f, "delay-{steps}"),
+            _ => f.write_str(self.name()),
+        }
     }
 }
 
@@ -81,7 +100,25 @@ impl Activation {
             Self::Tanh => "tanh",
             Self::Relu => "relu",
             Self::Silu => "silu",
+            Self::Integrator => "integrator",
+            Self::Delay(_) => "delay",
         }
+    }
+
+    /// How many numbers a node keeps from step to step by its own nature, and not by a cycle.
+    #[inline(always)]
+    pub fn memory(self) -> usize {
+        match self {
+            Self::Integrator => 1,
+            Self::Delay(steps) => steps.into(),
+            _ => 0,
+        }
+    }
+
+    /// Whether it is an integrator or a delay. Without time, as in a table's rows, those are 0.
+    #[inline(always)]
+    pub fn is_state(self) -> bool {
+        matches!(self, Self::Integrator | Self::Delay(_))
     }
 
     /// The aggregation that a node with this activation has.
@@ -94,11 +131,13 @@ impl Activation {
             | Self::Sigmoid
             | Self::Tanh
             | Self::Relu
-            | Self::Silu => Aggregation::WeightedSum,
+            | Self::Silu
+            | Self::Integrator
+            | Self::Delay(_) => Aggregation::WeightedSum,
         }
     }
 
-    /// The node's value, given `S`.
+    /// The node's value, given `S`. That of an integrator includes its last value.
     #[inline(always)]
     pub fn apply(self, sum: f32) -> f32 {
         let mut one = Block([sum]);
@@ -120,12 +159,13 @@ impl Activation {
                 gate.map_exp(1.0, Exp::logistic);
                 sums.zip(&gate, |sum, gate| clamp(sum * gate, MAX_VALUE));
             }
+            Self::Integrator | Self::Delay(_) => sums.map(|sum| clamp(sum, MAX_STATE)),
         }
     }
 
     /// Replaces each `S` with the derivative by it, given the node's value.
     #[inline(always)]
-    pub(crate) fn differentiate(self, sums: &mut Block, values: &Block) {
+    pub(crate) fn differentiate<const N: usize>(self, sums: &mut Block<N>, values: &Block<N>) {
         match self {
             Self::Identity | Self::Linear => sums.map(|_| 1.0),
             Self::Relu => sums.map(|sum| f32::from(sum > 0.0)),
@@ -137,6 +177,7 @@ impl Activation {
                 sums.map_exp(1.0, Exp::logistic);
                 sums.zip(values, |gate, y| gate + y * (1.0 - gate));
             }
+            Self::Integrator | Self::Delay(_) => sums.map(|sum| f32::from(sum.abs() < MAX_STATE)),
         }
     }
 }

@@ -14,12 +14,14 @@ pub struct Component {
 }
 
 impl Network {
-    /// The nodes that reach an output, in the order of evaluation.
+    /// The nodes that reach an output, in the order of evaluation. The states come last, each on its own.
     pub fn components(&self) -> Vec<Component> {
         let mut components = Vec::new();
         Search::default().run(self, |_, members| {
             let nodes: Vec<Node> = members.iter().map(|&index| self.nodes()[index]).collect();
-            let cyclic = nodes.len() > 1 || self.weight(nodes[0].id, nodes[0].id).is_some();
+            let cyclic = nodes.len() > 1
+                || (self.weight(nodes[0].id, nodes[0].id).is_some()
+                    && !nodes[0].activation.is_state());
             components.push(Component { nodes, cyclic });
         });
         components
@@ -48,32 +50,54 @@ pub(crate) struct Search {
     visits: Vec<Visit>,
     open: Vec<usize>,
     path: Vec<usize>,
+    /// The states that have been met. What they read is live too, but need not come before their readers.
+    states: Vec<usize>,
 }
 
 impl Search {
     /// Calls `found` with each component, as ascending indices into the network's nodes.
     pub(crate) fn run(&mut self, network: &Network, mut found: impl FnMut(&[Visit], &[usize])) {
         self.index_edges(network);
+        self.states.clear();
         for output in 0..network.outputs() {
             if self.visits[output].depth == UNSEEN {
-                self.enter(output);
+                self.descend(network, output, &mut found);
             }
-            while let Some(&node) = self.path.last() {
-                if let Some(source) = self.next_unseen_source(network, node) {
-                    self.enter(source);
-                    continue;
-                }
-                self.path.pop();
-                let Visit { depth, lowest, .. } = self.visits[node];
-                if lowest == depth {
-                    let members = &mut self.open[depth as usize..];
-                    members.sort_unstable();
-                    members.iter().for_each(|&member| self.visits[member].depth = FINISHED);
-                    found(&self.visits, members);
-                    self.open.truncate(depth as usize);
-                } else if let Some(&reader) = self.path.last() {
-                    self.visits[reader].lowest = self.visits[reader].lowest.min(lowest);
-                }
+        }
+        let mut next = 0;
+        while let Some(&state) = self.states.get(next) {
+            while let Some(source) = self.next_unseen_source(network, state) {
+                self.descend(network, source, &mut found);
+            }
+            next += 1;
+        }
+        self.states.sort_unstable();
+        self.states.iter().for_each(|&state| found(&self.visits, &[state]));
+    }
+
+    #[inline(always)]
+    fn descend(
+        &mut self,
+        network: &Network,
+        root: usize,
+        found: &mut impl FnMut(&[Visit], &[usize]),
+    ) {
+        self.enter(root);
+        while let Some(&node) = self.path.last() {
+            if let Some(source) = self.next_unseen_source(network, node) {
+                self.enter(source);
+                continue;
+            }
+            self.path.pop();
+            let Visit { depth, lowest, .. } = self.visits[node];
+            if lowest == depth {
+                let members = &mut self.open[depth as usize..];
+                members.sort_unstable();
+                members.iter().for_each(|&member| self.visits[member].depth = FINISHED);
+                found(&self.visits, members);
+                self.open.truncate(depth as usize);
+            } else if let Some(&reader) = self.path.last() {
+                self.visits[reader].lowest = self.visits[reader].lowest.min(lowest);
             }
         }
     }
@@ -104,7 +128,10 @@ impl Search {
             }
             let source = network.find_node(edge.from).ok()?;
             let depth = self.visits[source].depth;
-            if depth == UNSEEN {
+            if depth == UNSEEN && network.nodes()[source].activation.is_state() {
+                self.visits[source].depth = FINISHED;
+                self.states.push(source);
+            } else if depth == UNSEEN {
                 self.visits[node].next_edge = index + 1;
                 return Some(source);
             }

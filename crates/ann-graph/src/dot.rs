@@ -23,7 +23,7 @@ impl Network {
         }
         for node in self.nodes() {
             let rings = if self.role(node.id) == Role::Hidden { 1 } else { 2 };
-            let label = format!("{}\\n{}", name(node.id), node.activation.name());
+            let label = format!("{}\\n{}", name(node.id), node.activation);
             dot += &format!("  n{} [peripheries={rings}, label=\"{label}\"];\n", node.id);
         }
         for edge in self.edges() {

@@ -33,8 +33,8 @@ pub enum Error {
         /// What is wrong with it.
         problem: &'static str,
     },
-    /// Derivatives were asked of a network with a cycle.
-    #[error("a network with a cycle has no derivatives here")]
+    /// Derivatives on a table's rows were asked of a network with a cycle or a state.
+    #[error("a network with a cycle or a state has no derivatives on rows that stand alone")]
     Cyclic,
     /// Data does not have the size that the network needs.
     #[error("expected {expected} {what}, found {found}")]

@@ -1,11 +1,13 @@
 //! A compiled network, and the two ways to run it on one input at a time.
 
 use crate::{
+    Activation,
     Aggregation::{SquaredDistance, WeightedSum},
     Error, Moments, Network, Outputs, Rows, Size,
     maths::admit,
+    memory::Memory,
     rows::Columns,
-    schedule::{Change, Schedule},
+    schedule::{Change, Schedule, Unit},
 };
 
 /// A network's live part, compiled and ready to run.
@@ -18,6 +20,7 @@ pub struct Evaluator {
     columns: Columns,
     /// One value a slot, or empty after a reset.
     values: Vec<f32>,
+    memory: Memory<f32>,
     outputs: Vec<f32>,
     pub(crate) runs: u64,
     pub(crate) watched: Option<Moments>,
@@ -60,6 +63,9 @@ impl Evaluator {
     pub fn settle(&mut self, inputs: &[f32]) -> Result<&[f32], Error> {
         self.load(inputs)?;
         let base = self.schedule.first_unit_slot();
+        if !self.schedule.states().is_empty() {
+            self.values[base + self.schedule.first_state..].fill(0.0);
+        }
         for &group in &self.schedule.groups {
             if group.cyclic {
                 self.values[base..][group.units()].fill(0.0);
@@ -72,13 +78,27 @@ impl Evaluator {
     }
 
     /// Advances one time step: a single sweep that keeps every node's value, so an edge that
-    /// points backward carries the previous step's. A NaN input reads as 0.
+    /// points backward carries the previous step's. Then the states move on. A NaN input reads as 0.
     #[inline]
     pub fn step(&mut self, inputs: &[f32]) -> Result<&[f32], Error> {
         self.load(inputs)?;
-        (0..self.schedule.units.len())
+        (0..self.schedule.first_state)
             .for_each(|unit| fire(&self.schedule, unit, &mut self.values));
+        if !self.schedule.states().is_empty() {
+            self.advance();
+        }
         Ok(self.gather())
+    }
+
+    fn advance(&mut self) {
+        let Self { schedule, values, memory, .. } = self;
+        let first = schedule.first_unit_slot() + schedule.first_state;
+        for (state, &unit) in schedule.states().iter().enumerate() {
+            let kept =
+                if unit.activation == Activation::Integrator { values[first + state] } else { 0.0 };
+            *memory.newest(state) = unit.activation.apply(sum(schedule, unit, values) + kept);
+        }
+        memory.advance(schedule, &mut values[first..]);
     }
 
     /// Forgets what [`step`](Self::step) remembers. Call it between episodes.
@@ -131,6 +151,7 @@ impl Evaluator {
             self.values.resize(self.schedule.first_unit_slot() + self.schedule.units.len(), 0.0);
             self.values[self.schedule.inputs] = 1.0;
             self.outputs.resize(self.schedule.outputs, 0.0);
+            self.memory.reset(&self.schedule, 0.0);
         }
         self.values.iter_mut().zip(inputs).for_each(|(value, &input)| *value = admit(input));
         if let Some(moments) = &mut self.watched {
@@ -152,13 +173,17 @@ impl Evaluator {
 #[inline(always)]
 fn fire(schedule: &Schedule, index: usize, values: &mut [f32]) {
     let unit = schedule.units[index];
+    values[schedule.first_unit_slot() + index] = unit.activation.apply(sum(schedule, unit, values));
+}
+
+#[inline(always)]
+fn sum(schedule: &Schedule, unit: Unit, values: &[f32]) -> f32 {
     let terms =
         schedule.links_of(unit).iter().map(|link| (values[link.slot as usize], link.weight));
-    let sum = match unit.activation.aggregation() {
+    match unit.activation.aggregation() {
         WeightedSum => terms.fold(0.0, |sum, (x, w)| sum + WeightedSum.term(x, w)),
         SquaredDistance => terms.fold(0.0, |sum, (x, w)| sum + SquaredDistance.term(x, w)),
-    };
-    values[schedule.first_unit_slot() + index] = unit.activation.apply(sum);
+    }
 }
 
 impl Clone for Evaluator {
@@ -173,6 +198,9 @@ impl Clone for Evaluator {
         self.schedule.copy_from(&source.schedule);
         self.columns.share(&source.columns);
         self.values.clone_from(&source.values);
+        if !source.schedule.states().is_empty() {
+            self.memory.clone_from(&source.memory);
+        }
         self.outputs.clone_from(&source.outputs);
     }
 }

@@ -33,6 +33,7 @@ mod evaluator;
 mod id;
 mod lockstep;
 pub mod maths;
+mod memory;
 mod moments;
 mod mutation;
 mod network;
@@ -51,8 +52,8 @@ pub use moments::Moments;
 pub use mutation::{SearchView, WeightMutation};
 pub use network::{Edge, Network, Node, Role, Size};
 pub use rows::{
-    Activations, Curvature, Derivatives, Loss, Outputs, Rows, Sample, TrainingSet,
-    vector_instructions,
+    Activations, Curvature, Derivatives, Loss, Outputs, Rows, Sample, Segment, Segments,
+    TrainingSet, vector_instructions,
 };
 pub use scaling::Scaling;
 pub use task::{Batched, Goal, Score, Spec, Task, TaskError};
@@ -62,6 +63,9 @@ const MAX_WIDTH: usize = 1 << 20;
 
 /// Inputs and node values are clamped to plus or minus this, so that no sum overflows.
 pub const MAX_VALUE: f32 = 1e12;
+
+/// Integrators and delays saturate at plus or minus this.
+pub const MAX_STATE: f32 = 8.0;
 
 /// Weights are clamped to plus or minus this.
 pub const MAX_WEIGHT: f32 = 1e6;

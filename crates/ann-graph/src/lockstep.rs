@@ -2,7 +2,9 @@
 
 use fearless_simd::{f32x16, prelude::*};
 
-use crate::{Error, Evaluator, MAX_VALUE, block::Block, schedule::Schedule};
+use crate::{
+    Activation, Error, Evaluator, MAX_VALUE, block::Block, memory::Memory, schedule::Schedule,
+};
 
 const WIDTH: usize = 16;
 
@@ -15,6 +17,7 @@ pub struct Lockstep<'a, S: Simd> {
     networks: &'a mut [Evaluator],
     weights: Vec<f32x16<S>>,
     values: Vec<f32x16<S>>,
+    memory: Memory<f32x16<S>>,
     outputs: Vec<f32x16<S>>,
     runs: u64,
     /// The lanes that still play, and whose networks watch their inputs.
@@ -38,9 +41,10 @@ impl<'a, S: Simd> Lockstep<'a, S> {
         }
         let mut values = vec![zero; schedule.first_unit_slot() + schedule.units.len()];
         values[schedule.inputs] = f32x16::splat(simd, 1.0);
-        let outputs = vec![zero; schedule.outputs];
+        let (outputs, mut memory) = (vec![zero; schedule.outputs], Memory::default());
+        memory.reset(schedule, zero);
         let watching = (0..count).filter(|&lane| networks[lane].is_watching()).collect();
-        Some(Self { simd, networks, weights, values, outputs, runs: 0, watching })
+        Some(Self { simd, networks, weights, values, memory, outputs, runs: 0, watching })
     }
 
     /// How many lanes, from the first, hold a network. The others mean nothing.
@@ -60,7 +64,8 @@ impl<'a, S: Simd> Lockstep<'a, S> {
             }
             for _ in 0..group.sweeps() {
                 for unit in group.units() {
-                    fire(self.simd, schedule, unit, &self.weights, &mut self.values);
+                    self.values[schedule.first_unit_slot() + unit] =
+                        value(self.simd, schedule, unit, &self.weights, &self.values);
                 }
             }
         }
@@ -72,9 +77,15 @@ impl<'a, S: Simd> Lockstep<'a, S> {
     pub fn step(&mut self, inputs: &[f32x16<S>]) -> Result<&[f32x16<S>], Error> {
         self.load(inputs)?;
         let schedule = &self.networks[0].schedule;
+        let base = schedule.first_unit_slot();
         for unit in 0..schedule.units.len() {
-            fire(self.simd, schedule, unit, &self.weights, &mut self.values);
+            let value = value(self.simd, schedule, unit, &self.weights, &self.values);
+            match unit.checked_sub(schedule.first_state) {
+                Some(state) => *self.memory.newest(state) = value,
+                None => self.values[base + unit] = value,
+            }
         }
+        self.memory.advance(schedule, &mut self.values[base + schedule.first_state..]);
         Ok(self.gather())
     }
 
@@ -112,18 +123,21 @@ impl<'a, S: Simd> Lockstep<'a, S> {
 }
 
 #[inline(always)]
-fn fire<S: Simd>(
+fn value<S: Simd>(
     simd: S,
     schedule: &Schedule,
     index: usize,
     weights: &[f32x16<S>],
-    values: &mut [f32x16<S>],
-) {
+    values: &[f32x16<S>],
+) -> f32x16<S> {
     let (unit, mut sums) = (schedule.units[index], f32x16::splat(simd, 0.0));
     for (link, &weight) in schedule.links_of(unit).iter().zip(&weights[unit.links()]) {
         sums += unit.activation.aggregation().term(values[link.slot as usize], weight);
     }
+    if unit.activation == Activation::Integrator {
+        sums += values[schedule.first_unit_slot() + index];
+    }
     let mut lanes = Block(sums.to_array());
     unit.activation.apply_to(&mut lanes);
-    values[schedule.first_unit_slot() + index] = f32x16::load_array(simd, lanes.0);
+    f32x16::load_array(simd, lanes.0)
 }

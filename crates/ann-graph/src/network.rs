@@ -217,7 +217,7 @@ impl Network {
     /// Changes the function of an output or a hidden node.
     pub fn set_activation(&mut self, id: NodeId, activation: Activation) -> Result<(), Error> {
         let index = self.find_node(id)?;
-        self.nodes[index] = computing(Node { id, activation })?;
+        self.nodes[index] = self.checked(Node { id, activation })?;
         Ok(())
     }
 
@@ -270,7 +270,7 @@ impl Network {
     }
 
     /// Whether a computing `node` is `other` or lies downstream of it, so that an edge from `node`
-    /// to `other` would close a cycle.
+    /// to `other` would close a cycle. A loop through a state is none, since it takes a step.
     pub fn depends_on(&self, node: NodeId, other: NodeId) -> bool {
         let bias = self.bias();
         if node <= bias {
@@ -278,7 +278,10 @@ impl Network {
         }
         let (mut upstream, mut next) = (vec![node], 0);
         while let Some(&current) = upstream.get(next) {
-            if current == other {
+            next += 1;
+            if self.is_state(current) {
+                continue;
+            } else if current == other {
                 return true;
             }
             for edge in self.incoming(current).iter().rev().take_while(|e| e.from > bias) {
@@ -286,7 +289,6 @@ impl Network {
                     upstream.push(edge.from);
                 }
             }
-            next += 1;
         }
         false
     }
@@ -295,8 +297,32 @@ impl Network {
         if self.nodes.last().is_some_and(|last| last.id >= node.id) {
             return Err(Error::Node { node: node.id, problem: "is there twice" });
         }
-        self.nodes.push(computing(node)?);
+        self.nodes.push(self.checked(node)?);
         Ok(())
+    }
+
+    fn checked(&self, node: Node) -> Result<Node, Error> {
+        let problem = match node.activation {
+            Activation::Identity => "is no input, so cannot be identity",
+            Activation::Delay(0) => "is a delay of no steps",
+            it if it.is_state() && self.role(node.id) != Role::Hidden => {
+                "is an output, so cannot be a state"
+            }
+            _ => return Ok(node),
+        };
+        Err(Error::Node { node: node.id, problem })
+    }
+
+    /// The activation of an output or a hidden node.
+    #[inline]
+    pub fn activation(&self, id: NodeId) -> Option<Activation> {
+        self.find_node(id).ok().map(|index| self.nodes[index].activation)
+    }
+
+    /// Whether this is an integrator or a delay.
+    #[inline]
+    pub fn is_state(&self, id: NodeId) -> bool {
+        self.activation(id).is_some_and(Activation::is_state)
     }
 
     #[inline]
@@ -310,7 +336,7 @@ impl Network {
         self.find_edge(from, to).ok()
     }
 
-    /// Whether any node feeds itself, directly or through others.
+    /// Whether any node feeds itself, directly or through others that are no states.
     pub fn is_cyclic(&self) -> bool {
         self.components().iter().any(|part| part.cyclic)
     }
@@ -319,13 +345,6 @@ impl Network {
         let key = |from: NodeId, to: NodeId| u64::from(to.0) << 32 | u64::from(from.0);
         self.edges.binary_search_by_key(&key(from, to), |edge| key(edge.from, edge.to))
     }
-}
-
-fn computing(node: Node) -> Result<Node, Error> {
-    if node.activation == Activation::Identity {
-        return Err(Error::Node { node: node.id, problem: "is no input, so cannot be identity" });
-    }
-    Ok(node)
 }
 
 impl Clone for Network {

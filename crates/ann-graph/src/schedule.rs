@@ -1,11 +1,11 @@
 //! The live part of a network as flat arrays.
 //!
 //! Values live in *slots*: the inputs, then the bias, then one slot for each unit in the order of
-//! evaluation. An input's slot is thus its ID.
+//! evaluation. An input's slot is thus its ID. The states are the last units, and are in no group.
 
 use std::{cell::RefCell, ops::Range};
 
-use crate::{Activation, Network, NodeId, components::Search};
+use crate::{Activation, Aggregation, Error, Network, NodeId, components::Search};
 
 /// A live node that computes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,6 +34,17 @@ pub(crate) struct Link {
     pub(crate) weight: f32,
 }
 
+/// Where the derivative by one weight is found.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    pub(crate) slot: usize,
+    pub(crate) unit: usize,
+    /// The weight, if the unit takes it as a centre. Otherwise 0.
+    pub(crate) centre: f32,
+    /// Whether the edge points backward in a cycle, and so carries the previous step's value.
+    pub(crate) is_backward: bool,
+}
+
 /// A run of units that is one strongly connected component.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Group {
@@ -59,6 +70,8 @@ pub(crate) struct Schedule {
     pub(crate) inputs: usize,
     pub(crate) outputs: usize,
     pub(crate) units: Vec<Unit>,
+    /// The index of the first unit that is a state.
+    pub(crate) first_state: usize,
     pub(crate) groups: Vec<Group>,
     pub(crate) links: Vec<Link>,
     /// Indices of the units by ascending ID, so the outputs come first.
@@ -93,46 +106,52 @@ impl Schedule {
             search.run(network, |visits, members| {
                 let start = self.units.len() as u32;
                 (start..).zip(members).for_each(|(unit, &node)| unit_of[node] = unit);
-                let mut cyclic = false;
                 for &node in members {
-                    cyclic |= self.push_unit(network, node, visits[node].edges.clone(), unit_of);
+                    self.push_unit(network, node, visits[node].edges.clone());
                 }
-                self.groups.push(Group { start, end: self.units.len() as u32, cyclic });
+                if !network.nodes()[members[0]].activation.is_state() {
+                    let end = self.units.len() as u32;
+                    self.groups.push(Group { start, end, cyclic: false });
+                }
             });
+            self.first_state = self.groups.last().map_or(0, |group| group.end as usize);
+            self.resolve(network, unit_of);
             self.by_id.extend(unit_of.iter().filter(|&&unit| unit != SILENT));
         });
     }
 
-    /// Appends a unit, and says whether it reads itself or a later one.
-    fn push_unit(
-        &mut self,
-        network: &Network,
-        node: usize,
-        edges: Range<usize>,
-        unit_of: &[u32],
-    ) -> bool {
+    fn push_unit(&mut self, network: &Network, node: usize, edges: Range<usize>) {
         let (node, edges) = (network.nodes()[node], &network.edges()[edges]);
-        let (base, start) = (self.first_unit_slot() as u32, self.links.len());
+        let (bias, start) = (network.bias(), self.links.len());
         self.links.extend(edges.iter().map(|edge| Link {
             from: edge.from,
             slot: edge.from.0,
             weight: edge.weight,
         }));
-        let (mut split, mut looks_ahead) = (self.links.len(), false);
-        for link in self.links[start..].iter_mut().rev().take_while(|link| link.from.0 >= base) {
-            let unit = network.find_node(link.from).map_or(0, |source| unit_of[source]);
-            link.slot = base + unit;
-            looks_ahead |= unit as usize >= self.units.len();
-            split -= 1;
-        }
+        let from_units = edges.iter().rev().take_while(|edge| edge.from > bias).count();
+        let is_idle = edges.is_empty() && !node.activation.is_state();
         self.units.push(Unit {
             id: node.id,
-            activation: if edges.is_empty() { Activation::Linear } else { node.activation },
+            activation: if is_idle { Activation::Linear } else { node.activation },
             start: start as u32,
-            split: split as u32,
+            split: (self.links.len() - from_units) as u32,
             end: self.links.len() as u32,
         });
-        looks_ahead
+    }
+
+    /// Gives the links from units their slots, and marks the groups in which one looks ahead.
+    fn resolve(&mut self, network: &Network, unit_of: &[u32]) {
+        let (base, mut group) = (self.first_unit_slot() as u32, 0);
+        for (index, unit) in self.units.iter().enumerate() {
+            group += usize::from(self.groups.get(group).is_some_and(|it| it.end as usize == index));
+            for link in &mut self.links[unit.split as usize..unit.end as usize] {
+                let source = network.find_node(link.from).map_or(0, |source| unit_of[source]);
+                link.slot = base + source;
+                if (index..self.first_state).contains(&(source as usize)) {
+                    self.groups[group].cyclic = true;
+                }
+            }
+        }
     }
 
     /// Copies weights and activations from a related network, and calls `changed` with each unit
@@ -149,7 +168,8 @@ impl Schedule {
             edges = &edges[edges.iter().take_while(|edge| edge.to < unit.id).count()..];
             let links = &mut self.links[unit.links()];
             let node = nodes.first().filter(|node| node.id == unit.id);
-            let mut rewired = node.is_none()
+            let mut rewired = node
+                .is_none_or(|it| it.activation.memory() != unit.activation.memory())
                 || edges.len() < links.len()
                 || edges.get(links.len()).is_some_and(|edge| edge.to == unit.id)
                 || (links.len().checked_sub(1)).is_some_and(|last| edges[last].to != unit.id);
@@ -186,6 +206,11 @@ impl Schedule {
     }
 
     #[inline(always)]
+    pub(crate) fn states(&self) -> &[Unit] {
+        &self.units[self.first_state..]
+    }
+
+    #[inline(always)]
     pub(crate) fn links_of(&self, unit: Unit) -> &[Link] {
         &self.links[unit.links()]
     }
@@ -198,6 +223,38 @@ impl Schedule {
     #[inline(always)]
     pub(crate) fn links_from_units(&self, unit: Unit) -> &[Link] {
         &self.links[unit.split as usize..unit.end as usize]
+    }
+
+    /// The place of an edge between live nodes, which the network need not have.
+    pub(crate) fn place(&self, from: NodeId, to: NodeId) -> Result<Place, Error> {
+        let (unit, base) = (self.unit(to)?, self.first_unit_slot());
+        let slot =
+            if (from.0 as usize) < base { from.0 as usize } else { base + self.unit(from)? };
+        let links = self.links_of(self.units[unit]);
+        let weight = || Some(links[links.binary_search_by_key(&from, |it| it.from).ok()?].weight);
+        let centre = match self.units[unit].activation.aggregation() {
+            Aggregation::WeightedSum => 0.0,
+            Aggregation::SquaredDistance => weight().unwrap_or(0.0),
+        };
+        Ok(Place {
+            slot,
+            unit,
+            centre,
+            is_backward: self.looks_back(unit, slot) && weight().is_some(),
+        })
+    }
+
+    /// Whether this unit reads a slot before the step has renewed it.
+    #[inline(always)]
+    pub(crate) fn looks_back(&self, unit: usize, slot: usize) -> bool {
+        let base = self.first_unit_slot();
+        (base + unit..base + self.first_state).contains(&slot)
+    }
+
+    fn unit(&self, id: NodeId) -> Result<usize, Error> {
+        let found = self.by_id.binary_search_by_key(&id, |&unit| self.units[unit as usize].id);
+        let silent = Error::Node { node: id, problem: "is not on a path to an output" };
+        found.map(|index| self.by_id[index] as usize).map_err(|_| silent)
     }
 
     /// Whether the two differ at most in their weights.
@@ -216,6 +273,7 @@ impl Schedule {
     pub(crate) fn copy_from(&mut self, source: &Self) {
         (self.inputs, self.outputs) = (source.inputs, source.outputs);
         self.units.clone_from(&source.units);
+        self.first_state = source.first_state;
         self.groups.clone_from(&source.groups);
         self.links.clone_from(&source.links);
         self.by_id.clone_from(&source.by_id);

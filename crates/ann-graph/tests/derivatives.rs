@@ -76,6 +76,7 @@ impl Case {
                 Gaussian => libm::exp(-distance / 2.0),
                 Tanh => libm::tanh(sum),
                 Relu => sum.max(0.0),
+                Integrator | Delay(_) => unreachable!("rows have no states"),
                 Silu => sum / (1.0 + libm::exp(-sum)),
             };
         }

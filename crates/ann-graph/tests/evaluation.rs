@@ -60,6 +60,7 @@ impl Naive<'_> {
             _ if edges.is_empty() => 0.0,
             Identity | Linear => sum.clamp(-1e12, 1e12),
             Relu => sum.clamp(0.0, 1e12),
+            Integrator | Delay(_) => unreachable!("these networks have no states"),
             Sigmoid => maths::sigmoid(sum),
             Gaussian => maths::exp(-distance / 2.0),
             Tanh => maths::tanh(sum),

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Action, Decimal, Error, Input, InputType, Notation, Output, Quantity, input::Feature,
-    notation::is_default,
+    Action, Aspect, Decimal, Error, Input, InputType, Notation, Output, Quantity, Sequence,
+    input::Feature, notation::is_default,
 };
 
 /// How a row becomes the network's inputs, and what its outputs mean.
@@ -18,6 +18,9 @@ pub struct Coding {
     /// How the training table was written.
     #[serde(skip_serializing_if = "is_default")]
     pub notation: Notation,
+    /// For a model of a log.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sequence: Option<Sequence>,
 }
 
 /// A coding of any format, in a model's file or in a checkpoint.
@@ -28,6 +31,8 @@ struct Stored {
     output: Output,
     #[serde(default)]
     notation: Notation,
+    #[serde(default)]
+    sequence: Option<Sequence>,
     /// Format 1 had this and `decimal_comma` in place of a notation.
     #[serde(default)]
     missing: Vec<String>,
@@ -36,7 +41,9 @@ struct Stored {
 }
 
 impl From<Stored> for Coding {
-    fn from(Stored { inputs, output, mut notation, missing, decimal_comma }: Stored) -> Self {
+    fn from(
+        Stored { inputs, output, mut notation, sequence, missing, decimal_comma }: Stored,
+    ) -> Self {
         notation.missing.extend(missing);
         if decimal_comma {
             let numbers = inputs.iter().filter(|input| matches!(input.kind, InputType::Number(_)));
@@ -45,14 +52,14 @@ impl From<Stored> for Coding {
                 notation.styles.entry(name.clone()).or_default().decimal = Some(Decimal::Comma);
             }
         }
-        Self { inputs, output, notation }
+        Self { inputs, output, notation, sequence }
     }
 }
 
 impl Coding {
     /// A coding that came from no file.
     pub fn new(inputs: Vec<Input>, output: Output) -> Self {
-        Self { inputs, output, notation: Notation::default() }
+        Self { inputs, output, notation: Notation::default(), sequence: None }
     }
 
     /// A coding that changes nothing, with inputs `x0`, `x1`, … and outputs `y0`, `y1`, ….
@@ -75,15 +82,28 @@ impl Coding {
 
     /// How many inputs the network needs.
     pub fn width(&self) -> usize {
-        self.features().count()
+        self.features().count() + self.fed_back().len()
+    }
+
+    /// The targets whose measured errors are the network's last inputs.
+    pub fn fed_back(&self) -> &[Quantity] {
+        if self.sequence.as_ref().is_some_and(Sequence::has_feedback) {
+            self.output.quantities()
+        } else {
+            &[]
+        }
     }
 
     /// The name of each input of the network, such as `mass`, `sex = female` or `sex is missing`.
     pub fn feature_names(&self) -> Vec<String> {
-        self.features().map(|(index, feature)| feature.name(&self.inputs[index].name)).collect()
+        let features =
+            self.features().map(|(index, feature)| feature.name(&self.inputs[index].name));
+        features
+            .chain(self.fed_back().iter().map(|it| format!("{}: last error", it.name)))
+            .collect()
     }
 
-    /// For each input of the network, the index in `inputs` of the value that it is made from.
+    /// For each input of the network that is no feedback, the index in `inputs` of the value that it is made from.
     pub fn columns(&self) -> Vec<usize> {
         self.features().map(|(index, _)| index).collect()
     }
@@ -104,6 +124,23 @@ impl Coding {
     pub(crate) fn check(&self) -> Result<(), Error> {
         if let Some((index, _)) = self.features().find(|(_, feature)| !feature.is_valid()) {
             return Err(Error::Coding(self.inputs[index].name.clone()));
+        }
+        if let Some(sequence) = &self.sequence {
+            // Holding a value and feeding an error back are defined only for plain columns.
+            let is_plain =
+                |it: &Input| !it.flag_missing && it.warp.is_none() && it.aspects == [Aspect::Value];
+            let is_raw = |it: &Quantity| {
+                *it == Quantity { seen: it.seen, ..Quantity::new(&it.name, it.shift, it.scale) }
+            };
+            let ticks = sequence.clock.iter().all(|it| it.period > 0.0 && it.tick > 0.0);
+            let quantities = self.output.quantities();
+            if !(ticks
+                && self.inputs.iter().all(is_plain)
+                && !quantities.is_empty()
+                && quantities.iter().all(is_raw))
+            {
+                return Err(Error::Coding("sequence".into()));
+            }
         }
         let bad = match &self.output {
             Output::Classes(classes) => return classes.check(),

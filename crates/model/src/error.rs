@@ -84,7 +84,7 @@ pub enum Error {
     #[error("the model has a number that is too large for this precision; use another")]
     Overflow,
     /// The model has no formula.
-    #[error("a network with memory or a cycle has no formula; export it as C, Rust or ONNX")]
+    #[error("a network with memory or a cycle has no such formula; export it as C, Rust or ONNX")]
     NoFormula,
     /// The formula does not fit a spreadsheet's cell.
     #[error(

@@ -36,6 +36,7 @@ mod predictor;
 mod program;
 mod quantity;
 mod real;
+mod sequence;
 mod warp;
 
 pub use action::Action;
@@ -49,6 +50,7 @@ pub use notation::{DateOrder, Decimal, Layout, Matching, Notation, Split, Style,
 pub use output::{Classes, Output};
 pub use predictor::{Margins, Prediction, Predictor};
 pub use quantity::{Calibration, Quantity, Trend};
+pub use sequence::{Clock, Sequence};
 pub use warp::Warp;
 
 /// The version of the file format that is written. All earlier ones are read.

@@ -42,6 +42,9 @@ impl Model {
         Error::count("inputs of the network", coding.width(), network.inputs())?;
         Error::count("outputs of the network", coding.output.names().len(), network.outputs())?;
         coding.check()?;
+        if coding.sequence.is_some() && mode != Mode::Step {
+            return Err(Error::Coding("sequence".into()));
+        }
         Ok(Self(Stored { ne0_model: FORMAT, mode, coding, network: network.pruned() }))
     }
 
@@ -155,6 +158,13 @@ impl Model {
         let sources = self.network().edges().iter().map(|edge| edge.from.0 as usize);
         let sources: BTreeSet<usize> = sources.collect();
         self.coding().features().enumerate().filter(move |(id, _)| sources.contains(id))
+    }
+
+    /// Whether a measurement can change what it predicts, by [`Predictor::correct`](crate::Predictor::correct).
+    pub fn takes_measurements(&self) -> bool {
+        let network = self.network();
+        let feedback = network.inputs() - self.coding().fed_back().len()..network.inputs();
+        network.edges().iter().any(|edge| feedback.contains(&(edge.from.0 as usize)))
     }
 
     /// How it is run.

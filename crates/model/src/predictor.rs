@@ -5,7 +5,7 @@ use std::{borrow::Cow, mem};
 use ann_graph::{Evaluator, Moments, Rows};
 use ndarray::{Array2, ArrayView2, Axis, aview_mut1};
 
-use crate::{Error, Input, Mode, Model, Output, Quantity};
+use crate::{Error, Input, Mode, Model, Output, Quantity, sequence::feedback};
 
 /// The rows that are coded and run together, and the fewest for which that pays.
 const BATCH_ROWS: usize = 1024;
@@ -16,6 +16,7 @@ const FEW_ROWS: usize = 16;
 pub struct Predictor<'a> {
     model: &'a Model,
     evaluator: Evaluator,
+    /// The network's inputs. For a sequence they last, so that a missing value can hold.
     features: Vec<f32>,
     outputs: Vec<f32>,
     values: Vec<f64>,
@@ -191,13 +192,47 @@ impl Predictor<'_> {
 
     #[inline]
     fn run(&mut self, row: &[f64]) -> Result<(), Error> {
+        let coding = self.model.coding();
+        if coding.sequence.is_some() {
+            return self.step(row);
+        }
         self.features.clear();
-        self.model.coding().encode(row, &mut self.features)?;
+        coding.encode(row, &mut self.features)?;
         let outputs = match self.model.mode() {
             Mode::Settle => self.evaluator.settle(&self.features)?,
             Mode::Step => self.evaluator.step(&self.features)?,
         };
         outputs.clone_into(&mut self.outputs);
+        Ok(())
+    }
+
+    fn step(&mut self, row: &[f64]) -> Result<(), Error> {
+        let (coding, width) = (self.model.coding(), self.model.network().inputs());
+        Error::count("values in a row", coding.inputs.len(), row.len())?;
+        self.features.resize(width, 0.0);
+        let mut at = 0;
+        for (input, &value) in coding.inputs.iter().zip(row) {
+            input.encode(value, &mut self.features);
+            if !input.unmask(value).is_nan() {
+                self.features.copy_within(width.., at);
+            }
+            at += self.features.len() - width;
+            self.features.truncate(width);
+        }
+        self.evaluator.step(&self.features)?.clone_into(&mut self.outputs);
+        self.features[at..].fill(0.0);
+        Ok(())
+    }
+
+    /// Tells a simulation what its targets measured in the row that was last predicted, with NaN for
+    /// any that was not. A few rows of this warm it up: its state comes to be the plant's.
+    pub fn correct(&mut self, measured: &[f64]) -> Result<(), Error> {
+        let targets = self.model.coding().fed_back();
+        Error::count("measured values", targets.len(), measured.len())?;
+        let errors = self.features.iter_mut().rev();
+        for (error, (at, quantity)) in errors.zip(targets.iter().enumerate().rev()) {
+            *error = feedback(quantity, measured[at], self.outputs[at]);
+        }
         Ok(())
     }
 
@@ -209,6 +244,7 @@ impl Predictor<'_> {
     /// Empties the memory of a model that steps.
     pub fn reset(&mut self) {
         self.evaluator.reset();
+        self.features.clear();
     }
 
     /// As [`Evaluator::watch_inputs`].

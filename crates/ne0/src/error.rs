@@ -81,7 +81,12 @@ pub(crate) mod check {
 
     pub(crate) fn activation(name: &'static str, value: Activation) -> Result<(), Error> {
         let problem = "cannot be identity, which is for inputs; use linear";
-        that(value != Activation::Identity, name, problem)
+        that(value != Activation::Identity, name, problem)?;
+        that(
+            !value.is_state(),
+            name,
+            "cannot be a state; the operators add-state and delay add those",
+        )
     }
 }
 

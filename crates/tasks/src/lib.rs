@@ -18,6 +18,7 @@ mod dataset;
 mod error;
 mod pole;
 pub mod proben1;
+mod recordings;
 mod xor;
 
 pub use ant::Ant;
@@ -25,4 +26,5 @@ pub use controller::Controller;
 pub use dataset::{Dataset, Examples, Loss, Splits, Targets};
 pub use error::Error;
 pub use pole::{CartState, DoublePole, ForceRule};
+pub use recordings::{Log, Recordings};
 pub use xor::Xor;

@@ -5,12 +5,13 @@ use std::cell::RefCell;
 use fearless_simd::{Simd, dispatch};
 
 use super::{
-    Activations, Block, Sample,
+    Activations, Block, Sample, free_run,
     gram::Gram,
     lanes::Totals,
-    tape::{Place, Tape},
+    tape::Tape,
+    training::{Data, Table},
 };
-use crate::{Error, Network, NodeId};
+use crate::{Error, Evaluator, Network, NodeId, schedule::Place};
 
 /// The bands whose terms are summed in single precision.
 const OPEN_BANDS: usize = 8;
@@ -23,7 +24,8 @@ pub enum Curvature {
     /// Its diagonal. With several outputs it is an unbiased estimate.
     Diagonal,
     /// All of it, at the cost of about this many rows of a network with one output. Where that
-    /// does not cover every row and output, it is estimated from a sample of them.
+    /// does not cover every row and output, it is estimated from a sample of them. On recordings it
+    /// is always exact.
     Matrix(usize),
 }
 
@@ -33,6 +35,9 @@ pub enum Curvature {
 pub struct Derivatives {
     /// Half the sum of squared errors, or the sum of cross-entropies.
     pub loss: f64,
+    /// The same, times the number of rows that say as much as one independent row. That is above 1
+    /// only on recordings, whose errors carry over from row to row.
+    pub correlated_loss: f64,
     /// The first derivatives.
     pub gradient: Vec<f64>,
     /// The Gauss-Newton matrix, row by row, or its diagonal, or nothing.
@@ -56,32 +61,69 @@ thread_local! {
 }
 
 impl Sample<'_> {
-    /// The derivatives by the weights of these edges of an acyclic network, each given by its
-    /// source and its target. An edge that the network lacks counts as one of weight 0. Results
-    /// are the same bits at every SIMD width.
+    /// The derivatives by the weights of these edges, each given by its source and its target. An
+    /// edge that the network lacks counts as one of weight 0. On a table's rows the network can have
+    /// no cycle and no state. Results are the same bits at every SIMD width.
     pub fn derivatives(
         &self,
         network: &Network,
         edges: &[(NodeId, NodeId)],
         curvature: Curvature,
     ) -> Result<Derivatives, Error> {
+        let Data::Table(table) = &self.set.data else {
+            return self.free_run(&Evaluator::new(network), edges, curvature);
+        };
         PASS.with_borrow_mut(|pass| {
             pass.prepare(self, network, edges)?;
-            Ok(dispatch!(self.set.inputs.level, simd => pass.run(simd, self, curvature)))
+            Ok(dispatch!(self.set.level, simd => pass.run(simd, self, table, curvature)))
         })
     }
 
-    /// The values of the inputs and live nodes on up to 128 rows, which `choice` picks.
+    /// On recordings, the mean squared error of a network's free runs.
+    pub fn free_run_error(&self, network: &Evaluator) -> Result<f64, Error> {
+        Ok(2.0 * self.free_run(network, &[], Curvature::None)?.loss / self.values())
+    }
+
+    fn free_run(
+        &self,
+        Evaluator { schedule, .. }: &Evaluator,
+        edges: &[(NodeId, NodeId)],
+        curvature: Curvature,
+    ) -> Result<Derivatives, Error> {
+        self.check(schedule.inputs, schedule.outputs)?;
+        let batches = match &self.set.data {
+            Data::Recordings { batches, .. } => &batches[self.chunks.clone()],
+            Data::Table(_) => {
+                return Err(Error::Mismatch { what: "recordings", expected: 1, found: 0 });
+            }
+        };
+        let inputs = self.set.columns().len();
+        free_run::derivatives(self.set.level, batches, (schedule, inputs), edges, curvature)
+    }
+
+    /// The values of the inputs and live nodes on up to 256 rows, which `choice` picks.
     pub fn activations(&self, network: &Network, choice: usize) -> Result<Activations, Error> {
-        let band = choice % self.bands.len().max(1);
+        self.check(network.inputs(), network.outputs())?;
+        let table = match &self.set.data {
+            Data::Table(table) => table,
+            Data::Recordings { batches, .. } => {
+                let (batches, network) = (&batches[self.chunks.clone()], Evaluator::new(network));
+                return Ok(free_run::activations(
+                    self.set.level,
+                    batches,
+                    &network.schedule,
+                    choice,
+                ));
+            }
+        };
+        let band = choice % self.chunks.len().max(1);
         let sample = self.within(band..band + 1);
         PASS.with_borrow_mut(|Pass { tape, outputs, .. }| {
-            self.check(network)?;
             tape.compile(network)?;
             outputs.resize(network.outputs(), Block::ZERO);
-            let mut activations = Activations { values: Vec::new(), losses: Vec::new() };
-            if let Some((inputs, targets, weights)) = sample.blocks().next() {
-                dispatch!(self.set.inputs.level, simd => tape.forward(simd, inputs, outputs));
+            let mut activations = Activations::default();
+            if let Some((inputs, targets, weights)) = table.blocks(sample.chunks.clone()).next() {
+                dispatch!(self.set.level, simd => tape.forward(simd, inputs, outputs));
                 let real = |block: &Block| block.0[..sample.rows()].to_vec();
                 let inputs = (0..).map(NodeId).zip(&inputs[..network.inputs()]);
                 activations
@@ -95,9 +137,9 @@ impl Sample<'_> {
         })
     }
 
-    fn check(&self, network: &Network) -> Result<(), Error> {
-        Error::expect("inputs", network.inputs(), self.set.inputs.width)?;
-        Error::expect("target columns", network.outputs(), self.set.targets.width)
+    fn check(&self, inputs: usize, outputs: usize) -> Result<(), Error> {
+        Error::expect("inputs", inputs, self.set.inputs())?;
+        Error::expect("target columns", outputs, self.set.outputs)
     }
 }
 
@@ -108,11 +150,11 @@ impl Pass {
         network: &Network,
         edges: &[(NodeId, NodeId)],
     ) -> Result<(), Error> {
-        sample.check(network)?;
+        sample.check(network.inputs(), network.outputs())?;
         self.tape.compile(network)?;
         self.places.clear();
         for &(from, to) in edges {
-            self.places.push(self.tape.place(network, from, to)?);
+            self.places.push(self.tape.schedule().place(from, to)?);
         }
         self.outputs.resize(network.outputs(), Block::ZERO);
         self.seeds.resize(network.outputs(), Block::ZERO);
@@ -120,7 +162,13 @@ impl Pass {
     }
 
     #[inline(always)]
-    fn run<S: Simd>(&mut self, simd: S, sample: &Sample, curvature: Curvature) -> Derivatives {
+    fn run<S: Simd>(
+        &mut self,
+        simd: S,
+        sample: &Sample,
+        table: &Table,
+        curvature: Curvature,
+    ) -> Derivatives {
         let Self { tape, gram, places, outputs, seeds, totals } = self;
         let (loss, size) = (sample.set.loss, places.len());
         // The matrix takes this many directions in the first rows.
@@ -132,13 +180,13 @@ impl Pass {
             }
             _ => (0, sample.within(0..0)),
         };
-        let needs_diagonal = curvature != Curvature::None && first.bands != sample.bands;
+        let needs_diagonal = curvature != Curvature::None && first.chunks != sample.chunks;
 
         for (totals, count) in totals.iter_mut().zip([1, size, size * usize::from(needs_diagonal)])
         {
             totals.reset(count);
         }
-        for (band, (inputs, targets, weights)) in sample.blocks().enumerate() {
+        for (band, (inputs, targets, weights)) in table.blocks(sample.chunks.clone()).enumerate() {
             if band % OPEN_BANDS == 0 && band > 0 {
                 for totals in totals.iter_mut() {
                     totals.close(simd);
@@ -160,18 +208,18 @@ impl Pass {
             for ((seed, output), target) in seeds.iter_mut().zip(&*outputs).zip(targets) {
                 seed.zip2(output, target, |_, output, target| output - target);
             }
-            let weights = sample.set.is_weighted.then_some(weights);
+            let weights = table.is_weighted.then_some(weights);
             weigh(seeds, weights, |weight| weight);
             tape.backward(seeds);
             tape.add::<S, false>(simd, places, inputs, &mut gradient.open);
-            let band_of_set = sample.bands.start + band;
+            let band_of_set = sample.chunks.start + band;
             if needs_diagonal {
                 loss.direction(outputs, (0, 1), band_of_set, seeds);
                 weigh(seeds, weights, f32::sqrt);
                 tape.backward(seeds);
                 tape.add::<S, true>(simd, places, inputs, &mut diagonal.open);
             }
-            for direction in (0..directions).filter(|_| band < first.bands.len()) {
+            for direction in (0..directions).filter(|_| band < first.chunks.len()) {
                 if !needs_diagonal {
                     loss.direction(outputs, (direction, directions), band_of_set, seeds);
                     weigh(seeds, weights, f32::sqrt);
@@ -191,7 +239,12 @@ impl Pass {
 
         let Curvature::Matrix(_) = curvature else {
             diagonal.resize(if curvature == Curvature::None { 0 } else { size }, 0.0);
-            return Derivatives { loss: total, gradient, curvature: diagonal };
+            return Derivatives {
+                loss: total,
+                correlated_loss: total,
+                gradient,
+                curvature: diagonal,
+            };
         };
         let mut matrix = gram.finish(simd, sample.rows() as f64 / first.rows().max(1) as f64);
         // A sample may miss the few rows that a weight acts on, and would then allow it any step.
@@ -201,7 +254,7 @@ impl Pass {
                 *sampled = whole;
             }
         }
-        Derivatives { loss: total, gradient, curvature: matrix }
+        Derivatives { loss: total, correlated_loss: total, gradient, curvature: matrix }
     }
 }
 

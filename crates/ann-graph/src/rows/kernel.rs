@@ -108,8 +108,8 @@ impl Plan {
         let (from_inputs, from_units) =
             (schedule.links_from_inputs(unit), schedule.links_from_units(unit));
         let aggregation = unit.activation.aggregation();
-        // The units that have not fired yet are 0.
-        let unfired = if sweep == 0 { index } else { usize::MAX };
+        // The units that have not fired yet are 0, and states never do.
+        let unfired = if sweep == 0 { index } else { schedule.first_state };
         let bands = inputs.chunks(base).zip(&mut self.heads[index]).zip(first..);
         let mut end = first;
         for ((inputs, head), band) in bands {

@@ -7,11 +7,15 @@
 mod column;
 mod columns;
 mod derivatives;
+mod free_run;
 mod gram;
 mod kernel;
 mod lanes;
 mod loss;
 mod outputs;
+mod segments;
+mod sensitivities;
+mod simulation;
 mod tape;
 mod training;
 
@@ -24,6 +28,7 @@ pub(crate) use columns::Columns;
 pub use derivatives::{Curvature, Derivatives};
 pub use loss::Loss;
 pub use outputs::Outputs;
+pub use segments::{Segment, Segments};
 pub use training::{Activations, Sample, TrainingSet};
 
 use crate::{
@@ -156,6 +161,22 @@ mod tests {
         acyclic.remove_edge(previous, network.output(1)).unwrap();
         let edges: Vec<_> = acyclic.edges().iter().map(|edge| (edge.from, edge.to)).collect();
 
+        let mut stateful = network.clone();
+        for activation in [Integrator, Delay(3)] {
+            let state = stateful.add_node(activation).unwrap();
+            for (from, to, weight) in
+                [(previous, state, 0.3), (state, state, -0.2), (state, previous, 0.4)]
+            {
+                stateful.add_edge(from, to, weight).unwrap();
+            }
+        }
+        let list = Vec::from_iter((0..20).map(|at| Segment {
+            rows: 9 * at..9 * at + 100,
+            warm_up: 5,
+            measured: 5,
+        }));
+        let segments = Segments { list: &list, targets: targets.view(), scored: &[true; 300] };
+
         let results = levels().into_iter().map(|level| {
             let rows = Rows { level, ..Rows::new(inputs.view()) };
             let targets = Rows { level, ..Rows::new(targets.view()) };
@@ -165,12 +186,18 @@ mod tests {
                 [Curvature::Diagonal, Curvature::Matrix(200), Curvature::Matrix(9999)]
                     .map(|curvature| set.all().derivatives(&acyclic, &edges, curvature).unwrap())
             });
+            let mut timed =
+                TrainingSet::of_recordings(inputs.view(), [segments; 2], false, vec![0, 1, 2])
+                    .unwrap();
+            timed.level = level;
+            let through_time =
+                timed.all().derivatives(&stateful, &edges, Curvature::Matrix(1)).unwrap();
             let mut evaluator = Evaluator::new(&network);
             let outputs = evaluator.rows(&rows).unwrap();
             let losses =
                 [Loss::SquaredError, Loss::CrossEntropy].map(|it| outputs.loss(it, &targets));
             let losses = losses.map(|loss| loss.unwrap().to_bits());
-            (outputs.to_array().mapv(f32::to_bits), losses, derivatives)
+            (outputs.to_array().mapv(f32::to_bits), losses, derivatives, through_time)
         });
         let results: Vec<_> = results.collect();
         assert!(results.iter().all(|result| *result == results[0]));

@@ -3,7 +3,10 @@
 use fearless_simd::Simd;
 
 use super::{Block, kernel, lanes::Lanes};
-use crate::{Aggregation, Error, Network, NodeId, schedule::Schedule};
+use crate::{
+    Aggregation, Error, Network, NodeId,
+    schedule::{Place, Schedule},
+};
 
 /// Smaller derivatives count as 0. Their products would be subnormal, and very slow.
 const NEGLIGIBLE: f32 = 1e-9;
@@ -19,19 +22,12 @@ pub(super) struct Tape {
     deltas: Vec<Block>,
 }
 
-/// Where the derivative by one weight is found.
-#[derive(Clone, Copy)]
-pub(super) struct Place {
-    slot: usize,
-    unit: usize,
-    /// The weight, if the unit takes it as a centre. Otherwise 0.
-    centre: f32,
-}
-
 impl Tape {
     pub(super) fn compile(&mut self, network: &Network) -> Result<(), Error> {
         self.schedule.compile(network);
-        if self.schedule.groups.iter().any(|group| group.cyclic) {
+        if self.schedule.groups.iter().any(|group| group.cyclic)
+            || !self.schedule.states().is_empty()
+        {
             return Err(Error::Cyclic);
         }
         for blocks in [&mut self.values, &mut self.slopes, &mut self.deltas] {
@@ -40,21 +36,8 @@ impl Tape {
         Ok(())
     }
 
-    /// The place of an edge between live nodes, which the network need not have.
-    pub(super) fn place(
-        &self,
-        network: &Network,
-        from: NodeId,
-        to: NodeId,
-    ) -> Result<Place, Error> {
-        let unit = self.unit(to)?;
-        let base = self.schedule.first_unit_slot();
-        let slot = if from <= network.bias() { from.0 as usize } else { base + self.unit(from)? };
-        let centre = match self.schedule.units[unit].activation.aggregation() {
-            Aggregation::WeightedSum => 0.0,
-            Aggregation::SquaredDistance => network.weight(from, to).unwrap_or(0.0),
-        };
-        Ok(Place { slot, unit, centre })
+    pub(super) fn schedule(&self) -> &Schedule {
+        &self.schedule
     }
 
     /// Each live node's ID and values.
@@ -145,13 +128,6 @@ impl Tape {
             );
         }
     }
-
-    fn unit(&self, id: NodeId) -> Result<usize, Error> {
-        let Schedule { units, by_id, .. } = &self.schedule;
-        let found = by_id.binary_search_by_key(&id, |&unit| units[unit as usize].id);
-        let silent = Error::Node { node: id, problem: "is not on a path to an output" };
-        found.map(|index| by_id[index] as usize).map_err(|_| silent)
-    }
 }
 
 #[inline(always)]
@@ -160,6 +136,6 @@ fn source<'a>(inputs: &'a [Block], values: &'a [Block], slot: usize) -> &'a Bloc
 }
 
 #[inline(always)]
-fn flush(x: f32) -> f32 {
+pub(super) fn flush(x: f32) -> f32 {
     if x.abs() < NEGLIGIBLE { 0.0 } else { x }
 }

@@ -2,39 +2,58 @@
 
 use std::ops::Range;
 
-use super::{BLOCK_ROWS, Block, Loss, Rows};
+use fearless_simd::Level;
+use ndarray::ArrayView2;
+
+use super::{BLOCK_ROWS, Block, Loss, Rows, Segments, segments::Batch};
 use crate::{Error, NodeId};
 
-/// Training and validation rows with their targets, laid out for derivatives. Each part is
-/// shuffled, so that its first rows are a fair sample of it.
+/// Training and validation rows with their targets, laid out for derivatives: a table's, or those of
+/// recordings. The first rows of each part are a fair sample of it.
 #[derive(Clone, Debug)]
 pub struct TrainingSet {
-    pub(super) inputs: Rows,
-    pub(super) targets: Rows,
+    pub(super) data: Data,
     pub(super) loss: Loss,
-    /// Whether any row has a weight other than 1.
-    pub(super) is_weighted: bool,
+    pub(super) level: Level,
+    pub(super) outputs: usize,
     /// How many rows say as much as one independent row would.
     redundancy: f64,
-    /// The numbers of training and validation rows. The latter begin a new band.
-    lens: [usize; 2],
+    /// How many rows come before each chunk, and then in all. A chunk is a band of a table, or a batch
+    /// of segments.
+    starts: Vec<usize>,
+    first_validation_chunk: usize,
     columns: Vec<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Data {
+    Table(Table),
+    Recordings { batches: Vec<Batch>, has_feedback: bool },
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Table {
+    inputs: Rows,
+    targets: Rows,
+    /// Whether any row has a weight other than 1.
+    pub(super) is_weighted: bool,
 }
 
 /// Some of a [`TrainingSet`]'s rows.
 #[derive(Clone, Debug)]
 pub struct Sample<'a> {
     pub(super) set: &'a TrainingSet,
-    pub(super) bands: Range<usize>,
-    rows: usize,
+    pub(super) chunks: Range<usize>,
 }
 
 /// What a network computes on a few rows.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Activations {
     /// The values of each input and each live node.
     pub values: Vec<(NodeId, Vec<f32>)>,
+    /// On recordings, the largest size that each of those reaches in the whole sample.
+    pub peaks: Vec<(NodeId, f32)>,
     /// Each row's loss, times its weight.
     pub losses: Vec<f32>,
 }
@@ -68,7 +87,20 @@ impl TrainingSet {
         // A heavy row is no more evidence than a light one, so the weights are scaled to sum to
         // Kish's effective number of rows.
         let factor = weights().sum::<f64>() / weights().map(|it| it * it).sum::<f64>();
-        let mut set = Self { inputs, targets, loss, is_weighted, redundancy: 1.0, lens, columns };
+        let bands = |len: usize| {
+            (0..len).step_by(BLOCK_ROWS).map(move |at| (len - at).min(BLOCK_ROWS) as f64)
+        };
+        let (level, outputs) = (inputs.level, targets.width);
+        let mut set = Self {
+            data: Data::Table(Table { inputs, targets, is_weighted }),
+            loss,
+            level,
+            outputs,
+            redundancy: 1.0,
+            starts: starts(lens.into_iter().flat_map(bands)),
+            first_validation_chunk: lens[0].div_ceil(BLOCK_ROWS),
+            columns,
+        };
         match loss {
             Loss::CrossEntropy if is_weighted => set.scale_weights(factor),
             // Squared error estimates its own scale.
@@ -77,10 +109,38 @@ impl TrainingSet {
         Ok(set)
     }
 
+    /// Copies segments of recordings, whose loss is the squared error of a free run. A network
+    /// `has_feedback` if its last inputs, one for each output, take the previous row's measured value
+    /// less that output. They are 0 once a warm-up is over.
+    pub fn of_recordings(
+        inputs: ArrayView2<'_, f32>,
+        [training, validation]: [Segments; 2],
+        has_feedback: bool,
+        columns: Vec<usize>,
+    ) -> Result<Self, Error> {
+        let outputs = training.targets.ncols();
+        Error::expect("inputs with a column", inputs.ncols(), columns.len())?;
+        Error::expect("target columns", outputs.max(1), validation.targets.ncols())?;
+        let mut batches = training.batches(inputs)?;
+        let first_validation_chunk = batches.len();
+        batches.extend(validation.batches(inputs)?);
+        Ok(Self {
+            starts: starts(batches.iter().map(|batch| batch.values / outputs as f64)),
+            data: Data::Recordings { batches, has_feedback },
+            loss: Loss::SquaredError,
+            level: Level::new(),
+            outputs,
+            redundancy: 1.0,
+            first_validation_chunk,
+            columns,
+        })
+    }
+
     /// Says that this many rows, from 1 up, hold only as much evidence as one independent row, as
-    /// where each patient has several. This is the design effect of a clustered sample.
+    /// where each patient has several. This is the design effect of a clustered sample. Recordings
+    /// measure their own.
     pub fn with_design_effect(mut self, redundancy: f64) -> Self {
-        if redundancy > 1.0 && redundancy.is_finite() {
+        if redundancy > 1.0 && redundancy.is_finite() && !self.is_timed() {
             self.redundancy *= redundancy;
             self.scale_weights(redundancy.recip());
         }
@@ -88,10 +148,11 @@ impl TrainingSet {
     }
 
     fn scale_weights(&mut self, factor: f64) {
-        let Rows { blocks, width, .. } = &mut self.targets;
+        let Data::Table(table) = &mut self.data else { return };
+        let Rows { blocks, width, .. } = &mut table.targets;
         let weights = blocks.iter_mut().skip(*width).step_by(*width + 1);
         weights.for_each(|weights| weights.map(|weight| weight * factor as f32));
-        self.is_weighted = true;
+        table.is_weighted = true;
     }
 
     /// The loss.
@@ -99,79 +160,107 @@ impl TrainingSet {
         self.loss
     }
 
-    /// For each input, the column of the user's table that it was made from.
+    /// Whether its rows are the moments of recordings.
+    pub fn is_timed(&self) -> bool {
+        matches!(self.data, Data::Recordings { .. })
+    }
+
+    /// How many inputs a network needs, any feedback included.
+    pub fn inputs(&self) -> usize {
+        let has_feedback = matches!(self.data, Data::Recordings { has_feedback: true, .. });
+        self.columns.len() + usize::from(has_feedback) * self.outputs
+    }
+
+    /// For each input that is no feedback, the column of the user's table that it was made from.
     pub fn columns(&self) -> &[usize] {
         &self.columns
     }
 
     /// The training rows.
     pub fn training(&self) -> Sample<'_> {
-        Sample { set: self, bands: 0..self.first_validation_band(), rows: self.lens[0] }
+        Sample { set: self, chunks: 0..self.first_validation_chunk }
     }
 
     /// The validation rows, of which there may be none.
     pub fn validation(&self) -> Sample<'_> {
-        let bands = self.first_validation_band()..self.inputs.bands().len();
-        Sample { set: self, bands, rows: self.lens[1] }
+        Sample { set: self, chunks: self.first_validation_chunk..self.starts.len() - 1 }
     }
 
     /// The training and the validation rows.
     pub fn all(&self) -> Sample<'_> {
-        Sample { set: self, bands: 0..self.inputs.bands().len(), rows: self.lens[0] + self.lens[1] }
-    }
-
-    fn rows_before(&self, band: usize) -> usize {
-        let validation = band.saturating_sub(self.first_validation_band()) * BLOCK_ROWS;
-        (band * BLOCK_ROWS).min(self.lens[0]) + validation.min(self.lens[1])
-    }
-
-    fn first_validation_band(&self) -> usize {
-        self.lens[0].div_ceil(BLOCK_ROWS)
+        Sample { set: self, chunks: 0..self.starts.len() - 1 }
     }
 }
 
 impl<'a> Sample<'a> {
-    /// The number of rows.
+    /// The number of rows. Of recordings, those count that are scored.
     pub fn rows(&self) -> usize {
-        self.rows
+        self.set.starts[self.chunks.end] - self.set.starts[self.chunks.start]
     }
 
-    /// How many independent values of targets it is worth.
+    /// The rows that a pass computes, which on recordings include warm-ups, overlaps and idle lanes.
+    pub fn computed_rows(&self) -> usize {
+        match &self.set.data {
+            Data::Table(_) => self.rows(),
+            Data::Recordings { batches, .. } => {
+                batches[self.chunks.clone()].iter().map(|it| it.bands().len() * BLOCK_ROWS).sum()
+            }
+        }
+    }
+
+    /// The set that it is from.
+    pub fn set(&self) -> &'a TrainingSet {
+        self.set
+    }
+
+    /// How many independent values of targets it is worth, if errors do not carry over in time.
     pub fn values(&self) -> f64 {
-        (self.rows * self.set.targets.width) as f64 / self.set.redundancy
+        (self.rows() * self.set.outputs) as f64 / self.set.redundancy
     }
 
     /// Its first rows: about this many, or all if it has no more.
     pub fn first(&self, rows: usize) -> Self {
-        self.within(0..rows.div_ceil(BLOCK_ROWS).max(1))
+        let chunk =
+            if self.set.is_timed() { self.within(0..1).computed_rows() } else { BLOCK_ROWS };
+        self.within(0..rows.div_ceil(chunk.max(1)).max(1))
+    }
+
+    /// What it has after the rows of another sample.
+    pub fn after(&self, other: &Self) -> Self {
+        self.within(other.chunks.end.saturating_sub(self.chunks.start)..self.chunks.len())
     }
 
     /// Two parts of about the same size.
     pub fn halves(&self) -> [Self; 2] {
-        let middle = self.bands.len() / 2;
-        [self.within(0..middle), self.within(middle..self.bands.len())]
+        let middle = self.chunks.len() / 2;
+        [self.within(0..middle), self.within(middle..self.chunks.len())]
     }
 
-    /// The rows of some of its bands.
-    pub(super) fn within(&self, bands: Range<usize>) -> Self {
-        let at = |offset: usize| self.bands.start + offset.min(self.bands.len());
-        let bands = at(bands.start)..at(bands.end);
-        let rows = self.set.rows_before(bands.end) - self.set.rows_before(bands.start);
-        Self { set: self.set, bands, rows }
+    /// The rows of some of its chunks.
+    pub(super) fn within(&self, chunks: Range<usize>) -> Self {
+        let at = |offset: usize| self.chunks.start + offset.min(self.chunks.len());
+        Self { set: self.set, chunks: at(chunks.start)..at(chunks.end) }
     }
+}
 
-    /// Each band's inputs, which end with the bias, its targets and its weights.
+impl Table {
+    /// Each of these bands' inputs, which end with the bias, its targets and its weights.
     pub(super) fn blocks(
         &self,
-    ) -> impl Iterator<Item = (&'a [Block], &'a [Block], &'a Block)> + use<'a> {
-        let TrainingSet { inputs, targets, .. } = self.set;
-        let bands =
-            inputs.bands().skip(self.bands.start).zip(targets.bands().skip(self.bands.start));
-        let parts = |(inputs, band): (_, &'a [Block])| {
-            (inputs, &band[..targets.width], &band[targets.width])
-        };
-        bands.take(self.bands.len()).map(parts)
+        bands: Range<usize>,
+    ) -> impl Iterator<Item = (&[Block], &[Block], &Block)> {
+        let (Self { inputs, targets, .. }, first) = (self, bands.start);
+        let all = inputs.bands().skip(first).zip(targets.bands().skip(first)).take(bands.len());
+        all.map(|(inputs, band)| (inputs, &band[..targets.width], &band[targets.width]))
     }
+}
+
+fn starts(rows: impl Iterator<Item = f64>) -> Vec<usize> {
+    let sums = rows.scan(0.0, |sum, rows| {
+        *sum += rows;
+        Some(f64::round(*sum) as usize)
+    });
+    [0].into_iter().chain(sums).collect()
 }
 
 /// The rows in steps of the golden section, which spreads any prefix evenly over a sorted table.

@@ -46,10 +46,11 @@ pub(super) fn header(interface: &Interface, name: &str) -> String {
         (Output::Actions(_), _) => "// Returns the action.\n",
         _ => "// Returns the index of the predicted class.\n",
     };
+    let correct = correction(interface, name).map_or(String::new(), |it| format!("{it};\n\n"));
     format!(
         "{}\n#ifndef {upper}_NE0_H\n#define {upper}_NE0_H\n\n{include}\
          #ifdef __cplusplus\nextern \"C\" {{\n#endif\n\n\
-         enum {{\n    {sizes}{constants}\n}};\n{macros}\n{names}\n{returns}{};\n\n\
+         enum {{\n    {sizes}{constants}\n}};\n{macros}\n{names}\n{returns}{};\n\n{correct}\
          #ifdef __cplusplus\n}}\n#endif\n\n#endif\n",
         interface.comment(),
         signature(interface, name),
@@ -73,7 +74,22 @@ pub(super) fn source(interface: &Interface, code: &Code, name: &str) -> String {
              const char *const {name}_output_names[{upper}_OUTPUTS] = {{\n{outputs}}};\n\n"
         );
     }
-    format!("{text}{} {{\n{}}}\n", signature(interface, name), prefixed(&code.body))
+    text += &format!("{} {{\n{}}}\n", signature(interface, name), prefixed(&code.body));
+    text.extend(
+        correction(interface, name)
+            .map(|it| format!("\n{it} {{\n{}}}\n", prefixed(&code.correction))),
+    );
+    text
+}
+
+/// The signature of the function that takes measurements, if the model simulates a plant.
+fn correction(interface: &Interface, name: &str) -> Option<String> {
+    let (upper, precision) = (name.to_uppercase(), interface.precision);
+    let [state, value] = [precision.of_state(), precision].map(|it| it.type_in(Language::C));
+    let parameters =
+        format!("{state} state[{upper}_STATE], const {value} measured[{upper}_OUTPUTS]");
+    (!interface.model.coding().fed_back().is_empty())
+        .then(|| format!("void {name}_correct({parameters})"))
 }
 
 /// Whether a double of 32 bits, as an AVR has, would lose what tells its inputs apart.

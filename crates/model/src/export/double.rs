@@ -4,9 +4,11 @@
 
 use std::collections::BTreeSet;
 
+use ann_graph::{MAX_STATE, MAX_VALUE};
+
 use super::source::{Code, Language};
 use crate::{
-    Model,
+    Model, Quantity,
     program::{Function, Instruction, Op, Program, Type},
     real::Primitive,
 };
@@ -46,12 +48,12 @@ pub(super) fn code(model: &Model, program: &Program, language: Language) -> Code
         }
     }
     let statements = printer.main();
-    Code::new(language.pick(SHARED, ""), &printer.library, &statements)
+    Code::new(language.pick(SHARED, ""), &printer.library, [&statements, &printer.correction()])
 }
 
 impl Printer<'_> {
     fn main(&mut self) -> Vec<String> {
-        let Program { instructions, state, outputs, decision } = self.program;
+        let Program { instructions, state, outputs, decision, feedback } = self.program;
         let mut lines = Vec::from_iter(instructions.iter().filter_map(|it| match it.op {
             Op::Store(cell) if cell >= *state => Some(self.variable(&self.cell(cell))),
             _ => None,
@@ -65,9 +67,40 @@ impl Printer<'_> {
             Type::Double => values[at].0.clone(),
             _ => self.cast(&values[at], Type::Double).0,
         }));
+        lines.extend(
+            feedback
+                .iter()
+                .map(|[error, _]| format!("state[{error}] = {};", self.literal(0.0, Type::Single))),
+        );
+        if *state > 0 && !lines.iter().any(|line| line.contains("state")) {
+            lines.push(self.language.pick("(void)state;", "let _ = state;").into());
+        }
         let helpers = (self.language.pick("argmax_double", "argmax_f64"), None);
         lines.extend(self.language.ending(&outputs, *decision, helpers, |it| format!("{it:?}")));
         lines
+    }
+
+    /// As [`feedback`](crate::sequence::feedback).
+    fn correction(&self) -> Vec<String> {
+        let (language, targets) = (self.language, self.model.coding().fed_back());
+        let statement = |(at, (target, [error, output])): (usize, (&Quantity, &[usize; 2]))| {
+            let value = language.call("present", &[language.measured(at)]);
+            let coded =
+                Expression(format!("({value} - ({:?})) / {:?}", target.shift, target.scale), true);
+            let coded = self.apply(Primitive::Saturate(MAX_VALUE.into()), Type::Double, &[coded]);
+            let missed = format!("{} - state[{output}]", self.cast(&coded, Type::Single).operand());
+            let helper = format!("or_zero_{}", self.type_name(Type::Single));
+            format!(
+                "state[{error}] = {};",
+                language.call(&helper, &[language.measured(at), self.within_state(missed)])
+            )
+        };
+        targets.iter().zip(&self.program.feedback).enumerate().map(statement).collect()
+    }
+
+    fn within_state(&self, value: String) -> String {
+        self.apply(Primitive::Saturate(MAX_STATE.into()), Type::Single, &[Expression(value, false)])
+            .0
     }
 
     /// Appends the statements of some instructions, and returns the value of each. A value gets a
@@ -129,6 +162,23 @@ impl Printer<'_> {
                     lines.push(format!("{} = {};", self.cell(*cell), texts[0]));
                     atom(String::new())
                 }
+                Op::Hold(column, cell) => {
+                    let held =
+                        call("hold", &[self.column(*column), texts[0].clone(), self.cell(*cell)]);
+                    lines.push(format!("{} = {};", self.cell(*cell), held.0));
+                    atom(self.cell(*cell))
+                }
+                Op::Feedback(target) => atom(self.cell(self.program.feedback[*target][0])),
+                Op::Integrate(cell) => {
+                    let next = self.within_state(format!("{} + {}", texts[0], self.cell(*cell)));
+                    lines.push(format!("{} = {next};", self.cell(*cell)));
+                    atom(String::new())
+                }
+                Op::Delay(cell, steps) => {
+                    let newest = self.within_state(texts[0].clone());
+                    lines.push(language.shift("state", *cell..cell + steps, &newest));
+                    atom(String::new())
+                }
                 Op::Repeat(times) => {
                     cycle = (*times > 1).then_some((lines.len(), *times));
                     atom(String::new())
@@ -143,7 +193,15 @@ impl Printer<'_> {
                 }
             };
             let is_simple = value.0.is_empty()
-                || matches!(op, Op::Constant(_) | Op::Parameter(_) | Op::Load(_) | Op::Sum);
+                || matches!(
+                    op,
+                    Op::Constant(_)
+                        | Op::Parameter(_)
+                        | Op::Load(_)
+                        | Op::Hold(..)
+                        | Op::Feedback(_)
+                        | Op::Sum
+                );
             let is_cheap = matches!(op, Op::Apply(it) if *it != Primitive::Single)
                 && instruction.name.is_none();
             let is_milestone = *ty == Type::Single && parameters.is_empty() && !is_cheap;

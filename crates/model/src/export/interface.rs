@@ -1,7 +1,7 @@
 //! What an export takes and gives, and the instructions that it carries.
 
 use super::compact::{Circuit, Part, Port, Unit, input_ports};
-use crate::{Input, InputType, Matching, Model, Output, Precision, program::Program};
+use crate::{Input, InputType, Matching, Model, Output, Precision, Sequence, program::Program};
 
 const REAL_INPUTS: &str =
     "Inputs, unscaled. Give NaN for a missing value, and -1 for an unlisted category.";
@@ -87,6 +87,7 @@ impl<'a> Interface<'a> {
             text += &format!("\nClass {positive} is predicted from a probability of {least} on.");
         }
         text + self.state.map_or("", |_| STATE)
+            + &timing(model).map_or(String::new(), |it| format!("\n{it}"))
     }
 
     fn meaning(&self, port: &Port) -> String {
@@ -111,6 +112,19 @@ impl<'a> Interface<'a> {
             .map(|line| format!("// {line}").trim_end().to_owned() + "\n")
             .collect()
     }
+}
+
+/// How a model of a log is to be stepped.
+pub(super) fn timing(model: &Model) -> Option<String> {
+    let Sequence { horizon, warm_up, clock, .. } = model.coding().sequence.as_ref()?;
+    let step = clock.as_ref().map_or("one row of the log".into(), |it| it.span(it.period));
+    let rest = match horizon {
+        0 => format!(
+            "To warm it up, give `correct` the measured outputs after each of the first {warm_up} steps or more."
+        ),
+        _ => format!("It forecasts {horizon} steps ahead, and needs {warm_up} steps to warm up."),
+    };
+    Some(format!("A step is {step}. A missing input holds its last value.\n{rest}"))
 }
 
 /// The first line of every export that has comments.

@@ -44,11 +44,16 @@ pub(super) fn source(interface: &Interface, code: &Code, name: &str) -> String {
         Some(..0) => format!("(i32, [{value}; {count}])"),
         Some(_) => format!("(usize, [{value}; {count}])"),
     };
-    let (comment, Code { definitions, body }) = (interface.comment(), code);
+    let (comment, Code { definitions, body, correction }) = (interface.comment(), code);
+    let correct = (!correction.is_empty()).then(|| format!(
+        "\n/// Tells the state what was measured at the moment of the last step.\n#[allow(dead_code)]\n\
+         pub fn correct({state}measured: &[{value}; {count}]) {{\n{correction}}}\n"
+    ));
+    let correct = correct.unwrap_or_default();
     // The first sweep of a cycle overwrites some of its zeros before it reads them.
     format!(
         "{comment}\n{constants}\n{definitions}/// {summary} for {when}.\n#[allow(unused_assignments)]\n\
          pub fn {function}({state}inputs: &[{value}; {width}]) -> {returns} {{\n{body}}}\n\n\
-         #[allow(unused_imports)]\npub use self::{function} as {name}_{function};\n"
+         #[allow(unused_imports)]\npub use self::{function} as {name}_{function};\n{correct}"
     )
 }

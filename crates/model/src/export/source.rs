@@ -18,13 +18,16 @@ pub(super) struct Code {
     pub(super) definitions: String,
     /// The statements of the function, which reads `inputs`, keeps `state` and gives `outputs`.
     pub(super) body: String,
+    /// Those of the function that tells `state` what was `measured`, if there is one.
+    pub(super) correction: String,
 }
 
 impl Code {
     /// Takes from `library` the helpers that the statements need. They are parted by empty lines
     /// there, each after those that it calls.
-    pub(super) fn new(preamble: &str, library: &str, statements: &[String]) -> Self {
-        let body = String::from_iter(statements.iter().map(|line| format!("    {line}\n")));
+    pub(super) fn new(preamble: &str, library: &str, functions: [&[String]; 2]) -> Self {
+        let [body, correction] =
+            functions.map(|it| String::from_iter(it.iter().map(|line| format!("    {line}\n"))));
         let calls = |text: &str, call: &str| {
             let is_in_name = |c: char| c.is_alphanumeric() || c == '_' || c == '.';
             text.match_indices(call).any(|(at, _)| !text[..at].ends_with(is_in_name))
@@ -33,11 +36,13 @@ impl Code {
         for helper in library.trim_end().rsplit("\n\n") {
             let signature = helper.lines().find(|line| !line.starts_with("//")).unwrap_or("");
             let call = signature.split_inclusive('(').next().and_then(|it| it.rsplit(' ').next());
-            if call.is_some_and(|call| calls(&body, call) || calls(&needed, call)) {
+            if call.is_some_and(|call| {
+                [&body, &correction, &needed].iter().any(|text| calls(text, call))
+            }) {
                 needed = format!("{helper}\n\n{needed}");
             }
         }
-        Self { definitions: format!("{preamble}{needed}"), body }
+        Self { definitions: format!("{preamble}{needed}"), body, correction }
     }
 }
 
@@ -54,6 +59,17 @@ impl Language {
     /// An input as a helper takes it. C passes its address, since a NaN may not survive as a value.
     pub(super) fn input(self, at: usize) -> String {
         self.pick(format!("inputs + {at}"), format!("inputs[{at}]"))
+    }
+
+    /// The same for a measured target.
+    pub(super) fn measured(self, at: usize) -> String {
+        self.input(at).replace("inputs", "measured")
+    }
+
+    /// Moves a delay's cells down by one, and puts a value in the last.
+    pub(super) fn shift(self, array: &str, cells: Range<usize>, value: &str) -> String {
+        let cells = self.slice(array, cells).replace('&', "&mut ");
+        self.call("delay", &[&cells[..], value]) + ";"
     }
 
     /// Part of an array as a helper takes it.

@@ -22,6 +22,8 @@ struct Lowering<'a> {
     values: BTreeMap<NodeId, Symbol<'a>>,
     /// The nodes that an edge reads.
     sources: BTreeSet<NodeId>,
+    /// The first cell of each node that has any.
+    cells: BTreeMap<NodeId, usize>,
     /// How many hidden nodes have been named.
     hidden: usize,
 }
@@ -29,26 +31,66 @@ struct Lowering<'a> {
 impl Program {
     pub(crate) fn of(model: &Model) -> Self {
         let (network, builder) = (model.network(), &Builder::default());
+        let (coding, components, steps) =
+            (model.coding(), network.components(), model.mode() == Mode::Step);
+        let cyclic = components.iter().filter(|it| it.cyclic).flat_map(|it| &it.nodes);
+        let cyclic = BTreeSet::from_iter(cyclic.map(|node| node.id));
+        let mut length = 0;
+        let mut allot = |count: usize| {
+            length += count;
+            length - count
+        };
+        // The cells hold the nodes in the order of their IDs. A sequence keeps only those that it needs.
+        let kept = network.nodes().iter().enumerate().filter(|(at, node)| {
+            coding.sequence.is_none()
+                || *at < coding.fed_back().len()
+                || node.activation.is_state()
+                || cyclic.contains(&node.id)
+        });
+        let cells =
+            BTreeMap::from_iter(kept.map(|(_, it)| (it.id, allot(it.activation.memory().max(1)))));
+
         let mut values = BTreeMap::new();
         for (id, (input, feature)) in model.used_features() {
-            builder.set_subject(Some(&model.coding().inputs[input].name));
-            values.insert(network.input(id), feature.of(Source(builder, input)));
+            builder.set_subject(Some(&coding.inputs[input].name));
+            let mut value = feature.of(Source(builder, input));
+            if coding.sequence.is_some() {
+                value = builder.push(Op::Hold(input, allot(1)), Type::Single, &[value]);
+            }
+            values.insert(network.input(id), value);
         }
         builder.set_subject(None);
-        let sources = network.edges().iter().map(|edge| edge.from).collect();
-        let mut lowering = Lowering { model, builder, values, sources, hidden: 0 };
-        network.components().iter().for_each(|component| lowering.component(component));
+        let feedback = Vec::from_iter(
+            (0..coding.fed_back().len()).map(|at| [allot(1), cells[&network.output(at)]]),
+        );
+        let sources: BTreeSet<_> = network.edges().iter().map(|edge| edge.from).collect();
+        for (at, id) in (network.inputs() - feedback.len()..network.inputs()).enumerate() {
+            if sources.contains(&network.input(id)) {
+                values.insert(network.input(id), builder.push(Op::Feedback(at), Type::Single, &[]));
+            }
+        }
+        let mut lowering = Lowering { model, builder, values, sources, cells, hidden: 0 };
+        let (states, others): (Vec<_>, Vec<_>) =
+            components.iter().partition(|it| it.nodes[0].activation.is_state());
+        let states = Vec::from_iter(states.into_iter().map(|it| it.nodes[0]));
+        lowering.read_states(&states);
+        others.into_iter().for_each(|component| lowering.component(component));
 
         let outputs = lowering.outputs().into_iter().map(|(it, range)| (it.at, range)).collect();
-        let output = &model.coding().output;
+        builder.set_subject(None);
+        if steps {
+            lowering.advance(&states);
+        }
+        let output = &coding.output;
         let classes = if let Output::Classes(classes) = output { Some(classes) } else { None };
         let decision = output.first_class().map(|first| Decision {
             first,
             softmax: classes.is_some_and(|it| it.softmax),
             threshold: classes.and_then(|it| it.decision_threshold()),
         });
-        let state = if model.mode() == Mode::Step { network.nodes().len() } else { 0 };
-        Self { instructions: builder.finish(), state, outputs, decision }
+        // C has no empty arrays.
+        let state = if steps { length.max(1) } else { 0 };
+        Self { instructions: builder.finish(), state, outputs, decision, feedback }
     }
 }
 
@@ -56,6 +98,7 @@ fn activate(activation: Activation, x: Symbol) -> Symbol {
     let saturate = Saturate(MAX_VALUE.into());
     match activation {
         Activation::Identity | Activation::Linear => x.map(saturate),
+        Activation::Integrator | Activation::Delay(_) => x,
         Activation::Sigmoid => x.map(Sigmoid),
         Activation::Gaussian => (x * -0.5).map(Exp),
         Activation::Tanh => x.map(Tanh),
@@ -72,8 +115,8 @@ impl<'a> Lowering<'a> {
         }
         for &node in nodes {
             let value = self.fire(node);
-            if cyclic || steps {
-                builder.push(Op::Store(self.cell(node.id)), Type::Single, &[value]);
+            if let Some(&cell) = self.cells.get(&node.id).filter(|_| cyclic || steps) {
+                builder.push(Op::Store(cell), Type::Single, &[value]);
             }
             self.values.extend((!cyclic).then_some((node.id, value)));
         }
@@ -82,14 +125,43 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn fire(&mut self, Node { id, activation }: Node) -> Symbol<'a> {
+    fn read_states(&mut self, states: &[Node]) {
+        for (number, node) in (1..).zip(states) {
+            let value = match self.model.mode() {
+                Mode::Step => self
+                    .builder
+                    .push(Op::Load(self.cells[&node.id]), Type::Single, &[])
+                    .named(|| format!("x{number}")),
+                Mode::Settle => self.builder.push(Op::Constant(0.0), Type::Single, &[]),
+            };
+            self.values.insert(node.id, value);
+        }
+    }
+
+    /// All sums come first, so that all states move at once.
+    fn advance(&self, states: &[Node]) {
+        let sums = Vec::from_iter(states.iter().map(|&node| self.sum(node)));
+        for (node, sum) in states.iter().zip(sums) {
+            let op = match node.activation {
+                Activation::Delay(steps) => Op::Delay(self.cells[&node.id], steps.into()),
+                _ => Op::Integrate(self.cells[&node.id]),
+            };
+            self.builder.push(op, Type::Single, &[sum]);
+        }
+    }
+
+    fn sum(&self, Node { id, activation }: Node) -> Symbol<'a> {
         let network = self.model.network();
         let term = |edge: &Edge| {
             activation.aggregation().term(self.value(edge.from), f64::from(edge.weight))
         };
         let terms = Vec::from_iter(network.incoming(id).iter().map(term));
-        let sum = self.builder.push(Op::Sum, Type::Single, &terms);
-        if terms.is_empty() {
+        self.builder.push(Op::Sum, Type::Single, &terms)
+    }
+
+    fn fire(&mut self, node @ Node { id, activation }: Node) -> Symbol<'a> {
+        let (network, sum) = (self.model.network(), self.sum(node));
+        if network.incoming(id).is_empty() {
             return sum;
         }
         let value = activate(activation, sum);
@@ -111,13 +183,8 @@ impl<'a> Lowering<'a> {
             None if id == self.model.network().bias() => {
                 self.builder.push(Op::Constant(1.0), Type::Single, &[])
             }
-            None => self.builder.push(Op::Load(self.cell(id)), Type::Single, &[]),
+            None => self.builder.push(Op::Load(self.cells[&id]), Type::Single, &[]),
         }
-    }
-
-    /// The cells hold the nodes in the order of their IDs.
-    fn cell(&self, id: NodeId) -> usize {
-        self.model.network().nodes().partition_point(|node| node.id < id)
     }
 
     fn outputs(&self) -> Vec<(Symbol<'a>, Option<[f64; 2]>)> {

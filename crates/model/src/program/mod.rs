@@ -15,6 +15,9 @@ pub(crate) struct Program {
     /// Each output's instruction, and the range that it is expected in.
     pub(crate) outputs: Vec<(usize, Option<[f64; 2]>)>,
     pub(crate) decision: Option<Decision>,
+    /// For each target that can be measured, the cells of its error and of its last output. A step
+    /// reads the errors and then empties them.
+    pub(crate) feedback: Vec<[usize; 2]>,
 }
 
 /// How a class comes of the outputs. Without a threshold the largest wins, and the first wins a tie.
@@ -70,6 +73,14 @@ pub(crate) enum Op {
     /// The single in this cell. What is made from it must not be used after the cell's next store.
     Load(usize),
     Store(usize),
+    /// The operand, or what it last was if this column is missing. The second number is its cell.
+    Hold(usize, usize),
+    /// The standardised error that was measured for this target since the last step, or 0.
+    Feedback(usize),
+    /// Adds the operand to this cell, which saturates. Nothing is read after this and the next.
+    Integrate(usize),
+    /// Moves so many cells from this one on down by one, and saturates the operand into the last.
+    Delay(usize, usize),
     /// Starts a cycle, which is swept this often. Its values leave it only through cells.
     Repeat(usize),
     End,

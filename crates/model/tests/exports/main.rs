@@ -11,6 +11,7 @@ mod formulas;
 mod large;
 mod onnx;
 mod rust;
+mod sequences;
 mod sheet;
 mod trial;
 

@@ -5,7 +5,7 @@ use ann_graph::{Activation::*, Spec};
 use super::{Config, Search};
 use crate::{
     Choice, Covariance, Guided, InitialNodes, Mutations, Noise, Operator, Operator::*, Restart,
-    Sampling, Stop, Tournament, WeightStep,
+    Sampling, Stop, Tournament, Training, WeightStep,
 };
 
 const EVALUATIONS: u64 = 200_000;
@@ -72,7 +72,8 @@ impl Config {
             Search::Guided(_) => base.guided(spec),
             Search::Covariance(_) => base.covariance(spec),
         };
-        let room = config.initial_size(spec).1.saturating_add(500);
+        let is_capped = spec.memory && matches!(config.search, Search::Guided(_));
+        let room = if is_capped { 0 } else { config.initial_size(spec).1.saturating_add(500) };
         Self { max_edges: config.max_edges.max(room), ..config }
     }
 
@@ -80,12 +81,27 @@ impl Config {
         let (rows, classes) =
             (spec.training_rows.unwrap_or(0), (spec.outputs as f64 / 2.0).max(1.0));
         let work = (0.025 * rows as f64 * classes.sqrt()).clamp(20.0, 300.0).round();
-        Self {
+        let of_table = Self {
             search: Search::Guided(Guided::default()),
             population: 4,
             operators: vec![Train, Grow, Wire, Prune],
             activations: vec![Tanh, Silu],
             stop: Stop { stall: Some(40), work: Some(work), ..Stop::when_solved(spec) },
+            ..self
+        };
+        if spec.memory { of_table.on_recordings(spec) } else { of_table }
+    }
+
+    /// Steps through time cost far more than rows, and lead into poor optima far more often.
+    fn on_recordings(self, spec: &Spec) -> Self {
+        let training = Training { rows: 16_000, ..Training::default() };
+        let work = (0.035 * spec.training_rows.unwrap_or(0) as f64).clamp(300.0, 700.0).round();
+        Self {
+            search: Search::Guided(Guided { restarts: 3, training, ..Guided::default() }),
+            operators: vec![Train, Grow, Wire, AddState, Operator::Delay, Prune],
+            activations: vec![Tanh, Silu, Relu],
+            max_edges: spec.inputs.saturating_add(spec.outputs).saturating_mul(25).max(150),
+            stop: Stop { stall: Some(60), work: Some(work), ..self.stop },
             ..self
         }
     }

@@ -83,7 +83,7 @@ sections! {
     verdict: Option<(Champion, CostRow, bool)>,
     verdict_error: f64,
 
-    fits: Vec<Fit>,
+    fits: Vec<StoredFit>,
     front: Vec<Champion>,
 
     emitter: Option<Emitter>,
@@ -143,7 +143,7 @@ impl Stored {
                 search.progress = progress;
             }
             Section::Guided(search) => {
-                let members = self.population.into_iter().zip(self.fits);
+                let members = self.population.into_iter().zip(self.fits.into_iter().map(Fit::from));
                 search.bands.0 =
                     members.map(|(individual, fit)| Member { individual, fit }).collect();
                 let front = self.front.into_iter().map(|(individual, _)| individual).collect();
@@ -259,5 +259,25 @@ impl Stored {
         let history = self.history.iter().enumerate().map(generation).collect();
         let cost = Cost { work: self.work, ..cost(self.cost) };
         Ok(Records { cost, lineage, tallies, history, first: self.first_scores })
+    }
+}
+
+#[derive(Deserialize)]
+pub(super) struct StoredFit([f64; 3], [f64; 5], bool, Option<f64>);
+
+impl From<StoredFit> for Fit {
+    fn from(StoredFit(precisions, numbers, converged, validation): StoredFit) -> Self {
+        let [node_cost, noise, damping, deviance, one_percent] = numbers;
+        Self {
+            precisions,
+            node_cost,
+            noise,
+            damping,
+            deviance,
+            one_percent,
+            converged,
+            validation,
+            ..Self::default()
+        }
     }
 }

@@ -37,12 +37,16 @@ pub enum Operator {
     Crossover,
     /// Moves the weights to a blend of the best samples around them. It is the covariance search's.
     Adapt,
-    /// Only trains the weights further. This and the next two need the guided search.
+    /// Only trains the weights further. This and the next four need the guided search.
     Train,
     /// Adds the random nodes that best explain what is left of the error.
     Grow,
     /// Adds the absent edges that promise the most.
     Wire,
+    /// On recordings, adds the lag or the resonator that best explains what is left of the error.
+    AddState,
+    /// On recordings, gives an input a dead time, or changes the one that it has.
+    Delay,
     /// Removes the edges that matter least: in the guided search from a child, and in the covariance
     /// search from the winner.
     Prune,
@@ -79,6 +83,8 @@ impl Operator {
             Self::Train => "Train",
             Self::Grow => "Grow",
             Self::Wire => "Wire",
+            Self::AddState => "+State",
+            Self::Delay => "Delay",
             Self::Prune => "Prune",
             Self::Own(label) | Self::Retired(label) => label,
         }
@@ -87,7 +93,7 @@ impl Operator {
     /// Whether it edits a network at random, which any search can have it do.
     pub(crate) fn is_random(self) -> bool {
         use Operator::*;
-        !matches!(self, Adapt | Train | Grow | Wire | Prune | Retired(_))
+        !matches!(self, Adapt | Train | Grow | Wire | AddState | Delay | Prune | Retired(_))
     }
 
     /// Whether it leaves the structure as it is, and takes a step of some size.

@@ -109,7 +109,7 @@ impl Mutator<'_> {
             Shake => mutation.shake(),
             Crossover => mutation.crossover(),
             Own(_) => return mutation.own(operator),
-            Adapt | Train | Grow | Wire | Prune | Retired(_) => None,
+            Adapt | Train | Grow | Wire | AddState | Delay | Prune | Retired(_) => None,
         };
         Ok(changed.is_some())
     }

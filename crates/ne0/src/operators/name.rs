@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use super::Operator::{self, *};
 use crate::Error;
 
-const NAMES: [(&str, Operator); 16] = [
+const NAMES: [(&str, Operator); 18] = [
     ("add-node", AddNode),
     ("remove-node", RemoveNode),
     ("add-connection", AddConnection),
@@ -23,6 +23,8 @@ const NAMES: [(&str, Operator); 16] = [
     ("train", Train),
     ("grow", Grow),
     ("wire", Wire),
+    ("add-state", AddState),
+    ("delay", Delay),
     ("prune", Prune),
     ("adapt", Adapt),
     ("crossover", Crossover),

@@ -49,6 +49,11 @@ impl Progress {
         self.learner.restart();
     }
 
+    /// Follows a change in what all scores are measured by, which is neither a gain nor a loss.
+    pub(super) fn shift(&mut self, by: f64) {
+        (self.record, self.milestone.0) = (self.record + by, self.milestone.0 + by);
+    }
+
     /// Generations since the last gain that counts.
     pub(crate) fn stalled_for(&self) -> u64 {
         self.age.saturating_sub(self.milestone.1)

@@ -4,7 +4,7 @@
 //! trained. The evidence is the likelihood of the rows averaged over that prior, by Laplace's
 //! approximation. It pays for every weight that the rows have to pin down.
 
-use ann_graph::{Network, Role};
+use ann_graph::{Activation, Network, NodeId, Role, TrainingSet};
 use serde::{Deserialize, Serialize};
 
 use super::Pair;
@@ -32,6 +32,15 @@ pub(crate) struct Fit {
     pub(crate) converged: bool,
     /// The task's validation score.
     pub(crate) validation: Option<f64>,
+    /// On recordings, how many rows count as one independent row. All members have the leader's, so
+    /// that their scores can be compared.
+    pub(crate) redundancy: f64,
+    /// What that is for its own errors.
+    pub(crate) own_redundancy: f64,
+    /// The part of the deviance that comes of the errors, and so follows the number of rows.
+    pub(crate) misfit: f64,
+    /// The same for the rows that it was not trained on.
+    pub(crate) held_out_deviance: f64,
 }
 
 impl Default for Fit {
@@ -45,6 +54,10 @@ impl Default for Fit {
             one_percent: 0.0,
             converged: false,
             validation: None,
+            redundancy: 1.0,
+            own_redundancy: 1.0,
+            misfit: 0.0,
+            held_out_deviance: 0.0,
         }
     }
 }
@@ -90,21 +103,36 @@ impl Fit {
 pub(super) struct WeightPrior {
     group: Option<usize>,
     factor: f64,
+    /// The inverse square of the size that such a weight has. It is part of the factor.
+    pub(super) stiffness: f64,
 }
 
 impl WeightPrior {
-    pub(super) fn of_all(network: &Network) -> Vec<Self> {
-        network.edges().iter().map(|edge| Self::of(network, (edge.from, edge.to))).collect()
+    pub(super) fn of_all(network: &Network, set: &TrainingSet) -> Vec<Self> {
+        network.edges().iter().map(|edge| Self::of(network, set, (edge.from, edge.to))).collect()
     }
 
-    pub(super) fn of(network: &Network, (from, to): Pair) -> Self {
-        let (group, factor) = match (network.role(from), network.role(to)) {
-            (Role::Bias, Role::Hidden) => (Some(1), 0.3),
-            (_, Role::Hidden) => (Some(1), 1.0),
-            (Role::Bias, _) => (None, 0.1),
-            (Role::Input(_), _) => (Some(0), 1.0),
+    pub(super) fn of(network: &Network, set: &TrainingSet, (from, to): Pair) -> Self {
+        let is_feedback =
+            |id: NodeId| (set.columns().len()..network.inputs()).contains(&(id.0 as usize));
+        let target = if set.is_timed() { network.activation(to) } else { None };
+        let is_summed = network.role(to) != Role::Hidden || target == Some(Activation::Integrator);
+        let (group, factor) = match network.role(from) {
+            _ if is_feedback(from) || matches!(target, Some(Activation::Delay(_))) => (None, 1.0),
+            Role::Bias if !is_summed => (Some(1), 0.3),
+            _ if !is_summed => (Some(1), 1.0),
+            Role::Bias => (None, 0.1),
+            Role::Input(_) => (Some(0), 1.0),
+            _ if set.is_timed() && network.is_state(from) => (Some(0), 1.0),
             _ => (Some(2), 1.0),
         };
-        Self { group, factor }
+        // A slow state takes small weights.
+        let stiffness = if target == Some(Activation::Integrator) && !is_feedback(from) {
+            let driving = network.incoming(to).iter().filter(|edge| !is_feedback(edge.from));
+            driving.map(|edge| f64::from(edge.weight * edge.weight)).sum::<f64>().max(1e-12).recip()
+        } else {
+            1.0
+        };
+        Self { group, factor: factor * stiffness, stiffness }
     }
 }

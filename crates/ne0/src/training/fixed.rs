@@ -1,11 +1,15 @@
 //! Training one network outside a search.
 
-use ann_graph::{Loss, Network, TrainingSet};
+use ann_graph::{Curvature, Derivatives, Loss, Network, TrainingSet};
 
-use super::{Fit, LEAST_NOISE, MAX_MATRIX, Trainer, WeightPrior, pairs, weights};
+use super::{
+    Fit, LEAST_NOISE, MAX_MATRIX, Trainer, WeightPrior, bounded_redundancy, pairs, weights,
+};
 use crate::Error;
 
 const MOST_STEPS: usize = 40;
+/// Steps on recordings cost far more, and the first few bring the gain.
+const TIMED_STEPS: usize = 6;
 /// Each of these is a round of L-BFGS.
 const MOST_ROUNDS: usize = 5;
 /// Training ends once the objective falls by less than this share of itself.
@@ -13,17 +17,26 @@ const TOLERANCE: f64 = 1e-5;
 /// A bias is free, but one that no row holds back needs some curvature.
 const BIAS_DECAY: f64 = 1e-6;
 
-/// Goes on training an acyclic network that has been trained before, on all the set's rows. The
+/// Goes on training a network that has been trained before, on all the set's rows. The
 /// decay and the noise are estimated as in the guided search, starting from this variance of noise.
+/// On recordings that is measured instead.
 pub fn train_further(network: &mut Network, set: &TrainingSet, noise: f64) -> Result<(), Error> {
     let noise = match set.loss() {
         Loss::SquaredError => noise.max(LEAST_NOISE),
         Loss::CrossEntropy => 1.0,
     };
     let mut fit = Fit { noise, ..Fit::default() };
-    let (priors, weights) = (WeightPrior::of_all(network), weights(network));
+    let (priors, weights) = (WeightPrior::of_all(network, set), weights(network));
     fit.learn_precisions(&priors, &weights, &vec![1.0; weights.len()]);
-    Trainer::new(set.all(), set.loss(), fit).train(network, MOST_STEPS, None)
+    let mut trainer = Trainer::new(set.all(), set.loss(), fit);
+    if !set.is_timed() {
+        return trainer.refit(network, MOST_STEPS);
+    }
+    let Derivatives { loss, correlated_loss, .. } =
+        set.all().derivatives(network, &[], Curvature::None)?;
+    trainer.fit.noise = 2.0 * loss / set.all().values() + LEAST_NOISE;
+    trainer.fit.redundancy = bounded_redundancy(correlated_loss / loss, set.all().values());
+    trainer.refit(network, TIMED_STEPS)
 }
 
 /// Trains an acyclic network on the set's training rows, for as long as `go_on` allows. It lowers

@@ -44,7 +44,7 @@ impl Trainer<'_> {
 
     /// Descends under the present priors, and then estimates them again.
     fn round(&mut self, network: &mut Network, most_work: u64) -> Result<(), Error> {
-        let priors = WeightPrior::of_all(network);
+        let priors = WeightPrior::of_all(network, self.rows.set());
         let (decays, noise) = (self.decays(&priors), self.fit.noise);
         let (first, point) = self.descend(network, &decays, &|it| !it.is_spent(most_work))?;
         let volume = self.weigh_blocks(network, &point, &priors)?;

@@ -22,7 +22,7 @@ impl Trainer<'_> {
         bar: Option<f64>,
         most_work: u64,
     ) -> Result<(), Error> {
-        let priors = WeightPrior::of_all(network);
+        let priors = WeightPrior::of_all(network, self.rows.set());
         let size = priors.len();
         self.fit.converged = false;
         for step in 1..=steps {
@@ -90,15 +90,23 @@ impl Trainer<'_> {
             .zip(diagonal())
             .filter(|(_, it)| **it == 0.0)
             .for_each(|(slope, _)| *slope = 0.0);
-        let mean = diagonal().sum::<f64>() / size.max(1) as f64;
+        // Steps are damped in units of each weight's usual size.
+        let scales = Vec::from_iter(
+            WeightPrior::of_all(network, self.rows.set()).iter().map(|it| it.stiffness),
+        );
+        let mean =
+            diagonal().zip(&scales).map(|(it, scale)| it / scale).sum::<f64>() / size.max(1) as f64;
         let mut growth = 3.0;
         for _ in 0..ATTEMPTS {
             let damping = self.fit.damping * mean;
-            let shifts: Vec<f64> = decays.iter().map(|decay| decay + damping).collect();
+            let shifts: Vec<f64> =
+                decays.iter().zip(&scales).map(|(decay, scale)| decay + damping * scale).collect();
             self.cost.work += (size as u64).pow(3);
             if let Some(factor) = Cholesky::of_shifted(curvature, size, &shifts) {
                 let uphill = factor.solve(gradient.clone());
-                let promised = 0.5 * (dot(&uphill, &gradient) + damping * dot(&uphill, &uphill));
+                let scaled =
+                    Vec::from_iter(uphill.iter().zip(&scales).map(|(up, scale)| up * scale));
+                let promised = 0.5 * (dot(&uphill, &gradient) + damping * dot(&uphill, &scaled));
                 if promised < 0.005 * self.fit.noise {
                     self.fit.damping = (self.fit.damping / 10.0).max(1e-12);
                     break;

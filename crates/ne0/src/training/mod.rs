@@ -1,4 +1,4 @@
-//! Training an acyclic network's weights on a sample of rows.
+//! Training a network's weights on a sample of rows, or on its free runs through recordings.
 //!
 //! The objective is the loss plus the weights' decay. Up to [`MAX_MATRIX`] weights take
 //! Levenberg-Marquardt steps, and more take L-BFGS steps.
@@ -8,10 +8,11 @@ mod fixed;
 mod lbfgs;
 mod levenberg;
 pub(crate) mod matrix;
+mod states;
 
 use std::time::Instant;
 
-use ann_graph::{Curvature, Derivatives, Loss, Network, NodeId, Sample};
+use ann_graph::{Activations, Curvature, Derivatives, Loss, Network, NodeId, Sample};
 
 pub(crate) use self::evidence::Fit;
 pub use self::fixed::{train_further, train_with_decay};
@@ -32,6 +33,13 @@ const JITTER: f64 = 2e-7;
 const HALVED_ROWS: usize = 1500;
 /// The rows that absent edges are screened on.
 const SCREENING_ROWS: usize = 4096;
+
+/// The fewest and the most independent values that recordings count as. With fewer, a poor model's
+/// lasting errors would leave too little evidence ever to pay for a better one. With more, an edge
+/// would earn its place by a gain that no one can use.
+const INDEPENDENT_VALUES: [f64; 2] = [40.0, 1000.0];
+/// How many training rows of a recording one held-out row counts as.
+const HELD_OUT_WEIGHT: f64 = 3.0;
 
 /// An edge's source and target.
 pub(crate) type Pair = (NodeId, NodeId);
@@ -95,18 +103,45 @@ impl<'a> Trainer<'a> {
         steps: usize,
         bar: Option<f64>,
     ) -> Result<(), Error> {
-        let most_work = self.cost.work + MAX_WORK;
-        if network.edges().len() <= MAX_MATRIX {
-            self.levenberg_marquardt(network, steps, bar, most_work)
-        } else {
-            self.lbfgs(network, steps, most_work)
+        // A state that has saturated computes something else once it has room again. One that does so
+        // twice is unstable.
+        for _ in 0..2 {
+            let most_work =
+                self.cost.work + if self.rows.set().is_timed() { 10 * MAX_WORK } else { MAX_WORK };
+            if network.edges().len() <= MAX_MATRIX {
+                self.levenberg_marquardt(network, steps, bar, most_work)?;
+            } else {
+                self.lbfgs(network, steps, most_work)?;
+            }
+            if !self.fit.deviance.is_finite() {
+                return Ok(());
+            } else if !self.scale_states(network)? {
+                return self.calm_feedback(network);
+            }
         }
+        self.fit.deviance = f64::INFINITY;
+        Ok(())
+    }
+
+    /// Trains a network that has been trained on other rows. It stays as it was unless that works out.
+    pub(crate) fn refit(&mut self, network: &mut Network, steps: usize) -> Result<(), Error> {
+        let before = network.clone();
+        self.train(network, steps, None)?;
+        if self.rows.set().is_timed() && !self.fit.deviance.is_finite() {
+            *network = before;
+        }
+        Ok(())
     }
 
     /// −2 log likelihood of rows that the network was not trained on, up to a constant.
     pub(crate) fn deviance_on(&mut self, rows: &Sample, network: &Network) -> Result<f64, Error> {
         let loss = self.pass(rows, network, &[], Curvature::None)?.loss;
-        let (values, noise) = (rows.values(), self.fit.noise);
+        let (values, noise) = (rows.values() / self.fit.redundancy, self.fit.noise);
+        if rows.set().is_timed() {
+            // Stretches differ far more in their errors than noise would explain, so only the ratio counts.
+            let weight = (HELD_OUT_WEIGHT * values).min(self.rows.values() / self.fit.redundancy);
+            return Ok(weight * libm::log(2.0 * loss / values + LEAST_NOISE));
+        }
         Ok(values * libm::log(noise) + 2.0 * loss / noise)
     }
 
@@ -127,12 +162,27 @@ impl<'a> Trainer<'a> {
         gradient.iter_mut().chain(&mut curvature).for_each(|sum| *sum *= scale);
         let diagonal = curvature.iter_mut().step_by(if whole { edges.len() + 1 } else { 1 });
         for ((slope, curvature), &(from, to)) in gradient.iter_mut().zip(diagonal).zip(edges) {
-            let decay = self.fit.decay(WeightPrior::of(network, (from, to)));
+            let decay = self.fit.decay(WeightPrior::of(network, self.rows.set(), (from, to)));
             *slope += decay * f64::from(network.weight(from, to).unwrap_or(0.0));
             *curvature += decay + JITTER * *curvature;
         }
         self.cost.work += if whole { 2 * (edges.len() as u64).pow(3) } else { 0 };
         Ok((gradient, curvature))
+    }
+
+    /// What a network computes on some of the rows.
+    pub(crate) fn activations(
+        &mut self,
+        network: &Network,
+        choice: usize,
+    ) -> Result<Activations, Error> {
+        if self.rows.set().is_timed() {
+            self.cost.work += (self.rows.computed_rows()
+                * 4
+                * (network.edges().len() + 20 * network.nodes().len()))
+                as u64;
+        }
+        Ok(self.rows.activations(network, choice)?)
     }
 
     /// Whether the run's time limit has passed.
@@ -154,16 +204,45 @@ impl<'a> Trainer<'a> {
         // An activation takes about as long as 20 multiply-adds, and those outside the matrix
         // product take about twice as long as those in it.
         let forward = 2 * (network.edges().len() + 20 * network.nodes().len());
-        let per_row = if edges.is_empty() { forward } else { 3 * forward + 6 * edges.len() };
+        let (is_timed, count) = (rows.set().is_timed(), rows.computed_rows());
+        let per_row = match edges.len() {
+            0 => forward,
+            weights if is_timed => 2 * forward + weights * (self.sensitivities(network) + 8),
+            weights => 3 * forward + 6 * weights,
+        };
         let product = match curvature {
             Curvature::Matrix(most) => {
-                most.min(rows.rows() * network.outputs()) as u64 * (edges.len() as u64).pow(2) / 2
+                let most = if is_timed { usize::MAX } else { most };
+                most.min(count * network.outputs()) as u64 * (edges.len() as u64).pow(2) / 2
             }
             _ => 0,
         };
-        self.cost.work += rows.rows() as u64 * per_row as u64 + product;
+        self.cost.work += count as u64 * per_row as u64 + product;
         *if edges.is_empty() { &mut self.cost.evaluations } else { &mut self.cost.gradients } += 1;
-        Ok(self.in_halves(rows, network, edges, curvature)?)
+        let mut found = self.in_halves(rows, network, edges, curvature)?;
+        if is_timed {
+            if !edges.is_empty() && found.loss > 0.0 {
+                self.fit.own_redundancy =
+                    bounded_redundancy(found.correlated_loss / found.loss, self.rows.values());
+            }
+            let Derivatives { loss, gradient, curvature, .. } = &mut found;
+            gradient
+                .iter_mut()
+                .chain(curvature)
+                .chain([loss])
+                .for_each(|it| *it /= self.fit.redundancy);
+        }
+        Ok(found)
+    }
+
+    /// The multiply-adds of one step of one weight's sensitivities.
+    fn sensitivities(&self, network: &Network) -> usize {
+        let carries = network
+            .edges()
+            .iter()
+            .filter(|it| it.from > network.bias() && it.weight != 0.0)
+            .count();
+        carries + 3 * network.nodes().len().min(carries + network.outputs())
     }
 
     /// Many rows are always taken in halves, so that threads change no bit.
@@ -176,7 +255,9 @@ impl<'a> Trainer<'a> {
     ) -> Result<Derivatives, ann_graph::Error> {
         let [first, second] = rows.halves();
         let curvature = match curvature {
-            _ if rows.rows() < HALVED_ROWS => return rows.derivatives(network, edges, curvature),
+            _ if rows.rows() < HALVED_ROWS || first.rows() == 0 => {
+                return rows.derivatives(network, edges, curvature);
+            }
             Curvature::Matrix(most) => Curvature::Matrix(most / 2),
             other => other,
         };
@@ -187,6 +268,7 @@ impl<'a> Trainer<'a> {
         };
         let (mut sum, second) = (first?, second?);
         sum.loss += second.loss;
+        sum.correlated_loss += second.correlated_loss;
         add_scaled(&mut sum.gradient, 1.0, &second.gradient);
         add_scaled(&mut sum.curvature, 1.0, &second.curvature);
         Ok(sum)
@@ -218,7 +300,7 @@ impl<'a> Trainer<'a> {
 
     /// Notes the deviance. `log_occam` is the logarithm of how far the rows have narrowed the prior.
     fn assess(&mut self, objective: f64, log_occam: f64) {
-        let values = self.rows.values();
+        let values = self.rows.values() / self.fit.redundancy;
         let (misfit, one_percent) = match self.loss {
             Loss::SquaredError => {
                 (values * libm::log(2.0 * objective / values + LEAST_NOISE), values / 100.0)
@@ -226,6 +308,7 @@ impl<'a> Trainer<'a> {
             Loss::CrossEntropy => (2.0 * objective, objective / 50.0),
         };
         (self.fit.deviance, self.fit.one_percent) = (misfit + self.occam * log_occam, one_percent);
+        self.fit.misfit = misfit;
     }
 
     /// Estimates the priors and the noise again, from all weights or a sample, given each one's
@@ -243,7 +326,7 @@ impl<'a> Trainer<'a> {
         self.fit.learn_precisions(priors, &point.weights, &determined);
         match self.loss {
             Loss::SquaredError => {
-                let values = self.rows.values();
+                let values = self.rows.values() / self.fit.redundancy;
                 let share = determined.iter().sum::<f64>() / priors.len().max(1) as f64;
                 let freedom = (values - share * network.edges().len() as f64).max(0.1 * values);
                 self.fit.noise = 2.0 * point.loss / freedom + LEAST_NOISE;
@@ -251,6 +334,15 @@ impl<'a> Trainer<'a> {
             Loss::CrossEntropy => {}
         }
     }
+}
+
+/// How many rows count as one. It is twice what was measured, since training has bent the errors to
+/// look more independent than new ones are.
+fn bounded_redundancy(measured: f64, values: f64) -> f64 {
+    (2.0 * measured)
+        .min(values / INDEPENDENT_VALUES[0])
+        .max(values / INDEPENDENT_VALUES[1])
+        .max(1.0)
 }
 
 /// Enough rows to estimate the curvature of this many weights.

@@ -58,6 +58,11 @@ impl Drawing<'_> {
             Role::Input(index) => named(self.inputs, index, "input"),
             Role::Output(index) => named(self.outputs, index, "output"),
             Role::Bias => "bias".to_owned(),
+            // The states come last, and are numbered apart, as in a formula.
+            Role::Hidden if self.network.is_state(id) => {
+                let others = self.network.hidden().iter().filter(|it| !it.activation.is_state());
+                format!("x{}", self.hidden[&id] - others.count())
+            }
             Role::Hidden => format!("h{}", self.hidden[&id]),
         }
     }
@@ -93,7 +98,7 @@ fn colour(edge: &Edge) -> &'static str {
     if edge.weight < 0.0 { RED } else { BLUE }
 }
 
-/// A circle with the graph of its function inside.
+/// A circle with the graph of its function inside, or the sign of a state.
 fn draw_node(svg: &mut Svg, (x, y): Point, activation: Activation, scale: f64) {
     let value = |x: f32| match activation.aggregation() {
         Aggregation::WeightedSum => activation.apply(x),
@@ -104,10 +109,14 @@ fn draw_node(svg: &mut Svg, (x, y): Point, activation: Activation, scale: f64) {
     let place = |&(x, y): &Point| (x, 4.0 - 8.0 * (y - low) / (high - low));
     // An axis tells a function that is centred on 0 from one of the same shape.
     let axis = if low < -0.9 * high { "M-6,0H6" } else { "" };
-    let graph = path(&Vec::from_iter(curve.iter().map(place))) + axis;
+    let graph = match activation {
+        // An integral sign, and a step that comes late.
+        Activation::Integrator => "M3,-5Q0,-7 0,0T-3,5".into(),
+        Activation::Delay(_) => "M-6,3H2V-3H6".into(),
+        _ => path(&Vec::from_iter(curve.iter().map(place))) + axis,
+    };
     svg.add(format!(
-        r##"<g transform="translate({x:.0} {y:.0}) scale({scale})" stroke="{INK}" stroke-width="1.3"><circle r="{RADIUS}" fill="#fff"/><path d="{graph}" fill="none"/><title>{}</title></g>"##,
-        activation.name()
+        r##"<g transform="translate({x:.0} {y:.0}) scale({scale})" stroke="{INK}" stroke-width="1.3"><circle r="{RADIUS}" fill="#fff"/><path d="{graph}" fill="none"/><title>{activation}</title></g>"##
     ));
 }
 

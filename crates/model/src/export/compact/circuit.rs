@@ -1,13 +1,15 @@
 //! A model as plain nodes, each a weighted sum and a function of it: the tables that a kernel runs.
 
+use std::ops::Range;
+
 use super::{
     ports::{Port, Unit},
     transfer::Transfer,
 };
 use crate::{Precision, export::affine::Affine, program::Decision};
 
-/// Values are numbered: the inputs, then what is derived from them, then the nodes. Its numbers
-/// are real until it is quantised.
+/// Values are numbered: the inputs, then what is derived from them, then the nodes, then the
+/// memory. Its numbers are real until it is quantised.
 #[derive(Clone, Debug, Default)]
 pub(in crate::export) struct Circuit {
     pub(super) precision: Precision,
@@ -16,8 +18,16 @@ pub(in crate::export) struct Circuit {
     pub(super) sentinels: Vec<(usize, f64)>,
     pub(super) derived: Vec<Derived>,
     pub(super) nodes: Vec<Node>,
-    /// The last nodes, which are linear, each with its known range.
+    /// The nodes that give the outputs, which are linear, each with its known range.
     pub(super) finals: Vec<Option<[f64; 2]>>,
+    /// How many nodes follow those. Each is a state, within ±1, that is moved on in its place.
+    pub(super) states: usize,
+    /// Whether a missing input holds its last value.
+    pub(super) holds: bool,
+    /// The memory begins with each target's measured error, in its own units and within this size.
+    pub(super) errors: Vec<f64>,
+    /// Then come the cells of each delay: its node, and how many they are.
+    pub(super) delays: Vec<(usize, usize)>,
     pub(super) outputs: Vec<Outcome>,
     pub(in crate::export) units: Vec<Unit>,
     /// A softmax takes logarithms to base 2. Two classes need none, since a node gives their odds.
@@ -62,9 +72,31 @@ pub(super) enum Outcome {
 }
 
 impl Circuit {
-    /// How many values the kernel holds.
+    /// How many values the kernel holds. In fixed point the last are what each integrator carries, and
+    /// then whether inputs have been held yet.
     pub(in crate::export) fn len(&self) -> usize {
+        let carries = self.nodes.iter().filter(|it| it.transfer == Transfer::Carry).count();
+        let flag = self.precision == Precision::I16 && (self.holds || carries > 0);
+        self.first_delay()
+            + self.delays.iter().map(|it| it.1).sum::<usize>()
+            + carries
+            + usize::from(flag)
+    }
+
+    pub(super) fn first_error(&self) -> usize {
         self.first_node() + self.nodes.len()
+    }
+
+    fn first_delay(&self) -> usize {
+        self.first_error() + self.errors.len()
+    }
+
+    /// Each delay's newest value, and its cells. The first of those is the one that is read.
+    pub(super) fn lines(&self) -> impl Iterator<Item = (usize, Range<usize>)> {
+        self.delays.iter().scan(self.first_delay(), |first, &(node, steps)| {
+            *first += steps;
+            Some((self.first_node() + node, *first - steps..*first))
+        })
     }
 
     pub(super) fn first_node(&self) -> usize {
@@ -72,7 +104,7 @@ impl Circuit {
     }
 
     pub(super) fn first_final(&self) -> usize {
-        self.len() - self.finals.len()
+        self.first_error() - self.states - self.finals.len()
     }
 
     /// For each input, the value that stands for a missing one.

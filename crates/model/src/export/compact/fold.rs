@@ -8,6 +8,8 @@ use std::{
     f64::consts::{LN_2, LOG2_E},
 };
 
+use ann_graph::MAX_STATE;
+
 use super::{
     circuit::{Circuit, Derived, Node, Outcome},
     ports::{MINUTES, Part, Port},
@@ -34,6 +36,9 @@ enum Term {
     Node(usize),
     /// A cell that is read before it is stored to.
     Cell(usize),
+    /// A target's measured error, and the oldest value of a delay.
+    Error(usize),
+    Delayed(usize),
     /// A column rounded down. This and the next lead only to a derived value.
     Floor(usize),
     /// That plus the first number, modulo the second.
@@ -55,13 +60,15 @@ struct Folder<'a> {
     flags: BTreeMap<usize, usize>,
     /// As [`Node::cycle`], for the nodes that are added now.
     cycle: Option<(usize, usize)>,
+    /// Each state's cell, its steps if it is a delay, and the sum that it takes once the outputs are done.
+    states: Vec<(usize, Option<usize>, Sum)>,
 }
 
 /// Gives a circuit that has only its inputs all that the program computes.
 pub(super) fn fill(circuit: &mut Circuit, program: &Program) -> Option<()> {
     use Primitive::{Clamp, Double, Greater, Max, Sub};
-    let (endings, tops, sums, cells, flags, cycle) = Default::default();
-    let mut folder = Folder { circuit, endings, tops, sums, cells, flags, cycle };
+    let (endings, tops, sums, cells, flags, cycle, states) = Default::default();
+    let mut folder = Folder { circuit, endings, tops, sums, cells, flags, cycle, states };
     for &(mut at, range) in &program.outputs {
         if let Op::Apply(Max | Clamp | Greater) | Op::Lookup(_) = program.instructions[at].op {
             folder.endings.insert(at);
@@ -74,6 +81,7 @@ pub(super) fn fill(circuit: &mut Circuit, program: &Program) -> Option<()> {
     }
     let values = folder.block(&program.instructions, &[])?;
     folder.finish(program, &values)?;
+    folder.advance();
     for (at, sum) in folder.sums.iter().enumerate() {
         folder.circuit.nodes[at].sum = folder.place(sum)?;
     }
@@ -108,7 +116,26 @@ impl Folder<'_> {
                 Op::Input(column) => Sum::of(Term::Column(self.port(column))),
                 Op::OrZero(column) => self.or_zero(column, operands.pop()?),
                 Op::Missing(column) => self.missing(column),
-                Op::Among(column, codes) => self.derive(Derived::Between(self.port(column), codes)),
+                Op::Among(column, codes) => {
+                    // A held category is read where it was loaded, which is less its origin.
+                    let (port, Circuit { inputs, precision, .. }) =
+                        (self.port(column), &*self.circuit);
+                    let origin = inputs[port].origin(*precision);
+                    self.derive(Derived::Between(
+                        port,
+                        codes.map(|it| (it as f64 - origin) as usize),
+                    ))
+                }
+                // The kernel holds whole columns.
+                Op::Hold(..) => operands.pop()?,
+                Op::Feedback(at) => {
+                    Sum::of(Term::Error(at)) * (f64::from(MAX_STATE) / self.circuit.errors[at])
+                }
+                Op::Integrate(cell) => self.integrate(cell, operands.pop()?),
+                Op::Delay(cell, steps) => {
+                    self.states.push((cell, Some(steps), operands.pop()?));
+                    Sum::from(0.0)
+                }
                 Op::Load(cell) => {
                     self.cells.get(&cell).cloned().unwrap_or(Sum::of(Term::Cell(cell)))
                 }
@@ -173,6 +200,40 @@ impl Folder<'_> {
         }
         let undone = self.missing(column) * value.constant;
         value - undone
+    }
+
+    /// An integrator's change is a node of its own, so that no state moves before all have been read.
+    /// The weights of measured errors stay out of it, since they could dwarf the others.
+    fn integrate(&mut self, cell: usize, mut change: Sum) -> Sum {
+        let errors = change.terms.extract_if(.., |it| matches!(it.0, Term::Error(_))).collect();
+        let transfer = if self.circuit.precision == Precision::I16 {
+            Transfer::Carry
+        } else {
+            Transfer::Linear
+        };
+        let bound = f64::from(MAX_STATE);
+        let change = self.node(transfer, change * bound.recip()) * bound;
+        self.states.push((
+            cell,
+            None,
+            Sum::of(Term::Cell(cell)) + change + Sum { terms: errors, constant: 0.0 },
+        ));
+        Sum::from(0.0)
+    }
+
+    /// Delays go first, since they may read an integrator.
+    fn advance(&mut self) {
+        let (mut states, bound) = (std::mem::take(&mut self.states), f64::from(MAX_STATE));
+        states.sort_by_key(|it| it.1.is_none());
+        self.circuit.states = states.len();
+        for (cell, steps, sum) in states {
+            let mut value = self.node(Transfer::Clamp, sum * bound.recip());
+            if let Some(steps) = steps {
+                value = Sum::of(Term::Delayed(self.circuit.delays.len()));
+                self.circuit.delays.push((self.sums.len() - 1, steps));
+            }
+            self.cells.insert(cell, value * bound);
+        }
     }
 
     /// What the next sweep of a cycle reads has to be a node, which the newest may be already.
@@ -309,6 +370,8 @@ impl Folder<'_> {
                 }
                 Term::Derived(at) => Affine::of(circuit.inputs.len() + at),
                 Term::Node(at) => Affine::of(circuit.first_node() + at),
+                Term::Error(at) => Affine::of(circuit.first_error() + at),
+                Term::Delayed(at) => Affine::of(circuit.lines().nth(at)?.1.start),
                 Term::Cell(cell) => self.place(&self.cells[&cell])?,
                 Term::Floor(_) | Term::Remainder(..) => return None,
             };

@@ -12,6 +12,8 @@ mod quantise;
 pub(super) mod source;
 mod transfer;
 
+use ann_graph::MAX_STATE;
+
 pub use self::ports::{Part, Port, Unit};
 pub(super) use self::{circuit::Circuit, ports::inputs as input_ports};
 use crate::{Error, Mode, Model, Precision, Prediction, program::Program};
@@ -44,8 +46,18 @@ impl Model {
         if let Some(&input) = self.unranged().first().filter(|_| precision == Precision::I16) {
             return Err(Error::NoRange(self.coding().inputs[input].name.clone()));
         }
-        let mut circuit =
-            Circuit { precision, inputs: ports::inputs(self, precision), ..Circuit::default() };
+        let mut circuit = Circuit {
+            precision,
+            inputs: ports::inputs(self, precision),
+            holds: self.coding().sequence.is_some(),
+            errors: self
+                .coding()
+                .fed_back()
+                .iter()
+                .map(|it| f64::from(MAX_STATE) * it.scale)
+                .collect(),
+            ..Circuit::default()
+        };
         for (at, port) in circuit.inputs.iter().enumerate() {
             let all = self.sentinels(port.input).into_iter();
             circuit
@@ -92,6 +104,22 @@ impl Compact<'_> {
         };
         self.values = self.outputs().iter().zip(outputs).map(|(unit, it)| unit.value(it)).collect();
         Ok(Prediction { class, values: &self.values })
+    }
+
+    /// As [`Predictor::correct`](crate::Predictor::correct).
+    pub fn correct(&mut self, measured: &[f64]) -> Result<(), Error> {
+        Error::count("measured values", self.circuit.errors.len(), measured.len())?;
+        let whole = |(&value, unit): (&f64, &Unit)| {
+            if value.is_nan() { i16::MIN.into() } else { unit.whole(value) }
+        };
+        match self.circuit.precision {
+            Precision::I16 => {
+                let measured = Vec::from_iter(measured.iter().zip(self.outputs()).map(whole));
+                kernel::fixed::correct(&self.circuit, &mut self.state, &measured);
+            }
+            _ => kernel::single::correct(&self.circuit, &mut self.state, measured),
+        }
+        Ok(())
     }
 
     /// Empties the memory of a model that steps.

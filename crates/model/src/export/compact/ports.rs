@@ -139,7 +139,9 @@ pub(in crate::export) fn inputs(model: &Model, precision: Precision) -> Vec<Port
         let reads = |is: fn(Aspect) -> bool| own.clone().any(|it| is(it.1));
         let range = range(model, index).unwrap_or_default();
         let mean = input.kind.scaling().map(|it| it.shift);
-        let fill = mean.map_or(0.0, |mean| input.warp.map_or(mean, |it| it.undo(mean)));
+        // Until a category has been given, an unlisted one is held.
+        let unlisted = if model.coding().sequence.is_some() { -1.0 } else { 0.0 };
+        let fill = mean.map_or(unlisted, |mean| input.warp.map_or(mean, |it| it.undo(mean)));
         let (part, unit) = (Part::Whole, Unit::default());
         let whole = Port { input: index, part, unit, range, cut: None, fill };
         let cut = |unit: Unit| {

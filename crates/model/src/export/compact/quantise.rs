@@ -3,6 +3,8 @@
 //! In `i16` each value has a step of its own, from the range that interval arithmetic gives it.
 //! A node's weights are then as large as they can be while no inputs at all can overflow its sum.
 
+use std::iter;
+
 use super::{
     circuit::{Circuit, Derived, Outcome},
     ports::{LARGEST, Port, Unit},
@@ -18,6 +20,8 @@ const CYCLIC_BOUND: f64 = 32.0;
 const LARGEST_SINGLE: f64 = 1e18;
 /// A whole turn of a wave, in fixed point.
 const TURN: f64 = 4_294_967_296.0;
+/// The share of its bound that a state is taken to keep to. A search leaves it less than that.
+const STATE_RANGE: [f64; 2] = [-0.5, 0.5];
 const SWEEPS: usize = 24;
 
 pub(super) fn quantise(circuit: &mut Circuit) -> Result<(), Error> {
@@ -50,22 +54,32 @@ pub(super) fn quantise(circuit: &mut Circuit) -> Result<(), Error> {
 }
 
 fn to_fixed_point(circuit: &mut Circuit) {
-    let (ranges, inner) = (ranges(circuit), circuit.nodes.len() - circuit.finals.len());
+    let (ranges, inner) = (ranges(circuit), circuit.first_final() - circuit.first_node());
+    let finals = inner..inner + circuit.finals.len();
     let sums = Vec::from_iter(circuit.nodes.iter().map(|node| range(&node.sum, &ranges)));
-    let scales = final_scales(circuit, &sums[inner..]);
+    let scales = final_scales(circuit, &sums[finals.clone()]);
 
     // For each node, the steps of its sum and of its value, and its `bits`.
-    let plans = circuit.nodes[..inner].iter().zip(sums).map(|(it, sum)| it.transfer.steps(sum));
-    let plans = Vec::from_iter(plans.chain(scales.iter().map(|&(step, _)| (step, step, 0))));
+    let mut plans =
+        Vec::from_iter(circuit.nodes.iter().zip(sums).map(|(it, sum)| it.transfer.steps(sum)));
+    plans.splice(finals.clone(), scales.iter().map(|&(step, _)| (step, step, 0)));
+    let errors = scales.iter().map(|it| it.0).take(circuit.errors.len());
+    let memory =
+        errors.chain(iter::repeat(LARGEST.recip())).take(circuit.len() - circuit.first_error());
     let inputs = circuit.inputs.iter().map(|port| (port.unit.step(), ONE));
     let derived = circuit.derived.iter().map(|_| (FLAG.recip(), FLAG + 2.0));
-    let (steps, bounds): (Vec<f64>, Vec<f64>) =
-        inputs.chain(derived).chain(plans.iter().map(|it| (it.1, ONE))).unzip();
+    let (steps, bounds): (Vec<f64>, Vec<f64>) = inputs
+        .chain(derived)
+        .chain(plans.iter().map(|it| it.1).chain(memory).map(|step| (step, ONE)))
+        .unzip();
+    for (size, (step, _)) in circuit.errors.iter_mut().zip(&scales) {
+        *size = (*size / step).round().min(LARGEST);
+    }
 
     for (index, (node, (mut step, _, mut bits))) in circuit.nodes.iter_mut().zip(plans).enumerate()
     {
         let sum = &mut node.sum;
-        sum.constant -= index.checked_sub(inner).map_or(0.0, |at| scales[at].1);
+        sum.constant -= if finals.contains(&index) { scales[index - inner].1 } else { 0.0 };
         let largest = |step: f64| {
             let weights = sum.terms.iter().map(|&(at, it)| ((it * steps[at] / step).abs(), at));
             let reach = weights.clone().map(|(weight, at)| weight * bounds[at]).sum::<f64>()
@@ -80,7 +94,10 @@ fn to_fixed_point(circuit: &mut Circuit) {
         // A sum that is too steep even without a shift is flattened, and still saturates at once.
         let shift = libm::log2(largest(step)).floor().clamp(0.0, 30.0);
         let factor = libm::exp2(shift).min(largest(step)) / step;
-        let mut bias = sum.constant * factor + (libm::exp2(shift) / 2.0).floor();
+        // A carry keeps 15 of the bits that it drops, and so rounds only the rest.
+        let rounded =
+            if node.transfer == Transfer::Carry { (shift - 15.0).max(0.0) } else { shift };
+        let mut bias = sum.constant * factor + (libm::exp2(rounded) / 2.0).floor();
         for (at, weight) in &mut sum.terms {
             let exact = *weight * steps[*at] * factor;
             *weight = exact.round();
@@ -90,6 +107,9 @@ fn to_fixed_point(circuit: &mut Circuit) {
         }
         sum.terms.retain(|term| term.1 != 0.0);
         (sum.constant, node.shift, node.bits) = (bias.round(), shift as u8, bits);
+        if node.transfer == Transfer::Carry {
+            (node.shift, node.bits) = ((shift - rounded) as u8, rounded as u8);
+        }
     }
     for derived in &mut circuit.derived {
         if let Derived::Wave(_, turns) = derived {
@@ -143,9 +163,13 @@ fn ranges(circuit: &Circuit) -> Vec<[f64; 2]> {
     let derived = |it: &Derived| [if let Derived::Wave(..) = it { -1.0 } else { 0.0 }, 1.0];
     let mut ranges = Vec::from_iter(circuit.inputs.iter().map(input));
     ranges.extend(circuit.derived.iter().map(derived));
-    ranges.resize(circuit.len(), [0.0; 2]);
+    let first_state = circuit.first_error() - circuit.states;
+    ranges.resize(first_state, [0.0; 2]);
+    ranges.resize(circuit.first_error(), STATE_RANGE);
+    ranges.extend(circuit.errors.iter().map(|size| STATE_RANGE.map(|end| end * size)));
+    ranges.resize(circuit.len(), STATE_RANGE);
     for _ in 0..if circuit.nodes.iter().any(|node| node.cycle.is_some()) { SWEEPS } else { 1 } {
-        for (at, node) in (circuit.first_node()..).zip(&circuit.nodes) {
+        for (at, node) in (circuit.first_node()..first_state).zip(&circuit.nodes) {
             let found = node.transfer.range(range(&node.sum, &ranges));
             let grown = [found[0].min(ranges[at][0]), found[1].max(ranges[at][1])];
             let bounded = grown.map(|end| end.clamp(-CYCLIC_BOUND, CYCLIC_BOUND));

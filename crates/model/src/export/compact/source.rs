@@ -39,7 +39,7 @@ pub(in crate::export) fn code(circuit: &Circuit, language: Language, mode: Mode)
     // The kernel's first paragraph declares what a node is.
     let (node, functions) = kernel.split_once("\n\n").unwrap_or_default();
     let preamble = format!("{}\n{node}\n\n{}", writer.types(), writer.tables());
-    Code::new(&preamble, functions, &writer.body(mode))
+    Code::new(&preamble, functions, [&writer.body(mode), &writer.correction()])
 }
 
 impl Writer<'_> {
@@ -127,9 +127,9 @@ impl Writer<'_> {
         if !circuit.sentinels.is_empty() {
             self.unmask(&mut lines);
         }
+        let load = if circuit.holds { "hold" } else { "load" };
         lines.push(
-            language.call("load", &[language.pick("values, inputs", "values, inputs, &FILLS")])
-                + ";",
+            language.call(load, &[language.pick("values, inputs", "values, inputs, &FILLS")]) + ";",
         );
         for (at, &derived) in (circuit.inputs.len()..).zip(&circuit.derived) {
             lines.push(format!("values[{at}] = {};", self.derived(derived)));
@@ -149,10 +149,30 @@ impl Writer<'_> {
                 run
             });
         }
+        for (newest, cells) in circuit.lines() {
+            lines.extend(language.pick(None, Some(format!("let newest = values[{newest}];"))));
+            lines.push(language.shift(
+                "values",
+                cells,
+                &language.pick(format!("values[{newest}]"), "newest".into()),
+            ));
+        }
+        let errors = (circuit.first_error()..).take(circuit.errors.len());
+        lines.extend(errors.map(|at| format!("values[{at}] = {zero};")));
         let outputs = Vec::from_iter(circuit.outputs.iter().map(|&it| self.outcome(it)));
         let helpers = ("largest", self.is_fixed.then_some(circuit.softmax_shift));
         lines.extend(language.ending(&outputs, circuit.decision, helpers, |it| self.number(it)));
         lines
+    }
+
+    fn correction(&self) -> Vec<String> {
+        let Self { circuit, language, .. } = *self;
+        let statement = |(at, &most): (usize, &f64)| {
+            let output = format!("state[{}]", circuit.first_final() + at);
+            let error = language.call("error", &[language.measured(at), output, self.number(most)]);
+            format!("state[{}] = {error};", circuit.first_error() + at)
+        };
+        circuit.errors.iter().enumerate().map(statement).collect()
     }
 
     /// Puts a copy without sentinels in the place of `inputs`.
@@ -170,8 +190,12 @@ impl Writer<'_> {
 
     fn derived(&self, derived: Derived) -> String {
         let language = self.language;
-        let call =
-            |helper, at, [a, b]: [String; 2]| language.call(helper, &[language.input(at), a, b]);
+        let input = |at| {
+            language
+                .input(at)
+                .replace("inputs", if self.circuit.holds { "values" } else { "inputs" })
+        };
+        let call = |helper, at, [a, b]: [String; 2]| language.call(helper, &[input(at), a, b]);
         let unsigned = if self.is_fixed { language.pick("u", "") } else { "" };
         match derived {
             Derived::Missing(at) => language.call("missing", &[language.input(at)]),

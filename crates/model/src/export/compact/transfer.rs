@@ -16,6 +16,9 @@ pub(super) enum Transfer {
     Linear,
     /// `s`, within ±1.
     Clamp,
+    /// In fixed point, an integrator's change. What rounding drops is carried to the next step, or
+    /// a slow state would stick.
+    Carry,
     Relu,
     Square,
     /// `2⁻ˢ`
@@ -41,7 +44,7 @@ impl Transfer {
     pub(super) fn range(self, sum @ [low, high]: [f64; 2]) -> [f64; 2] {
         let sigmoid = |sum: f64| (1.0 + libm::exp2(-sum)).recip();
         match self {
-            Self::Linear => sum,
+            Self::Linear | Self::Carry => sum,
             Self::Clamp => sum.map(|end| end.clamp(-1.0, 1.0)),
             Self::Relu => sum.map(|end| end.max(0.0)),
             Self::Square => [0.0, (low * low).max(high * high)],
@@ -60,7 +63,7 @@ impl Transfer {
         let (free, fixed, same) = (step_for(high.max(-low)), ONE.recip(), |step| (step, step, 0));
         match self {
             Self::Linear => same(free),
-            Self::Clamp => same(LARGEST.recip()),
+            Self::Clamp | Self::Carry => same(LARGEST.recip()),
             Self::Relu => same(step_for(high.max(-low / 100.0))),
             Self::Square => {
                 // Further off than this, a Gaussian is 0 whatever its other edges give.

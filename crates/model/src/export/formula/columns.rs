@@ -46,6 +46,9 @@ impl Writer<'_> {
                     self.lines
                         .push(format!("{name} = None if {name} in {sentinels:?} else {name}"));
                 }
+                if self.model.coding().sequence.is_some() {
+                    self.lines.push(format!("{name} = state[{name:?}] = state.get({name:?}) if missing({name}) else {name}"));
+                }
                 let fill = |it| format!("{name} = {} if missing({name}) else {name}", mean(it));
                 self.lines.extend(filled.map(fill));
             }

@@ -5,11 +5,12 @@ use super::{
     Dialect, Writer,
     names::quoted,
     sheet,
+    stepping::NOW,
     sum::{Sum, bare, mean},
 };
 use crate::{
     Classes, Error, Output,
-    export::interface::{title, unit},
+    export::interface::{timing, title, unit},
     real::Primitive,
 };
 
@@ -68,12 +69,15 @@ impl Writer<'_> {
                 named.map(|(name, it)| self.define(name, it)).collect()
             }
         };
+        self.lines.append(&mut self.updates);
         match self.dialect {
             Dialect::Text => Ok(self.text()),
             Dialect::Python => {
+                let kept = self.errors.keys().map(|&at| format!("state[{0:?}] = {0}", results[at]));
+                self.lines.extend(kept);
                 self.lines.push(format!("return {}", results.join(", ")));
                 let plural = if results.len() == 1 { "" } else { "s" };
-                Ok(self.python(&format!("the prediction{plural}")))
+                Ok(self.python(&format!("the prediction{plural}"), &self.correction(&results)))
             }
             Dialect::Spreadsheet => {
                 // Pasted, tabs put the formulas in neighbouring cells.
@@ -112,21 +116,26 @@ impl Writer<'_> {
                 format!("return {yes} if {values}[{yes}] >= {threshold:?} else {no}, {values}")
             }
         });
-        self.python(&format!("the class, and all the {values}"))
+        self.python(&format!("the class, and all the {values}"), "")
     }
 
-    /// `returns` says what the last line gives.
-    fn python(&self, returns: &str) -> String {
+    /// `returns` says what the last line gives, and `more` is a further function.
+    fn python(&self, returns: &str, more: &str) -> String {
         let declaration = |(&index, parameter): (&usize, &super::Parameter)| {
             let start = format!("\n    {}=None,", parameter.name);
             self.remark(index).map_or(start.clone(), |remark| format!("{start}  # {remark}"))
         };
         let mut signature: String = self.parameters.iter().map(declaration).collect();
+        let (mut function, mut manual) = ("predict", String::new());
+        if let Some(timing) = timing(self.model) {
+            signature.insert_str(0, "\n    state,  # An empty dictionary at first");
+            (function, manual) = ("step", comment(&timing));
+        }
         signature.extend((!signature.is_empty()).then_some('\n'));
         let body = self.lines.join("\n").replace('\n', "\n    ");
         let mut code = format!(
-            "def predict({signature}):\n    \
-             \"\"\"Returns {returns}. A column that is left out is missing.\"\"\"\n    {body}\n"
+            "def {function}({signature}):\n    \
+             \"\"\"Returns {returns}. A column that is left out is missing.\"\"\"\n    {body}\n{more}"
         );
         for (name, [parameters, body]) in &self.functions {
             let body = if body.starts_with('\n') { format!("({body})") } else { body.clone() };
@@ -142,7 +151,7 @@ impl Writer<'_> {
             Vec::from_iter(IMPORTS.into_iter().filter(|name| words.contains(name))).join(", ");
         let imports =
             if imports.is_empty() { imports } else { format!("from math import {imports}\n") };
-        format!("# {}\n{imports}\n\n{code}", title(self.model))
+        format!("# {}\n{manual}{imports}\n\n{code}", title(self.model))
     }
 
     fn text(&self) -> String {
@@ -156,12 +165,29 @@ impl Writer<'_> {
                 remarks += &format!("# {meaning}\n");
             }
         }
+        let timing = timing(self.model);
+        for (&at, name) in &self.errors {
+            let target = quoted(&self.model.coding().fed_back()[at].name);
+            remarks += &format!(
+                "# {name} is {target} as measured at k-1 less its prediction, or 0 if it was not measured\n"
+            );
+        }
+        remarks.extend(timing.iter().map(|it| {
+            comment(&format!(
+                "The states x start at 0. {}",
+                it.replace("give `correct`", "take in")
+            ))
+        }));
         for (&index, super::Parameter { name, filled, .. }) in &self.parameters {
             remarks.extend(self.remark(index).map(|remark| format!("# {name} is {remark}\n")));
             for sentinel in self.model.sentinels(index) {
                 remarks += &format!("# {name} is missing if it is {sentinel:?}\n");
             }
-            remarks.extend(filled.map(|it| format!("# A missing {name} counts as {}\n", mean(it))));
+            remarks.extend(
+                filled
+                    .filter(|_| timing.is_none())
+                    .map(|it| format!("# A missing {name} counts as {}\n", mean(it))),
+            );
         }
         format!("# {}\n\n{formula}\n\n{remarks}", title(self.model))
     }
@@ -169,9 +195,14 @@ impl Writer<'_> {
     /// A column's own name if it had to be changed, and its unit.
     fn remark(&self, index: usize) -> Option<String> {
         let input = &self.model.coding().inputs[index];
-        let original = (self.parameters[&index].name != input.name).then(|| quoted(&input.name));
+        let original = (self.parameters[&index].name.trim_end_matches(NOW) != input.name)
+            .then(|| quoted(&input.name));
         let parts =
             Vec::from_iter(original.into_iter().chain(unit(self.model, input).map(String::from)));
         (!parts.is_empty()).then(|| parts.join(", "))
     }
+}
+
+fn comment(text: &str) -> String {
+    text.lines().map(|line| format!("# {line}\n")).collect()
 }

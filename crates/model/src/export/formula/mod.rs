@@ -9,6 +9,7 @@ mod frame;
 mod labels;
 mod names;
 mod sheet;
+mod stepping;
 mod sum;
 
 use std::collections::BTreeMap;
@@ -27,6 +28,7 @@ use crate::{
 
 struct Writer<'a> {
     model: &'a Model,
+    program: &'a Program,
     dialect: Dialect,
     names: Names,
     /// By the index of their columns.
@@ -34,6 +36,11 @@ struct Writer<'a> {
     lines: Vec<String>,
     /// The parameters and the body of each function that is called.
     functions: BTreeMap<&'static str, [String; 2]>,
+    /// For a sequence: the name of each state by its cell, that of each target's measured error, and
+    /// the lines that move the states on.
+    states: BTreeMap<usize, String>,
+    errors: BTreeMap<usize, String>,
+    updates: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -45,17 +52,32 @@ struct Value {
 
 impl Model {
     /// A Python function `predict` that needs only the standard library. It takes the columns that
-    /// the model reads, and agrees with it to about six digits. A network with memory or a cycle
-    /// has none.
+    /// the model reads, and agrees with it to about six digits. For a model of a log it is
+    /// `step`. Any other network with memory or a cycle has none.
     pub fn formula(&self) -> Option<String> {
         export(self, &Program::of(self), Dialect::Python).ok()
     }
 }
 
 pub(super) fn export(model: &Model, program: &Program, dialect: Dialect) -> Result<String, Error> {
-    let (parameters, lines, functions) = Default::default();
-    let names = Names::beside(program);
-    let mut writer = Writer { model, dialect, names, parameters, lines, functions };
+    let (parameters, lines, functions, states, errors, updates) = Default::default();
+    let is_marked = dialect == Dialect::Text && model.coding().sequence.is_some();
+    let names = Names::beside(program, if is_marked { stepping::NOW } else { "" });
+    let mut writer = Writer {
+        model,
+        program,
+        dialect,
+        names,
+        parameters,
+        lines,
+        functions,
+        states,
+        errors,
+        updates,
+    };
+    if model.coding().sequence.is_some() {
+        writer.names.reserve(&["state", "k"]);
+    }
     writer.parameters(program);
     let values = writer.block(&program.instructions, &[])?;
     let outputs = Vec::from_iter(program.outputs.iter().map(|it| values[it.0].sum.clone()));
@@ -97,8 +119,15 @@ impl Writer<'_> {
                 }
                 Op::Missing(column) => Sum::of(self.is_missing(*column)),
                 Op::Among(column, codes) => Sum::of(self.has_label(*column, *codes)),
-                Op::Load(_) | Op::Store(_) | Op::Repeat(_) | Op::End => {
-                    return Err(Error::NoFormula);
+                Op::Repeat(_) | Op::End => return Err(Error::NoFormula),
+                Op::Load(_)
+                | Op::Store(_)
+                | Op::Hold(..)
+                | Op::Feedback(_)
+                | Op::Integrate(_)
+                | Op::Delay(..) => {
+                    name = None;
+                    self.remember(instruction, &sums)?
                 }
             };
             if let Some(name) = name {

@@ -11,16 +11,20 @@ const RESERVED: &str = "False None True and as assert async await break class co
     sigmoid silu sin softmax tanh warp weekday then str";
 
 /// The identifiers that are taken, each with the last number that was put after it.
-pub(super) struct Names(BTreeMap<String, usize>);
+pub(super) struct Names(BTreeMap<String, usize>, &'static str);
 
 impl Names {
     /// Those of a program's functions.
-    pub(super) fn beside(program: &Program) -> Self {
+    pub(super) fn beside(program: &Program, suffix: &'static str) -> Self {
         let name = |op: &Op| if let Op::Call(it) = op { Some((it.name.into(), 1)) } else { None };
-        Self(program.instructions.iter().filter_map(|it| name(&it.op)).collect())
+        Self(program.instructions.iter().filter_map(|it| name(&it.op)).collect(), suffix)
     }
 
     /// A free identifier, as close to this text as Python allows.
+    pub(super) fn reserve(&mut self, names: &[&str]) {
+        self.0.extend(names.iter().map(|&name| (name.into(), 1)));
+    }
+
     pub(super) fn take(&mut self, text: &str) -> String {
         let words = text.split(|c: char| !is_legal(c)).filter(|word| !word.is_empty());
         let mut stem: String = Vec::from_iter(words).join("_").chars().take(60).collect();
@@ -36,7 +40,7 @@ impl Names {
             name = format!("{stem}_{number}");
         }
         self.0.extend([(name.clone(), 1), (stem, number)]);
-        name
+        name + self.1
     }
 }
 

@@ -11,6 +11,8 @@ use std::{
     f64::consts::{LN_2, TAU},
 };
 
+use ann_graph::MAX_STATE;
+
 use self::{
     graph::{Graph, Value},
     proto::{DOUBLE, FLOAT, INT64},
@@ -29,11 +31,18 @@ struct Printer<'a> {
     real: i64,
     /// The newest value of each cell that has been stored to.
     cells: BTreeMap<usize, Value>,
+    feedback: &'a [[usize; 2]],
 }
 
 pub(super) fn export(interface: &Interface, program: &Program, name: &str) -> Vec<u8> {
     let real = if interface.precision == Precision::F64 { DOUBLE } else { FLOAT };
-    let mut printer = Printer { interface, graph: Graph::new(name), real, cells: BTreeMap::new() };
+    let mut printer = Printer {
+        interface,
+        graph: Graph::new(name),
+        real,
+        cells: BTreeMap::new(),
+        feedback: &program.feedback,
+    };
     printer.main(program);
 
     let coding = interface.model.coding();
@@ -42,9 +51,10 @@ pub(super) fn export(interface: &Interface, program: &Program, name: &str) -> Ve
 }
 
 impl Printer<'_> {
-    fn main(&mut self, Program { instructions, state, outputs, decision }: &Program) {
+    fn main(&mut self, Program { instructions, state, outputs, decision, .. }: &Program) {
         self.graph.add_input("inputs", self.real, self.interface.inputs.len());
         let values = self.block(instructions, &[]);
+        self.correct();
         let (graph, real) = (&mut self.graph, self.real);
         let mut matrix =
             graph.concat(&Vec::from_iter(outputs.iter().map(|it| values[it.0].clone())));
@@ -67,10 +77,47 @@ impl Printer<'_> {
         graph.add_output("outputs", matrix, real, Some(outputs.len()));
         class.into_iter().for_each(|class| graph.add_output("class", class, INT64, None));
         if *state > 0 {
-            let next = graph.concat(&Vec::from_iter((0..*state).map(|it| self.cells[&it].clone())));
+            let cells = Vec::from_iter((0..*state).map(|cell| self.load(cell)));
+            let graph = &mut self.graph;
+            let next = graph.concat(&cells);
             graph.add_input("state", FLOAT, *state);
             graph.add_output("next_state", next, FLOAT, Some(*state));
         }
+    }
+
+    /// A graph has one entry, so it takes the row's measurements beside its inputs.
+    fn correct(&mut self) {
+        let feedback = self.feedback;
+        if !feedback.is_empty() {
+            self.graph.add_input("measured", self.real, feedback.len());
+        }
+        for (at, (target, &[error, output])) in
+            self.interface.model.coding().fed_back().iter().zip(feedback).enumerate()
+        {
+            let (graph, real) = (&mut self.graph, self.real);
+            let measured = graph.column("measured", at, &[1]);
+            let centred = graph.with("Sub", &measured, real, &[target.shift]);
+            let coded = graph.with("Div", &centred, real, &[target.scale]);
+            let coded = graph.cast(&coded, FLOAT);
+            let missed = graph.apply("Sub", &[&coded, &self.cells[&output]]);
+            let (present, zero) =
+                (graph.apply("Equal", &[&measured, &measured]), graph.constant(FLOAT, &[], &[0.0]));
+            let missed = graph.apply("Where", &[present, missed, zero]);
+            self.saturate_into(error, missed);
+        }
+    }
+
+    fn load(&mut self, cell: usize) -> Value {
+        match (self.cells.get(&cell), self.interface.state) {
+            (Some(value), _) => value.clone(),
+            (_, Some(state)) if cell < state => self.graph.column("state", cell, &[1]),
+            _ => self.zeros(),
+        }
+    }
+
+    fn saturate_into(&mut self, cell: usize, value: Value) -> Value {
+        let value = self.apply(Primitive::Saturate(MAX_STATE.into()), FLOAT, &[value]);
+        self.cells.insert(cell, value).unwrap_or_default()
     }
 
     /// The value of each instruction.
@@ -111,11 +158,26 @@ impl Printer<'_> {
                         ends.map(|end| self.graph.with("Less", &x, self.real, &[end as f64]));
                     self.flag("Xor", &below, ty)
                 }
-                Op::Load(cell) => match (self.cells.get(cell), self.interface.state) {
-                    (Some(value), _) => value.clone(),
-                    (_, Some(state)) if *cell < state => self.graph.column("state", *cell, &[1]),
-                    _ => self.zeros(),
-                },
+                Op::Load(cell) => self.load(*cell),
+                Op::Feedback(target) => self.load(self.feedback[*target][0]),
+                Op::Hold(column, cell) => {
+                    let (present, last) = (self.present(*column), self.load(*cell));
+                    let held = self.graph.apply("Where", &[&present, &operands[0], &last]);
+                    self.cells.insert(*cell, held.clone());
+                    held
+                }
+                Op::Integrate(cell) => {
+                    let last = self.load(*cell);
+                    let next = self.graph.apply("Add", &[&operands[0], &last]);
+                    self.saturate_into(*cell, next)
+                }
+                Op::Delay(first, steps) => {
+                    for cell in first + 1..first + steps {
+                        let value = self.load(cell);
+                        self.cells.insert(cell - 1, value);
+                    }
+                    self.saturate_into(first + steps - 1, operands[0].clone())
+                }
                 Op::Store(cell) => {
                     self.cells.insert(*cell, operands[0].clone()).unwrap_or_default()
                 }

@@ -32,7 +32,18 @@ impl Member {
     }
 
     pub(super) fn is_linear(&self) -> bool {
-        self.individual.network.hidden().is_empty()
+        self.individual.network.hidden().iter().all(|node| node.activation.is_state())
+    }
+
+    /// Takes this many rows for one independent row from now on.
+    pub(super) fn rescore(&mut self, redundancy: f64) {
+        let (factor, Self { individual, fit }) = (self.fit.redundancy / redundancy, self);
+        individual.penalised_score -= (factor - 1.0) * (fit.misfit + fit.held_out_deviance);
+        fit.deviance += (factor - 1.0) * fit.misfit;
+        for part in [&mut fit.misfit, &mut fit.held_out_deviance, &mut fit.one_percent] {
+            *part *= factor;
+        }
+        (fit.redundancy, fit.converged) = (redundancy, false);
     }
 
     fn edges(&self) -> usize {

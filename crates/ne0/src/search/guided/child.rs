@@ -1,6 +1,6 @@
 //! A network that the guided search's operators are changing.
 
-use ann_graph::{Loss, Network, NodeId, TrainingSet};
+use ann_graph::{Activation, Loss, Network, NodeId, TrainingSet};
 
 use crate::{Error, operators::Space, random::Stream, training::Trainer};
 
@@ -16,6 +16,14 @@ pub(super) struct Child<'a> {
 impl Child<'_> {
     pub(super) fn train(&mut self, steps: usize, bar: Option<f64>) -> Result<(), Error> {
         self.trainer.train(&mut self.network, steps, bar)
+    }
+
+    /// The outputs and the integrators, which are where a new node can take effect at once.
+    pub(super) fn sums(&self) -> Vec<NodeId> {
+        let hidden = self.network.hidden().iter();
+        let integrators =
+            hidden.filter(|it| it.activation == Activation::Integrator).map(|it| it.id);
+        self.outputs().into_iter().chain(integrators).collect()
     }
 
     /// The outputs that new edges may end at.
@@ -42,7 +50,10 @@ impl Child<'_> {
     /// Drops the nodes that reach no output or have no source.
     pub(super) fn tidy(&mut self) -> Result<(), Error> {
         let network = &mut self.network;
-        while let Some(idle) = network.hidden().iter().find(|it| network.incoming(it.id).is_empty())
+        while let Some(idle) = network
+            .hidden()
+            .iter()
+            .find(|it| network.incoming(it.id).iter().all(|edge| edge.from == it.id))
         {
             network.remove_node(idle.id)?;
         }

@@ -22,13 +22,28 @@ const DEEP_SHARE: f64 = 0.4;
 /// The median deviation of a new node's sum over the rows, and the spread of its logarithm.
 const SHARPNESS: f32 = 1.6;
 const SHARPNESS_SPREAD: f32 = 0.6;
+/// The same on recordings, where friction and end stops call for sharper nodes.
+const TIMED_CANDIDATES: usize = 16;
+const TIMED_DEEP_SHARE: f64 = 0.15;
+const TIMED_SHARPNESS_SPREAD: f32 = 1.0;
+/// The share of the nodes there that may read many signals, and not just one or two.
+const MIXTURE_SHARE: f64 = 0.3;
 
 impl Child<'_> {
     pub(super) fn grow(&mut self) -> Result<bool, Error> {
         let activations =
-            self.trainer.rows.activations(&self.network, self.rng.random::<u32>() as usize)?;
+            self.trainer.activations(&self.network, self.rng.random::<u32>() as usize)?;
         let (mut probe, mut candidates) = (self.network.clone(), Vec::new());
         let (outputs, hidden) = (self.outputs(), self.network.hidden().len());
+        if self.set.is_timed() {
+            let mut parts = Vec::new();
+            for _ in 0..TIMED_CANDIDATES {
+                let Some(node) = self.draw_node(&mut probe, &activations)? else { continue };
+                probe.add_edge(node, outputs[0], 0.0)?;
+                parts.push(vec![node]);
+            }
+            return self.adopt(probe, &parts);
+        }
         for _ in 0..CANDIDATES {
             let Some(node) = self.draw_node(&mut probe, &activations)? else { continue };
             // This edge makes it live, so that it is computed.
@@ -53,7 +68,7 @@ impl Child<'_> {
         probe: &mut Network,
         activations: &Activations,
     ) -> Result<Option<NodeId>, Error> {
-        let sources = self.draw_sources();
+        let sources = if self.set.is_timed() { self.draw_signals() } else { self.draw_sources() };
         let (space, rng) = (self.space, &mut *self.rng);
         let mut terms = Vec::new();
         for (source, direction) in sources {
@@ -77,7 +92,8 @@ impl Child<'_> {
             return Ok(None);
         };
 
-        let sharpness = SHARPNESS * maths::exp(SHARPNESS_SPREAD * gaussian(rng)) / deviation(&sums);
+        let spread = if self.set.is_timed() { TIMED_SHARPNESS_SPREAD } else { SHARPNESS_SPREAD };
+        let sharpness = SHARPNESS * maths::exp(spread * gaussian(rng)) / deviation(&sums);
         let weights: Vec<f64> =
             activations.losses.iter().map(|&loss| f64::from(loss.max(0.0)).sqrt() + 1e-9).collect();
         let node = probe.add_node(activation)?;
@@ -88,6 +104,26 @@ impl Child<'_> {
             probe.add_edge(probe.bias(), node, -sharpness * sums[weighted(rng, &weights)])?;
         }
         Ok(Some(node))
+    }
+
+    /// On recordings, what a nonlinearity acts on is often a mixture of many states.
+    fn draw_signals(&mut self) -> Vec<(NodeId, Option<f32>)> {
+        let (network, rng) = (&self.network, &mut *self.rng);
+        let inputs = (0..self.set.columns().len()).map(|at| network.input(at));
+        let is_deep = rng.random_bool(TIMED_DEEP_SHARE);
+        let hidden = network.hidden().iter().filter(|it| is_deep || it.activation.is_state());
+        let signals = Vec::from_iter(inputs.chain(hidden.map(|it| it.id)));
+        let twins = Vec::from_iter(network.nodes().iter().filter(|it| !it.activation.is_state()));
+        if rng.random_bool(PARALLEL_SHARE)
+            && let Some(twin) = twins.choose(rng)
+        {
+            let edges = network.incoming(twin.id).iter().filter(|it| signals.contains(&it.from));
+            let sign = if rng.random() { 1.0 } else { -1.0 };
+            return edges.map(|edge| (edge.from, Some(sign * edge.weight))).collect();
+        }
+        let most = if rng.random_bool(MIXTURE_SHARE) { MAX_FOLLOWED_SOURCES } else { 2 };
+        let count = rng.random_range(1..=most);
+        signals.sample(rng, count).map(|&source| (source, None)).collect()
     }
 
     /// A few sources, each with a weight if it has to follow that of another node.

@@ -5,10 +5,12 @@
 
 mod bands;
 mod child;
+mod delay;
 mod grow;
 mod offspring;
 mod prune;
 mod settings;
+mod states;
 mod wire;
 
 use std::mem;
@@ -30,16 +32,23 @@ use crate::{
     operators::Variation,
     random::Purpose,
     records::{Cost, Records},
+    training::Fit,
 };
 
 /// For any random operators that are added. Inputs are standardised, so weights are small.
 const VARIATION: Variation = Variation { weight_range: 0.8, step: 0.8, ..Variation::USUAL };
+
+/// On recordings, the numbers of states that the first linear models are given.
+const ORDERS: [usize; 8] = [1, 2, 2, 3, 3, 4, 5, 6];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct GuidedSearch {
     #[serde(skip)]
     pub(crate) settings: Guided,
     pub(crate) bands: Bands,
+    /// During a further start, its own population. Its children are offered to `bands` too.
+    fresh: Bands,
+    /// Of the population that is breeding.
     pub(crate) progress: Progress,
     /// At the end, the Pareto front as trained on all rows, and the cost of that. It is kept apart,
     /// so that a run whose budget is raised goes on as if it had never stopped.
@@ -51,8 +60,23 @@ pub(crate) struct GuidedSearch {
 
 impl GuidedSearch {
     pub(crate) fn new(progress: Progress) -> Self {
-        let (settings, bands, refitted, brood) = Default::default();
-        Self { settings, bands, progress, refitted, brood }
+        let (settings, bands, fresh, refitted, brood) = Default::default();
+        Self { settings, bands, fresh, progress, refitted, brood }
+    }
+
+    fn breeding(&self) -> &Bands {
+        if self.fresh.0.is_empty() { &self.bands } else { &self.fresh }
+    }
+
+    /// Whether the population that is breeding has had its time, which is half of what ends the run.
+    fn has_stalled(&self, run: &Context) -> bool {
+        run.stop.stall.is_some_and(|stall| self.progress.stalled_for() >= stall.div_ceil(2))
+    }
+
+    /// Whether the next generation is an initial population.
+    fn starts_now(&self, run: &Context) -> bool {
+        self.bands.0.is_empty()
+            || (self.has_stalled(run) && self.progress.starts <= self.settings.restarts)
     }
 
     /// No edges at all, so that the front has a member within any limit; the constant model; the
@@ -61,19 +85,27 @@ impl GuidedSearch {
         let Context { spec, space, .. } = run;
         let empty = Network::new(spec.inputs, spec.outputs, space.output_activation)?;
         let networks = [empty, direct(spec.inputs, false, run)?, direct(0, false, run)?];
-        Ok(networks.into_iter().chain(run.start.cloned()).map(Offspring::initial).collect())
+        let orders = ORDERS
+            .into_iter()
+            .filter(|_| spec.memory && run.index_of(Operator::AddState).is_some());
+        let dynamic =
+            Vec::from_iter(orders.map(|states| Offspring::initial(networks[1].clone(), states)));
+        let given =
+            networks.into_iter().chain(run.start.cloned()).map(|it| Offspring::initial(it, 0));
+        Ok(given.chain(dynamic).collect())
     }
 
     fn children(&self, run: &Context) -> Vec<Offspring> {
         let policy = self.progress.policy(false, VARIATION, run);
         // A large linear model takes several generations to train, and has to be a contender.
-        let unfinished = self.bands.0.iter().rfind(|it| it.is_linear() && !it.fit.converged);
+        let bands = self.breeding();
+        let unfinished = bands.0.iter().rfind(|it| it.is_linear() && !it.fit.converged);
         let unfinished = unfinished.zip(run.index_of(Operator::Train));
         let child = |slot| match unfinished.filter(|_| slot == 0 && run.generation % 2 == 1) {
             Some((linear, train)) => Offspring::of(linear, Plan::Mutate(train, 1.0)),
             None => {
                 let rng = &mut run.stream(Purpose::Selection, slot);
-                let parent = self.bands.choose_parent(rng);
+                let parent = bands.choose_parent(rng);
                 let (operator, step) = policy.choose(parent.individual.last_operator, rng);
                 Offspring::of(parent, Plan::Mutate(operator, step))
             }
@@ -82,10 +114,13 @@ impl GuidedSearch {
     }
 
     fn take_generation(&mut self, mut brood: Vec<Offspring>, run: &Context, records: &mut Records) {
-        let Self { bands, progress, .. } = self;
-        let odds = progress.policy(bands.0.is_empty(), VARIATION, run).learned();
-        if bands.0.is_empty() {
+        let is_initial = self.starts_now(run);
+        let odds = self.progress.policy(is_initial, VARIATION, run).learned();
+        let is_fresh = if is_initial { !self.bands.0.is_empty() } else { !self.fresh.0.is_empty() };
+        let Self { bands, fresh, progress, .. } = self;
+        if is_initial {
             progress.restart();
+            fresh.0.clear();
         } else {
             let logs = brood
                 .iter_mut()
@@ -93,8 +128,29 @@ impl GuidedSearch {
             // Training alone nearly always gains a little, which should earn it nothing.
             progress.log(logs.collect(), |trial| (trial.gain - 1.0).max(0.0), run, records);
         }
-        brood.into_iter().for_each(|child| bands.offer(child.member));
-        progress.note(&bands.leader().individual, bands.leader().fit.least_gain());
+        for child in brood {
+            if is_fresh {
+                fresh.offer(child.member.clone());
+            }
+            bands.offer(child.member);
+        }
+        let breeding = if is_fresh { &*fresh } else { &*bands };
+        let (Fit { redundancy, own_redundancy, .. }, before) =
+            (bands.leader().fit, breeding.leader().clone());
+        if !(0.7..1.4).contains(&(own_redundancy / redundancy)) {
+            bands.0.iter_mut().chain(&mut fresh.0).for_each(|it| it.rescore(own_redundancy));
+            let mut after = before.clone();
+            after.rescore(own_redundancy);
+            progress.shift(after.score() - before.score());
+        }
+        let leader = if is_fresh { fresh.leader() } else { bands.leader() };
+        progress.note(&leader.individual, leader.fit.least_gain());
+        if is_fresh && self.has_stalled(run) && !self.starts_now(run) {
+            // The best of all starts go on together.
+            self.fresh.0.clear();
+            self.progress.milestone = (self.bands.leader().score(), self.progress.age);
+        }
+        let bands = &self.bands;
         records.add_generation(census(bands.individuals(), odds, run));
     }
 }
@@ -105,8 +161,11 @@ impl Strategy for GuidedSearch {
         self.brood = if round == Round::Polish {
             // The winner goes first, in case there is no time for all.
             self.bands.front().into_iter().rev().map(|it| Offspring::of(it, Plan::Refit)).collect()
-        } else if self.bands.0.is_empty() {
-            Self::initial(run)?
+        } else if self.starts_now(run) {
+            let mut brood = Self::initial(run)?;
+            let redundancy = self.bands.0.first().map_or(1.0, |it| it.fit.redundancy);
+            brood.iter_mut().for_each(|it| it.member.fit.redundancy = redundancy);
+            brood
         } else {
             self.children(run)
         };
@@ -114,7 +173,15 @@ impl Strategy for GuidedSearch {
     }
 
     fn evaluate(&mut self, run: &Context, _: &mut Batch, task: &dyn Task) -> Result<(), Error> {
-        let Self { settings, bands, progress, brood, .. } = self;
+        let is_initial = self.brood.iter().all(Offspring::is_initial);
+        let Self { settings, bands, fresh, progress, brood, .. } = self;
+        let bands = if is_initial {
+            &Bands::default()
+        } else if fresh.0.is_empty() {
+            &*bands
+        } else {
+            &*fresh
+        };
         let problem = "is guided, but the task has no training set to take derivatives on".into();
         let set = task.training_set().ok_or(Error::Setting { name: "search", problem })?;
         let mutator =
@@ -196,7 +263,13 @@ impl Strategy for GuidedSearch {
 
     fn individuals(&mut self) -> Vec<&mut Individual> {
         let refitted = self.refitted.iter_mut().flat_map(|(front, _)| front);
-        self.bands.0.iter_mut().map(|it| &mut it.individual).chain(refitted).collect()
+        self.bands
+            .0
+            .iter_mut()
+            .chain(&mut self.fresh.0)
+            .map(|it| &mut it.individual)
+            .chain(refitted)
+            .collect()
     }
 
     fn is_sound(&self, _: &Spec, has_begun: bool) -> bool {

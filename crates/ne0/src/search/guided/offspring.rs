@@ -37,8 +37,8 @@ pub(super) struct Offspring {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Plan {
-    /// It is trained from scratch.
-    Initial,
+    /// It is trained from scratch, and grown to a linear model of this many states.
+    Initial(usize),
     /// The operator with this index and step size changes it, and then it is trained.
     Mutate(usize, f32),
     /// It is trained on the validation rows too.
@@ -50,9 +50,13 @@ impl Offspring {
         Self { member: parent.clone(), plan, trial: None, cost: Cost::default() }
     }
 
-    pub(super) fn initial(network: Network) -> Self {
+    pub(super) fn is_initial(&self) -> bool {
+        matches!(self.plan, Plan::Initial(_))
+    }
+
+    pub(super) fn initial(network: Network, states: usize) -> Self {
         let member = Member { individual: Individual::unscored(network), fit: Fit::default() };
-        Self::of(&member, Plan::Initial)
+        Self::of(&member, Plan::Initial(states))
     }
 }
 
@@ -83,9 +87,10 @@ impl<'a> Nursery<'a> {
         let (space, max_inputs) = (run.space, settings.max_inputs);
         let child = &mut Child { network, trainer, rng, space, max_inputs, set };
         match offspring.plan {
-            Plan::Initial => {
+            Plan::Initial(states) => {
                 child.drop_spare_output();
                 child.train(INITIAL_STEPS, None)?;
+                child.identify(states, run.index_of(Operator::Delay).is_some())?;
                 if child.shrink_to_limits()? {
                     child.train(INITIAL_STEPS, None)?;
                 }
@@ -96,7 +101,7 @@ impl<'a> Nursery<'a> {
             }
             Plan::Refit if child.trainer.is_late() => {}
             Plan::Refit => {
-                child.train(REFIT_STEPS, None)?;
+                child.trainer.refit(&mut child.network, REFIT_STEPS)?;
                 let Individual { penalised_score, ancestor, .. } = member.individual;
                 let (score, network) = (self.score(child)?, child.network.clone());
                 member.individual = Individual {
@@ -155,6 +160,8 @@ impl<'a> Nursery<'a> {
             (Operator::Train, _) => return Ok(!child.trainer.fit.converged),
             (Operator::Grow, _) => child.grow()?,
             (Operator::Wire, _) => child.wire()?,
+            (Operator::AddState, _) => self.set.is_timed() && child.add_state(false)?,
+            (Operator::Delay, _) => self.set.is_timed() && child.delay()?,
             (Operator::Prune, _) => child.prune(self.stalled_for)?,
             (_, Some(mutator)) => mutator.apply(operator, &mut child.network, step, child.rng)?,
             (_, None) => false,
@@ -176,7 +183,11 @@ impl<'a> Nursery<'a> {
     /// its wiring. Only a child that earns a place gets the task's scores.
     fn rate(&self, child: &mut Child) -> Result<Member, Error> {
         let training = self.settings.training;
-        let held_out: Sample = self.set.validation().first(training.rows / 4);
+        let held_out = match self.set.is_timed() {
+            // A run that goes astray may do so in any segment, and to simulate them all costs little.
+            true => self.set.all().after(&child.trainer.rows).first(8 * training.rows),
+            false => self.set.validation().first(training.rows / 4),
+        };
         let is_validated = self.run.validation && held_out.rows() > 0;
         let held_out_deviance =
             if is_validated { child.trainer.deviance_on(&held_out, &child.network)? } else { 0.0 };
@@ -208,7 +219,7 @@ impl<'a> Nursery<'a> {
                 validation = self.validate(child)?;
             }
         }
-        Ok(Member { individual, fit: Fit { validation, ..child.trainer.fit } })
+        Ok(Member { individual, fit: Fit { validation, held_out_deviance, ..child.trainer.fit } })
     }
 
     /// What a hidden node costs extra, judged by the linear model's errors, and the work of that.
@@ -217,8 +228,8 @@ impl<'a> Nursery<'a> {
     /// heart would seem to have explained much.
     pub(super) fn node_cost(&self, mut linear: Network) -> Result<(f64, Cost), Error> {
         match self.set.loss() {
-            Loss::SquaredError => {}
-            Loss::CrossEntropy => return Ok((0.0, Cost::default())),
+            Loss::SquaredError if !self.set.is_timed() => {}
+            Loss::SquaredError | Loss::CrossEntropy => return Ok((0.0, Cost::default())),
         }
         let mut trainer =
             self.trainer(self.set.all().first(self.settings.training.rows), Fit::default());

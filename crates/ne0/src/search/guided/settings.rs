@@ -12,6 +12,9 @@ use crate::{Error, Operator, error::check, operators::Space};
 pub struct Guided {
     /// Every network is kept to this many columns of the task's table.
     pub max_inputs: Option<usize>,
+    /// How often a search that has stalled starts again. The best of all starts then go on together.
+    #[serde(default)]
+    pub restarts: u64,
     /// How networks are trained and compared.
     pub training: Training,
 }
@@ -44,12 +47,13 @@ impl Default for Training {
 impl Guided {
     pub(crate) fn applies(operator: Operator) -> bool {
         use Operator::*;
-        operator.is_random() || matches!(operator, Train | Grow | Wire | Prune)
+        operator.is_random() || matches!(operator, Train | Grow | Wire | AddState | Delay | Prune)
     }
 
     pub(crate) fn check(&self, space: Space) -> Result<(), Error> {
         check::that(space.max_edges > 0, "max_edges", "must be 1 or more")?;
         check::that(self.max_inputs != Some(0), "max_inputs", "must be 1 or more")?;
+        check::that(self.restarts <= 1000, "restarts", "must be at most 1000")?;
         check::count("training.steps", self.training.steps, 1000)?;
         check::that(self.training.rows > 0, "training.rows", "must be 1 or more")?;
         check::amount("training.edge_cost", self.training.edge_cost)?;
@@ -59,7 +63,7 @@ impl Guided {
 
     pub(crate) fn check_task(spec: &Spec) -> Result<(), Error> {
         let problem = "can be guided only on a data set that has derivatives";
-        check::that(spec.differentiable && !spec.noisy && !spec.memory, "search", problem)
+        check::that(spec.differentiable && !spec.noisy, "search", problem)
     }
 
     pub(crate) fn check_start(network: &Network) -> Result<(), Error> {

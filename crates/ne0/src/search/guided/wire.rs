@@ -1,7 +1,10 @@
 //! Adding the edges that promise the most.
 
 use ann_graph::{Activation, Network, NodeId};
-use rand::{RngExt, seq::SliceRandom};
+use rand::{
+    RngExt,
+    seq::{IndexedRandom, SliceRandom},
+};
 
 use super::child::Child;
 use crate::{
@@ -13,9 +16,12 @@ use crate::{
     },
 };
 
-/// The most absent edges that are screened, and that are then compared in full.
-const SCREENED: usize = 1_000;
-const COMPARED: usize = 32;
+/// The most absent edges that are screened, and that are then compared in full: on a table, and on
+/// recordings, where the one costs almost as much as the other.
+const SCREENED: [usize; 2] = [1_000, 150];
+const COMPARED: [usize; 2] = [32, 48];
+/// How many of the outputs and integrators a new part is first tried on.
+const TRIED_SUMS: usize = 4;
 /// What each edge after the first must promise, on the scale of −2 log likelihood.
 const LEAST_GAIN: f64 = 2.0;
 
@@ -27,14 +33,21 @@ impl Child<'_> {
             (0..network.inputs() + usize::from(self.space.bias)).map(|it| network.input(it));
         let sources: Vec<NodeId> = fixed.chain(hidden()).collect();
         // An edge of weight 0 into a Gaussian is not the same as none.
-        let summing =
-            network.hidden().iter().filter(|node| node.activation != Activation::Gaussian);
+        let summing = network
+            .hidden()
+            .iter()
+            .filter(|node| !matches!(node.activation, Activation::Gaussian | Activation::Delay(_)));
         let targets: Vec<NodeId> =
             self.outputs().into_iter().chain(summing.map(|it| it.id)).collect();
         let all = sources.len() * targets.len();
         let pair = |index: usize| (sources[index % sources.len()], targets[index / sources.len()]);
-        let drawn =
-            rand::seq::index::sample(self.rng, all, all.min(SCREENED)).into_iter().map(pair);
+        let drawn = rand::seq::index::sample(
+            self.rng,
+            all,
+            all.min(SCREENED[usize::from(self.set.is_timed())]),
+        )
+        .into_iter()
+        .map(pair);
         let is_free = |&(from, to): &Pair| {
             network.weight(from, to).is_none() && !network.depends_on(from, to)
         };
@@ -44,6 +57,37 @@ impl Child<'_> {
         let count = self.rng.random_range(1..=most);
         let chosen = self.most_promising(&self.network.clone(), candidates, count)?;
         Ok(add_edges(&mut self.network, &chosen))
+    }
+
+    /// Takes from `probe` the most promising of some new parts, with the edges out of it that
+    /// promise the most. Each part is nodes that hang from an output by weights of 0.
+    pub(super) fn adopt(
+        &mut self,
+        mut probe: Network,
+        parts: &[Vec<NodeId>],
+    ) -> Result<bool, Error> {
+        let (sums, output) = (self.sums(), self.outputs()[0]);
+        let mut candidates = Vec::new();
+        for &node in parts.iter().flatten() {
+            candidates.extend(sums.sample(self.rng, TRIED_SUMS).map(|&to| (node, to)));
+        }
+        let best = self.most_promising(&probe, candidates, 1)?;
+        let Some(part) = best.first().and_then(|it| parts.iter().find(|part| part.contains(&it.0)))
+        else {
+            return Ok(false);
+        };
+        for &node in parts.iter().flatten().filter(|node| !part.contains(node)) {
+            probe.remove_edge(node, output)?;
+        }
+        let mut probe = probe.pruned();
+        let candidates =
+            Vec::from_iter(part.iter().flat_map(|&from| sums.iter().map(move |&to| (from, to))));
+        let most = self.rng.random_range(part.len()..=candidates.len());
+        let chosen = self.most_promising(&probe, candidates, most)?;
+        part.iter().try_for_each(|&node| probe.remove_edge(node, output))?;
+        let is_adopted = add_edges(&mut probe, &chosen);
+        self.network = probe;
+        Ok(is_adopted)
     }
 
     /// Up to `count` of the candidates, best first. `probe` is the network, with any further nodes
@@ -58,7 +102,7 @@ impl Child<'_> {
         count: usize,
     ) -> Result<Vec<Pair>, Error> {
         let present = pairs(&self.network);
-        let compared = COMPARED.max(2 * count);
+        let compared = COMPARED[usize::from(self.set.is_timed())].max(2 * count);
         if present.len() + compared > MAX_MATRIX {
             let mut ranked = self.screen(probe, candidates)?;
             ranked.truncate(count);

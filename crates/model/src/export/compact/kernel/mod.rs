@@ -21,7 +21,13 @@ macro_rules! predict {
             for &(at, sentinel) in &circuit.sentinels {
                 unmask(&mut inputs[at], sentinel as $value);
             }
-            load(&mut values, &inputs, &narrow(&Vec::from_iter(circuit.fills())));
+            let fills = narrow(&Vec::from_iter(circuit.fills()));
+            if circuit.holds {
+                hold(&mut values, &inputs, &fills);
+                inputs = values[..inputs.len()].into();
+            } else {
+                load(&mut values, &inputs, &fills);
+            }
             for (value, &derived) in values[inputs.len()..].iter_mut().zip(&circuit.derived) {
                 *value = match derived {
                     Derived::Missing(at) => missing(inputs[at]),
@@ -39,6 +45,11 @@ macro_rules! predict {
                     run(&mut values, first, own, &sources[edge..], &weights[edge..]);
                 }
             }
+            for (newest, cells) in circuit.lines() {
+                let newest = values[newest];
+                delay(&mut values[cells], newest);
+            }
+            values[circuit.first_error()..][..circuit.errors.len()].fill(0 as $value);
             state.iter_mut().zip(&values).for_each(|(cell, &value)| *cell = value.into());
 
             let finals = &values[circuit.first_final()..];
@@ -58,6 +69,18 @@ macro_rules! predict {
                 None => largest(&outputs),
             });
             (class, outputs.into_iter().map(f64::from).collect())
+        }
+
+        pub(in crate::export::compact) fn correct(
+            circuit: &Circuit,
+            state: &mut [f64],
+            measured: &[f64],
+        ) {
+            for (at, (&measured, &most)) in measured.iter().zip(&circuit.errors).enumerate() {
+                let output = state[circuit.first_final() + at] as $value;
+                state[circuit.first_error() + at] =
+                    error(measured as $value, output, most as $value).into();
+            }
         }
     };
 }

@@ -1,0 +1,71 @@
+//! What a model of a log knows beside its columns: that rows are consecutive moments.
+
+use ann_graph::{MAX_STATE, MAX_VALUE, maths};
+use serde::{Deserialize, Serialize};
+
+use crate::{Input, InputType, Quantity, notation::is_default};
+
+/// How a model steps through recordings. A missing input holds its last value.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sequence {
+    /// How many rows ahead it forecasts, with the targets among its inputs. With 0 it simulates.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub horizon: usize,
+    /// The rows at the start of a run that training did not score.
+    pub warm_up: usize,
+    /// The column that says when a row was taken.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub clock: Option<Clock>,
+    /// The column that says which recording a row is from.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub recording: Option<String>,
+}
+
+/// A column of times, and the rate that the model steps at. Both spans are in the column's unit.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Clock {
+    /// The column. It is no input of the network.
+    pub column: Input,
+    /// From one row to the next.
+    pub period: f64,
+    /// The clock's resolution, which is longer than that if several rows have one time.
+    pub tick: f64,
+}
+
+impl Clock {
+    /// A span of it in words, such as `0.25 s`. A column of plain numbers is named in place of a unit.
+    pub fn span(&self, span: f64) -> String {
+        // Jitter leaves no more digits that mean anything.
+        let rounded = |it: f64| format!("{it:.3e}").parse::<f64>().unwrap_or(it);
+        match self.seconds_per_unit() {
+            Some(factor) => format!("{} s", rounded(span * factor)),
+            None => format!("{} in {:?}", rounded(span), self.column.name),
+        }
+    }
+
+    /// Dates count days, and times seconds. Numbers can count anything.
+    pub fn seconds_per_unit(&self) -> Option<f64> {
+        match self.column.kind {
+            InputType::Date(_) => Some(86_400.0),
+            InputType::Time(_) => Some(1.0),
+            InputType::Number(_) | InputType::Categories(_) => None,
+        }
+    }
+}
+
+impl Sequence {
+    /// Whether the network's last inputs, one for each target, take the previous row's measured
+    /// error. That is how a simulation is warmed up, as by an observer.
+    pub fn has_feedback(&self) -> bool {
+        self.horizon == 0
+    }
+}
+
+/// What the network is told of a measurement, given its own output for that row.
+pub(crate) fn feedback(quantity: &Quantity, measured: f64, output: f32) -> f32 {
+    let most = f64::from(MAX_VALUE);
+    let coded = ((measured - quantity.shift) / quantity.scale).clamp(-most, most);
+    if measured.is_nan() { 0.0 } else { maths::clamp(coded as f32 - output, MAX_STATE) }
+}

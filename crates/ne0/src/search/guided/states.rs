@@ -1,0 +1,118 @@
+//! Adding the state that best explains what is left of the error.
+
+use std::f32::consts::PI;
+
+use ann_graph::{Activation, Network, NodeId, maths};
+use rand::{RngExt, seq::IndexedRandom};
+
+use super::{child::Child, delay::draw_delay};
+use crate::{Error, random::Stream};
+
+/// The lags and resonators that are drawn, and the share of the latter.
+const CANDIDATES: usize = 16;
+const RESONATOR_SHARE: f64 = 0.4;
+/// The share of draws in which they may read an input through a delay.
+const DELAYED_SHARE: f64 = 0.2;
+/// A state that forgets less than this share in a step is slow.
+const SLOW: f32 = 0.2;
+/// The slowest new lag forgets this share in a step. Training may slow it further.
+const SLOWEST: f32 = 0.002;
+/// The steps of training after each addition to an initial model.
+const STEPS: usize = 12;
+
+impl Child<'_> {
+    /// Grows a linear state-space model of about this order, one lag or resonator at a time.
+    pub(super) fn identify(&mut self, order: usize, may_delay: bool) -> Result<(), Error> {
+        let may_delay = may_delay && order > 0 && self.rng.random();
+        for _ in 0..order {
+            if self.sums().len() >= self.outputs().len() + order || self.trainer.is_late() {
+                break;
+            }
+            self.add_state(may_delay)?;
+            self.settle_in()?;
+            if self.wire()? {
+                self.settle_in()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn settle_in(&mut self) -> Result<(), Error> {
+        self.tidy()?;
+        self.trainer.fit.restructured();
+        self.train(STEPS, None)
+    }
+
+    pub(super) fn add_state(&mut self, may_delay: bool) -> Result<bool, Error> {
+        let (mut probe, mut parts, output) = (self.network.clone(), Vec::new(), self.outputs()[0]);
+        let inputs = Vec::from_iter((0..self.set.columns().len()).map(|at| probe.input(at)));
+        let hidden = Vec::from_iter(probe.hidden().iter().map(|node| node.id));
+        let may_delay = may_delay || self.rng.random_bool(DELAYED_SHARE);
+        for _ in 0..CANDIDATES {
+            let rng = &mut *self.rng;
+            let of_hidden = hidden.choose(rng).filter(|_| rng.random());
+            let Some(mut source) = of_hidden.or(inputs.choose(rng)).copied() else { continue };
+            if may_delay && of_hidden.is_none() && rng.random_bool(0.7) {
+                let delay = probe.add_node(Activation::Delay(draw_delay(rng)))?;
+                probe.add_edge(source, delay, 1.0)?;
+                source = delay;
+            }
+            let states = if rng.random_bool(RESONATOR_SHARE) {
+                resonator(&mut probe, source, rng)?
+            } else {
+                lag(&mut probe, source, rng)?
+            };
+            for &state in &states {
+                probe.add_edge(state, output, 0.0)?;
+            }
+            parts.push(states);
+        }
+        self.trainer.scale_states(&mut probe)?;
+        if !self.adopt(probe, &parts)? {
+            return Ok(false);
+        }
+        self.tidy()?;
+        // A slow state has no time to forget its start, so the warm-up has to set it.
+        for &state in
+            parts.iter().flatten().filter(|&&it| self.network.is_state(it)).collect::<Vec<_>>()
+        {
+            for feedback in inputs.len()..self.network.inputs() {
+                if self.network.weight(state, state).is_none_or(|it| it > -SLOW) {
+                    self.network.add_edge(self.network.input(feedback), state, 0.0)?;
+                }
+            }
+        }
+        Ok(true)
+    }
+}
+
+fn log_uniform(rng: &mut Stream, low: f32, high: f32) -> f32 {
+    low * maths::exp(rng.random::<f32>() * maths::ln(high / low))
+}
+
+/// A first-order lag with a random time constant.
+fn lag(network: &mut Network, source: NodeId, rng: &mut Stream) -> Result<Vec<NodeId>, Error> {
+    let (state, rate) = (network.add_node(Activation::Integrator)?, log_uniform(rng, SLOWEST, 1.2));
+    network.add_edge(source, state, rate / 4.0)?;
+    network.add_edge(state, state, -rate)?;
+    Ok(vec![state])
+}
+
+/// Two integrators in a loop, whose poles are a pair with a random frequency and damping.
+fn resonator(
+    network: &mut Network,
+    source: NodeId,
+    rng: &mut Stream,
+) -> Result<Vec<NodeId>, Error> {
+    let angle = log_uniform(rng, 5.0 * SLOWEST, 0.8 * PI);
+    let radius = maths::exp(-log_uniform(rng, 0.05, 0.7) * angle);
+    let twice_real = 2.0 * radius * libm::cosf(angle);
+    let coupling = (1.0 - twice_real + radius * radius).max(0.0).sqrt();
+    let [first, second] =
+        [network.add_node(Activation::Integrator)?, network.add_node(Activation::Integrator)?];
+    network.add_edge(source, first, coupling / 16.0)?;
+    network.add_edge(first, first, twice_real - 2.0)?;
+    network.add_edge(second, first, -coupling)?;
+    network.add_edge(first, second, coupling)?;
+    Ok(vec![first, second])
+}
