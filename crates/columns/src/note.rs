@@ -62,6 +62,12 @@ pub enum Remedy {
     Trend,
     /// Name the positive class.
     Positive,
+    /// Take the rows for consecutive moments.
+    Sequence,
+    /// Forecast a log's target from its own past.
+    Horizon,
+    /// Let a model read the target in so many first rows.
+    WarmUp(usize),
 }
 
 impl Note {

@@ -24,6 +24,8 @@ pub struct Rows {
     /// For each field, how many cells had a label that it does not know, and one of them.
     unknown: Vec<(usize, String)>,
     ahead: VecDeque<Record>,
+    /// The training table's columns, if this file has them all but no names for them.
+    nameless: Vec<String>,
     /// Whether a stored run has taken these rows, infinities and all.
     is_stored: bool,
 }
@@ -45,6 +47,11 @@ impl Rows {
         let Expected { is_stored, quirks, .. } = expected;
         let mut reader = Reader::open(path, spelling, &expected)?;
         let mut places = places(&mut reader.header, &expected, targets)?;
+        let layout = &reader.header.layout;
+        let trained = expected
+            .layout()
+            .filter(|it| !layout.header && it.columns.len() == layout.columns.len());
+        let nameless = trained.map(|it| it.columns.clone()).unwrap_or_default();
         let is_unread = |&index: &usize| {
             reader.header.layout.header && expected.unused.contains(&expected.names[index])
         };
@@ -68,7 +75,28 @@ impl Rows {
         reader.header.notes.extend(settle(&mut fields, spelling, reader.header.layout.separator));
         unread.into_iter().for_each(|index| places[index] = ABSENT);
         let unknown = vec![(0, String::new()); fields.len()];
-        Ok(Self { reader, places, unknown, fields, ahead, is_stored })
+        Ok(Self { reader, places, unknown, fields, ahead, nameless, is_stored })
+    }
+
+    /// Where a further column of the training table is in this file.
+    pub fn place(&self, name: &str) -> Result<usize, Cause> {
+        self.nameless
+            .iter()
+            .position(|it| it == name)
+            .map_or_else(|| self.reader.header.find(name), Ok)
+    }
+
+    /// The same, with a field that the caller reads by, and that has seen only so many first rows.
+    pub fn aside(
+        &self,
+        mut field: Field,
+        rows: usize,
+        spelling: &Spelling,
+    ) -> Result<(usize, Field), Cause> {
+        let place = self.place(&field.name)?;
+        field.poll(self.ahead.iter().take(rows).map(|record| record.cells.get(place)));
+        settle([&mut field], spelling, self.reader.header.layout.separator);
+        Ok((place, field))
     }
 
     /// The next row of the file, whose values are put in `row`.

@@ -71,6 +71,11 @@ fn flag(remedy: &Remedy) -> String {
         Remedy::Group(column) => format!("--group {column:?} tests on new ones"),
         Remedy::NoTimeOrder => "--no-time-order splits them at random".into(),
         Remedy::KeepOutliers => "--keep-outliers trains on them".into(),
+        Remedy::Sequence => "--sequence models its dynamics".into(),
+        Remedy::Horizon => "--horizon ROWS forecasts the target from its own past".into(),
+        Remedy::WarmUp(rows) => {
+            format!("--warm-up {rows} lets it read the target in that many rows")
+        }
         Remedy::NoWarp => "--no-warp turns that off".into(),
         Remedy::NoLog => "--no-log turns that off".into(),
         Remedy::NoFloor => "--no-floor turns that off".into(),

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
-use clap::Args;
-use runner::{Source, TableSource};
-use tabular::{Forecast, Modelling, Roles, Shares};
+use anyhow::{Result, ensure};
+use clap::{Args, value_parser};
+use runner::{LogSource, Source, TableSource};
+use tabular::{Forecast, Modelling, Roles, Shares, Timing};
 
 use crate::{
     explain,
@@ -17,12 +17,13 @@ use crate::{
 const COLUMNS: &str =
     "Columns (by name or by number; all but --group, --time and --weight may be repeated)";
 
-/// Evolve a network that predicts a column of a table from the others
+/// Evolve a network that predicts a column of a table or a log from the others
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Fit {
-    /// A CSV, TSV or xlsx file
-    file: PathBuf,
+    /// A CSV, TSV or xlsx file, or with --sequence several that each are a recording
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
     /// The column to predict, or each of several that hold numbers
     #[arg(long, value_name = "COLUMN", required = true, help_heading = COLUMNS)]
     target: Vec<String>,
@@ -38,7 +39,7 @@ pub(crate) struct Fit {
     /// Keep rows that agree in this column, such as a patient's, on one side of the split
     #[arg(long, value_name = "COLUMN", help_heading = COLUMNS)]
     group: Option<String>,
-    /// Hold back the latest rows by this column of dates or numbers
+    /// Hold back the latest rows by this column of dates or numbers. With --sequence it is the clock
     #[arg(long, value_name = "COLUMN", help_heading = COLUMNS)]
     time: Option<String>,
     /// Count each row this much, in training and in the scores
@@ -50,6 +51,19 @@ pub(crate) struct Fit {
     /// Take a cell such as NA or 9999 as it is, and not for a missing value
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = COLUMNS)]
     not_missing: Vec<String>,
+    /// Take the rows for consecutive moments, and evolve a network with states that simulates the target
+    #[arg(long, help_heading = LOG, conflicts_with_all = OF_TABLES)]
+    sequence: bool,
+    /// A column that says which recording a row is from
+    #[arg(long, value_name = "COLUMN", requires = "sequence", help_heading = LOG)]
+    recording: Option<String>,
+    /// Read the target's past too, and forecast it this many rows ahead
+    #[arg(long, value_name = "ROWS", requires = "sequence", help_heading = LOG)]
+    #[arg(value_parser = value_parser!(u32).range(1..))]
+    horizon: Option<u32>,
+    /// The rows that a model gets to find the plant's state [default: 50, or fewer in short recordings]
+    #[arg(long, value_name = "ROWS", requires = "sequence", help_heading = LOG)]
+    warm_up: Option<u32>,
     /// Test on this file, and on no rows of the first
     #[arg(long, value_name = "FILE", help_heading = "Split")]
     test: Option<PathBuf>,
@@ -102,11 +116,29 @@ pub(crate) struct Fit {
 }
 
 const MODEL: &str = "Model";
+const LOG: &str = "Logs";
+/// The flags that mean nothing for a log.
+const OF_TABLES: [&str; 13] = [
+    "group",
+    "weight",
+    "no_group",
+    "no_time_order",
+    "balance",
+    "positive",
+    "threshold",
+    "trend",
+    "no_calendar",
+    "keep_outliers",
+    "no_warp",
+    "no_log",
+    "no_floor",
+];
 
 const EXAMPLES: &str = "\
 Examples:
   ne0 fit datasets/throws.csv --target distance
   ne0 fit datasets/throws.csv --target distance --max-edges 20 --max-inputs 3
+  ne0 fit datasets/heater.csv --target temperature --sequence
   ne0 fit wines.csv --target quality --category quality --runs 10
   ne0 fit screening.csv --target sick --balance --threshold 0.4
   ne0 fit 2023.xlsx --test 2024.xlsx --target 'Churned?' --ignore Notes";
@@ -126,7 +158,20 @@ impl Fit {
             exact_labels: self.exact_labels,
             not_missing: self.not_missing,
         };
-        let mut table = TableSource::new(&self.file, self.test.as_deref(), roles)?;
+        let shares = Shares { validation: self.validation_share, test: self.test_share };
+        if self.sequence {
+            let mut log = LogSource::new(&self.files, self.test.as_deref(), roles)?;
+            let (horizon, warm_up) =
+                (self.horizon.unwrap_or(0) as usize, self.warm_up.map(|it| it as usize));
+            log.timing = Timing { recording: self.recording, horizon, warm_up };
+            (log.spelling, log.shares) = (self.spelling.into(), shares);
+            return start(Source::Log(Box::new(log)), &self.options).map_err(explain::fit_error);
+        }
+        ensure!(
+            self.files.len() == 1,
+            "a table is one file; --sequence takes several as the recordings of a log"
+        );
+        let mut table = TableSource::new(&self.files[0], self.test.as_deref(), roles)?;
         table.spelling = self.spelling.into();
         table.modelling = Modelling {
             balance: self.balance,
@@ -139,7 +184,7 @@ impl Fit {
             no_log: self.no_log,
             no_floor: self.no_floor,
         };
-        table.shares = Shares { validation: self.validation_share, test: self.test_share };
+        table.shares = shares;
         start(Source::Table(Box::new(table)), &self.options).map_err(explain::fit_error)
     }
 }

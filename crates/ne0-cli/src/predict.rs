@@ -22,6 +22,9 @@ pub(crate) struct Predict {
     /// Add the columns low and high, which hold this share of new values, such as 0.9
     #[arg(long, value_name = "SHARE")]
     interval: Option<f64>,
+    /// Let a model of a log read the target in this many first rows of each recording, and in no others
+    #[arg(long, value_name = "ROWS", default_value_t = 0, hide_default_value = true)]
+    warm_up: usize,
     #[command(flatten)]
     choice: Choice,
     #[command(flatten)]
@@ -33,12 +36,13 @@ Examples:
   ne0 predict runs/throws-1 datasets/throws.csv --keep throw
   ne0 predict runs/throws-1 datasets/throws.csv --max-edges 20
   ne0 predict runs/throws-1 datasets/throws.csv --interval 0.9
+  ne0 predict runs/heater-1 datasets/heater.csv --warm-up 50
   zcat huge.csv.gz | ne0 predict model.json - > predictions.csv";
 
 impl Predict {
     pub(crate) fn execute(self) -> Result<()> {
         let (model, out) = (self.choice.of(&self.model)?, io::stdout().lock());
-        let extras = Extras { keep: self.keep, interval: self.interval };
+        let extras = Extras { keep: self.keep, interval: self.interval, warm_up: self.warm_up };
         let result = tabular::predict(&model, &self.file, &self.spelling.into(), &extras, out);
         let notes = result.map_err(|error| match error {
             // As itself, so that a closed pipe is recognised.

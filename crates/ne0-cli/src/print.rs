@@ -36,6 +36,10 @@ pub(crate) fn run(record: &Record, json: bool) -> serde_json::Result<()> {
     };
     console::result(format_args!("{line} Nodes: {}. Edges: {}.", summary.nodes, summary.edges));
     summary.scores.iter().for_each(|scores| console::result(format_args!("  {}", scores.verdict)));
+    summary
+        .free_run
+        .iter()
+        .for_each(|scores| console::result(format_args!("  {}", scores.verdict())));
     Ok(())
 }
 
@@ -60,6 +64,11 @@ pub(crate) fn closing(records: &[Record], folder: &Folder, has_model: bool, json
 /// A table's scores beside the baselines', and its most important columns.
 fn scores(record: &Record) {
     const NAMED: usize = 6;
+    if let Some(scores) = record.log_scores() {
+        return columns(
+            scores.table().into_iter().map(|[label, figures @ ..]| (label, figures)).collect(),
+        );
+    }
     let Some(card) = record.scorecard() else { return };
     let line = |(label, values): (String, [Option<f64>; 3])| {
         (label, values.map(|it| it.map_or("-".into(), number)))
@@ -73,12 +82,7 @@ fn scores(record: &Record) {
             .into_iter()
             .chain(card.lines(&record.description.coding.output).into_iter().map(line)),
     );
-    let width = lines.iter().map(|(label, _)| label.chars().count()).max().unwrap_or(0).min(60);
-    console::result("");
-    for (label, [own, linear, constant]) in lines {
-        let label = label.replace(char::is_control, " ");
-        console::result(format_args!("{label:width$}  {own:>10}  {linear:>10}  {constant:>10}"));
-    }
+    columns(lines);
     let importances = record.importances();
     let named = importances
         .iter()
@@ -91,6 +95,15 @@ fn scores(record: &Record) {
             "\nImportance: {}.",
             Vec::from_iter(named.chain(rest)).join(", ")
         ));
+    }
+}
+
+fn columns(lines: Vec<(String, [String; 3])>) {
+    let width = lines.iter().map(|(label, _)| label.chars().count()).max().unwrap_or(0).min(60);
+    console::result("");
+    for (label, [own, linear, constant]) in lines {
+        let label = label.replace(char::is_control, " ");
+        console::result(format_args!("{label:width$}  {own:>10}  {linear:>10}  {constant:>10}"));
     }
 }
 

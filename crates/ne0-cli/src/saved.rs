@@ -54,7 +54,10 @@ impl Report {
         });
         let mut lacks_data = false;
         let records = records(&self.runs, |run| {
-            let is_evaluated = || run.record(None).is_ok_and(|it| it.findings.evaluation.is_some());
+            let is_evaluated = || {
+                run.record(None)
+                    .is_ok_and(|it| it.findings.evaluation.is_some() || it.findings.log.is_some())
+            };
             let problem = (run.description().source != Source::Own).then(|| run.problem())?;
             if problem.is_err() && is_evaluated() {
                 return None;

@@ -61,6 +61,9 @@ pub(crate) fn advice(remedies: &[Remedy]) -> String {
             Remedy::NoCalendar => "calendar=False".into(),
             Remedy::Trend => "trend=".into(),
             Remedy::Positive => "positive=".into(),
+            Remedy::Sequence => "ne0.SequenceRegressor".into(),
+            Remedy::Horizon => "horizon=".into(),
+            Remedy::WarmUp(rows) => format!("warm_up={rows}"),
             Remedy::Header | Remedy::NoHeader | Remedy::Encoding | Remedy::Sheet => return None,
         })
     };

@@ -6,6 +6,7 @@ mod building;
 mod error;
 mod export;
 mod home;
+mod log;
 mod network;
 mod record;
 mod run;
@@ -18,6 +19,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         batch::Batch,
+        log::simulate,
         network::Network,
         record::{comparison, save_run, write_page, write_prior, write_report},
         run::Run,

@@ -270,6 +270,11 @@ impl Network {
         self.with_predictor(|predictor| predictor.reset());
     }
 
+    /// Tells a model of a log what its targets measured in the last row, with NaN for any that was not.
+    fn correct(&self, measured: Vec<f64>) -> PyResult<()> {
+        self.with_predictor(|predictor| predictor.correct(&measured)).map_err(raise)
+    }
+
     /// The outputs for one row, with choices that keep to a mask.
     fn _among(&self, row: Vec<f64>, allowed: Vec<bool>) -> PyResult<Vec<f64>> {
         self.with_predictor(|it| it.predict_among(&row, &allowed).map(|it| it.values.to_vec()))
@@ -318,9 +323,9 @@ impl Network {
 
     /// The ID and activation of each output and then of each hidden node.
     #[getter]
-    fn nodes(&self) -> Vec<(u32, &'static str)> {
+    fn nodes(&self) -> Vec<(u32, String)> {
         let nodes = self.model().network().nodes().iter();
-        nodes.map(|node| (node.id.0, node.activation.name())).collect()
+        nodes.map(|node| (node.id.0, node.activation.to_string())).collect()
     }
 
     /// The source, target and weight of each edge. IDs count the inputs, the bias, then `nodes`.
@@ -335,8 +340,7 @@ impl Network {
     #[pyo3(signature = (edges, nodes = Vec::new()))]
     fn rewired(&self, edges: Vec<(u32, u32, f32)>, nodes: Vec<(u32, String)>) -> PyResult<Self> {
         let (model, network) = (self.model(), self.model().network());
-        let own = self.nodes().into_iter().map(|(id, activation)| (id, activation.to_owned()));
-        let nodes: BTreeMap<u32, String> = own.chain(nodes).collect();
+        let nodes: BTreeMap<u32, String> = self.nodes().into_iter().chain(nodes).collect();
         if !edges.iter().all(|(_, _, weight)| weight.is_finite()) {
             return Err(PyValueError::new_err("a weight must be a finite number"));
         }

@@ -35,7 +35,11 @@ pub(crate) fn fields<'py>(
     fields.set_item("learned_nothing", summary.learned_nothing)?;
     fields.set_item("non_finite", record.outcome.non_finite)?;
     fields.set_item("test_error", summary.test_error)?;
-    let scores = (serde_json::json!(summary.scores).to_string(),);
+    let scores = summary
+        .free_run
+        .as_ref()
+        .map_or(serde_json::json!(summary.scores), |it| serde_json::json!(it));
+    let scores = (scores.to_string(),);
     fields.set_item("scores", py.import("json")?.call_method1("loads", scores)?)?;
     fields.set_item("importances", record.importances().into_py_dict(py)?)?;
     let member = py.import("ne0.result")?.getattr("FrontMember")?;

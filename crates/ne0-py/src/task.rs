@@ -8,7 +8,11 @@ use pyo3::{exceptions::PyValueError, prelude::*};
 use runner::{Description, Source, Subject};
 use tabular::Shares;
 
-use crate::{error::raise, table::Given};
+use crate::{
+    error::raise,
+    log,
+    table::{Cells, Given},
+};
 
 /// An observation's name, its declared bounds unless it is a flag, and a few of its values.
 type Sensor = (String, Option<[f64; 2]>, Vec<f64>);
@@ -94,5 +98,13 @@ impl Task {
     #[staticmethod]
     fn table(given: Given, validation: f64) -> PyResult<Self> {
         Ok(Self(Subject::Table(given.into_table()?.into(), Shares { validation, test: 0.0 })))
+    }
+
+    #[staticmethod]
+    fn log(columns: Vec<(String, Cells)>, options: &str, validation: f64) -> PyResult<Self> {
+        Ok(Self(Subject::Log(
+            log::read(columns, options)?.into(),
+            Shares { validation, test: 0.0 },
+        )))
     }
 }

@@ -32,7 +32,18 @@ impl Fitted {
     /// Writes CSV with a prediction for each row of a file, and returns notes on that file.
     /// [`tabular::predict`] has more options, and [`Model::predictor`] takes rows in memory.
     pub fn predict(&self, file: impl AsRef<Path>, out: impl Write) -> Result<Vec<Note>, Error> {
-        let (spelling, extras) = (Spelling::default(), Extras::default());
+        self.predict_after(0, file, out)
+    }
+
+    /// The same for a model that simulates a log. It may read the targets in the first `warm_up` rows
+    /// of each recording, and in no others.
+    pub fn predict_after(
+        &self,
+        warm_up: usize,
+        file: impl AsRef<Path>,
+        out: impl Write,
+    ) -> Result<Vec<Note>, Error> {
+        let (spelling, extras) = (Spelling::default(), Extras { warm_up, ..Extras::default() });
         Ok(tabular::predict(&self.model, file.as_ref(), &spelling, &extras, out)?)
     }
 

@@ -54,15 +54,15 @@ mod run;
 mod settings;
 mod storage;
 
-pub use catalogue::{Description, Problem, Reading, Source, Subject, TableSource};
+pub use catalogue::{Description, LogSource, Problem, Reading, Source, Subject, TableSource};
 pub use error::Error;
 pub use export::{Export, cost};
 pub use fitted::Fitted;
 pub use model::Precision;
 pub use params::Params;
 pub use results::{
-    Baselines, Cells, Comparison, Findings, FrontRow, Log, Record, Scorecard, Summary, learn_prior,
-    page, report, transition_matrix, write_report,
+    Baselines, Cells, Comparison, Findings, FrontRow, Log, LogScores, Record, Scorecard, Summary,
+    TargetScores, learn_prior, page, report, transition_matrix, write_report,
 };
 pub use run::Run;
 pub use settings::{LossChoice, Overlay, Preset, Settings, TaskSettings, merged, read_formula};

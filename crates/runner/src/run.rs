@@ -130,10 +130,9 @@ impl Run {
     /// The best model so far.
     pub fn winner(&self) -> Result<Option<Model>, Error> {
         let Some(winner) = self.evolution.winner() else { return Ok(None) };
-        Ok(Some(match self.evaluated().and_then(|it| it.evaluation.members.last()) {
-            Some(member) => member.model(winner, &self.description.coding)?,
-            None => self.description.model_having_seen(winner, self.evolution.state().inputs())?,
-        }))
+        let findings =
+            self.evaluated().map(|it| it.findings(&self.description.coding)).unwrap_or_default();
+        findings.model(None, winner, &self.description, self.evolution.state().inputs()).map(Some)
     }
 
     /// Loads the run's task again. Its data must be what the run began with.
@@ -259,7 +258,7 @@ impl Run {
             settings: self.settings.clone(),
             seed: self.evolution.state().seed(),
             findings: findings
-                .or_else(|| self.evaluated().map(Evaluated::findings))
+                .or_else(|| Some(self.evaluated()?.findings(&self.description.coding)))
                 .unwrap_or_default(),
             outcome,
         })

@@ -61,6 +61,22 @@ pub enum Error {
     )]
     BelowLogarithm(String),
 
+    #[error("the clock {0:?} runs backwards; sort the rows so that the oldest comes first")]
+    Backwards(String),
+    #[error(
+        "the rates are mixed: by {column:?}, the rows up to line {line} are {found} apart, and not \
+         {expected}. A model steps at one rate, so resample the log or leave those rows out"
+    )]
+    MixedRates { column: String, line: u64, found: String, expected: String },
+    #[error("column {0:?} holds another kind of value here than in the first file")]
+    OtherKind(String),
+    #[error("no column is left to drive a simulation")]
+    NoDrivers,
+    #[error(
+        "only a model that simulates a log can be warmed up; a forecast reads its target all along"
+    )]
+    NoWarmUp,
+
     #[error(transparent)]
     Model(#[from] model::Error),
     #[error(transparent)]
@@ -78,6 +94,7 @@ impl Error {
             Self::Read(error) => error.cause.remedies(),
             Self::InFile { cause, .. } => cause.remedies(),
             Self::NoClasses(target) => vec![Remedy::Categories(target.clone())],
+            Self::NoDrivers => vec![Remedy::Horizon, Remedy::Include],
             Self::NoInputs | Self::AllLeftOut(_) => vec![Remedy::Include],
             _ => Vec::new(),
         }

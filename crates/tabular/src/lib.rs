@@ -8,7 +8,8 @@
 //! 3. [`Prepared::evaluate`] scores what that has found beside the baselines
 //!    [`Prepared::linear`] and [`Prepared::constant`], calibrates it and explains it.
 //!
-//! [`predict`] streams a file through a model.
+//! A [`Log`] is a table whose rows are consecutive moments, and a [`PreparedLog`] takes it through the
+//! same steps. [`predict`] streams a file through a model.
 //!
 //! ```
 //! use tabular::{Column, Prepared, Shares, Table};
@@ -29,6 +30,7 @@ mod error;
 mod evaluation;
 mod legacy;
 pub mod limits;
+mod log;
 mod options;
 mod predict;
 mod statistics;
@@ -42,6 +44,7 @@ pub use evaluation::{
     Baseline, BaselineComparison, Candidate, Diagnosis, Effect, Evaluation, FurtherSearch, Member,
     PartialDependence, Scores,
 };
+pub use log::{FreeRun, Log, LogEvaluation, LogMember, Moment, PreparedLog, Stream, Timing};
 pub use model::{DateOrder, Decimal, TimeOrder};
 pub use options::{Forecast, Modelling, Roles, Shares};
 pub use predict::{Extras, Outside, predict};

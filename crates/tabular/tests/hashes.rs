@@ -3,7 +3,9 @@
 use ann_graph::Task;
 use model::Precision;
 use ne0::{Config, Evolution};
-use tabular::{Candidate, Column, Prepared, Roles, Shares, Spelling, Table, Values};
+use tabular::{
+    Candidate, Column, Log, Prepared, PreparedLog, Roles, Shares, Spelling, Table, Timing, Values,
+};
 
 /// FNV-1a of what a fit of the example table gives.
 fn fingerprint(has_classes: bool) -> String {
@@ -42,6 +44,10 @@ fn fingerprint(has_classes: bool) -> String {
         let row = [0.2, 0.4, 0.01, 0.02].map(|size| size * f64::from(step));
         bytes.extend(format!("{:?}", compact.predict(&row).unwrap()).bytes());
     }
+    hash(&bytes)
+}
+
+fn hash(bytes: &[u8]) -> String {
     let step = |hash: u64, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
     format!("{:016x}", bytes.iter().fold(0xcbf2_9ce4_8422_2325, step))
 }
@@ -49,4 +55,25 @@ fn fingerprint(has_classes: bool) -> String {
 #[test]
 fn seeded_fits_keep_their_bits() {
     assert_eq!([false, true].map(fingerprint), ["d69f9f5541dd9b83", "135676807f84f5e5"]);
+}
+
+#[test]
+fn a_seeded_fit_of_a_log_keeps_its_bits() {
+    let lines = include_str!("../../../datasets/heater.csv").lines().take(300);
+    let rows = Vec::from_iter(lines.map(|line| Vec::from_iter(line.split(','))));
+    let column = |at: usize| {
+        (rows[0][at].into(), Values::Texts(rows[1..].iter().map(|row| row[at].into()).collect()))
+    };
+    let roles = Roles { targets: vec!["temperature".into()], ..Roles::default() };
+    let log = Log::of_frame(
+        (0..4).map(column).collect(),
+        &Spelling::default(),
+        &roles,
+        &Timing::default(),
+    );
+    let task = PreparedLog::new(&log.unwrap(), Shares::default(), None).unwrap().task;
+    let mut config = Config::adaptive(&task.spec());
+    config.stop.generations = Some(6);
+    let outcome = Evolution::new(task.spec(), config, 7).unwrap().run(&task).unwrap();
+    assert_eq!(hash(format!("{:?}", outcome.front).as_bytes()), "ceb4620d0125fc6e");
 }

@@ -8,6 +8,7 @@ mod exporting;
 #[cfg(unix)]
 mod files;
 mod generated;
+mod logs;
 mod modelling;
 mod outliers;
 mod released;

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from ne0.estimators import Regressor as Regressor
     from ne0.gym import Policy as Policy
     from ne0.gym import evolve_gym as evolve_gym
+    from ne0.sequences import SequenceRegressor as SequenceRegressor
 
 __all__ = [
     "Batch",
@@ -46,6 +47,7 @@ __all__ = [
 _OPTIONAL = {
     "Classifier": ("estimators", "sklearn"),
     "Regressor": ("estimators", "sklearn"),
+    "SequenceRegressor": ("sequences", "sklearn"),
     "Policy": ("gym", "gym"),
     "evolve_gym": ("gym", "gym"),
 }

@@ -149,19 +149,19 @@ class _Estimator(BaseEstimator):
             raise ValueError(f"{column!r} is no name, and no position from 0 to {len(names) - 1}")
         return names[column]
 
-    def _roles(self) -> dict[str, Any]:
-        def listed(columns: Any) -> list[str]:
-            columns = [columns] if np.isscalar(columns) else () if columns is None else columns
-            return [self._column(it) for it in columns]
+    def _listed(self, columns: Any) -> list[str]:
+        columns = [columns] if np.isscalar(columns) else () if columns is None else columns
+        return [self._column(it) for it in columns]
 
+    def _roles(self) -> dict[str, Any]:
         def chosen(by: SplitBy | None) -> str | None:
             return None if by is None or isinstance(by, bool | np.bool_) else self._column(by)
 
         group, time = chosen(self.group), chosen(self.time)
         return {
-            "ignore": listed(self.ignore),
-            "numbers": listed(self.numbers),
-            "categories": listed(self.categories),
+            "ignore": self._listed(self.ignore),
+            "numbers": self._listed(self.numbers),
+            "categories": self._listed(self.categories),
             "group": group,
             "no_group": group is None and not self.group,
             "time": time,

@@ -76,7 +76,7 @@ class Result:
     front: tuple[FrontMember, ...] = field(repr=False)
     """On a data set, the best network of each size, from the smallest to the winner."""
     scores: dict[str, Any] | None = field(repr=False)
-    """On a table, the winner's scores beside the baselines', as `ne0 fit --json` has them."""
+    """On a table or a log, the winner's scores beside the baselines', as `ne0 fit --json` has them."""
     importances: dict[str, float] = field(repr=False)
     """On a table, each column that the winner reads with its share of the effect."""
     notes: tuple[str, ...] = field(repr=False)

@@ -85,7 +85,10 @@ impl Description {
                 moved.name
             )));
         }
-        if self.source == Source::Own && mine.inputs.len() == theirs.inputs.len() {
+        if self.source == Source::Own
+            && mine.sequence.is_none()
+            && mine.inputs.len() == theirs.inputs.len()
+        {
             let renamed = |(mine, theirs): (&Input, &Input)| Input {
                 name: mine.name.clone(),
                 ..theirs.clone()

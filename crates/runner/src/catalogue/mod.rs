@@ -1,6 +1,7 @@
 //! The tasks that can be named, and how each is loaded.
 
 mod description;
+mod log;
 mod proben1;
 mod problem;
 mod source;
@@ -10,6 +11,8 @@ mod table;
 use model::Coding;
 
 pub use description::Description;
+pub use log::LogSource;
+pub(crate) use log::LogTask;
 pub(crate) use problem::Loaded;
 pub use problem::Problem;
 pub use source::Source;

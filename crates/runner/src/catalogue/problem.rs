@@ -2,10 +2,10 @@
 
 use ann_graph::Task;
 use model::{Coding, Output};
-use tabular::{Shares, Table};
+use tabular::{Log, Shares, Table};
 use tasks::{Ant, Dataset, DoublePole, Loss, Xor};
 
-use super::{Basis, Description, TableTask, proben1};
+use super::{Basis, Description, LogTask, TableTask, proben1};
 use crate::{Error, Reading, Source, TaskSettings, storage::files};
 
 /// Ten times the standard episode. The report holds every step in memory.
@@ -27,6 +27,7 @@ pub(crate) enum Loaded {
     Pole(DoublePole),
     Data(Box<Dataset>),
     Table(Box<TableTask>),
+    Log(Box<LogTask>),
 }
 
 impl Problem {
@@ -43,9 +44,17 @@ impl Problem {
         seed: u64,
     ) -> Result<Self, Error> {
         let table = TableTask::new(table, shares, settings, seed, Basis::Rows)?;
-        let (loaded, coding, label) = of_table(table);
-        let own = Description::own("table", loaded.task().spec());
-        Ok(Self { description: Description { fitness_label: label.into(), coding, ..own }, loaded })
+        Ok(Self::in_memory("table", of_table(table)))
+    }
+
+    /// The same for a log.
+    pub(super) fn of_log(log: &Log, shares: Shares, basis: Basis) -> Result<Self, Error> {
+        Ok(Self::in_memory("log", of_log(LogTask::new(log, shares, basis)?)))
+    }
+
+    fn in_memory(name: &str, (loaded, coding, label): (Loaded, Coding, &str)) -> Self {
+        let own = Description::own(name, loaded.task().spec());
+        Self { description: Description { fitness_label: label.into(), coding, ..own }, loaded }
     }
 
     pub(crate) fn load_as(
@@ -72,6 +81,7 @@ impl Problem {
                 (Loaded::Data(Box::new(dataset)), coding, label(loss))
             }
             Source::Table(source) => of_table(TableTask::load(source, settings, seed, basis)?),
+            Source::Log(source) => of_log(LogTask::load(source, basis)?),
             Source::Own => return Err(Self::not_at_hand()),
         };
         let description = Description {
@@ -99,9 +109,13 @@ impl Problem {
         self.loaded.task()
     }
 
-    /// How the task's table was understood, if it has one.
+    /// How the task's table or log was understood, if it has one.
     pub fn reading(&self) -> Option<&Reading> {
-        if let Loaded::Table(table) = &self.loaded { Some(&table.reading) } else { None }
+        match &self.loaded {
+            Loaded::Table(table) => Some(&table.reading),
+            Loaded::Log(log) => Some(&log.reading),
+            _ => None,
+        }
     }
 
     /// A table's coded rows.
@@ -118,6 +132,7 @@ impl Loaded {
             Self::Pole(pole) => pole,
             Self::Data(dataset) => &**dataset,
             Self::Table(table) => &table.dataset,
+            Self::Log(log) => &log.prepared.task,
         }
     }
 }
@@ -132,6 +147,11 @@ fn of_table(table: TableTask) -> (Loaded, Coding, &'static str) {
         _ => label(table.loss),
     };
     (Loaded::Table(Box::new(table)), coding, name)
+}
+
+fn of_log(log: LogTask) -> (Loaded, Coding, &'static str) {
+    let coding = log.prepared.coding.clone();
+    (Loaded::Log(Box::new(log)), coding, "Mean squared error (standardised)")
 }
 
 fn pole(

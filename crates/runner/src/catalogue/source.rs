@@ -4,7 +4,7 @@ use std::path::{self, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, TableSource, error::closest};
+use crate::{Error, LogSource, TableSource, error::closest};
 
 const BUILT_IN: [(&str, Source); 4] = [
     ("xor", Source::Xor),
@@ -35,6 +35,8 @@ pub enum Source {
     Proben1(PathBuf),
     /// A user's table.
     Table(Box<TableSource>),
+    /// A user's log.
+    Log(Box<LogSource>),
     /// A task that the caller scores. It cannot be loaded.
     Own,
 }
@@ -84,6 +86,7 @@ impl Source {
         match self {
             Self::Proben1(file) => vec![file],
             Self::Table(table) => [&mut table.file].into_iter().chain(&mut table.test).collect(),
+            Self::Log(log) => log.files.iter_mut().chain(&mut log.test).collect(),
             _ => Vec::new(),
         }
     }

@@ -1,9 +1,9 @@
 //! What a new run is about.
 
 use model::Model;
-use tabular::{Shares, Table};
+use tabular::{Log, Shares, Table};
 
-use super::{Basis, Description, Problem, Source, TableSource};
+use super::{Basis, Description, LogSource, Problem, Source, TableSource};
 use crate::{Error, TaskSettings};
 
 /// A task that has yet to be loaded.
@@ -12,6 +12,8 @@ pub enum Subject {
     Source(Source),
     /// A table in memory, with the shares of its rows that are held back.
     Table(Box<Table>, Shares),
+    /// The same for a log.
+    Log(Box<Log>, Shares),
     /// A task that the caller scores.
     Own(Box<Description>),
 }
@@ -25,13 +27,12 @@ impl Subject {
         seed: u64,
         start: Option<&Model>,
     ) -> Result<(Description, Option<Problem>), Error> {
+        let basis = start.map_or(Basis::Rows, |model| Basis::Start(model.coding()));
         let problem = match self {
             Self::Own(description) => return Ok((Description::clone(description), None)),
             Self::Table(table, shares) => Problem::of_table(table, *shares, settings, seed)?,
-            Self::Source(source) => {
-                let basis = start.map_or(Basis::Rows, |model| Basis::Start(model.coding()));
-                Problem::load_as(source.clone(), settings, seed, basis)?
-            }
+            Self::Log(log, shares) => Problem::of_log(log, *shares, basis)?,
+            Self::Source(source) => Problem::load_as(source.clone(), settings, seed, basis)?,
         };
         Ok((problem.description().clone(), Some(problem)))
     }
@@ -52,5 +53,17 @@ impl From<TableSource> for Subject {
 impl From<Table> for Subject {
     fn from(table: Table) -> Self {
         Self::Table(table.into(), Shares::default())
+    }
+}
+
+impl From<LogSource> for Subject {
+    fn from(source: LogSource) -> Self {
+        Self::Source(Source::Log(source.into()))
+    }
+}
+
+impl From<Log> for Subject {
+    fn from(log: Log) -> Self {
+        Self::Log(log.into(), Shares::default())
     }
 }

@@ -39,22 +39,21 @@ impl TableSource {
 
     /// Files that are read with the default spelling and shares.
     pub fn new(file: &Path, test: Option<&Path>, roles: Roles) -> Result<Self, Error> {
-        let lasting = |file: &Path| {
-            if !file.metadata().map_err(Error::io(file))?.is_file() {
-                return Err(Error::file(
-                    file,
-                    "this must be a file, so that a run can read it again",
-                ));
-            }
-            path::absolute(file).map_err(Error::io(file))
-        };
         let (file, test) = (lasting(file)?, test.map(lasting).transpose()?);
         let (spelling, shares, modelling) = Default::default();
         Ok(Self { file, test, spelling, roles, shares, modelling })
     }
 }
 
-/// How a table was understood.
+/// The path by which a run can read a file again, from any directory.
+pub(super) fn lasting(file: &Path) -> Result<PathBuf, Error> {
+    if !file.metadata().map_err(Error::io(file))?.is_file() {
+        return Err(Error::file(file, "this must be a file, so that a run can read it again"));
+    }
+    path::absolute(file).map_err(Error::io(file))
+}
+
+/// How a table or a log was understood.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Reading {

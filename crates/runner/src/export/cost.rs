@@ -12,6 +12,8 @@ use crate::{Error, Problem, catalogue::Loaded};
 /// The points of error and the percent of RMSE that are worth a word of advice.
 const MUCH_ERROR: f64 = 1.0;
 const MUCH_RMSE: f64 = 10.0;
+/// The same for the percent of its deviation by which a free run strays.
+const MUCH_DEVIATION: f64 = 1.0;
 const ROWS: usize = 5000;
 /// A network with memory starts afresh this often, since differences may grow without end.
 const EPISODE: usize = 20;
@@ -43,6 +45,22 @@ fn comparison(
     problem: Option<&Problem>,
 ) -> Result<Option<String>, Error> {
     let name = precision.name();
+    if let Some(Loaded::Log(log)) = problem.map(|it| &it.loaded) {
+        let [full, own, apart] = log.prepared.run_beside(model, compact)?;
+        let rows = if log.prepared.rows[2] > 0 { "the test rows" } else { "the log" };
+        let label = if model.network().outputs() > 1 { "RMSE ÷ deviation" } else { "RMSE" };
+        let advice = if 100.0 * apart > MUCH_DEVIATION {
+            " That is much; use a wider precision, or a smaller model of the front."
+        } else {
+            ""
+        };
+        return Ok(Some(format!(
+            "{label} of a whole free run through {rows}: {} in {name}, and {} in full. They differ by {:.3}% of the target's deviation.{advice}",
+            number(own),
+            number(full),
+            100.0 * apart,
+        )));
+    }
     let scores = problem.map(|problem| scores(problem, model, compact)).transpose()?.flatten();
     let Some((problem, [full, own])) = problem.zip(scores) else {
         let start = format!("On {} random rows within the inputs' ranges", number(ROWS as f64));
@@ -95,11 +113,12 @@ fn deviation(model: &Model, compact: &mut Compact) -> Result<Option<String>, Err
     let (mut row, mut squares) = (vec![0.0; coding.inputs.len()], vec![0.0; names.len()]);
     let (mut random, mut changed) = (rand_pcg::Pcg64::seed_from_u64(0), 0_u32);
     for index in 0..ROWS {
-        if index % EPISODE == 0 {
+        if index % EPISODE == 0 && coding.sequence.is_none() {
             predictor.reset();
             compact.reset();
         }
-        for port in &ports {
+        // A plant's inputs hold for a while, or it would hardly move.
+        for port in ports.iter().filter(|_| coding.sequence.is_none() || index % EPISODE == 0) {
             let (share, [low, high]) = (random.random::<f64>(), port.range);
             row[port.input] = match &coding.inputs[port.input].kind {
                 InputType::Categories(all) => (share * all.len() as f64).floor(),
@@ -140,7 +159,7 @@ fn scores(
             Some([pole.play(full)?, pole.play(&mut Playing::of(compact))?].map(|it| it.fitness))
         }
         Loaded::Table(table) => table.prepared.test_beside(model, compact)?,
-        Loaded::Xor | Loaded::Data(_) => None,
+        Loaded::Xor | Loaded::Data(_) | Loaded::Log(_) => None,
     })
 }
 

@@ -1,9 +1,10 @@
-//! What a checkpoint keeps of a table's evaluation, so that it outlives the table.
+//! What a checkpoint keeps of the evaluation of a table or a log, so that it outlives the file.
 
 use ann_graph::Network;
+use model::Coding;
 use ne0::Evolution;
 use serde::{Deserialize, Serialize};
-use tabular::Evaluation;
+use tabular::{Evaluation, LogEvaluation};
 
 use crate::{Findings, Record};
 
@@ -14,13 +15,16 @@ pub(crate) struct Evaluated {
     winner: Network,
     test_loss: Option<f64>,
     #[serde(rename = "appraisal")]
-    pub(crate) evaluation: Evaluation,
+    evaluation: Option<Evaluation>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    log: Option<LogEvaluation>,
 }
 
 impl Evaluated {
     pub(crate) fn of(Record { outcome, findings, .. }: &Record) -> Option<Self> {
-        Some(Self {
-            evaluation: findings.evaluation.clone()?,
+        (findings.evaluation.is_some() || findings.log.is_some()).then(|| Self {
+            evaluation: findings.evaluation.clone(),
+            log: findings.log.clone(),
             evaluations: outcome.evaluations,
             winner: outcome.network.clone(),
             test_loss: findings.test_loss,
@@ -33,7 +37,9 @@ impl Evaluated {
             .is_ok_and(|it| it.evaluations == self.evaluations && it.network == self.winner)
     }
 
-    pub(crate) fn findings(&self) -> Findings {
-        Findings::of_evaluation(self.evaluation.clone(), self.test_loss)
+    pub(crate) fn findings(&self, coding: &Coding) -> Findings {
+        let of_table =
+            self.evaluation.clone().map(|it| Findings::of_evaluation(it, self.test_loss));
+        of_table.or_else(|| Some(Findings::of_log(self.log.clone()?, coding))).unwrap_or_default()
     }
 }

@@ -1,14 +1,15 @@
 //! How a winner does on what the search never saw.
 
-use ann_graph::{Evaluator, Network, Task};
+use ann_graph::{Evaluator, Moments, Network, Task};
+use model::{Coding, Model};
 use ne0::{Config, Evolution, FrontMember, Outcome, Search};
 use report::Panel;
 use serde::Serialize;
-use tabular::{Candidate, Evaluation, Portion};
+use tabular::{Candidate, Evaluation, FreeRun, LogEvaluation, Portion};
 use tasks::Dataset;
 
 use crate::{
-    Error, Problem,
+    Description, Error, Problem,
     catalogue::{Loaded, TableTask},
 };
 
@@ -32,6 +33,8 @@ pub struct Findings {
     pub panels: Vec<Panel>,
     /// For a table, all its scores, and what drives the winner.
     pub evaluation: Option<Evaluation>,
+    /// For a log, its free runs.
+    pub log: Option<LogEvaluation>,
 }
 
 /// The test scores of the simple models, in the unit of the network's own.
@@ -40,7 +43,7 @@ pub struct Findings {
 pub struct Baselines {
     /// Ridge or logistic regression, unless a time limit or a signal left no time to fit it.
     pub linear: Option<f64>,
-    /// The mean, or the commonest class.
+    /// The mean, the commonest class, or for a forecast of a log the last value.
     pub constant: f64,
 }
 
@@ -58,8 +61,47 @@ impl Findings {
                 .map(|constant| Baselines { linear, constant }),
             front: members.iter().filter_map(|member| member.test).collect(),
             evaluation: Some(evaluation),
-            panels: Vec::new(),
+            ..Self::default()
         }
+    }
+
+    /// The same of a log. Several targets count each in units of its own deviation.
+    pub(crate) fn of_log(log: LogEvaluation, coding: &Coding) -> Self {
+        let quantities = coding.output.quantities();
+        let overall = |of: fn(&FreeRun) -> Option<f64>| {
+            let unit = |at: usize| if quantities.len() > 1 { quantities[at].scale } else { 1.0 };
+            let each = log.runs.iter().enumerate().map(|(at, run)| of(run).map(|it| it / unit(at)));
+            let squares: Option<f64> = each.map(|it| Some(it? * it?)).sum();
+            Some((squares? / log.runs.len() as f64).sqrt())
+                .filter(|_| log.judged_on == Portion::Test)
+        };
+        Self {
+            test_rmse: overall(|it| Some(it.rmse)),
+            baselines: overall(|it| Some(it.naive))
+                .map(|constant| Baselines { linear: overall(|it| it.linear), constant }),
+            front: log.members.iter().filter_map(|member| member.test).collect(),
+            log: Some(log),
+            ..Self::default()
+        }
+    }
+
+    /// The model of a member of the front, or of the winner: with its intervals and trends, and as it
+    /// became if it went on to learn the test rows.
+    pub(crate) fn model(
+        &self,
+        member: Option<usize>,
+        network: &Network,
+        description: &Description,
+        seen: Option<&Moments>,
+    ) -> Result<Model, Error> {
+        fn pick<T>(all: &[T], index: Option<usize>) -> Option<&T> {
+            index.map_or(all.last(), |index| all.get(index))
+        }
+        if let Some(measured) = self.evaluation.as_ref().and_then(|it| pick(&it.members, member)) {
+            return Ok(measured.model(network, &description.coding)?);
+        }
+        let latest = self.log.as_ref().and_then(|it| pick(&it.members, member)?.latest.as_ref());
+        description.model_having_seen(latest.unwrap_or(network), seen)
     }
 
     /// For a data set that does not scale its targets.
@@ -99,6 +141,10 @@ impl Problem {
             }
             Loaded::Table(table) => {
                 return table.examine(outcome, config, has_time);
+            }
+            Loaded::Log(log) => {
+                let evaluation = log.prepared.evaluate(winner, &outcome.front, has_time)?;
+                return Ok(Findings::of_log(evaluation, &log.prepared.coding));
             }
             Loaded::Data(dataset) => {
                 findings.test_error = dataset.test_error(network)?;

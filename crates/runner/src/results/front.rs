@@ -44,7 +44,7 @@ impl Record {
         let mut rows = Vec::new();
         for (index, member) in self.outcome.front.iter().enumerate() {
             let measured = self.findings.evaluation.as_ref().and_then(|it| it.members.get(index));
-            let model = self.calibrated(&member.network, measured)?;
+            let model = self.model_of(Some(index), &member.network)?;
             let test = self.findings.front.get(index).copied();
             rows.push(FrontRow {
                 edges: model.network().edges().len(),
@@ -69,7 +69,8 @@ impl Record {
     pub fn front_labels(&self) -> [&'static str; 2] {
         match (self.description.spec.classes, self.settings.task.loss) {
             (false, _)
-                if self.findings.evaluation.is_some() && self.description.spec.outputs > 1 =>
+                if (self.findings.evaluation.is_some() || self.findings.log.is_some())
+                    && self.description.spec.outputs > 1 =>
             {
                 ["Validation RMSE ÷ deviation", "Test RMSE ÷ deviation"]
             }
@@ -95,6 +96,7 @@ impl Record {
 /// A mean squared error of numbers as an RMSE in the target's units. A loss of classes stays.
 fn in_units(loss: f64, coding: &Coding) -> Option<f64> {
     match &coding.output {
+        Output::Numbers(all) if all.len() > 1 && coding.sequence.is_some() => Some(loss.sqrt()),
         Output::Numbers(all) => {
             let is_plain = all.iter().all(|it| it.log_offset.is_none() && it.scale == all[0].scale);
             is_plain.then(|| loss.sqrt() * all[0].scale)

@@ -1,6 +1,7 @@
 //! What a run has found, as figures, tables and a report.
 
 mod comparison;
+mod dynamics;
 mod evaluated;
 mod experience;
 mod explanation;
@@ -14,6 +15,7 @@ mod summary;
 mod variants;
 
 pub use comparison::Comparison;
+pub use dynamics::{LogScores, TargetScores};
 pub(crate) use evaluated::Evaluated;
 pub use experience::{learn_prior, transition_matrix};
 pub use findings::{Baselines, Findings};

@@ -4,7 +4,6 @@ use analysis::Entry;
 use ann_graph::Network;
 use model::Model;
 use ne0::{Operator, Outcome};
-use tabular::Member;
 
 use crate::{Description, Error, Findings, Settings};
 
@@ -26,8 +25,7 @@ pub struct Record {
 impl Record {
     /// The winner with the coding of its inputs and outputs.
     pub fn model(&self) -> Result<Model, Error> {
-        let measured = self.findings.evaluation.as_ref().and_then(|it| it.members.last());
-        self.calibrated(&self.outcome.network, measured)
+        self.model_of(None, &self.outcome.network)
     }
 
     /// The model's network, which is the search's winner unless it went on to learn the latest rows.
@@ -49,15 +47,12 @@ impl Record {
         format!("{fitness_label}{place}")
     }
 
-    pub(super) fn calibrated(
+    pub(super) fn model_of(
         &self,
+        member: Option<usize>,
         network: &Network,
-        measured: Option<&Member>,
     ) -> Result<Model, Error> {
-        match measured {
-            Some(member) => Ok(member.model(network, &self.description.coding)?),
-            None => self.description.model_having_seen(network, self.outcome.inputs.as_ref()),
-        }
+        self.findings.model(member, network, &self.description, self.outcome.inputs.as_ref())
     }
 
     /// The winner's ancestry as [`analysis`] takes it. Each operator becomes its index in

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use ne0::{Outcome, StopReason};
 use serde::Serialize;
 
-use crate::{Baselines, FrontRow, Record, Scorecard};
+use crate::{Baselines, FrontRow, LogScores, Record, Scorecard};
 
 /// A run in one line of JSON.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -58,6 +58,9 @@ pub struct Summary {
     /// For a table, all its scores.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scores: Option<Scorecard>,
+    /// For a log, the errors on each target.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub free_run: Option<LogScores>,
     /// For a table, the importance of each column that the winner reads. They sum to 1.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub importances: BTreeMap<String, f64>,
@@ -91,6 +94,7 @@ impl Record {
             test_rmse: self.findings.test_rmse,
             baselines: self.findings.baselines,
             scores: self.scorecard(),
+            free_run: self.log_scores(),
             importances: self.importances().into_iter().collect(),
             // A front that does not fit its coding has no model either, and fails there.
             front: self.front().unwrap_or_default(),

@@ -1,13 +1,18 @@
 //! The choices that a coding holds, a line for each.
 
-use columns::{Column, Note, Remedy, label, quoted, short};
+use columns::{Column, Note, Remedy, Scalar, label, quoted, short};
 use model::{Aspect, Coding, Input, InputType, Output};
 
 use super::coding::seen;
-use crate::{Table, limits};
+use crate::{
+    Table, limits,
+    statistics::{is_sorted, mean},
+};
 
 /// The most columns that one note names.
 const NAMED: usize = 8;
+/// Fewer rows are too few for a model of their dynamics.
+const LOG_ROWS: usize = 200;
 
 pub(super) fn of(table: &Table, coding: &Coding) -> Vec<Note> {
     let mut notes = Vec::new();
@@ -65,6 +70,7 @@ pub(super) fn of(table: &Table, coding: &Coding) -> Vec<Note> {
         say(in_doubt, "The positive class is {}.", Some(Remedy::Positive));
     }
     notes.extend(outliers(table, coding));
+    notes.extend(as_log(table));
     notes
 }
 
@@ -95,4 +101,37 @@ fn outliers(table: &Table, coding: &Coding) -> Option<Note> {
     let named = Vec::from_iter(named.into_iter().chain(more)).join("; ");
     let text = format!("Gross outliers, which get no weight in training: {named}.");
     (!rows.is_empty()).then(|| Note::new(text, [Remedy::KeepOutliers]))
+}
+
+/// A plant's target follows from its last two values, as it does not in a table that is merely sorted
+/// by the target, or by an input that takes uneven steps.
+fn as_log(table: &Table) -> Option<Note> {
+    let rows = Vec::from_iter(0..table.rows() - table.test_rows);
+    let target =
+        table.targets.first().filter(|it| it.labels().is_none() && rows.len() >= LOG_ROWS)?;
+    let values = target.present(&rows);
+    let centre = mean(values.iter().copied());
+    let moment = |lag: usize| {
+        mean(values.iter().zip(&values[lag..]).map(|(a, b)| (a - centre) * (b - centre)))
+    };
+    let [first, second] = [1, 2].map(|lag| moment(lag) / moment(0));
+    // By the Yule-Walker equations, the share of the variance that two lags leave unexplained.
+    let partial = (second - first * first) / (1.0 - first * first);
+    let unexplained = (1.0 - first * first) * (1.0 - partial * partial);
+    let is_sweep = |column: &Column| {
+        column.holds(Scalar::Number) && is_sorted(column, &rows) && {
+            let steps = Vec::from_iter(column.at(&rows).windows(2).map(|it| (it[1] - it[0]).abs()));
+            let usual = mean(steps.iter().copied());
+            2 * steps.iter().filter(|&&it| (it - usual).abs() < 0.5 * usual).count() < steps.len()
+        }
+    };
+    let text = format!(
+        "{:?} carries over from row to row, as in a log, but this model sees each row alone.",
+        target.name
+    );
+    let is_log = unexplained < 0.5
+        && !table.origin.ignores_order
+        && !is_sorted(target, &rows)
+        && !table.inputs.iter().any(is_sweep);
+    is_log.then(|| Note::new(text, [Remedy::Sequence]))
 }

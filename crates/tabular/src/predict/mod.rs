@@ -8,7 +8,7 @@ use columns::{Cells, Expected, Field, Note, Rows, Scalar, Spelling};
 use model::{Margins, Model, Output, Prediction};
 
 pub use self::outside::Outside;
-use crate::{Error, legacy};
+use crate::{Error, legacy, log};
 
 /// What `predict` writes besides the predictions.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +17,8 @@ pub struct Extras {
     pub keep: Vec<String>,
     /// The share of new rows that an interval around each number should cover.
     pub interval: Option<f64>,
+    /// For a model that simulates a log, the first rows of each recording, whose targets it may read.
+    pub warm_up: usize,
 }
 
 /// Writes CSV with one row for each row of the file, and returns notes for the user.
@@ -35,6 +37,12 @@ pub fn predict(
 ) -> Result<Vec<Note>, Error> {
     let margins = extras.interval.map(|level| model.margins(level)).transpose()?;
     let coding = model.coding();
+    if coding.sequence.is_some() || extras.warm_up > 0 {
+        return log::predict(model, path, spelling, extras, out).map_err(|error| match error {
+            Error::NoWarmUp => error,
+            _ => error.in_file(path),
+        });
+    }
     let mut notation = coding.notation.clone();
     notation.missing.extend_from_slice(&spelling.missing);
     let fields = coding.inputs.iter().map(|input| Field::of_input(input, &notation)).collect();

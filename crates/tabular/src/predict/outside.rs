@@ -77,7 +77,7 @@ impl<'a> Outside<'a> {
         (!columns.is_empty()).then(|| text.into())
     }
 
-    pub(super) fn note(mut self) -> Option<Note> {
+    pub(crate) fn note(mut self) -> Option<Note> {
         self.inputs.sort_by_key(|&(.., count)| std::cmp::Reverse(count));
         let describe = |&(index, range, count): &(usize, [f64; 2], u64)| {
             let input = &self.model.coding().inputs[index];

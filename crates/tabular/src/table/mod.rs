@@ -2,7 +2,7 @@
 
 mod infer;
 mod reread;
-mod sentinels;
+pub(crate) mod sentinels;
 
 use std::path::PathBuf;
 

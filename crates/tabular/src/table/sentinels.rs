@@ -27,7 +27,7 @@ pub(super) fn of_target(target: &Column, inputs: &[Column]) -> Vec<f64> {
 }
 
 /// Drops the sentinels that the user says are values, and gives a note on each of the others.
-pub(super) fn confirm(column: &mut Column, not_missing: &[String], fate: &str) -> Vec<Note> {
+pub(crate) fn confirm(column: &mut Column, not_missing: &[String], fate: &str) -> Vec<Note> {
     column.sentinels.retain(|&it| not_missing.iter().all(|text| label::value(text) != Some(it)));
     let note = |&value: &f64| {
         let (name, rows) = (&column.name, column.values.iter().filter(|&&it| it == value).count());
@@ -38,6 +38,11 @@ pub(super) fn confirm(column: &mut Column, not_missing: &[String], fate: &str) -
         Note::new(text, [Remedy::NotMissing(value.to_string())])
     };
     column.sentinels.iter().map(note).collect()
+}
+
+/// Only those that are codes of nines. A signal may well rest far from where it otherwise is.
+pub(crate) fn codes(column: &Column) -> Vec<f64> {
+    of_input(column).into_iter().filter(|&it| is_nines(it)).collect()
 }
 
 fn is_nines(value: f64) -> bool {

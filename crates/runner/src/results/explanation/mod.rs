@@ -12,7 +12,7 @@ use tabular::Evaluation;
 use crate::{Error, Record, Source};
 
 /// A formula of more edges than the first is folded away, and of more than the second left out.
-const FORMULA_EDGES: [usize; 2] = [60, 600];
+pub(super) const FORMULA_EDGES: [usize; 2] = [60, 600];
 /// The most columns that the chart of importances shows, and that a list names.
 const CHARTED: usize = 12;
 const LISTED: usize = 100;

@@ -35,6 +35,10 @@ pub enum Role {
     Group,
     /// Says how much each row counts.
     Weight,
+    /// In a log, says when each row was taken.
+    Clock,
+    /// In a log, says which recording a row is from.
+    Recording,
     /// Left out at the user's wish.
     Ignored,
     /// Left out, as it has no values.
@@ -48,7 +52,7 @@ pub enum Role {
 }
 
 impl Role {
-    pub(super) fn of_input(column: &Column) -> Self {
+    pub(crate) fn of_input(column: &Column) -> Self {
         match &column.content {
             Content::Scalars(Scalar::Number) => Self::Numbers,
             Content::Scalars(Scalar::Date) => Self::Dates,
@@ -57,7 +61,7 @@ impl Role {
         }
     }
 
-    pub(super) fn is_input(self) -> bool {
+    pub(crate) fn is_input(self) -> bool {
         matches!(self, Self::Numbers | Self::Dates | Self::Times | Self::Categories(_))
     }
 }
@@ -74,6 +78,8 @@ impl fmt::Display for Role {
             Self::Times => "times",
             Self::Group => "groups for the split",
             Self::Weight => "weights of the rows",
+            Self::Clock => "the clock",
+            Self::Recording => "names the recordings",
             Self::Ignored => "left out as asked",
             Self::Empty => "left out: empty",
             Self::Constant => "left out: constant",

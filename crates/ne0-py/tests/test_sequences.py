@@ -1,0 +1,55 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+
+import ne0
+
+QUICK = {"settings": {"stop": {"generations": 12}}, "threads": 1}
+
+
+def plant(rows, seed):
+    u = np.repeat(np.random.default_rng(seed).uniform(0, 2, rows), 10)[:rows]
+    y = np.full(rows, 3.0)
+    for at in range(1, rows):
+        y[at] = y[at - 1] + 0.05 * (u[at - 1] ** 2 - y[at - 1])
+    return u, y
+
+
+def test_a_plant_is_simulated_and_the_target_is_read_only_in_the_warm_up():
+    model = clone(ne0.SequenceRegressor(**QUICK)).fit(*plant(2000, 1))
+    u, y = plant(500, 2)
+    found = model.predict(u, y[:50])
+    assert np.sqrt(np.mean((found - y)[50:] ** 2)) < 0.03
+    assert np.array_equal(model.predict(u, np.r_[y[:50], np.zeros(450)]), found)
+    assert model.score(u, y) == pytest.approx(1 - np.mean((found - y)[50:] ** 2) / y[50:].var())
+    assert np.array_equal(pickle.loads(pickle.dumps(model)).predict(u, y[:50]), found)
+
+    network = model.network_
+    for at in range(60):
+        assert network([u[at]])[0] == found[at]
+        if at < 50:
+            network.correct([y[at]])
+
+
+def test_recordings_are_a_list_or_a_column():
+    parts = [plant(300, seed) for seed in (1, 2)]
+    frames = [pd.DataFrame({"u": u, "mode": np.where(u > 1, "high", "low")}) for u, _ in parts]
+    targets = [pd.Series(y, name="level") for _, y in parts]
+    listed = ne0.SequenceRegressor(**QUICK).fit(frames, targets)
+    whole = pd.concat([frame.assign(unit=at) for at, frame in enumerate(frames)])
+    joined = ne0.SequenceRegressor(recording="unit", **QUICK).fit(whole, pd.concat(targets))
+    assert listed.network_.edges == joined.network_.edges
+    apart = np.concatenate(listed.predict(frames, targets))
+    assert np.array_equal(joined.predict(whole, pd.concat(targets)), apart)
+
+
+def test_a_series_alone_is_forecast():
+    y = np.sin(0.3 * np.arange(600))
+    model = ne0.SequenceRegressor(horizon=3, **QUICK).fit(None, y)
+    assert model.predict(None, y)[-1] == pytest.approx(np.sin(0.3 * 602), abs=0.01)
+    assert model.score(None, y) > 0.999
+    with pytest.raises(ValueError, match="needs y"):
+        model.predict(None)

@@ -1,0 +1,137 @@
+//! The files of a log as one set of typed columns.
+
+use std::path::{Path, PathBuf};
+
+use columns::{
+    Cause, Column, Content, Expected, Fault, Header, Hint, LARGEST, Note, Reader, Spelling, Text,
+    Wanted, settle,
+};
+use model::{Notation, Style};
+
+use crate::{Error, Roles, limits};
+
+/// The rows of all files, one after another. The first file says which columns there are.
+#[derive(Default)]
+pub(super) struct Sheets {
+    pub(super) header: Header,
+    /// One for each column of the header, or none if it is ignored.
+    pub(super) columns: Vec<Option<Column>>,
+    pub(super) notation: Notation,
+    /// Each row's line in its file.
+    pub(super) lines: Vec<u64>,
+    /// Each file's path if it has one, and the row that it ends before.
+    pub(super) files: Vec<(Option<PathBuf>, usize)>,
+    pub(super) notes: Vec<Note>,
+}
+
+impl Sheets {
+    pub(super) fn read(
+        &mut self,
+        path: &Path,
+        spelling: &Spelling,
+        roles: &Roles,
+    ) -> Result<(), Error> {
+        let mut read = || {
+            let names = roles.targets.iter().map(String::as_str).collect();
+            let reader = Reader::open(path, spelling, &Expected { names, ..Expected::default() })?;
+            self.add(Text::load(reader)?, Some(path), spelling, roles)
+        };
+        read().map_err(|error| error.in_file(path))
+    }
+
+    pub(super) fn add(
+        &mut self,
+        mut text: Text,
+        path: Option<&Path>,
+        spelling: &Spelling,
+        roles: &Roles,
+    ) -> Result<(), Error> {
+        let notes = std::mem::take(&mut text.header.notes);
+        if self.files.is_empty() {
+            self.header.layout = text.header.layout.clone();
+            self.columns = Vec::from_iter(
+                text.header.layout.columns.iter().map(|it| Some(Column::numbers(it, Vec::new()))),
+            );
+            for name in &roles.ignore {
+                self.columns[self.header.choose(name)?] = None;
+            }
+            (self.notation.missing, self.notation.layout) =
+                (spelling.missing.clone(), Some(text.header.layout.clone()));
+        }
+        let places = |names: &[String]| {
+            names.iter().map(|it| self.header.choose(it)).collect::<Result<Vec<_>, _>>()
+        };
+        let (numbers, labels) = (
+            [places(&roles.numbers)?, places(&roles.targets)?].concat(),
+            places(&roles.categories)?,
+        );
+        let mut fields = Vec::new();
+        for (at, column) in
+            self.columns.iter().enumerate().filter_map(|(at, it)| Some((at, it.as_ref()?)))
+        {
+            let wanted =
+                match (labels.contains(&at) || column.labels().is_some(), numbers.contains(&at)) {
+                    (true, _) => Some(Wanted::Labels),
+                    (_, true) => Some(Wanted::NumbersOrTimes),
+                    _ => None,
+                };
+            let place = if self.files.is_empty() { at } else { text.header.find(&column.name)? };
+            let hint = Hint {
+                wanted,
+                is_target: false,
+                exact_labels: roles.exact_labels,
+                not_missing: &roles.not_missing,
+            };
+            fields.push((at, place, text.guess(place, spelling, hint)?));
+        }
+        settle(fields.iter_mut().map(|it| &mut it.2), spelling, text.header.layout.separator);
+        limits::CELLS.check((self.lines.len() + text.places.len()) * fields.len())?;
+        for (at, place, mut field) in fields {
+            let (new, Some(column)) = (text.read(place, &mut field)?, &mut self.columns[at]) else {
+                continue;
+            };
+            if let Some(row) = new.values.iter().position(|it| it.abs() > LARGEST) {
+                let cause =
+                    Cause::cell(&new.name, text.columns[place].get(row), Fault::Not("number"));
+                return Err(cause.at(text.places[row].line).into());
+            }
+            if column.missing() == column.values.len() {
+                let range = new.range(&new.rows()).filter(|_| new.labels().is_none());
+                self.notation.styles.insert(column.name.clone(), Style { range, ..field.style });
+                self.notes.append(&mut field.notes);
+                column.content = new.content.clone();
+            }
+            append(column, new)?;
+        }
+        self.lines.extend(text.places.iter().map(|it| it.line));
+        self.files.push((path.map(Path::to_owned), self.lines.len()));
+        for note in notes {
+            self.notes.extend((!self.notes.contains(&note)).then_some(note));
+        }
+        Ok(())
+    }
+}
+
+fn append(column: &mut Column, mut new: Column) -> Result<(), Error> {
+    match (&mut column.content, &new.content) {
+        (Content::Labels(known), Content::Labels(labels)) if known != labels => {
+            let mut code = |label: &String| {
+                known.iter().position(|it| it == label).unwrap_or_else(|| {
+                    known.push(label.clone());
+                    known.len() - 1
+                })
+            };
+            // Free text is left out, so it need not be matched up.
+            let codes = Vec::from_iter(
+                labels.iter().take(limits::CATEGORIES + 1).map(|it| code(it) as f64),
+            );
+            for value in new.values.iter_mut().filter(|it| !it.is_nan()) {
+                *value = codes.get(*value as usize).copied().unwrap_or(f64::NAN);
+            }
+        }
+        (old, content) if *old == *content || new.missing() == new.values.len() => {}
+        _ => return Err(Error::OtherKind(column.name.clone())),
+    }
+    column.values.extend(new.values);
+    Ok(())
+}
