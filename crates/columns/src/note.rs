@@ -66,6 +66,8 @@ pub enum Remedy {
     Sequence,
     /// Forecast a log's target from its own past.
     Horizon,
+    /// Take this column for the names of recordings.
+    Recording(String),
     /// Let a model read the target in so many first rows.
     WarmUp(usize),
 }

@@ -28,6 +28,9 @@ pub struct Sequence {
 pub struct Clock {
     /// The column. It is no input of the network.
     pub column: Input,
+    /// For a time of day, any column with its date.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub day: Option<Input>,
     /// From one row to the next.
     pub period: f64,
     /// The clock's resolution, which is longer than that if several rows have one time.
@@ -35,6 +38,11 @@ pub struct Clock {
 }
 
 impl Clock {
+    /// A row's time, given the values of the clock's column and of its day. The latter may be NaN.
+    pub fn time([time, day]: [f64; 2]) -> f64 {
+        if day.is_nan() { time } else { time + 86_400.0 * day }
+    }
+
     /// A span of it in words, such as `0.25 s`. A column of plain numbers is named in place of a unit.
     pub fn span(&self, span: f64) -> String {
         // Jitter leaves no more digits that mean anything.

@@ -71,6 +71,7 @@ fn flag(remedy: &Remedy) -> String {
         Remedy::Group(column) => format!("--group {column:?} tests on new ones"),
         Remedy::NoTimeOrder => "--no-time-order splits them at random".into(),
         Remedy::KeepOutliers => "--keep-outliers trains on them".into(),
+        Remedy::Recording(column) => format!("--recording {column:?} keeps them apart"),
         Remedy::Sequence => "--sequence models its dynamics".into(),
         Remedy::Horizon => "--horizon ROWS forecasts the target from its own past".into(),
         Remedy::WarmUp(rows) => {

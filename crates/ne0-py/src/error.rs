@@ -62,6 +62,7 @@ pub(crate) fn advice(remedies: &[Remedy]) -> String {
             Remedy::Trend => "trend=".into(),
             Remedy::Positive => "positive=".into(),
             Remedy::Sequence => "ne0.SequenceRegressor".into(),
+            Remedy::Recording(column) => format!("recording={column:?}"),
             Remedy::Horizon => "horizon=".into(),
             Remedy::WarmUp(rows) => format!("warm_up={rows}"),
             Remedy::Header | Remedy::NoHeader | Remedy::Encoding | Remedy::Sheet => return None,

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use model::Input;
+use model::{Clock, Input};
 use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::{exceptions::PyValueError, prelude::*};
 use tabular::{Log, Moment, Roles, Spelling, Stream, Timing, read_input};
@@ -37,6 +37,7 @@ pub(crate) fn simulate<'py>(
     let inputs = coding.inputs.iter().map(&mut read).collect::<PyResult<Vec<_>>>()?;
     let clock = coding.sequence.as_ref().and_then(|it| it.clock.as_ref());
     let times = clock.map(|it| read(&it.column)).transpose()?.flatten();
+    let days = clock.and_then(|it| it.day.as_ref()).map(&mut read).transpose()?.flatten();
     let at = |column: &Option<Vec<f64>>, row: usize| {
         column.as_ref().and_then(|it| it.get(row)).copied().unwrap_or(f64::NAN)
     };
@@ -45,7 +46,12 @@ pub(crate) fn simulate<'py>(
         (Stream::new(network.model(), warm_up).map_err(raise)?, Vec::new());
     for (row, recording) in recordings.iter().enumerate() {
         let inputs = &Vec::from_iter(inputs.iter().map(|column| at(column, row)));
-        let moment = Moment { inputs, time: at(&times, row), recording, line: row as u64 + 1 };
+        let moment = Moment {
+            inputs,
+            time: Clock::time([at(&times, row), at(&days, row)]),
+            recording,
+            line: row as u64 + 1,
+        };
         let targets = || {
             Ok(Vec::from_iter(
                 (0..measured.ncols())

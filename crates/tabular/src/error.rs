@@ -61,16 +61,29 @@ pub enum Error {
     )]
     BelowLogarithm(String),
 
+    #[error("column {0:?} is no clock; that takes dates, times or numbers that rise")]
+    NoClock(String),
     #[error("the clock {0:?} runs backwards; sort the rows so that the oldest comes first")]
     Backwards(String),
     #[error(
-        "the rates are mixed: by {column:?}, the rows up to line {line} are {found} apart, and not \
-         {expected}. A model steps at one rate, so resample the log or leave those rows out"
+        "the rates are mixed: by {column:?}, rows are {found} apart just before line {line}, but \
+         {expected} on average in training. A model steps at one rate, so resample the log or \
+         leave those rows out"
     )]
     MixedRates { column: String, line: u64, found: String, expected: String },
     #[error("column {0:?} holds another kind of value here than in the first file")]
     OtherKind(String),
-    #[error("no column is left to drive a simulation")]
+    #[error("the log has {0} rows with a value for a target, and needs {1}")]
+    ShortLog(usize, usize),
+    #[error("the test file has no measured target after its first {0} rows, which are not scored")]
+    NothingToTest(usize),
+    #[error("the target {0:?} holds labels, and a model of a log predicts numbers")]
+    LogOfLabels(String),
+    #[error("by {0:?} the rows take turns between its values, as interleaved recordings do")]
+    Interleaved(String),
+    #[error("a model of a log has no intervals")]
+    NoIntervals,
+    #[error("no column that varies is left to drive a simulation")]
     NoDrivers,
     #[error(
         "only a model that simulates a log can be warmed up; a forecast reads its target all along"
@@ -94,6 +107,9 @@ impl Error {
             Self::Read(error) => error.cause.remedies(),
             Self::InFile { cause, .. } => cause.remedies(),
             Self::NoClasses(target) => vec![Remedy::Categories(target.clone())],
+            Self::Interleaved(column) => {
+                vec![Remedy::Recording(column.clone()), Remedy::Categories(column.clone())]
+            }
             Self::NoDrivers => vec![Remedy::Horizon, Remedy::Include],
             Self::NoInputs | Self::AllLeftOut(_) => vec![Remedy::Include],
             _ => Vec::new(),

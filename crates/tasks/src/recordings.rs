@@ -77,7 +77,8 @@ impl Recordings {
         ];
         if lists[0].is_empty() {
             return Err(invalid(
-                "the recordings have no target to learn after their warm-up".into(),
+                "the recordings are too short to leave a target after the warm-up and any horizon"
+                    .into(),
             ));
         }
         let parts = [

@@ -18,7 +18,7 @@ fn plant(rows: usize, seed: u32) -> Vec<[f64; 2]> {
         ) / 128.0
     };
     let step = |y: &mut f64, at: usize| {
-        let row = [level(at + 5), *y];
+        let row = [level(at + 5), (*y * 1e4).round() / 1e4];
         *y += 0.05 * (level(at) * level(at) - *y);
         Some(row)
     };
@@ -26,8 +26,7 @@ fn plant(rows: usize, seed: u32) -> Vec<[f64; 2]> {
 }
 
 fn csv(header: &str, rows: &[[f64; 2]], line: impl Fn(usize, f64, f64) -> String) -> String {
-    let lines =
-        rows.iter().enumerate().map(|(at, &[u, y])| line(at, u, (y * 1e4).round() / 1e4) + "\n");
+    let lines = rows.iter().enumerate().map(|(at, &[u, y])| line(at, u, y) + "\n");
     format!("{header}\n{}", String::from_iter(lines))
 }
 
@@ -58,7 +57,7 @@ fn a_plant_is_simulated_from_its_inputs_and_its_target_is_read_only_in_the_warm_
     let (error, linear) =
         (rmse(&found[50..], &new[50..]), summary["baselines"]["linear"].as_f64().unwrap());
     assert!(error < 0.02 && linear > 4.0 * error, "{error} {linear}");
-    assert!((summary["test_rmse"].as_f64().unwrap() / error - 1.0).abs() < 1e-2);
+    assert!((summary["test_rmse"].as_f64().unwrap() / error - 1.0).abs() < 1e-9);
 
     desk.write(
         "blind.csv",
@@ -135,9 +134,9 @@ fn recordings_are_the_same_by_files_by_a_column_and_by_gaps_in_the_clock() {
     );
     desk.fails(
         &format!("fit slower.csv {FIT}"),
-        "the rates are mixed: by \"t\", the rows up to line 4",
+        "the rates are mixed: by \"t\", rows are 2 in \"t\" apart just before line 4",
     );
-    desk.fails("predict clock slower.csv", "are 1 in \"t\" apart, and not 0.");
+    desk.fails("predict clock slower.csv", "are 1 in \"t\" apart just before line 34");
     desk.write(
         "backwards.csv",
         &csv("t,u,y", &parts[0], |at, u, y| format!("{},{u},{y}", 900 - at)),
@@ -208,4 +207,63 @@ fn a_plain_fit_of_a_log_suggests_the_flag_and_one_of_its_shuffled_rows_does_not(
             desk.command("fit rows.csv --target y --generations 1").output().unwrap().stderr;
         assert_eq!(String::from_utf8(notes).unwrap().contains("--sequence"), suggests);
     }
+}
+
+#[test]
+fn a_limit_on_size_holds_and_no_score_is_of_no_rows() {
+    let (desk, log) = (Desk::new(), plant(600, 1));
+    let line = |at: usize, u: f64, y: f64| {
+        format!("{u},{},{}", at % 7, if at < 450 { y.to_string() } else { String::new() })
+    };
+    desk.write("log.csv", &csv("u,v,y", &log, line));
+    for most in [1, 9] {
+        let summary = fit(&desk, &format!("log.csv --max-edges {most} --max-inputs 1"));
+        assert!(
+            summary["edges"].as_u64() <= Some(most) && summary["test_rmse"].as_f64() > Some(0.0)
+        );
+    }
+    assert!(
+        fit(&desk, "log.csv --horizon 70 --test-share 0")["free_run"]["targets"][0]["naive"]
+            .as_f64()
+            > Some(0.1)
+    );
+    desk.write("short.csv", &csv("u,v,y", &log[..3], line));
+    desk.fails(&format!("fit log.csv --test short.csv {FIT}"), "no measured target");
+}
+
+#[test]
+fn a_date_beside_the_time_shows_a_gap_of_whole_days_and_one_code_is_a_blank() {
+    let (desk, parts) = (Desk::new(), [plant(240, 1), plant(240, 2)]);
+    desk.write(
+        "a.csv",
+        &csv(
+            "u,y",
+            &parts[0],
+            |at, u, y| if at == 30 { format!(",{y}") } else { format!("{u},{y}") },
+        ),
+    );
+    desk.write("b.csv", &plain(&parts[1]));
+    let line = |at: usize, u, y| {
+        format!(
+            "2024-03-{:02},{:02}:00:00,{},{y}",
+            1 + at / 24 + 2 * (at / 240),
+            at % 24,
+            if at == 30 { -9999.0 } else { u }
+        )
+    };
+    desk.write("dated.csv", &csv("day,time,u,y", &parts.concat(), line));
+    assert_eq!(
+        fit(&desk, "dated.csv --out dated")["fitness"],
+        fit(&desk, "a.csv b.csv --out files")["fitness"]
+    );
+    assert_eq!(predictions(&desk, "dated dated.csv")[240..], predictions(&desk, "files b.csv"));
+
+    desk.write(
+        "turns.csv",
+        &csv("t,unit,u,y", &parts[0], |at, u, y| {
+            format!("{},{},{u},{y}", at / 2, ["A", "B"][at % 2])
+        }),
+    );
+    desk.fails(&format!("fit turns.csv {FIT}"), "--recording \"unit\"");
+    desk.fails(&format!("fit b.csv --time u {FIT}"), "is no clock");
 }

@@ -31,8 +31,9 @@ pub(super) fn runs_steadily(column: &Column, intervals: &[f64]) -> bool {
         return false;
     }
     let sizes = Vec::from_iter(intervals.iter().map(|it| it.abs()));
-    let paces =
-        sizes.chunks(sizes.len().div_ceil(16).max(4)).map(|it| pace(it).map_or(0.0, |it| it[0]));
+    let paces = sizes
+        .chunks(sizes.len().div_ceil(16).max(WINDOW))
+        .map(|it| pace(it).map_or(0.0, |it| it[0]));
     let paces = Vec::from_iter(paces);
     let steady = paces.windows(2).filter(|pair| (pair[0] - pair[1]).abs() <= 0.1 * pair[0]).count();
     !is_number || (20 * moves >= intervals.len() && 5 * steady >= 3 * (paces.len() - 1))
@@ -43,8 +44,10 @@ fn pace(intervals: &[f64]) -> Option<[f64; 2]> {
     let tick = median(intervals.iter().copied().filter(|&it| it > 0.0).collect())?;
     let usual =
         Vec::from_iter(intervals.iter().filter(|it| (0.0..=(1.0 + SLACK) * tick).contains(*it)));
-    let period = usual.iter().copied().sum::<f64>() / usual.len() as f64;
-    let is_coarse = 10 * usual.iter().filter(|it| ***it == 0.0).count() > usual.len();
+    let repeats = usual.iter().filter(|it| ***it == 0.0).count();
+    let is_coarse = 10 * repeats > usual.len();
+    let period = usual.iter().copied().sum::<f64>()
+        / (usual.len() - if is_coarse { 0 } else { repeats }) as f64;
     Some([period, if is_coarse { tick } else { period }])
 }
 
@@ -53,18 +56,27 @@ fn median(mut values: Vec<f64>) -> Option<f64> {
     Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
 }
 
-pub(super) fn measure(column: &Column, intervals: &[f64]) -> Result<Clock, Error> {
+pub(super) fn measure(
+    column: &Column,
+    day: Option<&Column>,
+    intervals: &[f64],
+) -> Result<Clock, Error> {
     let kind = match column.content {
         Content::Scalars(Scalar::Number) => InputType::Number,
         Content::Scalars(Scalar::Date) => InputType::Date,
         Content::Scalars(Scalar::Time) => InputType::Time,
-        Content::Labels(_) => return Err(Error::NoTime(column.name.clone())),
+        Content::Labels(_) => return Err(Error::NoClock(column.name.clone())),
     };
-    if 2 * intervals.iter().filter(|&&it| it < 0.0).count() > intervals.len() {
+    let [falls, rises] =
+        [-1.0, 1.0].map(|sign| intervals.iter().filter(|&&it| sign * it > 0.0).count());
+    if falls > 4 * rises {
         return Err(Error::Backwards(column.name.clone()));
+    } else if 4 * falls > rises {
+        return Err(Error::NoClock(column.name.clone()));
     }
-    let [period, tick] = pace(intervals).ok_or_else(|| Error::NoTime(column.name.clone()))?;
-    Ok(Clock { column: Input::new(&column.name, kind(Scaling::NONE)), period, tick })
+    let [period, tick] = pace(intervals).ok_or_else(|| Error::NoClock(column.name.clone()))?;
+    let day = day.map(|it| Input::new(&it.name, InputType::Date(Scaling::NONE)));
+    Ok(Clock { column: Input::new(&column.name, kind(Scaling::NONE)), day, period, tick })
 }
 
 /// Follows one recording's clock, a row at a time.

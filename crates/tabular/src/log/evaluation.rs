@@ -103,11 +103,15 @@ impl PreparedLog {
         front: &[FrontMember],
         has_time: &dyn Fn() -> bool,
     ) -> Result<LogEvaluation, Error> {
-        let validation =
-            Vec::from_iter(self.task.held_out().iter().map(|it| it.start - self.warm_up()..it.end));
+        // A forecast's target lies past the stretch that it is made in.
+        let reach = |stretch: &Range<usize>| {
+            let end = self.task.recordings().iter().find(|it| it.contains(&stretch.start))?.end;
+            Some(stretch.start - self.warm_up()..end.min(stretch.end + self.horizon()))
+        };
+        let validation = Vec::from_iter(self.task.held_out().iter().filter_map(reach));
         let (judged_on, runs, judged) = match (&self.test[..], front.last()) {
             ([_, ..], _) => (Portion::Test, &self.test[..], winner),
-            (_, last) if !validation.is_empty() => {
+            (_, last) if self.task.spec().validation => {
                 (Portion::Validation, &validation[..], last.map_or(winner, |it| &it.before_refit))
             }
             _ => (Portion::Training, self.task.recordings(), winner),

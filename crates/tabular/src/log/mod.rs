@@ -20,7 +20,7 @@ use model::{Clock, Notation, Sequence};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::stream::predict;
-use self::{clock::Ticker, sheets::Sheets};
+use self::{clock::Ticker, prepared::FEWEST_ROWS, sheets::Sheets};
 pub use self::{
     evaluation::{FreeRun, LogEvaluation, LogMember},
     prepared::PreparedLog,
@@ -107,6 +107,9 @@ impl Log {
         timing: &Timing,
     ) -> Result<Self, Error> {
         limits::TARGETS.check(roles.targets.len())?;
+        if sheets.lines.len() < FEWEST_ROWS {
+            return Err(Error::ShortLog(sheets.lines.len(), FEWEST_ROWS));
+        }
         let named = [
             (&roles.targets[..], Role::TargetNumbers),
             (roles.time.as_slice(), Role::Clock),
@@ -135,16 +138,29 @@ impl Log {
         let all_rows = groups.concat();
         find_clocks(&sheets.columns, &all_rows, &forced, &mut given);
         let time = column_of(&given, Role::Clock);
+        let is_date =
+            |it: &&Column| it.holds(Scalar::Date) && it.values.iter().all(|day| day.fract() == 0.0);
+        let day = time
+            .filter(|it| it.holds(Scalar::Time))
+            .and_then(|_| sheets.columns.iter().flatten().find(is_date));
         let clock =
-            time.map(|it| clock::measure(it, &clock::intervals(it, &all_rows))).transpose()?;
+            time.map(|it| clock::measure(it, day, &clock::intervals(it, &all_rows))).transpose()?;
+        let when = |row: usize| {
+            Clock::time([time, day].map(|it| it.map_or(f64::NAN, |it| it.values[row])))
+        };
+        if clock.as_ref().is_some_and(|it| it.tick > it.period) {
+            let open = sheets.columns.iter().enumerate().filter(|(at, _)| !forced.contains(at));
+            let mut labels = open.filter_map(|it| it.1.as_ref().filter(|it| it.labels().is_some()));
+            if let Some(column) = labels.find(|it| takes_turns(it, &all_rows)) {
+                return Err(Error::Interleaved(column.name.clone()));
+            }
+        }
 
         let (mut rows, mut recordings, mut tested) = (Vec::new(), Vec::new(), 0);
         for ((path, _), of_file) in sheets.files.iter().zip(&groups) {
             let before = recordings.len();
             for group in of_file {
-                let times = group.iter().map(|&row| {
-                    (row, time.map_or(f64::NAN, |it| it.values[row]), sheets.lines[row])
-                });
+                let times = group.iter().map(|&row| (row, when(row), sheets.lines[row]));
                 cut(times, clock.as_ref(), &mut rows, &mut recordings).map_err(
                     |error| match path {
                         Some(path) => error.in_file(path),
@@ -251,6 +267,13 @@ fn find_clocks(
     {
         roles[at] = Some(Role::Clock);
     }
+}
+
+/// Whether a few labels change in nearly every row.
+fn takes_turns(column: &Column, groups: &[Vec<usize>]) -> bool {
+    let changes = clock::intervals(column, groups);
+    input_role(column).is_input()
+        && 10 * changes.iter().filter(|&&it| it != 0.0).count() > 9 * changes.len()
 }
 
 fn input_role(column: &Column) -> Role {

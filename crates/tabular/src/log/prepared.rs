@@ -11,7 +11,7 @@ use super::Log;
 use crate::{Error, Shares, limits};
 
 /// A model needs at least this many measured rows to learn from.
-const FEWEST_ROWS: usize = 20;
+pub(super) const FEWEST_ROWS: usize = 20;
 
 /// A log whose latest rows are held back for the test, and some stretches for validation.
 #[derive(Clone, Debug)]
@@ -45,8 +45,13 @@ impl PreparedLog {
         }
         let (own, of_test_file) = log.recordings.split_at(log.recordings.len() - log.tested);
         let end = own.last().map_or(0, |it| it.end);
-        let border =
-            if log.tested > 0 { end } else { border(own, end - (test * end as f64) as usize) };
+        let is_measured = |row: &usize| log.targets.iter().any(|it| !it.values[*row].is_nan());
+        let measured = Vec::from_iter((0..end).filter(is_measured));
+        if measured.len() < FEWEST_ROWS {
+            return Err(Error::ShortLog(measured.len(), FEWEST_ROWS));
+        }
+        let first_tested = measured.get(measured.len() - (test * measured.len() as f64) as usize);
+        let border = first_tested.filter(|_| log.tested == 0).map_or(end, |&row| border(own, row));
         let learned = Vec::from_iter(
             own.iter().map(|it| it.start..it.end.min(border)).filter(|it| !it.is_empty()),
         );
@@ -71,11 +76,12 @@ impl PreparedLog {
             .iter()
             .filter(|it| it.end > border)
             .map(|it| it.start.max(border.saturating_sub(warm_up))..it.end);
-        let test = Vec::from_iter(
-            latest
-                .chain(of_test_file.iter().cloned())
-                .filter(|it| it.len() > warm_up + log.timing.horizon),
-        );
+        let test = Vec::from_iter(latest.chain(of_test_file.iter().cloned()).filter(|it| {
+            it.clone().skip(warm_up + log.timing.horizon).any(|row| is_measured(&row))
+        }));
+        if log.tested > 0 && test.is_empty() {
+            return Err(Error::NothingToTest(warm_up + log.timing.horizon));
+        }
         coding.sequence = Some(log.sequence(warm_up));
         let held_out: usize = searched.held_out().iter().map(Range::len).sum();
         let rows = [border - held_out, held_out, test.iter().map(|it| it.len() - warm_up).sum()];
@@ -120,9 +126,9 @@ fn learn(log: &Log, rows: &[usize]) -> Result<Coding, Error> {
     let mut quantity = |column: &Column| {
         let (name, values) = (&column.name, column.sorted(rows));
         if column.labels().is_some() {
-            return Err(Error::BadTarget(name.clone(), "labels"));
-        } else if values.len() < FEWEST_ROWS {
-            return Err(Error::TooFewRows(values.len()));
+            return Err(Error::LogOfLabels(name.clone()));
+        } else if values.len() < FEWEST_ROWS / 2 {
+            return Err(Error::ShortLog(values.len(), FEWEST_ROWS));
         } else if values.first() == values.last() {
             return Err(Error::OneValue(name.clone()));
         }

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, io::Write, path::Path};
 
 use columns::{Content, Expected, Field, Note, Remedy, Rows, Scalar, Spelling};
-use model::{Model, Predictor, Sequence};
+use model::{Clock, Model, Predictor, Sequence};
 
 use super::clock::Ticker;
 use crate::{
@@ -127,9 +127,11 @@ pub(crate) fn predict(
     // A file need not have the clock or the recordings. The targets are read cell by cell, so that nothing
     // past a warm-up can matter.
     let label = recording.as_ref().and_then(|name| rows.place(name).ok());
-    let clock = clock.as_ref().and_then(|it| {
-        rows.aside(Field::of_input(&it.column, &notation), usize::MAX, spelling).ok()
-    });
+    let mut aside =
+        |input| rows.aside(Field::of_input(input, &notation), usize::MAX, spelling).ok();
+    let mut clocks =
+        [clock.as_ref().map(|it| &it.column), clock.as_ref().and_then(|it| it.day.as_ref())]
+            .map(|it| it.and_then(&mut aside));
     let mut targets = Vec::new();
     for name in names.iter().filter(|_| extras.warm_up > 0) {
         let style = notation.styles.get(*name).cloned().unwrap_or_default();
@@ -149,7 +151,7 @@ pub(crate) fn predict(
         .iter()
         .map(|name| if names.len() > 1 { format!("{stem}_{name}") } else { stem.into() });
     writer.write_record(kept_names.chain(headings)).map_err(unwritten)?;
-    let (mut inputs, mut outside, mut clock) = (Vec::new(), Outside::new(model), clock);
+    let (mut inputs, mut outside) = (Vec::new(), Outside::new(model));
     while let Some(record) = rows.next(&mut inputs)? {
         let (cells, line) = (&record.cells, record.line);
         // An empty row is no moment, but keeps its place, so that the output can be pasted beside the input.
@@ -160,10 +162,9 @@ pub(crate) fn predict(
             let value = field.read(cells.get(*place)).map_err(|cause| cause.at(line))?;
             Ok::<_, Error>(if field.style.sentinels.contains(&value) { f64::NAN } else { value })
         };
-        let (time, recording) = (
-            clock.as_mut().map_or(Ok(f64::NAN), read)?,
-            label.map_or("", |place| cells.get(place)),
-        );
+        let [time, day] = clocks.each_mut().map(|it| it.as_mut().map_or(Ok(f64::NAN), read));
+        let (time, recording) =
+            (Clock::time([time?, day?]), label.map_or("", |place| cells.get(place)));
         outside.count(&inputs);
         let values = stream.predict(Moment { inputs: &inputs, time, recording, line }, || {
             targets.iter_mut().map(read).collect()

@@ -35,6 +35,9 @@ pub fn predict(
     extras: &Extras,
     out: impl Write,
 ) -> Result<Vec<Note>, Error> {
+    if extras.interval.is_some() && model.coding().sequence.is_some() {
+        return Err(Error::NoIntervals);
+    }
     let margins = extras.interval.map(|level| model.margins(level)).transpose()?;
     let coding = model.coding();
     if coding.sequence.is_some() || extras.warm_up > 0 {

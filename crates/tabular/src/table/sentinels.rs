@@ -40,9 +40,14 @@ pub(crate) fn confirm(column: &mut Column, not_missing: &[String], fate: &str) -
     column.sentinels.iter().map(note).collect()
 }
 
-/// Only those that are codes of nines. A signal may well rest far from where it otherwise is.
+/// For a signal, which may well rest far from where it otherwise is: only codes of nines. One cell of
+/// those is enough, since it would disturb many rows.
 pub(crate) fn codes(column: &Column) -> Vec<f64> {
-    of_input(column).into_iter().filter(|&it| is_nines(it)).collect()
+    let is_code = |it: &f64| it.abs() >= 99.0 && is_nines(*it);
+    let (mut codes, rest): (Vec<f64>, Vec<f64>) = column.distinct().into_iter().partition(is_code);
+    let [low, high] = [rest.first(), rest.last()].map(|it| it.copied().unwrap_or(f64::NAN));
+    codes.retain(|&it| rest.len() > 2 && (low - it).max(it - high) > FAR * (high - low));
+    codes
 }
 
 fn is_nines(value: f64) -> bool {

@@ -20,8 +20,8 @@ const CYCLIC_BOUND: f64 = 32.0;
 const LARGEST_SINGLE: f64 = 1e18;
 /// A whole turn of a wave, in fixed point.
 const TURN: f64 = 4_294_967_296.0;
-/// The share of its bound that a state is taken to keep to. A search leaves it less than that.
-const STATE_RANGE: [f64; 2] = [-0.5, 0.5];
+/// A state may go as far as it saturates, as when a run starts far from rest.
+const STATE_RANGE: [f64; 2] = [-1.0 / HEADROOM, 1.0 / HEADROOM];
 const SWEEPS: usize = 24;
 
 pub(super) fn quantise(circuit: &mut Circuit) -> Result<(), Error> {

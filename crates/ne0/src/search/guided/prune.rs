@@ -118,8 +118,8 @@ impl Child<'_> {
     /// there were any.
     pub(super) fn shrink_to_limits(&mut self) -> Result<bool, Error> {
         let Self { space, max_inputs, .. } = *self;
-        let (columns, bias) = (self.set.columns(), self.network.bias());
-        let column = |source: NodeId| (source < bias).then(|| columns[source.0 as usize]);
+        let columns = self.set.columns();
+        let column = |source: NodeId| columns.get(source.0 as usize).copied();
         let mut has_shrunk = false;
         while self.is_past_limits() {
             let hidden: Vec<NodeId> = self.network.hidden().iter().map(|node| node.id).collect();

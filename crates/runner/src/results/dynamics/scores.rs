@@ -93,12 +93,14 @@ impl Record {
         let (log, coding) = (self.findings.log.as_ref()?, &self.description.coding);
         let sequence = coding.sequence.as_ref()?;
         let targets =
-            coding.output.names().into_iter().zip(&log.runs).map(|(name, run)| TargetScores {
-                name: name.into(),
-                model: run.rmse,
-                linear: run.linear,
-                naive: run.naive,
-            });
+            coding.output.names().into_iter().zip(&log.runs).filter(|it| it.1.count > 0).map(
+                |(name, run)| TargetScores {
+                    name: name.into(),
+                    model: run.rmse,
+                    linear: run.linear,
+                    naive: run.naive,
+                },
+            );
         Some(LogScores {
             rows: log.judged_on,
             warm_up: sequence.warm_up,
