@@ -143,7 +143,10 @@ impl Problem {
                 return table.examine(outcome, config, has_time);
             }
             Loaded::Log(log) => {
-                let evaluation = log.prepared.evaluate(winner, &outcome.front, has_time)?;
+                let further =
+                    |task: &dyn Task, start: &_| search_further(task, start, config, has_time);
+                let evaluation =
+                    log.prepared.evaluate(winner, &outcome.front, &further, has_time)?;
                 return Ok(Findings::of_log(evaluation, &log.prepared.coding));
             }
             Loaded::Data(dataset) => {
@@ -176,7 +179,7 @@ impl TableTask {
             before_refit: Some(network),
             may_read_more,
         });
-        let further = |task: &_, start: &_| search_further(task, start, config, has_time);
+        let further = |task: &Dataset, start: &_| search_further(task, start, config, has_time);
         let evaluation = self.prepared.evaluate(
             &smaller,
             Candidate { network, may_read_more, ..winner },
@@ -188,10 +191,10 @@ impl TableTask {
     }
 }
 
-/// The one search beside the run's own: for a forecast whose wiring does not suit the latest rows.
+/// The one search beside the run's own: for a forecast or a short log whose wiring may not suit the latest rows.
 /// It goes on from a network, within the limits of the search that found it.
 fn search_further(
-    task: &Dataset,
+    task: &dyn Task,
     start: &Network,
     search: &Config,
     has_time: &dyn Fn() -> bool,
@@ -201,6 +204,9 @@ fn search_further(
     (config.max_edges, config.max_hidden_nodes) = (max_edges, max_hidden_nodes);
     config.search = search.search;
     config.activations.clone_from(&search.activations);
+    if task.spec().memory {
+        config.operators.retain(|it| search.operators.contains(it));
+    }
     config.stop.generations = search.stop.generations;
     let mut evolution = Evolution::new(task.spec(), config, 1)?;
     evolution.set_parallel(false);

@@ -14,6 +14,8 @@ use crate::{Error, Portion, statistics::mean};
 /// The most rows of a run that are kept for a picture, and the longest lag of an autocorrelation.
 const SHOWN_ROWS: usize = 1500;
 const LAGS: usize = 50;
+/// With fewer rows, those of the test may well call for another structure, and not just other weights.
+const SHORT_LOG: usize = 2000;
 /// The linear model has few weights to find, so its search gets this share of the usual patience and work.
 const LINEAR_SHARE: f64 = 0.25;
 
@@ -96,11 +98,13 @@ type Predictions = Vec<Vec<f64>>;
 
 impl PreparedLog {
     /// Measures the networks of a front, or the winner alone if there is none. They then go on to
-    /// learn the test rows, unless those are another file's. The linear model waits on `has_time`.
+    /// learn the test rows, unless those are another file's. On a short log the winner does so by a
+    /// `further` search that starts from it. The linear model waits on `has_time`.
     pub fn evaluate(
         &self,
         winner: &Network,
         front: &[FrontMember],
+        further: &dyn Fn(&dyn Task, &Network) -> Result<Network, ne0::Error>,
         has_time: &dyn Fn() -> bool,
     ) -> Result<LogEvaluation, Error> {
         // A forecast's target lies past the stretch that it is made in.
@@ -122,14 +126,16 @@ impl PreparedLog {
             smaller.chain([winner]).collect::<Vec<_>>().into_iter().rev().enumerate()
         {
             let test = self.headline(&self.run(&mut self.model(network)?.predictor(), &self.test)?);
-            let learns = self
-                .whole
-                .as_ref()
-                .and_then(Task::training_set)
-                .filter(|_| !front.is_empty() && (done == 0 || has_time()));
-            let latest = learns.map(|set| {
+            let learns = !front.is_empty() && (done == 0 || has_time());
+            let whole = self.whole.as_ref().filter(|_| learns);
+            let latest = whole.zip(whole.and_then(Task::training_set)).map(|(task, set)| {
                 let mut network = network.clone();
-                ne0::train_further(&mut network, set, 0.0).map(|()| network)
+                ne0::train_further(&mut network, set, 0.0)?;
+                if done == 0 && set.all().rows() < SHORT_LOG {
+                    further(task, &network)
+                } else {
+                    Ok(network)
+                }
             });
             members.insert(0, LogMember { test, latest: latest.transpose()? });
         }
