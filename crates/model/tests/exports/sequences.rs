@@ -205,6 +205,25 @@ fn a_slow_state_does_not_stick_in_fixed_point() {
 }
 
 #[test]
+fn a_state_may_cross_its_whole_range_in_one_step_of_fixed_point() {
+    // The state is three times the last coded input, and the output a third of that.
+    let mut network = Network::new(2, 1, Linear).unwrap();
+    let state = network.add_node(Integrator).unwrap();
+    for (from, to, weight) in [
+        (network.input(0), state, 3.0),
+        (state, state, -1.0),
+        (state, network.output(0), 1.0 / 3.0),
+    ] {
+        network.add_edge(from, to, weight).unwrap();
+    }
+    let model = coded(&network, vec![volts()], &[("y", 0.0, 1.0)]);
+    let mut compact = model.compact(Precision::I16).unwrap();
+    for (volts, expected) in [(1.0, 0.0), (22.0, -1.5), (1.0, 2.0), (1.0, -1.5)] {
+        assert!((compact.predict(&[volts]).unwrap().values[0] - expected).abs() < 1e-3);
+    }
+}
+
+#[test]
 #[ignore = "needs C compilers"]
 fn export_to_c_and_rust_steps_and_warms_up_with_the_same_bits() {
     let (model, directory) = (plant(), tempfile::tempdir().unwrap());

@@ -63,7 +63,9 @@ impl Transfer {
         let (free, fixed, same) = (step_for(high.max(-low)), ONE.recip(), |step| (step, step, 0));
         match self {
             Self::Linear => same(free),
-            Self::Clamp | Self::Carry => same(LARGEST.recip()),
+            Self::Clamp => same(LARGEST.recip()),
+            // A state can cross its whole range in one step.
+            Self::Carry => same(2.0 / LARGEST),
             Self::Relu => same(step_for(high.max(-low / 100.0))),
             Self::Square => {
                 // Further off than this, a Gaussian is 0 whatever its other edges give.
