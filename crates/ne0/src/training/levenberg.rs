@@ -90,10 +90,14 @@ impl Trainer<'_> {
             .zip(diagonal())
             .filter(|(_, it)| **it == 0.0)
             .for_each(|(slope, _)| *slope = 0.0);
-        // Steps are damped in units of each weight's usual size.
-        let scales = Vec::from_iter(
-            WeightPrior::of_all(network, self.rows.set()).iter().map(|it| it.stiffness),
-        );
+        // Steps are damped in units of each weight's usual size, which follows a state's speed.
+        let scales = match self.rows.set().is_timed() {
+            true => WeightPrior::of_all(network, self.rows.set())
+                .iter()
+                .map(|it| it.stiffness)
+                .collect(),
+            false => vec![1.0; size],
+        };
         let mean =
             diagonal().zip(&scales).map(|(it, scale)| it / scale).sum::<f64>() / size.max(1) as f64;
         let mut growth = 3.0;

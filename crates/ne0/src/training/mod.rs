@@ -177,10 +177,7 @@ impl<'a> Trainer<'a> {
         choice: usize,
     ) -> Result<Activations, Error> {
         if self.rows.set().is_timed() {
-            self.cost.work += (self.rows.computed_rows()
-                * 4
-                * (network.edges().len() + 20 * network.nodes().len()))
-                as u64;
+            self.cost.work += (self.rows.computed_rows() * 2 * forward_work(network)) as u64;
         }
         Ok(self.rows.activations(network, choice)?)
     }
@@ -201,9 +198,7 @@ impl<'a> Trainer<'a> {
         edges: &[Pair],
         curvature: Curvature,
     ) -> Result<Derivatives, Error> {
-        // An activation takes about as long as 20 multiply-adds, and those outside the matrix
-        // product take about twice as long as those in it.
-        let forward = 2 * (network.edges().len() + 20 * network.nodes().len());
+        let forward = forward_work(network);
         let (is_timed, count) = (rows.set().is_timed(), rows.computed_rows());
         let per_row = match edges.len() {
             0 => forward,
@@ -343,6 +338,12 @@ fn bounded_redundancy(measured: f64, values: f64) -> f64 {
         .min(values / INDEPENDENT_VALUES[0])
         .max(values / INDEPENDENT_VALUES[1])
         .max(1.0)
+}
+
+/// The multiply-adds of one row's forward pass. An activation takes about as long as 20, and those
+/// outside the matrix product take about twice as long as those in it.
+fn forward_work(network: &Network) -> usize {
+    2 * (network.edges().len() + 20 * network.nodes().len())
 }
 
 /// Enough rows to estimate the curvature of this many weights.

@@ -56,6 +56,11 @@ impl Bands {
         self.0.iter().map(|member| &member.individual)
     }
 
+    /// These, or the others while these are empty.
+    pub(super) fn or<'a>(&'a self, others: &'a Self) -> &'a Self {
+        if self.0.is_empty() { others } else { self }
+    }
+
     pub(super) fn leader(&self) -> &Member {
         &self.0[leader(self.individuals())]
     }

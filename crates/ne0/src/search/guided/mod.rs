@@ -65,7 +65,7 @@ impl GuidedSearch {
     }
 
     fn breeding(&self) -> &Bands {
-        if self.fresh.0.is_empty() { &self.bands } else { &self.fresh }
+        self.fresh.or(&self.bands)
     }
 
     /// Whether the population that is breeding has had its time, which is half of what ends the run.
@@ -134,17 +134,16 @@ impl GuidedSearch {
             }
             bands.offer(child.member);
         }
-        let breeding = if is_fresh { &*fresh } else { &*bands };
-        let (Fit { redundancy, own_redundancy, .. }, before) =
-            (bands.leader().fit, breeding.leader().clone());
+        let Fit { redundancy, own_redundancy, .. } = bands.leader().fit;
         if !(0.7..1.4).contains(&(own_redundancy / redundancy)) {
-            bands.0.iter_mut().chain(&mut fresh.0).for_each(|it| it.rescore(own_redundancy));
-            let mut after = before.clone();
-            after.rescore(own_redundancy);
-            progress.shift(after.score() - before.score());
+            let mut leader = self.breeding().leader().clone();
+            let before = leader.score();
+            let all = self.bands.0.iter_mut().chain(&mut self.fresh.0).chain([&mut leader]);
+            all.for_each(|it| it.rescore(own_redundancy));
+            self.progress.shift(leader.score() - before);
         }
-        let leader = if is_fresh { fresh.leader() } else { bands.leader() };
-        progress.note(&leader.individual, leader.fit.least_gain());
+        let leader = self.fresh.or(&self.bands).leader();
+        self.progress.note(&leader.individual, leader.fit.least_gain());
         if is_fresh && self.has_stalled(run) && !self.starts_now(run) {
             // The best of all starts go on together.
             self.fresh.0.clear();
@@ -175,13 +174,7 @@ impl Strategy for GuidedSearch {
     fn evaluate(&mut self, run: &Context, _: &mut Batch, task: &dyn Task) -> Result<(), Error> {
         let is_initial = self.brood.iter().all(Offspring::is_initial);
         let Self { settings, bands, fresh, progress, brood, .. } = self;
-        let bands = if is_initial {
-            &Bands::default()
-        } else if fresh.0.is_empty() {
-            &*bands
-        } else {
-            &*fresh
-        };
+        let bands = if is_initial { &Bands::default() } else { fresh.or(bands) };
         let problem = "is guided, but the task has no training set to take derivatives on".into();
         let set = task.training_set().ok_or(Error::Setting { name: "search", problem })?;
         let mutator =
