@@ -91,7 +91,7 @@ fn errors(
             let is_warming = step < segment.warm_up;
             values.insert(
                 network.input(2 + at),
-                if step < segment.measured && !error.is_nan() { -error } else { 0.0 },
+                if segment.measured.contains(&step) && !error.is_nan() { -error } else { 0.0 },
             );
             found.extend((!is_warming && !error.is_nan() && row % 7 > 0).then_some((row, error)));
         }
@@ -113,7 +113,7 @@ fn derivatives_through_time_are_the_finite_differences() {
         let list = Vec::from_iter((0..18).map(|at| Segment {
             rows: 6 * at..7 * at + 27,
             warm_up: 3 + at % 4,
-            measured: 2 + at % 2,
+            measured: at % 3 / 2..2 + at % 2,
         }));
         let scored = Vec::from_iter((0..ROWS).map(|row| row % 7 > 0));
         let segments = Segments { list: &list, targets: data[1].view(), scored: &scored };
@@ -178,7 +178,7 @@ fn an_evaluator_steps_as_the_naive_network_does_and_lanes_as_it_does() {
     let weights =
         Weights::from_iter(network.edges().iter().map(|it| ((it.from, it.to), it.weight.into())));
     let mut expected =
-        errors(&network, &weights, &data, &Segment { rows: 0..ROWS, warm_up: 0, measured: 0 })
+        errors(&network, &weights, &data, &Segment { rows: 0..ROWS, warm_up: 0, measured: 0..0 })
             .into_iter();
     let (mut evaluator, mut others) = (Evaluator::new(&network), [Evaluator::new(&network)]);
     dispatch!(Level::new(), simd => {

@@ -12,7 +12,11 @@ const LANES: usize = 16;
 /// The rows of a segment's two parts, unless the recordings are too short to spare so many. The
 /// slower the target, the longer the free run, or a drift would cost nothing in training.
 const WARM_UP: usize = 50;
-const FREE_RUN: [usize; 2] = [1000, 6000];
+const FREE_RUN: [usize; 2] = [1000, 3000];
+/// Past this correlation time, a warm-up is too short to show how fast the target moves. A segment
+/// that began in motion would start with a wrong speed, and training would punish the true model for
+/// it. So the segment first runs on its inputs alone.
+const SLOW: usize = 4 * WARM_UP;
 /// The same for a run that ends with held-out rows.
 const LONGEST_RUN: usize = 20_000;
 /// The fewest measurements that a warm-up is cut down to.
@@ -121,6 +125,8 @@ struct Cut {
     longest: usize,
     /// The rows from one measurement to the next.
     gap: usize,
+    /// The rows that a segment runs through before its warm-up.
+    lead_in: usize,
 }
 
 impl Cut {
@@ -133,11 +139,19 @@ impl Cut {
             recordings.iter().flat_map(Range::clone).filter(|&row| is_measured[row]).count();
         let gap = rows / measured.max(1);
         let slowness = correlation_time(log);
-        let free_run = (8 * slowness).clamp(FREE_RUN[0], FREE_RUN[1]).min(typical * 3 / 10).max(1);
+        let free_run = (4 * slowness).clamp(FREE_RUN[0], FREE_RUN[1]).min(typical * 3 / 10).max(1);
         let longest = (32 * slowness).clamp(free_run, LONGEST_RUN);
         // A target that is seldom measured needs long enough to be measured twice.
         let warm_up = (typical / 32).clamp(2, WARM_UP).max(2 * gap).min(typical / 4);
-        Self { warm_up, free_run, longest, gap }
+        let lead_in = if slowness > SLOW { (4 * slowness).min(2 * free_run) } else { 0 };
+        Self { warm_up, free_run, longest, gap, lead_in }
+    }
+
+    /// The segment whose warm-up and free run are these rows, in a recording that begins at `first`.
+    fn segment(&self, first: usize, rows: Range<usize>) -> Segment {
+        let lead_in = self.lead_in.min(rows.start - first);
+        let warm_up = lead_in + self.warm_up;
+        Segment { rows: rows.start - lead_in..rows.end, warm_up, measured: lead_in..warm_up }
     }
 
     /// With warm-ups of one length, feedback would learn to ring so as to be right at that very row.
@@ -145,7 +159,7 @@ impl Cut {
         let spare =
             self.warm_up.saturating_sub((self.warm_up / 4).max(SHORTEST_WARM_UP * self.gap));
         for (index, segment) in segments.iter_mut().enumerate() {
-            segment.measured -= spare * (index * 7 % LANES) / (LANES - 1);
+            segment.measured.end -= spare * (index * 7 % LANES) / (LANES - 1);
         }
         segments
     }
@@ -175,11 +189,7 @@ impl Cut {
             let (Range { start, end }, slack) = (it.clone(), slack(it));
             (0..=slack.div_ceil(stride)).map(move |index| {
                 let first = start + (index * stride).min(slack);
-                Segment {
-                    rows: first..end.min(first + warm_up + free_run),
-                    warm_up,
-                    measured: warm_up,
-                }
+                self.segment(start, first..end.min(first + warm_up + free_run))
             })
         };
         recordings.iter().flat_map(of_recording).collect()
@@ -191,11 +201,10 @@ impl Cut {
         let lanes = held_out.iter().cycle().take(count * (LANES / count.max(1)).max(1)).enumerate();
         let segments = lanes.map(|(lane, (first, stretch))| {
             let lead = (longest - stretch.len()) * (lane % LANES) / (LANES - 1);
-            Segment {
-                rows: stretch.start.saturating_sub(warm_up + lead).max(*first)..stretch.end,
-                warm_up,
-                measured: warm_up,
-            }
+            self.segment(
+                *first,
+                stretch.start.saturating_sub(warm_up + lead).max(*first)..stretch.end,
+            )
         });
         segments.collect()
     }

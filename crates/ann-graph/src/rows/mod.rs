@@ -173,7 +173,7 @@ mod tests {
         let list = Vec::from_iter((0..20).map(|at| Segment {
             rows: 9 * at..9 * at + 100,
             warm_up: 5,
-            measured: 5,
+            measured: 0..5,
         }));
         let segments = Segments { list: &list, targets: targets.view(), scored: &[true; 300] };
 

@@ -17,8 +17,8 @@ pub struct Segment {
     pub rows: Range<usize>,
     /// How many of the first are not scored.
     pub warm_up: usize,
-    /// On how many of those a network with feedback is told its errors.
-    pub measured: usize,
+    /// The steps among those on which a network with feedback is told its errors.
+    pub measured: Range<usize>,
 }
 
 /// Segments, and the targets that they are scored on.
@@ -85,7 +85,7 @@ impl Segments<'_> {
                 {
                     put(at, admit(target));
                     if step < *warm_up {
-                        put(at + 2 * outputs, f32::from(step < *measured));
+                        put(at + 2 * outputs, f32::from(measured.contains(&step)));
                     } else if self.scored[row] {
                         put(at + outputs, scorings[row].recip());
                         values += f64::from(scorings[row]).recip();
