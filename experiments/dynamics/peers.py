@@ -1,4 +1,7 @@
-"""jax-sysid and SysIdentPy, as their own examples set them up."""
+"""jax-sysid and SysIdentPy, as their own examples set them up.
+
+Each takes a recording to learn and one to test on, so it has a model for each test.
+"""
 
 import time
 from pathlib import Path
@@ -12,30 +15,26 @@ from suites import Array, Benchmark, read
 MOST_ROWS = 25_000
 
 
-def jax_sysid(benchmark: Benchmark, data: Path, seed: int) -> dict[str, Any]:
+def jax_sysid(benchmark: Benchmark, paths: tuple[Path, Path], seed: int) -> dict[str, Any]:
     """The residual network of its README, which starts from its linear model."""
     import jax
     from jax_sysid.models import LinearModel, Model
 
     jax.config.update("jax_enable_x64", True)
-    training = [read(path) for path in benchmark.paths(data, benchmark.training)]
-    means, scales = (of(np.concatenate(training, axis=1), axis=1) for of in (np.mean, np.std))
+    training, test = map(read, paths)
+    means, scales = np.mean(training, axis=1), np.std(training, axis=1)
 
     def scaled(pair: tuple[Array, Array]) -> list[Array]:
         return [((it - means[at]) / scales[at])[:, None] for at, it in enumerate(pair)]
 
-    us, ys = ([scaled(pair)[at][:MOST_ROWS] for pair in training] for at in (0, 1))
-    given = (ys, us) if len(us) > 1 else (ys[0], us[0])
-    (states, nodes), rng, start = (
-        benchmark.network,
-        np.random.default_rng(seed),
-        time.process_time(),
-    )
+    u, y = (it[:MOST_ROWS] for it in scaled(training))
+    (states, nodes), rng = benchmark.network, np.random.default_rng(seed)
+    start = time.process_time()
     np.random.seed(seed)  # jax-sysid draws from this.
     linear = LinearModel(states, 1, 1, feedthrough=False)
     linear.loss(rho_x0=1e-6, rho_th=1e-8)
     linear.optimization(adam_epochs=300, lbfgs_epochs=500, iprint=-1)
-    linear.fit(*given)
+    linear.fit(y, u)
 
     def advance(x: Any, u: Any, params: Any) -> Any:
         p = params
@@ -53,57 +52,45 @@ def jax_sysid(benchmark: Benchmark, data: Path, seed: int) -> dict[str, Any]:
     ]
     model = Model(states, 1, 1, state_fcn=jax.jit(advance), output_fcn=jax.jit(observe))
     model.init(params=weights)
-    model.loss(rho_x0=1e-6, rho_th=1e-5 if len(us[0]) < 2000 else 1e-9)
-    model.optimization(adam_epochs=500, lbfgs_epochs=3000, iprint=-1)
-    model.fit(*given)
-    seconds = time.process_time() - start
-
-    def simulate(u: Array, y: Array) -> Array:
-        first = model.learn_x0(
-            u[: benchmark.warm_up],
-            y[: benchmark.warm_up],
-            RTS_epochs=10,
-            LBFGS_refinement=True,
-            verbosity=False,
-        )
-        return np.asarray(model.predict(first, u)[0])[:, 0]
-
-    tests = [read(path) for path in benchmark.paths(data, benchmark.tests)]
+    model.loss(rho_x0=1e-6, rho_th=1e-5 if len(u) < 2000 else 1e-9)
+    model.optimization(adam_epochs=500, lbfgs_epochs=5000, iprint=-1)
+    model.fit(y, u)
+    seconds, (u, y) = time.process_time() - start, scaled(test)
+    first = model.learn_x0(
+        u[: benchmark.warm_up],
+        y[: benchmark.warm_up],
+        RTS_epochs=10,
+        LBFGS_refinement=True,
+        verbosity=False,
+    )
+    simulated = means[1] + scales[1] * np.asarray(model.predict(first, u)[0])[:, 0]
     return {
-        "errors": [
-            benchmark.error(it[1], means[1] + scales[1] * simulate(*scaled(it))) for it in tests
-        ],
+        "error": benchmark.error(test[1], simulated),
         "loss": float(np.nan_to_num(model.Jopt, nan=np.inf)),
         "size": int(sum(np.size(it) for it in weights)),
         "seconds": seconds,
     }
 
 
-def sysidentpy(benchmark: Benchmark, data: Path, seed: int) -> dict[str, Any]:
-    """A polynomial NARX model by FROLS. It takes one recording, so each test gets its own."""
+def sysidentpy(benchmark: Benchmark, paths: tuple[Path, Path], seed: int) -> dict[str, Any]:
+    """A polynomial NARX model by FROLS."""
     from sysidentpy.basis_function import Polynomial
     from sysidentpy.model_structure_selection import FROLS
     from sysidentpy.parameter_estimation import LeastSquares
 
-    (lags, degree), errors, sizes, seconds = benchmark.narx, [], [], 0.0
-    for paths in zip(
-        *(benchmark.paths(data, it) for it in (benchmark.training, benchmark.tests)), strict=True
-    ):
-        (u, y), (new_u, new_y), start = read(paths[0]), read(paths[1]), time.process_time()
-        terms = 2 * lags + 1 if degree == 1 else 40
-        model = FROLS(
-            xlag=lags,
-            ylag=lags,
-            n_info_values=terms,
-            info_criteria="aic",
-            estimator=LeastSquares(),
-            basis_function=Polynomial(degree),
-        )
-        model.fit(X=u[:MOST_ROWS, None], y=y[:MOST_ROWS, None])
-        seconds += time.process_time() - start
-        first = benchmark.warm_up - model.max_lag
-        with np.errstate(all="ignore"):
-            found = model.predict(X=new_u[first:, None], y=new_y[first : benchmark.warm_up, None])
-        errors.append(benchmark.error(new_y, np.r_[new_y[:first], found[:, 0]]))
-        sizes.append(len(model.theta))
-    return {"errors": errors, "loss": 0.0, "size": max(sizes), "seconds": seconds}
+    (lags, degree), ((u, y), (new_u, new_y)) = benchmark.narx, map(read, paths)
+    start = time.process_time()
+    model = FROLS(
+        xlag=lags,
+        ylag=lags,
+        n_info_values=2 * lags + 1 if degree == 1 else 40,
+        info_criteria="aic",
+        estimator=LeastSquares(),
+        basis_function=Polynomial(degree),
+    )
+    model.fit(X=u[:MOST_ROWS, None], y=y[:MOST_ROWS, None])
+    seconds, first = time.process_time() - start, benchmark.warm_up - model.max_lag
+    with np.errstate(all="ignore"):
+        found = model.predict(X=new_u[first:, None], y=new_y[first : benchmark.warm_up, None])
+    error = benchmark.error(new_y, np.r_[new_y[:first], found[:, 0]])
+    return {"error": error, "loss": 0.0, "size": len(model.theta), "seconds": seconds}

@@ -26,7 +26,7 @@ from suites import BENCHMARKS, Benchmark, read
 
 ROOT = Path(__file__).resolve().parents[2]
 FIRST_SEED = 100
-SEEDS = {"ne0": 5, "jax-sysid": 3, "SysIdentPy": 1, "race": 5}
+SEEDS = {"ne0": 5, "jax-sysid": 5, "SysIdentPy": 1, "race": 5}
 
 Result = dict[str, Any]
 
@@ -56,48 +56,59 @@ def ne0(program: Path, benchmark: Benchmark, data: Path, seed: int, *flags: str)
     }
 
 
-def race(program: Path, goal: list[float], benchmark: Benchmark, data: Path, seed: int) -> Result:
-    """The first of ever longer fits whose errors are at most the goal's, or else the whole fit."""
+def race(
+    program: Path, at: int, goal: float, benchmark: Benchmark, data: Path, seed: int
+) -> Result:
+    """The first of ever longer fits whose error on a test is at most the goal, or the whole fit."""
     generations = 1
     while True:
-        result = ne0(
-            program,
-            benchmark,
-            data,
-            seed,
-            "--set",
-            f"stop.generations={generations}",
-            "--set",
-            "stop.stall=60",
-            "--set",
-            "stop.work=700",
-        )
-        result["reached"] = all(
-            own <= theirs for own, theirs in zip(result["errors"], goal, strict=True)
-        )
+        flags = f"--set stop.generations={generations} --set stop.stall=60 --set stop.work=700"
+        result = ne0(program, benchmark, data, seed, *flags.split())
+        result["reached"] = result["errors"][at] <= goal
         if result["reached"] or result["stopped"] != "generations":
             return result
         generations *= 2
 
 
-def kept(
-    out: Path, name: str, measure: Callable[..., Result], benchmark: Benchmark, data: Path
-) -> list[Result]:
+def kept(out: Path, label: str, method: str, measure: Callable[[int], Result]) -> list[Result]:
     results = []
-    for seed in range(FIRST_SEED, FIRST_SEED + SEEDS[name]):
-        path = out / f"{benchmark.folder} {name} {seed}.json"
+    for seed in range(FIRST_SEED, FIRST_SEED + SEEDS[method]):
+        path = out / f"{label} {method} {seed}.json"
         if not path.exists():
-            path.write_text(json.dumps(measure(benchmark, data, seed)))
+            path.write_text(json.dumps(measure(seed)))
         results.append(json.loads(path.read_text()))
     return results
 
 
-def describe(results: list[Result], at: int) -> str:
+def describe(results: list[Result]) -> str:
     """The median error with its range, the size and the time."""
-    errors = [it["errors"][at] for it in results]
+    errors = [it["error"] for it in results]
     spread = f" ({min(errors):.3g} to {max(errors):.3g})" if len(errors) > 1 else ""
     size, seconds = (median(it[key] for it in results) for key in ("size", "seconds"))
     return f"{median(errors):.3g}{spread}; {size:.0f}; {seconds:.2g} s"
+
+
+def cell(method: str, benchmark: Benchmark, at: int, arguments: argparse.Namespace) -> str:
+    out, data, label = arguments.out, arguments.data, f"{benchmark.folder} {benchmark.tests[at]}"
+    paths = (
+        benchmark.paths(data, benchmark.training)[at],
+        benchmark.paths(data, benchmark.tests)[at],
+    )
+    if method == "ne0":
+        runs = kept(out, benchmark.folder, method, partial(ne0, arguments.ne0, benchmark, data))
+        return describe([it | {"error": it["errors"][at]} for it in runs])
+    if method == "SysIdentPy":
+        return describe(kept(out, label, method, partial(peers.sysidentpy, benchmark, paths)))
+    # As a user would, this takes the start with the lowest training loss.
+    starts = kept(out, label, "jax-sysid", partial(peers.jax_sysid, benchmark, paths))
+    best = min(starts, key=lambda it: it["loss"])
+    if method == "jax-sysid":
+        return describe([best])
+    runs = kept(
+        out, label, method, partial(race, arguments.ne0, at, best["error"], benchmark, data)
+    )
+    share = median(it["seconds"] for it in runs) / best["seconds"]
+    return f"{share:.2g}; {sum(it['reached'] for it in runs)} of {len(runs)}"
 
 
 def main() -> None:
@@ -116,29 +127,9 @@ def main() -> None:
     arguments.out.mkdir(parents=True, exist_ok=True)
     print("| Test |", " | ".join(arguments.methods), "|\n|---|" + "---|" * len(arguments.methods))
     for benchmark in (it for it in BENCHMARKS if it.folder in arguments.sets):
-        measured = partial(kept, arguments.out, benchmark=benchmark, data=arguments.data)
         for at, test in enumerate(benchmark.tests):
-            cells = []
-            for method in arguments.methods:
-                if method == "ne0":
-                    cells.append(describe(measured(method, partial(ne0, arguments.ne0)), at))
-                elif method == "SysIdentPy":
-                    cells.append(describe(measured(method, peers.sysidentpy), at))
-                else:
-                    # As a user would, this takes the start with the lowest training loss.
-                    best = min(measured("jax-sysid", peers.jax_sysid), key=lambda it: it["loss"])
-                    if method == "jax-sysid":
-                        cells.append(describe([best], at))
-                        continue
-                    runs = measured(method, partial(race, arguments.ne0, best["errors"]))
-                    share = median(it["seconds"] for it in runs) / best["seconds"]
-                    cells.append(f"{share:.2g}; {sum(it['reached'] for it in runs)} of {len(runs)}")
-            print(
-                f"| {benchmark.folder} {test}, {benchmark.unit} |",
-                " | ".join(cells),
-                "|",
-                flush=True,
-            )
+            cells = " | ".join(cell(it, benchmark, at, arguments) for it in arguments.methods)
+            print(f"| {benchmark.folder} {test}, {benchmark.unit} | {cells} |", flush=True)
 
 
 if __name__ == "__main__":
