@@ -31,7 +31,8 @@ def error(program: Path, folder: Path, seed: int, *flags: str) -> float:
     """The free-run RMSE on the plant's test file, in deviations of its targets."""
 
     def call(*arguments: object) -> str:
-        return subprocess.check_output([program, *map(str, arguments)], text=True)
+        command = [program, *map(str, arguments)]
+        return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
     test = np.genfromtxt(folder / "test.csv", delimiter=",", names=True)
     targets = [name for name in test.dtype.names or () if name.startswith("y")]
