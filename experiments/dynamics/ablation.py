@@ -31,7 +31,7 @@ def error(program: Path, folder: Path, seed: int, *flags: str) -> float:
     """The free-run RMSE on the plant's test file, in deviations of its targets."""
 
     def call(*arguments: object) -> str:
-        command = [program, *map(str, arguments)]
+        command = [str(it) for it in (program, *arguments)]
         return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
     test = np.genfromtxt(folder / "test.csv", delimiter=",", names=True)

@@ -66,6 +66,10 @@ pub enum Activation {
     Integrator,
     /// A state that is what `S` was this many steps ago, from 1 on. It saturates in the same way.
     Delay(u8),
+    /// `S` within ±1, which is also called the hard tanh.
+    Ramp,
+    /// `S²`
+    Square,
 }
 
 impl FromStr for Activation {
@@ -102,6 +106,8 @@ impl Activation {
             Self::Silu => "silu",
             Self::Integrator => "integrator",
             Self::Delay(_) => "delay",
+            Self::Ramp => "ramp",
+            Self::Square => "square",
         }
     }
 
@@ -132,6 +138,8 @@ impl Activation {
             | Self::Tanh
             | Self::Relu
             | Self::Silu
+            | Self::Ramp
+            | Self::Square
             | Self::Integrator
             | Self::Delay(_) => Aggregation::WeightedSum,
         }
@@ -151,6 +159,8 @@ impl Activation {
         match self {
             Self::Identity | Self::Linear => sums.map(|sum| clamp(sum, MAX_VALUE)),
             Self::Relu => sums.map(|sum| clamp(if sum > 0.0 { sum } else { 0.0 }, MAX_VALUE)),
+            Self::Ramp => sums.map(|sum| clamp(sum, 1.0)),
+            Self::Square => sums.map(|sum| clamp(sum * sum, MAX_VALUE)),
             Self::Sigmoid => sums.map_exp(1.0, Exp::logistic),
             Self::Gaussian => sums.map_exp(-0.5, Exp::value),
             Self::Tanh => sums.map_exp(2.0, Exp::tanh_of_half),
@@ -169,6 +179,8 @@ impl Activation {
         match self {
             Self::Identity | Self::Linear => sums.map(|_| 1.0),
             Self::Relu => sums.map(|sum| f32::from(sum > 0.0)),
+            Self::Ramp => sums.map(|sum| f32::from(sum.abs() < 1.0)),
+            Self::Square => sums.map(|sum| 2.0 * sum),
             Self::Sigmoid => sums.zip(values, |_, y| y * (1.0 - y)),
             // Without the factor of −½, which cancels against the −2 of the distance's own derivatives.
             Self::Gaussian => *sums = *values,

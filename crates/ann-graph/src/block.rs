@@ -22,8 +22,8 @@ impl<const N: usize> Block<N> {
     /// Replaces each value with a function of it and of the other block's in the same row.
     #[inline(always)]
     pub(crate) fn zip(&mut self, other: &Self, function: impl Fn(f32, f32) -> f32) {
-        for (value, &other) in self.0.iter_mut().zip(&other.0) {
-            *value = function(*value, other);
+        for row in 0..N {
+            self.0[row] = function(self.0[row], other.0[row]);
         }
     }
 

@@ -53,7 +53,7 @@ pub use mutation::{SearchView, WeightMutation};
 pub use network::{Edge, Network, Node, Role, Size};
 pub use rows::{
     Activations, Curvature, Derivatives, Loss, Outputs, Rows, Sample, Segment, Segments,
-    TrainingSet, vector_instructions,
+    TrainingSet, Window, Windows, vector_instructions,
 };
 pub use scaling::Scaling;
 pub use task::{Batched, Goal, Score, Spec, Task, TaskError};

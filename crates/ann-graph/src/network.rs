@@ -260,6 +260,11 @@ impl Network {
         }
     }
 
+    /// As [`set_weight`](Self::set_weight), for the edge between two nodes if there is one.
+    pub fn reweigh(&mut self, from: NodeId, to: NodeId, weight: f32) {
+        self.set_weight(self.edge_index(from, to).unwrap_or(usize::MAX), weight);
+    }
+
     /// The live part: the network without the nodes and edges that reach no output. IDs stay, and
     /// so does every bit of the outputs.
     pub fn pruned(&self) -> Self {

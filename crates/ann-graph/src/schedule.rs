@@ -227,9 +227,7 @@ impl Schedule {
 
     /// The place of an edge between live nodes, which the network need not have.
     pub(crate) fn place(&self, from: NodeId, to: NodeId) -> Result<Place, Error> {
-        let (unit, base) = (self.unit(to)?, self.first_unit_slot());
-        let slot =
-            if (from.0 as usize) < base { from.0 as usize } else { base + self.unit(from)? };
+        let (unit, slot) = (self.unit(to)?, self.slot(from)?);
         let links = self.links_of(self.units[unit]);
         let weight = || Some(links[links.binary_search_by_key(&from, |it| it.from).ok()?].weight);
         let centre = match self.units[unit].activation.aggregation() {
@@ -249,6 +247,12 @@ impl Schedule {
     pub(crate) fn looks_back(&self, unit: usize, slot: usize) -> bool {
         let base = self.first_unit_slot();
         (base + unit..base + self.first_state).contains(&slot)
+    }
+
+    /// The slot of an input, the bias or a live node.
+    pub(crate) fn slot(&self, id: NodeId) -> Result<usize, Error> {
+        let base = self.first_unit_slot();
+        Ok(if (id.0 as usize) < base { id.0 as usize } else { base + self.unit(id)? })
     }
 
     fn unit(&self, id: NodeId) -> Result<usize, Error> {

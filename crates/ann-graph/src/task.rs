@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Evaluator, TrainingSet};
+use crate::{Evaluator, TrainingSet, Windows};
 
 /// Any error that a task meets. It ends the run, and is handed back as it is.
 pub type TaskError = Box<dyn std::error::Error + Send + Sync>;
@@ -41,6 +41,11 @@ pub trait Task: Sync {
     /// The rows whose mean loss [`score`](Self::score) is, if the task is
     /// [differentiable](Spec::differentiable).
     fn training_set(&self) -> Option<&TrainingSet> {
+        None
+    }
+
+    /// What a task that classifies signals has in place of a training set.
+    fn windows(&self) -> Option<&Windows> {
         None
     }
 }
@@ -117,7 +122,7 @@ pub struct Spec {
     /// Whether a caller who tells the scores can also tell validation scores. A [`Task`] need
     /// not set this.
     pub validation: bool,
-    /// Whether the task offers a [`TrainingSet`], and with it the derivatives of its fitness.
+    /// Whether the task offers a [`TrainingSet`] or [`Windows`], and with them the derivatives of its fitness.
     pub differentiable: bool,
     #[doc(hidden)]
     #[serde(skip)]

@@ -23,7 +23,7 @@ impl Case {
         let mut network =
             Network::new(INPUTS, outputs, *[Linear, Tanh].choose(rng).unwrap()).unwrap();
         let mut sources: Vec<NodeId> = (1..=INPUTS as u32).map(NodeId).collect();
-        let mut kinds = [Linear, Sigmoid, Gaussian, Tanh, Relu, Silu];
+        let mut kinds = [Linear, Sigmoid, Gaussian, Tanh, Relu, Silu, Ramp, Square];
         kinds.shuffle(rng);
         let hidden = kinds.map(|kind| network.add_node(kind).unwrap());
         // Each node reads the one before it, so that all are live. Outputs feed later outputs.
@@ -78,6 +78,8 @@ impl Case {
                 Relu => sum.max(0.0),
                 Integrator | Delay(_) => unreachable!("rows have no states"),
                 Silu => sum / (1.0 + libm::exp(-sum)),
+                Ramp => sum.clamp(-1.0, 1.0),
+                Square => sum * sum,
             };
         }
         outputs.iter().map(|node| values[node.id.0 as usize]).collect()

@@ -60,6 +60,8 @@ impl Naive<'_> {
             _ if edges.is_empty() => 0.0,
             Identity | Linear => sum.clamp(-1e12, 1e12),
             Relu => sum.clamp(0.0, 1e12),
+            Ramp => sum.clamp(-1.0, 1.0),
+            Square => (sum * sum).min(1e12),
             Integrator | Delay(_) => unreachable!("these networks have no states"),
             Sigmoid => maths::sigmoid(sum),
             Gaussian => maths::exp(-distance / 2.0),
@@ -70,7 +72,8 @@ impl Naive<'_> {
 }
 
 fn edit(network: &mut Network, rng: &mut Pcg64Mcg) {
-    let activation = *[Linear, Sigmoid, Gaussian, Tanh, Relu, Silu].choose(rng).unwrap();
+    let activation =
+        *[Linear, Sigmoid, Gaussian, Tanh, Relu, Silu, Ramp, Square].choose(rng).unwrap();
     let node = network.nodes().choose(rng).unwrap().id;
     let from = NodeId(rng.random_range(0..=network.nodes().last().unwrap().id.0));
     let weight = rng.random_range(-2.0..2.0);

@@ -45,6 +45,10 @@ pub enum Cause {
     StrayQuote,
     #[error("line {first} has {expected} cells, but this row has {found}")]
     Ragged { found: usize, expected: usize, first: u64 },
+    #[error(
+        "colons part this recording into {found}, where its channels and its class make {expected}"
+    )]
+    Channels { found: usize, expected: usize },
     #[error("there is no column {name:?}; the columns are {}", quoted(.columns, 100))]
     NoSuchColumn { name: String, columns: Vec<String>, remedy: Option<Remedy> },
     #[error(

@@ -34,7 +34,7 @@ pub use cell::{Scalar, date::text as date_text, is_gap, is_missing, label};
 pub use column::{Column, Content, FEW, LARGEST, UNKNOWN};
 pub use error::{Cause, Error, Fault};
 pub use field::{Field, settle};
-pub use file::{Cells, Expected, Header, Quirks, Reader, Record};
+pub use file::{CASE, CLASS, Cells, Expected, Header, Quirks, Reader, Record};
 pub use frame::{Values, read_input};
 pub use guess::{Hint, Wanted, scalar_of};
 pub use note::{Note, Remedy, quoted, short};

@@ -70,6 +70,8 @@ pub enum Remedy {
     Recording(String),
     /// Let a model read the target in so many first rows.
     WarmUp(usize),
+    /// Say how many rows a decision may draw on.
+    Window,
 }
 
 impl Note {

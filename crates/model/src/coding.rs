@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Action, Aspect, Decimal, Error, Input, InputType, Notation, Output, Quantity, Sequence,
-    input::Feature, notation::is_default,
+    Action, Aspect, Decimal, Error, Framing, Input, InputType, Notation, Output, Quantity,
+    Sequence, input::Feature, notation::is_default,
 };
 
 /// How a row becomes the network's inputs, and what its outputs mean.
@@ -94,6 +94,25 @@ impl Coding {
         }
     }
 
+    /// The numbers that stand for no measurement of a target: its own, and the table's.
+    pub fn unmeasured(&self, target: &Quantity) -> Vec<f64> {
+        let own =
+            self.notation.styles.get(&target.name).into_iter().flat_map(|it| it.sentinels.clone());
+        let words = self.notation.missing.iter().filter_map(|it| it.parse().ok());
+        own.chain(words).filter(|it: &f64| it.is_finite()).collect()
+    }
+
+    /// How it classifies signals, if it does.
+    pub fn framing(&self) -> Option<&Framing> {
+        self.sequence.as_ref()?.framing.as_ref()
+    }
+
+    /// By how much a class must lead the last one to replace it. A threshold rules that out.
+    pub(crate) fn hysteresis(&self) -> Option<f64> {
+        let is_free = matches!(&self.output, Output::Classes(it) if it.threshold.is_none());
+        self.framing().filter(|it| is_free && !it.whole).map(|it| it.hysteresis)
+    }
+
     /// The name of each input of the network, such as `mass`, `sex = female` or `sex is missing`.
     pub fn feature_names(&self) -> Vec<String> {
         let features =
@@ -133,12 +152,16 @@ impl Coding {
                 *it == Quantity { seen: it.seen, ..Quantity::new(&it.name, it.shift, it.scale) }
             };
             let ticks = sequence.clock.iter().all(|it| it.period > 0.0 && it.tick > 0.0);
-            let quantities = self.output.quantities();
-            if !(ticks
-                && self.inputs.iter().all(is_plain)
-                && !quantities.is_empty()
-                && quantities.iter().all(is_raw))
-            {
+            let fits = match (&self.output, &sequence.framing) {
+                (Output::Numbers(all), None) => all.iter().all(is_raw),
+                (Output::Classes(classes), Some(it)) => {
+                    classes.softmax
+                        && sequence.horizon == 0
+                        && (0.0..100.0).contains(&it.hysteresis)
+                }
+                _ => false,
+            };
+            if !(ticks && fits && self.inputs.iter().all(is_plain)) {
                 return Err(Error::Coding("sequence".into()));
             }
         }

@@ -43,14 +43,14 @@ pub use action::Action;
 pub use calendar::{Aspect, WEEKDAYS};
 pub use coding::Coding;
 pub use error::Error;
-pub use export::{Compact, Format, Part, Port, Precision, Unit};
+pub use export::{Compact, Footprint, Format, Part, Port, Precision, Unit};
 pub use input::{Category, Input, InputType, Scaling};
 pub use model::{Mode, Model};
 pub use notation::{DateOrder, Decimal, Layout, Matching, Notation, Split, Style, TimeOrder};
 pub use output::{Classes, Output};
 pub use predictor::{Margins, Prediction, Predictor};
 pub use quantity::{Calibration, Quantity, Trend};
-pub use sequence::{Clock, Sequence};
+pub use sequence::{Clock, Framing, Sequence};
 pub use warp::Warp;
 
 /// The version of the file format that is written. All earlier ones are read.

@@ -20,6 +20,8 @@ pub struct Predictor<'a> {
     features: Vec<f32>,
     outputs: Vec<f32>,
     values: Vec<f64>,
+    /// The class that a stream was last given.
+    class: Option<usize>,
 }
 
 /// What a model makes of one row.
@@ -88,8 +90,8 @@ impl Model {
     /// Compiles the model. A model that steps starts with an empty memory.
     pub fn predictor(&self) -> Predictor<'_> {
         let evaluator = Evaluator::new(self.network());
-        let (features, outputs, values) = Default::default();
-        Predictor { model: self, evaluator, features, outputs, values }
+        let (features, outputs, values, class) = Default::default();
+        Predictor { model: self, evaluator, features, outputs, values, class }
     }
 }
 
@@ -113,7 +115,12 @@ impl Predictor<'_> {
         self.run(row)?;
         let row = &self.model.for_trends(row);
         let class = coding.output.decode(&self.outputs, row, allowed, &mut self.values);
-        Ok(Prediction { class, values: &self.values })
+        let kept = self.class.zip(class).zip(coding.hysteresis()).filter(|_| allowed.is_empty());
+        let kept = kept.filter(|&((last, new), lead)| {
+            f64::from(self.outputs[new]) - f64::from(self.outputs[last]) < lead
+        });
+        self.class = kept.map_or(class, |((last, _), _)| Some(last));
+        Ok(Prediction { class: self.class, values: &self.values })
     }
 
     /// [`predict`](Self::predict) for each row of a matrix in turn, with the same bits. Where rows
@@ -123,6 +130,11 @@ impl Predictor<'_> {
         rows: ArrayView2<'_, f64>,
         mut take: impl FnMut(Prediction<'_>),
     ) -> Result<(), Error> {
+        if self.model.coding().hysteresis().is_some() {
+            return rows
+                .outer_iter()
+                .try_for_each(|row| self.predict(&row.to_vec()).map(&mut take));
+        }
         let (output, mut values) = (&self.model.coding().output, mem::take(&mut self.values));
         let has_trend = self.model.trends().next().is_some();
         self.run_all(rows, has_trend, |outputs, row| {
@@ -231,7 +243,8 @@ impl Predictor<'_> {
         Error::count("measured values", targets.len(), measured.len())?;
         let errors = self.features.iter_mut().rev();
         for (error, (at, quantity)) in errors.zip(targets.iter().enumerate().rev()) {
-            *error = feedback(quantity, measured[at], self.outputs[at]);
+            let is_code = self.model.coding().unmeasured(quantity).contains(&measured[at]);
+            *error = if is_code { 0.0 } else { feedback(quantity, measured[at], self.outputs[at]) };
         }
         Ok(())
     }
@@ -245,6 +258,7 @@ impl Predictor<'_> {
     pub fn reset(&mut self) {
         self.evaluator.reset();
         self.features.clear();
+        self.class = None;
     }
 
     /// As [`Evaluator::watch_inputs`].

@@ -20,6 +20,26 @@ pub struct Sequence {
     /// The column that says which recording a row is from.
     #[serde(default, skip_serializing_if = "is_default")]
     pub recording: Option<String>,
+    /// For a classifier.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub framing: Option<Framing>,
+}
+
+/// What a classifier of signals draws on, and when its answer counts.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Framing {
+    /// About how many rows a decision needs.
+    pub window: usize,
+    /// Whether it classifies whole recordings: its state starts empty with each, and the answer is the
+    /// one at the last row. Otherwise it runs on, and has an answer at every row.
+    pub whole: bool,
+    /// On a stream, the last class is kept until another's score, the logarithm of its odds, leads by this much.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub hysteresis: f64,
+    /// A column whose changes start a new recording, such as that of the person.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub group: Option<String>,
 }
 
 /// A column of times, and the rate that the model steps at. Both spans are in the column's unit.
@@ -67,7 +87,7 @@ impl Sequence {
     /// Whether the network's last inputs, one for each target, take the previous row's measured
     /// error. That is how a simulation is warmed up, as by an observer.
     pub fn has_feedback(&self) -> bool {
-        self.horizon == 0
+        self.horizon == 0 && self.framing.is_none()
     }
 }
 

@@ -77,6 +77,7 @@ fn flag(remedy: &Remedy) -> String {
         Remedy::WarmUp(rows) => {
             format!("--warm-up {rows} lets it read the target in that many rows")
         }
+        Remedy::Window => "--window ROWS sets another".into(),
         Remedy::NoWarp => "--no-warp turns that off".into(),
         Remedy::NoLog => "--no-log turns that off".into(),
         Remedy::NoFloor => "--no-floor turns that off".into(),

@@ -12,22 +12,22 @@ use runner::{Folder, Problem, Run};
 
 use crate::{console, saved::Choice};
 
-/// Write a model as C, Rust, ONNX, a formula or a Graphviz picture
+/// Write a model as C, an Arduino library, Rust, ONNX, a formula or a Graphviz picture
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Export {
     /// A model.json, or a run's folder
     model: PathBuf,
-    /// c, header, rust, onnx, text, python, spreadsheet or dot [default: by the file's extension]
+    /// c, header, arduino, rust, onnx, text, python, spreadsheet or dot [default: by the file's extension]
     #[arg(long)]
     format: Option<Format>,
-    /// f64, f32 (no doubles) or i16 (no floating point). The last two take only the columns that are read
-    #[arg(long, default_value = "f64")]
-    precision: Precision,
+    /// f64, f32 (no doubles) or i16 (no floating point). The last two take only the columns that are read [default: f64, and i16 for arduino]
+    #[arg(long)]
+    precision: Option<Precision>,
     /// For i16, the range of an input or a target. Without a name, of all inputs that have none
     #[arg(long, value_name = "[NAME=]LOW:HIGH", value_parser = range, allow_hyphen_values = true)]
     range: Vec<(Option<String>, [f64; 2])>,
-    /// The file to write [default: standard output]
+    /// The file to write, or for arduino the folder [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// The prefix of the function and of C's other symbols, and the name of the ONNX graph
@@ -44,6 +44,7 @@ const EXAMPLES: &str = "\
 Examples:
   ne0 export runs/throws-1 --format onnx -o throws.onnx
   ne0 export runs/throws-1 --max-edges 30 --precision i16 -o throws.c --name throws
+  ne0 export runs/gestures-1 --format arduino -o libraries/gestures --name gestures
   ne0 export runs/throws-1 --format spreadsheet
   ne0 export model.json --format dot | dot -Tsvg > network.svg";
 
@@ -51,15 +52,20 @@ impl Export {
     pub(crate) fn execute(self) -> Result<()> {
         let extension = self.out.as_ref().and_then(|out| out.extension()?.to_str());
         let format = self.format.or_else(|| extension?.parse().ok());
-        let format =
-            format.context("give --format c, rust, onnx, text, python, spreadsheet or dot")?;
+        let format = format
+            .context("give --format c, arduino, rust, onnx, text, python, spreadsheet or dot")?;
         let is_workbook =
             extension.is_some_and(|it| ["xlsx", "xls", "ods"].contains(&&it.to_lowercase()[..]));
         ensure!(
             !is_workbook,
             "ne0 writes no workbook; leave out -o, and paste the formula into a cell"
         );
-        let (model, precision) = (self.ranged(self.choice.of(&self.model)?)?, self.precision);
+        ensure!(
+            format != Format::Arduino || self.out.is_some(),
+            "an Arduino library is a folder; name it with -o"
+        );
+        let precision = self.precision.unwrap_or(format.usual_precision());
+        let model = self.ranged(self.choice.of(&self.model)?, precision)?;
         let export = runner::Export { format, precision, name: &self.name };
         let bytes = match export.bytes(&model) {
             Err(runner::Error::Model(error @ model::Error::NoRange(_))) => {
@@ -85,9 +91,9 @@ impl Export {
         Ok(())
     }
 
-    fn ranged(&self, model: Model) -> Result<Model> {
+    fn ranged(&self, model: Model, precision: Precision) -> Result<Model> {
         ensure!(
-            self.range.is_empty() || self.precision == Precision::I16,
+            self.range.is_empty() || precision == Precision::I16,
             "--range is for --precision i16"
         );
         Ok(self.range.iter().try_fold(model, |model, (name, range)| match name {

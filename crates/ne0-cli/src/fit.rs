@@ -21,11 +21,11 @@ const COLUMNS: &str =
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Fit {
-    /// A CSV, TSV or xlsx file, or with --sequence several that each are a recording
+    /// A CSV, TSV or xlsx file, or with --sequence several that each are a recording, a folder of them or a .ts file
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// The column to predict, or each of several that hold numbers
-    #[arg(long, value_name = "COLUMN", required = true, help_heading = COLUMNS)]
+    /// The column to predict, or each of several that hold numbers. A folder for each class and a .ts file need none
+    #[arg(long, value_name = "COLUMN", required_unless_present = "sequence", help_heading = COLUMNS)]
     target: Vec<String>,
     /// Leave a column out
     #[arg(long, value_name = "COLUMN", help_heading = COLUMNS)]
@@ -51,7 +51,7 @@ pub(crate) struct Fit {
     /// Take a cell such as NA or 9999 as it is, and not for a missing value
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = COLUMNS)]
     not_missing: Vec<String>,
-    /// Take the rows for consecutive moments, and evolve a network with states that simulates the target
+    /// Take the rows for consecutive moments, and evolve a network with states that simulates or classifies them
     #[arg(long, help_heading = LOG, conflicts_with_all = OF_TABLES)]
     sequence: bool,
     /// A column that says which recording a row is from
@@ -64,6 +64,10 @@ pub(crate) struct Fit {
     /// The rows that a model gets to find the plant's state [default: 50, or fewer in short recordings]
     #[arg(long, value_name = "ROWS", requires = "sequence", help_heading = LOG)]
     warm_up: Option<u32>,
+    /// For classes, how many rows a decision may draw on. Longer recordings are cut for training [default: by the classes' lengths]
+    #[arg(long, value_name = "ROWS", requires = "sequence", help_heading = LOG)]
+    #[arg(value_parser = value_parser!(u32).range(1..=1_000_000), conflicts_with_all = ["horizon", "warm_up"])]
+    window: Option<u32>,
     /// Test on this file, and on no rows of the first
     #[arg(long, value_name = "FILE", help_heading = "Split")]
     test: Option<PathBuf>,
@@ -118,10 +122,8 @@ pub(crate) struct Fit {
 const MODEL: &str = "Model";
 const LOG: &str = "Logs";
 /// The flags that mean nothing for a log.
-const OF_TABLES: [&str; 13] = [
-    "group",
+const OF_TABLES: [&str; 11] = [
     "weight",
-    "no_group",
     "no_time_order",
     "balance",
     "positive",
@@ -139,6 +141,8 @@ Examples:
   ne0 fit datasets/throws.csv --target distance
   ne0 fit datasets/throws.csv --target distance --max-edges 20 --max-inputs 3
   ne0 fit datasets/heater.csv --target temperature --sequence
+  ne0 fit datasets/gestures.csv --target gesture --sequence --recording take --group person --max-bytes 1024
+  ne0 fit recordings/ --sequence --window 128
   ne0 fit wines.csv --target quality --category quality --runs 10
   ne0 fit screening.csv --target sick --balance --threshold 0.4
   ne0 fit 2023.xlsx --test 2024.xlsx --target 'Churned?' --ignore Notes";
@@ -163,7 +167,12 @@ impl Fit {
             let mut log = LogSource::new(&self.files, self.test.as_deref(), roles)?;
             let (horizon, warm_up) =
                 (self.horizon.unwrap_or(0) as usize, self.warm_up.map(|it| it as usize));
-            log.timing = Timing { recording: self.recording, horizon, warm_up };
+            log.timing = Timing {
+                recording: self.recording,
+                horizon,
+                warm_up,
+                window: self.window.map(|it| it as usize),
+            };
             (log.spelling, log.shares) = (self.spelling.into(), shares);
             return start(Source::Log(Box::new(log)), &self.options).map_err(explain::fit_error);
         }

@@ -117,7 +117,9 @@ impl Options {
             overlay
                 .add_values(ORIGIN, [("weight_mutation".to_owned(), spell_out(formula)?.into())]);
         }
-        let limits = [("max_edges", self.size.max_edges), ("max_inputs", self.size.max_inputs)];
+        let Size { max_edges, max_inputs, max_bytes } = self.size;
+        let limits =
+            [("max_edges", max_edges), ("max_inputs", max_inputs), ("max_bytes", max_bytes)];
         overlay.add_values(
             ORIGIN,
             limits.into_iter().filter_map(|(key, most)| Some((key.to_owned(), most?.into()))),

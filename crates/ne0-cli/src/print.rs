@@ -2,7 +2,7 @@
 
 use ne0::StopReason;
 use report::number;
-use runner::{Folder, Record};
+use runner::{Folder, Record, SignalScorecard};
 
 use crate::console;
 
@@ -40,6 +40,9 @@ pub(crate) fn run(record: &Record, json: bool) -> serde_json::Result<()> {
         .free_run
         .iter()
         .for_each(|scores| console::result(format_args!("  {}", scores.verdict())));
+    for sentence in summary.signals.iter().flat_map(SignalScorecard::verdict) {
+        console::result(format_args!("  {sentence}"));
+    }
     Ok(())
 }
 
@@ -64,10 +67,9 @@ pub(crate) fn closing(records: &[Record], folder: &Folder, has_model: bool, json
 /// A table's scores beside the baselines', and its most important columns.
 fn scores(record: &Record) {
     const NAMED: usize = 6;
-    if let Some(scores) = record.log_scores() {
-        return columns(
-            scores.table().into_iter().map(|[label, figures @ ..]| (label, figures)).collect(),
-        );
+    let of_log = record.log_scores().map(|it| it.table());
+    if let Some(table) = of_log.or_else(|| Some(record.signal_scores()?.table())) {
+        return columns(table.into_iter().map(|[label, figures @ ..]| (label, figures)).collect());
     }
     let Some(card) = record.scorecard() else { return };
     let line = |(label, values): (String, [Option<f64>; 3])| {
@@ -116,21 +118,24 @@ fn front(record: &Record) {
         return;
     }
     let [validation, test] = record.front_labels();
-    console::result(format_args!("\nEdges  Columns  {validation}  {test}"));
+    console::result(format_args!("\nEdges  Columns  Flash   RAM  {validation}  {test}"));
     for (index, row) in rows.iter().enumerate().rev() {
         let cell = |score: Option<f64>, label: &str| {
             format!("{:>1$}", score.map_or("-".into(), number), label.len())
         };
         let (first, second) = (cell(row.validation, validation), cell(row.test(), test));
+        let [flash, ram] = row
+            .footprint
+            .map_or(["-"; 2].map(String::from), |it| [it.flash, it.ram].map(|it| it.to_string()));
         let mark = if index == 0 { "  the winner" } else { "" };
         console::result(format_args!(
-            "{:5}  {:7}  {first}  {second}{mark}",
+            "{:5}  {:7}  {flash:>5}  {ram:>4}  {first}  {second}{mark}",
             row.edges,
             row.columns.len()
         ));
     }
     console::result(
-        "--max-edges N takes a smaller one in predict and export, and searches for it in fit.\n",
+        "--max-edges N or --max-bytes N takes a smaller one in predict and export, and searches for it in fit.\n",
     );
 }
 

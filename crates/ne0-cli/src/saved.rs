@@ -54,10 +54,7 @@ impl Report {
         });
         let mut lacks_data = false;
         let records = records(&self.runs, |run| {
-            let is_evaluated = || {
-                run.record(None)
-                    .is_ok_and(|it| it.findings.evaluation.is_some() || it.findings.log.is_some())
-            };
+            let is_evaluated = || run.record(None).is_ok_and(|it| it.findings.are_of_rows());
             let problem = (run.description().source != Source::Own).then(|| run.problem())?;
             if problem.is_err() && is_evaluated() {
                 return None;
@@ -147,7 +144,8 @@ fn model_within(path: &Path, size: Size) -> Result<Model> {
     }
     let (name, edges, columns) =
         (path.display(), winner.network().edges().len(), winner.used_inputs().len());
-    let found = format!("{name}: the model has {edges} edges and reads {columns} columns");
+    let bytes = winner.footprint().map_or(String::new(), |it| format!(" in {} bytes", it.flash));
+    let found = format!("{name}: the model has {edges} edges{bytes} and reads {columns} columns");
     ensure!(path.is_dir(), "{found}; smaller ones are in its run's folder");
     let front = Run::open(&Folder::at(path))?.record(None)?.front()?;
     let row = front.into_iter().rfind(|row| size.holds(&row.model));

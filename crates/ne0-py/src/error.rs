@@ -65,6 +65,7 @@ pub(crate) fn advice(remedies: &[Remedy]) -> String {
             Remedy::Recording(column) => format!("recording={column:?}"),
             Remedy::Horizon => "horizon=".into(),
             Remedy::WarmUp(rows) => format!("warm_up={rows}"),
+            Remedy::Window => "window=".into(),
             Remedy::Header | Remedy::NoHeader | Remedy::Encoding | Remedy::Sheet => return None,
         })
     };

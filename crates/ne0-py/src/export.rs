@@ -18,14 +18,14 @@ pub(crate) fn write(
     model: &Model,
     path: &Path,
     format: Option<&str>,
-    precision: &str,
+    precision: Option<&str>,
     ranges: Option<Ranges>,
     name: &str,
     force: bool,
 ) -> PyResult<Option<String>> {
     let extension = path.extension().and_then(|it| it.to_str());
     let format: Format = format.or(extension).unwrap_or_default().parse().map_err(raise)?;
-    let precision: Precision = precision.parse().map_err(raise)?;
+    let precision = precision.map_or(Ok(format.usual_precision()), str::parse).map_err(raise)?;
     let model = match ranges {
         None => Ok(model.clone()),
         Some(_) if precision != Precision::I16 => {

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use model::{Clock, Input};
-use numpy::{PyArray1, PyReadonlyArray2};
+use model::{Clock, Input, Prediction};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray2};
 use pyo3::{exceptions::PyValueError, prelude::*};
-use tabular::{Log, Moment, Roles, Spelling, Stream, Timing, read_input};
+use tabular::{Log, Moment, Outside, Roles, Spelling, Stream, Timing, read_input};
 
 use crate::{error::raise, network::Network, table::Cells};
 
@@ -17,16 +17,22 @@ pub(crate) fn read(columns: Vec<(String, Cells)>, options: &str) -> PyResult<Log
     Log::of_frame(columns, &spelling, &roles, &timing).map_err(raise)
 }
 
-/// The predictions for some rows, one after another. `measured` has the targets of the first rows.
+type Array<'py, T> = Bound<'py, PyArray1<T>>;
+type Streamed<'py> =
+    (Array<'py, f64>, Array<'py, i64>, Array<'py, i64>, Vec<String>, Vec<Vec<f64>>);
+
+/// For some rows: their values, their classes and their [places](Stream::place), each flat. Then come the notes
+/// on them, and each target's codes for no measurement. `measured` has the targets of the first rows.
 #[pyfunction]
 pub(crate) fn simulate<'py>(
     py: Python<'py>,
     network: &Network,
     mut columns: HashMap<String, Cells<'py>>,
     recordings: Vec<String>,
+    groups: Vec<String>,
     measured: PyReadonlyArray2<'py, f64>,
     warm_up: usize,
-) -> PyResult<Bound<'py, PyArray1<f64>>> {
+) -> PyResult<Streamed<'py>> {
     let (coding, measured) = (network.model().coding(), measured.as_array());
     let mut read = |input: &Input| {
         let values = columns
@@ -44,12 +50,15 @@ pub(crate) fn simulate<'py>(
 
     let (mut stream, mut found) =
         (Stream::new(network.model(), warm_up).map_err(raise)?, Vec::new());
+    let (mut classes, mut places, mut outside) =
+        (Vec::new(), Vec::new(), Outside::new(network.model()));
     for (row, recording) in recordings.iter().enumerate() {
         let inputs = &Vec::from_iter(inputs.iter().map(|column| at(column, row)));
         let moment = Moment {
             inputs,
             time: Clock::time([at(&times, row), at(&days, row)]),
             recording,
+            group: groups.get(row).map_or("", String::as_str),
             line: row as u64 + 1,
         };
         let targets = || {
@@ -58,7 +67,13 @@ pub(crate) fn simulate<'py>(
                     .map(|it| measured.get((row, it)).copied().unwrap_or(f64::NAN)),
             ))
         };
-        found.extend(stream.predict(moment, targets).map_err(raise)?);
+        outside.count(inputs);
+        let Prediction { class, values } = stream.predict(moment, targets).map_err(raise)?;
+        found.extend(values);
+        classes.extend(class.map(|it| it as i64));
+        places.extend(stream.place().map(|it| it as i64));
     }
-    Ok(PyArray1::from_vec(py, found))
+    let notes = Vec::from_iter(outside.categories().map(|it| it.text));
+    let codes = coding.output.quantities().iter().map(|it| coding.unmeasured(it)).collect();
+    Ok((found.into_pyarray(py), classes.into_pyarray(py), places.into_pyarray(py), notes, codes))
 }

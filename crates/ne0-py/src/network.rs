@@ -88,6 +88,19 @@ impl Network {
         seen
     }
 
+    /// For a data frame that has a log's clock or recordings, this part of what `ne0 predict` would give.
+    fn streamed<'py>(
+        slf: &Bound<'py, Self>,
+        inputs: &Bound<'py, PyAny>,
+        part: &str,
+    ) -> PyResult<Option<Bound<'py, PyAny>>> {
+        if slf.get().model().coding().sequence.is_none() || !inputs.hasattr("columns")? {
+            return Ok(None);
+        }
+        let found = slf.py().import("ne0.streams")?.call_method1("of_frame", (slf, inputs))?;
+        (!found.is_none()).then(|| found.getattr(part)).transpose()
+    }
+
     /// An array of what `answer` appends, given the predictor and the rows. It has the shape `each`
     /// for a row.
     fn answers<'py, T: Element + Send>(
@@ -170,6 +183,9 @@ impl Network {
         slf: &Bound<'py, Self>,
         inputs: Bound<'py, PyAny>,
     ) -> PyResult<Bound<'py, PyAny>> {
+        if let Some(found) = Self::streamed(slf, &inputs, "values")? {
+            return Ok(found);
+        }
         Self::answers(slf, inputs, &slf.get().shape()[1..], |predictor, rows, values| {
             predictor.predict_all(rows, |it| values.extend(it.values.iter().copied()))
         })
@@ -182,6 +198,9 @@ impl Network {
     ) -> PyResult<Bound<'py, PyAny>> {
         if slf.get().model().coding().output.first_class().is_none() {
             return Err(PyValueError::new_err("this network does not choose among classes"));
+        }
+        if let Some(found) = Self::streamed(slf, &inputs, "classes")? {
+            return Ok(found);
         }
         Self::answers(slf, inputs, &[], |predictor, rows, classes| {
             predictor.predict_all(rows, |it| classes.extend(it.class.map(|class| class as i64)))
@@ -222,6 +241,17 @@ impl Network {
     #[getter]
     fn formula(&self) -> Option<String> {
         self.model().formula()
+    }
+
+    /// The most bytes of flash, and of RAM, that its `i16` export takes on a Cortex-M0.
+    #[getter]
+    fn footprint(&self) -> PyResult<(usize, usize)> {
+        self.model().footprint().map(|it| (it.flash, it.ram)).map_err(raise)
+    }
+
+    /// How it steps through a log, as JSON.
+    fn _sequence(&self) -> String {
+        json!(self.model().coding().sequence).to_string()
     }
 
     /// The indices of the inputs that it reads.
@@ -363,18 +393,18 @@ impl Network {
             .map_err(raise)
     }
 
-    /// Writes the network as "c", "header", "rust", "onnx", "text", "python", "spreadsheet" or
-    /// "dot", by default as the path's extension says. `precision` is "f64", "f32" or "i16", and
+    /// Writes the network as "c", "header", "arduino", "rust", "onnx", "text", "python", "spreadsheet" or
+    /// "dot", by default as the path's extension says. `precision` is "f64", "f32" or, as is usual for Arduino, "i16".
     /// `name` prefixes the symbols. `ranges` gives "i16" the low and high end of named values, or
     /// one pair for all inputs that have none. Unless forced, it replaces only an earlier export.
     ///
     /// Returns a sentence on what a small precision has cost, or None.
-    #[pyo3(signature = (path, format = None, *, precision = "f64", ranges = None, name = "model", force = false))]
+    #[pyo3(signature = (path, format = None, *, precision = None, ranges = None, name = "model", force = false))]
     fn export(
         &self,
         path: PathBuf,
         format: Option<&str>,
-        precision: &str,
+        precision: Option<&str>,
         ranges: Option<Ranges>,
         name: &str,
         force: bool,

@@ -35,10 +35,11 @@ pub(crate) fn fields<'py>(
     fields.set_item("learned_nothing", summary.learned_nothing)?;
     fields.set_item("non_finite", record.outcome.non_finite)?;
     fields.set_item("test_error", summary.test_error)?;
-    let scores = summary
-        .free_run
-        .as_ref()
-        .map_or(serde_json::json!(summary.scores), |it| serde_json::json!(it));
+    let scores = match (&summary.free_run, &summary.signals) {
+        (Some(it), _) => serde_json::json!(it),
+        (_, Some(it)) => serde_json::json!(it),
+        _ => serde_json::json!(summary.scores),
+    };
     let scores = (scores.to_string(),);
     fields.set_item("scores", py.import("json")?.call_method1("loads", scores)?)?;
     fields.set_item("importances", record.importances().into_py_dict(py)?)?;

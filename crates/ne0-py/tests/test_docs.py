@@ -11,7 +11,8 @@ import pytest
 import ne0
 
 DOCS = Path(__file__).parents[3] / "docs"
-PAGE = "".join((DOCS / name).read_text(encoding="utf-8") for name in ["python.md", "control.md"])
+NAMES = ["python.md", "control.md", "signals.md"]
+PAGE = "".join((DOCS / name).read_text(encoding="utf-8") for name in NAMES)
 SCRIPTS = {
     section.splitlines()[0]: "\n".join(blocks)
     for section in re.split(r"^##+ ", PAGE, flags=re.MULTILINE)

@@ -53,3 +53,47 @@ def test_a_series_alone_is_forecast():
     assert model.score(None, y) > 0.999
     with pytest.raises(ValueError, match="needs y"):
         model.predict(None)
+
+
+def test_targets_go_by_name_and_a_code_for_no_value_is_no_measurement():
+    u, y = plant(600, 1)
+    both = pd.DataFrame({"y": y, "z": 100 - 3 * y})
+    coded = both.assign(y=both.y.mask(both.index % 50 == 9, -9999))
+    model, clean = ne0.SequenceRegressor(**QUICK).fit(u, coded), coded.replace(-9999, np.nan)
+    for other in (clean, coded[["z", "y"]], clean.astype("Float64")):
+        assert np.array_equal(model.predict(u, other[:10]), model.predict(u, coded[:10]))
+        assert model.score(u, other) == model.score(u, coded) > 0.9
+    with pytest.raises(ValueError, match="the targets are"):
+        model.predict(u, both.rename(columns={"z": "w"}))
+
+
+@pytest.mark.parametrize("horizon", [0, 5])
+def test_a_score_keeps_to_the_recordings_that_a_column_or_a_clock_makes(horizon):
+    pairs = [plant(400, seed) for seed in (1, 2)]
+    days = [pd.date_range(day, periods=400, freq="s") for day in ("2024-01-01", "2024-01-02")]
+    frames = [pd.DataFrame({"u": u}, index=it) for (u, _), it in zip(pairs, days, strict=True)]
+    targets = [y for _, y in pairs]
+    whole, y = pd.concat(frames), np.concatenate(targets)
+    model = ne0.SequenceRegressor(horizon=horizon, **QUICK).fit(whole, y)
+    assert model.score(whole, y) == pytest.approx(model.score(frames, targets), abs=1e-12)
+    if not horizon:
+        assert np.array_equal(model.network_(whole)[:, 0], np.concatenate(model.predict(frames)))
+    with pytest.raises(ValueError, match="runs backwards"):
+        clone(model).fit(whole[::-1], y[::-1])
+
+
+def test_mistakes_are_named():
+    u, y = plant(300, 1)
+    model = ne0.SequenceRegressor(**QUICK).fit(u, y)
+    for call, message in [
+        (lambda: model.score(u, y[:-1]), "numbers of rows"),
+        (lambda: model.score(u[:10], y[:10]), "follow the warm-up"),
+        (lambda: model.predict(None, y), "needs X"),
+        (lambda: clone(model).fit(u, None), "needs y"),
+        (lambda: clone(model).fit(u, np.r_[y[1:], np.inf]), "finite"),
+        (lambda: ne0.SequenceRegressor(horizon=2.7).fit(u, y), "horizon must be"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            call()
+    with pytest.warns(UserWarning, match="no better"):
+        clone(model).fit(u, np.random.default_rng(1).normal(size=300))

@@ -131,6 +131,11 @@ impl Evolution {
         (self.code.weight_mutation, self.asked) = (Some(rule), None);
     }
 
+    /// Says what [`max_bytes`](crate::Guided::max_bytes) limits. Set it again after a resume.
+    pub fn set_footprint(&mut self, footprint: crate::Footprint) {
+        self.code.footprint = Some(footprint);
+    }
+
     /// Adds [`Operator::Own`] with this name to the config's operators, unless they list it. The
     /// code is not part of the state: add it again after a resume.
     pub fn add_operator(

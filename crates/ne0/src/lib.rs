@@ -62,13 +62,13 @@ pub use config::{Config, Search};
 pub use error::Error;
 pub use evolution::Evolution;
 pub use learning::{Choice, InitialWeights, Prior, Stage, WeightRange};
-pub use operators::{Operator, OwnOperator, WeightStep};
+pub use operators::{Footprint, Operator, OwnOperator, WeightStep};
 pub use outcome::{FrontMember, Outcome};
 pub use records::{Generation, LogEntry, Tallies, Tally};
 pub use search::{
     Restart,
     covariance::{Covariance, InitialNodes, Sampling, Seeds},
-    guided::{Guided, Training},
+    guided::{Filters, Guided, Training},
     tournament::{Founders, Mutations, Noise, Penalty, Tournament},
 };
 pub use state::State;

@@ -43,6 +43,11 @@ pub(crate) fn signed(rng: &mut Stream) -> f32 {
     2.0 * rng.random::<f32>() - 1.0
 }
 
+/// Between two positive ends, with each doubling as likely as any other.
+pub(crate) fn log_uniform(rng: &mut Stream, low: f32, high: f32) -> f32 {
+    low * ann_graph::maths::exp(rng.random::<f32>() * ann_graph::maths::ln(high / low))
+}
+
 /// Close to a standard normal, for the price of one draw: the sum of four uniform values.
 pub(crate) fn gaussian(rng: &mut Stream) -> f32 {
     let bits = rng.next_u64();

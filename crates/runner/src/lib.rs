@@ -61,8 +61,9 @@ pub use fitted::Fitted;
 pub use model::Precision;
 pub use params::Params;
 pub use results::{
-    Baselines, Cells, Comparison, Findings, FrontRow, Log, LogScores, Record, Scorecard, Summary,
-    TargetScores, learn_prior, page, report, transition_matrix, write_report,
+    Baselines, Cells, ClassScores, Comparison, Findings, FrontRow, Log, LogScores, Record,
+    Scorecard, SignalScorecard, StreamScores, Summary, TargetScores, learn_prior, page, report,
+    transition_matrix, write_report,
 };
 pub use run::Run;
 pub use settings::{LossChoice, Overlay, Preset, Settings, TaskSettings, merged, read_formula};

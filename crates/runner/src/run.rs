@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use ann_graph::{Batched, Evaluator, Score, Spec, Task, TaskError, TrainingSet};
+use ann_graph::{Batched, Evaluator, Score, Spec, Task, TaskError, TrainingSet, Windows};
 use model::Model;
 use ne0::{Evolution, OwnOperator, State};
 
@@ -38,7 +38,8 @@ pub struct Run {
 impl Run {
     /// A run that has not begun.
     pub fn new(description: Description, settings: Settings, seed: u64) -> Result<Self, Error> {
-        let evolution = settings.evolution(description.spec, seed)?;
+        let mut evolution = settings.evolution(description.spec, seed)?;
+        evolution.set_footprint(description.footprint());
         let checkpoint_due = Instant::now();
         Ok(Self { description, settings, evolution, evaluated: None, checkpoint_due })
     }
@@ -54,7 +55,7 @@ impl Run {
     pub fn from_bytes(checkpoint: &[u8]) -> Result<Self, Error> {
         let (description, settings, state, evaluated) =
             checkpoint::decode(checkpoint).map_err(Error::Invalid)?;
-        let evolution = revive(&settings, state)?;
+        let evolution = revive(&description, &settings, state)?;
         Ok(Self { description, settings, evolution, evaluated, checkpoint_due: Instant::now() })
     }
 
@@ -73,7 +74,8 @@ impl Run {
             edits.add_file(&folder.file(CONFIG))?;
         }
         let settings = changes.amend(&edits.amend(&run.settings)?)?;
-        Ok(Self { evolution: revive(&settings, run.evolution.state().clone())?, settings, ..run })
+        let evolution = revive(&run.description, &settings, run.evolution.state().clone())?;
+        Ok(Self { evolution, settings, ..run })
     }
 
     /// The task.
@@ -328,6 +330,10 @@ impl Task for Stoppable<'_> {
         self.task.training_set()
     }
 
+    fn windows(&self) -> Option<&Windows> {
+        self.task.windows()
+    }
+
     fn batched(&self) -> Option<&dyn Batched> {
         self.task.batched().map(|_| self as &dyn Batched)
     }
@@ -347,6 +353,12 @@ impl Batched for Stoppable<'_> {
     }
 }
 
-fn revive(settings: &Settings, state: State) -> Result<Evolution, Error> {
-    settings.equip(Evolution::resume(settings.engine.clone(), state)?)
+fn revive(
+    description: &Description,
+    settings: &Settings,
+    state: State,
+) -> Result<Evolution, Error> {
+    let mut evolution = Evolution::resume(settings.engine.clone(), state)?;
+    evolution.set_footprint(description.footprint());
+    settings.equip(evolution)
 }

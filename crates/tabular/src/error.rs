@@ -18,7 +18,9 @@ pub enum Error {
     #[error(transparent)]
     TooLarge(#[from] Limit),
 
-    #[error("a target must be named")]
+    #[error(
+        "a target must be named, unless recordings are in a folder for each class or in a .ts file"
+    )]
     NoTarget,
     #[error("column {0:?} is given two roles")]
     TwoRoles(String),
@@ -77,8 +79,14 @@ pub enum Error {
     ShortLog(usize, usize),
     #[error("the test file has no measured target after its first {0} rows, which are not scored")]
     NothingToTest(usize),
-    #[error("the target {0:?} holds labels, and a model of a log predicts numbers")]
+    #[error("the target {0:?} holds classes, which can be neither forecast nor warmed up")]
     LogOfLabels(String),
+    #[error("the target {0:?} holds numbers, and only a classifier has a window or groups")]
+    LogOfNumbers(String),
+    #[error("this folder has no table in it")]
+    EmptyFolder,
+    #[error("folders are nested more than {0} deep here")]
+    TooDeep(usize),
     #[error("by {0:?} the rows take turns between its values, as interleaved recordings do")]
     Interleaved(String),
     #[error("a model of a log has no intervals")]
@@ -106,7 +114,9 @@ impl Error {
         match self {
             Self::Read(error) => error.cause.remedies(),
             Self::InFile { cause, .. } => cause.remedies(),
-            Self::NoClasses(target) => vec![Remedy::Categories(target.clone())],
+            Self::NoClasses(target) | Self::LogOfNumbers(target) | Self::OtherKind(target) => {
+                vec![Remedy::Categories(target.clone())]
+            }
             Self::Interleaved(column) => {
                 vec![Remedy::Recording(column.clone()), Remedy::Categories(column.clone())]
             }

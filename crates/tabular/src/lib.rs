@@ -9,7 +9,7 @@
 //!    [`Prepared::linear`] and [`Prepared::constant`], calibrates it and explains it.
 //!
 //! A [`Log`] is a table whose rows are consecutive moments, and a [`PreparedLog`] takes it through the
-//! same steps. [`predict`] streams a file through a model.
+//! same steps, or a [`PreparedSignals`] if its target holds classes. [`predict`] streams a file through a model.
 //!
 //! ```
 //! use tabular::{Column, Prepared, Shares, Table};
@@ -44,7 +44,10 @@ pub use evaluation::{
     Baseline, BaselineComparison, Candidate, Diagnosis, Effect, Evaluation, FurtherSearch, Member,
     PartialDependence, Scores,
 };
-pub use log::{FreeRun, Log, LogEvaluation, LogMember, Moment, PreparedLog, Stream, Timing};
+pub use log::{
+    Entry, FreeRun, Listening, Log, LogEvaluation, LogMember, Moment, PreparedLog, PreparedSignals,
+    SignalEvaluation, SignalScores, Stream, Timing, entries,
+};
 pub use model::{DateOrder, Decimal, TimeOrder};
 pub use options::{Forecast, Modelling, Roles, Shares};
 pub use predict::{Extras, Outside, predict};

@@ -6,6 +6,8 @@ pub use columns::limits::*;
 pub const CLASSES: Limit = Limit { most: 100, of: "classes in the target" };
 /// The columns that are predicted.
 pub const TARGETS: Limit = Limit { most: 100, of: "targets" };
+/// The files in a folder of recordings.
+pub const FILES: Limit = Limit { most: 200_000, of: "files in a folder" };
 /// The network's inputs, of which each category takes one.
 pub const INPUTS: Limit = Limit { most: 10_000, of: "inputs, counting one for each category" };
 /// Rows times the network's inputs and outputs.

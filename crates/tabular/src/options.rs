@@ -61,6 +61,14 @@ impl Default for Shares {
     }
 }
 
+impl Shares {
+    pub(crate) fn check(self) -> Result<(), crate::Error> {
+        let Self { validation, test } = self;
+        let is_sound = validation >= 0.0 && test >= 0.0 && validation + test < 1.0;
+        is_sound.then_some(()).ok_or(crate::Error::Shares)
+    }
+}
+
 /// How a table is modelled. By default the training rows decide.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

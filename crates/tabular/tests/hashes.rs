@@ -4,7 +4,8 @@ use ann_graph::Task;
 use model::Precision;
 use ne0::{Config, Evolution};
 use tabular::{
-    Candidate, Column, Log, Prepared, PreparedLog, Roles, Shares, Spelling, Table, Timing, Values,
+    Candidate, Column, Log, Prepared, PreparedLog, PreparedSignals, Roles, Shares, Spelling, Table,
+    Timing, Values,
 };
 
 /// FNV-1a of what a fit of the example table gives.
@@ -57,23 +58,39 @@ fn seeded_fits_keep_their_bits() {
     assert_eq!([false, true].map(fingerprint), ["d69f9f5541dd9b83", "135676807f84f5e5"]);
 }
 
-#[test]
-fn a_seeded_fit_of_a_log_keeps_its_bits() {
-    let lines = include_str!("../../../datasets/heater.csv").lines().take(300);
-    let rows = Vec::from_iter(lines.map(|line| Vec::from_iter(line.split(','))));
+fn log(text: &str, rows: usize, target: &str, timing: &Timing) -> Log {
+    let rows = Vec::from_iter(text.lines().take(rows).map(|line| Vec::from_iter(line.split(','))));
     let column = |at: usize| {
         (rows[0][at].into(), Values::Texts(rows[1..].iter().map(|row| row[at].into()).collect()))
     };
-    let roles = Roles { targets: vec!["temperature".into()], ..Roles::default() };
-    let log = Log::of_frame(
-        (0..4).map(column).collect(),
-        &Spelling::default(),
-        &roles,
-        &Timing::default(),
-    );
-    let task = PreparedLog::new(&log.unwrap(), Shares::default(), None).unwrap().task;
+    let roles = Roles { targets: vec![target.into()], ..Roles::default() };
+    Log::of_frame((0..rows[0].len()).map(column).collect(), &Spelling::default(), &roles, timing)
+        .unwrap()
+}
+
+fn front(task: &dyn Task) -> String {
     let mut config = Config::adaptive(&task.spec());
     config.stop.generations = Some(6);
-    let outcome = Evolution::new(task.spec(), config, 7).unwrap().run(&task).unwrap();
-    assert_eq!(hash(format!("{:?}", outcome.front).as_bytes()), "ceb4620d0125fc6e");
+    let outcome = Evolution::new(task.spec(), config, 7).unwrap().run(task).unwrap();
+    hash(format!("{:?}", outcome.front).as_bytes())
+}
+
+#[test]
+fn a_seeded_fit_of_a_log_keeps_its_bits() {
+    let log =
+        log(include_str!("../../../datasets/heater.csv"), 300, "temperature", &Timing::default());
+    assert_eq!(
+        front(&PreparedLog::new(&log, Shares::default(), None).unwrap().task),
+        "ceb4620d0125fc6e"
+    );
+}
+
+#[test]
+fn seeded_fits_of_signals_keep_their_bits() {
+    let fit = |window| {
+        let timing = Timing { recording: Some("take".into()), window, ..Timing::default() };
+        let log = log(include_str!("../../../datasets/gestures.csv"), 2000, "gesture", &timing);
+        front(&PreparedSignals::new(&log, Shares::default(), 7, None).unwrap().task)
+    };
+    assert_eq!([None, Some(16)].map(fit), ["1ac5fbb1bbe6033f", "f3b12d3af59e6a33"]);
 }

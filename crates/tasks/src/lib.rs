@@ -19,6 +19,7 @@ mod error;
 mod pole;
 pub mod proben1;
 mod recordings;
+mod signals;
 mod xor;
 
 pub use ant::Ant;
@@ -27,4 +28,5 @@ pub use dataset::{Dataset, Examples, Loss, Splits, Targets};
 pub use error::Error;
 pub use pole::{CartState, DoublePole, ForceRule};
 pub use recordings::{Log, Recordings};
+pub use signals::{Signals, Stretch};
 pub use xor::Xor;

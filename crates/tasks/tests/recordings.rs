@@ -1,3 +1,5 @@
+//! How a log is cut into segments.
+
 use ann_graph::{Activation, Evaluator, Network, Task};
 use ndarray::Array2;
 use tasks::{Log, Recordings};
@@ -15,7 +17,8 @@ fn the_true_model_of_a_slow_plant_makes_almost_no_error() {
         source = lag;
     }
     plant.add_edge(source, plant.output(0), 1.0).unwrap();
-    let inputs = Array2::from_shape_fn((ROWS, 1), |(row, _)| (row as f32 / 400.0).sin().signum());
+    let inputs =
+        Array2::from_shape_fn((ROWS, 1), |(row, _)| libm::sinf(row as f32 / 400.0).signum());
     let mut evaluator = Evaluator::new(&plant);
     let targets = inputs.map(|&input| evaluator.step(&[input]).unwrap()[0]);
     let variance = f64::from(targets.map(|it| it * it).mean().unwrap());

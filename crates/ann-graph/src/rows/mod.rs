@@ -18,6 +18,7 @@ mod sensitivities;
 mod simulation;
 mod tape;
 mod training;
+mod windows;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -30,6 +31,7 @@ pub use loss::Loss;
 pub use outputs::Outputs;
 pub use segments::{Segment, Segments};
 pub use training::{Activations, Sample, TrainingSet};
+pub use windows::{Window, Windows};
 
 use crate::{
     Error,
@@ -62,6 +64,21 @@ impl Rows {
                 block.map(admit);
             }
             band[width].0[..rows.nrows()].fill(1.0);
+        }
+        Self { blocks, len, width, identity: new_identity(), level: Level::new() }
+    }
+
+    /// Copies columns of one length.
+    fn of_columns<'a>(columns: impl ExactSizeIterator<Item = &'a [f32]> + Clone) -> Self {
+        let (len, width) = (columns.clone().next().map_or(0, <[f32]>::len), columns.len());
+        let mut blocks = vec![Block::ZERO; len.div_ceil(BLOCK_ROWS) * (width + 1)];
+        for (band, first) in blocks.chunks_exact_mut(width + 1).zip((0..).step_by(BLOCK_ROWS)) {
+            let rows = (len - first).min(BLOCK_ROWS);
+            for (block, column) in band.iter_mut().zip(columns.clone()) {
+                block.0[..rows].copy_from_slice(&column[first..][..rows]);
+                block.map(admit);
+            }
+            band[width].0[..rows].fill(1.0);
         }
         Self { blocks, len, width, identity: new_identity(), level: Level::new() }
     }

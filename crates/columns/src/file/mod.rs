@@ -1,5 +1,6 @@
 //! A file as named columns and rows of text.
 
+mod archive;
 mod delimited;
 mod expected;
 mod header;
@@ -20,6 +21,7 @@ use std::{
 use model::Layout;
 
 pub use self::{
+    archive::{CASE, CLASS},
     expected::{Expected, Quirks},
     names::Header,
     record::{Cells, Record},
@@ -55,7 +57,8 @@ struct Source {
 }
 
 impl Source {
-    fn open(path: &Path, spelling: &Spelling, expected: &Expected) -> Result<Self, Error> {
+    /// Also says whether it is a `.ts` file.
+    fn open(path: &Path, spelling: &Spelling, expected: &Expected) -> Result<(Self, bool), Error> {
         let mut file: Box<dyn Read> = if path == Path::new("-") {
             Box::new(io::stdin())
         } else {
@@ -66,11 +69,15 @@ impl Source {
         if let Some((_, format)) = UNSUPPORTED.iter().find(|(magic, _)| start.starts_with(magic)) {
             return Err(Cause::Unsupported(format).into());
         }
-        if start.starts_with(b"PK\x03\x04") {
-            workbook::open(Cursor::new(start).chain(file), spelling, expected)
-        } else {
-            delimited::open(start, file, spelling, expected)
-        }
+        let tags = archive::tags(&start);
+        let source = match &tags {
+            Some(tags) => archive::open(tags, Cursor::new(start).chain(file)),
+            None if start.starts_with(b"PK\x03\x04") => {
+                workbook::open(Cursor::new(start).chain(file), spelling, expected)
+            }
+            None => delimited::open(start, file, spelling, expected),
+        };
+        Ok((source?, tags.is_some()))
     }
 }
 
@@ -113,7 +120,7 @@ pub struct Reader {
 impl Reader {
     /// Opens a file. `-` is standard input.
     pub fn open(path: &Path, spelling: &Spelling, expected: &Expected) -> Result<Self, Error> {
-        let Source { mut records, mut layout, more_sheets, percentages, mut notes } =
+        let (Source { mut records, mut layout, more_sheets, percentages, mut notes }, is_archive) =
             Source::open(path, spelling, expected)?;
         let mut head = records.by_ref().take(HEAD_ROWS).collect::<Result<Vec<_>, _>>()?;
         if head.is_empty() {
@@ -128,7 +135,8 @@ impl Reader {
             records = Box::new(records.map(|record| record.map(logger::without_stamp)));
         }
         let sample = header::without_repeats(&head);
-        let given = expected.exactly.map(|layout| layout.header).or(spelling.header);
+        let given =
+            is_archive.then_some(true).or(expected.exactly.map(|it| it.header)).or(spelling.header);
         let (start, has_header) =
             header::find(&sample, expected, given, layout.separator, &mut notes);
         let Record { line: first_line, cells: mut top, .. } = sample[start].clone();
@@ -178,7 +186,12 @@ impl Reader {
         }
         let body = Body::new(log, expected);
         let size = path.metadata().map_or(0, |metadata| metadata.len());
-        Ok(Self { header: Header { layout, notes, more_sheets }, size, body, first_line })
+        Ok(Self {
+            header: Header { layout, notes, is_archive, more_sheets },
+            size,
+            body,
+            first_line,
+        })
     }
 
     /// Says that these are a column's labels, so that a row with one is never taken for totals.

@@ -11,6 +11,8 @@ pub struct Header {
     pub layout: Layout,
     /// What was assumed or passed over.
     pub notes: Vec<Note>,
+    /// Whether it is a `.ts` file, whose rows have a [`CASE`](crate::CASE) and may have a [`CLASS`](crate::CLASS).
+    pub is_archive: bool,
     pub(super) more_sheets: bool,
 }
 

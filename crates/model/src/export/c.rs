@@ -116,7 +116,7 @@ fn signature(interface: &Interface, name: &str) -> String {
 }
 
 /// UTF-8 string literals, one a line. `?` is escaped too, because of trigraphs.
-fn strings(texts: &[impl AsRef<str>]) -> String {
+pub(super) fn strings(texts: &[impl AsRef<str>]) -> String {
     let escape = |byte: u8| match byte {
         b'"' | b'\\' | b'?' => format!("\\{}", char::from(byte)),
         b' '..=b'~' => char::from(byte).to_string(),

@@ -75,7 +75,7 @@ impl Printer<'_> {
         if *state > 0 && !lines.iter().any(|line| line.contains("state")) {
             lines.push(self.language.pick("(void)state;", "let _ = state;").into());
         }
-        let helpers = (self.language.pick("argmax_double", "argmax_f64"), None);
+        let helpers = ("state", self.language.pick("argmax_double", "argmax_f64"), None);
         lines.extend(self.language.ending(&outputs, *decision, helpers, |it| format!("{it:?}")));
         lines
     }
@@ -90,12 +90,15 @@ impl Printer<'_> {
             let coded = self.apply(Primitive::Saturate(MAX_VALUE.into()), Type::Double, &[coded]);
             let missed = format!("{} - state[{output}]", self.cast(&coded, Type::Single).operand());
             let helper = format!("or_zero_{}", self.type_name(Type::Single));
-            format!(
-                "state[{error}] = {};",
-                language.call(&helper, &[language.measured(at), self.within_state(missed)])
-            )
+            let value = language.call(&helper, &[language.measured(at), self.within_state(missed)]);
+            let (codes, zero, error) =
+                (self.model.coding().unmeasured(target), self.literal(0.0, Type::Single), *error);
+            let codes = codes
+                .into_iter()
+                .map(move |it| language.unless_code(at, &format!("{it:?}"), error, &zero));
+            [format!("state[{error}] = {value};")].into_iter().chain(codes)
         };
-        targets.iter().zip(&self.program.feedback).enumerate().map(statement).collect()
+        targets.iter().zip(&self.program.feedback).enumerate().flat_map(statement).collect()
     }
 
     fn within_state(&self, value: String) -> String {

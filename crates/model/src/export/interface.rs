@@ -1,7 +1,9 @@
 //! What an export takes and gives, and the instructions that it carries.
 
 use super::compact::{Circuit, Part, Port, Unit, input_ports};
-use crate::{Input, InputType, Matching, Model, Output, Precision, Sequence, program::Program};
+use crate::{
+    Framing, Input, InputType, Matching, Model, Output, Precision, Sequence, program::Program,
+};
 
 const REAL_INPUTS: &str =
     "Inputs, unscaled. Give NaN for a missing value, and -1 for an unlisted category.";
@@ -19,6 +21,7 @@ pub(super) struct Interface<'a> {
     /// The length of the state, if the model steps.
     pub(super) state: Option<usize>,
     threshold: Option<(usize, f64)>,
+    gives_scores: bool,
 }
 
 impl<'a> Interface<'a> {
@@ -31,7 +34,16 @@ impl<'a> Interface<'a> {
         let units = circuit.filter(|_| precision == Precision::I16).map_or(&[][..], |it| &it.units);
         let state = (program.state > 0).then(|| circuit.map_or(program.state, Circuit::len));
         let threshold = program.decision.and_then(|it| it.threshold);
-        Self { model, precision, inputs: input_ports(model, precision), units, state, threshold }
+        let gives_scores = circuit.is_some_and(|it| it.gives_scores);
+        Self {
+            model,
+            precision,
+            inputs: input_ports(model, precision),
+            units,
+            state,
+            threshold,
+            gives_scores,
+        }
     }
 
     pub(super) fn input_names(&self) -> Vec<String> {
@@ -73,7 +85,8 @@ impl<'a> Interface<'a> {
             (Output::Numbers(_), _) if is_fixed => ", written as the inputs are.".into(),
             (Output::Numbers(_), _) => ", in their own units.".into(),
             (Output::Classes(classes), _) => {
-                let value = if classes.softmax { "probability" } else { "score" };
+                let value =
+                    if classes.softmax && !self.gives_scores { "probability" } else { "score" };
                 format!(": the {value} of each class of {:?}.", classes.name)
             }
             (_, Some(first)) => format!(": the score of each action, counting from {first}."),
@@ -82,7 +95,14 @@ impl<'a> Interface<'a> {
         for (index, name) in coding.output.value_names().into_iter().enumerate() {
             text += &format!("\n  [{index}] {name:?}");
             text.extend(self.units.get(index).copied().map(scale));
+            if let Some(codes @ [_, ..]) =
+                coding.fed_back().get(index).map(|it| coding.unmeasured(it)).as_deref()
+            {
+                let advice = if is_fixed { "; give -32768 for them" } else { "" };
+                text += &format!("\n        {codes:?} count as not measured{advice}");
+            }
         }
+        text.extend(self.gives_scores.then_some("\nTheir softmax would give the probabilities."));
         if let Some((positive, least)) = self.threshold {
             text += &format!("\nClass {positive} is predicted from a probability of {least} on.");
         }
@@ -116,10 +136,19 @@ impl<'a> Interface<'a> {
 
 /// How a model of a log is to be stepped.
 pub(super) fn timing(model: &Model) -> Option<String> {
-    let Sequence { horizon, warm_up, clock, .. } = model.coding().sequence.as_ref()?;
+    let Sequence { horizon, warm_up, clock, framing, .. } = model.coding().sequence.as_ref()?;
     let step = clock.as_ref().map_or("one row of the log".into(), |it| it.span(it.period));
-    let rest = match horizon {
-        0 => format!(
+    let rest = match (horizon, framing) {
+        (_, Some(Framing { whole: true, window, .. })) => format!(
+            "Empty the state for each recording, of about {window} steps. Its class is that of the last step."
+        ),
+        (_, Some(Framing { window, .. })) => {
+            let lead = model.coding().hysteresis().filter(|&it| it > 0.0);
+            let kept =
+                lead.map(|it| format!(" A class is kept until another's score leads by {it}."));
+            format!("A decision needs about {window} steps.{}", kept.unwrap_or_default())
+        }
+        (0, _) => format!(
             "To warm it up, give `correct` the measured outputs after each of the first {warm_up} steps or more."
         ),
         _ => format!("It forecasts {horizon} steps ahead, and needs {warm_up} steps to warm up."),

@@ -1,6 +1,7 @@
 //! A model in forms that run without this crate. Each but the picture prints its [`Program`].
 
 mod affine;
+mod arduino;
 mod c;
 mod compact;
 mod constants;
@@ -13,7 +14,7 @@ mod source;
 
 use std::str::FromStr;
 
-pub use self::compact::{Compact, Part, Port, Unit};
+pub use self::compact::{Compact, Footprint, Part, Port, Unit};
 use self::{formula::Dialect, interface::Interface, source::Language};
 use crate::{Error, InputType, Model, program::Program};
 
@@ -36,6 +37,8 @@ pub enum Format {
     Spreadsheet,
     /// A picture of the network, in Graphviz's language.
     Dot,
+    /// An Arduino sketch that calls the C export. It is one file of a [library](Model::arduino_library).
+    Arduino,
 }
 
 /// The type of an export's inputs and outputs.
@@ -55,11 +58,12 @@ impl FromStr for Format {
 
     /// From its name, or from the extension of its files.
     fn from_str(name: &str) -> Result<Self, Error> {
-        const ALL: &str = "onnx, c, header, rust, text, python, spreadsheet and dot";
+        const ALL: &str = "onnx, c, header, arduino, rust, text, python, spreadsheet and dot";
         Ok(match &name.to_lowercase()[..] {
             "onnx" => Self::Onnx,
             "c" | "cpp" | "cc" | "cxx" => Self::C,
             "header" | "h" | "hpp" => Self::Header,
+            "arduino" => Self::Arduino,
             "rust" | "rs" => Self::Rust,
             "text" | "txt" => Self::Text,
             "python" | "py" => Self::Python,
@@ -67,6 +71,13 @@ impl FromStr for Format {
             "dot" | "gv" => Self::Dot,
             _ => return Err(Error::Unknown("format", name.into(), ALL)),
         })
+    }
+}
+
+impl Format {
+    /// The precision that it has unless another is asked for.
+    pub fn usual_precision(self) -> Precision {
+        if self == Self::Arduino { Precision::I16 } else { Precision::F64 }
     }
 }
 
@@ -110,7 +121,7 @@ impl Model {
             return Err(Error::Name(name.to_owned()));
         }
         match (format, precision) {
-            (Format::C | Format::Header | Format::Rust, _)
+            (Format::C | Format::Header | Format::Arduino | Format::Rust, _)
             | (Format::Onnx, Precision::F32)
             | (_, Precision::F64) => {}
             (Format::Onnx, _) => return Err(Error::Precision("ONNX", "f64 and f32")),
@@ -129,6 +140,7 @@ impl Model {
             Format::Onnx => return Ok(onnx::export(&interface, program, name)),
             Format::C => c::source(&interface, &code(Language::C), name),
             Format::Header => c::header(&interface, name),
+            Format::Arduino => arduino::sketch(&interface, name),
             Format::Rust => rust::source(&interface, &code(Language::Rust), name),
             Format::Text => formula::export(self, program, Dialect::Text)?,
             Format::Python => formula::export(self, program, Dialect::Python)?,

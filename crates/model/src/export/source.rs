@@ -66,6 +66,13 @@ impl Language {
         self.input(at).replace("inputs", "measured")
     }
 
+    /// Takes back the error that a cell was given, if what was measured is this code for no value.
+    pub(super) fn unless_code(self, at: usize, code: &str, cell: usize, zero: &str) -> String {
+        let test =
+            self.pick(format!("(measured[{at}] == {code})"), format!("measured[{at}] == {code}"));
+        format!("if {test} {{ state[{cell}] = {zero}; }}")
+    }
+
     /// Moves a delay's cells down by one, and puts a value in the last.
     pub(super) fn shift(self, array: &str, cells: Range<usize>, value: &str) -> String {
         let cells = self.slice(array, cells).replace('&', "&mut ");
@@ -85,14 +92,14 @@ impl Language {
         self.pick(c, format!("for _ in 0..{times}"))
     }
 
-    /// The last statements: C fills in its outputs, and Rust returns them. `largest` names the
-    /// helper that finds the class, `extra` is what `softmax` takes after the outputs, and `number`
+    /// The last statements: C fills in its outputs, and Rust returns them. `array` names the state,
+    /// `largest` the helper that finds the class, `extra` is what `softmax` takes after the outputs, and `number`
     /// writes a threshold.
     pub(super) fn ending(
         self,
         outputs: &[String],
         decision: Option<Decision>,
-        (largest, extra): (&str, Option<u8>),
+        (array, largest, extra): (&str, &str, Option<u8>),
         number: impl Fn(f64) -> String,
     ) -> Vec<String> {
         let (mut lines, count) = (Vec::new(), outputs.len());
@@ -100,15 +107,23 @@ impl Language {
             self.pick(None, Some(format!("let mut outputs = [{}; {count}];", number(0.0)))),
         );
         lines.extend(outputs.iter().enumerate().map(|(at, it)| format!("outputs[{at}] = {it};")));
-        let Some(Decision { first, softmax, threshold }) = decision else {
+        let Some(Decision { first, softmax, threshold, hysteresis }) = decision else {
             lines.extend(self.pick(None, Some("outputs".into())));
             return lines;
         };
         let mut class = self.call(largest, &[self.pick("outputs, NE0_OUTPUTS", "&outputs")]);
+        if let Some((cell, lead)) = hysteresis {
+            let (scores, last) = (self.pick("outputs", "&outputs").into(), self.pick("&", "&mut "));
+            let kept = self
+                .call("steady", &[scores, class, format!("{last}{array}[{cell}]"), number(lead)]);
+            lines.push(format!("{} kept = {kept};", self.pick("const int", "let")));
+            class = "kept".into();
+        }
         if softmax {
             let mut arguments = vec![self.pick("outputs, NE0_OUTPUTS", "&mut outputs").to_owned()];
             arguments.extend(extra.map(|it| it.to_string()));
-            class = self.call("softmax", &arguments);
+            let call = self.call("softmax", &arguments);
+            if hysteresis.is_some() { lines.push(call + ";") } else { class = call }
         }
         if let Some((positive, least)) = threshold {
             lines.extend(softmax.then(|| format!("{class};")));

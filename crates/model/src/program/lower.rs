@@ -87,6 +87,7 @@ impl Program {
             first,
             softmax: classes.is_some_and(|it| it.softmax),
             threshold: classes.and_then(|it| it.decision_threshold()),
+            hysteresis: coding.hysteresis().map(|lead| (allot(1), lead)),
         });
         // C has no empty arrays.
         let state = if steps { length.max(1) } else { 0 };
@@ -102,6 +103,8 @@ fn activate(activation: Activation, x: Symbol) -> Symbol {
         Activation::Sigmoid => x.map(Sigmoid),
         Activation::Gaussian => (x * -0.5).map(Exp),
         Activation::Tanh => x.map(Tanh),
+        Activation::Ramp => x.within([-1.0, 1.0]),
+        Activation::Square => (x * x).map(saturate),
         Activation::Relu => x.call("relu", [], |x, []| x.with(Max, 0.0).map(saturate)),
         Activation::Silu => x.call("silu", [], |x, []| (x * x.map(Sigmoid)).map(saturate)),
     }

@@ -29,6 +29,8 @@ pub(crate) struct Decision {
     pub(crate) softmax: bool,
     /// One of two classes, and the probability from which it wins.
     pub(crate) threshold: Option<(usize, f64)>,
+    /// A cell that holds 1 more than the last class, and the score by which another must lead it.
+    pub(crate) hysteresis: Option<(usize, f64)>,
 }
 
 #[derive(Debug)]

@@ -2,8 +2,8 @@
 
 use ann_graph::{Activation, Network, NodeId};
 use model::{
-    Action, Aspect, Calibration, Category, Classes, Coding, Input, InputType, Mode, Model, Output,
-    Quantity, Scaling, Trend, Warp,
+    Action, Aspect, Calibration, Category, Classes, Coding, Framing, Input, InputType, Mode, Model,
+    Output, Quantity, Scaling, Sequence, Trend, Warp,
 };
 use rand::{RngExt, SeedableRng, seq::IndexedRandom};
 use rand_pcg::Pcg64;
@@ -24,16 +24,19 @@ pub(crate) struct Case {
 
 /// Every kind of output in both modes, with networks from edgeless to dense with cycles.
 pub(crate) fn all() -> Vec<Case> {
-    let case = |seed: usize| {
-        let mut rng = Pcg64::seed_from_u64(seed as u64);
-        let coding = Coding::new(inputs(seed), output(seed / 2 % 7));
-        let network = network(&mut rng, coding.width(), coding.output.names().len(), seed / 7 * 7);
-        let model = Model::new(&network, coding, [Mode::Settle, Mode::Step][seed % 2]).unwrap();
-        Case { model, rows: rows(&mut rng) }
-    };
-    let mut all = Vec::from_iter((0..56).map(case).chain((56..80).map(of_table)));
+    let mut all = Vec::from_iter(
+        (0..56).map(of_any).chain((56..80).map(of_table)).chain((80..88).map(of_signals)),
+    );
     all.iter_mut().skip(1).step_by(3).for_each(add_sentinels);
     all
+}
+
+pub(crate) fn of_any(seed: usize) -> Case {
+    let mut rng = Pcg64::seed_from_u64(seed as u64);
+    let coding = Coding::new(inputs(seed), output(seed / 2 % 7));
+    let network = network(&mut rng, coding.width(), coding.output.names().len(), seed / 7 * 7);
+    let model = Model::new(&network, coding, [Mode::Settle, Mode::Step][seed % 2]).unwrap();
+    Case { model, rows: rows(&mut rng) }
 }
 
 fn add_sentinels(Case { model, rows }: &mut Case) {
@@ -90,6 +93,49 @@ fn of_table(seed: usize) -> Case {
     let mut rows = rows(&mut rng);
     rows[..USUAL].iter_mut().for_each(|row| row[2] = rng.random_range(-900.0..900.0));
     Case { model: Model::new(&network, coding, Mode::Settle).unwrap(), rows }
+}
+
+/// Resonators, rectifiers and running means under a linear head, for streams and for whole recordings.
+pub(crate) fn of_signals(seed: usize) -> Case {
+    use Activation::{Integrator, Linear, Ramp, Relu, Square};
+    let rng = &mut Pcg64::seed_from_u64(seed as u64);
+    let inputs =
+        Vec::from_iter(inputs(0).into_iter().map(|it| Input { flag_missing: false, ..it }));
+    let labels =
+        Vec::from_iter([HOSTILE, "b", "c", "d"][..2 + seed % 3].iter().map(|&it| it.into()));
+    let (window, whole) = ([20, 1000][seed % 2], seed.is_multiple_of(4));
+    let framing = Framing { window, whole, hysteresis: if whole { 0.0 } else { 0.5 }, group: None };
+    let sequence = Some(Sequence { framing: Some(framing), ..Sequence::default() });
+    let coding = Coding {
+        sequence,
+        ..Coding::new(inputs, Output::Classes(Classes::new("y", labels, true)))
+    };
+
+    let mut network = Network::new(coding.width(), coding.output.names().len(), Linear).unwrap();
+    for at in 0..1 + seed % 5 * (seed / 88 % 8 + 1) {
+        let kinds = [Integrator, Integrator, [Relu, Ramp, Square][(seed + at) % 3], Integrator];
+        let [band, low, size, mean] = kinds.map(|it| network.add_node(it).unwrap());
+        let (source, output) = (
+            network.input(rng.random_range(0..coding.width())),
+            network.output(at % network.outputs()),
+        );
+        let (coupling, rate) =
+            (rng.random_range(0.2..0.6), rng.random_range(2.0..10.0) / window as f32);
+        for (from, to, weight) in [
+            (source, band, 0.3),
+            (band, band, -0.7),
+            (low, band, -coupling),
+            (band, low, coupling),
+            (band, size, 1.0),
+            (size, mean, rate),
+            (mean, mean, -rate),
+            (mean, output, 3.0),
+            (band, output, 2.0),
+        ] {
+            network.add_edge(from, to, weight).unwrap();
+        }
+    }
+    Case { model: Model::new(&network, coding, Mode::Step).unwrap(), rows: rows(rng) }
 }
 
 fn inputs(seed: usize) -> Vec<Input> {

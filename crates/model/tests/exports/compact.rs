@@ -16,7 +16,10 @@ fn differences(precision: Precision) -> Vec<f64> {
                 .filter(|_| precision == Precision::F32)
                 .for_each(|it| *it = f64::from(*it as f32));
             let (full, own) = (full.predict(row).unwrap(), compact.predict(row).unwrap());
-            for (full, own) in full.values.iter().zip(own.values) {
+            let odds = own.values.iter().map(|&it| libm::exp(it - own.values[0]));
+            let shares = Vec::from_iter(odds.clone().map(|it| it / odds.clone().sum::<f64>()));
+            let own = if model.coding().framing().is_some() { &shares } else { own.values };
+            for (full, own) in full.values.iter().zip(own) {
                 (largest, size) = (largest.max((full - own).abs()), size.max(full.abs()));
             }
         }

@@ -7,7 +7,7 @@ use model::{Classes, Coding, Format, Input, Mode, Model, Output, Precision, Quan
 
 use crate::{
     c::{M0, M4F},
-    run,
+    cases, run, sequences,
 };
 
 /// 30 edges on 8 columns, through four hidden nodes.
@@ -27,6 +27,32 @@ fn model(output: Output, activations: [Activation; 4]) -> Model {
     Model::new(&network, Coding::new((0..8).map(input).collect(), output), Mode::Settle).unwrap()
 }
 
+/// The bytes of flash with all that it calls, and those of its state and stack.
+fn linked(model: &Model, precision: Precision, compiler: &str) -> [usize; 2] {
+    let (folder, source) =
+        (tempfile::tempdir().unwrap(), model.export(precision, Format::C, "m").unwrap());
+    let folder = folder.path();
+    fs::write(folder.join("m.c"), &source).unwrap();
+    run(folder, &format!("{compiler} -Os -fstack-usage -c m.c"));
+    run(folder, &format!("{compiler} -nostartfiles --specs=nano.specs -Wl,-e,0 m.o -o m"));
+
+    let symbols = run(folder, "arm-none-eabi-nm m");
+    assert!(!symbols.contains("__aeabi_d") && !symbols.contains("__aeabi_f"), "{symbols}");
+    let numbers = |text: &str| {
+        Vec::from_iter(text.split([' ', '\t', ',', '\n']).filter_map(|it| it.parse::<usize>().ok()))
+    };
+    assert_eq!(
+        numbers(&run(folder, "arm-none-eabi-size m.o"))[1..3],
+        [0, 0],
+        "it has variables of its own"
+    );
+    // All frames together, which no chain of calls can pass.
+    let stack: usize = numbers(&fs::read_to_string(folder.join("m.su")).unwrap()).iter().sum();
+    let state =
+        String::from_utf8_lossy(&source).split_once("M_STATE = ").map_or(0, |it| numbers(it.1)[0]);
+    [numbers(&run(folder, "arm-none-eabi-size m"))[0], stack + 2 * state]
+}
+
 #[test]
 #[ignore = "needs arm-none-eabi-gcc"]
 fn export_to_a_cortex_m_fits_a_kilobyte_without_floating_point_routines() {
@@ -37,31 +63,30 @@ fn export_to_a_cortex_m_fits_a_kilobyte_without_floating_point_routines() {
     for model in [number, classes].map(|it| model(it, [Tanh, Silu, Relu, Sigmoid])) {
         assert_eq!(model.network().edges().len(), 30);
         for (precision, compiler) in [(Precision::F32, M4F), (Precision::I16, M0)] {
-            let folder = tempfile::tempdir().unwrap();
-            let folder = folder.path();
-            fs::write(folder.join("m.c"), model.export(precision, Format::C, "m").unwrap())
-                .unwrap();
-            let flags = "-Os -ffreestanding -nostdlib -fstack-usage -Wl,-e,m_predict";
-            run(folder, &format!("{compiler} {flags} -c m.c"));
-            run(folder, &format!("{compiler} {flags} m.o -lgcc -o m"));
-
-            let symbols = run(folder, "arm-none-eabi-nm m");
-            assert!(!symbols.contains("__aeabi_d") && !symbols.contains("__aeabi_f"), "{symbols}");
-            let numbers = |text: &str| {
-                Vec::from_iter(text.split_whitespace().filter_map(|it| it.parse::<u32>().ok()))
-            };
-            let text = numbers(&run(folder, "arm-none-eabi-size m"))[0];
-            let [_, data, bss] = numbers(&run(folder, "arm-none-eabi-size m.o"))[..3] else {
-                panic!()
-            };
-            // All frames together, which no chain of calls can pass.
-            let stack: u32 =
-                numbers(&fs::read_to_string(folder.join("m.su")).unwrap()).iter().sum();
-            println!("{precision:?}: {text} bytes of flash, and {stack} of stack");
-            assert!(
-                text <= 1024 && data + bss == 0 && stack <= 128,
-                "{text}, {data}, {bss}, {stack}"
-            );
+            let [flash, stack] = linked(&model, precision, compiler);
+            assert!(flash <= 1024 && stack <= 128, "{flash}, {stack}");
         }
     }
+}
+
+#[test]
+#[ignore = "needs arm-none-eabi-gcc"]
+fn export_to_a_cortex_m0_never_passes_its_estimate_and_is_usually_near_it() {
+    let larger = (0..40)
+        .map(|at| cases::of_signals(88 + 17 * at))
+        .chain((56..200).step_by(9).map(cases::of_any));
+    let models =
+        cases::all().into_iter().chain(larger).map(|it| it.model).chain([sequences::plant()]);
+    let ratio = |model: Model| {
+        let (estimate, [flash, ram]) =
+            (model.footprint().unwrap(), linked(&model, Precision::I16, M0));
+        assert!(
+            flash <= estimate.flash && ram <= estimate.ram,
+            "{flash} and {ram}, for {estimate:?}"
+        );
+        100 * estimate.flash / flash
+    };
+    let mut percents = Vec::from_iter(models.map(ratio));
+    percents.sort_unstable();
+    assert!(percents[percents.len() / 2] < 115, "{percents:?}");
 }

@@ -4,15 +4,17 @@ import inspect
 import json
 import runpy
 import struct
+from functools import partial
 from pathlib import Path
 
 for formula, rows in json.loads(Path("cases.json").read_text("utf-8")):
     Path("formula.py").write_text(formula, "utf-8")
     scope = runpy.run_path("formula.py")
-    names = inspect.signature(scope["predict"]).parameters
+    predict = scope.get("predict") or partial(scope["step"], {})
+    names = inspect.signature(predict).parameters
     for row in rows:
         given = {name: cell for name, cell in zip(names, row, strict=True) if cell is not None}
-        match scope["predict"](**given):
+        match predict(**given):
             case (str(label), dict(values)):
                 chosen, numbers = list(values).index(label), list(values.values())
             case int(action):

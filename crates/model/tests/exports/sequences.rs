@@ -12,6 +12,7 @@ use rand_pcg::Pcg64;
 use crate::{PRECISIONS, run};
 
 const ROWS: usize = 400;
+const UNMEASURED: f64 = -9999.0;
 
 /// A voltage and a valve's position, and then both targets as they were measured.
 type Row = [f64; 4];
@@ -32,7 +33,7 @@ fn volts() -> Input {
 }
 
 /// 60 edges, among all kinds of node that a search gives it.
-fn plant() -> Model {
+pub(crate) fn plant() -> Model {
     let (rng, mut network) = (&mut Pcg64::seed_from_u64(3), Network::new(5, 2, Linear).unwrap());
     let kinds =
         [Tanh, Integrator, Delay(7), Silu, Integrator, Relu, Integrator, Delay(1), Integrator];
@@ -52,11 +53,14 @@ fn plant() -> Model {
         }
     }
     let valve = ["shut", "open"].map(|label| Category { label: label.into(), share: 0.5 });
-    coded(
+    let model = coded(
         &network,
         vec![volts(), Input::new("valve", InputType::Categories(valve.into()))],
         &[("heat", 300.0, 20.0), ("flow", -2.0, 0.5)],
-    )
+    );
+    let mut coding = model.coding().clone();
+    coding.notation.styles.entry("heat".into()).or_default().sentinels = vec![UNMEASURED];
+    Model::new(&network, coding, Mode::Step).unwrap()
 }
 
 /// It begins with missing inputs, and its targets are measured only now and then.
@@ -66,7 +70,7 @@ fn rows() -> Vec<Row> {
         let row = [
             (at / 30 * 7 % 24) as f64,
             (at / 45 % 2) as f64,
-            rng.random_range(280.0..320.0),
+            if at.is_multiple_of(7) { UNMEASURED } else { rng.random_range(280.0..320.0) },
             rng.random_range(-2.5..-1.5),
         ];
         std::array::from_fn(|column| {
@@ -96,11 +100,9 @@ fn literal(model: &Model, precision: Precision, [open, close, nan]: [&str; 3]) -
     let compact = model.compact(Precision::I16).ok().filter(|_| precision == Precision::I16);
     let cells = |row: Row| match &compact {
         Some(compact) => {
-            let measured = compact
-                .outputs()
-                .iter()
-                .zip(&row[2..])
-                .map(|(unit, &it)| if it.is_nan() { -32768.0 } else { unit.whole(it) });
+            let measured = compact.outputs().iter().zip(&row[2..]).map(|(unit, &it)| {
+                if it.is_nan() || it == UNMEASURED { -32768.0 } else { unit.whole(it) }
+            });
             Vec::from_iter(
                 compact
                     .encode(&row[..2])
@@ -175,6 +177,19 @@ fn a_missing_input_holds_and_a_measurement_corrects_the_next_step() {
         },
     );
     assert_eq!(found, [100.0, 100.0, 101.0, 102.0, 104.0]);
+}
+
+#[test]
+fn a_code_for_no_measurement_corrects_nothing() {
+    let model = plant();
+    let after = |heat: f64| {
+        let mut predictor = model.predictor();
+        predictor.predict(&[12.0, 0.0]).unwrap();
+        predictor.correct(&[heat, f64::NAN]).unwrap();
+        (0..3).map(|_| predictor.predict(&[12.0, 0.0]).unwrap().values.to_vec()).collect::<Vec<_>>()
+    };
+    assert_eq!(after(UNMEASURED), after(f64::NAN));
+    assert_ne!(after(290.0), after(f64::NAN));
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod modelling;
 mod outliers;
 mod released;
 mod run;
+mod signals;
 #[cfg(unix)]
 mod stopping;
 mod tables;

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from ne0.gym import Policy as Policy
     from ne0.gym import evolve_gym as evolve_gym
     from ne0.sequences import SequenceRegressor as SequenceRegressor
+    from ne0.signals import SequenceClassifier as SequenceClassifier
 
 __all__ = [
     "Batch",
@@ -48,6 +49,7 @@ _OPTIONAL = {
     "Classifier": ("estimators", "sklearn"),
     "Regressor": ("estimators", "sklearn"),
     "SequenceRegressor": ("sequences", "sklearn"),
+    "SequenceClassifier": ("signals", "sklearn"),
     "Policy": ("gym", "gym"),
     "evolve_gym": ("gym", "gym"),
 }

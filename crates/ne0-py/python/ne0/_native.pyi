@@ -36,6 +36,9 @@ class Network:
     def with_threshold(self, threshold: float) -> Network: ...
     @property
     def formula(self) -> str | None: ...
+    @property
+    def footprint(self) -> tuple[int, int]: ...
+    def _sequence(self) -> str: ...
     def _used(self) -> list[int]: ...
     def _kinds(self) -> list[str]: ...
     def _takes_numbers(self) -> bool: ...
@@ -80,10 +83,12 @@ class Network:
     def export(
         self,
         path: _Path,
-        format: Literal["c", "header", "rust", "onnx", "text", "python", "spreadsheet", "dot"]
+        format: Literal[
+            "c", "header", "arduino", "rust", "onnx", "text", "python", "spreadsheet", "dot"
+        ]
         | None = None,
         *,
-        precision: Literal["f64", "f32", "i16"] = "f64",
+        precision: Literal["f64", "f32", "i16"] | None = None,
         ranges: dict[str, tuple[float, float]] | tuple[float, float] | None = None,
         name: str = "model",
         force: bool = False,
@@ -136,9 +141,12 @@ def simulate(
     network: Network,
     columns: dict[str, Any],
     recordings: Sequence[str],
+    groups: Sequence[str],
     measured: NDArray[np.float64],
     warm_up: int,
-) -> NDArray[np.float64]: ...
+) -> tuple[
+    NDArray[np.float64], NDArray[np.int64], NDArray[np.int64], list[str], list[list[float]]
+]: ...
 
 @final
 class Run:

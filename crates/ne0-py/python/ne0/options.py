@@ -39,6 +39,8 @@ class Options(TypedDict, total=False):
     max_edges: int | None
     max_inputs: int | None
     """The most edges, and on a data set the most columns, that a network may have."""
+    max_bytes: int | None
+    """On a data set, the most flash that the `i16` export may take on a Cortex-M0."""
     prior: Path | None
     """A file that `learn` wrote."""
     weight_mutation: Path | None
@@ -112,6 +114,7 @@ def changes(options: Options) -> dict[str, Any]:
         "weight_mutation": formula if isinstance(formula, str) else None,
         "max_edges": options.get("max_edges"),
         "max_inputs": options.get("max_inputs"),
+        "max_bytes": options.get("max_bytes"),
         "stop.generations": options.get("generations"),
         "stop.evaluations": options.get("evaluations"),
         "stop.steps": _whole(options.get("steps")),

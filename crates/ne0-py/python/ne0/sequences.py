@@ -1,7 +1,9 @@
 """An estimator for logs, whose rows are consecutive moments, as in `ne0 fit --sequence`."""
 
 import json
+import warnings
 from collections.abc import Mapping, Sequence
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -9,17 +11,70 @@ from sklearn.base import RegressorMixin
 from sklearn.metrics import r2_score
 from sklearn.utils.validation import check_is_fitted
 
-from ne0._native import Task, simulate
-from ne0.columns import cells, items
+from ne0 import streams
+from ne0._native import Task
+from ne0.columns import Cells, cells, items
 from ne0.estimators import _OF_LABELS, Column, Floats, _Estimator, _name
 from ne0.evolution import run_in_rust
 from ne0.options import Path, Preset
+from ne0.streams import length, texts
 
 # The column that tells the recordings of a list apart.
 _RECORDING = "recording of the list"
 
 
-class SequenceRegressor(RegressorMixin, _Estimator):
+class _OfLogs(_Estimator):
+    """All that is the same for plants and for signals."""
+
+    def _evolve_on(
+        self, parts: list[dict[str, Cells]], roles: dict[str, Any], timing: dict[str, Any]
+    ) -> dict[str, Any]:
+        """Fits the columns of some recordings, and returns the scores."""
+        columns, recording = self._joined(parts)
+        spelling = dict(self.reading or {})
+        roles = {key: spelling.pop(key) for key in _OF_LABELS if key in spelling} | roles
+        roles["time"] = self._chosen(self.time)
+        for key in ("ignore", "numbers", "categories"):
+            roles[key] = self._listed(getattr(self, key)) + roles.get(key, [])
+        for name, rows in timing.items():
+            if rows is not None and not (isinstance(rows, Integral) and int(rows) >= 0):
+                raise ValueError(f"{name} must be a whole number of rows: {rows!r}")
+        options = json.dumps([spelling, roles, timing | {"recording": recording}], default=int)
+        task = Task.log(list(columns.items()), options, self.validation_fraction)
+        self.result_ = result = run_in_rust(task, self._options(), self._threads(), self.progress)
+        self.network_, self.front_ = result.network, result.front
+        if result.stopped is None or result.scores is None:
+            raise KeyboardInterrupt
+        return result.scores
+
+    def _joined(self, parts: list[dict[str, Cells]]) -> tuple[dict[str, Cells], str | None]:
+        """The columns of all the recordings, and the one that tells those apart."""
+        if any(part.keys() != parts[0].keys() for part in parts):
+            raise ValueError("the recordings differ in their columns")
+        columns = {name: _concatenated([part[name] for part in parts]) for name in parts[0]}
+        recording = self._chosen(self.recording)
+        if len(parts) == 1:
+            return columns, recording
+        labels = []
+        for at, part in enumerate(parts):
+            own = texts(part[recording]) if recording else [""] * length(next(iter(part.values())))
+            labels += [f"{at} {it}" for it in own]
+        columns.pop(recording or "", None)
+        return columns | {_RECORDING: (labels, True)}, _RECORDING
+
+    def _inputs(self, X: Any, *, reset: bool = False) -> dict[str, Cells]:
+        """The columns of one recording. A pandas index of times is its clock."""
+        given = self._validated(np.reshape(X, (-1, 1)) if np.ndim(X) == 1 else X, reset=reset)
+        labelled = [*self._listed(self.categories), self._chosen(self.recording)]
+        pairs = zip(self._names(), given if isinstance(given, list) else given.T, strict=True)
+        columns = {name: cells(it, "label" if name in labelled else None) for name, it in pairs}
+        return (streams.clock_of(X) if self.time is None else {}) | columns
+
+    def _chosen(self, column: Column | None) -> str | None:
+        return None if column is None else self._column(column)
+
+
+class SequenceRegressor(RegressorMixin, _OfLogs):
     """A small recurrent network that simulates a plant from its inputs, or forecasts a series.
 
     `X` is an array or a data frame with a row for each moment, and `y` has NaN where nothing was
@@ -37,6 +92,7 @@ class SequenceRegressor(RegressorMixin, _Estimator):
         preset: Preset = "adaptive",
         max_edges: int | None = None,
         max_inputs: int | None = None,
+        max_bytes: int | None = None,
         evaluations: int | None = None,
         settings: Mapping[str, Any] | None = None,
         prior: Path | None = None,
@@ -55,36 +111,20 @@ class SequenceRegressor(RegressorMixin, _Estimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         with self._fitting():
-            pairs = _recordings(X, y)
+            if y is None:
+                raise ValueError("fit needs y, the values that were measured")
+            pairs, self.n_features_in_ = _recordings(X, y), 0
             first_x, first_y = pairs[0]
-            self.n_features_in_ = len(self._inputs(first_x, reset=True))
-            self.target_names_ = _target_names(first_y)
+            if first_x is not None:
+                self._inputs(first_x, reset=True)
+            self.target_names_ = names = _target_names(first_y)
             parts = [self._columns(*pair) for pair in pairs]
-            columns = {name: _joined([part[name] for part in parts]) for name in parts[0]}
-            recording = self._chosen(self.recording)
-            if len(parts) > 1:
-                labels = [
-                    f"{at} {it}" for at, part in enumerate(parts) for it in _labels(part, recording)
-                ]
-                columns.pop(recording or "", None)
-                recording, columns[_RECORDING] = _RECORDING, (labels, True)
-            spelling = dict(self.reading or {})
-            roles = {key: spelling.pop(key) for key in _OF_LABELS if key in spelling}
-            roles |= {"targets": self.target_names_, "time": self._chosen(self.time)}
-            roles |= {
-                key: self._listed(getattr(self, key)) for key in ("ignore", "numbers", "categories")
-            }
-            warm_up = None if self.warm_up is None else int(self.warm_up)
-            timing = {"recording": recording, "horizon": int(self.horizon), "warm_up": warm_up}
-            options = json.dumps([spelling, roles, timing])
-            task = Task.log(list(columns.items()), options, self.validation_fraction)
-            self.result_ = result = run_in_rust(
-                task, self._options(), self._threads(), self.progress
-            )
-            self.network_, self.front_ = result.network, result.front
-            if result.stopped is None or result.scores is None:
-                raise KeyboardInterrupt
-            self.warm_up_: int = result.scores["warm_up"]
+            timing = {"horizon": self.horizon, "warm_up": self.warm_up}
+            scores = self._evolve_on(parts, {"targets": names, "numbers": names}, timing)
+            self.warm_up_: int = scores["warm_up"]
+        if all(it["model"] > 0.95 * it["naive"] for it in scores["targets"]):
+            naive = "the last value" if self.horizon else "the training mean"
+            warnings.warn(f"The model does no better than {naive}.", stacklevel=2)
         return self
 
     def predict(
@@ -95,57 +135,76 @@ class SequenceRegressor(RegressorMixin, _Estimator):
         A simulation reads `y` only in the first `warm_up` rows of each recording. By default those
         are all of a `y` that is shorter than `X`, and otherwise as many as `warm_up_`.
         """
+        runs = [self._simulate(*pair, warm_up).values for pair in _recordings(X, y)]
+        found = [it[:, 0] if it.shape[1] == 1 else it for it in runs]
+        return found if _is_list(X) or (X is None and _is_list(y)) else found[0]
+
+    def score(self, X: Any, y: Any, sample_weight: None = None) -> float:
+        """R² of the rows that follow each recording's warm-up, and have a measured target."""
+        if sample_weight is not None:
+            raise ValueError("the rows of a log have no weights")
+        actual, predicted = [], []
+        for inputs, targets in _recordings(X, y):
+            stream, values = self._simulate(inputs, targets, None), self._measured(targets)
+            if len(values) != len(stream.values):
+                raise ValueError("X and y differ in their numbers of rows")
+            for column, codes in zip(values.T, stream.unmeasured, strict=True):
+                column[np.isin(column, codes)] = np.nan
+            places = stream.recordings * 2**32 + stream.moments
+            _, made, due = np.intersect1d(places + self.horizon, places, return_indices=True)
+            is_warm = stream.moments[made] >= self.warm_up_
+            actual.append(values[due[is_warm]])
+            predicted.append(stream.values[made[is_warm]])
+        pairs = zip(np.concatenate(actual).T, np.concatenate(predicted).T, strict=True)
+        scored = [(a[~np.isnan(a)], p[~np.isnan(a)]) for a, p in pairs]
+        if any(len(a) < 2 for a, _ in scored):
+            raise ValueError(f"too few measured rows follow the warm-up of {self.warm_up_}")
+        return float(np.mean([r2_score(*pair) for pair in scored]))
+
+    def _simulate(self, X: Any, y: Any, warm_up: int | None) -> streams.Stream:
         check_is_fitted(self, "network_")
         if self.horizon and y is None:
             raise ValueError("a forecast reads the target's past, so it needs y")
         if warm_up and y is None:
             raise ValueError("a warm-up reads the target, so it needs y")
-        found = [self._simulate(*pair, warm_up) for pair in _recordings(X, y)]
-        return found if _is_list(X) or (X is None and _is_list(y)) else found[0]
-
-    def score(self, X: Any, y: Any, sample_weight: None = None) -> float:
-        """R² of the rows after the warm-up at the start of each array that have a measured target."""
-        if sample_weight is not None:
-            raise ValueError("the rows of a log have no weights")
-        actual, predicted = [], []
-        for inputs, targets in _recordings(X, y):
-            values = _matrix(targets)
-            found = _matrix(self.predict(inputs, targets))
-            actual.append(values[self.warm_up_ + self.horizon :])
-            predicted.append(found[self.warm_up_ : len(found) - self.horizon])
-        pairs = zip(np.concatenate(actual).T, np.concatenate(predicted).T, strict=True)
-        return float(np.mean([r2_score(a[~np.isnan(a)], p[~np.isnan(a)]) for a, p in pairs]))
-
-    def _simulate(self, X: Any, y: Any, warm_up: int | None) -> Floats:
         columns = self._columns(X, y if self.horizon else None)
-        labels = _labels(columns, self._chosen(self.recording))
-        measured = np.empty((0, len(self.target_names_))) if y is None else _matrix(y)
-        if warm_up is None:
-            is_start = len(measured) < len(labels)
-            warm_up = 0 if self.horizon else len(measured) if is_start else self.warm_up_
-        found = simulate(self.network_, columns, labels, measured, warm_up)
-        return found if len(self.target_names_) == 1 else found.reshape(len(labels), -1)
+        measured = None if y is None else self._measured(y)
+        if warm_up is None and measured is not None and not self.horizon:
+            is_start = len(measured) < length(next(iter(columns.values())))
+            warm_up = len(measured) if is_start else self.warm_up_
+        recording = self._chosen(self.recording)
+        return streams.run(self.network_, columns, recording, measured, warm_up or 0)
 
-    def _inputs(self, X: Any, *, reset: bool = False) -> list[Any]:
-        if X is None:
-            return []
-        given = self._validated(np.reshape(X, (-1, 1)) if np.ndim(X) == 1 else X, reset=reset)
-        return given if isinstance(given, list) else list(given.T)
-
-    def _columns(self, X: Any, y: Any) -> dict[str, Any]:
-        labelled = [*self._listed(self.categories), self._chosen(self.recording)]
-        pairs = zip(self._names(), self._inputs(X), strict=True)
-        columns = {name: cells(it, "label" if name in labelled else None) for name, it in pairs}
+    def _columns(self, X: Any, y: Any) -> dict[str, Cells]:
+        if X is None and (self.n_features_in_ or y is None):
+            raise ValueError("the model has inputs, so it needs X")
+        columns = streams.clock_of(y) if X is None else self._inputs(X)
         if y is not None:
             if both := set(columns) & set(self.target_names_):
                 raise ValueError(f"X holds the target {both.pop()!r}")
-            columns |= zip(self.target_names_, _matrix(y).T, strict=True)
-        if len({_length(it) for it in columns.values()}) > 1:
+            columns |= zip(self.target_names_, self._measured(y).T, strict=True)
+        if len({length(it) for it in columns.values()}) > 1:
             raise ValueError("X and y differ in their numbers of rows")
         return columns
 
-    def _chosen(self, column: Column | None) -> str | None:
-        return None if column is None else self._column(column)
+    def _measured(self, y: Any) -> Floats:
+        """A column for each target, by name if `y` has names."""
+        named, wanted = items(y) if np.ndim(y) == 2 else None, self.target_names_
+        if named is None:
+            columns = [y] if np.ndim(y) == 1 else list(np.asarray(y).T)
+        else:
+            by_name = {str(name): column for name, column in named}
+            is_by_name = by_name.keys() == set(wanted)
+            if not is_by_name and not all(it.rstrip("0123456789") == "y" for it in wanted):
+                raise ValueError(f"y has the columns {list(by_name)}, and the targets are {wanted}")
+            columns = [by_name[it] for it in wanted] if is_by_name else list(by_name.values())
+        if len(columns) != len(wanted):
+            raise ValueError(f"y has {len(columns)} columns, and the targets are {wanted}")
+        numbers = [cells(it, "number") for it in columns]
+        values = np.column_stack([it[0] if isinstance(it, tuple) else it for it in numbers])
+        if values.dtype.kind != "f" or np.isinf(values).any():
+            raise ValueError("y must hold finite numbers, and NaN where nothing was measured")
+        return values
 
 
 def _is_list(values: Any) -> bool:
@@ -168,35 +227,15 @@ def _recordings(X: Any, y: Any) -> list[tuple[Any, Any]]:
     return list(zip(xs, ys, strict=True))
 
 
-def _matrix(y: Any) -> Floats:
-    values = np.asarray(y, dtype=np.float64)
-    return values[:, None] if values.ndim == 1 else values
-
-
 def _target_names(y: Any) -> list[str]:
     if np.ndim(y) == 1:
         return [_name(y)]
     names = [str(name) for name, _ in items(y) or []]
-    return names or [f"y{index}" for index in range(_matrix(y).shape[1])]
+    return names or [f"y{index}" for index in range(np.shape(y)[1])]
 
 
-def _length(column: Any) -> int:
-    return len(column[0] if isinstance(column, tuple) else column)
-
-
-def _texts(column: Any) -> list[str]:
-    if isinstance(column, tuple):
-        return list(column[0])
-    return ["" if np.isnan(it) else repr(float(it)) for it in column]
-
-
-def _labels(columns: dict[str, Any], recording: str | None) -> list[str]:
-    rows = _length(next(iter(columns.values())))
-    return [""] * rows if recording is None else _texts(columns[recording])
-
-
-def _joined(parts: list[Any]) -> Any:
+def _concatenated(parts: list[Cells]) -> Cells:
     if not any(isinstance(it, tuple) for it in parts):
-        return np.concatenate(parts)
+        return np.concatenate(parts)  # type: ignore[arg-type]
     are_labels = any(isinstance(it, tuple) and it[1] for it in parts)
-    return [text for it in parts for text in _texts(it)], are_labels
+    return [text for it in parts for text in texts(it)], are_labels

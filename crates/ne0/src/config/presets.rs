@@ -4,8 +4,8 @@ use ann_graph::{Activation::*, Spec};
 
 use super::{Config, Search};
 use crate::{
-    Choice, Covariance, Guided, InitialNodes, Mutations, Noise, Operator, Operator::*, Restart,
-    Sampling, Stop, Tournament, Training, WeightStep,
+    Choice, Covariance, Filters, Guided, InitialNodes, Mutations, Noise, Operator, Operator::*,
+    Restart, Sampling, Stop, Tournament, Training, WeightStep,
 };
 
 const EVALUATIONS: u64 = 200_000;
@@ -89,7 +89,30 @@ impl Config {
             stop: Stop { stall: Some(40), work: Some(work), ..Stop::when_solved(spec) },
             ..self
         };
-        if spec.memory { of_table.on_recordings(spec) } else { of_table }
+        match (spec.memory, spec.classes) {
+            (true, true) => of_table.on_signals(spec),
+            (true, false) => of_table.on_recordings(spec),
+            (false, _) => of_table,
+        }
+    }
+
+    /// A filter's own sources are few, so naming them costs less. Hidden nodes in the head made models
+    /// that failed on the next recording, so there is no Grow.
+    fn on_signals(self, spec: &Spec) -> Self {
+        let training = Training { choice_cost: 0.1, ..Training::default() };
+        Self {
+            search: Search::Guided(Guided {
+                training,
+                filters: Some(Filters::default()),
+                ..Guided::default()
+            }),
+            operators: vec![AddFilter, Retune, Wire, Prune],
+            activations: vec![Relu],
+            max_edges: spec.outputs.saturating_mul(25).max(240),
+            max_hidden_nodes: 10 * HIDDEN_NODES,
+            stop: Stop { stall: Some(40), work: Some(200.0), ..self.stop },
+            ..self
+        }
     }
 
     /// Steps through time cost far more than rows, and lead into poor optima far more often.

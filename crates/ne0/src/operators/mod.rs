@@ -9,7 +9,7 @@ mod own;
 mod paper;
 
 pub(crate) use self::mutation::{Code, Mutator, Space, Variation};
-pub use self::mutation::{OwnOperator, WeightStep};
+pub use self::mutation::{Footprint, OwnOperator, WeightStep};
 
 /// A way to change a network. The first six are the paper's.
 ///
@@ -37,7 +37,7 @@ pub enum Operator {
     Crossover,
     /// Moves the weights to a blend of the best samples around them. It is the covariance search's.
     Adapt,
-    /// Only trains the weights further. This and the next four need the guided search.
+    /// Only trains the weights further. This and the next six need the guided search.
     Train,
     /// Adds the random nodes that best explain what is left of the error.
     Grow,
@@ -47,6 +47,10 @@ pub enum Operator {
     AddState,
     /// On recordings, gives an input a dead time, or changes the one that it has.
     Delay,
+    /// On signals, adds the filters that best explain what is left of the error.
+    AddFilter,
+    /// On signals, moves the filters' frequencies, mixtures and thresholds.
+    Retune,
     /// Removes the edges that matter least: in the guided search from a child, and in the covariance
     /// search from the winner.
     Prune,
@@ -85,6 +89,8 @@ impl Operator {
             Self::Wire => "Wire",
             Self::AddState => "+State",
             Self::Delay => "Delay",
+            Self::AddFilter => "+Filter",
+            Self::Retune => "Retune",
             Self::Prune => "Prune",
             Self::Own(label) | Self::Retired(label) => label,
         }
@@ -93,7 +99,13 @@ impl Operator {
     /// Whether it edits a network at random, which any search can have it do.
     pub(crate) fn is_random(self) -> bool {
         use Operator::*;
-        !matches!(self, Adapt | Train | Grow | Wire | AddState | Delay | Prune | Retired(_))
+        !self.is_guided() && !matches!(self, Adapt | Retired(_))
+    }
+
+    /// Whether it draws on derivatives.
+    pub(crate) fn is_guided(self) -> bool {
+        use Operator::*;
+        matches!(self, Train | Grow | Wire | AddState | Delay | AddFilter | Retune | Prune)
     }
 
     /// Whether it leaves the structure as it is, and takes a step of some size.

@@ -27,7 +27,11 @@ impl<F: Fn(&mut Network, u64) -> Result<(), TaskError> + Send + Sync> OwnOperato
 pub(crate) struct Code {
     pub(crate) weight_mutation: Option<Arc<dyn WeightMutation>>,
     pub(crate) own: BTreeMap<Operator, Arc<dyn OwnOperator>>,
+    pub(crate) footprint: Option<Footprint>,
 }
+
+/// The bytes that a network would take on the device that it is meant for, if it can run there.
+pub type Footprint = Arc<dyn Fn(&Network) -> Option<usize> + Send + Sync>;
 
 /// The search space: what networks may be made of, and how large they may get.
 #[derive(Clone, Copy)]
@@ -109,7 +113,8 @@ impl Mutator<'_> {
             Shake => mutation.shake(),
             Crossover => mutation.crossover(),
             Own(_) => return mutation.own(operator),
-            Adapt | Train | Grow | Wire | AddState | Delay | Prune | Retired(_) => None,
+            Adapt | Train | Grow | Wire | AddState | Delay | AddFilter | Retune | Prune
+            | Retired(_) => None,
         };
         Ok(changed.is_some())
     }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use super::Operator::{self, *};
 use crate::Error;
 
-const NAMES: [(&str, Operator); 18] = [
+const NAMES: [(&str, Operator); 20] = [
     ("add-node", AddNode),
     ("remove-node", RemoveNode),
     ("add-connection", AddConnection),
@@ -25,6 +25,8 @@ const NAMES: [(&str, Operator); 18] = [
     ("wire", Wire),
     ("add-state", AddState),
     ("delay", Delay),
+    ("add-filter", AddFilter),
+    ("retune", Retune),
     ("prune", Prune),
     ("adapt", Adapt),
     ("crossover", Crossover),

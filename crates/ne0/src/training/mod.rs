@@ -14,8 +14,8 @@ use std::time::Instant;
 
 use ann_graph::{Activations, Curvature, Derivatives, Loss, Network, NodeId, Sample};
 
-pub(crate) use self::evidence::Fit;
 pub use self::fixed::{train_further, train_with_decay};
+pub(crate) use self::{evidence::Fit, states::scale_to_peaks};
 use self::{
     evidence::{LEAST_NOISE, WeightPrior},
     matrix::add_scaled,
@@ -131,6 +131,11 @@ impl<'a> Trainer<'a> {
             *network = before;
         }
         Ok(())
+    }
+
+    /// The loss on its own rows.
+    pub(crate) fn loss(&mut self, network: &Network) -> Result<f64, Error> {
+        Ok(self.pass(&self.rows.clone(), network, &[], Curvature::None)?.loss)
     }
 
     /// −2 log likelihood of rows that the network was not trained on, up to a constant.
@@ -280,8 +285,7 @@ impl<'a> Trainer<'a> {
             .iter_mut()
             .zip(network.edges())
             .for_each(|(weight, edge)| *weight = edge.weight.into());
-        let loss = self.pass(&self.rows.clone(), network, &[], Curvature::None)?.loss;
-        Ok(Point { weights, loss })
+        Ok(Point { weights, loss: self.loss(network)? })
     }
 
     fn decays(&self, priors: &[WeightPrior]) -> Vec<f64> {

@@ -51,16 +51,21 @@ impl Trainer<'_> {
             return Ok(false);
         }
         let mut peaks = self.activations(network, 0)?.peaks;
-        peaks.retain(|&(id, peak)| network.is_state(id) && peak > 1e-20);
-        let factor = |node: NodeId| {
-            let found = peaks.iter().find(|it| it.0 == node);
-            found.map_or(1.0, |it| libm::exp2f(libm::log2f(PEAK / it.1).floor()))
-        };
-        for index in 0..network.edges().len() {
-            let edge = network.edges()[index];
-            network.set_weight(index, edge.weight * (factor(edge.to) / factor(edge.from)));
-        }
+        peaks.retain(|&(id, _)| network.is_state(id));
+        scale_to_peaks(network, &peaks);
         Ok(peaks.iter().any(|it| it.1 >= MAX_STATE))
+    }
+}
+
+/// Brings the peak of each of these states near [`PEAK`].
+pub(crate) fn scale_to_peaks(network: &mut Network, peaks: &[(NodeId, f32)]) {
+    let factor = |node: NodeId| {
+        let found = peaks.iter().find(|it| it.0 == node && it.1 > 1e-20);
+        found.map_or(1.0, |it| libm::exp2f(libm::log2f(PEAK / it.1).floor()))
+    };
+    for index in 0..network.edges().len() {
+        let edge = network.edges()[index];
+        network.set_weight(index, edge.weight * (factor(edge.to) / factor(edge.from)));
     }
 }
 

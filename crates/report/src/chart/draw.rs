@@ -10,8 +10,6 @@ use crate::{
     text,
 };
 
-const SIZE: Point = (480.0, 300.0);
-const SMALL_SIZE: Point = (330.0, 230.0);
 const LEGEND_ROW: f64 = 16.0;
 
 /// The plotting area: each scale with the pixels between which it runs.
@@ -30,7 +28,7 @@ impl Chart {
         let reach = |applies: bool| self.reach.iter().copied().filter(move |_| applies);
         let x = self.x.fit(points().map(|p| p.0).chain(reach(is_sideways)));
         let y = self.y.fit(points().map(|p| p.1).chain(reach(!is_sideways)));
-        let (width, height) = self.size();
+        let (width, height) = self.size;
         let legend = self.legend();
         let top = legend.last().map_or(36.0, |(_, (_, y))| y + LEGEND_ROW);
         let rows = self.y.category_count().unwrap_or(0) as f64;
@@ -59,17 +57,13 @@ impl Chart {
         svg
     }
 
-    fn size(&self) -> Point {
-        if self.is_small { SMALL_SIZE } else { SIZE }
-    }
-
     /// The position of each named series' key, in rows under the title.
     fn legend(&self) -> Vec<(usize, Point)> {
         let (mut x, mut y) = (12.0, 37.0);
         let named = self.names.iter().enumerate().filter(|(_, name)| !name.is_empty());
         let place = |(series, name)| {
             let width = 24.0 + text::width([name]);
-            if x + width > self.size().0 {
+            if x + width > self.size.0 {
                 (x, y) = (12.0, y + LEGEND_ROW);
             }
             x += width;
@@ -93,7 +87,7 @@ impl Chart {
             let colour = if reach == top && *value != 0.0 { GRID } else { MUTED };
             svg.stroke(&[(x, reach), (x, bottom + 4.0)], colour, 1.0, "");
             if x - half >= free_from {
-                svg.text((x.min(self.size().0 - half), bottom + 13.0), Anchor::Middle, label);
+                svg.text((x.min(self.size.0 - half), bottom + 13.0), Anchor::Middle, label);
                 free_from = x + half + 4.0;
             }
         }

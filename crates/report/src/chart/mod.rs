@@ -8,6 +8,10 @@ use analysis::Estimate;
 pub use self::axis::Axis;
 use crate::svg::Point;
 
+const SIZE: Point = (480.0, 300.0);
+const SMALL_SIZE: Point = (330.0, 230.0);
+const WIDE_SIZE: Point = (980.0, 240.0);
+
 /// Series drawn over two axes. Each new series takes the next colour, and one with a name gets a
 /// place in the legend.
 #[derive(Clone, Debug)]
@@ -20,7 +24,7 @@ pub struct Chart {
     layers: Vec<Layer>,
     /// Values that the y axis, or across categories the x axis, reaches besides the series'.
     reach: Vec<f64>,
-    is_small: bool,
+    size: Point,
 }
 
 #[derive(Clone, Debug)]
@@ -56,8 +60,8 @@ impl Mark {
 impl Chart {
     /// An empty chart. A plain label makes a linear axis.
     pub fn new(title: &str, x: impl Into<Axis>, y: impl Into<Axis>) -> Self {
-        let (names, layers, reach, is_small) = Default::default();
-        Self { title: title.into(), x: x.into(), y: y.into(), names, layers, reach, is_small }
+        let (names, layers, reach) = Default::default();
+        Self { title: title.into(), x: x.into(), y: y.into(), names, layers, reach, size: SIZE }
     }
 
     /// Named estimates, one below the other, each with its interval.
@@ -73,7 +77,12 @@ impl Chart {
 
     /// Makes it one of many, with three to a row of a page.
     pub fn small(self) -> Self {
-        Self { is_small: true, title: crate::text::shorten(&self.title), ..self }
+        Self { size: SMALL_SIZE, title: crate::text::shorten(&self.title), ..self }
+    }
+
+    /// Makes it fill a row of a page.
+    pub fn wide(self) -> Self {
+        Self { size: WIDE_SIZE, ..self }
     }
 
     /// Makes the axis of the values reach these, so that several charts can share a scale.
@@ -88,8 +97,23 @@ impl Chart {
 
     /// A series as one horizontal bar for each of the y axis's [categories](Axis::categories).
     pub fn rows(self, name: &str, lengths: impl IntoIterator<Item = f64>) -> Self {
-        let corners = |(row, length)| [(0.0, row as f64 - 0.32), (length, row as f64 + 0.32)];
-        self.series(name).layer(Mark::Boxes, lengths.into_iter().enumerate().flat_map(corners))
+        self.spans(
+            name,
+            [-0.32, 0.32],
+            lengths.into_iter().enumerate().map(|(row, it)| ([0.0, it], row)),
+        )
+    }
+
+    /// A series as boxes, each from one x to another at a category of the y axis, and within this band around it.
+    pub fn spans(
+        self,
+        name: &str,
+        band: [f64; 2],
+        spans: impl IntoIterator<Item = ([f64; 2], usize)>,
+    ) -> Self {
+        let corners =
+            |(ends, row): ([f64; 2], usize)| [0, 1].map(|at| (ends[at], row as f64 + band[at]));
+        self.series(name).layer(Mark::Boxes, spans.into_iter().flat_map(corners))
     }
 
     /// A series as a line through points in the order given.

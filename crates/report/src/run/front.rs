@@ -19,6 +19,8 @@ pub struct Front {
 pub struct FrontPoint {
     /// Its edges.
     pub edges: usize,
+    /// Its bytes of flash and of RAM.
+    pub bytes: Option<[usize; 2]>,
     /// The columns that it reads.
     pub columns: Vec<String>,
     /// Its score on the validation rows.
@@ -32,6 +34,14 @@ impl Front {
     pub fn add_to(&self, page: &mut Page) {
         let (mut table, mut charts) = (Table::default(), Vec::new());
         table.column("Edges", self.points.iter().map(|it| it.edges));
+        for (at, label) in ["Flash", "RAM"].into_iter().enumerate() {
+            table.column(
+                label,
+                self.points
+                    .iter()
+                    .map(|it| it.bytes.map_or(String::new(), |it| number(it[at] as f64))),
+            );
+        }
         for (at, label) in self.labels.iter().enumerate() {
             let scores = self.points.iter().map(|it| [it.validation, it.test][at]);
             let points = self.points.iter().zip(scores.clone());
@@ -52,7 +62,8 @@ impl Front {
         page.heading("The Pareto front")
             .text(
                 "The best network of each size, up to the winner. The validation rows helped to \
-                 choose these, and the test rows did not.",
+                 choose these, and the test rows did not. Flash and RAM are the most bytes that the i16 export \
+                 takes on a Cortex-M0.",
             )
             .figures(charts)
             .fold(Page::new("Every network of the front").table(&table));

@@ -1,7 +1,10 @@
 //! What a run remembers of its task.
 
+use std::sync::Arc;
+
 use ann_graph::{Activation, Moments, Network, Spec};
-use model::{Action, Coding, Input, InputType, Mode, Model, Output};
+use model::{Action, Coding, Input, InputType, Mode, Model, Output, Trend};
+use ne0::Footprint;
 
 use crate::{Error, Source};
 
@@ -65,8 +68,35 @@ impl Description {
             let range = range.map(|end| scaling.shift + scaling.scale * end);
             input.seen = Some(range).filter(|it| (it[1] - it[0]).is_finite());
         }
-        let mode = if self.spec.memory { Mode::Step } else { Mode::Settle };
-        Ok(Model::new(network, coding, mode)?)
+        Ok(Model::new(network, coding, self.mode())?)
+    }
+
+    fn mode(&self) -> Mode {
+        if self.spec.memory { Mode::Step } else { Mode::Settle }
+    }
+
+    /// The flash of a network's `i16` export, with room for what a table's model gets after the search.
+    pub(crate) fn footprint(&self) -> Footprint {
+        let (mut coding, mode) =
+            (Coding::new(self.coding.inputs.clone(), self.coding.output.clone()), self.mode());
+        (coding.sequence, coding.notation.missing) =
+            (self.coding.sequence.clone(), self.coding.notation.missing.clone());
+        let carried = coding.inputs.iter().enumerate().filter(|it| it.1.carried);
+        let trends = Vec::from_iter(carried.map(|(input, _)| Trend {
+            input,
+            range: [0.0, 1.0],
+            slope: 1.0,
+            step: 1.0,
+        }));
+        if let Output::Numbers(all) = &mut coding.output {
+            for it in all {
+                it.calibration.trends.clone_from(&trends);
+                it.calibration.ceiling = it.log_offset.and(Some(1.0));
+            }
+        }
+        Arc::new(move |network| {
+            Some(Model::new(network, coding.clone(), mode).ok()?.footprint().ok()?.flash)
+        })
     }
 
     /// The network that computes the model's function under this description. A task that the

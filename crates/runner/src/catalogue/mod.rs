@@ -12,7 +12,7 @@ use model::Coding;
 
 pub use description::Description;
 pub use log::LogSource;
-pub(crate) use log::LogTask;
+pub(crate) use log::{LogTask, Prepared};
 pub(crate) use problem::Loaded;
 pub use problem::Problem;
 pub use source::Source;

@@ -5,7 +5,7 @@ use model::{Coding, Output};
 use tabular::{Log, Shares, Table};
 use tasks::{Ant, Dataset, DoublePole, Loss, Xor};
 
-use super::{Basis, Description, LogTask, TableTask, proben1};
+use super::{Basis, Description, LogTask, Prepared, TableTask, proben1};
 use crate::{Error, Reading, Source, TaskSettings, storage::files};
 
 /// Ten times the standard episode. The report holds every step in memory.
@@ -27,7 +27,7 @@ pub(crate) enum Loaded {
     Pole(DoublePole),
     Data(Box<Dataset>),
     Table(Box<TableTask>),
-    Log(Box<LogTask>),
+    Log(LogTask),
 }
 
 impl Problem {
@@ -48,8 +48,13 @@ impl Problem {
     }
 
     /// The same for a log.
-    pub(super) fn of_log(log: &Log, shares: Shares, basis: Basis) -> Result<Self, Error> {
-        Ok(Self::in_memory("log", of_log(LogTask::new(log, shares, basis)?)))
+    pub(super) fn of_log(
+        log: &Log,
+        shares: Shares,
+        seed: u64,
+        basis: Basis,
+    ) -> Result<Self, Error> {
+        Ok(Self::in_memory("log", of_log(LogTask::new(log, shares, seed, basis)?)))
     }
 
     fn in_memory(name: &str, (loaded, coding, label): (Loaded, Coding, &str)) -> Self {
@@ -81,7 +86,7 @@ impl Problem {
                 (Loaded::Data(Box::new(dataset)), coding, label(loss))
             }
             Source::Table(source) => of_table(TableTask::load(source, settings, seed, basis)?),
-            Source::Log(source) => of_log(LogTask::load(source, basis)?),
+            Source::Log(source) => of_log(LogTask::load(source, seed, basis)?),
             Source::Own => return Err(Self::not_at_hand()),
         };
         let description = Description {
@@ -132,7 +137,8 @@ impl Loaded {
             Self::Pole(pole) => pole,
             Self::Data(dataset) => &**dataset,
             Self::Table(table) => &table.dataset,
-            Self::Log(log) => &log.prepared.task,
+            Self::Log(LogTask { prepared: Prepared::Plant(it), .. }) => &it.task,
+            Self::Log(LogTask { prepared: Prepared::Signals(it), .. }) => &it.task,
         }
     }
 }
@@ -150,8 +156,11 @@ fn of_table(table: TableTask) -> (Loaded, Coding, &'static str) {
 }
 
 fn of_log(log: LogTask) -> (Loaded, Coding, &'static str) {
-    let coding = log.prepared.coding.clone();
-    (Loaded::Log(Box::new(log)), coding, "Mean squared error (standardised)")
+    let (coding, label) = match &log.prepared {
+        Prepared::Plant(it) => (it.coding.clone(), "Mean squared error (standardised)"),
+        Prepared::Signals(it) => (it.coding.clone(), label(Loss::CrossEntropy)),
+    };
+    (Loaded::Log(log), coding, label)
 }
 
 fn pole(

@@ -31,7 +31,7 @@ impl Subject {
         let problem = match self {
             Self::Own(description) => return Ok((Description::clone(description), None)),
             Self::Table(table, shares) => Problem::of_table(table, *shares, settings, seed)?,
-            Self::Log(log, shares) => Problem::of_log(log, *shares, basis)?,
+            Self::Log(log, shares) => Problem::of_log(log, *shares, seed, basis)?,
             Self::Source(source) => Problem::load_as(source.clone(), settings, seed, basis)?,
         };
         Ok((problem.description().clone(), Some(problem)))

@@ -1,13 +1,16 @@
 //! How much accuracy a small precision costs.
 
 use ann_graph::Evaluator;
-use model::{Compact, InputType, Model, Output, Part, Precision};
+use model::{Compact, Footprint, InputType, Model, Output, Part, Precision};
 use rand::{RngExt, SeedableRng};
 use report::number;
 use tasks::Controller;
 
 use super::saturation;
-use crate::{Error, Problem, catalogue::Loaded};
+use crate::{
+    Error, Problem,
+    catalogue::{Loaded, LogTask, Prepared},
+};
 
 /// The points of error and the percent of RMSE that are worth a word of advice.
 const MUCH_ERROR: f64 = 1.0;
@@ -32,6 +35,12 @@ pub fn cost(
     let compact = &mut model.compact(precision)?;
     let mut sentences = Vec::from_iter(comparison(model, compact, precision, problem)?);
     if precision == Precision::I16 {
+        let Footprint { flash, ram, .. } = model.footprint()?;
+        sentences.push(format!(
+            "On a Cortex-M0 it takes at most {} bytes of flash and {} of RAM.",
+            number(flash as f64),
+            number(ram as f64)
+        ));
         sentences.extend(saturation::find(model, compact, problem.and_then(Problem::splits)));
         sentences.extend(saturation::coarse(model, compact));
     }
@@ -45,9 +54,11 @@ fn comparison(
     problem: Option<&Problem>,
 ) -> Result<Option<String>, Error> {
     let name = precision.name();
-    if let Some(Loaded::Log(log)) = problem.map(|it| &it.loaded) {
-        let [full, own, apart] = log.prepared.run_beside(model, compact)?;
-        let rows = if log.prepared.rows[2] > 0 { "the test rows" } else { "the log" };
+    if let Some(Loaded::Log(LogTask { prepared: Prepared::Plant(log), .. })) =
+        problem.map(|it| &it.loaded)
+    {
+        let [full, own, apart] = log.run_beside(model, compact)?;
+        let rows = if log.rows[2] > 0 { "the test rows" } else { "the log" };
         let label = if model.network().outputs() > 1 { "RMSE ÷ deviation" } else { "RMSE" };
         let advice = if 100.0 * apart > MUCH_DEVIATION {
             " That is much; use a wider precision, or a smaller model of the front."
@@ -159,6 +170,9 @@ fn scores(
             Some([pole.play(full)?, pole.play(&mut Playing::of(compact))?].map(|it| it.fitness))
         }
         Loaded::Table(table) => table.prepared.test_beside(model, compact)?,
+        Loaded::Log(LogTask { prepared: Prepared::Signals(it), .. }) => {
+            it.test_beside(model, compact)?
+        }
         Loaded::Xor | Loaded::Data(_) | Loaded::Log(_) => None,
     })
 }

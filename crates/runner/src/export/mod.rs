@@ -32,9 +32,13 @@ impl Export<'_> {
 
     /// Writes the file, as [`write_output`] does. A C source gets its header beside it, and a header
     /// its source. That file was not named, so it replaces only a header that was never edited.
+    /// An Arduino library is a folder.
     ///
     /// Returns what the user should know.
     pub fn write(self, model: &Model, path: &Path, force: bool) -> Result<Option<String>, Error> {
+        if self.format == Format::Arduino {
+            return self.write_library(model, path, force);
+        }
         let companion = self.companion(path);
         let read = |path: &Path| path.is_file().then(|| fs::read(path).ok()).flatten();
         let found = companion.as_ref().and_then(|(_, other)| read(other));
@@ -52,6 +56,29 @@ impl Export<'_> {
         }
         write_output(&other, FileKind::Export(format), &bytes, false)?;
         Ok(Some(format!("{name} goes with it.")))
+    }
+
+    /// People edit an example, so one that differs is replaced only by force.
+    fn write_library(
+        self,
+        model: &Model,
+        folder: &Path,
+        force: bool,
+    ) -> Result<Option<String>, Error> {
+        let (kind, mut said) = (FileKind::Export(self.format), None);
+        for (name, bytes) in model.arduino_library(self.precision, self.name)? {
+            let path = folder.join(&name);
+            if name.ends_with(".ino") && !force && fs::read(&path).is_ok_and(|it| it != bytes) {
+                said = Some(format!(
+                    "{} is left as it is, and may not match. Delete it for a new one.",
+                    path.display()
+                ));
+                continue;
+            }
+            path.parent().map_or(Ok(()), fs::create_dir_all).map_err(Error::io(folder))?;
+            write_output(&path, kind, &bytes, force)?;
+        }
+        Ok(said)
     }
 
     /// The other file of a pair. A header goes with the source that is there, if one is.

@@ -4,7 +4,7 @@ use ann_graph::Network;
 use model::Coding;
 use ne0::Evolution;
 use serde::{Deserialize, Serialize};
-use tabular::{Evaluation, LogEvaluation};
+use tabular::{Evaluation, LogEvaluation, SignalEvaluation};
 
 use crate::{Findings, Record};
 
@@ -18,13 +18,16 @@ pub(crate) struct Evaluated {
     evaluation: Option<Evaluation>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     log: Option<LogEvaluation>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    signals: Option<SignalEvaluation>,
 }
 
 impl Evaluated {
     pub(crate) fn of(Record { outcome, findings, .. }: &Record) -> Option<Self> {
-        (findings.evaluation.is_some() || findings.log.is_some()).then(|| Self {
+        findings.are_of_rows().then(|| Self {
             evaluation: findings.evaluation.clone(),
             log: findings.log.clone(),
+            signals: findings.signals.clone(),
             evaluations: outcome.evaluations,
             winner: outcome.network.clone(),
             test_loss: findings.test_loss,
@@ -40,6 +43,10 @@ impl Evaluated {
     pub(crate) fn findings(&self, coding: &Coding) -> Findings {
         let of_table =
             self.evaluation.clone().map(|it| Findings::of_evaluation(it, self.test_loss));
-        of_table.or_else(|| Some(Findings::of_log(self.log.clone()?, coding))).unwrap_or_default()
+        let of_log = || Some(Findings::of_log(self.log.clone()?, coding));
+        of_table
+            .or_else(of_log)
+            .or_else(|| self.signals.clone().map(Findings::of_signals))
+            .unwrap_or_default()
     }
 }

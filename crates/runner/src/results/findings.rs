@@ -2,15 +2,15 @@
 
 use ann_graph::{Evaluator, Moments, Network, Task};
 use model::{Coding, Model};
-use ne0::{Config, Evolution, FrontMember, Outcome, Search};
+use ne0::{Config, Evolution, Footprint, FrontMember, Outcome, Search};
 use report::Panel;
 use serde::Serialize;
-use tabular::{Candidate, Evaluation, FreeRun, LogEvaluation, Portion};
+use tabular::{Candidate, Evaluation, FreeRun, LogEvaluation, Portion, SignalEvaluation};
 use tasks::Dataset;
 
 use crate::{
     Description, Error, Problem,
-    catalogue::{Loaded, TableTask},
+    catalogue::{Loaded, LogTask, Prepared, TableTask},
 };
 
 const POLE_STEP_SECONDS: f64 = 0.02;
@@ -35,6 +35,8 @@ pub struct Findings {
     pub evaluation: Option<Evaluation>,
     /// For a log, its free runs.
     pub log: Option<LogEvaluation>,
+    /// For signals, the decisions on them.
+    pub signals: Option<SignalEvaluation>,
 }
 
 /// The test scores of the simple models, in the unit of the network's own.
@@ -67,13 +69,9 @@ impl Findings {
 
     /// The same of a log. Several targets count each in units of its own deviation.
     pub(crate) fn of_log(log: LogEvaluation, coding: &Coding) -> Self {
-        let quantities = coding.output.quantities();
         let overall = |of: fn(&FreeRun) -> Option<f64>| {
-            let unit = |at: usize| if quantities.len() > 1 { quantities[at].scale } else { 1.0 };
-            let each = log.runs.iter().enumerate().map(|(at, run)| of(run).map(|it| it / unit(at)));
-            let squares: Option<f64> = each.map(|it| Some(it? * it?)).sum();
-            Some((squares? / log.runs.len() as f64).sqrt())
-                .filter(|_| log.judged_on == Portion::Test)
+            let each = log.runs.iter().map(of).collect::<Option<Vec<_>>>()?;
+            (log.judged_on == Portion::Test).then(|| LogEvaluation::overall(each, coding))
         };
         Self {
             test_rmse: overall(|it| Some(it.rmse)),
@@ -83,6 +81,22 @@ impl Findings {
             log: Some(log),
             ..Self::default()
         }
+    }
+
+    pub(crate) fn of_signals(signals: SignalEvaluation) -> Self {
+        let is_tested = signals.judged_on == Portion::Test;
+        Self {
+            test_error: is_tested.then_some(signals.scores.error),
+            baselines: is_tested.then_some(Baselines { linear: None, constant: signals.constant }),
+            front: signals.members.clone(),
+            signals: Some(signals),
+            ..Self::default()
+        }
+    }
+
+    /// Whether they are of a user's rows, and so kept in the run's checkpoint.
+    pub fn are_of_rows(&self) -> bool {
+        self.evaluation.is_some() || self.log.is_some() || self.signals.is_some()
     }
 
     /// The model of a member of the front, or of the winner: with its intervals and trends, and as it
@@ -128,6 +142,9 @@ impl Problem {
     ) -> Result<Findings, Error> {
         let winner = &outcome.network;
         let (network, mut findings) = (&mut Evaluator::new(winner), Findings::default());
+        let footprint = self.description().footprint();
+        let further =
+            |task: &dyn Task, start: &_| search_further(task, start, config, &footprint, has_time);
         match &self.loaded {
             Loaded::Xor => {}
             Loaded::Ant(ant) => {
@@ -140,14 +157,14 @@ impl Problem {
                 findings.panels.push(Panel::Poles { step_seconds: POLE_STEP_SECONDS, angles });
             }
             Loaded::Table(table) => {
-                return table.examine(outcome, config, has_time);
+                return table.examine(outcome, config, &further, has_time);
             }
-            Loaded::Log(log) => {
-                let further =
-                    |task: &dyn Task, start: &_| search_further(task, start, config, has_time);
-                let evaluation =
-                    log.prepared.evaluate(winner, &outcome.front, &further, has_time)?;
-                return Ok(Findings::of_log(evaluation, &log.prepared.coding));
+            Loaded::Log(LogTask { prepared: Prepared::Plant(log), .. }) => {
+                let evaluation = log.evaluate(winner, &outcome.front, &further, has_time)?;
+                return Ok(Findings::of_log(evaluation, &log.coding));
+            }
+            Loaded::Log(LogTask { prepared: Prepared::Signals(signals), .. }) => {
+                return Ok(Findings::of_signals(signals.evaluate(winner, &outcome.front)?));
             }
             Loaded::Data(dataset) => {
                 findings.test_error = dataset.test_error(network)?;
@@ -164,6 +181,7 @@ impl TableTask {
         &self,
         outcome: &Outcome,
         config: &Config,
+        further: &dyn Fn(&dyn Task, &Network) -> Result<Network, ne0::Error>,
         has_time: &dyn Fn() -> bool,
     ) -> Result<Findings, Error> {
         let may_read_more = !matches!(config.search, Search::Guided(it) if it.max_inputs.is_some());
@@ -179,7 +197,7 @@ impl TableTask {
             before_refit: Some(network),
             may_read_more,
         });
-        let further = |task: &Dataset, start: &_| search_further(task, start, config, has_time);
+        let further = |task: &Dataset, start: &_| further(task, start);
         let evaluation = self.prepared.evaluate(
             &smaller,
             Candidate { network, may_read_more, ..winner },
@@ -197,6 +215,7 @@ fn search_further(
     task: &dyn Task,
     start: &Network,
     search: &Config,
+    footprint: &Footprint,
     has_time: &dyn Fn() -> bool,
 ) -> Result<Network, ne0::Error> {
     let Config { max_edges, max_hidden_nodes, .. } = *search;
@@ -210,6 +229,7 @@ fn search_further(
     config.stop.generations = search.stop.generations;
     let mut evolution = Evolution::new(task.spec(), config, 1)?;
     evolution.set_parallel(false);
+    evolution.set_footprint(footprint.clone());
     evolution.start_from(start.clone())?;
     if has_time() {
         evolution.run_while(task, |_| has_time())?;

@@ -1,6 +1,6 @@
 //! The Pareto front: the best network of each size.
 
-use model::{Coding, Model, Output};
+use model::{Coding, Footprint, Model, Output};
 use report::FrontPoint;
 use serde::Serialize;
 
@@ -15,6 +15,9 @@ pub struct FrontRow {
     pub model: Model,
     /// Its edges.
     pub edges: usize,
+    /// The most bytes of flash and of RAM that its `i16` export takes on a Cortex-M0.
+    #[serde(flatten)]
+    pub footprint: Option<Footprint>,
     /// The columns that it reads.
     pub columns: Vec<String>,
     /// Its loss on the training rows.
@@ -48,6 +51,7 @@ impl Record {
             let test = self.findings.front.get(index).copied();
             rows.push(FrontRow {
                 edges: model.network().edges().len(),
+                footprint: model.footprint().ok(),
                 columns: model
                     .used_inputs()
                     .into_iter()
@@ -83,6 +87,7 @@ impl Record {
     pub(super) fn front_chart(&self) -> Result<Option<report::Front>, Error> {
         let point = |row: FrontRow| FrontPoint {
             edges: row.edges,
+            bytes: row.footprint.map(|it| [it.flash, it.ram]),
             validation: row.validation,
             test: row.test(),
             columns: row.columns,

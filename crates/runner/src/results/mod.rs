@@ -11,6 +11,8 @@ mod logs;
 mod page;
 mod record;
 mod scorecard;
+mod signals;
+mod stepping;
 mod summary;
 mod variants;
 
@@ -24,4 +26,5 @@ pub use logs::{Cells, Log};
 pub use page::{page, report, write_report};
 pub use record::Record;
 pub use scorecard::Scorecard;
+pub use signals::{ClassScores, SignalScorecard, StreamScores};
 pub use summary::Summary;

@@ -5,7 +5,7 @@ use std::path::Path;
 use analysis::mean;
 use report::{Page, Run, RunReport, number};
 
-use super::{dynamics, explanation, variants};
+use super::{dynamics, explanation, signals, variants};
 use crate::{Comparison, Error, FileKind, Findings, Record, write_output};
 
 /// The report of runs of one task. Runs with the same settings are pooled, and others are shown
@@ -39,9 +39,10 @@ fn pooled_page(records: &[Record], title: Option<&str>) -> Result<Page, Error> {
     let mut report = report(records)?;
     title.into_iter().for_each(|title| title.clone_into(&mut report.title));
     let shown = &records[shown(&report)];
-    match (&shown.findings.evaluation, &shown.findings.log) {
-        (Some(evaluation), _) => explanation::page(records, shown, evaluation, &report),
-        (_, Some(log)) => dynamics::page(records.len(), shown, log, &report),
+    match &shown.findings {
+        Findings { evaluation: Some(it), .. } => explanation::page(records, shown, it, &report),
+        Findings { log: Some(it), .. } => dynamics::page(records.len(), shown, it, &report),
+        Findings { signals: Some(it), .. } => signals::page(records.len(), shown, it, &report),
         _ => Ok(report.page()),
     }
 }

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use model::Footprint;
 use ne0::{Outcome, StopReason};
 use serde::Serialize;
 
-use crate::{Baselines, FrontRow, LogScores, Record, Scorecard};
+use crate::{Baselines, FrontRow, LogScores, Record, Scorecard, SignalScorecard};
 
 /// A run in one line of JSON.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -43,6 +44,9 @@ pub struct Summary {
     pub nodes: usize,
     /// The edges of that part.
     pub edges: usize,
+    /// The most bytes of flash and of RAM that its `i16` export takes on a Cortex-M0.
+    #[serde(flatten)]
+    pub footprint: Option<Footprint>,
     /// The percentage of test rows put in the wrong class.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub test_error: Option<f64>,
@@ -61,6 +65,9 @@ pub struct Summary {
     /// For a log, the errors on each target.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub free_run: Option<LogScores>,
+    /// For signals, all their scores.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub signals: Option<SignalScorecard>,
     /// For a table, the importance of each column that the winner reads. They sum to 1.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub importances: BTreeMap<String, f64>,
@@ -89,12 +96,14 @@ impl Record {
             failures: self.outcome.failures,
             nodes: size.nodes,
             edges: size.edges,
+            footprint: self.model().and_then(|it| Ok(it.footprint()?)).ok(),
             test_error: self.findings.test_error,
             test_loss: self.findings.test_loss,
             test_rmse: self.findings.test_rmse,
             baselines: self.findings.baselines,
             scores: self.scorecard(),
             free_run: self.log_scores(),
+            signals: self.signal_scores(),
             importances: self.importances().into_iter().collect(),
             // A front that does not fit its coding has no model either, and fails there.
             front: self.front().unwrap_or_default(),

@@ -7,6 +7,7 @@ use std::{
 };
 
 use sha2::{Digest, Sha256};
+use tabular::{Entry, entries};
 
 use super::{FileKind, Folder};
 use crate::Error;
@@ -31,15 +32,20 @@ pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
     Ok(encoding_rs::UTF_8.decode(&read(path, MAX_TEXT_BYTES)?).0.into_owned())
 }
 
+/// Of a file, or of the names and contents of all the tables in a folder.
 pub(crate) fn sha256(path: &Path) -> Result<[u8; 32], Error> {
-    let mut file = File::open(path).map_err(Error::io(path))?;
     let (mut hash, mut block) = (Sha256::new(), vec![0; 1 << 16]);
-    loop {
-        match file.read(&mut block).map_err(Error::io(path))? {
-            0 => return Ok(hash.finalize().into()),
-            length => hash.update(&block[..length]),
+    for Entry { path: own, .. } in entries(path)?.iter().filter(|it| it.is_table) {
+        own.strip_prefix(path)
+            .into_iter()
+            .flatten()
+            .for_each(|part| hash.update(part.as_encoded_bytes()));
+        let mut file = File::open(own).map_err(Error::io(own))?;
+        while let length @ 1.. = file.read(&mut block).map_err(Error::io(own))? {
+            hash.update(&block[..length]);
         }
     }
+    Ok(hash.finalize().into())
 }
 
 /// Writes a file that the user has named. Unless forced, it replaces only an earlier file of its

@@ -49,6 +49,7 @@ impl FileKind {
             Self::Export(Format::Onnx) => "ONNX export",
             Self::Export(Format::C) => "C export",
             Self::Export(Format::Header) => "C header",
+            Self::Export(Format::Arduino) => "Arduino export",
             Self::Export(Format::Rust) => "Rust export",
             Self::Export(Format::Text | Format::Python | Format::Spreadsheet) => "formula",
             Self::Export(Format::Dot) => "DOT export",
@@ -87,6 +88,7 @@ impl FileKind {
             Self::Export(Format::Onnx) => matches!(head, [8, _, 18, 3, b'n', b'e', b'0', ..]),
             Self::Export(Format::C | Format::Header | Format::Rust) => has_title("//"),
             Self::Export(Format::Text | Format::Python) => has_title("#"),
+            Self::Export(Format::Arduino) => has_title("//") || has_title("#"),
             // A cell has no room for a title.
             Self::Export(Format::Spreadsheet) => {
                 text.starts_with('=')

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use ann_graph::{Network, Task};
-use model::{Compact, Mode, Model, Predictor};
+use model::{Coding, Compact, Mode, Model};
 use ne0::{Config, Evolution, FrontMember, Operator};
 use serde::{Deserialize, Serialize};
 use tasks::Recordings;
 
-use super::PreparedLog;
+use super::{PreparedLog, stepper::Stepper};
 use crate::{Error, Portion, statistics::mean};
 
 /// The most rows of a run that are kept for a picture, and the longest lag of an autocorrelation.
@@ -35,6 +35,17 @@ pub struct LogEvaluation {
     pub members: Vec<LogMember>,
     /// What was assumed about the log.
     pub choices: Vec<String>,
+}
+
+impl LogEvaluation {
+    /// One RMSE of that of each target. Several count each in units of its deviation.
+    pub fn overall(each: impl IntoIterator<Item = f64>, coding: &Coding) -> f64 {
+        let quantities = coding.output.quantities();
+        rms(each
+            .into_iter()
+            .zip(quantities)
+            .map(|(it, own)| if quantities.len() > 1 { it / own.scale } else { it }))
+    }
 }
 
 /// How one target was followed. Errors are root mean squares, in its own units.
@@ -64,34 +75,6 @@ pub struct LogMember {
     /// What it became once it had been scored, and had gone on to learn the test rows.
     pub latest: Option<Network>,
 }
-
-/// A model in any precision.
-trait Stepper {
-    fn restart(&mut self);
-    fn step(
-        &mut self,
-        row: &[f64],
-        measured: Option<&[f64]>,
-        into: &mut Vec<f64>,
-    ) -> Result<(), model::Error>;
-}
-
-macro_rules! steppers {
-    ($($model:ty),*) => {$(
-        impl Stepper for $model {
-            fn restart(&mut self) {
-                self.reset();
-            }
-
-            fn step(&mut self, row: &[f64], measured: Option<&[f64]>, into: &mut Vec<f64>) -> Result<(), model::Error> {
-                into.extend(self.predict(row)?.values);
-                measured.map_or(Ok(()), |it| self.correct(it))
-            }
-        }
-    )*};
-}
-
-steppers!(Predictor<'_>, Compact<'_>);
 
 /// For each run, the predictions of its scored rows, row by row.
 type Predictions = Vec<Vec<f64>>;
@@ -197,12 +180,12 @@ impl PreparedLog {
             for row in run.start..scored.end {
                 let [inputs, targets] = [&self.inputs, &self.targets]
                     .map(|it| it.row(row).to_slice().unwrap_or_default());
-                model.step(
-                    inputs,
-                    (row < scored.start && self.horizon() == 0).then_some(targets),
-                    &mut found,
-                )?;
-                found.truncate(if row < scored.start { 0 } else { found.len() });
+                let values = model.step(inputs)?.values;
+                if row >= scored.start {
+                    found.extend(values);
+                } else if self.horizon() == 0 {
+                    model.measure(targets)?;
+                }
             }
             all.push(found);
         }
@@ -221,10 +204,9 @@ impl PreparedLog {
     }
 
     fn overall(&self, runs: &[Range<usize>], predictions: &Predictions) -> f64 {
-        let quantities = self.coding.output.quantities();
-        let unit = |at: usize| if quantities.len() > 1 { quantities[at].scale } else { 1.0 };
-        rms((0..quantities.len())
-            .map(|at| rms(self.errors(at, runs, predictions).concat()) / unit(at)))
+        let each =
+            (0..self.targets.ncols()).map(|at| rms(self.errors(at, runs, predictions).concat()));
+        LogEvaluation::overall(each, &self.coding)
     }
 
     fn headline(&self, predictions: &Predictions) -> Option<f64> {

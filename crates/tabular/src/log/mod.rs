@@ -1,12 +1,17 @@
 //! Logs: tables whose rows are consecutive moments.
 //!
 //! [`Log`] reads them and cuts them into recordings, [`PreparedLog`] codes and splits those for a
-//! search and evaluates what it finds, and a [`Stream`] steps a model through new rows.
+//! search and evaluates what it finds, [`PreparedSignals`] does so where the target holds classes, and a [`Stream`] steps a model through new rows.
 
 mod clock;
+mod coding;
 mod evaluation;
+mod folder;
 mod prepared;
+mod recordings;
 mod sheets;
+mod signals;
+mod stepper;
 mod stream;
 
 use std::{
@@ -15,16 +20,22 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use columns::{Column, Note, Remedy, Scalar, Spelling, Text, Values};
+use columns::{CASE, CLASS, Column, Note, Remedy, Scalar, Spelling, Text, Values, quoted};
 use model::{Clock, Notation, Sequence};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::stream::predict;
-use self::{clock::Ticker, prepared::FEWEST_ROWS, sheets::Sheets};
 pub use self::{
     evaluation::{FreeRun, LogEvaluation, LogMember},
+    folder::{Entry, entries},
     prepared::PreparedLog,
+    signals::{Listening, PreparedSignals, SignalEvaluation, SignalScores},
     stream::{Moment, Stream},
+};
+use self::{
+    prepared::FEWEST_ROWS,
+    recordings::{cut, groups},
+    sheets::Sheets,
 };
 use crate::{ColumnRole, Error, Role, Roles, limits, table::sentinels};
 
@@ -38,6 +49,8 @@ pub struct Timing {
     pub horizon: usize,
     /// The rows at the start of a run that set a model's state and are not scored.
     pub warm_up: Option<usize>,
+    /// For classes, how many rows a decision may draw on.
+    pub window: Option<usize>,
 }
 
 /// Recordings at one rate, with a row for every moment.
@@ -45,6 +58,8 @@ pub struct Timing {
 pub struct Log {
     inputs: Vec<Column>,
     targets: Vec<Column>,
+    /// For classes, what keeps recordings on one side of the split.
+    group: Option<Column>,
     recordings: Vec<Range<usize>>,
     /// How many of the last recordings came from a test file.
     tested: usize,
@@ -56,8 +71,9 @@ pub struct Log {
 }
 
 impl Log {
-    /// Reads files with the same columns. Each is at least one recording. Of the `roles`, `time`
-    /// names the clock, and groups and weights have no use.
+    /// Reads files with the same columns, or folders of such. Each is at least one recording. Without a
+    /// target, the classes are the names of subfolders, or those of a `.ts` file. Of the `roles`, `time`
+    /// names the clock, and weights have no use.
     pub fn read(
         files: &[PathBuf],
         test: Option<&Path>,
@@ -65,12 +81,42 @@ impl Log {
         roles: &Roles,
         timing: &Timing,
     ) -> Result<Self, Error> {
-        let mut sheets = Sheets::default();
+        let (mut sheets, mut roles, mut timing) =
+            (Sheets::default(), roles.clone(), timing.clone());
+        let (mut classes, mut skipped, mut tested) = (Vec::new(), Vec::new(), 0);
         for path in files.iter().map(PathBuf::as_path).chain(test) {
-            sheets.read(path, spelling, roles)?;
+            let all = entries(path)?;
+            // Beside folders of classes, a file is a list or a description of them.
+            let has_classes = roles.targets.is_empty() && all.iter().any(|it| it.class.is_some());
+            let (tables, others): (Vec<_>, Vec<_>) =
+                all.into_iter().partition(|it| it.is_table && (it.class.is_some() || !has_classes));
+            if tables.is_empty() {
+                return Err(Error::EmptyFolder.in_file(path));
+            }
+            tested = if test.is_some() { tables.len() } else { 0 };
+            skipped.extend(
+                others
+                    .iter()
+                    .map(|it| it.path.strip_prefix(path).unwrap_or(path).display().to_string()),
+            );
+            for Entry { path, class, .. } in tables {
+                sheets.read(&path, spelling, &roles)?;
+                classes.push(class.ok_or(path));
+            }
+        }
+        let text =
+            format!("These are no recordings, and were passed over: {}.", quoted(&skipped, 4));
+        sheets.notes.extend((!skipped.is_empty()).then(|| text.into()));
+        if sheets.header.is_archive {
+            timing.recording.get_or_insert(CASE.into());
+            roles.targets.extend(roles.targets.is_empty().then(|| CLASS.into()));
+        } else if roles.targets.is_empty() {
+            let classes =
+                classes.iter().map(|it| it.as_deref().map_err(|it| Error::NoTarget.in_file(it)));
+            roles.targets.push(sheets.add_classes(&classes.collect::<Result<Vec<_>, _>>()?));
         }
         let first = files.first().ok_or(Error::TooFewRows(0))?;
-        Self::of(sheets, test.is_some(), roles, timing).map_err(|error| match error {
+        Self::of(sheets, tested, &roles, &timing).map_err(|error| match error {
             Error::InFile { .. } => error,
             _ => error.in_file(first),
         })
@@ -92,7 +138,7 @@ impl Log {
             }
         }
         sheets.add(text, None, spelling, &roles)?;
-        Self::of(sheets, false, &roles, timing)
+        Self::of(sheets, 0, &roles, timing)
     }
 
     /// What each column was taken for.
@@ -100,9 +146,14 @@ impl Log {
         &self.column_roles
     }
 
+    /// Whether its target holds classes, which makes it one for [`PreparedSignals`].
+    pub fn has_classes(&self) -> bool {
+        self.targets[0].labels().is_some()
+    }
+
     fn of(
         mut sheets: Sheets,
-        has_test: bool,
+        test_files: usize,
         roles: &Roles,
         timing: &Timing,
     ) -> Result<Self, Error> {
@@ -110,33 +161,38 @@ impl Log {
         if sheets.lines.len() < FEWEST_ROWS {
             return Err(Error::ShortLog(sheets.lines.len(), FEWEST_ROWS));
         }
-        let named = [
-            (&roles.targets[..], Role::TargetNumbers),
-            (roles.time.as_slice(), Role::Clock),
-            (timing.recording.as_slice(), Role::Recording),
-        ];
-        let mut given =
-            Vec::from_iter(sheets.columns.iter().map(|it| it.is_none().then_some(Role::Ignored)));
-        let mut targets = Vec::new();
-        for (name, role) in
-            named.into_iter().flat_map(|(names, role)| names.iter().map(move |it| (it, role)))
-        {
-            let at = sheets.header.choose(name)?;
-            if given[at].replace(role).is_some() {
-                return Err(Error::TwoRoles(sheets.header.layout.columns[at].clone()));
-            }
-            targets.extend((role == Role::TargetNumbers).then_some(at));
+        let (mut given, targets) = named_roles(&sheets, roles, timing)?;
+        let mut notes = std::mem::take(&mut sheets.notes);
+        let first = *targets.first().ok_or(Error::NoTarget)?;
+        let mut has_classes = false;
+        if let (Some(target), 1) = (&mut sheets.columns[first], targets.len()) {
+            let is_number =
+                roles.numbers.iter().any(|it| sheets.header.choose(it).ok() == Some(first));
+            has_classes = signals::take_classes(target, is_number, roles, timing, &mut notes)?;
         }
         let column_of = |given: &[Option<Role>], role| {
             sheets.columns[given.iter().position(|&it| it == Some(role))?].as_ref()
         };
         let label = column_of(&given, Role::Recording);
-        let groups = groups(&sheets, label);
         let forced =
             roles.numbers.iter().chain(&roles.categories).map(|it| sheets.header.choose(it));
         let forced = forced.collect::<Result<Vec<_>, _>>()?;
+        let keys = |given: &[Option<Role>]| [column_of(given, Role::Group), label];
+        let runs = groups(&sheets, keys(&given), has_classes).concat();
+        find_clocks(&sheets.columns, &runs, &forced, &mut given);
+        if has_classes {
+            notes.extend(signals::find_tags(
+                &sheets.columns,
+                first,
+                &runs,
+                &forced,
+                roles,
+                &mut given,
+            ));
+        }
+        let groups =
+            groups(&sheets, keys(&given), has_classes && !given.contains(&Some(Role::Clock)));
         let all_rows = groups.concat();
-        find_clocks(&sheets.columns, &all_rows, &forced, &mut given);
         let time = column_of(&given, Role::Clock);
         let is_date =
             |it: &&Column| it.holds(Scalar::Date) && it.values.iter().all(|day| day.fract() == 0.0);
@@ -157,7 +213,7 @@ impl Log {
         }
 
         let (mut rows, mut recordings, mut tested) = (Vec::new(), Vec::new(), 0);
-        for ((path, _), of_file) in sheets.files.iter().zip(&groups) {
+        for (at, ((path, _), of_file)) in sheets.files.iter().zip(&groups).enumerate() {
             let before = recordings.len();
             for group in of_file {
                 let times = group.iter().map(|&row| (row, when(row), sheets.lines[row]));
@@ -168,10 +224,9 @@ impl Log {
                     },
                 )?;
             }
-            tested = if has_test { recordings.len() - before } else { 0 };
+            tested += if at + test_files >= groups.len() { recordings.len() - before } else { 0 };
         }
         let timing = Timing { recording: label.map(|it| it.name.clone()), ..timing.clone() };
-        let mut notes = std::mem::take(&mut sheets.notes);
         notes.extend(clock.iter().map(|it| {
             describe(it, &rows, recordings.len() - all_rows.len(), roles.time.is_none())
         }));
@@ -180,18 +235,21 @@ impl Log {
         for (at, (name, column)) in
             sheets.header.layout.columns.iter().zip(sheets.columns).enumerate()
         {
-            let role = given[at].or(column.as_ref().map(input_role)).unwrap_or(Role::Ignored);
+            let role = match column.as_ref().and_then(Column::labels) {
+                Some(labels) if targets.contains(&at) => Role::TargetClasses(labels.len()),
+                _ => given[at].or(column.as_ref().map(input_role)).unwrap_or(Role::Ignored),
+            };
             column_roles.push(ColumnRole {
                 name: name.clone(),
                 role,
                 missing: column.as_ref().map_or(0, Column::missing),
             });
             let Some(mut column) =
-                column.filter(|_| role.is_input() || role == Role::TargetNumbers)
+                column.filter(|_| role.is_input() || role == Role::Group || targets.contains(&at))
             else {
                 continue;
             };
-            if column.holds(Scalar::Number) {
+            if column.holds(Scalar::Number) && role != Role::Group {
                 column.sentinels = sentinels::codes(&column);
                 notes.extend(sentinels::confirm(&mut column, &roles.not_missing, ""));
                 column.unmask();
@@ -204,11 +262,12 @@ impl Log {
         if timing.horizon > 0 {
             inputs.extend(targets.iter().cloned());
         } else if inputs.is_empty() {
-            return Err(Error::NoDrivers);
+            return Err(if has_classes { Error::NoInputs } else { Error::NoDrivers });
         }
         Ok(Self {
             inputs,
             targets,
+            group: kept.into_values().next(),
             recordings,
             tested,
             clock,
@@ -221,26 +280,36 @@ impl Log {
 
     fn sequence(&self, warm_up: usize) -> Sequence {
         let Timing { recording, horizon, .. } = self.timing.clone();
-        Sequence { horizon, warm_up, clock: self.clock.clone(), recording }
+        Sequence { horizon, warm_up, clock: self.clock.clone(), recording, framing: None }
     }
 }
 
-/// For each file, the rows of each of its labels. Those may be interleaved, and a blank goes on with the last.
-fn groups(sheets: &Sheets, labels: Option<&Column>) -> Vec<Vec<Vec<usize>>> {
-    let mut start = 0;
-    let of_file = |&(_, end): &(_, usize)| {
-        let (mut places, mut groups, mut at) = (BTreeMap::new(), Vec::<Vec<usize>>::new(), 0);
-        for row in std::mem::replace(&mut start, end)..end {
-            let label = labels.map_or(0.0, |it| it.values[row]);
-            if !label.is_nan() || groups.is_empty() {
-                at = *places.entry(label.to_bits()).or_insert(groups.len());
-                groups.resize(places.len(), Vec::new());
-            }
-            groups[at].push(row);
+/// The role of each column that the user has given one, and the places of the targets.
+fn named_roles(
+    sheets: &Sheets,
+    roles: &Roles,
+    timing: &Timing,
+) -> Result<(Vec<Option<Role>>, Vec<usize>), Error> {
+    let named = [
+        (&roles.targets[..], Role::TargetNumbers),
+        (roles.time.as_slice(), Role::Clock),
+        (timing.recording.as_slice(), Role::Recording),
+        // Recordings stay whole anyway.
+        (if roles.group == timing.recording { &[] } else { roles.group.as_slice() }, Role::Group),
+    ];
+    let mut given =
+        Vec::from_iter(sheets.columns.iter().map(|it| it.is_none().then_some(Role::Ignored)));
+    let mut targets = Vec::new();
+    for (name, role) in
+        named.into_iter().flat_map(|(names, role)| names.iter().map(move |it| (it, role)))
+    {
+        let at = sheets.header.choose(name)?;
+        if given[at].replace(role).is_some() {
+            return Err(Error::TwoRoles(sheets.header.layout.columns[at].clone()));
         }
-        groups
-    };
-    sheets.files.iter().map(of_file).collect()
+        targets.extend((role == Role::TargetNumbers).then_some(at));
+    }
+    Ok((given, targets))
 }
 
 /// Of the columns that only count the time, one is the clock, and none is an input.
@@ -284,25 +353,6 @@ fn input_role(column: &Column) -> Role {
         _ if column.holds(Scalar::Date) => Role::Identifier,
         _ => Role::of_input(column),
     }
-}
-
-/// Appends one label's rows, each with its time and its line, and `None` for each that was lost.
-fn cut(
-    times: impl Iterator<Item = (usize, f64, u64)>,
-    clock: Option<&Clock>,
-    rows: &mut Vec<Option<usize>>,
-    recordings: &mut Vec<Range<usize>>,
-) -> Result<(), Error> {
-    let (mut ticker, mut start) = (Ticker::new(clock), rows.len());
-    for (row, time, line) in times {
-        match ticker.advance(time, line)? {
-            Some(lost) => rows.resize(rows.len() + lost, None),
-            None => recordings.push(std::mem::replace(&mut start, rows.len())..rows.len()),
-        }
-        rows.push(Some(row));
-    }
-    recordings.push(start..rows.len());
-    Ok(())
 }
 
 fn describe(clock: &Clock, rows: &[Option<usize>], gaps: usize, is_guessed: bool) -> Note {

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use columns::{Column, Content, Note, Scalar, UNKNOWN};
-use model::{Category, Coding, Input, InputType, Output, Quantity, Scaling};
-use ndarray::{Array2, s};
+use columns::{Column, Note};
+use model::{Coding, Output, Quantity, Scaling};
+use ndarray::Array2;
 use tasks::Recordings;
 
-use super::Log;
-use crate::{Error, Shares, limits};
+use super::{Log, coding::features};
+use crate::{Error, Shares};
 
 /// A model needs at least this many measured rows to learn from.
 pub(super) const FEWEST_ROWS: usize = 20;
@@ -37,12 +37,10 @@ impl PreparedLog {
     /// Splits the rows and codes them, by an `earlier` coding of the same columns if there is one.
     pub fn new(
         log: &Log,
-        Shares { validation, test }: Shares,
+        shares @ Shares { validation, test }: Shares,
         earlier: Option<&Coding>,
     ) -> Result<Self, Error> {
-        if !(validation >= 0.0 && test >= 0.0 && validation + test < 1.0) {
-            return Err(Error::Shares);
-        }
+        shares.check()?;
         let (own, of_test_file) = log.recordings.split_at(log.recordings.len() - log.tested);
         let end = own.last().map_or(0, |it| it.end);
         let is_measured = |row: &usize| log.targets.iter().any(|it| !it.values[*row].is_nan());
@@ -58,8 +56,6 @@ impl PreparedLog {
         let mut coding =
             earlier.cloned().map_or_else(|| learn(log, &Vec::from_iter(0..border)), Ok)?;
         let (inputs, targets) = matrices(log, &coding)?;
-        limits::INPUTS.check(coding.width())?;
-        limits::VALUES.check(inputs.nrows() * coding.width())?;
 
         let task = |recordings: &[Range<usize>], validation, warm_up| {
             Recordings::new(&coded(&coding, &inputs, &targets, recordings), validation, warm_up)
@@ -106,22 +102,6 @@ fn border(recordings: &[Range<usize>], wanted: usize) -> usize {
 }
 
 fn learn(log: &Log, rows: &[usize]) -> Result<Coding, Error> {
-    let input = |column: &Column| {
-        let values = column.sorted(rows);
-        let kind = match &column.content {
-            Content::Scalars(Scalar::Time) => InputType::Time(Scaling::of_input(&values)),
-            Content::Scalars(_) => InputType::Number(Scaling::of_input(&values)),
-            Content::Labels(labels) => {
-                let category = |run: &[f64]| Category {
-                    label: labels[run[0] as usize].clone(),
-                    share: run.len() as f32 / values.len() as f32,
-                };
-                InputType::Categories(values.chunk_by(|a, b| a == b).map(category).collect())
-            }
-        };
-        let seen = column.range(rows).filter(|_| column.labels().is_none());
-        Input { seen, sentinels: column.sentinels.clone(), ..Input::new(&column.name, kind) }
-    };
     let mut notation = log.notation.clone();
     let mut quantity = |column: &Column| {
         let (name, values) = (&column.name, column.sorted(rows));
@@ -139,7 +119,7 @@ fn learn(log: &Log, rows: &[usize]) -> Result<Coding, Error> {
         Ok(quantity)
     };
     let output = Output::Numbers(log.targets.iter().map(&mut quantity).collect::<Result<_, _>>()?);
-    let inputs = log.inputs.iter().map(input).collect();
+    let inputs = log.learn_inputs(rows);
     Ok(Coding { inputs, output, notation, sequence: Some(log.sequence(0)) })
 }
 
@@ -151,28 +131,8 @@ fn matrices(log: &Log, coding: &Coding) -> Result<(Array2<f64>, Array2<f64>), Er
     {
         return Err(Error::OtherColumns);
     }
-    let rows = log.targets[0].values.len();
-    let mut inputs = Array2::zeros((rows, coding.inputs.len()));
-    for (input, mut into) in coding.inputs.iter().zip(inputs.columns_mut()) {
-        let column =
-            log.inputs.iter().find(|it| it.name == input.name).ok_or(Error::OtherColumns)?;
-        into.assign(&ndarray::aview1(&column.values));
-        match (&input.kind, column.labels()) {
-            (InputType::Categories(known), Some(labels)) => {
-                let index = |label: &String| {
-                    known.iter().position(|it| it.label == *label).map_or(UNKNOWN, |at| at as f64)
-                };
-                let indices = Vec::from_iter(labels.iter().map(index));
-                into.mapv_inplace(|code| if code >= 0.0 { indices[code as usize] } else { code });
-            }
-            (InputType::Categories(_), None) | (_, Some(_)) => return Err(Error::OtherColumns),
-            _ => {}
-        }
-    }
-    Ok((
-        inputs,
-        Array2::from_shape_fn((rows, log.targets.len()), |(row, at)| log.targets[at].values[row]),
-    ))
+    let shape = (log.targets[0].values.len(), log.targets.len());
+    Ok((log.matrix(coding)?, Array2::from_shape_fn(shape, |(row, at)| log.targets[at].values[row])))
 }
 
 /// What the network sees in these recordings, and what it is to give.
@@ -185,23 +145,13 @@ fn coded(
     let (columns, horizon) =
         (coding.columns(), coding.sequence.as_ref().map_or(0, |it| it.horizon));
     let mut log = tasks::Log {
-        inputs: Array2::zeros((inputs.nrows(), columns.len())),
+        inputs: features(coding, inputs, recordings),
         targets: Array2::from_elem(targets.dim(), f32::NAN),
         recordings: recordings.into(),
         has_feedback: horizon == 0,
         columns,
     };
     for rows in recordings {
-        let features = coding.inputs.iter().zip(inputs.columns()).flat_map(|(input, values)| {
-            let held = values.slice(s![rows.clone()]).into_iter().scan(f64::NAN, |last, &value| {
-                *last = if value.is_nan() { *last } else { value };
-                Some(*last)
-            });
-            Vec::from_iter(input.encode_all(&Vec::from_iter(held)))
-        });
-        for (at, values) in features.enumerate() {
-            log.inputs.slice_mut(s![rows.clone(), at]).assign(&ndarray::aview1(&values));
-        }
         for (row, later) in rows.clone().zip(rows.clone().skip(horizon)) {
             for (at, quantity) in coding.output.quantities().iter().enumerate() {
                 log.targets[[row, at]] =

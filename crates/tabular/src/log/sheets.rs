@@ -1,12 +1,15 @@
 //! The files of a log as one set of typed columns.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use columns::{
-    Cause, Column, Content, Expected, Fault, Header, Hint, LARGEST, Note, Reader, Spelling, Text,
-    Wanted, settle,
+    CLASS, Cause, Column, Content, Expected, Fault, Header, Hint, LARGEST, Note, Reader, Spelling,
+    Text, Wanted, label, settle,
 };
-use model::{Notation, Style};
+use model::{Matching, Notation, Style};
 
 use crate::{Error, Roles, limits};
 
@@ -22,6 +25,8 @@ pub(super) struct Sheets {
     /// Each file's path if it has one, and the row that it ends before.
     pub(super) files: Vec<(Option<PathBuf>, usize)>,
     pub(super) notes: Vec<Note>,
+    /// For each column of labels, the code of each by what its spellings share.
+    codes: BTreeMap<usize, BTreeMap<String, usize>>,
 }
 
 impl Sheets {
@@ -49,6 +54,7 @@ impl Sheets {
         let notes = std::mem::take(&mut text.header.notes);
         if self.files.is_empty() {
             self.header.layout = text.header.layout.clone();
+            self.header.is_archive = text.header.is_archive;
             self.columns = Vec::from_iter(
                 text.header.layout.columns.iter().map(|it| Some(Column::numbers(it, Vec::new()))),
             );
@@ -61,24 +67,26 @@ impl Sheets {
         let places = |names: &[String]| {
             names.iter().map(|it| self.header.choose(it)).collect::<Result<Vec<_>, _>>()
         };
-        let (numbers, labels) = (
-            [places(&roles.numbers)?, places(&roles.targets)?].concat(),
-            places(&roles.categories)?,
-        );
+        let (mut numbers, mut labels) = (places(&roles.numbers)?, places(&roles.categories)?);
+        let targets = places(&roles.targets)?;
+        numbers.extend(targets.iter().filter(|_| targets.len() > 1));
+        labels.extend(self.header.find(CLASS).ok().filter(|_| self.header.is_archive));
         let mut fields = Vec::new();
         for (at, column) in
             self.columns.iter().enumerate().filter_map(|(at, it)| Some((at, it.as_ref()?)))
         {
-            let wanted =
-                match (labels.contains(&at) || column.labels().is_some(), numbers.contains(&at)) {
-                    (true, _) => Some(Wanted::Labels),
-                    (_, true) => Some(Wanted::NumbersOrTimes),
-                    _ => None,
-                };
+            let wanted = match (
+                labels.contains(&at) || column.labels().is_some_and(|it| !it.is_empty()),
+                numbers.contains(&at),
+            ) {
+                (true, _) => Some(Wanted::Labels),
+                (_, true) => Some(Wanted::NumbersOrTimes),
+                _ => None,
+            };
             let place = if self.files.is_empty() { at } else { text.header.find(&column.name)? };
             let hint = Hint {
                 wanted,
-                is_target: false,
+                is_target: targets.contains(&at),
                 exact_labels: roles.exact_labels,
                 not_missing: &roles.not_missing,
             };
@@ -99,9 +107,11 @@ impl Sheets {
                 let range = new.range(&new.rows()).filter(|_| new.labels().is_none());
                 self.notation.styles.insert(column.name.clone(), Style { range, ..field.style });
                 self.notes.append(&mut field.notes);
-                column.content = new.content.clone();
+                column.content =
+                    new.labels().map_or(new.content.clone(), |_| Content::Labels(Vec::new()));
             }
-            append(column, new)?;
+            let matching = if roles.exact_labels { Matching::Exact } else { Matching::Digits };
+            append(column, new, self.codes.entry(at).or_default(), matching)?;
         }
         self.lines.extend(text.places.iter().map(|it| it.line));
         self.files.push((path.map(Path::to_owned), self.lines.len()));
@@ -110,23 +120,48 @@ impl Sheets {
         }
         Ok(())
     }
+
+    /// Adds a column that gives all rows of each file a class, and returns its name.
+    pub(super) fn add_classes(&mut self, classes: &[&str]) -> String {
+        let (mut labels, mut values) = (classes.to_vec(), Vec::new());
+        labels.sort_unstable();
+        labels.dedup();
+        for (class, &(_, end)) in classes.iter().zip(&self.files) {
+            values.resize(end, labels.partition_point(|it| it < class) as f64);
+        }
+        let name = if self.header.find(CLASS).is_ok() { "folder" } else { CLASS };
+        self.columns.push(Some(Column::categories(
+            name,
+            labels.into_iter().map(String::from).collect(),
+            values,
+        )));
+        self.header.layout.columns.push(name.into());
+        name.into()
+    }
 }
 
-fn append(column: &mut Column, mut new: Column) -> Result<(), Error> {
+fn append(
+    column: &mut Column,
+    mut new: Column,
+    codes: &mut BTreeMap<String, usize>,
+    matching: Matching,
+) -> Result<(), Error> {
     match (&mut column.content, &new.content) {
-        (Content::Labels(known), Content::Labels(labels)) if known != labels => {
+        (Content::Labels(known), Content::Labels(labels)) => {
+            // Labels that one file keeps apart stay apart.
+            let before = known.len();
             let mut code = |label: &String| {
-                known.iter().position(|it| it == label).unwrap_or_else(|| {
-                    known.push(label.clone());
-                    known.len() - 1
-                })
+                let keys = [format!("={label}"), label::key(label, matching)];
+                let found =
+                    keys.iter().filter_map(|key| codes.get(key)).find(|&&it| it < before).copied();
+                let code = found.unwrap_or(known.len());
+                known.extend(found.is_none().then(|| label.clone()));
+                keys.into_iter().for_each(|key| _ = codes.entry(key).or_insert(code));
+                code as f64
             };
-            // Free text is left out, so it need not be matched up.
-            let codes = Vec::from_iter(
-                labels.iter().take(limits::CATEGORIES + 1).map(|it| code(it) as f64),
-            );
+            let own = Vec::from_iter(labels.iter().map(&mut code));
             for value in new.values.iter_mut().filter(|it| !it.is_nan()) {
-                *value = codes.get(*value as usize).copied().unwrap_or(f64::NAN);
+                *value = own.get(*value as usize).copied().unwrap_or(f64::NAN);
             }
         }
         (old, content) if *old == *content || new.missing() == new.values.len() => {}

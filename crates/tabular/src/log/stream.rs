@@ -2,13 +2,13 @@
 
 use std::{collections::HashMap, io::Write, path::Path};
 
-use columns::{Content, Expected, Field, Note, Remedy, Rows, Scalar, Spelling};
-use model::{Clock, Model, Predictor, Sequence};
+use columns::{CASE, Content, Field, Note, Remedy, Scalar, Spelling};
+use model::{Clock, Model, Prediction, Predictor, Sequence};
 
-use super::clock::Ticker;
+use super::{clock::Ticker, recordings::SHORTEST_RUN};
 use crate::{
-    Error, Extras, Outside, legacy,
-    predict::{escape_formula, unwritten},
+    Error, Extras, Outside,
+    predict::{escape_formula, headings, open, texts, unwritten},
 };
 
 /// One row of a log.
@@ -20,6 +20,8 @@ pub struct Moment<'a> {
     pub time: f64,
     /// Which recording it is from. An empty one goes on with the last.
     pub recording: &'a str,
+    /// The same for a classifier's group.
+    pub group: &'a str,
     /// Its line in the file, or its number, for errors.
     pub line: u64,
 }
@@ -29,16 +31,25 @@ pub struct Stream<'a> {
     model: &'a Model,
     sequence: &'a Sequence,
     warm_up: usize,
-    tracks: HashMap<String, Track<'a>>,
-    recording: String,
+    tracks: HashMap<[String; 2], Track<'a>>,
+    /// The group and the recording of the last row, and how many rows in a run have had them.
+    key: [String; 2],
+    run: usize,
     values: Vec<f64>,
+    /// The most rows of any recording.
+    longest: usize,
     gaps: u64,
+    /// How many recordings have begun, and the last row's place.
+    begun: usize,
+    place: [usize; 2],
 }
 
 struct Track<'a> {
     predictor: Predictor<'a>,
     ticker: Ticker<'a>,
     steps: usize,
+    /// The number of its recording, and of its next moment in that.
+    place: [usize; 2],
 }
 
 impl<'a> Stream<'a> {
@@ -46,9 +57,9 @@ impl<'a> Stream<'a> {
     pub fn new(model: &'a Model, warm_up: usize) -> Result<Self, Error> {
         let sequence =
             model.coding().sequence.as_ref().filter(|it| warm_up == 0 || it.has_feedback());
-        let (sequence, (tracks, recording, values, gaps)) =
+        let (sequence, (tracks, key, run, values, longest, gaps, begun, place)) =
             (sequence.ok_or(Error::NoWarmUp)?, Default::default());
-        Ok(Self { model, sequence, warm_up, tracks, recording, values, gaps })
+        Ok(Self { model, sequence, warm_up, tracks, key, run, values, longest, gaps, begun, place })
     }
 
     /// The predictions for the next row. `measured` is asked for its targets only in a warm-up, and only
@@ -57,30 +68,54 @@ impl<'a> Stream<'a> {
         &mut self,
         moment: Moment,
         measured: impl FnOnce() -> Result<Vec<f64>, Error>,
-    ) -> Result<&[f64], Error> {
-        if !moment.recording.is_empty() {
-            moment.recording.clone_into(&mut self.recording);
+    ) -> Result<Prediction<'_>, Error> {
+        let named = [moment.group, moment.recording];
+        if named.iter().zip(&self.key).any(|(new, old)| !new.is_empty() && new != old) {
+            // As in training, a classifier's name is free again after a run.
+            let recurs = self.sequence.framing.is_some() && self.sequence.clock.is_none();
+            if std::mem::take(&mut self.run) >= SHORTEST_RUN && recurs {
+                self.tracks.remove(&self.key);
+            }
+            named
+                .iter()
+                .zip(&mut self.key)
+                .filter(|it| !it.0.is_empty())
+                .for_each(|(&new, old)| new.clone_into(old));
         }
-        let Track { predictor, ticker, steps } =
-            self.tracks.entry(self.recording.clone()).or_insert_with(|| Track {
+        self.run += 1;
+        let Track { predictor, ticker, steps, place } =
+            self.tracks.entry(self.key.clone()).or_insert_with(|| Track {
                 predictor: self.model.predictor(),
                 ticker: Ticker::new(self.sequence.clock.as_ref()),
                 steps: 0,
+                place: [0; 2],
             });
         let lost = ticker.advance(moment.time, moment.line)?;
         if lost.is_none() {
             predictor.reset();
             (*steps, self.gaps) = (0, self.gaps + 1);
         }
+        if *steps == 0 {
+            (*place, self.begun) = ([self.begun, 0], self.begun + 1);
+        }
+        self.place = [place[0], place[1] + lost.unwrap_or(0)];
+        place[1] = self.place[1] + 1;
         for _ in 0..lost.unwrap_or(0) {
             predictor.predict(&vec![f64::NAN; moment.inputs.len()])?;
         }
-        predictor.predict(moment.inputs)?.values.clone_into(&mut self.values);
+        let Prediction { class, values } = predictor.predict(moment.inputs)?;
+        values.clone_into(&mut self.values);
         *steps += 1;
+        self.longest = self.longest.max(*steps);
         if *steps <= self.warm_up {
             predictor.correct(&measured()?)?;
         }
-        Ok(&self.values)
+        Ok(Prediction { class, values: &self.values })
+    }
+
+    /// The number of the last row's recording, and of its moment in that. Lost rows count.
+    pub fn place(&self) -> [usize; 2] {
+        self.place
     }
 
     fn notes(&self) -> impl Iterator<Item = Note> {
@@ -91,7 +126,17 @@ impl<'a> Stream<'a> {
         let text =
             "The model starts from an average state, so its first predictions may be far off.";
         let is_cold = self.warm_up == 0 && self.model.takes_measurements();
+        let whole =
+            self.sequence.framing.as_ref().filter(|it| it.whole && self.longest > 4 * it.window);
+        let too_long = whole.map(|it| {
+            let (usual, found) = (it.window, self.longest);
+            format!(
+                "The model classifies recordings of about {usual} rows, and one here has {found}."
+            )
+            .into()
+        });
         gaps.into_iter()
+            .chain(too_long)
             .chain(is_cold.then(|| Note::new(text, [Remedy::WarmUp(self.sequence.warm_up)])))
     }
 }
@@ -105,28 +150,16 @@ pub(crate) fn predict(
     out: impl Write,
 ) -> Result<Vec<Note>, Error> {
     let (mut stream, coding) = (Stream::new(model, extras.warm_up)?, model.coding());
-    let (Sequence { clock, recording, horizon, .. }, mut notation) =
-        (stream.sequence, coding.notation.clone());
-    notation.missing.extend_from_slice(&spelling.missing);
-    let (names, used) = (coding.output.names(), model.used_inputs());
-    let unused = coding
-        .inputs
-        .iter()
-        .enumerate()
-        .filter(|(at, _)| !used.contains(at))
-        .map(|(_, it)| &it.name[..]);
-    let expected = Expected { unused: unused.collect(), ..legacy::expected(&notation, false) };
-    let fields = coding.inputs.iter().map(|input| Field::of_input(input, &notation)).collect();
-    let mut rows = Rows::open(path, spelling, expected, fields, &names)?;
-    let keep = extras
-        .keep
-        .iter()
-        .map(|name| rows.reader.header.choose(name))
-        .collect::<Result<Vec<_>, _>>()?;
+    let (Sequence { clock, recording, horizon, framing, .. }, names) =
+        (stream.sequence, coding.output.targets());
+    let (mut rows, notation, keep) = open(model, path, spelling, extras)?;
 
     // A file need not have the clock or the recordings. The targets are read cell by cell, so that nothing
     // past a warm-up can matter.
-    let label = recording.as_ref().and_then(|name| rows.place(name).ok());
+    let is_archive = rows.reader.header.is_archive;
+    let recording = if is_archive { Some(CASE) } else { recording.as_deref() };
+    let keys = [framing.as_ref().and_then(|it| it.group.as_deref()), recording];
+    let keys = keys.map(|name| rows.place(name?).ok());
     let mut aside =
         |input| rows.aside(Field::of_input(input, &notation), usize::MAX, spelling).ok();
     let mut clocks =
@@ -143,37 +176,42 @@ pub(crate) fn predict(
         )?);
     }
 
-    let (mut writer, stem) =
-        (csv::Writer::from_writer(out), if *horizon > 0 { "forecast" } else { "prediction" });
+    let mut writer = csv::Writer::from_writer(out);
     let kept_names =
         keep.iter().map(|&place| escape_formula(&rows.reader.header.layout.columns[place]));
-    let headings = names
-        .iter()
-        .map(|name| if names.len() > 1 { format!("{stem}_{name}") } else { stem.into() });
-    writer.write_record(kept_names.chain(headings)).map_err(unwritten)?;
+    let stem = if *horizon > 0 { "forecast" } else { "prediction" };
+    let headings =
+        headings(&coding.output).into_iter().map(|it| it.replacen("prediction", stem, 1));
+    let header = Vec::from_iter(kept_names.chain(headings));
+    writer.write_record(&header).map_err(unwritten)?;
+    // A line of a `.ts` file is a whole recording, so a row waits until the next shows whether it was the last.
+    let mut waiting = None;
     let (mut inputs, mut outside) = (Vec::new(), Outside::new(model));
     while let Some(record) = rows.next(&mut inputs)? {
         let (cells, line) = (&record.cells, record.line);
         // An empty row is no moment, but keeps its place, so that the output can be pasted beside the input.
         for _ in 0..record.empty_rows_before {
-            writer.write_record(vec![""; keep.len() + names.len()]).map_err(unwritten)?;
+            writer.write_record(vec![""; header.len()]).map_err(unwritten)?;
         }
         let read = |(place, field): &mut (usize, Field)| {
             let value = field.read(cells.get(*place)).map_err(|cause| cause.at(line))?;
             Ok::<_, Error>(if field.style.sentinels.contains(&value) { f64::NAN } else { value })
         };
         let [time, day] = clocks.each_mut().map(|it| it.as_mut().map_or(Ok(f64::NAN), read));
-        let (time, recording) =
-            (Clock::time([time?, day?]), label.map_or("", |place| cells.get(place)));
+        let time = Clock::time([time?, day?]);
+        let [group, recording] = keys.map(|place| place.map_or("", |place| cells.get(place)));
         outside.count(&inputs);
-        let values = stream.predict(Moment { inputs: &inputs, time, recording, line }, || {
-            targets.iter_mut().map(read).collect()
-        })?;
+        let moment = Moment { inputs: &inputs, time, recording, group, line };
+        let found = stream.predict(moment, || targets.iter_mut().map(read).collect())?;
         let kept = keep.iter().map(|&place| escape_formula(cells.get(place)));
-        writer
-            .write_record(kept.chain(values.iter().map(|it| format!("{it:?}"))))
-            .map_err(unwritten)?;
+        let row = Vec::from_iter(kept.chain(texts(&coding.output, found)));
+        let done = match is_archive {
+            true => waiting.replace((line, row)).filter(|it| it.0 != line).map(|it| it.1),
+            false => Some(row),
+        };
+        done.into_iter().try_for_each(|row| writer.write_record(row)).map_err(unwritten)?;
     }
+    waiting.into_iter().try_for_each(|(_, row)| writer.write_record(row)).map_err(unwritten)?;
     writer.flush().map_err(Error::Write)?;
     Ok(rows.into_notes(0).into_iter().chain(stream.notes()).chain(outside.note()).collect())
 }

@@ -5,7 +5,7 @@ mod outside;
 use std::{io::Write, path::Path};
 
 use columns::{Cells, Expected, Field, Note, Rows, Scalar, Spelling};
-use model::{Margins, Model, Output, Prediction};
+use model::{Margins, Model, Notation, Output, Prediction};
 
 pub use self::outside::Outside;
 use crate::{Error, legacy, log};
@@ -46,29 +46,39 @@ pub fn predict(
             _ => error.in_file(path),
         });
     }
-    let mut notation = coding.notation.clone();
+    let opened = open(model, path, spelling, extras);
+    opened
+        .and_then(|(rows, _, keep)| stream(model, rows, &keep, margins, out))
+        .map_err(|error| error.in_file(path))
+}
+
+/// A file's rows as a model takes them, how its cells are read, and the places of the columns to keep.
+pub(crate) fn open(
+    model: &Model,
+    path: &Path,
+    spelling: &Spelling,
+    extras: &Extras,
+) -> Result<(Rows, Notation, Vec<usize>), Error> {
+    let (coding, mut notation) = (model.coding(), model.coding().notation.clone());
     notation.missing.extend_from_slice(&spelling.missing);
     let fields = coding.inputs.iter().map(|input| Field::of_input(input, &notation)).collect();
     let (inputs, used) = (coding.inputs.iter().enumerate(), model.used_inputs());
     let unused = inputs.filter(|(at, _)| !used.contains(at)).map(|(_, it)| &it.name[..]).collect();
     let expected = Expected { unused, ..legacy::expected(&notation, false) };
-    let rows =
-        Rows::open(path, spelling, expected, fields, &coding.output.targets()).map_err(Error::from);
-    rows.and_then(|rows| stream(model, rows, &extras.keep, margins, out))
-        .map_err(|error| error.in_file(path))
+    let rows = Rows::open(path, spelling, expected, fields, &coding.output.targets())?;
+    let keep =
+        extras.keep.iter().map(|name| rows.reader.header.choose(name)).collect::<Result<_, _>>()?;
+    Ok((rows, notation, keep))
 }
 
 fn stream(
     model: &Model,
     mut rows: Rows,
-    keep: &[String],
+    keep: &[usize],
     margins: Option<Margins>,
     out: impl Write,
 ) -> Result<Vec<Note>, Error> {
     let (inputs, output) = (&model.coding().inputs, &model.coding().output);
-    let keep =
-        keep.iter().map(|name| rows.reader.header.choose(name)).collect::<Result<Vec<_>, _>>()?;
-
     let mut writer = csv::Writer::from_writer(out);
     let kept_names =
         keep.iter().map(|&place| escape_formula(&rows.reader.header.layout.columns[place]));

@@ -58,8 +58,12 @@ impl<'a> Outside<'a> {
         for (index, counts) in outside.unforeseen.iter_mut().filter(|it| it.0 < rows.ncols()) {
             rows.column(*index).for_each(|&value| tally(&inputs[*index], value, counts));
         }
-        let categories = outside.guesses(1, "a category that training did not have");
-        outside.blanks().into_iter().chain(categories).collect()
+        outside.blanks().into_iter().chain(outside.categories()).collect()
+    }
+
+    /// The note on the rows so far that had a category which training did not.
+    pub fn categories(&self) -> Option<Note> {
+        self.guesses(1, "a category that training did not have")
     }
 
     pub(super) fn blanks(&self) -> Option<Note> {

@@ -24,8 +24,14 @@ pub(in crate::export) struct Circuit {
     pub(super) states: usize,
     /// Whether a missing input holds its last value.
     pub(super) holds: bool,
+    /// For a classifier of signals, the most steps that a state has to remember.
+    pub(super) window: Option<usize>,
+    /// Whether it leaves out its softmax, which at every sample would cost more than the filters do.
+    pub(in crate::export) gives_scores: bool,
     /// The memory begins with each target's measured error, in its own units and within this size.
     pub(super) errors: Vec<f64>,
+    /// In `f32`, the numbers that count as no measurement, each after the index of its target.
+    pub(super) unmeasured: Vec<(usize, f64)>,
     /// Then come the cells of each delay: its node, and how many they are.
     pub(super) delays: Vec<(usize, usize)>,
     pub(super) outputs: Vec<Outcome>,
@@ -75,12 +81,21 @@ impl Circuit {
     /// How many values the kernel holds. In fixed point the last are what each integrator carries, and
     /// then whether inputs have been held yet.
     pub(in crate::export) fn len(&self) -> usize {
-        let carries = self.nodes.iter().filter(|it| it.transfer == Transfer::Carry).count();
+        let carries = self.nodes.iter().filter(|it| it.transfer.carries()).count();
         let flag = self.precision == Precision::I16 && (self.holds || carries > 0);
-        self.first_delay()
-            + self.delays.iter().map(|it| it.1).sum::<usize>()
-            + carries
-            + usize::from(flag)
+        let class = self.decision.is_some_and(|it| it.hysteresis.is_some());
+        self.last_class() + usize::from(class) + carries + usize::from(flag)
+    }
+
+    /// The cell of a hysteresis, which follows the delays.
+    pub(super) fn last_class(&self) -> usize {
+        self.first_delay() + self.delays.iter().map(|it| it.1).sum::<usize>()
+    }
+
+    /// Whether the outputs are the last nodes as they are, and enough for a loop to take less flash.
+    pub(super) fn copies_in_a_loop(&self) -> bool {
+        self.outputs.len() > 3
+            && self.outputs.iter().all(|it| matches!(it, Outcome::Value { limits: None, .. }))
     }
 
     pub(super) fn first_error(&self) -> usize {

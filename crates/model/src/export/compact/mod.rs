@@ -6,6 +6,7 @@
 
 mod circuit;
 mod fold;
+mod footprint;
 mod kernel;
 mod ports;
 mod quantise;
@@ -14,8 +15,11 @@ mod transfer;
 
 use ann_graph::MAX_STATE;
 
-pub use self::ports::{Part, Port, Unit};
 pub(super) use self::{circuit::Circuit, ports::inputs as input_ports};
+pub use self::{
+    footprint::Footprint,
+    ports::{Part, Port, Unit},
+};
 use crate::{Error, Mode, Model, Precision, Prediction, program::Program};
 
 /// A model in `f32` or `i16`. It gives the same bits here as its C and Rust exports do.
@@ -46,10 +50,22 @@ impl Model {
         if let Some(&input) = self.unranged().first().filter(|_| precision == Precision::I16) {
             return Err(Error::NoRange(self.coding().inputs[input].name.clone()));
         }
+        let mut circuit = self.folded(program, precision)?;
+        quantise::quantise(&mut circuit).map(|()| circuit)
+    }
+
+    /// The circuit while its numbers are real.
+    fn folded(&self, program: &Program, precision: Precision) -> Result<Circuit, Error> {
         let mut circuit = Circuit {
             precision,
             inputs: ports::inputs(self, precision),
             holds: self.coding().sequence.is_some(),
+            window: self.coding().framing().map(|it| it.window),
+            gives_scores: self
+                .coding()
+                .framing()
+                .and(program.decision)
+                .is_some_and(|it| it.threshold.is_none()),
             errors: self
                 .coding()
                 .fed_back()
@@ -64,8 +80,15 @@ impl Model {
                 .sentinels
                 .extend(all.filter_map(|it| Some((at, port.sentinel(it, precision)?))));
         }
+        for (at, target) in
+            self.coding().fed_back().iter().enumerate().filter(|_| precision == Precision::F32)
+        {
+            circuit
+                .unmeasured
+                .extend(self.coding().unmeasured(target).into_iter().map(|it| (at, it)));
+        }
         fold::fill(&mut circuit, program).ok_or(Error::Precision("this model", "f64"))?;
-        quantise::quantise(&mut circuit).map(|()| circuit)
+        Ok(circuit)
     }
 }
 
@@ -92,7 +115,8 @@ impl Compact<'_> {
         Ok(self.inputs().iter().map(encode).collect())
     }
 
-    /// As [`Predictor::predict`](crate::Predictor::predict), by way of the export's own numbers.
+    /// As [`Predictor::predict`](crate::Predictor::predict), by way of the export's own numbers. A classifier of
+    /// signals gives scores in place of probabilities.
     pub fn predict(&mut self, row: &[f64]) -> Result<Prediction<'_>, Error> {
         let inputs = self.encode(row)?;
         if self.model.mode() == Mode::Settle {
@@ -109,6 +133,12 @@ impl Compact<'_> {
     /// As [`Predictor::correct`](crate::Predictor::correct).
     pub fn correct(&mut self, measured: &[f64]) -> Result<(), Error> {
         Error::count("measured values", self.circuit.errors.len(), measured.len())?;
+        let (coding, mut measured) = (self.model.coding(), measured.to_vec());
+        let codes = measured
+            .iter_mut()
+            .zip(coding.fed_back())
+            .filter(|(it, target)| coding.unmeasured(target).contains(it));
+        codes.for_each(|(it, _)| *it = f64::NAN);
         let whole = |(&value, unit): (&f64, &Unit)| {
             if value.is_nan() { i16::MIN.into() } else { unit.whole(value) }
         };
@@ -117,7 +147,7 @@ impl Compact<'_> {
                 let measured = Vec::from_iter(measured.iter().zip(self.outputs()).map(whole));
                 kernel::fixed::correct(&self.circuit, &mut self.state, &measured);
             }
-            _ => kernel::single::correct(&self.circuit, &mut self.state, measured),
+            _ => kernel::single::correct(&self.circuit, &mut self.state, &measured),
         }
         Ok(())
     }

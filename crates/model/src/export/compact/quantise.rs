@@ -22,6 +22,8 @@ const LARGEST_SINGLE: f64 = 1e18;
 const TURN: f64 = 4_294_967_296.0;
 /// A state may go as far as it saturates, as when a run starts far from rest.
 const STATE_RANGE: [f64; 2] = [-1.0 / HEADROOM, 1.0 / HEADROOM];
+/// Room for the scores that a softmax would take, to two decimals.
+const LOG_ODDS: [f64; 2] = [-200.0, 200.0];
 const SWEEPS: usize = 24;
 
 pub(super) fn quantise(circuit: &mut Circuit) -> Result<(), Error> {
@@ -95,8 +97,7 @@ fn to_fixed_point(circuit: &mut Circuit) {
         let shift = libm::log2(largest(step)).floor().clamp(0.0, 30.0);
         let factor = libm::exp2(shift).min(largest(step)) / step;
         // A carry keeps 15 of the bits that it drops, and so rounds only the rest.
-        let rounded =
-            if node.transfer == Transfer::Carry { (shift - 15.0).max(0.0) } else { shift };
+        let rounded = if node.transfer.carries() { (shift - 15.0).max(0.0) } else { shift };
         let mut bias = sum.constant * factor + (libm::exp2(rounded) / 2.0).floor();
         for (at, weight) in &mut sum.terms {
             let exact = *weight * steps[*at] * factor;
@@ -107,7 +108,7 @@ fn to_fixed_point(circuit: &mut Circuit) {
         }
         sum.terms.retain(|term| term.1 != 0.0);
         (sum.constant, node.shift, node.bits) = (bias.round(), shift as u8, bits);
-        if node.transfer == Transfer::Carry {
+        if node.transfer.carries() {
             (node.shift, node.bits) = ((shift - rounded) as u8, rounded as u8);
         }
     }
@@ -124,6 +125,9 @@ fn final_scales(circuit: &mut Circuit, sums: &[[f64; 2]]) -> Vec<(f64, f64)> {
     let size =
         |sums: &[[f64; 2]]| sums.as_flattened().iter().fold(1e-9, |size, it| it.abs().max(size));
     let (mut scales, mut shared) = (vec![(1.0, 0.0); sums.len()], None);
+    if let Some(Decision { hysteresis: Some((_, lead)), .. }) = &mut circuit.decision {
+        *lead = Unit::covering(LOG_ODDS).whole(*lead);
+    }
     match &mut circuit.decision {
         Some(Decision { softmax: true, .. }) => {
             let shift = libm::log2(HEADROOM * size(sums)).ceil().clamp(0.0, 15.0);
@@ -134,6 +138,7 @@ fn final_scales(circuit: &mut Circuit, sums: &[[f64; 2]]) -> Vec<(f64, f64)> {
         Some(Decision { threshold: Some((_, least)), .. }) => {
             *least = Unit::PROBABILITY.whole(*least).max(1.0);
         }
+        Some(_) if circuit.gives_scores => shared = Some(LOG_ODDS),
         // Scores are compared, so they have one unit.
         Some(_) => shared = Some([-size(sums), size(sums)]),
         None => {}

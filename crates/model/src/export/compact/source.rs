@@ -159,8 +159,16 @@ impl Writer<'_> {
         }
         let errors = (circuit.first_error()..).take(circuit.errors.len());
         lines.extend(errors.map(|at| format!("values[{at}] = {zero};")));
-        let outputs = Vec::from_iter(circuit.outputs.iter().map(|&it| self.outcome(it)));
-        let helpers = ("largest", self.is_fixed.then_some(circuit.softmax_shift));
+        let mut outputs = Vec::from_iter(circuit.outputs.iter().map(|&it| self.outcome(it)));
+        if language == Language::C && circuit.copies_in_a_loop() {
+            lines.push(self.copy(
+                "NE0_OUTPUTS",
+                "outputs",
+                &format!("values[{} + i]", circuit.first_final()),
+            ));
+            outputs.clear();
+        }
+        let helpers = ("values", "largest", self.is_fixed.then_some(circuit.softmax_shift));
         lines.extend(language.ending(&outputs, circuit.decision, helpers, |it| self.number(it)));
         lines
     }
@@ -172,13 +180,35 @@ impl Writer<'_> {
             let error = language.call("error", &[language.measured(at), output, self.number(most)]);
             format!("state[{}] = {error};", circuit.first_error() + at)
         };
-        circuit.errors.iter().enumerate().map(statement).collect()
+        let code = |&(at, code): &(usize, f64)| {
+            language.unless_code(
+                at,
+                &self.number(code),
+                circuit.first_error() + at,
+                &self.number(0.0),
+            )
+        };
+        circuit
+            .errors
+            .iter()
+            .enumerate()
+            .map(statement)
+            .chain(circuit.unmeasured.iter().map(code))
+            .collect()
+    }
+
+    /// A plain loop would be compiled to a call of `memcpy`, which may take 140 bytes.
+    fn copy(&self, count: &str, into: &str, value: &str) -> String {
+        format!(
+            "for (int i = 0; i < {count}; i++) ((volatile {} *){into})[i] = {value};",
+            self.value
+        )
     }
 
     /// Puts a copy without sentinels in the place of `inputs`.
     fn unmask(&self, lines: &mut Vec<String>) {
         let language = self.language;
-        let copy = "for (int i = 0; i < NE0_INPUTS; i++) given[i] = inputs[i];";
+        let copy = self.copy("NE0_INPUTS", "given", "inputs[i]");
         let c = format!("{} given[NE0_INPUTS];\n    {copy}", self.value);
         lines.push(language.pick(c, "let mut given = *inputs;".into()));
         for &(at, sentinel) in &self.circuit.sentinels {

@@ -19,6 +19,10 @@ pub(super) enum Transfer {
     /// In fixed point, an integrator's change. What rounding drops is carried to the next step, or
     /// a slow state would stick.
     Carry,
+    /// Its own last value plus `s`, within ±1: an integrator that moves in its place.
+    Add,
+    /// The same in fixed point, with a carry.
+    SlowAdd,
     Relu,
     Square,
     /// `2⁻ˢ`
@@ -40,12 +44,17 @@ impl Transfer {
         (name == "silu").then_some((LOG2_E, Self::Silu, LN_2))
     }
 
+    pub(super) fn carries(self) -> bool {
+        matches!(self, Self::Carry | Self::SlowAdd)
+    }
+
     /// The lowest and the highest value, given those of the sum.
     pub(super) fn range(self, sum @ [low, high]: [f64; 2]) -> [f64; 2] {
         let sigmoid = |sum: f64| (1.0 + libm::exp2(-sum)).recip();
         match self {
             Self::Linear | Self::Carry => sum,
             Self::Clamp => sum.map(|end| end.clamp(-1.0, 1.0)),
+            Self::Add | Self::SlowAdd => [-1.0, 1.0],
             Self::Relu => sum.map(|end| end.max(0.0)),
             Self::Square => [0.0, (low * low).max(high * high)],
             Self::Decay => [high, low].map(|end| libm::exp2(-end.max(0.0))),
@@ -63,7 +72,7 @@ impl Transfer {
         let (free, fixed, same) = (step_for(high.max(-low)), ONE.recip(), |step| (step, step, 0));
         match self {
             Self::Linear => same(free),
-            Self::Clamp => same(LARGEST.recip()),
+            Self::Clamp | Self::Add | Self::SlowAdd => same(LARGEST.recip()),
             // A state can cross its whole range in one step.
             Self::Carry => same(2.0 / LARGEST),
             Self::Relu => same(step_for(high.max(-low / 100.0))),

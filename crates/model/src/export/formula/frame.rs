@@ -109,9 +109,15 @@ impl Writer<'_> {
         }
         let values = if classes.softmax { "probabilities" } else { "scores" };
         self.lines.extend(classes.softmax.then(|| "probabilities = softmax(scores)".into()));
-        self.lines.push(match classes.decision_threshold() {
-            None => format!("return max(scores, key=scores.get), {values}"),
-            Some((positive, threshold)) => {
+        self.lines.append(&mut self.updates);
+        self.lines.push(match (classes.decision_threshold(), self.model.coding().hysteresis()) {
+            (_, Some(lead)) => format!(
+                "best = max(scores, key=scores.get)\nlast = state.get(\"class\", best)\n\
+                 state[\"class\"] = last if scores[best] - scores[last] < {lead:?} else best\n\
+                 return state[\"class\"], {values}"
+            ),
+            (None, _) => format!("return max(scores, key=scores.get), {values}"),
+            (Some((positive, threshold)), _) => {
                 let (yes, no) = (&labels[positive], &labels[1 - positive]);
                 format!("return {yes} if {values}[{yes}] >= {threshold:?} else {no}, {values}")
             }

@@ -78,8 +78,14 @@ impl Writer<'_> {
         let parameters = String::from_iter(outputs.iter().map(|name| format!(", {name}=None")));
         let statements = self.errors.iter().map(|(&at, error)| {
             let (name, most) = (&outputs[at], f64::from(MAX_STATE) * targets[at].scale);
+            let codes = self.model.coding().unmeasured(&targets[at]);
+            let is_no_code = if codes.is_empty() {
+                String::new()
+            } else {
+                format!(" and {name} not in {codes:?}")
+            };
             format!(
-                "    if not missing({name}):\n        \
+                "    if not missing({name}){is_no_code}:\n        \
                  state[{error:?}] = clip({name} - state[{name:?}], {:?}, {most:?})\n",
                 -most
             )

@@ -58,14 +58,14 @@ impl Printer<'_> {
         let (graph, real) = (&mut self.graph, self.real);
         let mut matrix =
             graph.concat(&Vec::from_iter(outputs.iter().map(|it| values[it.0].clone())));
-        let class = decision.map(|Decision { first, softmax, threshold }| {
-            let scores = matrix.clone();
+        let scores = matrix.clone();
+        let class = decision.map(|Decision { first, softmax, threshold, .. }| {
             if softmax {
                 matrix = graph.apply_with("Softmax", &[&scores], &[("axis", 1)]);
             }
             matrix = graph.cast(&matrix, real);
             let Some((positive, least)) = threshold else {
-                let index = graph.apply_with("ArgMax", &[scores], &[("axis", 1), ("keepdims", 0)]);
+                let index = graph.apply_with("ArgMax", &[&scores], &[("axis", 1), ("keepdims", 0)]);
                 return graph.with("Add", &index, INT64, &[first.into()]);
             };
             let chance = graph.column(&matrix, positive, &[]);
@@ -74,6 +74,11 @@ impl Printer<'_> {
                 if positive == 0 { is_negative } else { graph.apply("Not", &[is_negative]) };
             graph.cast(&is_second, INT64)
         });
+        let class = class.map(|best| match decision.and_then(|it| it.hysteresis) {
+            Some(hysteresis) => self.steady(&scores, &best, hysteresis),
+            None => best,
+        });
+        let graph = &mut self.graph;
         graph.add_output("outputs", matrix, real, Some(outputs.len()));
         class.into_iter().for_each(|class| graph.add_output("class", class, INT64, None));
         if *state > 0 {
@@ -83,6 +88,24 @@ impl Printer<'_> {
             graph.add_input("state", FLOAT, *state);
             graph.add_output("next_state", next, FLOAT, Some(*state));
         }
+    }
+
+    /// The last class, unless the best leads it by enough. Its cell counts from 1.
+    fn steady(&mut self, scores: &str, best: &str, (cell, lead): (usize, f64)) -> Value {
+        let (kept, graph) = (self.load(cell), &mut self.graph);
+        let (kept, axis) = (graph.cast(&kept, INT64), graph.constant(INT64, &[1], &[1.0]));
+        let best = graph.apply("Unsqueeze", &[best, &axis]);
+        let (is_first, last) =
+            (graph.with("Less", &kept, INT64, &[1.0]), graph.with("Sub", &kept, INT64, &[1.0]));
+        let last = graph.apply("Where", &[&is_first, &best, &last]);
+        let both = [&best, &last]
+            .map(|it| graph.apply_with("GatherElements", &[scores, it], &[("axis", 1)]));
+        let ahead = graph.apply("Sub", &both);
+        let stays = graph.with("Less", &ahead, FLOAT, &[lead]);
+        let class = graph.apply("Where", &[stays, last, best]);
+        let next = graph.with("Add", &class, INT64, &[1.0]);
+        self.cells.insert(cell, graph.cast(&next, FLOAT));
+        graph.apply("Squeeze", &[class, axis])
     }
 
     /// A graph has one entry, so it takes the row's measurements beside its inputs.
@@ -102,7 +125,11 @@ impl Printer<'_> {
             let missed = graph.apply("Sub", &[&coded, &self.cells[&output]]);
             let (present, zero) =
                 (graph.apply("Equal", &[&measured, &measured]), graph.constant(FLOAT, &[], &[0.0]));
-            let missed = graph.apply("Where", &[present, missed, zero]);
+            let mut missed = graph.apply("Where", &[&present, &missed, &zero]);
+            for code in self.interface.model.coding().unmeasured(target) {
+                let is_code = graph.with("Equal", &measured, real, &[code]);
+                missed = graph.apply("Where", &[&is_code, &zero, &missed]);
+            }
             self.saturate_into(error, missed);
         }
     }

@@ -1,19 +1,31 @@
 //! A network that the guided search's operators are changing.
 
+use std::borrow::Cow;
+
 use ann_graph::{Activation, Loss, Network, NodeId, TrainingSet};
 
-use crate::{Error, operators::Space, random::Stream, training::Trainer};
+use super::{Guided, filters::Bank};
+use crate::{Error, Footprint, operators::Space, random::Stream, training::Trainer};
 
 pub(super) struct Child<'a> {
     pub(super) network: Network,
     pub(super) trainer: Trainer<'a>,
     pub(super) rng: &'a mut Stream,
     pub(super) space: Space<'a>,
-    pub(super) max_inputs: Option<usize>,
+    pub(super) settings: &'a Guided,
+    pub(super) footprint: Option<&'a Footprint>,
     pub(super) set: &'a TrainingSet,
+    /// On signals, the filters. The network is then only their head.
+    pub(super) bank: Option<&'a Bank<'a>>,
 }
 
 impl Child<'_> {
+    /// The network, with its filters if it has any.
+    pub(super) fn whole(&self) -> Result<Cow<'_, Network>, Error> {
+        self.bank
+            .map_or(Ok(Cow::Borrowed(&self.network)), |it| it.join(&self.network).map(Cow::Owned))
+    }
+
     pub(super) fn train(&mut self, steps: usize, bar: Option<f64>) -> Result<(), Error> {
         self.trainer.train(&mut self.network, steps, bar)
     }
@@ -47,17 +59,20 @@ impl Child<'_> {
         }
     }
 
-    /// Drops the nodes that reach no output or have no source.
     pub(super) fn tidy(&mut self) -> Result<(), Error> {
-        let network = &mut self.network;
-        while let Some(idle) = network
-            .hidden()
-            .iter()
-            .find(|it| network.incoming(it.id).iter().all(|edge| edge.from == it.id))
-        {
-            network.remove_node(idle.id)?;
-        }
-        *network = network.pruned();
-        Ok(())
+        tidy(&mut self.network)
     }
+}
+
+/// Drops the nodes that reach no output or have no source.
+pub(super) fn tidy(network: &mut Network) -> Result<(), Error> {
+    while let Some(idle) = network
+        .hidden()
+        .iter()
+        .find(|it| network.incoming(it.id).iter().all(|edge| edge.from == it.id))
+    {
+        network.remove_node(idle.id)?;
+    }
+    *network = network.pruned();
+    Ok(())
 }

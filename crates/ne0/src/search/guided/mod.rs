@@ -6,7 +6,10 @@
 mod bands;
 mod child;
 mod delay;
+mod filters;
 mod grow;
+mod limits;
+mod motifs;
 mod offspring;
 mod prune;
 mod settings;
@@ -22,7 +25,7 @@ pub(crate) use self::bands::Bands;
 #[cfg(feature = "migrate")]
 pub(crate) use self::bands::Member;
 use self::offspring::{Nursery, Offspring, Plan};
-pub use self::settings::{Guided, Training};
+pub use self::settings::{Filters, Guided, Training};
 use super::{Progress, Round, Strategy, initial::direct, progress::census};
 use crate::{
     Error, FrontMember, Operator, Outcome,
@@ -175,13 +178,13 @@ impl Strategy for GuidedSearch {
         let is_initial = self.brood.iter().all(Offspring::is_initial);
         let Self { settings, bands, fresh, progress, brood, .. } = self;
         let bands = if is_initial { &Bands::default() } else { fresh.or(bands) };
-        let problem = "is guided, but the task has no training set to take derivatives on".into();
-        let set = task.training_set().ok_or(Error::Setting { name: "search", problem })?;
         let mutator =
             (!bands.0.is_empty()).then(|| progress.mutator(bands.individuals(), VARIATION, run));
         let (stalled_for, may_share) = (progress.stalled_for(), run.workers.are_several());
-        let nursery = Nursery { settings, bands, mutator, stalled_for, run, task, set, may_share };
+        let nursery = Nursery { settings, bands, mutator, stalled_for, run, task, may_share };
         if bands.0.is_empty() {
+            settings
+                .check_room(run.code.footprint.as_ref(), &direct(run.spec.inputs, false, run)?)?;
             let node_cost;
             (node_cost, brood[0].cost) = nursery.node_cost(direct(0, false, run)?)?;
             brood.iter_mut().for_each(|it| it.member.fit.node_cost = node_cost);

@@ -6,6 +6,7 @@ use super::{
     Guided, Training,
     bands::{Bands, Member},
     child::Child,
+    filters::Bank,
 };
 use crate::{
     Error, Operator,
@@ -69,23 +70,34 @@ pub(super) struct Nursery<'a> {
     pub(super) stalled_for: u64,
     pub(super) run: &'a Context<'a>,
     pub(super) task: &'a dyn Task,
-    pub(super) set: &'a TrainingSet,
     pub(super) may_share: bool,
 }
 
-impl<'a> Nursery<'a> {
+impl Nursery<'_> {
     /// Carries out the plan, and scores what comes of it.
     pub(super) fn raise(&self, offspring: &mut Offspring, rng: &mut Stream) -> Result<(), Error> {
-        let (Self { run, set, settings, .. }, member) = (self, &mut offspring.member);
+        let (&Self { run, task, settings, .. }, member) = (self, &mut offspring.member);
+        let (space, mut network, mut bank) = (run.space, member.individual.network.pruned(), None);
+        if let Some(windows) = task.windows() {
+            let operator = match offspring.plan {
+                Plan::Mutate(operator, _) => Some(run.operators[operator]),
+                Plan::Initial(_) | Plan::Refit => None,
+            };
+            let split = Bank::split(&network, windows, operator, settings, rng)?;
+            (bank, network) = (Some(split.0), split.1);
+        }
+        let problem = "is guided, but the task has no training set to take derivatives on".into();
+        let (bank, missing) = (bank.as_ref(), Error::Setting { name: "search", problem });
+        let set = bank.map(|it| &it.set).or_else(|| task.training_set()).ok_or(missing)?;
         let rows = match offspring.plan {
             Plan::Refit => set.all(),
             _ if run.validation => set.training().first(settings.training.rows),
             _ => set.all().first(settings.training.rows),
         };
-        let (network, trainer) =
-            (member.individual.network.pruned(), self.trainer(rows, member.fit));
-        let (space, max_inputs) = (run.space, settings.max_inputs);
-        let child = &mut Child { network, trainer, rng, space, max_inputs, set };
+        let mut trainer = self.trainer(rows, member.fit);
+        trainer.cost.work = bank.map_or(0, |it| it.work);
+        let footprint = run.code.footprint.as_ref();
+        let child = &mut Child { network, trainer, rng, space, settings, footprint, set, bank };
         match offspring.plan {
             Plan::Initial(states) => {
                 child.drop_spare_output();
@@ -103,7 +115,8 @@ impl<'a> Nursery<'a> {
             Plan::Refit => {
                 child.trainer.refit(&mut child.network, REFIT_STEPS)?;
                 let Individual { penalised_score, ancestor, .. } = member.individual;
-                let (score, network) = (self.score(child)?, child.network.clone());
+                let network = child.whole()?.into_owned();
+                let score = self.score(child, &network)?;
                 member.individual = Individual {
                     score,
                     penalised_score,
@@ -128,13 +141,13 @@ impl<'a> Nursery<'a> {
             member.individual.penalised_score = f64::NEG_INFINITY;
             return Ok(None);
         }
-        let (rival, training) =
-            (self.bands.rival(child.network.edges().len()), self.settings.training);
+        let (whole, training) = (child.whole()?, self.settings.training);
+        let rival = self.bands.rival(whole.edges().len());
         let bar = rival.map(|Member { individual: Individual { network, .. }, fit }| {
             // The child may yet be excused what the rival paid for its nodes.
             let paid = member.fit.node_cost * network.hidden().len() as f64;
             fit.deviance + structure_cost(network, training) + paid
-                - structure_cost(&child.network, training)
+                - structure_cost(&whole, training)
         });
         child.train(training.steps, bar)?;
 
@@ -160,8 +173,10 @@ impl<'a> Nursery<'a> {
             (Operator::Train, _) => return Ok(!child.trainer.fit.converged),
             (Operator::Grow, _) => child.grow()?,
             (Operator::Wire, _) => child.wire()?,
-            (Operator::AddState, _) => self.set.is_timed() && child.add_state(false)?,
-            (Operator::Delay, _) => self.set.is_timed() && child.delay()?,
+            (Operator::AddState, _) => child.set.is_timed() && child.add_state(false)?,
+            (Operator::Delay, _) => child.set.is_timed() && child.delay()?,
+            (Operator::AddFilter, _) => child.add_filter()?,
+            (Operator::Retune, _) => child.retune()?,
             (Operator::Prune, _) => child.prune(self.stalled_for)?,
             (_, Some(mutator)) => mutator.apply(operator, &mut child.network, step, child.rng)?,
             (_, None) => false,
@@ -169,7 +184,7 @@ impl<'a> Nursery<'a> {
         if changed {
             child.tidy()?;
             child.trainer.fit.restructured();
-            if child.is_past_limits() {
+            if child.is_past_limits()? {
                 // What is new has no weight yet, and would be the first to go.
                 child.train(3, None)?;
                 child.shrink_to_limits()?;
@@ -182,11 +197,12 @@ impl<'a> Nursery<'a> {
     /// the evidence of the training rows, the likelihood of the validation rows, and the prior on
     /// its wiring. Only a child that earns a place gets the task's scores.
     fn rate(&self, child: &mut Child) -> Result<Member, Error> {
-        let training = self.settings.training;
-        let held_out = match self.set.is_timed() {
+        let (training, set, whole) =
+            (self.settings.training, child.set, child.whole()?.into_owned());
+        let held_out = match set.is_timed() {
             // A run that goes astray may do so in any segment, and to simulate them all costs little.
-            true => self.set.all().after(&child.trainer.rows).first(8 * training.rows),
-            false => self.set.validation().first(training.rows / 4),
+            true => set.all().after(&child.trainer.rows).first(8 * training.rows),
+            false => set.validation().first(training.rows / 4),
         };
         let is_validated = self.run.validation && held_out.rows() > 0;
         let held_out_deviance =
@@ -200,23 +216,22 @@ impl<'a> Nursery<'a> {
         let linear = linear.filter_map(|it| it.fit.validation).reduce(f64::min);
         let mut validation = None;
         if let Some(linear) = linear.filter(|_| of_nodes > 0.0 && is_validated) {
-            validation = self.validate(child)?;
-            let gain =
-                libm::log(linear / validation.unwrap_or(linear)) * self.set.validation().values();
+            validation = self.validate(child, &whole)?;
+            let gain = libm::log(linear / validation.unwrap_or(linear)) * set.validation().values();
             of_nodes = (of_nodes - CREDIT_PER_VALIDATION_GAIN * gain.max(0.0)).max(0.0);
         }
 
-        let wiring = structure_cost(&child.network, training);
+        let wiring = structure_cost(&whole, training);
         let score = -(child.trainer.fit.deviance + held_out_deviance + wiring + of_nodes);
-        let mut individual = Individual::unscored(child.network.clone());
+        let mut individual = Individual::unscored(whole.clone());
         if score.is_finite() {
             individual.penalised_score = score;
         }
         let rival = self.bands.rival(individual.size.edges);
         if rival.is_none_or(|rival| individual.penalised_score > rival.score()) {
-            individual.score = self.score(child)?;
+            individual.score = self.score(child, &whole)?;
             if is_validated && validation.is_none() {
-                validation = self.validate(child)?;
+                validation = self.validate(child, &whole)?;
             }
         }
         Ok(Member { individual, fit: Fit { validation, held_out_deviance, ..child.trainer.fit } })
@@ -227,12 +242,12 @@ impl<'a> Nursery<'a> {
     /// With heavy tails most of the squared error is in a few rows, and a node that learned one by
     /// heart would seem to have explained much.
     pub(super) fn node_cost(&self, mut linear: Network) -> Result<(f64, Cost), Error> {
-        match self.set.loss() {
-            Loss::SquaredError if !self.set.is_timed() => {}
-            Loss::SquaredError | Loss::CrossEntropy => return Ok((0.0, Cost::default())),
-        }
+        let is_prone = |it: &&TrainingSet| it.loss() == Loss::SquaredError && !it.is_timed();
+        let Some(set) = self.task.training_set().filter(is_prone) else {
+            return Ok((0.0, Cost::default()));
+        };
         let mut trainer =
-            self.trainer(self.set.all().first(self.settings.training.rows), Fit::default());
+            self.trainer(set.all().first(self.settings.training.rows), Fit::default());
         trainer.train(&mut linear, INITIAL_STEPS, None)?;
         let (mut losses, mut band) = (Vec::new(), 0);
         while losses.len() < trainer.rows.rows() {
@@ -246,25 +261,26 @@ impl<'a> Nursery<'a> {
         Ok((NODE_COST_PER_KURTOSIS * (kurtosis - USUAL_KURTOSIS), trainer.cost))
     }
 
-    fn trainer(&self, rows: Sample<'a>, fit: Fit) -> Trainer<'a> {
-        let mut trainer = Trainer::new(rows, self.set.loss(), fit);
+    fn trainer<'b>(&self, rows: Sample<'b>, fit: Fit) -> Trainer<'b> {
+        let mut trainer = Trainer::new(rows.clone(), rows.set().loss(), fit);
         (trainer.occam, trainer.deadline) = (self.settings.training.occam, self.run.deadline);
         trainer.may_share = self.may_share;
         trainer
     }
 
     /// By a new evaluator, so that no member of the population holds its values on every row.
-    fn score(&self, child: &mut Child) -> Result<Score, Error> {
-        let score = self.task.score(&mut Evaluator::new(&child.network), 0).map_err(Error::Task)?;
-        let work = self.set.training().rows() as u64 * child.network.edges().len() as u64;
+    fn score(&self, child: &mut Child, network: &Network) -> Result<Score, Error> {
+        let score = self.task.score(&mut Evaluator::new(network), 0).map_err(Error::Task)?;
+        let rows = child.bank.map_or(child.set.training().rows(), |it| it.windows.computed_rows());
+        let work = rows as u64 * network.edges().len() as u64;
         let non_finite = (!score.fitness.is_finite()).into();
         child.trainer.cost.add(Cost { evaluations: 1, non_finite, work, ..Cost::default() });
         Ok(score)
     }
 
-    fn validate(&self, child: &mut Child) -> Result<Option<f64>, Error> {
+    fn validate(&self, child: &mut Child, network: &Network) -> Result<Option<f64>, Error> {
         child.trainer.cost.evaluations += 1;
-        self.task.validate(&mut Evaluator::new(&child.network)).map_err(Error::Task)
+        self.task.validate(&mut Evaluator::new(network)).map_err(Error::Task)
     }
 }
 

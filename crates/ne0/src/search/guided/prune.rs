@@ -1,11 +1,8 @@
 //! Removing what matters least, by Optimal Brain Surgeon (Hassibi and Stork, 1993).
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    ops::Range,
-};
+use std::{collections::BTreeMap, ops::Range};
 
-use ann_graph::{Edge, NodeId};
+use ann_graph::{Edge, Network, NodeId};
 use rand::RngExt;
 
 use super::child::Child;
@@ -22,12 +19,15 @@ const SWEEP_SHARE: f64 = 0.4;
 const SWEPT_SALIENCY: Range<f64> = 1.0..10.0;
 
 /// A network's weights with the inverse of their curvature, or of its diagonal if they are many.
-struct Surgeon {
+#[derive(Clone)]
+pub(super) struct Surgeon {
     edges: Vec<Edge>,
     weights: Vec<f64>,
     inverse: Vec<f64>,
     is_diagonal: bool,
     removed: Vec<bool>,
+    /// The saliencies of all that has been removed.
+    pub(super) harm: f64,
 }
 
 impl Surgeon {
@@ -43,6 +43,7 @@ impl Surgeon {
 
     fn remove(&mut self, index: usize) {
         let size = self.edges.len();
+        self.harm += self.saliency(index);
         self.removed[index] = true;
         if self.is_diagonal || self.inverse[index * (size + 1)] <= 0.0 {
             return;
@@ -57,7 +58,7 @@ impl Surgeon {
     }
 
     /// Removes up to `count` edges, while their saliency is below `limit`.
-    fn remove_weakest(&mut self, count: usize, limit: f64) {
+    pub(super) fn remove_weakest(&mut self, count: usize, limit: f64) {
         let mut open: Vec<usize> = (0..self.edges.len()).filter(|&it| !self.removed[it]).collect();
         for round in 0..count.min(open.len()) {
             if round == 0 || !self.is_diagonal {
@@ -72,7 +73,7 @@ impl Surgeon {
     }
 
     /// The groups that the edges' sources fall into, weakest first.
-    fn ranked<K: Ord + Copy>(&self, group: impl Fn(NodeId) -> Option<K>) -> Vec<K> {
+    pub(super) fn ranked<K: Ord + Copy>(&self, group: impl Fn(NodeId) -> Option<K>) -> Vec<K> {
         let mut sums = BTreeMap::new();
         for (index, edge) in self.edges.iter().enumerate().filter(|(it, _)| !self.removed[*it]) {
             if let Some(key) = group(edge.from) {
@@ -84,12 +85,24 @@ impl Surgeon {
         ranked.into_iter().map(|(key, _)| key).collect()
     }
 
-    fn remove_from(&mut self, is_doomed: impl Fn(NodeId) -> bool) {
+    pub(super) fn remove_from(&mut self, is_doomed: impl Fn(NodeId) -> bool) {
         for index in 0..self.edges.len() {
             if !self.removed[index] && is_doomed(self.edges[index].from) {
                 self.remove(index);
             }
         }
+    }
+
+    /// How many edges it has left in.
+    pub(super) fn left(&self) -> usize {
+        self.removed.iter().filter(|&&removed| !removed).count()
+    }
+
+    /// Does all this to the network that it was made from.
+    pub(super) fn apply(&self, network: &mut Network) {
+        set_weights(network, &self.weights);
+        let mut removed = self.removed.iter();
+        network.retain_edges(|_| removed.next() == Some(&false));
     }
 }
 
@@ -102,57 +115,17 @@ impl Child<'_> {
             true => (edges, self.rng.random_range(SWEPT_SALIENCY) * self.trainer.fit.noise),
             false => (self.rng.random_range(1..=(edges / 12).max(2)), f64::INFINITY),
         };
-        self.operate(|surgeon| surgeon.remove_weakest(count, limit))
-    }
-
-    pub(super) fn is_past_limits(&self) -> bool {
-        let Self { network, space, max_inputs, .. } = self;
-        let columns: BTreeSet<usize> =
-            network.edges().iter().filter_map(|it| self.column(it.from)).collect();
-        network.edges().len() > space.max_edges
-            || network.hidden().len() > space.max_hidden_nodes
-            || max_inputs.is_some_and(|most| columns.len() > most)
-    }
-
-    /// Removes the weakest columns, nodes and edges that there is no room for. Says whether
-    /// there were any.
-    pub(super) fn shrink_to_limits(&mut self) -> Result<bool, Error> {
-        let Self { space, max_inputs, .. } = *self;
-        let columns = self.set.columns();
-        let column = |source: NodeId| columns.get(source.0 as usize).copied();
-        let mut has_shrunk = false;
-        while self.is_past_limits() {
-            let hidden: Vec<NodeId> = self.network.hidden().iter().map(|node| node.id).collect();
-            has_shrunk = self.operate(|surgeon| {
-                // In a few rounds, since removing one column can make another matter.
-                loop {
-                    let ranked = surgeon.ranked(column);
-                    let excess = ranked.len().saturating_sub(max_inputs.unwrap_or(usize::MAX));
-                    let doomed = BTreeSet::from_iter(&ranked[..excess.div_ceil(4)]);
-                    if doomed.is_empty() {
-                        break;
-                    }
-                    surgeon.remove_from(|source| {
-                        column(source).is_some_and(|it| doomed.contains(&it))
-                    });
-                }
-                let ranked = surgeon.ranked(|source| hidden.contains(&source).then_some(source));
-                let doomed = &ranked[..ranked.len().saturating_sub(space.max_hidden_nodes)];
-                surgeon.remove_from(|source| doomed.contains(&source));
-                let left = surgeon.removed.iter().filter(|&&removed| !removed).count();
-                surgeon.remove_weakest(left.saturating_sub(space.max_edges), f64::INFINITY);
-            })?;
-            self.tidy()?;
-        }
-        Ok(has_shrunk)
-    }
-
-    fn column(&self, source: NodeId) -> Option<usize> {
-        self.set.columns().get(source.0 as usize).copied()
+        self.operate(|_, surgeon| {
+            surgeon.remove_weakest(count, limit);
+            Ok(())
+        })
     }
 
     /// Lets `surgery` remove edges, and says whether it did.
-    fn operate(&mut self, surgery: impl FnOnce(&mut Surgeon)) -> Result<bool, Error> {
+    pub(super) fn operate(
+        &mut self,
+        surgery: impl FnOnce(&Self, &mut Surgeon) -> Result<(), Error>,
+    ) -> Result<bool, Error> {
         let (edges, pairs) = (self.network.edges().to_vec(), pairs(&self.network));
         let size = edges.len();
         let (_, mut curvature) =
@@ -169,11 +142,10 @@ impl Child<'_> {
                 .map_or_else(|| curvature.iter().map(|it| it.recip()).collect(), |it| it.inverse()),
             removed: vec![false; size],
             edges,
+            harm: 0.0,
         };
-        surgery(&mut surgeon);
-        set_weights(&mut self.network, &surgeon.weights);
-        let mut removed = surgeon.removed.iter();
-        self.network.retain_edges(|_| removed.next() == Some(&false));
+        surgery(self, &mut surgeon)?;
+        surgeon.apply(&mut self.network);
         Ok(self.network.edges().len() < size)
     }
 }

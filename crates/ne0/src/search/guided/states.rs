@@ -2,11 +2,15 @@
 
 use std::f32::consts::PI;
 
-use ann_graph::{Activation, Network, NodeId, maths};
+use ann_graph::Activation;
 use rand::{RngExt, seq::IndexedRandom};
 
-use super::{child::Child, delay::draw_delay};
-use crate::{Error, random::Stream};
+use super::{
+    child::Child,
+    delay::draw_delay,
+    motifs::{lag, resonator},
+};
+use crate::{Error, random::log_uniform};
 
 /// The lags and resonators that are drawn, and the share of the latter.
 const CANDIDATES: usize = 16;
@@ -58,9 +62,11 @@ impl Child<'_> {
                 source = delay;
             }
             let states = if rng.random_bool(RESONATOR_SHARE) {
-                resonator(&mut probe, source, rng)?
+                let angle = log_uniform(rng, 5.0 * SLOWEST, 0.8 * PI);
+                let decay = log_uniform(rng, 0.05, 0.7) * angle;
+                resonator(&mut probe, &vec![(source, 1.0 / 16.0)], angle, decay)?.into()
             } else {
-                lag(&mut probe, source, rng)?
+                vec![lag(&mut probe, &vec![(source, 0.25)], log_uniform(rng, SLOWEST, 1.2))?]
             };
             for &state in &states {
                 probe.add_edge(state, output, 0.0)?;
@@ -84,35 +90,4 @@ impl Child<'_> {
         }
         Ok(true)
     }
-}
-
-fn log_uniform(rng: &mut Stream, low: f32, high: f32) -> f32 {
-    low * maths::exp(rng.random::<f32>() * maths::ln(high / low))
-}
-
-/// A first-order lag with a random time constant.
-fn lag(network: &mut Network, source: NodeId, rng: &mut Stream) -> Result<Vec<NodeId>, Error> {
-    let (state, rate) = (network.add_node(Activation::Integrator)?, log_uniform(rng, SLOWEST, 1.2));
-    network.add_edge(source, state, rate / 4.0)?;
-    network.add_edge(state, state, -rate)?;
-    Ok(vec![state])
-}
-
-/// Two integrators in a loop, whose poles are a pair with a random frequency and damping.
-fn resonator(
-    network: &mut Network,
-    source: NodeId,
-    rng: &mut Stream,
-) -> Result<Vec<NodeId>, Error> {
-    let angle = log_uniform(rng, 5.0 * SLOWEST, 0.8 * PI);
-    let radius = maths::exp(-log_uniform(rng, 0.05, 0.7) * angle);
-    let twice_real = 2.0 * radius * libm::cosf(angle);
-    let coupling = (1.0 - twice_real + radius * radius).max(0.0).sqrt();
-    let [first, second] =
-        [network.add_node(Activation::Integrator)?, network.add_node(Activation::Integrator)?];
-    network.add_edge(source, first, coupling / 16.0)?;
-    network.add_edge(first, first, twice_real - 2.0)?;
-    network.add_edge(second, first, -coupling)?;
-    network.add_edge(first, second, coupling)?;
-    Ok(vec![first, second])
 }

@@ -3,13 +3,13 @@
 mod responses;
 mod scores;
 
-use model::{Format, Model, Precision, Quantity, Sequence};
+use model::{Model, Quantity};
 use report::{Axis, Chart, Page, RunReport, Svg, Table};
 use tabular::{FreeRun, LogEvaluation};
 
 use self::responses::Probe;
 pub use self::scores::{LogScores, TargetScores};
-use super::explanation::FORMULA_EDGES;
+use super::stepping::{Time, add_choice, add_equations};
 use crate::{Error, Record};
 
 /// The most targets, and pairs of an input and a target, that get pictures.
@@ -34,12 +34,7 @@ pub(super) fn page(
         Time::of(sequence),
         Vec::from_iter(model.coding().output.quantities().iter().zip(&log.runs).take(TARGETS)),
     );
-    if runs > 1 {
-        page.text(&format!(
-            "This is the model of seed {}, which has the lowest loss on its training rows.",
-            shown.seed
-        ));
-    }
+    add_choice(&mut page, runs, shown.seed);
     let states = model.network().hidden().iter().filter(|node| node.activation.is_state()).count();
     let (edges, others) = (model.network().edges().len(), model.network().hidden().len() - states);
     page.lead(&format!(
@@ -65,17 +60,7 @@ pub(super) fn page(
     ));
     page.figures(targets.iter().map(|&(target, run)| autocorrelation(target, run)));
     search.front.iter().for_each(|front| front.add_to(&mut page));
-    if let Some(text) = model
-        .export(Precision::F64, Format::Text, "model")
-        .ok()
-        .filter(|_| edges <= FORMULA_EDGES[1])
-    {
-        page.heading("The difference equations").text("The whole model, in the log's own units.");
-        match (String::from_utf8_lossy(&text), edges <= FORMULA_EDGES[0]) {
-            (text, true) => page.code(&text),
-            (text, false) => page.fold(Page::new(&format!("{edges} terms")).code(&text)),
-        };
-    }
+    add_equations(&mut page, &model);
     search.add_network(page.heading("The network"));
     let [training, validation, test] = log.rows;
     let learned = log.members.last().is_some_and(|it| it.latest.is_some());
@@ -88,29 +73,6 @@ pub(super) fn page(
         .list(&log.choices);
     search.add_search(&mut page);
     Ok(page)
-}
-
-/// How long a step is, and in what.
-struct Time {
-    step: f64,
-    unit: String,
-}
-
-impl Time {
-    fn of(sequence: &Sequence) -> Self {
-        let Some(clock) = &sequence.clock else { return Self { step: 1.0, unit: "row".into() } };
-        let Some(seconds) = clock.seconds_per_unit().map(|it| it * clock.period) else {
-            return Self { step: clock.period, unit: format!("unit of {}", clock.column.name) };
-        };
-        let mut units = [("day", 86_400.0), ("hour", 3600.0), ("minute", 60.0)].into_iter();
-        let (unit, size) = units.find(|it| 30.0 * seconds >= it.1).unwrap_or(("second", 1.0));
-        Self { step: seconds / size, unit: unit.into() }
-    }
-
-    fn axis(&self) -> Axis {
-        let (unit, of) = self.unit.split_at(self.unit.find(' ').unwrap_or(self.unit.len()));
-        Axis::from(&format!("Time in {unit}s{of}")[..])
-    }
 }
 
 fn traces(target: &Quantity, run: &FreeRun, time: &Time, rows: &str, horizon: usize) -> [Svg; 2] {

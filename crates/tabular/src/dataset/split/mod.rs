@@ -48,9 +48,7 @@ impl Split {
 
 pub(super) fn split(table: &Table, shares: Shares, seed: u64) -> Result<Split, Error> {
     let Shares { validation, test } = shares;
-    if !(validation >= 0.0 && test >= 0.0 && validation + test < 1.0) {
-        return Err(Error::Shares);
-    }
+    shares.check()?;
     let test = if table.test_rows > 0 { 0.0 } else { test };
     let quotas = [1.0 - validation - test, validation, test];
     let counted = (0..table.rows()).filter(|&row| table.weight(row) > 0.0);

@@ -3,6 +3,8 @@
 //! A kernel loads a missing column as its port's fill, so a function of the column's value is taken
 //! to be 0 there. `None` means that the program has an operation which no kernel has.
 
+mod states;
+
 use std::{
     collections::{BTreeMap, BTreeSet},
     f64::consts::{LN_2, LOG2_E},
@@ -60,8 +62,17 @@ struct Folder<'a> {
     flags: BTreeMap<usize, usize>,
     /// As [`Node::cycle`], for the nodes that are added now.
     cycle: Option<(usize, usize)>,
-    /// Each state's cell, its steps if it is a delay, and the sum that it takes once the outputs are done.
-    states: Vec<(usize, Option<usize>, Sum)>,
+    /// Each state's cell, and the sum that it takes once the outputs are done.
+    states: Vec<(usize, Update, Sum)>,
+}
+
+/// How a state takes its sum, in the order in which they do. A delay may read any other state, and one
+/// that adds in its place may read one that is replaced.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Update {
+    Delay(usize),
+    Add,
+    Replace,
 }
 
 /// Gives a circuit that has only its inputs all that the program computes.
@@ -80,8 +91,11 @@ pub(super) fn fill(circuit: &mut Circuit, program: &Program) -> Option<()> {
         folder.tops.extend(range.map(|[_, high]| (at, 2.0 * high.max(f64::MIN_POSITIVE))));
     }
     let values = folder.block(&program.instructions, &[])?;
+    folder.order_integrators();
     folder.finish(program, &values)?;
     folder.advance();
+    let cell = folder.circuit.last_class();
+    folder.circuit.decision.iter_mut().flat_map(|it| &mut it.hysteresis).for_each(|it| it.0 = cell);
     for (at, sum) in folder.sums.iter().enumerate() {
         folder.circuit.nodes[at].sum = folder.place(sum)?;
     }
@@ -131,9 +145,12 @@ impl Folder<'_> {
                 Op::Feedback(at) => {
                     Sum::of(Term::Error(at)) * (f64::from(MAX_STATE) / self.circuit.errors[at])
                 }
-                Op::Integrate(cell) => self.integrate(cell, operands.pop()?),
+                Op::Integrate(cell) => {
+                    self.states.push((cell, Update::Add, operands.pop()?));
+                    Sum::from(0.0)
+                }
                 Op::Delay(cell, steps) => {
-                    self.states.push((cell, Some(steps), operands.pop()?));
+                    self.states.push((cell, Update::Delay(steps), operands.pop()?));
                     Sum::from(0.0)
                 }
                 Op::Load(cell) => {
@@ -200,40 +217,6 @@ impl Folder<'_> {
         }
         let undone = self.missing(column) * value.constant;
         value - undone
-    }
-
-    /// An integrator's change is a node of its own, so that no state moves before all have been read.
-    /// The weights of measured errors stay out of it, since they could dwarf the others.
-    fn integrate(&mut self, cell: usize, mut change: Sum) -> Sum {
-        let errors = change.terms.extract_if(.., |it| matches!(it.0, Term::Error(_))).collect();
-        let transfer = if self.circuit.precision == Precision::I16 {
-            Transfer::Carry
-        } else {
-            Transfer::Linear
-        };
-        let bound = f64::from(MAX_STATE);
-        let change = self.node(transfer, change * bound.recip()) * bound;
-        self.states.push((
-            cell,
-            None,
-            Sum::of(Term::Cell(cell)) + change + Sum { terms: errors, constant: 0.0 },
-        ));
-        Sum::from(0.0)
-    }
-
-    /// Delays go first, since they may read an integrator.
-    fn advance(&mut self) {
-        let (mut states, bound) = (std::mem::take(&mut self.states), f64::from(MAX_STATE));
-        states.sort_by_key(|it| it.1.is_none());
-        self.circuit.states = states.len();
-        for (cell, steps, sum) in states {
-            let mut value = self.node(Transfer::Clamp, sum * bound.recip());
-            if let Some(steps) = steps {
-                value = Sum::of(Term::Delayed(self.circuit.delays.len()));
-                self.circuit.delays.push((self.sums.len() - 1, steps));
-            }
-            self.cells.insert(cell, value * bound);
-        }
     }
 
     /// What the next sweep of a cycle reads has to be a node, which the newest may be already.
@@ -337,8 +320,9 @@ impl Folder<'_> {
             });
             finals.extend(sums.into_iter().map(|sum| (sum, range)));
         }
-        self.circuit.decision = program.decision;
-        match (program.decision.filter(|it| it.softmax), &finals[..]) {
+        let softmax = |it: Decision| it.softmax && !self.circuit.gives_scores;
+        self.circuit.decision = program.decision.map(|it| Decision { softmax: softmax(it), ..it });
+        match (self.circuit.decision.filter(|it| it.softmax), &finals[..]) {
             (Some(decision), [(first, _), (second, _)]) => {
                 let chance =
                     self.node(Transfer::Sigmoid, (second.clone() - first.clone()) * LOG2_E);

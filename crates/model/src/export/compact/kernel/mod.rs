@@ -50,7 +50,6 @@ macro_rules! predict {
                 delay(&mut values[cells], newest);
             }
             values[circuit.first_error()..][..circuit.errors.len()].fill(0 as $value);
-            state.iter_mut().zip(&values).for_each(|(cell, &value)| *cell = value.into());
 
             let finals = &values[circuit.first_final()..];
             let mut outputs = Vec::from_iter(circuit.outputs.iter().map(|it| match *it {
@@ -68,6 +67,13 @@ macro_rules! predict {
                 None if decision.softmax => probabilities(&mut outputs, circuit.softmax_shift),
                 None => largest(&outputs),
             });
+            let hysteresis = circuit.decision.and_then(|it| it.hysteresis);
+            let class = class.map(|best| {
+                hysteresis.map_or(best, |(cell, lead)| {
+                    steady(&outputs, best, &mut values[cell], lead as _)
+                })
+            });
+            state.iter_mut().zip(&values).for_each(|(cell, &value)| *cell = value.into());
             (class, outputs.into_iter().map(f64::from).collect())
         }
 

@@ -1,0 +1,101 @@
+//! The room that the `i16` export takes on a Cortex-M0, without a compiler.
+//!
+//! The tables are counted exactly. The code is what `arm-none-eabi-gcc -Os` makes of each part, with a margin.
+
+use serde::Serialize;
+
+use super::{
+    circuit::{Circuit, Derived, Outcome},
+    transfer::Transfer,
+};
+use crate::{Error, Model, Precision, program::Program};
+
+/// An upper bound on what a model's `i16` export takes on a Cortex-M0, in bytes, with all that it calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Footprint {
+    /// Its code and its tables.
+    pub flash: usize,
+    /// Its state and its stack.
+    pub ram: usize,
+}
+
+impl Model {
+    /// An edge counts even if its weight is 0, so that training does not add to it.
+    pub fn footprint(&self) -> Result<Footprint, Error> {
+        let mut network = self.network().clone();
+        for (at, _) in self.network().edges().iter().enumerate().filter(|it| it.1.weight == 0.0) {
+            network.set_weight(at, 1e-9);
+        }
+        let model = Self::new(&network, self.coding().clone(), self.mode())?;
+        let circuit = model.folded(&Program::of(&model), Precision::I16)?;
+        let index =
+            [1_usize, 2].into_iter().find(|bytes| circuit.len() < 1 << (8 * bytes)).unwrap_or(4);
+        let tables = 2 * circuit.inputs.len()
+            + (4 + index.max(2) + 2 * index).next_multiple_of(4) * circuit.nodes.len()
+            + (2 + index) * circuit.edges().count();
+        let copy = if circuit.sentinels.is_empty() { 0 } else { circuit.inputs.len() };
+        let is_one_frame = circuit.derived.is_empty() && circuit.passes().count() == 1;
+        let ram = 2 * (circuit.len() + copy) + if is_one_frame { 64 } else { 96 };
+        Ok(Footprint { flash: tables + kernel(&circuit) + statements(&circuit), ram })
+    }
+}
+
+/// The loop over the nodes, and the helpers that their functions call.
+fn kernel(circuit: &Circuit) -> usize {
+    use Transfer::*;
+    const OWN: [(Transfer, usize); 9] = [
+        (Add, 8),
+        (SlowAdd, 48),
+        (Carry, 72),
+        (Relu, 16),
+        (Square, 36),
+        (Decay, 16),
+        (Log, 112),
+        (Tanh, 12),
+        (Silu, 32),
+    ];
+    let has = |transfer| circuit.nodes.iter().any(|it| it.transfer == transfer);
+    let divides =
+        has(Sigmoid) || has(Tanh) || has(Silu) || circuit.decision.is_some_and(|it| it.softmax);
+    let own: usize = OWN.iter().filter(|it| has(it.0)).map(|it| it.1).sum();
+    let load = 28 * usize::from(circuit.inputs.len() > 1);
+    184 + own + load + 68 * usize::from(divides || has(Decay)) + 68 * usize::from(divides)
+}
+
+/// All that the function does before and after that loop. The first statement of a kind brings its helper.
+fn statements(circuit: &Circuit) -> usize {
+    let each = |count: usize, [helper, call]: [usize; 2]| helper * count.min(1) + call * count;
+    // A place past the reach of an instruction takes another.
+    let far = 2 * usize::from(circuit.len() > 32) + 4 * usize::from(circuit.len() > 127);
+    let derived = |is: fn(&Derived) -> bool| circuit.derived.iter().filter(|it| is(it)).count();
+    let inputs = each(circuit.sentinels.len(), [40, 44])
+        + each(derived(|it| matches!(it, Derived::Missing(_))), [16, 24 + far])
+        + each(derived(|it| matches!(it, Derived::Between(..))), [8, 20 + far])
+        + each(derived(|it| matches!(it, Derived::Wave(..))), [120, 24 + far])
+        // It calls the library's division.
+        + each(derived(|it| matches!(it, Derived::Multiple(..))), [520, 16 + far]);
+
+    let swept = circuit.passes().filter(|it| it[3] > 1).map(|it| 8 + 4 * it[2]);
+    let memory = each(circuit.passes().count() - 1, [24, 20])
+        + swept.sum::<usize>()
+        + each(circuit.delays.len(), [20, 16 + far])
+        + each(circuit.errors.len(), [32, 32 + far]);
+
+    let outcome = |it: &Outcome| match it {
+        Outcome::Value { limits: None, .. } => 0,
+        Outcome::Value { .. } => 36,
+        Outcome::Largest { .. } => 44,
+        Outcome::Switch { .. } => 12,
+    };
+    let (worked, count) =
+        (circuit.outputs.iter().map(outcome).sum::<usize>(), circuit.outputs.len());
+    let decision = circuit.decision.map_or(0, |it| {
+        20 + 72 * usize::from(it.softmax) + 56 * usize::from(it.hysteresis.is_some())
+    });
+    inputs
+        + memory
+        + worked
+        + (8 + far) * if circuit.copies_in_a_loop() { 3 } else { count }
+        + decision
+}
