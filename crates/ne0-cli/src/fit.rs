@@ -25,7 +25,7 @@ pub(crate) struct Fit {
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The column to predict, or each of several that hold numbers. A folder for each class and a .ts file need none
-    #[arg(long, value_name = "COLUMN", required_unless_present = "sequence", help_heading = COLUMNS)]
+    #[arg(long, value_name = "COLUMN", help_heading = COLUMNS)]
     target: Vec<String>,
     /// Leave a column out
     #[arg(long, value_name = "COLUMN", help_heading = COLUMNS)]
@@ -149,6 +149,16 @@ Examples:
 
 impl Fit {
     pub(crate) fn execute(self) -> Result<()> {
+        let is_of_signals =
+            |it: &PathBuf| it.is_dir() || it.extension().is_some_and(|it| it == "ts");
+        ensure!(
+            self.sequence || !self.files.iter().any(is_of_signals),
+            "a folder or a .ts file holds recordings, which take --sequence"
+        );
+        ensure!(
+            self.sequence || !self.target.is_empty(),
+            "--target <COLUMN> must name what to predict"
+        );
         let roles = Roles {
             targets: self.target,
             ignore: self.ignore,

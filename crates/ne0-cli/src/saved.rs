@@ -131,14 +131,20 @@ pub(crate) struct Choice {
 
 impl Choice {
     pub(crate) fn of(&self, path: &Path) -> Result<Model> {
-        let model = model_within(path, self.size)?;
-        Ok(self.threshold.into_iter().try_fold(model, Model::with_threshold)?)
+        model_within(path, self.size, &|it| {
+            Ok(self.threshold.into_iter().try_fold(it, Model::with_threshold)?)
+        })
     }
 }
 
-/// That model if it is within the size, and otherwise the best of its run's front that is.
-fn model_within(path: &Path, size: Size) -> Result<Model> {
-    let winner = model(path)?;
+/// That model if it is within the size, and otherwise the best of its run's front that is. Each is
+/// measured once it has been `adjusted`.
+fn model_within(
+    path: &Path,
+    size: Size,
+    adjusted: &dyn Fn(Model) -> Result<Model>,
+) -> Result<Model> {
+    let winner = adjusted(model(path)?)?;
     if size.holds(&winner) {
         return Ok(winner);
     }
@@ -147,9 +153,17 @@ fn model_within(path: &Path, size: Size) -> Result<Model> {
     let bytes = winner.footprint().map_or(String::new(), |it| format!(" in {} bytes", it.flash));
     let found = format!("{name}: the model has {edges} edges{bytes} and reads {columns} columns");
     ensure!(path.is_dir(), "{found}; smaller ones are in its run's folder");
-    let front = Run::open(&Folder::at(path))?.record(None)?.front()?;
+    let mut front = Run::open(&Folder::at(path))?.record(None)?.front()?;
+    for row in &mut front {
+        row.model = adjusted(row.model.clone())?;
+    }
+    let least =
+        front.first().and_then(|it| it.model.footprint().ok()).filter(|_| size.max_bytes.is_some());
+    let least = least.map_or("its run kept no smaller ones".into(), |it| {
+        format!("the smallest of its run takes {}", it.flash)
+    });
     let row = front.into_iter().rfind(|row| size.holds(&row.model));
-    let row = row.with_context(|| format!("{found}, and its run kept no smaller ones"))?;
+    let row = row.with_context(|| format!("{found}, and {least}"))?;
     console::aside(format_args!(
         "note: this is a model of the front (edges: {}, columns: {})",
         row.edges,

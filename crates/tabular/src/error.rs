@@ -19,7 +19,7 @@ pub enum Error {
     TooLarge(#[from] Limit),
 
     #[error(
-        "a target must be named, unless recordings are in a folder for each class or in a .ts file"
+        "a target must be named, unless this is a .ts file, or the folder above a folder for each class"
     )]
     NoTarget,
     #[error("column {0:?} is given two roles")]
@@ -83,6 +83,8 @@ pub enum Error {
     LogOfLabels(String),
     #[error("the target {0:?} holds numbers, and only a classifier has a window or groups")]
     LogOfNumbers(String),
+    #[error("this is a folder, and predictions are for one file at a time")]
+    Folder,
     #[error("this folder has no table in it")]
     EmptyFolder,
     #[error("folders are nested more than {0} deep here")]

@@ -1,6 +1,6 @@
 //! The `.ts` files of the UEA and UCR archives, in which a line is a recording, as a long table.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Cursor, Read};
 
 use model::Layout;
 
@@ -19,7 +19,7 @@ fn is_remark(line: &str) -> bool {
 /// The words after each `@` of the header in lower case, if a file begins with one. An ARFF file has other words.
 pub(super) fn tags(start: &[u8]) -> Option<Vec<String>> {
     let text = String::from_utf8_lossy(start);
-    let lines = text.lines().filter(|it| !is_remark(it));
+    let lines = text.split(['\n', '\r']).filter(|it| !is_remark(it));
     let tags = lines.map_while(|it| it.trim_start_matches(['\u{feff}', ' ']).strip_prefix('@'));
     let tags = Vec::from_iter(
         tags.map(|it| Vec::from_iter(it.split_whitespace()).join(" ").to_lowercase()),
@@ -28,16 +28,22 @@ pub(super) fn tags(start: &[u8]) -> Option<Vec<String>> {
     (has("data") && (has("problemname") || has("classlabel"))).then_some(tags)
 }
 
-pub(super) fn open(tags: &[String], file: impl Read + 'static) -> Result<Source, Error> {
+pub(super) fn open(
+    tags: &[String],
+    start: Vec<u8>,
+    rest: impl Read + 'static,
+) -> Result<Source, Error> {
     let has = |start: &str| tags.iter().any(|it| it.starts_with(start));
     if has("timestamps true") || has("targetlabel true") {
         return Err(Cause::Unsupported("a .ts file with time stamps, or of regression").into());
     }
-    let (mut file, has_class) = (BufReader::new(file), has("classlabel true"));
+    let end = if start.contains(&b'\n') { b'\n' } else { b'\r' };
+    let (mut file, has_class) =
+        (BufReader::new(Cursor::new(start).chain(rest)), has("classlabel true"));
     let (mut line, mut case, mut width) = (0, 0, 0);
     let mut next = move || -> Result<Option<Vec<Record>>, Error> {
         let mut bytes = Vec::new();
-        if file.by_ref().take(limits::TEXT.most as u64 + 1).read_until(b'\n', &mut bytes)? == 0 {
+        if file.by_ref().take(limits::TEXT.most as u64 + 1).read_until(end, &mut bytes)? == 0 {
             return Ok(None);
         }
         limits::TEXT.check(bytes.len())?;

@@ -71,7 +71,7 @@ impl Source {
         }
         let tags = archive::tags(&start);
         let source = match &tags {
-            Some(tags) => archive::open(tags, Cursor::new(start).chain(file)),
+            Some(tags) => archive::open(tags, start, file),
             None if start.starts_with(b"PK\x03\x04") => {
                 workbook::open(Cursor::new(start).chain(file), spelling, expected)
             }

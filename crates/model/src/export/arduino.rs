@@ -10,7 +10,8 @@ use super::{
 use crate::{Error, Format, Model, Precision};
 
 impl Model {
-    /// The files of a library, each with its path within the library's folder.
+    /// The files of a library, each with its path within the library's folder. The header has a prefix,
+    /// or a name such as `math` would hide the core's.
     pub fn arduino_library(
         &self,
         precision: Precision,
@@ -20,11 +21,11 @@ impl Model {
         let properties = format!(
             "# {title}\nname={name}\nversion=1.0.0\nauthor=ne0\nmaintainer=ne0\nsentence={title}\n\
              paragraph=Its header lists its inputs and outputs.\ncategory=Data Processing\nurl=\n\
-             architectures=*\nincludes={name}.h\n"
+             architectures=*\nincludes=ne0_{name}.h\n"
         );
         Ok(vec![
-            (format!("src/{name}.c"), self.export(precision, Format::C, name)?),
-            (format!("src/{name}.h"), self.export(precision, Format::Header, name)?),
+            (format!("src/ne0_{name}.c"), self.export(precision, Format::C, name)?),
+            (format!("src/ne0_{name}.h"), self.export(precision, Format::Header, name)?),
             (example, self.export(precision, Format::Arduino, name)?),
             ("library.properties".into(), properties.into_bytes()),
         ])
@@ -44,6 +45,7 @@ pub(super) fn sketch(interface: &Interface, name: &str) -> String {
     let names = interface.input_names();
     let values = [
         ("TITLE", title(interface.model)),
+        ("HEADER", format!("ne0_{name}.h")),
         ("VALUE", precision.type_in(Language::C).into()),
         ("CELL", precision.of_state().type_in(Language::C).into()),
         ("INPUT_UNITS", units(&mut interface.inputs.iter().map(|it| it.unit))),

@@ -43,7 +43,9 @@ fn fitted(model: &Model) -> Option<(Model, String)> {
 #[ignore = "needs LibreOffice, and Python with openpyxl"]
 fn export_to_a_spreadsheet_agrees_in_libreoffice_under_both_date_systems() {
     let (mut models, mut given) = (Vec::new(), Vec::new());
-    for cases::Case { model, mut rows } in cases::all().into_iter().step_by(2) {
+    for cases::Case { model, mut rows } in
+        cases::all().into_iter().step_by(2).filter(|it| it.model.coding().sequence.is_none())
+    {
         let Some((model, formula)) = fitted(&model) else { continue };
         rows.drain(..cases::USUAL / 2);
         rows.retain(|row| row.iter().all(|value| value.is_nan() || value.abs() < 1e5));

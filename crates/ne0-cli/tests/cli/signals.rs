@@ -225,6 +225,11 @@ fn tags_are_no_inputs_and_hard_classes_are_named() {
     );
     assert!(said(&desk, "tags.csv --target class").contains("--recording \"take\""));
 
+    let text = said(&desk, "tags.csv --target class --recording take --test tags.csv");
+    assert!(text.matches("flatter the score: 36 of 36").count() == 2, "{text}");
+    desk.write("typo.csv", &desk.read("tags.csv").replacen(",low,", ",lo,", 1));
+    assert!(said(&desk, "typo.csv --target class --recording take").contains("first in number 13"));
+
     all.truncate(25);
     desk.write("rare.ts", &archive(&all));
     let text = said(&desk, "rare.ts");
@@ -261,7 +266,17 @@ fn mistakes_are_named() {
     desk.fails("fit log.csv --sequence --target x --window 8", "only a classifier has a window");
     desk.fails("fit log.csv --sequence --target pitch --max-bytes 100", "even a constant takes");
     desk.fails("fit bad.ts --sequence", "line 17");
+    desk.fails("fit bad.ts", "take --sequence");
     desk.fails("fit empty --sequence", "no table");
+}
+
+#[test]
+fn the_example_tells_a_circle_from_its_mirror_image() {
+    let desk = Desk::new();
+    desk.write("gestures.csv", include_str!("../../../../datasets/gestures.csv"));
+    let run =
+        desk.json("fit gestures.csv --target gesture --sequence --recording take --test-share 0.4");
+    assert!(run[0]["test_error"].as_f64().unwrap() < 6.0, "{run:?}");
 }
 
 #[test]
@@ -339,16 +354,16 @@ fn export_to_arduino_builds_for_an_uno_with_its_tables_in_flash() {
     const BUILD: &str = r#"set -e
         avr=/usr/share/arduino/hardware/arduino/avr
         flags="-mmcu=atmega328p -DF_CPU=16000000L -DARDUINO=10819 -DDECIMAL_DIG=9 -Os -ffunction-sections -fdata-sections"
-        flags="$flags -isystem $avr/cores/arduino -isystem $avr/variants/standard -Ilibrary/src"
+        flags="$flags -I$avr/cores/arduino -I$avr/variants/standard -Ilibrary/src"
         if [ ! -f core.a ]; then
             avr-gcc $flags -std=gnu11 -c $avr/cores/arduino/*.c
             avr-g++ $flags -std=gnu++11 -fpermissive -fno-exceptions -fno-threadsafe-statics -w -c $avr/cores/arduino/*.cpp
             avr-ar rcs core.a *.o
         fi
-        avr-gcc $flags -std=gnu11 -Wall -Wextra -Werror -c library/src/m.c
+        avr-gcc $flags -std=gnu11 -Wall -Wextra -Werror -c library/src/ne0_m.c
         avr-g++ $flags -std=gnu++11 -Wall -Wextra -Werror -include Arduino.h -x c++ -c library/examples/m_serial/m_serial.ino
-        avr-gcc $flags -Wl,--gc-sections m_serial.o m.o core.a -lm -o sketch.elf
-        avr-size -A m.o"#;
+        avr-gcc $flags -Wl,--gc-sections m_serial.o ne0_m.o core.a -lm -o sketch.elf
+        avr-size -A ne0_m.o"#;
     let desk = Desk::new();
     desk.write("log.csv", &stream(6, 0).replace("quiet", "7 \\$TITLE$ ??/"));
     desk.write("throws.csv", include_str!("../../../../datasets/throws.csv"));

@@ -236,6 +236,6 @@ def _target_names(y: Any) -> list[str]:
 
 def _concatenated(parts: list[Cells]) -> Cells:
     if not any(isinstance(it, tuple) for it in parts):
-        return np.concatenate(parts)  # type: ignore[arg-type]
+        return np.concatenate(parts)
     are_labels = any(isinstance(it, tuple) and it[1] for it in parts)
     return [text for it in parts for text in texts(it)], are_labels

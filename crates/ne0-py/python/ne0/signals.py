@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ne0 import streams
 from ne0.columns import Cells, cells, items, present
-from ne0.estimators import Column, Floats, _name
+from ne0.estimators import Column, _name
 from ne0.options import Path, Preset
 from ne0.sequences import _OfLogs
 from ne0.streams import length, texts
@@ -95,7 +95,7 @@ class SequenceClassifier(ClassifierMixin, _OfLogs):
                     if nulls.any():
                         raise ValueError("groups has a blank")
                     part[group] = texts(cells(own, "label")), True
-            roles = {"targets": [name], "categories": [name], "group": group}
+            roles: dict[str, Any] = {"targets": [name], "categories": [name], "group": group}
             roles |= {"exact_labels": True, "not_missing": names}
             scores = self._evolve_on(parts, roles, {"window": self.window})
             self.window_: int = scores["window"]
@@ -103,12 +103,12 @@ class SequenceClassifier(ClassifierMixin, _OfLogs):
             warnings.warn("The model does no better than the commonest class.", stacklevel=2)
         return self
 
-    def predict(self, X: Any) -> NDArray[Any] | list[NDArray[Any]]:
+    def predict(self, X: Any) -> Any:
         stream, ends = self._run(X)
         codes = np.argsort(self._order())[stream.classes]
         return self._shaped(self.classes_[codes], stream, ends, X)
 
-    def predict_proba(self, X: Any) -> Floats | list[Floats]:
+    def predict_proba(self, X: Any) -> Any:
         """On a stream the predicted class lags these a little, so that it does not flicker."""
         stream, ends = self._run(X)
         shares = stream.values[:, self._order()]
@@ -122,7 +122,7 @@ class SequenceClassifier(ClassifierMixin, _OfLogs):
         pairs = zip(found, y, strict=True) if isinstance(found, list) else [(found, y)]
         hits = []
         for predicted, labels in pairs:
-            values, nulls = present(labels)
+            values, nulls = _labelled(labels)
             if len(nulls) != len(predicted):
                 raise ValueError(f"y has {len(nulls)} labels for {len(predicted)} predictions")
             hits.append(predicted[~nulls] == values)
@@ -174,11 +174,7 @@ class SequenceClassifier(ClassifierMixin, _OfLogs):
         found = []
         for own, part in zip(each, parts, strict=True):
             rows = length(next(iter(part.values())))
-            values, nulls = present(np.full(rows, own) if np.ndim(own) == 0 else own)
-            if values.dtype.kind == "f":
-                nulls = nulls.copy()
-                nulls[~nulls] = np.isnan(values)
-                values = values[~np.isnan(values)]
+            values, nulls = _labelled(np.full(rows, own) if np.ndim(own) == 0 else own)
             if len(nulls) != rows:
                 raise ValueError(f"X and {name} differ in their numbers of rows")
             found.append((values, nulls))
@@ -200,3 +196,13 @@ class SequenceClassifier(ClassifierMixin, _OfLogs):
             np.maximum.at(last, stream.recordings, np.arange(len(rows)))
             rows = rows[last[stream.recordings]]
         return rows if self._is_stream(X) else np.split(rows, ends[:-1])
+
+
+def _labelled(labels: Any) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+    """The labels that there are, and which rows have none. In an array NaN is none too."""
+    values, nulls = present(labels)
+    if values.dtype.kind != "f":
+        return values, nulls
+    nulls = nulls.copy()
+    nulls[~nulls] = np.isnan(values)
+    return values[~np.isnan(values)], nulls

@@ -113,7 +113,8 @@ impl Log {
         } else if roles.targets.is_empty() {
             let classes =
                 classes.iter().map(|it| it.as_deref().map_err(|it| Error::NoTarget.in_file(it)));
-            roles.targets.push(sheets.add_classes(&classes.collect::<Result<Vec<_>, _>>()?));
+            let name = sheets.add_classes(&classes.collect::<Result<Vec<_>, _>>()?, &roles);
+            roles.targets.push(name);
         }
         let first = files.first().ok_or(Error::TooFewRows(0))?;
         Self::of(sheets, tested, &roles, &timing).map_err(|error| match error {

@@ -110,8 +110,7 @@ impl Sheets {
                 column.content =
                     new.labels().map_or(new.content.clone(), |_| Content::Labels(Vec::new()));
             }
-            let matching = if roles.exact_labels { Matching::Exact } else { Matching::Digits };
-            append(column, new, self.codes.entry(at).or_default(), matching)?;
+            append(column, new, self.codes.entry(at).or_default(), matching(roles))?;
         }
         self.lines.extend(text.places.iter().map(|it| it.line));
         self.files.push((path.map(Path::to_owned), self.lines.len()));
@@ -122,12 +121,12 @@ impl Sheets {
     }
 
     /// Adds a column that gives all rows of each file a class, and returns its name.
-    pub(super) fn add_classes(&mut self, classes: &[&str]) -> String {
-        let (mut labels, mut values) = (classes.to_vec(), Vec::new());
-        labels.sort_unstable();
-        labels.dedup();
-        for (class, &(_, end)) in classes.iter().zip(&self.files) {
-            values.resize(end, labels.partition_point(|it| it < class) as f64);
+    pub(super) fn add_classes(&mut self, classes: &[&str], roles: &Roles) -> String {
+        let (mut labels, mut codes, mut values) = (Vec::new(), BTreeMap::new(), Vec::new());
+        for (&class, &(_, end)) in classes.iter().zip(&self.files) {
+            let code = *codes.entry(label::key(class, matching(roles))).or_insert(labels.len());
+            labels.extend((code == labels.len()).then_some(class));
+            values.resize(end, code as f64);
         }
         let name = if self.header.find(CLASS).is_ok() { "folder" } else { CLASS };
         self.columns.push(Some(Column::categories(
@@ -138,6 +137,10 @@ impl Sheets {
         self.header.layout.columns.push(name.into());
         name.into()
     }
+}
+
+fn matching(roles: &Roles) -> Matching {
+    if roles.exact_labels { Matching::Exact } else { Matching::Digits }
 }
 
 fn append(

@@ -35,7 +35,9 @@ pub fn predict(
     extras: &Extras,
     out: impl Write,
 ) -> Result<Vec<Note>, Error> {
-    if extras.interval.is_some() && model.coding().sequence.is_some() {
+    if path.is_dir() {
+        return Err(Error::Folder.in_file(path));
+    } else if extras.interval.is_some() && model.coding().sequence.is_some() {
         return Err(Error::NoIntervals);
     }
     let margins = extras.interval.map(|level| model.margins(level)).transpose()?;

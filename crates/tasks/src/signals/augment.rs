@@ -9,8 +9,8 @@ use rand_pcg::Pcg64Mcg;
 
 use super::Stretch;
 
-/// The most that a copy's level moves, in deviations of the levels within a class.
-const OFFSET: f32 = 0.6;
+/// The most that a copy's level moves, in deviations of the levels within a class, and of the channel.
+const OFFSET: [f32; 2] = [0.6, 0.15];
 /// The most that its time is warped, as a share of its length, and that its size changes.
 const WARP: f32 = 0.03;
 const GAIN: f32 = 0.1;
@@ -42,7 +42,8 @@ impl<'a> Augmenter<'a> {
                 / own().count() as f32;
             own().for_each(|it| squares += &(it - &mean).mapv(|it| it * it));
         }
-        let offsets = squares.mapv(|it: f32| OFFSET * (it / training.len() as f32).sqrt());
+        let offsets = squares
+            .mapv(|it: f32| (OFFSET[0] * (it / training.len() as f32).sqrt()).min(OFFSET[1]));
         Self {
             inputs,
             offsets,

@@ -19,7 +19,7 @@ const MOST_COPIES: usize = 1024;
 /// A recording with its copies is worth this many independent examples.
 const WORTH: f64 = 3.0;
 /// The share of each label that is spread over all classes, so that no weight grows without end.
-const SMOOTHING: f32 = 0.03;
+const SMOOTHING: f32 = 0.04;
 
 /// Consecutive rows of one class.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -91,7 +91,7 @@ fn statements(circuit: &Circuit) -> usize {
     let (worked, count) =
         (circuit.outputs.iter().map(outcome).sum::<usize>(), circuit.outputs.len());
     let decision = circuit.decision.map_or(0, |it| {
-        20 + 72 * usize::from(it.softmax) + 56 * usize::from(it.hysteresis.is_some())
+        36 + 56 * usize::from(it.softmax) + 56 * usize::from(it.hysteresis.is_some())
     });
     inputs
         + memory

@@ -56,7 +56,7 @@ pub(super) fn page(
     if !signals.listening.is_empty() {
         page.heading("What it listens to")
             .text(
-                "How many of its decisions on training windows change when a channel is held at its mean, and when \
+                "How much probability moves to other classes, on training windows, when a channel is held at its mean, and when \
                  one octave is filtered out of a channel. Of two parts that say the same, it may use only one.",
             )
             .figures(listening(&signals.listening, model.coding(), &time));
@@ -86,14 +86,19 @@ fn timeline(signals: &SignalEvaluation, time: Option<&Time>) -> Svg {
         |is_right| runs.iter().filter(move |it| (it.1 == it.2) == is_right).map(|it| (it.0, it.2));
     Chart::new("Truth and prediction", axis, Axis::categories(&signals.scores.classes))
         .wide()
-        .spans("true", [-0.36, -0.02], runs.iter().map(|it| (it.0, it.1)))
+        .spans(
+            "true",
+            [-0.36, -0.02],
+            runs.chunk_by(|a, b| a.1 == b.1)
+                .map(|it| ([it[0].0[0], it[it.len() - 1].0[1]], it[0].1)),
+        )
         .spans("predicted wrongly", [0.02, 0.36], predicted(false))
         .spans("predicted rightly", [0.02, 0.36], predicted(true))
         .svg()
 }
 
 fn listening(channels: &[Listening], coding: &Coding, time: &Time) -> [Svg; 2] {
-    const LABEL: &str = "Decisions that change, in %";
+    const LABEL: &str = "Probability that moves, in %";
     let (name, first) =
         (|it: &Listening| &coding.inputs[it.input].name, &channels[..channels.len().min(CHANNELS)]);
     let whole = Chart::new("Channels", LABEL, Axis::categories(first.iter().map(name)))

@@ -11,7 +11,7 @@ const WINDOWS: usize = 256;
 /// Only so many channels, those that matter most, are taken apart into octaves.
 const CHANNELS: usize = 6;
 
-/// The shares of the decisions that change without parts of one channel.
+/// The probability that moves to other classes, on average, without parts of one channel.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Listening {
@@ -58,14 +58,17 @@ impl PreparedSignals {
                 columns.clone(),
             )?;
             let scores = batch.run(&evaluator, &outputs)?.values;
-            let best = |at: usize| {
-                (0..scores.len()).max_by(|&a, &b| scores[a].1[at].total_cmp(&scores[b].1[at]))
+            let chances = |at: usize| {
+                let top = scores.iter().map(|it| it.1[at]).fold(f32::MIN, f32::max);
+                let odds = scores.iter().map(move |it| libm::exp(f64::from(it.1[at] - top)));
+                let total: f64 = odds.clone().sum();
+                odds.map(move |it| it / total)
             };
-            Ok::<_, Error>(Vec::from_iter((0..count).map(best)))
+            Ok::<_, Error>(Vec::from_iter((0..count).flat_map(chances)))
         };
         let usual = decide(usize::MAX, &|_| {})?;
-        let changed = |found: Vec<_>| {
-            found.iter().zip(&usual).filter(|it| it.0 != it.1).count() as f64 / count as f64
+        let changed = |found: Vec<f64>| {
+            found.iter().zip(&usual).map(|(a, b)| (a - b).abs()).sum::<f64>() / (2 * count) as f64
         };
 
         let mut read = Vec::from_iter(

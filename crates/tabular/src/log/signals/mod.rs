@@ -3,20 +3,24 @@
 mod evaluation;
 mod labels;
 mod listening;
+mod notes;
 mod split;
 
 use std::ops::Range;
 
-use columns::{Note, Remedy, quoted};
+use columns::{Note, Remedy};
 use model::{Classes, Coding, Framing, Output, Sequence};
 use ndarray::Array2;
 use tasks::{Signals, Stretch};
 
 pub(super) use self::labels::{find_tags, take_classes};
-use self::split::Splitter;
 pub use self::{
     evaluation::{SignalEvaluation, SignalScores},
     listening::Listening,
+};
+use self::{
+    notes::{overlap, warnings},
+    split::Splitter,
 };
 use super::{Log, coding::features};
 use crate::{Error, Shares};
@@ -27,8 +31,6 @@ const LONGEST_WHOLE: usize = 2048;
 const WINDOWS: [usize; 2] = [4, 1024];
 /// Another class must be e times as probable to replace the last.
 const HYSTERESIS: f64 = 1.0;
-/// A class with fewer recordings, or fewer windows' worth of rows, is named as rare.
-const RARE: usize = 4;
 
 /// Labelled recordings, of which some are held back for validation and some for the test.
 #[derive(Clone, Debug)]
@@ -90,6 +92,7 @@ impl PreparedSignals {
             sequence: Some(Sequence { framing: Some(framing.clone()), ..log.sequence(0) }),
         });
         notes.extend(warnings(log, &labels, [&training, &test], &near, &framing));
+        notes.extend(overlap(log, own, of_test_file));
         let share = shares.validation / (1.0 - shares.test * f64::from(log.tested == 0));
         let mut rest = training.clone();
         let mut validation = splitter.hold_back(&mut rest, share).0;
@@ -196,6 +199,19 @@ fn frame(log: &Log, stretches: &[Stretch], classes: usize, notes: &mut Vec<Note>
     let briefest = (0..classes).filter_map(|it| median(stretches, Some(it))).min().unwrap_or(1);
     let chosen = 1 << (briefest / 4).clamp(WINDOWS[0], WINDOWS[1]).ilog2();
     let window = if whole { usual } else { asked.unwrap_or(chosen).max(1) };
+    let mixed = stretches
+        .chunk_by(|a, b| a.first == b.first)
+        .filter(|it| it.iter().any(|own| own.class != it[0].class));
+    let (mixed, all) = (
+        Vec::from_iter(
+            mixed.map(|it| log.recordings.partition_point(|own| own.start <= it[0].first)),
+        ),
+        log.recordings.len(),
+    );
+    notes.extend(mixed.first().filter(|_| 5 * mixed.len() < all).map(|first| {
+        let count = mixed.len();
+        format!("The class changes within {count} of the {all} recordings, first in number {first}, so all are taken for streams.").into()
+    }));
     if asked.is_none() {
         let text = match whole {
             true => format!(
@@ -208,56 +224,4 @@ fn frame(log: &Log, stretches: &[Stretch], classes: usize, notes: &mut Vec<Note>
     let (hysteresis, group) =
         (if whole { 0.0 } else { HYSTERESIS }, log.group.as_ref().map(|it| it.name.clone()));
     Framing { window, whole, hysteresis, group }
-}
-
-/// Which classes a note names, and what it says of them.
-type Check<'a> = (&'a dyn Fn(usize) -> bool, &'a str, Option<Remedy>);
-
-/// Names the classes that are hard to learn or to score.
-fn warnings(
-    log: &Log,
-    labels: &[String],
-    [own, test]: [&[Stretch]; 2],
-    near: &[usize],
-    framing: &Framing,
-) -> Vec<Note> {
-    let rows = |part: &[Stretch], class| {
-        part.iter().filter(|it| it.class == class).map(|it| it.rows.len()).collect::<Vec<_>>()
-    };
-    let examples = |class| {
-        if framing.whole {
-            rows(own, class).len()
-        } else {
-            rows(own, class).iter().sum::<usize>().div_ceil(framing.window)
-        }
-    };
-    let unit = if log.group.is_some() { "groups" } else { "recordings" };
-    let flatters = format!(
-        "There are too few {unit} to hold whole ones back, so the test is on other rows of the same ones, and flatters"
-    );
-    let checks: [Check; 5] = [
-        (&|it| examples(it) == 0, "These classes are only in the test, and count as errors", None),
-        (
-            &|it| (1..RARE).contains(&examples(it)),
-            "These classes have too few examples to be learned well",
-            None,
-        ),
-        (
-            &|it| !framing.whole && median(own, Some(it)).is_some_and(|it| it < framing.window),
-            "These classes are usually over within one window, and may be missed",
-            Some(Remedy::Window),
-        ),
-        (
-            &|it| !test.is_empty() && rows(test, it).is_empty(),
-            "These classes have no test rows",
-            None,
-        ),
-        (&|it| near.contains(&it), &flatters, None),
-    ];
-    let note = |(is, text, remedy): Check| {
-        let named = Vec::from_iter((0..labels.len()).filter(|&it| is(it)).map(|it| &labels[it]));
-        (!named.is_empty())
-            .then(|| Note::new(format!("{text}: {}.", quoted(&named, named.len())), remedy))
-    };
-    checks.into_iter().filter_map(note).collect()
 }

@@ -153,6 +153,13 @@ impl Draw<'_> {
             };
             let decay = (log_uniform(rng, 0.04, 0.8) * angle.min(1.5)).max(slowest);
             let [band, low] = resonator(self.filters, &quiet, angle, decay)?;
+            // Another mixture a quarter of a period later tells which channel leads, as in a rotation.
+            if again.is_none() && source.len() > 1 && rng.random_bool(0.6) {
+                let size = self.filters.weight(band, low).unwrap_or(0.0) / QUIET;
+                for &(channel, _) in &source {
+                    self.filters.add_edge(channel, low, size * gaussian(rng))?;
+                }
+            }
             Ok(vec![(if rng.random_bool(0.85) { band } else { low }, QUIET)])
         } else {
             let state = lag(self.filters, &quiet, log_uniform(rng, slowest, 1.5).min(1.0))?;
