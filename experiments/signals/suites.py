@@ -113,7 +113,7 @@ def made(examples: Callable[[int, int], Iterable[Example]], _: Path, folder: Pat
 
 Maker = Callable[[Path, Path], Case]
 ARCHIVES = ["Epilepsy", "ECG200", "GunPoint", "ItalyPowerDemand"]
-OTHERS = ["BasicMotions", "ArrowHead", "JapaneseVowels", "OSULeaf", "PickupGestureWiimoteZ"]
+OTHERS = ["BasicMotions", "ArrowHead", "JapaneseVowels", "PickupGestureWiimoteZ"]
 REPORTED: dict[str, Maker] = {
     "HAPT": partial(hapt, range(1, 22), range(22, 31)),
     "Bearings": partial(bearings, 4, 3),
@@ -121,9 +121,8 @@ REPORTED: dict[str, Maker] = {
 }
 TUNING: dict[str, Maker] = {
     "HAPT-a": partial(hapt, range(1, 15), range(15, 22)),
-    "HAPT-b": partial(hapt, range(8, 22), range(1, 8)),
     "Bearings-a": partial(bearings, 3, 2),
-    "Bearings-b": partial(bearings, 3, 1),
+    "Bearings-b": partial(bearings, 3, 0),
     "Occupancy": occupancy,
     **{f"{name}-{at}": partial(fold, name, at) for name in ARCHIVES for at in range(FOLDS)},
     **{name: partial(archive, name) for name in OTHERS},

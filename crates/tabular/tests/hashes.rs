@@ -92,5 +92,5 @@ fn seeded_fits_of_signals_keep_their_bits() {
         let log = log(include_str!("../../../datasets/gestures.csv"), 2000, "gesture", &timing);
         front(&PreparedSignals::new(&log, Shares::default(), 7, None).unwrap().task)
     };
-    assert_eq!([None, Some(16)].map(fit), ["1ac5fbb1bbe6033f", "f3b12d3af59e6a33"]);
+    assert_eq!([None, Some(16)].map(fit), ["8334dc06921b3725", "bde253a4a523c420"]);
 }

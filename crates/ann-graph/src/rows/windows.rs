@@ -103,6 +103,12 @@ impl Windows {
         })
     }
 
+    /// How little so many stretches of a stream show of how its classes vary: 1 for under three of each,
+    /// and 0 from eight on.
+    pub fn doubt(sources: f64) -> f32 {
+        (4.0 / sources - 0.5).clamp(0.0, 1.0) as f32
+    }
+
     /// The numbers of training and of validation windows.
     pub fn counts(&self) -> [usize; 2] {
         self.targets.each_ref().map(Rows::len)

@@ -29,7 +29,13 @@ pub(super) struct Augmenter<'a> {
 }
 
 impl<'a> Augmenter<'a> {
-    pub(super) fn new(inputs: ArrayView2<'a, f32>, training: &[Stretch], classes: usize) -> Self {
+    /// With [`doubt`](ann_graph::Windows::doubt), levels are moved even if they have not been seen to differ.
+    pub(super) fn new(
+        inputs: ArrayView2<'a, f32>,
+        training: &[Stretch],
+        classes: usize,
+        doubt: f32,
+    ) -> Self {
         let levels = Vec::from_iter(
             training
                 .iter()
@@ -42,8 +48,9 @@ impl<'a> Augmenter<'a> {
                 / own().count() as f32;
             own().for_each(|it| squares += &(it - &mean).mapv(|it| it * it));
         }
-        let offsets = squares
-            .mapv(|it: f32| (OFFSET[0] * (it / training.len() as f32).sqrt()).min(OFFSET[1]));
+        let offsets = squares.mapv(|it: f32| {
+            (OFFSET[0] * (it / training.len() as f32).sqrt()).clamp(doubt * OFFSET[1], OFFSET[1])
+        });
         Self {
             inputs,
             offsets,

@@ -67,7 +67,9 @@ impl Signals {
             (parts[0].len(), window.map_or(rows[0] / parts[0].len(), |it| it * 3 / 2));
         let steps = STEPS * (12.0 / inputs.ncols() as f64).min(1.0);
         let affordable = ((steps / length as f64) as usize).min(MOST).max(FEWEST_EACH * classes);
-        let mut augmenter = Augmenter::new(inputs, parts[0], classes);
+        let sources = count as f64 / classes as f64;
+        let doubt = window.map_or(0.0, |_| Windows::doubt(sources));
+        let mut augmenter = Augmenter::new(inputs, parts[0], classes, doubt);
         let lists = [0, 1].map(|part| match window {
             Some(window) => {
                 let windows = cut(parts[part], classes, window, affordable * rows[part] / rows[0]);
@@ -84,7 +86,7 @@ impl Signals {
         let mut windows = Windows::new(augmenter.rows(), lists, (classes, SMOOTHING), columns)
             .map_err(|it| invalid(&it.to_string()))?;
         (windows.span, windows.are_whole) = (window.unwrap_or(windows.span), window.is_none());
-        windows.sources = count as f64 / classes as f64;
+        windows.sources = sources;
         windows.design_effect = design_effect;
         Ok(Self { windows, classes })
     }

@@ -36,6 +36,15 @@ pub(super) fn slowest(windows: &Windows) -> f32 {
     (if windows.are_whole { 0.25 } else { 1.4 } / windows.span as f32).min(1.0)
 }
 
+/// The least decay of a resonator. A few recordings cannot show that a narrow peak stays where it is.
+pub(super) fn narrowest(windows: &Windows) -> f32 {
+    slowest(windows).max(if windows.are_whole {
+        0.0
+    } else {
+        0.12 * Windows::doubt(windows.sources)
+    })
+}
+
 struct Draw<'a> {
     filters: &'a mut Network,
     windows: &'a Windows,
@@ -151,7 +160,9 @@ impl Draw<'_> {
                 true => log_uniform(rng, 2.0 * slowest, 0.9 * PI),
                 false => rng.random_range(0.1..0.95) * PI,
             };
-            let decay = (log_uniform(rng, 0.04, 0.8) * angle.min(1.5)).max(slowest);
+            let decay = (log_uniform(rng, 0.04, 0.8) * angle.min(1.5))
+                .max(slowest)
+                .max(narrowest(self.windows));
             let [band, low] = resonator(self.filters, &quiet, angle, decay)?;
             // Another mixture a quarter of a period later tells which channel leads, as in a rotation.
             if again.is_none() && source.len() > 1 && rng.random_bool(0.6) {

@@ -7,7 +7,7 @@ use rand::{RngExt, seq::IndexedRandom};
 
 use super::{
     Bank, compile,
-    draw::{is_clock, slowest},
+    draw::{is_clock, narrowest, slowest},
     extend_upstream, moments, states,
 };
 use crate::{
@@ -44,7 +44,7 @@ pub(super) fn variants(
         let (Some(&node), mut changed) = (open.choose(rng), known.clone()) else { break };
         let of = |id| seen.iter().find(|it| it.0 == id).map_or((0.0, 0.0), |it| moments(&it.1));
         let step = log_uniform(rng, 0.05, 0.8) * if rng.random() { 1.0 } else { -1.0 };
-        perturb(&mut changed, node, step, (slowest(windows), &of), rng)?;
+        perturb(&mut changed, node, step, (windows, &of), rng)?;
 
         let mut variant = Variant::new();
         for (old, _) in known.hidden().iter().zip(&upstream).filter(|it| it.1.contains(&node)) {
@@ -65,9 +65,10 @@ fn perturb(
     filters: &mut Network,
     node: NodeId,
     step: f32,
-    (slowest, of): (f32, &dyn Fn(NodeId) -> (f32, f32)),
+    (windows, of): (&Windows, &dyn Fn(NodeId) -> (f32, f32)),
     rng: &mut Stream,
 ) -> Result<(), Error> {
+    let slowest = slowest(windows);
     let (edges, factor) = (filters.incoming(node).to_vec(), maths::exp(step));
     let is_driving =
         |it: &&Edge| it.from != filters.bias() && filters.weight(node, it.from).is_none();
@@ -82,7 +83,7 @@ fn perturb(
     } else if let Some(mut poles) = poles {
         match rng.random_bool(0.6) {
             true => poles.angle += step * poles.decay.max(0.2 * poles.angle.min(1.0)),
-            false => poles.decay = (poles.decay * factor * factor).max(slowest),
+            false => poles.decay = (poles.decay * factor * factor).max(narrowest(windows)),
         }
         poles.set(filters);
     } else if let Some(leak) = leak {
