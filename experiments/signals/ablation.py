@@ -7,6 +7,7 @@ It runs on the tuning sets of `suites.py`, which hold no test rows of the report
 
 import argparse
 from collections import defaultdict
+from itertools import product
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
@@ -32,7 +33,7 @@ def main() -> None:
     add, names = parser.add_argument, list(TUNING)
     add("data", type=Path)
     add("--sets", nargs="+", choices=names, default=names, help="default: all")
-    add("--seed", type=int, default=100, help="default: %(default)s")
+    add("--seeds", type=int, nargs="+", default=[100], help="default: %(default)s")
     add("--part", type=int, nargs="+", default=range(1, len(VARIANTS)), help="by its row, from 1")
     add("--ne0", type=Path, default=ROOT / "target/release/ne0", help="default: %(default)s")
     arguments = parser.parse_args()
@@ -41,9 +42,9 @@ def main() -> None:
     for name in arguments.sets:
         with TemporaryDirectory() as folder:
             case = TUNING[name](arguments.data, Path(folder))
-            for variant in variants:
+            for variant, seed in product(variants, arguments.seeds):
                 flags = "--set", VARIANTS[variant]
-                found = methods.measure("ne0", arguments.ne0, case, arguments.seed, *flags)
+                found = methods.measure("ne0", arguments.ne0, case, seed, *flags)
                 errors[variant][name.split("-")[0]].append(100 - found["right"])
     means = {it: {name: mean(folds) for name, folds in errors[it].items()} for it in variants}
     print("| Search | Mean error in % | Sets that lose; gain over a point | The worst loss |")

@@ -28,7 +28,7 @@ mod significance;
 mod summary;
 mod transitions;
 
-pub use estimate::Estimate;
+pub use estimate::{Estimate, proportion_at_most};
 pub use log::{Entry, Utility, usage, utility};
 pub use polynomial::Polynomial;
 pub use significance::{Test, kolmogorov_smirnov, mann_whitney, wilcoxon};

@@ -26,6 +26,9 @@ fn summaries_and_the_t_interval() {
 
 #[test]
 fn wilsons_and_newcombes_intervals() {
+    // SciPy's `beta.ppf(0.95, k + 1, n - k)`.
+    let bounds = [0, 3, 1200].map(|it| analysis::proportion_at_most(it, 1200).unwrap());
+    assert_near(&bounds, &[0.002_493_330, 0.006_448_592, 1.0], 1e-7);
     assert_near(&ends(Estimate::proportion(10, 50)), &[0.112_437_500, 0.330_371_059], 1e-7);
     assert_eq!(
         format!("{:.6}", Estimate::proportion(0, 50).unwrap()),

@@ -3,7 +3,7 @@
 use crate::{
     Activation,
     Aggregation::{SquaredDistance, WeightedSum},
-    Error, Moments, Network, Outputs, Rows, Size,
+    Error, Network, Outputs, Rows, Size, Trace,
     maths::admit,
     memory::Memory,
     rows::Columns,
@@ -23,7 +23,7 @@ pub struct Evaluator {
     memory: Memory<f32>,
     outputs: Vec<f32>,
     pub(crate) runs: u64,
-    pub(crate) watched: Option<Moments>,
+    pub(crate) watched: Option<Trace>,
 }
 
 impl Evaluator {
@@ -105,6 +105,7 @@ impl Evaluator {
     #[inline]
     pub fn reset(&mut self) {
         self.values.clear();
+        self.watched.iter_mut().for_each(Trace::end_episode);
     }
 
     /// How often [`settle`](Self::settle) and [`step`](Self::step) have been called since this was
@@ -115,7 +116,7 @@ impl Evaluator {
 
     /// From now on, notes the inputs of [`settle`](Self::settle) and [`step`](Self::step).
     pub fn watch_inputs(&mut self) {
-        self.watched = Some(Moments::default());
+        self.watched = Some(Trace::default());
     }
 
     /// Whether it [watches](Self::watch_inputs) its inputs, which [`Rows`](crate::Rows) do not pass through.
@@ -124,7 +125,7 @@ impl Evaluator {
     }
 
     /// What has been noted since [`watch_inputs`](Self::watch_inputs), which this ends.
-    pub fn take_inputs(&mut self) -> Moments {
+    pub fn take_inputs(&mut self) -> Trace {
         self.watched.take().unwrap_or_default()
     }
 
@@ -154,8 +155,8 @@ impl Evaluator {
             self.memory.reset(&self.schedule, 0.0);
         }
         self.values.iter_mut().zip(inputs).for_each(|(value, &input)| *value = admit(input));
-        if let Some(moments) = &mut self.watched {
-            moments.add(&self.values[..inputs.len()]);
+        if let Some(trace) = &mut self.watched {
+            trace.add(&self.values[..inputs.len()]);
         }
         Ok(())
     }

@@ -41,6 +41,7 @@ mod rows;
 mod scaling;
 mod schedule;
 mod task;
+mod trace;
 
 pub use activation::{Activation, Aggregation};
 pub use components::Component;
@@ -57,6 +58,7 @@ pub use rows::{
 };
 pub use scaling::Scaling;
 pub use task::{Batched, Goal, Score, Spec, Task, TaskError};
+pub use trace::Trace;
 
 /// The most inputs, and the most outputs.
 const MAX_WIDTH: usize = 1 << 20;

@@ -107,7 +107,7 @@ impl<'a, S: Simd> Lockstep<'a, S> {
         }
         for &lane in &self.watching {
             let row = Vec::from_iter(self.values[..inputs.len()].iter().map(|lanes| lanes[lane]));
-            self.networks[lane].watched.iter_mut().for_each(|moments| moments.add(&row));
+            self.networks[lane].watched.iter_mut().for_each(|trace| trace.add(&row));
         }
         Ok(())
     }

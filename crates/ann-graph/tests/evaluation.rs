@@ -163,7 +163,7 @@ fn a_lane_watches_its_inputs_until_it_is_finished() {
         lockstep.finish(0);
         lockstep.step(&[f32x16::splat(simd, 3.0)]).unwrap();
     });
-    let means = evaluators.map(|mut it| it.take_inputs().columns().next().unwrap().0);
+    let means = evaluators.map(|mut it| it.take_inputs().moments().columns().next().unwrap().0);
     assert_eq!(means, [1.0, 2.0]);
 }
 

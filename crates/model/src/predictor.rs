@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, mem};
 
-use ann_graph::{Evaluator, Moments, Rows};
+use ann_graph::{Evaluator, Rows, Trace};
 use ndarray::{Array2, ArrayView2, Axis, aview_mut1};
 
 use crate::{Error, Input, Mode, Model, Output, Quantity, sequence::feedback};
@@ -267,7 +267,7 @@ impl Predictor<'_> {
     }
 
     /// As [`Evaluator::take_inputs`].
-    pub fn take_inputs(&mut self) -> Moments {
+    pub fn take_inputs(&mut self) -> Trace {
         self.evaluator.take_inputs()
     }
 }

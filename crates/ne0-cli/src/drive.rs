@@ -13,13 +13,13 @@ use std::{
 };
 
 use anyhow::Result;
-use runner::{Claim, Folder, Problem, Run, write_report};
+use runner::{Claim, Problem, Run, Source, write_report};
 use signal_hook::{
     consts::{SIGINT, SIGTERM},
     flag,
 };
 
-use crate::{options::Manner, print, progress::Progress};
+use crate::{console, options::Manner, print, progress::Progress};
 
 /// Turns Ctrl-C and SIGTERM into a request to stop and save. Before it is set up, while data is
 /// still being read, they end the process at once.
@@ -36,7 +36,9 @@ impl Interruption {
 
     /// Gives up runs that have stored nothing yet, if a signal has come.
     pub(crate) fn check(&self) -> Result<(), Interrupted> {
-        self.signal().map_or(Ok(()), |signal| Err(Interrupted { signal, folder: None }))
+        self.signal().map_or(Ok(()), |signal| {
+            Err(Interrupted { signal, folder: None, needs_command: false })
+        })
     }
 
     fn signal(&self) -> Option<u8> {
@@ -50,6 +52,7 @@ pub(crate) struct Interrupted {
     signal: u8,
     /// Where they were saved.
     folder: Option<PathBuf>,
+    needs_command: bool,
 }
 
 impl Interrupted {
@@ -67,7 +70,8 @@ impl fmt::Display for Interrupted {
         let path = folder.display().to_string();
         let plain = path.chars().all(|c| c.is_alphanumeric() || "/\\._-:".contains(c));
         let path = if plain { path } else { format!("'{}'", path.replace('\'', r"'\''")) };
-        write!(f, "Interrupted and saved. To go on: ne0 resume {path}")
+        write!(f, "Interrupted and saved. To go on: ne0 resume {path}")?;
+        f.write_str(if self.needs_command { " --command PROGRAM" } else { "" })
     }
 }
 
@@ -93,24 +97,32 @@ impl Batch {
             if is_parent { (Some(&claim), None) } else { (None, Some(&mut claim)) };
         let (progress, failed) = (Progress::new(runs.len()), AtomicBool::new(false));
         let go_on = || interruption.signal().is_none() && !failed.load(Relaxed);
-        let finish =
-            |folder: &Folder, claim: Option<&mut Claim>, loaded: Option<(Run, Problem)>| {
-                if loaded.is_none() && !go_on() {
-                    return anyhow::Ok(None);
-                }
-                let claim = match (claim, parent) {
-                    (Some(claim), _) => claim,
-                    (None, Some(parent)) => &mut parent.of_seed(folder)?,
-                    (None, None) => return Ok(None),
-                };
-                let (mut run, problem) = match loaded {
-                    Some(loaded) => loaded,
-                    None => Run::open(folder).and_then(|run| run.problem().map(|it| (run, it)))?,
-                };
-                run.evolution_mut().set_parallel(runs.len() == 1);
-                let mut share = progress.share();
-                Ok(Some(run.advance(&problem, claim, &go_on, |evolution| share.update(evolution))?))
+        let source = first.0.description().source.clone();
+        let needs_command = matches!(source, Source::Command(_));
+        let open = |folder| {
+            let mut run = Run::open(folder)?;
+            if let Source::Command(command) = &source {
+                run.set_command(command.clone())?;
+            }
+            run.problem().map(|it| (run, it))
+        };
+        let finish = |folder, claim: Option<&mut Claim>, loaded: Option<(Run, Problem)>| {
+            if loaded.is_none() && !go_on() {
+                return anyhow::Ok(None);
+            }
+            let claim = match (claim, parent) {
+                (Some(claim), _) => claim,
+                (None, Some(parent)) => &mut parent.of_seed(folder)?,
+                (None, None) => return Ok(None),
             };
+            let (mut run, problem) = match loaded {
+                Some(loaded) => loaded,
+                None => open(folder)?,
+            };
+            run.evolution_mut().set_parallel(runs.len() == 1);
+            let mut share = progress.share();
+            Ok(Some(run.advance(&problem, claim, &go_on, |evolution| share.update(evolution))?))
+        };
 
         let mut records = Vec::new();
         manner.pool()?.in_place_scope_fifo(|scope| {
@@ -135,6 +147,11 @@ impl Batch {
                 anyhow::Ok(())
             });
             printed.inspect_err(|_| failed.store(true, Relaxed))
+        }).inspect_err(|_| {
+            if needs_command {
+                let path = folder.path().display();
+                console::aside(format_args!("The best so far is in {path}. `ne0 resume` goes on from there, given --command."));
+            }
         })?;
         drop(progress);
 
@@ -145,7 +162,10 @@ impl Batch {
         print::closing(&records, &folder, !is_parent, manner.json);
         let finished = records.iter().filter(|record| record.outcome.stopped.is_some()).count();
         match interruption.signal().filter(|_| finished < runs.len()) {
-            Some(signal) => Err(Interrupted { signal, folder: Some(folder.path().into()) }.into()),
+            Some(signal) => {
+                Err(Interrupted { signal, folder: Some(folder.path().into()), needs_command }
+                    .into())
+            }
             None => Ok(()),
         }
     }

@@ -47,7 +47,7 @@ Examples:
 
 #[derive(Subcommand)]
 enum Command {
-    Run(start::Start),
+    Run(Box<start::Start>),
     Fit(Box<fit::Fit>),
     Predict(predict::Predict),
     Export(export::Export),

@@ -1,6 +1,9 @@
 //! The flags that several commands share, and the settings that they make.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use anyhow::{Context, Result};
 use clap::{
@@ -9,7 +12,7 @@ use clap::{
     value_parser,
 };
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use runner::{Overlay, Params, read_formula, read_prior};
+use runner::{Command, Overlay, Params, read_formula, read_prior};
 use serde::de::DeserializeOwned;
 use toml::Value;
 
@@ -46,7 +49,7 @@ pub(crate) struct Options {
     #[arg(long, value_name = "FORMULA|FILE", allow_hyphen_values = true, help_heading = "Search")]
     weight_mutation: Option<String>,
     #[command(flatten)]
-    changes: Changes,
+    pub(crate) changes: Changes,
     /// The run's folder [default: a fresh one in runs/]
     #[arg(long, value_name = "DIR")]
     pub(crate) out: Option<PathBuf>,
@@ -64,7 +67,7 @@ pub(crate) struct Options {
 pub(crate) struct Changes {
     /// Change one key of config.toml, such as population=100 or stop.target=80
     #[arg(long, value_name = "KEY=VALUE", value_parser = assignment, help_heading = "Search")]
-    set: Vec<(String, Value)>,
+    pub(crate) set: Vec<(String, Value)>,
     /// Stop after N generations
     #[arg(long, value_name = "N", value_parser = value_parser!(i64).range(0..))]
     #[arg(help_heading = BUDGET)]
@@ -93,6 +96,38 @@ pub(crate) struct Manner {
     /// Print one line of JSON for each run
     #[arg(long)]
     pub(crate) json: bool,
+}
+
+/// The flags that start a simulator, for a new run or a resumed one.
+#[derive(Args)]
+pub(crate) struct Simulator {
+    /// A program that plays episodes over its standard input and output, with its arguments
+    #[arg(long, value_name = "PROGRAM", help_heading = "Simulator")]
+    command: Option<String>,
+    /// Have the system's shell run that command
+    #[arg(long, requires = "command", help_heading = "Simulator")]
+    shell: bool,
+    /// How long the program may take over one line [default: 60]
+    #[arg(long, value_name = "S", requires = "command", help_heading = "Simulator")]
+    timeout: Option<f64>,
+}
+
+impl Simulator {
+    pub(crate) fn command(&self) -> Result<Option<Command>> {
+        let Some(text) = self.command.as_deref() else { return Ok(None) };
+        let mut command = match (self.shell, cfg!(windows)) {
+            (true, true) => Command::new(["cmd", "/C", text]),
+            (true, false) => Command::new(["sh", "-c", text]),
+            _ => Command::new(
+                shlex::split(text).context("--command has a quote that is not closed")?,
+            ),
+        };
+        if let Some(seconds) = self.timeout {
+            let timeout = Duration::try_from_secs_f64(seconds).ok().filter(|it| !it.is_zero());
+            command.timeout = timeout.context("--timeout must be a number of seconds above 0")?;
+        }
+        Ok(Some(command))
+    }
 }
 
 impl Options {

@@ -18,6 +18,12 @@ pub(crate) fn run(record: &Record, json: bool) -> serde_json::Result<()> {
         Some(StopReason::Frozen) => "no mutation changes anything",
         Some(_) if summary.learned_nothing => "nothing was learned",
         Some(_) if record.description.spec.training_rows.is_some() => "finished",
+        Some(_)
+            if !record.description.source.is_at_hand()
+                && record.settings.engine.stop.target.is_none() =>
+        {
+            "finished"
+        }
         Some(_) => "not solved",
     };
     console::result(format_args!(
@@ -28,6 +34,9 @@ pub(crate) fn run(record: &Record, json: bool) -> serde_json::Result<()> {
         number(summary.generations as f64),
     ));
     let mut line = format!("  {}: {}.", record.fitness_label(), number(summary.fitness));
+    if let Some([low, high]) = summary.interval {
+        line += &format!(" 95% interval: {} to {}.", number(low), number(high));
+    }
     line += &match (summary.test_error, summary.test_rmse, summary.test_loss) {
         (Some(error), ..) => format!(" Test error: {error:.2}%."),
         (_, Some(rmse), _) => format!(" Test RMSE: {}.", number(rmse)),
@@ -35,6 +44,7 @@ pub(crate) fn run(record: &Record, json: bool) -> serde_json::Result<()> {
         _ => String::new(),
     };
     console::result(format_args!("{line} Nodes: {}. Edges: {}.", summary.nodes, summary.edges));
+    record.failure_verdict().iter().for_each(|it| console::result(format_args!("  {it}")));
     summary.scores.iter().for_each(|scores| console::result(format_args!("  {}", scores.verdict)));
     summary
         .free_run

@@ -8,7 +8,7 @@ use runner::{Claim, Error, Folder, Overlay, Problem, Run};
 
 use crate::{
     drive::{Batch, Interruption},
-    options::{Changes, Manner},
+    options::{Changes, Manner, Simulator},
 };
 
 /// Go on with a run that was stopped, or give a finished one a larger budget
@@ -21,6 +21,8 @@ pub(crate) struct Resume {
     #[arg(long, value_name = "FILE")]
     data: Vec<PathBuf>,
     #[command(flatten)]
+    simulator: Simulator,
+    #[command(flatten)]
     changes: Changes,
     #[command(flatten)]
     manner: Manner,
@@ -32,7 +34,8 @@ settings in [stop] may change.
 
 Examples:
   ne0 resume runs/ant-1
-  ne0 resume runs/cancer1-1 --evaluations 500000";
+  ne0 resume runs/cancer1-1 --evaluations 500000
+  ne0 resume runs/motor-1 --command ./motor";
 
 impl Resume {
     pub(crate) fn execute(self) -> Result<()> {
@@ -55,6 +58,7 @@ impl Resume {
         self.changes.add_to(&mut changes);
         let mut run = Run::resume(claim.folder(), &changes)?;
         run.move_data(&self.data)?;
+        self.simulator.command()?.into_iter().try_for_each(|it| run.set_command(it))?;
         let problem = run.problem().map_err(|error| match error {
             Error::Io { .. } => anyhow!("{error}. If the data has moved, name it with --data"),
             other => other.into(),

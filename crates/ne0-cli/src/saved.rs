@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use model::Model;
-use runner::{Folder, Problem, Record, Run, Source, learn_prior, write_prior, write_report};
+use runner::{Folder, Problem, Record, Run, learn_prior, write_prior, write_report};
 
 use crate::{console, size::Size};
 
@@ -55,7 +55,7 @@ impl Report {
         let mut lacks_data = false;
         let records = records(&self.runs, |run| {
             let is_evaluated = || run.record(None).is_ok_and(|it| it.findings.are_of_rows());
-            let problem = (run.description().source != Source::Own).then(|| run.problem())?;
+            let problem = run.description().source.is_at_hand().then(|| run.problem())?;
             if problem.is_err() && is_evaluated() {
                 return None;
             }

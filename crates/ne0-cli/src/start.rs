@@ -10,15 +10,30 @@ use crate::{
     console,
     drive::{Batch, Interruption},
     explain,
-    options::Options,
+    options::{Options, Simulator},
 };
 
-/// Evolve a network for a built-in task or a Proben1 file
+/// Evolve a network for a built-in task, a Proben1 file or a simulator of your own
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Start {
     /// xor, ant, double-pole, double-pole-no-velocity, a Proben1 name such as cancer1, or a .dt file
-    task: String,
+    #[arg(required_unless_present = "command", conflicts_with = "command")]
+    task: Option<String>,
+    #[command(flatten)]
+    simulator: Simulator,
+    /// Let the controller keep a state through an episode, as integral action needs
+    #[arg(long, requires = "command", conflicts_with = "task", help_heading = "Simulator")]
+    memory: bool,
+    /// Look for the best controller that fails on at most this share of episodes, such as 0.005
+    #[arg(
+        long,
+        value_name = "SHARE",
+        requires = "command",
+        conflicts_with = "task",
+        help_heading = "Simulator"
+    )]
+    max_failures: Option<f64>,
     /// Where Proben1 names are looked up
     #[arg(long, value_name = "DIR", default_value = "datasets")]
     data_dir: PathBuf,
@@ -32,11 +47,23 @@ Examples:
   ne0 run cancer1 --preset paper --runs 10 --json
   ne0 run double-pole --set task.force_rule=library --generations 500
   ne0 run xor --weight-mutation 'WEIGHT + RAND * RAND'
-  ne0 run ant --start runs/ant-1 --prior prior.json";
+  ne0 run ant --start runs/ant-1 --prior prior.json
+  ne0 run --command 'python3 oven.py' --memory --steps 500000";
 
 impl Start {
-    pub(crate) fn execute(self) -> Result<()> {
-        start(Source::named(&self.task, &self.data_dir)?, &self.options)
+    pub(crate) fn execute(mut self) -> Result<()> {
+        self.options
+            .changes
+            .set
+            .extend(self.max_failures.map(|it| ("max_failures".into(), it.into())));
+        let source = match self.simulator.command()? {
+            Some(mut command) => {
+                command.memory = self.memory;
+                Source::Command(command)
+            }
+            None => Source::named(&self.task.unwrap_or_default(), &self.data_dir)?,
+        };
+        start(source, &self.options)
     }
 }
 

@@ -6,7 +6,7 @@ use std::{
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
-use ann_graph::{Activation, Edge, Moments, Node, NodeId};
+use ann_graph::{Activation, Edge, Node, NodeId, Trace};
 use model::{InputType, Mode, Model, Output, Predictor};
 use numpy::{
     AllowTypeChange, Element, PyArray1, PyArrayDescrMethods, PyArrayLikeDyn, PyArrayMethods,
@@ -81,7 +81,7 @@ impl Network {
     }
 
     /// Ends the watch.
-    fn take_inputs(&self) -> Moments {
+    fn take_inputs(&self) -> Trace {
         let mut seen = self.with_predictor(|predictor| predictor.take_inputs());
         let copies = self.copies().take();
         copies.into_iter().flatten().for_each(|copy| seen.merge(&copy.get().take_inputs()));
@@ -322,9 +322,16 @@ impl Network {
         *self.copies() = Some(Vec::new());
     }
 
-    /// The moments of the watched inputs, as JSON, so that a worker can return them.
-    fn _take_inputs(&self) -> String {
-        json!(self.take_inputs()).to_string()
+    /// The watched inputs as bytes, so that a worker can return them, and how many rows they were.
+    /// Rows after an episode of `steps` steps do not count.
+    #[pyo3(signature = (steps = 0))]
+    fn _take_inputs(&self, steps: usize) -> PyResult<(Vec<u8>, u64)> {
+        let mut trace = self.take_inputs();
+        if steps > 0 {
+            trace.truncate(steps);
+        }
+        let bytes = bincode::serde::encode_to_vec(&trace, bincode::config::standard());
+        Ok((bytes.map_err(invalid)?, trace.moments().rows()))
     }
 
     /// Whether each row is the next moment in time. Otherwise rows are independent.

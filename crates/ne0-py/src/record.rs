@@ -10,7 +10,7 @@ use pyo3::{
     pybacked::PyBackedBytes,
     types::{IntoPyDict, PyDict, PyTuple},
 };
-use runner::{Cells, Claim, Error, FileKind, FrontRow, Log, Problem, Record, Run, Source};
+use runner::{Cells, Claim, Error, FileKind, FrontRow, Log, Problem, Record, Run};
 
 use crate::{error::raise, network::Network};
 
@@ -24,6 +24,8 @@ pub(crate) fn fields<'py>(
     fields.set_item("fitness", summary.fitness)?;
     fields.set_item("interval", summary.interval.map(<(f64, f64)>::from))?;
     fields.set_item("failures", summary.failures)?;
+    fields.set_item("failure_bound", summary.failure_bound)?;
+    fields.set_item("max_failures", record.max_failures())?;
     fields.set_item("solved", summary.solved)?;
     fields.set_item("stopped", summary.stopped.map(StopReason::name))?;
     fields.set_item("seed", summary.seed)?;
@@ -86,7 +88,7 @@ fn arrays(py: Python<'_>, log: Log) -> PyResult<Bound<'_, PyDict>> {
 
 /// The built-in task of a run, for test scores and pictures.
 fn problem(run: &Run) -> Result<Option<Problem>, Error> {
-    (run.description().source != Source::Own).then(|| run.problem()).transpose()
+    run.description().source.is_at_hand().then(|| run.problem()).transpose()
 }
 
 #[pyfunction]

@@ -6,11 +6,13 @@ use std::{
 };
 
 use ann_graph::{Score, Spec, TaskError};
+use bincode::{config::standard, error::DecodeError, serde::decode_from_slice};
 use ne0::{Answer, Search};
 use numpy::PyReadonlyArray1;
 use pyo3::{
     exceptions::{PyOSError, PyTypeError, PyValueError},
     prelude::*,
+    pybacked::PyBackedBytes,
     types::{PyDict, PyTuple},
 };
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -26,7 +28,7 @@ const SLICE: Duration = Duration::from_millis(50);
 type Job = (Network, u64, Option<u64>);
 /// A fitness, whether it solves the task, the simulator steps that it took, their rewards, and what
 /// the network saw in each episode.
-type Told<'py> = (f64, bool, u64, Option<PyReadonlyArray1<'py, f64>>, Vec<String>);
+type Told<'py> = (f64, bool, u64, Option<PyReadonlyArray1<'py, f64>>, Vec<PyBackedBytes>);
 
 #[pyclass(module = "ne0._native", weakref)]
 pub(crate) struct Run {
@@ -99,6 +101,12 @@ impl Run {
                     "`validation`",
                 ),
                 (given.fitness_label == stored.fitness_label, "measure of fitness"),
+                (
+                    given.spec.bounds.is_none()
+                        || stored.spec.bounds.is_none()
+                        || given.coding.output == stored.coding.output,
+                    "`bounds`",
+                ),
                 (names(&given) == names(stored) || is_unnamed, "naming of its inputs"),
                 (seed.is_none_or(|seed| seed == stored_seed), "`seed`"),
                 (with_prior.to_toml() == settings.to_toml(), "`prior`"),
@@ -122,16 +130,17 @@ impl Run {
         self.run.evolution().stopped().is_some()
     }
 
+    /// Whether the last round needs the networks' inputs, for the search or to count steps.
     #[getter]
-    fn normalises(&self) -> bool {
-        self.run.description().spec.normalise
+    fn watches(&self) -> bool {
+        self.run.evolution().watches_inputs() || self.run.description().spec.episodes.is_some()
     }
 
     /// Whether a search that scales its steps to the inputs has been shown none.
     #[getter]
     fn is_blind(&self) -> bool {
         let evolution = self.run.evolution();
-        self.normalises()
+        self.run.description().spec.normalise
             && matches!(evolution.config().search, Search::Covariance(_))
             && evolution.state().latest().is_some()
             && evolution.state().inputs().is_none()
@@ -197,16 +206,17 @@ impl Run {
     }
 
     fn tell(&mut self, py: Python<'_>, answers: Vec<Told<'_>>) -> PyResult<()> {
+        let watches = self.run.evolution().watches_inputs();
         let answer = |(fitness, solved, steps, rewards, seen): Told| {
             let mut answer = Answer::from(Score { fitness, solved });
             answer.steps = steps;
             answer.rewards = rewards.map(|it| it.as_array().to_vec()).unwrap_or_default();
-            for moments in seen {
-                answer.inputs.merge(&serde_json::from_str(&moments)?);
+            for trace in seen.iter().filter(|_| watches) {
+                answer.inputs.merge(&decode_from_slice(trace, standard())?.0);
             }
             Ok(answer)
         };
-        let answers: serde_json::Result<Vec<_>> = answers.into_iter().map(answer).collect();
+        let answers: Result<Vec<_>, DecodeError> = answers.into_iter().map(answer).collect();
         let answers = answers.map_err(|cause| PyValueError::new_err(cause.to_string()))?;
         py.detach(|| self.run.evolution_mut().answer(answers)).map_err(raise)
     }

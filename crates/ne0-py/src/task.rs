@@ -27,14 +27,18 @@ impl Task {
         Ok(Self(Subject::Source(Source::named(name, &data_dir).map_err(raise)?)))
     }
 
-    /// A task that a Python function scores.
+    /// A task that a Python function scores. Any `bounds` have a pair for each output.
     #[staticmethod]
-    #[pyo3(signature = (name, inputs, outputs, *, minimise, noisy, memory, validation, normalise))]
+    #[pyo3(signature = (
+        name, inputs, outputs, *, bounds, episodes, minimise, noisy, memory, validation, normalise
+    ))]
     #[expect(clippy::too_many_arguments, reason = "Python gives the flags by name")]
     fn own(
         name: &str,
         inputs: Vec<String>,
         outputs: Vec<String>,
+        bounds: Option<Vec<[f64; 2]>>,
+        episodes: Option<usize>,
         minimise: bool,
         noisy: bool,
         memory: bool,
@@ -47,10 +51,19 @@ impl Task {
             memory,
             validation,
             normalise,
+            episodes,
+            bounds: bounds.as_ref().and(Some([-1.0, 1.0])),
             ..Spec::new(inputs.len(), outputs.len(), goal)
         };
         let mut description = Description::own(name, spec);
-        description.coding = Coding::named(inputs, outputs);
+        description.coding = Coding::named(inputs, outputs.clone());
+        if let Some(bounds) = bounds {
+            let ranges = outputs
+                .into_iter()
+                .zip(bounds)
+                .map(|(name, bounds)| Action::Range { name, bounds });
+            description.coding.output = Output::Actions(ranges.collect());
+        }
         Self(Subject::Own(description.into()))
     }
 
@@ -68,29 +81,25 @@ impl Task {
     ) -> PyResult<Self> {
         let actions: Vec<Action> =
             serde_json::from_str(actions).map_err(|it| PyValueError::new_err(it.to_string()))?;
-        let is_continuous = actions.iter().all(|action| matches!(action, Action::Range { .. }));
-        let output = Output::Actions(actions);
-        let spec = Spec {
-            noisy: true,
-            memory,
-            episodes: Some(episodes),
-            horizon: Some(horizon),
-            normalise: true,
-            threshold,
-            bounds: is_continuous.then_some([-1.0, 1.0]),
-            classes: output.first_class().is_some(),
-            ..Spec::new(sensors.len(), output.names().len(), Goal::Maximise)
-        };
         let inputs = sensors.into_iter().map(|(name, bounds, seen)| {
-            let scaling = bounds.map_or(Scaling::NONE, |bounds| Scaling::of_sensor(bounds, &seen));
+            let mut scaling =
+                bounds.map_or(Scaling::NONE, |bounds| Scaling::of_sensor(bounds, &seen));
+            // An integrator comes to rest where its input is 0, so an error's 0 has to stay there.
+            if memory
+                && bounds.is_some_and(|[low, high]| {
+                    low <= 0.0 && high >= 0.0 && scaling.scale == (high - low) / 6.0
+                })
+            {
+                scaling.shift = 0.0;
+            }
             Input::number(name, scaling.shift, scaling.scale)
         });
-        let mut description = Description::own(name, spec);
-        description.fitness_label = match episodes {
-            1 => "Return".into(),
-            _ => format!("Mean return of {episodes} episodes"),
-        };
-        description.coding = Coding::new(inputs.collect(), output);
+        let mut description = Description::control(name, inputs.collect(), actions, Goal::Maximise);
+        let (episodes, horizon) = (Some(episodes), Some(horizon));
+        description.spec = Spec { memory, episodes, horizon, threshold, ..description.spec };
+        if let Some(episodes @ 2..) = episodes {
+            description.fitness_label = format!("Mean return of {episodes} episodes");
+        }
         Ok(Self(Subject::Own(description.into())))
     }
 

@@ -96,7 +96,7 @@ def test_actions_lie_in_their_space(observations, actions, inputs):
     ("observations", "actions", "message"),
     [
         (spaces.Dict(word=spaces.Text(5)), None, r"observation space Text\("),
-        (None, spaces.Tuple([spaces.Discrete(2)]), r"action space Tuple\("),
+        (None, spaces.Tuple([spaces.Text(5)]), r"action space Text\("),
         (None, spaces.Box(0, np.inf, (1,)), r"action space Box\(.*must have bounds"),
     ],
 )

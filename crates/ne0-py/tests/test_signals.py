@@ -68,3 +68,9 @@ def test_mistakes_are_named():
     ]:
         with pytest.raises(ValueError, match=message):
             model.fit(*arguments)
+
+
+def test_short_recordings_in_a_matrix_are_not_taken_for_a_stream_in_silence():
+    rows = np.random.default_rng(1).normal(size=(60, 12))
+    with pytest.raises(ValueError, match=r"X\[:, None, :\]"):
+        ne0.SequenceClassifier().fit(rows, np.arange(60) % 3)

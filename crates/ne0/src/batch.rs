@@ -1,6 +1,6 @@
 //! The networks of one round, on their way from a search to the task and back.
 
-use ann_graph::{Evaluator, Moments, Network, Score};
+use ann_graph::{Evaluator, Network, Score, Trace};
 
 use crate::{
     Error,
@@ -32,14 +32,14 @@ pub struct Answer {
     pub steps: u64,
     /// For a candidate with a horizon, the reward of each step. They add up to the fitness.
     pub rewards: Vec<f64>,
-    /// For a task that asks to be [normalised](ann_graph::Spec::normalise), what the network's
-    /// evaluator [saw](Evaluator::take_inputs).
-    pub inputs: Moments,
+    /// In a round that [watches them](crate::Evolution::watches_inputs), the inputs that the
+    /// network's evaluator [saw](Evaluator::take_inputs).
+    pub inputs: Trace,
 }
 
 impl From<Score> for Answer {
     fn from(score: Score) -> Self {
-        Self { score, steps: 0, rewards: Vec::new(), inputs: Moments::default() }
+        Self { score, steps: 0, rewards: Vec::new(), inputs: Trace::default() }
     }
 }
 
@@ -65,11 +65,13 @@ pub(crate) struct Batch {
     pub(crate) is_validation: bool,
     /// Whether it begins with samples that differ only in their weights.
     pub(crate) has_samples: bool,
+    /// Whether it wants the networks' inputs, even from a task that does not ask to be normalised.
+    pub(crate) watches: bool,
 }
 
 impl Batch {
     pub(crate) fn clear(&mut self) {
-        (self.len, self.is_validation, self.has_samples) = (0, false, false);
+        (self.len, self.is_validation, self.has_samples, self.watches) = Default::default();
     }
 
     /// Adds this many jobs, which want no scores yet. `any` fills new buffers.

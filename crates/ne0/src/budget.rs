@@ -5,10 +5,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::{
-    Config, State, Stop, StopReason,
-    context::{FEWEST_SCORINGS, MOST_SCORINGS},
-};
+use crate::{Config, State, Stop, StopReason, context::FEWEST_SCORINGS};
 
 /// Generations without one evaluation, after which a run has nothing left to try.
 const FROZEN_AFTER: u64 = 10_000;
@@ -95,10 +92,10 @@ impl Clock {
 impl State {
     /// Whether another generation would leave too little of a limit on effort for the end.
     fn needs_the_rest(&self, limit: f64, spent: f64, config: &Config) -> bool {
-        let [fewest, most] =
-            [FEWEST_SCORINGS, MOST_SCORINGS].map(|it| it as f64 * self.pace.scoring as f64);
-        let reserve =
-            (RESERVE * limit).clamp(fewest, most) + config.search.judging().final_race * limit;
+        let judging = self.judging(config);
+        let [fewest, most] = [FEWEST_SCORINGS, judging.most_scorings()]
+            .map(|it| it as f64 * self.pace.scoring as f64);
+        let reserve = (RESERVE * limit).clamp(fewest, most) + judging.final_race * limit;
         let reserve = if self.is_noisy() { reserve } else { 0.0 };
         spent + self.pace.generation as f64 + reserve > limit
     }

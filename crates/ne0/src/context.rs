@@ -15,7 +15,7 @@ use crate::{
 
 /// The fewest and the most scorings that a limit keeps for measuring the winner, under noise.
 pub(crate) const FEWEST_SCORINGS: usize = 3;
-pub(crate) const MOST_SCORINGS: usize = 300;
+const MOST_SCORINGS: usize = 300;
 const MAX_SEEDS: usize = 100_000;
 
 /// What a search that only scores networks asks of its judge. The budget leaves room for that.
@@ -28,12 +28,18 @@ pub(crate) struct Judging {
     pub(crate) final_race: f64,
     /// Whether the incumbent is judged by all its scores, and not by those of its last comparison.
     pub(crate) pools_scores: bool,
+    pub(crate) max_failures: Option<f64>,
 }
 
 impl Judging {
     /// Whether a solution has to be shown with confidence. Without a race, as in the paper, a mean does.
     pub(crate) fn is_strict(&self) -> bool {
         self.final_race > 0.0
+    }
+
+    /// The most scorings that a limit keeps for pruning and measuring the winner.
+    pub(crate) fn most_scorings(&self) -> usize {
+        MOST_SCORINGS.max(if self.pools_scores { 3 * self.final_seeds } else { 0 })
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {

@@ -69,7 +69,7 @@ macro_rules! context {
             space: $run.config.space(),
             validation: $run.config.validation,
             stop: &$run.config.stop,
-            judging: $run.config.search.judging(),
+            judging: $run.state.judging(&$run.config),
             generation: $run.state.generations,
             cost: $run.state.records.cost,
             room: $run.clock.room(&$run.state, &$run.config.stop),
@@ -235,6 +235,12 @@ impl Evolution {
             horizon,
         };
         Ok(self.batch.networks().map(candidate).collect())
+    }
+
+    /// Whether the round that was last asked for wants [the networks' inputs](Answer::inputs). All do if
+    /// the task asks to be normalised, and otherwise only a few near the start.
+    pub fn watches_inputs(&self) -> bool {
+        self.batch.watches || self.state.origin.spec.normalise
     }
 
     /// Plays the next round with the scores of what [`ask`](Self::ask) gave, in the same order.

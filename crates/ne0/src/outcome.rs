@@ -1,6 +1,6 @@
 //! What a run hands back.
 
-use ann_graph::{Moments, Network, Spec};
+use ann_graph::{Moments, Network, Spec, Trace};
 use serde::{Deserialize, Serialize};
 
 use crate::{Generation, LogEntry, StopReason, Tallies};
@@ -20,9 +20,15 @@ pub struct Outcome {
     pub interval: Option<[f64; 2]>,
     /// Under noise, the share of its fresh seeds on which it failed, with NaN or an infinity.
     pub failures: Option<f64>,
+    /// Under noise, its score on each of those seeds, once the run has ended.
+    pub fresh_scores: Vec<f64>,
+    /// If inputs are watched, the best, the median and the worst of those, and then any one failure,
+    /// each with the inputs that the winner met.
+    pub episodes: Vec<(f64, Trace)>,
     /// Its validation score, if that is what chose it.
     pub validation: Option<f64>,
-    /// Whether it solves the task or reaches the target. One that has failed on any seed does not.
+    /// Whether it solves the task or reaches the target. One that has failed on any seed does not,
+    /// unless it keeps a [limit on failures](crate::Covariance::max_failures).
     pub solved: bool,
     /// Why the run ended, unless it could go on.
     pub stopped: Option<StopReason>,

@@ -13,13 +13,13 @@ use crate::{
 /// Answers every job. A validation job stays unanswered if the task has no such score.
 pub(crate) fn score(batch: &mut Batch, task: &dyn Task, run: &Context) -> Result<(), Error> {
     let Context { spec, workers, .. } = run;
-    let validation = batch.is_validation;
+    let (validation, watches) = (batch.is_validation, batch.watches || spec.normalise);
     let gains = |task: &&dyn Batched| batch.has_samples || !task.needs_one_wiring();
     if let Some(task) = task.batched().filter(gains).filter(|_| !validation) {
-        return score_at_once(batch, task, spec);
+        return score_at_once(batch, task, spec, watches);
     }
     let score = |network: &mut Evaluator, seed, horizon| {
-        prepare(network, spec);
+        prepare(network, watches);
         let mut rewards = Vec::new();
         let score = match horizon {
             _ if validation => task.validate(network).map(|fitness| fitness.map(Into::into)),
@@ -35,7 +35,12 @@ pub(crate) fn score(batch: &mut Batch, task: &dyn Task, run: &Context) -> Result
     workers.each(batch.jobs_mut(), |_, job| job.score_with(score))
 }
 
-fn score_at_once(batch: &mut Batch, task: &dyn Batched, spec: &Spec) -> Result<(), Error> {
+fn score_at_once(
+    batch: &mut Batch,
+    task: &dyn Batched,
+    spec: &Spec,
+    watches: bool,
+) -> Result<(), Error> {
     // Where each job has one network, its evaluator has that compiled already.
     let lends = batch.jobs().iter().all(Job::has_one_network);
     let seeds = Vec::from_iter(batch.networks().map(|(_, job)| job.seed));
@@ -48,7 +53,7 @@ fn score_at_once(batch: &mut Batch, task: &dyn Batched, spec: &Spec) -> Result<(
     if networks.is_empty() {
         return Ok(());
     }
-    networks.iter_mut().for_each(|network| prepare(network, spec));
+    networks.iter_mut().for_each(|network| prepare(network, watches));
     let scores = task.score_all(&mut networks, &seeds).map_err(Error::Task)?;
     if scores.len() != networks.len() {
         return Err(Error::ScoreCount { asked: networks.len(), told: scores.len() });
@@ -61,10 +66,10 @@ fn score_at_once(batch: &mut Batch, task: &dyn Batched, spec: &Spec) -> Result<(
     Ok(())
 }
 
-fn prepare(network: &mut Evaluator, spec: &Spec) {
+fn prepare(network: &mut Evaluator, watches: bool) {
     network.reset();
     network.take_runs();
-    if spec.normalise {
+    if watches {
         network.watch_inputs();
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Config, Error, Generation, Outcome, Search, StopReason,
     batch::Batch,
-    context::Context,
+    context::{Context, Judging},
     error::check,
     individual::Individual,
     judge::Judge,
@@ -151,6 +151,14 @@ impl State {
         (self.generations > 0).then(|| self.section.search().progress().record)
     }
 
+    /// What the settings ask of the judge, for the noise that the search has met.
+    pub(crate) fn judging(&self, config: &Config) -> Judging {
+        match &self.section {
+            Section::Covariance(search) => search.judging(),
+            _ => config.search.judging(),
+        }
+    }
+
     /// Whether the task has declared or shown noise.
     pub(crate) fn is_noisy(&self) -> bool {
         self.section.search().is_noisy()
@@ -209,6 +217,8 @@ impl State {
             fitness: winner.score.fitness,
             interval: None,
             failures: None,
+            fresh_scores: Vec::new(),
+            episodes: Vec::new(),
             validation,
             solved: false,
             stopped,

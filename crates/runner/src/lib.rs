@@ -54,7 +54,9 @@ mod run;
 mod settings;
 mod storage;
 
-pub use catalogue::{Description, LogSource, Problem, Reading, Source, Subject, TableSource};
+pub use catalogue::{
+    Command, Description, LogSource, Problem, Reading, Source, Subject, TableSource,
+};
 pub use error::Error;
 pub use export::{Export, cost};
 pub use fitted::Fitted;

@@ -12,7 +12,7 @@ use model::Model;
 use ne0::{Evolution, OwnOperator, State};
 
 use crate::{
-    Claim, Description, Error, Folder, Overlay, Problem, Record, Settings,
+    Claim, Command, Description, Error, Folder, Overlay, Problem, Record, Settings, Source,
     catalogue::Basis,
     checkpoint, page,
     results::Evaluated,
@@ -101,6 +101,7 @@ impl Run {
     /// Has the search begin at the model's network, which must compute the same function here. A
     /// task with rows has to come from [`Subject::load`](crate::Subject::load).
     pub fn start_from(&mut self, model: &Model) -> Result<(), Error> {
+        let model = &self.description.running_free(model)?;
         // The engine's check of the shape comes first, since it says the most.
         self.evolution.start_from(model.network().clone())?;
         Ok(self.evolution.start_from(self.description.fit_start(model)?)?)
@@ -129,6 +130,15 @@ impl Run {
         Ok(())
     }
 
+    /// Says how the task's simulator is started, which no run stores.
+    pub fn set_command(&mut self, command: Command) -> Result<(), Error> {
+        let Source::Command(own) = &mut self.description.source else {
+            return Err(Error::Invalid("this run did not begin with a command".into()));
+        };
+        *own = Command { memory: self.description.spec.memory, ..command };
+        Ok(())
+    }
+
     /// The best model so far.
     pub fn winner(&self) -> Result<Option<Model>, Error> {
         let Some(winner) = self.evolution.winner() else { return Ok(None) };
@@ -146,7 +156,17 @@ impl Run {
             }
         }
         let seed = self.evolution.state().seed();
-        Problem::load_as(source.clone(), &self.settings.task, seed, Basis::Stored(coding))
+        let problem =
+            Problem::load_as(source.clone(), &self.settings.task, seed, Basis::Stored(coding))?;
+        let outline = |it: &Description| {
+            let names = Vec::from_iter(it.coding.inputs.iter().map(|it| it.name.clone()));
+            (names, it.coding.output.clone(), it.spec.goal)
+        };
+        if !source.is_at_hand() && outline(problem.description()) != outline(&self.description) {
+            let problem = "the simulator declares other observations, actions or another goal than the run began with";
+            return Err(Error::Invalid(problem.into()));
+        }
+        Ok(problem)
     }
 
     /// What has been found so far. Without the problem there are no test scores or pictures, except
@@ -172,7 +192,9 @@ impl Run {
         mut watch: impl FnMut(&Evolution),
     ) -> Result<Record, Error> {
         // Reading a table again mends the categories that format 1 may have stored out of step.
-        self.description.coding.clone_from(&problem.description().coding);
+        if self.description.source.is_at_hand() {
+            self.description.coding.clone_from(&problem.description().coding);
+        }
         self.find_winner(problem)?;
         let task = &Stoppable { task: problem.task(), go_on };
         while self.evolution.stopped().is_none() && go_on() {

@@ -15,6 +15,8 @@ mod released;
 mod run;
 mod signals;
 #[cfg(unix)]
+mod simulators;
+#[cfg(unix)]
 mod stopping;
 mod tables;
 

@@ -137,7 +137,9 @@ fn a_stored_run_of_another_search_goes_on_as_its_release_would_have() {
         let found = desk.json(&format!("{} --generations 40", resume(name)));
         let config =
             desk.read(if name == "seeds" { "run/seed-100/config.toml" } else { "run/config.toml" });
-        match config.contains("preset = \"paper\"") || config.contains("search = \"covariance\"") {
+        // The steps from a starting network now follow its weights.
+        let is_covariance = config.contains("search = \"covariance\"") && name != "steered";
+        match config.contains("preset = \"paper\"") || is_covariance {
             true => assert_keeps(&found, &expected["resumed"]),
             false => assert_eq!(found[0]["generations"], expected["resumed"][0]["generations"]),
         }

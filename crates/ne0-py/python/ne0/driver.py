@@ -24,8 +24,8 @@ _NOTHING_SEEN = (
     "be run in the process that got them"
 )
 _NO_ROOM = (
-    "the budget had no room for a generation of episodes this long, so the winner is one of the "
-    "first random networks. Raise the budget, or lower max_steps"
+    "the budget had no room for a generation of episodes this long, so the winner is what the "
+    "search began with. Raise the budget, or shorten the episodes"
 )
 
 
@@ -69,9 +69,10 @@ def drive(
             warnings.warn(_UNDECLARED_NOISE, stacklevel=4)
         if result.generations == 0 and result.stopped in ("steps", "time") and result.steps:
             warnings.warn(_NO_ROOM, stacklevel=4)
-        if result.failures:
+        if result.failures and result.failures > (result.max_failures or 0):
             problem = f"the winner failed on {result.failures:.1%} of fresh seeds"
-            warnings.warn(f"{problem}, and its fitness leaves those out", stacklevel=4)
+            over = ", which is over max_failures" if result.max_failures else ""
+            warnings.warn(f"{problem}{over}, and its fitness leaves those out", stacklevel=4)
         if result.learned_nothing:
             warnings.warn(_NOTHING_LEARNED, stacklevel=4)
         return result if result.stopped else replace(result, stopped="callback")
@@ -79,11 +80,11 @@ def drive(
         run.release()
 
 
-def tell(run: Run, answers: Sequence[Answer]) -> None:
+def tell(run: Run, answers: Sequence[Answer], must_see: bool) -> None:
     """Plays a round, and warns as soon as the scores have come without inputs to normalise."""
     was_blind = run.is_blind
     run.tell(answers)
-    if run.is_blind and not was_blind:
+    if must_see and run.is_blind and not was_blind:
         warnings.warn(_NOTHING_SEEN, stacklevel=3)
 
 

@@ -36,6 +36,8 @@ class Options(TypedDict, total=False):
     """Any of these four replaces the whole earlier budget."""
     target: float | None
     """A fitness that is good enough."""
+    max_failures: float | None
+    """Under noise, the share of seeds on which the winner may fail, with NaN or an infinity."""
     max_edges: int | None
     max_inputs: int | None
     """The most edges, and on a data set the most columns, that a network may have."""
@@ -67,6 +69,8 @@ def open_run(task: Task, options: Options) -> Run:
     out = None if out is None else os.path.abspath(out)
     if seed is not None and not 0 <= seed < 2**64:
         raise ValueError(f"seed must be from 0 to 2**64 - 1, not {seed}")
+    if isinstance(options.get("start"), str | PathLike):
+        raise TypeError("start must be a network, such as ne0.Network.load(path) gives")
     if not options.get("resume"):
         start, force = options.get("start"), options.get("force", False)
         run = Run.begin(task, changes(options), 1 if seed is None else seed, start, out, force)
@@ -112,6 +116,7 @@ def changes(options: Options) -> dict[str, Any]:
     keywords = {
         "preset": options.get("preset"),
         "weight_mutation": formula if isinstance(formula, str) else None,
+        "max_failures": options.get("max_failures"),
         "max_edges": options.get("max_edges"),
         "max_inputs": options.get("max_inputs"),
         "max_bytes": options.get("max_bytes"),

@@ -35,8 +35,12 @@ class Result:
     """Under noise, the 95% interval of that mean."""
     failures: float | None
     """Under noise, the share of those seeds on which the winner's score was NaN or infinite."""
+    failure_bound: float | None
+    """The share that those seeds prove it to stay under, at 95% confidence."""
+    max_failures: float | None = field(repr=False)
+    """The limit that the run had on that share."""
     solved: bool
-    """Whether it solves the task or reaches the target, and has failed on no seed."""
+    """Whether it solves the task or reaches the target, and has failed on no seed or within the limit."""
     stopped: (
         Literal[
             "solved",

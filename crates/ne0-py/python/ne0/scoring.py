@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
+from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -14,8 +15,10 @@ from numpy.typing import NDArray
 
 from ne0._native import Batch, Network
 
-Score: TypeAlias = SupportsFloat | tuple[SupportsFloat, bool | np.bool_]
-"""A fitness, or a fitness and whether it solves the task."""
+_SEEDS = 2**32
+
+Score: TypeAlias = SupportsFloat | tuple[SupportsFloat, bool | np.bool_ | int | np.integer[Any]]
+"""A fitness, alone or with whether it solves the task, or with the simulator steps that it took."""
 
 Fitness: TypeAlias = Callable[[Network], Score] | Callable[[Network, int], Score]
 """On a noisy task it also gets the seed that all its randomness must come from."""
@@ -29,9 +32,10 @@ class Candidate(NamedTuple):
 
 
 BatchFitness: TypeAlias = (
-    Callable[[Batch], Iterable[Score]] | Callable[[Batch, list[int]], Iterable[Score]]
+    Callable[[Batch], Iterable[Any]] | Callable[[Batch, list[int]], Iterable[Any]]
 )
-"""Scores many networks at once. On a noisy task it also gets a seed for each."""
+"""Scores many networks at once. On a noisy task it also gets a seed for each. It returns a `Score`
+for each, or two arrays: the fitnesses, and the steps."""
 
 Job: TypeAlias = tuple[Network, int, int | None]
 """A candidate, and after how many steps its episode may be cut."""
@@ -45,8 +49,8 @@ class Answer(NamedTuple):
     steps: int = 0
     """The simulator steps that it took."""
     rewards: NDArray[np.float64] | None = None
-    inputs: Sequence[str] = ()
-    """What the network saw, where inputs are normalised."""
+    inputs: Sequence[bytes] = ()
+    """What the network saw in each episode, where inputs are watched."""
 
 
 Scorer: TypeAlias = Callable[[Sequence[Job]], list[Answer]]
@@ -69,14 +73,20 @@ def as_executor(workers: Executor | Client) -> Executor:
 def checked(score: Score) -> Answer:
     """What a fitness function returned, or an error that says what it may return."""
     fitness: Any = score
-    solved: object = False
+    more: object = False
     if isinstance(score, tuple) and len(score) == 2:
-        fitness, solved = score
+        fitness, more = score
     is_array = isinstance(fitness, np.ndarray)
-    is_number = fitness.size == 1 if is_array else hasattr(fitness, "__float__")
-    if not is_number or not isinstance(solved, bool | np.bool_):
-        raise TypeError(f"a score must be a number, or a number and a bool, not {score!r}")
-    return Answer(float(fitness.item() if is_array else fitness), bool(solved))
+    if fitness.size == 1 if is_array else hasattr(fitness, "__float__"):
+        fitness = float(fitness.item() if is_array else fitness)
+        if isinstance(more, bool | np.bool_):
+            return Answer(fitness, bool(more))
+        if isinstance(more, int | np.integer) and more >= 0:
+            return Answer(fitness, steps=int(more))
+    raise TypeError(
+        "a score must be a number, a number and a bool, or a number and its steps as an int, "
+        f"not {score!r}"
+    )
 
 
 @dataclass(frozen=True)
@@ -86,13 +96,22 @@ class Function:
     fitness: Callable[..., Any]
     noisy: bool = False
     batched: bool = False
-    normalises: bool = False
+    episodes: int = 1
+    watches: bool = False
 
     def __call__(self, jobs: Sequence[Job]) -> list[Answer]:
-        networks, seeds = [job[0] for job in jobs], [job[1] for job in jobs]
+        count = self.episodes
+        if count == 1:
+            return self._once([job[0] for job in jobs], [job[1] for job in jobs])
+        networks = [copy(job[0]) for job in jobs for _ in range(count)]
+        seeds = [(job[1] * count + at) % _SEEDS for job in jobs for at in range(count)]
+        answers = self._once(networks, seeds)
+        return [_pooled(answers[at : at + count]) for at in range(0, len(answers), count)]
+
+    def _once(self, networks: list[Network], seeds: list[int]) -> list[Answer]:
         batch = Batch(networks) if self.batched else None
         networks = networks if batch is None else list(batch)
-        for network in networks if self.normalises else ():
+        for network in networks if self.watches else ():
             network._watch_inputs()
         rest = [seeds] if self.noisy else []
         scores = map(self.fitness, networks, *rest) if batch is None else self.fitness(batch, *rest)
@@ -100,15 +119,31 @@ class Function:
             raise TypeError(
                 f"a batched fitness must return a score for each network, not {scores!r}"
             )
+        shapes = [getattr(it, "shape", None) for it in scores] if isinstance(scores, tuple) else []
+        if shapes == [(len(seeds),)] * 2:
+            scores = zip(*scores, strict=True)
         answers = [checked(score) for score in scores]
-        if len(answers) != len(jobs):
-            raise ValueError(f"the fitness gave {len(answers)} scores for {len(jobs)} networks")
-        return with_inputs(answers, networks) if self.normalises else answers
+        if len(answers) != len(seeds):
+            raise ValueError(f"the fitness gave {len(answers)} scores for {len(seeds)} networks")
+        return with_inputs(answers, networks) if self.watches else answers
 
 
 def with_inputs(answers: Sequence[Answer], networks: Sequence[Network]) -> list[Answer]:
-    pairs = zip(answers, networks, strict=True)
-    return [answer._replace(inputs=[network._take_inputs()]) for answer, network in pairs]
+    """Where an answer has no steps, each run of its network counts as one."""
+    found = []
+    for answer, network in zip(answers, networks, strict=True):
+        inputs, rows = network._take_inputs(answer.steps)
+        found.append(answer._replace(inputs=[inputs], steps=answer.steps or rows or 1))
+    return found
+
+
+def _pooled(episodes: Sequence[Answer]) -> Answer:
+    return Answer(
+        sum(it.fitness for it in episodes) / len(episodes),
+        all(it.solved for it in episodes),
+        sum(it.steps for it in episodes),
+        inputs=[inputs for it in episodes for inputs in it.inputs],
+    )
 
 
 class Spread:

@@ -22,6 +22,8 @@ from ne0.streams import length, texts
 _GROUP = "group of the fit"
 # Without a window, the rows of a plain matrix are recordings if they are at least this long.
 _SHORTEST = 16
+# No stream's label changes in more than this share of its rows.
+_RESTLESS = 0.3
 
 
 class SequenceClassifier(ClassifierMixin, _OfLogs):
@@ -72,6 +74,11 @@ class SequenceClassifier(ClassifierMixin, _OfLogs):
             parts = [self._inputs(it) for it in recordings]
             labels = self._spread(y, parts, "y")
             known = np.concatenate([values for values, _ in labels])
+            if self._is_one_ and items(X) is None and np.mean(known[1:] != known[:-1]) > _RESTLESS:
+                raise ValueError(
+                    f"X was taken for one stream of {np.shape(X)[-1]} channels, but its labels keep "
+                    "changing. If each row is a recording, give X[:, None, :]"
+                )
             # Blanks have made floats of whole numbers, or left them objects.
             self.classes_ = np.unique(np.array(known.tolist()))
             check_classification_targets(self.classes_)

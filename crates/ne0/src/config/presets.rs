@@ -143,7 +143,20 @@ impl Config {
             ..Covariance::default()
         };
         let mut activations = if spec.memory { vec![Tanh] } else { vec![Silu, Tanh] };
-        if spec.noisy {
+        if spec.noisy && spec.memory {
+            // A regulator needs its gains exact more than it needs nodes, and what an integrator is
+            // worth shows late in an episode.
+            let (samples_per_seed, short_episodes) = (1000, false);
+            search.covariance = Sampling {
+                step: 0.35,
+                learning: 0.8,
+                success: 0.2,
+                samples_per_seed,
+                short_episodes,
+                ..search.covariance
+            };
+            search.restart.patience = 16;
+        } else if spec.noisy {
             search.covariance =
                 Sampling { step: 0.5, learning: 0.8, nodes: 6, ..search.covariance };
             search.restart.patience = 8;

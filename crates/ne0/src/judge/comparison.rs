@@ -69,14 +69,14 @@ impl Judge {
         // One that may be a solution comes first, and one that has ever failed cannot be.
         let hopes = |it: &Incumbent| {
             let reaches = run.bar().is_some_and(|bar| fitness(it) >= bar);
-            [it.individual.score.solved, reaches].map(|hope| hope && it.scores.failures() == 0)
+            [it.individual.score.solved, reaches].map(|hope| hope && !it.scores.fail_too_often(run))
         };
         let is_better = if run.is_start(&held.individual.network) && run.judging.is_strict() {
-            Scores::clearly_beats(second, first, goal)
+            Scores::clearly_beats(second, first, run)
         } else if scores.iter().all(|score| score.fitness.is_finite()) {
             fitness(&challenger) > fitness(&held)
         } else {
-            Scores::of_lead(second, first, goal).mean > 0.0
+            Scores::of_lead(second, first, run).mean > 0.0
         };
         match (hopes(&challenger), is_better) > (hopes(&held), false) {
             true => (challenger, self.incumbent.is_some().then_some(held)),
@@ -92,7 +92,7 @@ impl Judge {
             && run.stop.when_solved
             && has_room(run)
             && (1..pooled.max(clean_seeds(run)) as u64).contains(&scores.count)
-            && scores.failures() == 0
+            && !scores.fail_too_often(run)
             && (scores.solved == scores.count || run.bar().is_some_and(|bar| scores.mean >= bar))
     }
 
@@ -137,13 +137,17 @@ pub(super) fn proves(scores: Scores, run: &Context) -> bool {
 
 /// Whether a network with these scores fails seldom enough to count as a solution.
 pub(super) fn is_reliable(scores: Scores, run: &Context) -> bool {
-    scores.failures() == 0 && scores.count >= clean_seeds(run) as u64
+    match run.judging.max_failures {
+        Some(_) => scores.is_within_limit(run),
+        None => scores.failures() == 0 && scores.count >= clean_seeds(run) as u64,
+    }
 }
 
 /// On how many seeds a solution must not have failed. Where others have, three times the usual
 /// hundred show that it fails on under 1%, at 95% confidence.
 pub(super) fn clean_seeds(run: &Context) -> usize {
-    let is_at_risk = run.cost.non_finite > 0 && run.judging.is_strict();
+    let is_at_risk =
+        run.cost.non_finite > 0 && run.judging.is_strict() && run.judging.max_failures.is_none();
     if is_at_risk { 3 * run.judging.final_seeds } else { 0 }
 }
 

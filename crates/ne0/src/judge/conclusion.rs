@@ -1,6 +1,6 @@
 //! What the rounds at the end of a run make of the winner.
 
-use ann_graph::Score;
+use ann_graph::{Score, Trace};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -37,12 +37,16 @@ pub(crate) struct Conclusion {
     /// Under noise, the winner's scores on the seeds that measured it, and their standard error.
     pub(super) scores: Scores,
     pub(crate) error: f64,
+    /// As [`Outcome::fresh_scores`] and [`Outcome::episodes`].
+    fresh_scores: Vec<f64>,
+    episodes: Vec<(f64, Trace)>,
 }
 
 impl Conclusion {
     pub(crate) fn on(winner: Incumbent, measured: bool) -> Self {
-        let (cost, unpruned, race, lead, scores, error) = Default::default();
-        Self { winner, cost, measured, unpruned, race, lead, scores, error }
+        let (cost, unpruned, race, lead, scores, error, fresh_scores, episodes) =
+            Default::default();
+        Self { winner, cost, measured, unpruned, race, lead, scores, error, fresh_scores, episodes }
     }
 
     /// Says whether there was anything to undo.
@@ -102,10 +106,12 @@ impl Judge {
         let score = Score { fitness, solved: solved || reaches_threshold(fitness, run) };
         (winner.individual.score, winner.validation) = (score, None);
         (conclusion.scores, conclusion.error) = (scores, scores.error());
+        conclusion.fresh_scores = found.iter().map(|it| it.fitness).collect();
+        conclusion.episodes = examples(batch, run);
 
         let (network, cost) = (winner.individual.network.clone(), conclusion.cost);
         let falls_short = !run.solves(score) && run.judging.is_strict();
-        if is_solved && (scores.failures() > 0 || falls_short) {
+        if is_solved && (scores.fail_too_often(run) || falls_short) {
             let held = self.incumbent.as_mut().filter(|it| it.individual.network == network);
             held.into_iter().for_each(|it| it.pool(&found, run));
             if !self.has_solution(run) {
@@ -131,6 +137,10 @@ impl Judge {
         let (fitness, margin) = (winner.score.fitness, measured.margin());
         outcome.interval = margin.is_finite().then_some([fitness - margin, fitness + margin]);
         outcome.failures = (measured.count > 0).then(|| measured.failure_rate());
+        if let Some(it) = self.conclusion.as_ref().filter(|it| it.measured) {
+            (outcome.fresh_scores, outcome.episodes) =
+                (it.fresh_scores.clone(), it.episodes.clone());
+        }
         outcome.solved = match &self.conclusion {
             _ if !self.is_noisy() => run.solves(winner.score),
             None => self.has_solution(run) && known.count > 0,
@@ -160,6 +170,18 @@ impl Judge {
         let is_fair = run.generation > MIN_GENERATIONS && first.finite > 0;
         is_fair && run.oriented(winner.score.fitness) <= bar
     }
+}
+
+/// The best, the median and the worst of a round's scores and one failure, with their inputs.
+fn examples(batch: &Batch, run: &Context) -> Vec<(f64, Trace)> {
+    let watched = batch.answers().filter(|it| it.inputs.rows().len() > 0);
+    let (mut ranked, failed): (Vec<_>, Vec<_>) =
+        watched.partition(|it| it.score.fitness.is_finite());
+    ranked.sort_by(|a, b| run.oriented(b.score.fitness).total_cmp(&run.oriented(a.score.fitness)));
+    let Some(last) = ranked.len().checked_sub(1) else { return Vec::new() };
+    let chosen =
+        [0, last / 2, last].map(|at| ranked[at]).into_iter().chain(failed.first().copied());
+    chosen.map(|it| (it.score.fitness, it.inputs.clone())).collect()
 }
 
 /// Whether the scores' whole interval reaches the target, where their mean alone will not do.

@@ -9,7 +9,7 @@ use ann_graph::{Activation, Network, Score};
 use super::{Challenger, Incumbent, Judge};
 use crate::{
     batch::{Batch, Job},
-    context::{Context, MOST_SCORINGS},
+    context::Context,
     individual::Individual,
     random::Purpose,
     records::Scores,
@@ -145,7 +145,7 @@ impl Race {
     fn left(&self, run: &Context) -> usize {
         let share = (run.judging.final_race * run.cost.evaluations as f64) as usize;
         let room = run.room.saturating_add(self.spent);
-        let room = room - (room / 8 * 3).clamp(room.min(3), MOST_SCORINGS);
+        let room = room - (room / 8 * 3).clamp(room.min(3), run.judging.most_scorings());
         share.max(run.judging.final_seeds).min(room).saturating_sub(self.spent)
     }
 
@@ -222,11 +222,11 @@ impl Entrant {
         let (own, theirs): (Vec<_>, Vec<_>) =
             pairs.filter(|(a, b)| a.fitness.is_finite() && b.fitness.is_finite()).unzip();
         let surely = |it: Scores| it.mean - if it.count < ENOUGH { 0.0 } else { it.margin() };
-        surely(self.lead(other, run)).max(surely(Scores::of_lead(&own, &theirs, run.spec.goal)))
+        surely(self.lead(other, run)).max(surely(Scores::of_lead(&own, &theirs, run)))
     }
 
     fn lead(&self, other: &Self, run: &Context) -> Scores {
-        Scores::of_lead(&self.scores, &other.scores, run.spec.goal)
+        Scores::of_lead(&self.scores, &other.scores, run)
     }
 
     fn displaces(&self, best: &Self, run: &Context) -> bool {
@@ -236,7 +236,7 @@ impl Entrant {
             return self.scores.first().map(rank) > best.scores.first().map(rank);
         }
         match self.origin {
-            Origin::Start => !Scores::clearly_beats(&best.scores, &self.scores, run.spec.goal),
+            Origin::Start => !Scores::clearly_beats(&best.scores, &self.scores, run),
             // A handful of seeds says less than the search that found the other.
             Origin::Constant if lead.count < run.judging.compared_seeds as u64 => {
                 lead.mean > lead.margin()

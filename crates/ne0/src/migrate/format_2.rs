@@ -17,7 +17,10 @@ use crate::{
     records::{Cost, Lineage, Records, Scores},
     search::{
         Progress,
-        covariance::{Emitter, Pruning, Schedule},
+        covariance::{
+            Emitter, Pruning, Schedule, emitter::Next, gaussian::Gaussian, horizon::Horizon,
+            stall::StallWatch, units::Inputs,
+        },
         guided::Member,
     },
     state::{Origin, Pace, Section},
@@ -86,7 +89,7 @@ sections! {
     fits: Vec<StoredFit>,
     front: Vec<Champion>,
 
-    emitter: Option<Emitter>,
+    emitter: Option<StoredEmitter>,
     /// The incumbent's scores come first.
     title: Option<(Scores, Schedule)>,
     /// Tries, halvings, edges spared, whether it is over, the original, its scores, and the cost.
@@ -151,7 +154,7 @@ impl Stored {
                 search.progress = progress;
             }
             Section::Covariance(search) => {
-                (search.judge, search.emitter) = (self.judge(), self.emitter);
+                (search.judge, search.emitter) = (self.judge(), self.emitter.map(Emitter::from));
                 self.population.pop().into_iter().for_each(|leader| search.leader = leader);
                 search.schedule = self.title.unwrap_or_default().1;
                 let (tries, halvings, spared, is_over, _, scores, spent) = self.pruning;
@@ -278,6 +281,54 @@ impl From<StoredFit> for Fit {
             converged,
             validation,
             ..Self::default()
+        }
+    }
+}
+
+#[derive(Deserialize)]
+pub(super) struct StoredEmitter(
+    Network,
+    Gaussian,
+    Inputs,
+    f64,
+    StallWatch,
+    Horizon,
+    [f64; 7],
+    f64,
+    Vec<f64>,
+    (Individual, u64),
+    Next,
+);
+
+impl From<StoredEmitter> for Emitter {
+    fn from(stored: StoredEmitter) -> Self {
+        let StoredEmitter(
+            centre,
+            gaussian,
+            inputs,
+            samples,
+            stall,
+            horizon,
+            spreads,
+            mean_fitness,
+            recent,
+            witness,
+            next,
+        ) = stored;
+        let (units, repeats) = (inputs.into(), Default::default());
+        Self {
+            centre,
+            gaussian,
+            units,
+            repeats,
+            samples,
+            stall,
+            horizon,
+            spreads,
+            mean_fitness,
+            recent,
+            witness,
+            next,
         }
     }
 }

@@ -3,6 +3,8 @@
 use ann_graph::{Goal, Score};
 use serde::{Deserialize, Serialize};
 
+use crate::context::Context;
+
 /// Beyond this, squares would overflow.
 const LARGEST: f64 = 1e100;
 
@@ -78,6 +80,19 @@ impl Scores {
         self.failures() as f64 / self.count.max(1) as f64
     }
 
+    /// Whether there is a limit on failures, and these scores show at 95% confidence that it is kept.
+    pub(crate) fn is_within_limit(&self, run: &Context) -> bool {
+        // Poisson's upper limit to within 3%, and never under it.
+        let failures = self.failures() as f64;
+        let most = failures + 1.7 * (failures + 1.0).sqrt() + 1.4;
+        run.judging.max_failures.is_some_and(|limit| most <= limit * self.count as f64)
+    }
+
+    /// Whether they have failed more often than is allowed, which without a limit is at all.
+    pub(crate) fn fail_too_often(&self, run: &Context) -> bool {
+        self.failure_rate() > run.judging.max_failures.unwrap_or(0.0)
+    }
+
     /// The mean in the task's own sense, or NaN if all have failed.
     pub(crate) fn fitness(&self, goal: Goal) -> f64 {
         if self.finite > 0 { goal.orient(self.mean) } else { f64::NAN }
@@ -120,24 +135,34 @@ impl Scores {
 
     /// By how much one network did better than another, on each seed that both have met. Failures
     /// weigh more the less chance can explain who had them, by McNemar's statistic.
-    pub(crate) fn of_lead(own: &[Score], other: &[Score], goal: Goal) -> Self {
+    pub(crate) fn of_lead(own: &[Score], other: &[Score], run: &Context) -> Self {
+        let goal = run.spec.goal;
         let pairs = || own.iter().copied().zip(other.iter().copied());
         let both = Self::default().with(pairs().flat_map(<[Score; 2]>::from), goal);
         let failed = |score: Score| f64::from(!score.fitness.is_finite());
         let excess = || pairs().map(|(own, other)| failed(own) - failed(other));
         let z = excess().sum::<f64>().abs() / excess().map(f64::abs).sum::<f64>().max(1.0).sqrt();
         let failure = Self { count: both.count / 2, ..both }.failure_value(z.max(1.0));
+        let is_safe = |scores: &[Score]| {
+            Self::default().with(scores.iter().copied(), goal).is_within_limit(run)
+        };
+        if is_safe(own) && is_safe(other) {
+            let leads = pairs().map(|(own, other)| goal.orient(own.fitness - other.fitness).into());
+            return Self::default().with(leads, Goal::Maximise);
+        }
         let of = |score: Score| oriented(score.fitness, goal).min(LARGEST).max(failure);
         let leads = pairs().map(|(own, other)| Score::from(of(own) - of(other)));
         Self::default().with(leads, Goal::Maximise)
     }
 
-    /// Whether one network leads another by more than chance, and has failed no more often.
-    pub(crate) fn clearly_beats(own: &[Score], other: &[Score], goal: Goal) -> bool {
-        let failures =
-            |scores: &[Score]| scores.iter().filter(|it| !it.fitness.is_finite()).count();
-        let lead = Self::of_lead(own, other, goal);
-        lead.mean > lead.margin() && failures(own) <= failures(other)
+    /// Whether one network leads another by more than chance, and has failed no more often or
+    /// within the limit.
+    pub(crate) fn clearly_beats(own: &[Score], other: &[Score], run: &Context) -> bool {
+        let lead = Self::of_lead(own, other, run);
+        let [own, other] =
+            [own, other].map(|it| Self::default().with(it.iter().copied(), run.spec.goal));
+        lead.mean > lead.margin()
+            && (own.failures() <= other.failures() || own.is_within_limit(run))
     }
 }
 

@@ -7,6 +7,7 @@
 pub(crate) mod covariance;
 pub(crate) mod guided;
 mod initial;
+mod motifs;
 mod progress;
 pub(crate) mod tournament;
 

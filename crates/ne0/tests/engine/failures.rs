@@ -122,3 +122,17 @@ fn a_resume_in_any_round_changes_nothing() {
         }
     }
 }
+
+#[test]
+fn a_limit_on_failures_is_kept_and_is_made_use_of() {
+    let task = track(Minimise, f64::NAN);
+    let rates = [0.02, 0.3].map(|limit| {
+        let mut config = Config::adaptive(&task.spec());
+        (covariance(&mut config).max_failures, config.stop.evaluations) =
+            (Some(limit), Some(30_000));
+        let outcome = run(&task, config, 100);
+        assert!(outcome.fresh_scores.len() as f64 >= 6.0 / limit - 1.0);
+        crash_rate(&outcome.network)
+    });
+    assert!(rates[0] <= 0.02 && (0.04..=0.3).contains(&rates[1]), "{rates:?}");
+}

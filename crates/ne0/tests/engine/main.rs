@@ -6,6 +6,7 @@ mod determinism;
 mod failures;
 mod guided;
 mod learning;
+mod memory;
 mod noise;
 mod operators;
 mod own_operators;

@@ -1,6 +1,6 @@
 use std::{collections::BTreeMap, sync::Mutex};
 
-use ann_graph::Evaluator;
+use ann_graph::{Evaluator, Task};
 use ne0::Config;
 
 use crate::{Custom, lasting, luck, noisy, noisy_product, product_error, run, tournaments};
@@ -47,4 +47,21 @@ fn luck_that_parent_and_child_share_is_no_gain() {
     let outcome = run(&task, lasting(tournaments(&noisy()), 20), 1);
     let all = outcome.tallies.sum(|_, _, _| true);
     assert!(all.evaluations > 100 && all.successes == 0, "{all:?}");
+}
+
+#[test]
+fn the_episodes_of_a_sample_follow_the_noise() {
+    let per_generation = |noise: f64| {
+        let task = Custom(noisy(), move |network: &mut Evaluator, seed| {
+            let error = product_error(network).min(10.0);
+            Ok(error + noise * luck(error, seed))
+        });
+        let mut config = lasting(Config::adaptive(&task.spec()), 200);
+        // Stalls would add samples.
+        crate::covariance(&mut config).restart.patience = 0;
+        let history = run(&task, config, 100).history;
+        (history[200].evaluations - history[160].evaluations) as f64 / 40.0
+    };
+    let (quiet, loud) = (per_generation(0.0), per_generation(100.0));
+    assert!(quiet < 12.0 && loud > 3.0 * quiet, "{quiet} {loud}");
 }

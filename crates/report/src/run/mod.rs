@@ -72,6 +72,13 @@ impl RunReport {
 
     /// The whole report.
     pub fn page(&self) -> Page {
+        let mut page = self.opening();
+        self.add_search(&mut page);
+        page
+    }
+
+    /// The part before [the search](Self::add_search): the headline figures and the winner.
+    pub fn opening(&self) -> Page {
         let mut page = Page::new(&self.title);
         if let Some(verdict) = self.verdict() {
             page.lead(&verdict);
@@ -81,7 +88,6 @@ impl RunReport {
             self.add_network(page.heading(&format!("The winner (seed {})", best.seed)));
         }
         self.front.iter().for_each(|front| front.add_to(&mut page));
-        self.add_search(&mut page);
         page
     }
 

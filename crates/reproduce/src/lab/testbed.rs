@@ -7,25 +7,25 @@ use anyhow::{Context, Result};
 use runner::{Description, Problem, Source, Subject, TaskSettings};
 
 use super::{
-    noisy::{Noisy, Simulator},
+    noisy::{PLANTS, Plant},
     tables,
 };
 
 pub(super) enum Testbed {
     Problem(Box<Problem>),
-    Noisy(Noisy),
+    Noisy(Plant),
 }
 
 impl Testbed {
     /// A table is split in the same way for every run.
     pub(super) fn load(task: &str, data_dir: &Path, settings: &TaskSettings) -> Result<Self> {
-        let noisy =
-            |simulator| Ok(Self::Noisy(Noisy { simulator, normalise: settings.standardise }));
-        let subject: Subject = match (task, tables::named(task, data_dir)?) {
-            ("noisy/pendulum", _) => return noisy(Simulator::Pendulum),
-            ("noisy/boat", _) => return noisy(Simulator::Boat),
-            (_, Some(table)) => table.into(),
-            (_, None) => Source::named(task, data_dir)?.into(),
+        if let Some(&plant) = PLANTS.iter().find(|it| task.strip_prefix("noisy/") == Some(it.name))
+        {
+            return Ok(Self::Noisy(Plant { normalise: settings.standardise, ..plant }));
+        }
+        let subject: Subject = match tables::named(task, data_dir)? {
+            Some(table) => table.into(),
+            None => Source::named(task, data_dir)?.into(),
         };
         Ok(Self::Problem(subject.load(settings, 0, None)?.1.context("no task to run")?.into()))
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ann_graph::{Activation, Moments, Network, Spec};
+use ann_graph::{Activation, Edge, Goal, Moments, Network, Node, NodeId, Spec};
 use model::{Action, Coding, Input, InputType, Mode, Model, Output, Trend};
 use ne0::Footprint;
 
@@ -40,6 +40,22 @@ impl Description {
             source: Source::Own,
             checksums: Vec::new(),
         }
+    }
+
+    /// A noisy simulator whose episodes the caller plays, one for a score. Its inputs are normalised.
+    pub fn control(name: &str, inputs: Vec<Input>, actions: Vec<Action>, goal: Goal) -> Self {
+        let is_continuous = actions.iter().all(|action| matches!(action, Action::Range { .. }));
+        let coding = Coding::new(inputs, Output::Actions(actions));
+        let spec = Spec {
+            noisy: true,
+            episodes: Some(1),
+            normalise: true,
+            bounds: is_continuous.then_some([-1.0, 1.0]),
+            classes: coding.output.first_class().is_some(),
+            ..Spec::new(coding.width(), coding.output.names().len(), goal)
+        };
+        let fitness_label = if goal == Goal::Maximise { "Return" } else { "Cost" }.into();
+        Self { fitness_label, coding, ..Self::own(name, spec) }
     }
 
     /// A network for this task, with the coding of its inputs and outputs.
@@ -99,6 +115,29 @@ impl Description {
         })
     }
 
+    /// A model of a log as a controller, which has no measurements of its own outputs to warm up from.
+    pub(crate) fn running_free(&self, model: &Model) -> Result<Model, Error> {
+        let (network, coding) = (model.network(), model.coding());
+        let Some(gone @ 1..) = (!self.source.is_at_hand() && self.coding.sequence.is_none())
+            .then(|| coding.fed_back().len())
+        else {
+            return Ok(model.clone());
+        };
+        let (kept, bias) = (network.inputs() - gone, network.bias());
+        let moved = |id: NodeId| if id < bias { id } else { NodeId(id.0 - gone as u32) };
+        let nodes = network.nodes().iter().map(|it| Node { id: moved(it.id), ..*it });
+        let edges =
+            network.edges().iter().filter(|it| it.from >= bias || (it.from.0 as usize) < kept);
+        let edges = edges.map(|it| Edge { from: moved(it.from), to: moved(it.to), ..*it });
+        let network =
+            Network::from_parts(kept, network.outputs(), nodes.collect(), edges.collect())?;
+        Ok(Model::new(
+            &network,
+            Coding::new(coding.inputs.clone(), coding.output.clone()),
+            Mode::Step,
+        )?)
+    }
+
     /// The network that computes the model's function under this description. A task that the
     /// caller scores takes over the model's scaling for that, except of its actions.
     pub(crate) fn fit_start(&mut self, start: &Model) -> Result<Network, Error> {
@@ -115,7 +154,7 @@ impl Description {
                 moved.name
             )));
         }
-        if self.source == Source::Own
+        if !self.source.is_at_hand()
             && mine.sequence.is_none()
             && mine.inputs.len() == theirs.inputs.len()
         {
@@ -151,7 +190,8 @@ impl Description {
             };
             Vec::from_iter(coding.inputs.iter().map(coded))
         };
-        let has_cycles = start.network().is_cyclic();
+        let has_states = start.network().hidden().iter().any(|it| it.activation.is_state());
+        let has_cycles = has_states || start.network().is_cyclic();
         let network = rescaled(start, &mine.output).filter(|_| inputs(mine) == inputs(theirs));
         let problem = match network {
             None => "scales or codes its values otherwise than this task does",

@@ -1,15 +1,18 @@
 //! The tasks that can be named, and how each is loaded.
 
+mod command;
 mod description;
 mod log;
 mod proben1;
 mod problem;
+mod process;
 mod source;
 mod subject;
 mod table;
 
 use model::Coding;
 
+pub use command::Command;
 pub use description::Description;
 pub use log::LogSource;
 pub(crate) use log::{LogTask, Prepared};

@@ -5,7 +5,7 @@ use model::{Coding, Output};
 use tabular::{Log, Shares, Table};
 use tasks::{Ant, Dataset, DoublePole, Loss, Xor};
 
-use super::{Basis, Description, LogTask, Prepared, TableTask, proben1};
+use super::{Basis, Description, LogTask, Prepared, TableTask, command::Simulator, proben1};
 use crate::{Error, Reading, Source, TaskSettings, storage::files};
 
 /// Ten times the standard episode. The report holds every step in memory.
@@ -28,6 +28,7 @@ pub(crate) enum Loaded {
     Data(Box<Dataset>),
     Table(Box<TableTask>),
     Log(LogTask),
+    Simulator(Box<Simulator>),
 }
 
 impl Problem {
@@ -87,6 +88,14 @@ impl Problem {
             }
             Source::Table(source) => of_table(TableTask::load(source, settings, seed, basis)?),
             Source::Log(source) => of_log(LogTask::load(source, seed, basis)?),
+            Source::Command(command) => {
+                let mut simulator = Simulator::start(command)?;
+                if let Basis::Stored(coding) | Basis::Start(coding) = basis {
+                    simulator.code_as(coding)?;
+                }
+                let description = Description { source, ..simulator.description.clone() };
+                return Ok(Self { description, loaded: Loaded::Simulator(simulator.into()) });
+            }
             Source::Own => return Err(Self::not_at_hand()),
         };
         let description = Description {
@@ -135,6 +144,7 @@ impl Loaded {
             Self::Xor => &Xor,
             Self::Ant(ant) => ant,
             Self::Pole(pole) => pole,
+            Self::Simulator(simulator) => &**simulator,
             Self::Data(dataset) => &**dataset,
             Self::Table(table) => &table.dataset,
             Self::Log(LogTask { prepared: Prepared::Plant(it), .. }) => &it.task,

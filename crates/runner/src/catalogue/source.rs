@@ -4,7 +4,7 @@ use std::path::{self, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, LogSource, TableSource, error::closest};
+use crate::{Command, Error, LogSource, TableSource, error::closest};
 
 const BUILT_IN: [(&str, Source); 4] = [
     ("xor", Source::Xor),
@@ -37,6 +37,8 @@ pub enum Source {
     Table(Box<TableSource>),
     /// A user's log.
     Log(Box<LogSource>),
+    /// A simulator in another program. A run that is opened again has an empty command.
+    Command(#[serde(skip)] Command),
     /// A task that the caller scores. It cannot be loaded.
     Own,
 }
@@ -75,6 +77,11 @@ impl Source {
             (_, Some(file)) => file.file_stem().unwrap_or_default().display().to_string(),
             _ => "own".into(),
         }
+    }
+
+    /// Whether a run can load it again without the program that scored its networks.
+    pub fn is_at_hand(&self) -> bool {
+        !matches!(self, Self::Own | Self::Command(_))
     }
 
     /// The data files that the task is made from.

@@ -173,7 +173,7 @@ fn scores(
         Loaded::Log(LogTask { prepared: Prepared::Signals(it), .. }) => {
             it.test_beside(model, compact)?
         }
-        Loaded::Xor | Loaded::Data(_) | Loaded::Log(_) => None,
+        Loaded::Xor | Loaded::Data(_) | Loaded::Log(_) | Loaded::Simulator(_) => None,
     })
 }
 

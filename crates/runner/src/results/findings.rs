@@ -146,7 +146,7 @@ impl Problem {
         let further =
             |task: &dyn Task, start: &_| search_further(task, start, config, &footprint, has_time);
         match &self.loaded {
-            Loaded::Xor => {}
+            Loaded::Xor | Loaded::Simulator(_) => {}
             Loaded::Ant(ant) => {
                 let (size, pellets, path) = (ant.size(), ant.pellets(), ant.path(network)?);
                 findings.panels.push(Panel::Trail { size, pellets, path });

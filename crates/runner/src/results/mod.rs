@@ -2,6 +2,7 @@
 
 mod comparison;
 mod dynamics;
+mod episodes;
 mod evaluated;
 mod experience;
 mod explanation;

@@ -5,7 +5,7 @@ use std::path::Path;
 use analysis::mean;
 use report::{Page, Run, RunReport, number};
 
-use super::{dynamics, explanation, signals, variants};
+use super::{dynamics, episodes, explanation, signals, variants};
 use crate::{Comparison, Error, FileKind, Findings, Record, write_output};
 
 /// The report of runs of one task. Runs with the same settings are pooled, and others are shown
@@ -43,7 +43,12 @@ fn pooled_page(records: &[Record], title: Option<&str>) -> Result<Page, Error> {
         Findings { evaluation: Some(it), .. } => explanation::page(records, shown, it, &report),
         Findings { log: Some(it), .. } => dynamics::page(records.len(), shown, it, &report),
         Findings { signals: Some(it), .. } => signals::page(records.len(), shown, it, &report),
-        _ => Ok(report.page()),
+        _ => {
+            let mut page = report.opening();
+            episodes::add_to(&mut page, shown)?;
+            report.add_search(&mut page);
+            Ok(page)
+        }
     }
 }
 

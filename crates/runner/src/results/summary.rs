@@ -40,6 +40,9 @@ pub struct Summary {
     /// Under noise, the share of fresh seeds on which the winner failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failures: Option<f64>,
+    /// The share that those seeds show it to stay under, at 95% confidence.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure_bound: Option<f64>,
     /// The nodes of the part that reaches an output, with all inputs.
     pub nodes: usize,
     /// The edges of that part.
@@ -94,6 +97,7 @@ impl Record {
             fitness,
             interval: self.outcome.interval,
             failures: self.outcome.failures,
+            failure_bound: self.failure_bound(),
             nodes: size.nodes,
             edges: size.edges,
             footprint: self.model().and_then(|it| Ok(it.footprint()?)).ok(),

@@ -24,6 +24,9 @@ static BY_SEARCH: LazyLock<[(&str, Vec<String>); 3]> = LazyLock::new(|| {
             (guided.max_inputs, guided.max_bytes) = (Some(1), Some(1));
             guided.filters = Some(Filters::default());
         }
+        if let Search::Covariance(covariance) = &mut config.search {
+            covariance.max_failures = Some(0.5);
+        }
         (config.search.name(), keys(&to_table(&config).unwrap_or_default()))
     })
 });

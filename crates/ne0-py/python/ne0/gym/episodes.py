@@ -43,11 +43,12 @@ class Episodes:
             if isinstance(env, VectorEnv):
                 rewards = lanes.play(env, batch, seeds, lengths)
             else:
-                rewards = [
-                    np.array(Policy(network, env)._rewards(env, seed, steps))
-                    for network, seed, steps in zip(batch, seeds, lengths, strict=False)
-                ]
-        inputs = [network._take_inputs() for network in batch]
+                # A brief episode takes less time than making a policy.
+                policy, rewards = Policy(networks[0], env), []
+                for network, seed, steps in zip(batch, seeds, lengths, strict=True):
+                    policy.network = network
+                    rewards.append(np.array(policy._rewards(env, seed, steps)))
+        inputs = [network._take_inputs()[0] for network in batch]
         starts = range(0, len(plays), count)
         return [_answer(rewards[at : at + count], inputs[at : at + count]) for at in starts]
 
@@ -91,7 +92,7 @@ class Episodes:
             self._idle.append(env)
 
 
-def _answer(episodes: Sequence[Array], inputs: Sequence[str]) -> Answer:
+def _answer(episodes: Sequence[Array], inputs: Sequence[bytes]) -> Answer:
     rewards = np.zeros(max(map(len, episodes)))
     for episode in episodes:
         rewards[: len(episode)] += episode

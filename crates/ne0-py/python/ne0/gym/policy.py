@@ -8,6 +8,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 from gymnasium.spaces import Box, Dict, Discrete, MultiDiscrete, Tuple, flatdim
+from gymnasium.vector.utils import concatenate, create_empty_array
 
 from ne0._native import Network
 from ne0.gym import spaces
@@ -51,7 +52,11 @@ class Policy:
         rows = spaces.rows_of(self._observed, observation)
         masks = spaces.masks_in(observation, {}) if mask is None else mask
         pairs = zip(rows, [None] * len(rows) if masks is None else masks, strict=True)
-        return np.array([self._one(*pair) for pair in pairs], self._acted.dtype)
+        actions = [self._one(*pair) for pair in pairs]
+        if not isinstance(self._acted, Dict | Tuple):
+            return np.array(actions, self._acted.dtype)
+        empty: Any = create_empty_array(self._acted, len(rows))
+        return concatenate(self._acted, actions, empty)
 
     def play(self, env: gymnasium.Env[Any, Any], seed: int, max_steps: int | None = None) -> float:
         """The return of one episode, begun with an empty memory. As in the search, it ends after

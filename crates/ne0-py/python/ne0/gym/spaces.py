@@ -34,7 +34,7 @@ def sensors(
     return list(zip(map(str, names), bounds, rows.T.tolist(), strict=True))
 
 
-def actions(space: Space[Any]) -> list[dict[str, Any]]:
+def actions(space: Space[Any], name: str = "action") -> list[dict[str, Any]]:
     """The actions as a model's file describes them."""
 
     def choice(name: str, first: int, count: int, prefix: str) -> dict[str, Any]:
@@ -43,24 +43,30 @@ def actions(space: Space[Any]) -> list[dict[str, Any]]:
 
     match space:
         case spaces.Discrete():
-            return [choice("action", int(space.start), int(space.n), "")]
+            prefix = "" if name == "action" else f"{name} = "
+            return [choice(name, int(space.start), int(space.n), prefix)]
         case spaces.MultiDiscrete():
             parts = enumerate(
                 zip(space.start.ravel().tolist(), space.nvec.ravel().tolist(), strict=True)
             )
-            return [choice(f"action {i}", first, n, f"action {i} = ") for i, (first, n) in parts]
+            return [choice(f"{name} {i}", first, n, f"{name} {i} = ") for i, (first, n) in parts]
         case spaces.MultiBinary():
-            return [{"switch": {"name": f"action {i}"}} for i in range(spaces.flatdim(space))]
+            return [{"switch": {"name": f"{name} {i}"}} for i in range(spaces.flatdim(space))]
         case spaces.Box() if np.issubdtype(space.dtype, np.floating):
             if not space.is_bounded():
                 raise ValueError(
                     f"the action space {space} is not supported: a Box must have bounds"
                 )
             bounds = enumerate(filter(None, _bounds(space)))
-            return [{"range": {"name": f"action {i}", "bounds": list(pair)}} for i, pair in bounds]
+            return [{"range": {"name": f"{name} {i}", "bounds": list(pair)}} for i, pair in bounds]
+        case spaces.Dict() if len(space):
+            prefix = "" if name == "action" else f"{name}."
+            return [it for key, part in space.items() for it in actions(part, f"{prefix}{key}")]
+        case spaces.Tuple() if len(space):
+            return [it for i, part in enumerate(space) for it in actions(part, f"{name} {i}")]
     raise ValueError(
-        f"the action space {space} is not supported: use Discrete, MultiDiscrete, MultiBinary or "
-        "a bounded Box of floats"
+        f"the action space {space} is not supported: use Discrete, MultiDiscrete, MultiBinary, "
+        "a bounded Box of floats, or a Dict or Tuple of those"
     )
 
 
@@ -106,6 +112,8 @@ def masks_in(observations: Any, info: Mapping[str, Any] | list[dict[str, Any]]) 
 def flat_mask(space: Space[Any], mask: Any) -> Array:
     """Gymnasium gives MultiDiscrete a mask for each choice, and MultiBinary a 0 or a 1 for each
     switch that must have that value, or else a 2."""
+    if isinstance(space, spaces.Dict | spaces.Tuple):
+        raise TypeError(f"masks are not supported for the action space {space}")
     if isinstance(mask, tuple | list) and not np.isscalar(mask[0]):
         return np.concatenate([flat_mask(space, part) for part in mask])
     flat = np.ravel(mask)
@@ -122,16 +130,20 @@ def unmasked(space: Space[Any]) -> int:
 def actor(space: Space[Any], values: int) -> Callable[[Array, Array | None], Any]:
     """What turns a network's predictions and their masks into actions, along the last axis. A
     prediction has this many values."""
-    is_lone_choice = isinstance(space, spaces.MultiDiscrete) and space.nvec.size == 1
-    if isinstance(space, spaces.Discrete) or is_lone_choice:
-        (choice,) = actions(space)
-        needed, first = len(choice["choice"]["labels"]), choice["choice"]["first"]
-    else:
-        needed, first = len(actions(space)), None
+    match actions(space):
+        case [{"choice": choice}]:
+            needed, first = len(choice["labels"]), choice["first"]
+        case several:
+            needed, first = len(several), None
     if values != needed:
         raise ValueError(
             f"{space} needs a network with {needed} outputs, and this one has {values}"
         )
+    if isinstance(space, spaces.Dict | spaces.Tuple):
+        build = _builder(space)
+        if first is None:
+            return lambda values, _: build(values)
+        return lambda scores, _: build(scores.argmax(-1, keepdims=True) + first)
     shape, dtype = space.shape or (), space.dtype
 
     def check(mask: Array, values: Array) -> None:
@@ -156,6 +168,22 @@ def actor(space: Space[Any], values: int) -> Callable[[Array, Array | None], Any
         return action
 
     return cast if first is None else choose
+
+
+def _builder(space: Space[Any]) -> Callable[[Array], Any]:
+    """What makes an action of a space from the number of each of its parts."""
+    if not isinstance(space, spaces.Dict | spaces.Tuple):
+        shape = space.shape or ()
+        return lambda values: values.astype(space.dtype).reshape(values.shape[:-1] + shape)[()]
+    parts = list(space.values() if isinstance(space, spaces.Dict) else space)
+    builders, ends = list(map(_builder, parts)), np.cumsum([len(actions(it)) for it in parts])
+
+    def build(values: Array) -> Any:
+        pairs = zip(builders, np.split(values, ends[:-1], axis=-1), strict=True)
+        built = tuple(builder(own) for builder, own in pairs)
+        return dict(zip(space, built, strict=True)) if isinstance(space, spaces.Dict) else built
+
+    return build
 
 
 def _names(space: Space[Any], name: str) -> Iterator[str]:

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Past this many dimensions, correlations would take longer to learn than a run lasts.
-const MAX_CORRELATED: usize = 200;
+pub(super) const MAX_CORRELATED: usize = 200;
 /// How many directions are made orthogonal to each other, at most.
 const MAX_ORTHOGONAL: usize = 32;
 /// How fast the deviations learn without correlations, over the number of dimensions.
@@ -20,7 +20,7 @@ const DEVIATION_RATE: f64 = 0.25;
 const DEVIATION_LIMITS: [f64; 2] = [1e-12, 1e6];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Gaussian {
+pub(crate) struct Gaussian {
     pub(super) mean: Vec<f64>,
     pub(super) deviations: Vec<f64>,
     /// Row by row, or empty for the identity.

@@ -18,7 +18,7 @@ const CORRELATION_EXPONENT: f64 = 4.5;
 const SHORT_SHARE: u64 = 3;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Horizon {
+pub(crate) struct Horizon {
     /// For each length, a running mean of its correlation with the whole.
     pub(super) correlations: [f64; LENGTHS],
     /// The index of the length that short generations have.

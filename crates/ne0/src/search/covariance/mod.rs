@@ -5,18 +5,21 @@
 //! nothing, it starts again. At the end it prunes the winner.
 
 mod ask;
-mod emitter;
-mod gaussian;
-mod horizon;
+mod effects;
+pub(crate) mod emitter;
+pub(crate) mod gaussian;
+pub(crate) mod horizon;
 mod incumbent;
+mod memory;
 mod mutants;
 mod pruning;
 mod ranking;
+mod repeats;
 mod settings;
-mod stall;
+pub(crate) mod stall;
 mod structure;
 mod tell;
-mod units;
+pub(crate) mod units;
 mod update;
 
 use ann_graph::{Moments, Spec};
@@ -32,7 +35,7 @@ use super::{Progress, Round, Strategy};
 use crate::{
     Error, Outcome,
     batch::Batch,
-    context::Context,
+    context::{Context, Judging},
     individual::Individual,
     judge::{Check, Judge},
     records::{Cost, Records},
@@ -64,7 +67,12 @@ impl CovarianceSearch {
 
     /// What the networks' inputs have been.
     pub(crate) fn inputs(&self) -> Option<&Moments> {
-        self.emitter.as_ref().map(|it| &it.inputs.moments).filter(|it| it.rows() > 0)
+        self.emitter.as_ref().map(|it| &it.units.inputs.moments).filter(|it| it.rows() > 0)
+    }
+
+    pub(crate) fn judging(&self) -> Judging {
+        let repeats = self.emitter.as_ref().map(|it| it.repeats).unwrap_or_default();
+        repeats.scale(self.settings.judging())
     }
 
     /// Whether the next generation is one initial network.

@@ -32,6 +32,8 @@ const SEEDS: usize = 2;
 /// Under noise, the share that pruning may put at risk of the fitness, of the search's gain, and of
 /// the winner's lead in the race.
 const TOLERANCE: f64 = 0.03;
+/// A regulator beats a tuned PID by a few percent at best.
+const TOLERANCE_WITH_MEMORY: f64 = 0.01;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Pruning {
@@ -168,8 +170,9 @@ fn is_no_worse(scores: &[f64], before: &[f64], lead: f64, run: &Context) -> bool
     let change = of(scores.iter().zip(before).map(|(now, before)| now - before).collect());
     let (now, before) = (of(scores.to_vec()), of(before.to_vec()));
     let scale = before.mean.abs().min((before.mean - run.first.mean).abs()).min(lead);
+    let tolerance = if run.spec.memory { TOLERANCE_WITH_MEMORY } else { TOLERANCE };
     now.finite >= before.finite.max(1)
-        && change.mean - change.error() >= -TOLERANCE * scale
+        && change.mean - change.error() >= -tolerance * scale
         && run.bar().is_none_or(|bar| now.mean >= bar.min(before.mean))
 }
 

@@ -23,6 +23,8 @@ pub struct Covariance {
     pub watch_for_noise: bool,
     /// As [`Tournament::final_race`](crate::Tournament::final_race).
     pub final_race: f64,
+    /// On a noisy task, the share of scorings on which the winner may fail.
+    pub max_failures: Option<f64>,
     /// The initial network.
     pub founders: InitialNodes,
     /// How it samples and grows.
@@ -56,6 +58,15 @@ pub struct Sampling {
     pub samples_per_seed: usize,
     /// Whether episodes are cut short while their beginnings foretell their returns.
     pub short_episodes: bool,
+    /// On a noisy task, samples play more episodes until this share of their scores' variance is no luck.
+    #[serde(default)]
+    pub reliability: f64,
+    /// On a noisy task, the steps shrink while fewer than this share of the samples beat the mean.
+    #[serde(default)]
+    pub success: f64,
+    /// Whether Graft offers integrators, differences and latches, where a task with memory is normalised.
+    #[serde(default)]
+    pub memory: bool,
 }
 
 /// As [`Noise`](crate::Noise), for a search that times its paired re-evaluations by itself.
@@ -76,8 +87,18 @@ impl Default for Covariance {
             self_loops: false,
             watch_for_noise: true,
             final_race: 0.1,
+            max_failures: None,
             founders: InitialNodes { hidden_nodes: 0 },
-            covariance: Sampling { step, learning, nodes, samples_per_seed, short_episodes: true },
+            covariance: Sampling {
+                step,
+                learning,
+                nodes,
+                samples_per_seed,
+                short_episodes: true,
+                reliability: 0.1,
+                success: 0.0,
+                memory: true,
+            },
             restart: Restart { patience: 6, gain: 0.03 },
             noise: Seeds { duel_seeds: 10, final_seeds: 100 },
         }
@@ -92,9 +113,16 @@ impl Covariance {
     }
 
     pub(crate) fn judging(&self) -> Judging {
-        let Self { watch_for_noise, final_race, noise, .. } = *self;
+        let Self { watch_for_noise, final_race, noise, max_failures, .. } = *self;
         let Seeds { duel_seeds: compared_seeds, final_seeds } = noise;
-        Judging { compared_seeds, final_seeds, watch_for_noise, final_race, pools_scores: true }
+        Judging {
+            compared_seeds,
+            final_seeds,
+            watch_for_noise,
+            final_race,
+            pools_scores: true,
+            max_failures,
+        }
     }
 
     pub(super) fn variation(&self) -> Variation {
@@ -118,6 +146,10 @@ impl Covariance {
         check::up_to("covariance.learning", self.covariance.learning, 10.0)?;
         check::count("covariance.nodes", self.covariance.nodes, 1000)?;
         check::count("covariance.samples_per_seed", self.covariance.samples_per_seed, 1_000_000)?;
+        check::up_to("covariance.reliability", self.covariance.reliability, 0.9)?;
+        check::up_to("covariance.success", self.covariance.success, 0.5)?;
+        let is_share = self.max_failures.is_none_or(|it| (1e-4..1.0).contains(&it));
+        check::that(is_share, "max_failures", "must be a share from 0.0001 to below 1")?;
         check::amount("restart.gain", self.restart.gain)?;
         self.judging().check()
     }

@@ -28,7 +28,7 @@ pub(super) enum Response {
 
 /// The scores since the last stall.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct StallWatch {
+pub(crate) struct StallWatch {
     /// For each generation of whole episodes, its best score, or under noise its mean.
     pub(super) scores: Vec<f64>,
     /// The highest that any stall since the last start has come at.

@@ -48,8 +48,12 @@ impl CovarianceSearch {
     }
 
     fn take_initial(&mut self, job: &Job, run: &Context) -> Result<Option<Occasion>, Error> {
-        let seen = Inputs { moments: job.answers[0].inputs.clone(), seeds: 1 };
+        let trace = &job.answers[0].inputs;
+        let seen = Inputs { moments: trace.moments().clone(), seeds: 1 };
         let (mut emitter, _) = self.new_emitter(seen, run)?;
+        if run.start.is_some() {
+            emitter.anchor(trace, run)?;
+        }
         emitter.mean_fitness = job.score().fitness;
         emitter.witness = (job.individual.clone(), job.seed);
         (self.leader, self.emitter) = (job.individual.clone(), Some(emitter));
@@ -68,25 +72,28 @@ impl CovarianceSearch {
         let (Some(mut emitter), draw) = (self.emitter.take(), mem::take(&mut self.draw)) else {
             return Ok(None);
         };
+        let (jobs, again) =
+            jobs.split_at(jobs.len() - 2 * draw.directions.len() * (draw.repeats - 1));
         let (samples, others) = jobs.split_at(2 * draw.directions.len());
         let (is_whole, settings) = (draw.length == 0, self.settings);
         let best = &samples[leader(samples.iter().map(|job| &job.individual))];
         let score = |job: &Job| job.individual.penalised_score;
-        emitter.adapt(&draw, samples, settings.covariance, run);
+        emitter.adapt(&draw, samples, again, settings.covariance, run);
         // A prior may be wrong, so its network becomes the mean only if it beats every first sample.
         if is_suggested && samples.iter().all(|job| score(job) < self.leader.penalised_score) {
             emitter.move_to(self.leader.network.clone());
         }
-        emitter.observe(samples, samples.len() / draw.group, run.start.is_some());
+        emitter.observe(samples, samples.len() / draw.group);
         if is_whole {
-            let scores = Scores::default().with(samples.iter().map(Job::score), run.spec.goal);
+            let scores =
+                Scores::default().with(samples.iter().chain(again).map(Job::score), run.spec.goal);
             emitter.mean_fitness = scores.fitness(run.spec.goal);
             if run.is_noisy || score(best) >= emitter.witness.0.penalised_score {
                 emitter.witness = (best.individual.clone(), best.seed);
             }
         }
         if let Some(centre) = others.first().filter(|_| run.is_noisy) {
-            emitter.note_centre(centre, &samples[..draw.group], run);
+            emitter.note_centre(centre, &samples[..draw.group], settings.covariance.success, run);
         }
 
         let mutants = draw.rate_mutants(jobs, run);
@@ -111,14 +118,14 @@ impl CovarianceSearch {
         };
         let is_grafted = mem::replace(&mut emitter.next, Next::Samples) == Next::Grafted;
         let graft = own(Operator::Graft, Cost::default(), 0.0).filter(|_| is_grafted);
-        let cost = jobs[..samples.len() + draw.centres].iter().map(Job::cost).sum();
+        let cost = jobs[..samples.len() + draw.centres].iter().chain(again).map(Job::cost).sum();
         let gain = finite_or_zero(leader.penalised_score - self.leader.penalised_score);
         let adapt =
             own(Operator::Adapt, cost, gain - adopted.map_or(0.0, |index| mutants[index].1.gain));
         let mutants = mutants.iter().enumerate().map(|(index, it)| (it.1, adopted == Some(index)));
         self.advance_to(leader, graft.into_iter().chain(adapt).chain(mutants), run, records);
 
-        let mean = run.oriented(emitter.mean_fitness);
+        let mean = run.oriented(emitter.mean_fitness) - emitter.repeats.toll();
         let level = if run.is_noisy { mean } else { self.leader.penalised_score };
         let (weights, starts) = (emitter.gaussian.mean.len(), self.progress.starts);
         let stall =
@@ -130,6 +137,9 @@ impl CovarianceSearch {
             }
             None => emitter.may_solve(others.first(), run).then_some(Occasion::MaySolve),
         };
+        if draw.seeks_memory && emitter.next == Next::Samples {
+            emitter.graft_memory(samples, &settings, run)?;
+        }
         self.emitter = Some(emitter);
         Ok(occasion)
     }

@@ -4,7 +4,9 @@
 //! the normalisation into the weights and biases gives a network that takes the inputs as they
 //! come, so it needs nothing beside it, wherever it runs.
 
-use ann_graph::{Activation, Edge, Moments, Network, Role};
+use std::collections::BTreeMap;
+
+use ann_graph::{Activation, Edge, MAX_STATE, Moments, Network, NodeId, Role};
 use serde::{Deserialize, Serialize};
 
 /// What one unit of a coordinate is worth on an edge from the bias, from the node itself, and from
@@ -23,7 +25,7 @@ const OUTDATED: f64 = 8.0;
 
 /// What has been seen of the inputs.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Inputs {
+pub(crate) struct Inputs {
     pub(super) moments: Moments,
     /// How many seeds that was on.
     pub(super) seeds: u64,
@@ -79,53 +81,122 @@ impl Inputs {
     }
 }
 
-/// The map between coordinates and the weights of one structure.
-pub(super) struct Normaliser(Vec<EdgeScale>);
+/// The edges that have units of their own, by their ends.
+pub(super) type OwnUnits = BTreeMap<(NodeId, NodeId), Unit>;
 
-/// The weight of an edge is `gain` times its coordinate.
-#[derive(Clone, Copy)]
-struct EdgeScale {
-    gain: f64,
+/// What a coordinate stands for. At 0 it gives the `origin`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum Unit {
+    /// The weight is not searched, and has no coordinate.
+    Fixed,
+    Shift {
+        origin: f64,
+        gain: f64,
+    },
+    /// A rate or a threshold, which is searched by its logarithm, up to `most` times its origin.
+    Factor {
+        origin: f64,
+        most: f64,
+    },
+}
+
+impl Unit {
+    pub(super) fn factor(origin: f64) -> Self {
+        Self::Factor { origin, most: 1e3 }
+    }
+}
+
+/// All that decides what the coordinates stand for.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Units {
+    pub(super) inputs: Inputs,
+    pub(super) own: OwnUnits,
+    /// Once memory has been grafted, those of its nodes that others may read.
+    pub(super) memory: Option<Vec<NodeId>>,
+    /// The size of a given network's outputs.
+    pub(super) outputs: Option<f64>,
+}
+
+impl From<Inputs> for Units {
+    fn from(inputs: Inputs) -> Self {
+        Self { inputs, ..Self::default() }
+    }
+}
+
+impl Units {
+    /// The edges that have a coordinate, in its order.
+    pub(super) fn searched<'a>(&self, network: &'a Network) -> impl Iterator<Item = &'a Edge> {
+        network.edges().iter().filter(|it| self.own.get(&(it.from, it.to)) != Some(&Unit::Fixed))
+    }
+}
+
+/// The map between coordinates and the weights of one structure.
+pub(super) struct Normaliser(Vec<Coordinate>);
+
+struct Coordinate {
+    edge: usize,
+    unit: Unit,
     /// The edge from the bias that makes up for the input's shift, and that shift.
     centring: Option<(usize, f64)>,
 }
 
 impl Normaliser {
-    pub(super) fn new(network: &Network, inputs: &Inputs) -> Self {
-        let (scalings, mut units) = (inputs.scalings(), Vec::new());
+    pub(super) fn new(network: &Network, units: &Units) -> Self {
+        let (scalings, mut coordinates) = (units.inputs.scalings(), Vec::new());
+        let (memory, mut edge) = (units.memory.as_deref().unwrap_or_default(), 0..);
         for node in network.nodes() {
             let edges = network.incoming(node.id);
             let fan_in = edges.partition_point(|edge| edge.from < network.bias());
-            let has_bias = edges.get(fan_in).is_some_and(|edge| edge.from == network.bias());
-            let bias = has_bias.then_some(units.len() + fan_in);
-            let plain = |gain| EdgeScale { gain, centring: None };
-            let unit = |edge: &Edge| match network.role(edge.from) {
-                // A Gaussian node's weights are a centre, and no factors.
-                _ if node.activation == Activation::Gaussian => plain(1.0),
-                Role::Input(index) => {
-                    let (shift, scale) = scalings.get(index).copied().unwrap_or((0.0, 1.0));
-                    let scale = if has_bias { scale } else { libm::hypot(scale, shift) };
-                    let gain = (scale * (fan_in as f64).sqrt()).recip();
-                    EdgeScale { gain, centring: bias.map(|bias| (bias, shift)) }
-                }
-                Role::Bias => plain(BIAS_GAIN),
-                _ if edge.from == edge.to => plain(LOOP_GAIN),
-                _ => plain(NODE_GAIN),
-            };
-            units.extend(edges.iter().map(unit));
+            let bias = network.edge_index(network.bias(), node.id);
+            let size = units.outputs.filter(|_| network.role(node.id) != Role::Hidden);
+            for (&Edge { from, to, .. }, edge) in edges.iter().zip(&mut edge) {
+                let (gain, shift) = match network.role(from) {
+                    // A Gaussian node's weights are a centre, and no factors.
+                    _ if node.activation == Activation::Gaussian => (1.0, None),
+                    Role::Input(index) => {
+                        let (shift, scale) = scalings.get(index).copied().unwrap_or((0.0, 1.0));
+                        let scale = if bias.is_some() { scale } else { libm::hypot(scale, shift) };
+                        ((scale * (fan_in as f64).sqrt()).recip(), Some(shift))
+                    }
+                    Role::Bias => (BIAS_GAIN, None),
+                    _ if from == to => (LOOP_GAIN, None),
+                    _ if memory.binary_search(&from).is_ok() => {
+                        let range =
+                            if network.is_state(from) { f64::from(MAX_STATE) / 2.0 } else { 1.0 };
+                        ((range * (memory.len() as f64).sqrt()).recip(), None)
+                    }
+                    _ => (NODE_GAIN, None),
+                };
+                let (unit, centring) = match units.own.get(&(from, to)) {
+                    Some(Unit::Fixed) => continue,
+                    Some(&unit) => (unit, None),
+                    None => {
+                        let gain = gain * size.unwrap_or(1.0);
+                        (Unit::Shift { origin: 0.0, gain }, bias.zip(shift))
+                    }
+                };
+                coordinates.push(Coordinate { edge, unit, centring });
+            }
         }
-        Self(units)
+        Self(coordinates)
     }
 
     /// Gives the network the weights that these coordinates stand for.
     pub(super) fn fold(&self, coordinates: &[f64], network: &mut Network) {
-        let mut weights: Vec<f64> =
-            self.0.iter().zip(coordinates).map(|(it, x)| it.gain * x).collect();
-        for (index, unit) in self.0.iter().enumerate() {
-            // A node's inputs come before its bias, so each weight is final by now.
-            network.set_weight(index, weights[index] as f32);
-            if let Some((bias, shift)) = unit.centring {
-                weights[bias] -= shift * f64::from(network.edges()[index].weight);
+        // A node's inputs come before its bias, so this is complete when that is reached.
+        let mut centring = 0.0;
+        for (it, &x) in self.0.iter().zip(coordinates) {
+            let mut weight = match it.unit {
+                Unit::Shift { origin, gain } => origin + gain * x,
+                Unit::Factor { origin, most } => origin * libm::exp(x).min(most),
+                Unit::Fixed => continue,
+            };
+            if network.edges()[it.edge].from == network.bias() {
+                weight -= std::mem::take(&mut centring);
+            }
+            network.set_weight(it.edge, weight as f32);
+            if let Some((_, shift)) = it.centring {
+                centring += shift * f64::from(network.edges()[it.edge].weight);
             }
         }
     }
@@ -133,12 +204,17 @@ impl Normaliser {
     /// The coordinates of the network's weights.
     pub(super) fn unfold(&self, network: &Network) -> Vec<f64> {
         let mut weights: Vec<f64> = network.edges().iter().map(|edge| edge.weight.into()).collect();
-        for (index, unit) in self.0.iter().enumerate() {
-            if let Some((bias, shift)) = unit.centring {
-                weights[bias] += shift * weights[index];
+        for it in &self.0 {
+            if let Some((bias, shift)) = it.centring {
+                weights[bias] += shift * weights[it.edge];
             }
         }
-        weights.iter().zip(&self.0).map(|(weight, unit)| weight / unit.gain).collect()
+        let coordinate = |it: &Coordinate| match it.unit {
+            Unit::Shift { origin, gain } => (weights[it.edge] - origin) / gain,
+            Unit::Factor { origin, .. } => libm::log((weights[it.edge] / origin).max(1e-6)),
+            Unit::Fixed => 0.0,
+        };
+        self.0.iter().map(coordinate).collect()
     }
 }
 
@@ -156,7 +232,7 @@ mod tests {
         for source in [network.input(0), network.bias()] {
             network.add_edge(source, network.output(0), 0.0).unwrap();
         }
-        let units = Normaliser::new(&network, &inputs);
+        let units = Normaliser::new(&network, &inputs.into());
         units.fold(&[3.0, 2.0], &mut network);
         // 120 lies two deviations above the mean.
         let output = Evaluator::new(&network).settle(&[120.0]).unwrap()[0];

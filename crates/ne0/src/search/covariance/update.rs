@@ -39,12 +39,15 @@ const WIDEST: f64 = 4.0;
 /// Under noise, the share of the mean that each generation takes away. Weights that the scores do
 /// not hold in place would otherwise wander until every node saturates.
 const DECAY: f64 = 0.008;
+/// How fast the steps shrink while too few samples beat the mean.
+const SUCCESS_RATE: f64 = 0.3;
 
 impl Emitter {
     pub(super) fn adapt(
         &mut self,
         draw: &Draw,
         samples: &[Job],
+        again: &[Job],
         settings: Sampling,
         run: &Context,
     ) {
@@ -60,7 +63,11 @@ impl Emitter {
             _ => self.horizon.credit = self.horizon.credit.saturating_sub(steps),
         }
 
-        let scores: Vec<f64> = samples.iter().map(|job| job.individual.penalised_score).collect();
+        let mut scores =
+            Vec::from_iter(samples.iter().chain(again).map(|it| it.individual.penalised_score));
+        if run.is_noisy {
+            scores = self.repeats.pool(scores, draw, settings.reliability, run);
+        }
         if scores.chunks(draw.group).all(|group| group.iter().all(|&it| it == group[0])) {
             let room = WIDEST * settings.step / self.gaussian.step();
             return self.gaussian.widen(room.clamp(1.0, PLATEAU_WIDENING));
@@ -71,11 +78,11 @@ impl Emitter {
         }
         // Ranks would make as much of seeds on which all samples do nearly alike as of those that
         // tell them apart, so the mean moves by how far apart they are.
+        let rate = if self.is_linear() { NOISY_RATE } else { NOISY_RATE_WITH_NODES };
         let advantages = advantages(&scores, draw.group);
         let (spread, usual) =
             (dot(&advantages, &advantages) / scores.len() as f64, &mut self.spreads[draw.length]);
         *usual = if *usual > 0.0 { 0.8 * *usual + 0.2 * spread } else { spread };
-        let rate = if self.centre.hidden().is_empty() { NOISY_RATE } else { NOISY_RATE_WITH_NODES };
         rates.mean = rate * (spread / usual.max(f64::MIN_POSITIVE)).min(2.0).sqrt();
         rates.step = NOISY_RATE;
         self.gaussian.mean.iter_mut().for_each(|it| *it *= 1.0 - rates.mean * DECAY);
@@ -83,28 +90,28 @@ impl Emitter {
     }
 
     /// Brings the normalisation up to date. The coordinates stay, so that weights which were learned
-    /// on a narrow range of inputs do not saturate on a wider one. A network that was given keeps its
-    /// weights instead.
-    pub(super) fn observe(&mut self, samples: &[Job], seeds: usize, keeps_weights: bool) {
-        if keeps_weights {
-            self.fold();
-        }
-        self.inputs
-            .add(&Vec::from_iter(samples.iter().map(|job| &job.answers[0].inputs)), seeds as u64);
-        if keeps_weights {
-            self.move_to(self.centre.clone());
-        } else {
-            self.fold();
-        }
+    /// on a narrow range of inputs do not saturate on a wider one.
+    pub(super) fn observe(&mut self, samples: &[Job], seeds: usize) {
+        let episodes = samples.iter().map(|job| job.answers[0].inputs.moments());
+        self.units.inputs.add(&Vec::from_iter(episodes), seeds as u64);
+        self.fold();
     }
 
     /// Takes the centre's score, and those of the samples that met the same seed.
-    pub(super) fn note_centre(&mut self, centre: &Job, peers: &[Job], run: &Context) {
+    pub(super) fn note_centre(&mut self, centre: &Job, peers: &[Job], success: f64, run: &Context) {
+        // Under noise, path length alone keeps steps that are too long for an exact gain.
+        let own = centre.individual.penalised_score;
+        let wins = peers
+            .iter()
+            .map(|it| 1.0 + f64::from(it.individual.penalised_score.total_cmp(&own) as i8));
+        let lack = (success - wins.sum::<f64>() / (2 * peers.len()) as f64).max(0.0);
+        self.gaussian.widen(libm::exp(-SUCCESS_RATE * lack));
         let peers = Scores::default().with(peers.iter().map(Job::score), run.spec.goal);
         if peers.finite > 0 && centre.individual.penalised_score.is_finite() {
             self.stall.gap +=
                 0.15 * (centre.individual.penalised_score - peers.mean - self.stall.gap);
         }
+        self.repeats.note_centre(!own.is_finite(), run);
         self.recent.push(centre.score().fitness);
         self.recent.drain(..self.recent.len().saturating_sub(RECENT));
     }

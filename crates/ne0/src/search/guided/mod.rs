@@ -9,7 +9,6 @@ mod delay;
 mod filters;
 mod grow;
 mod limits;
-mod motifs;
 mod offspring;
 mod prune;
 mod settings;

@@ -5,12 +5,12 @@ use std::f32::consts::PI;
 use ann_graph::Activation;
 use rand::{RngExt, seq::IndexedRandom};
 
-use super::{
-    child::Child,
-    delay::draw_delay,
-    motifs::{lag, resonator},
+use super::{child::Child, delay::draw_delay};
+use crate::{
+    Error,
+    random::log_uniform,
+    search::motifs::{lag, resonator},
 };
-use crate::{Error, random::log_uniform};
 
 /// The lags and resonators that are drawn, and the share of the latter.
 const CANDIDATES: usize = 16;

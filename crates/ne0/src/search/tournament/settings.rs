@@ -154,7 +154,7 @@ impl Tournament {
     pub(crate) fn judging(&self) -> Judging {
         let Self { watch_for_noise, final_race, noise, .. } = *self;
         let Noise { duel_seeds: compared_seeds, final_seeds, .. } = noise;
-        Judging { compared_seeds, final_seeds, watch_for_noise, final_race, pools_scores: false }
+        Judging { compared_seeds, final_seeds, watch_for_noise, final_race, ..Judging::default() }
     }
 
     pub(super) fn variation(&self) -> Variation {

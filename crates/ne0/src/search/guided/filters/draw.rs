@@ -12,10 +12,9 @@ use super::{compile, moments, states};
 use crate::{
     Error, Filters, Guided,
     random::{Stream, gaussian, log_uniform},
-    search::guided::{
-        child::Child,
+    search::{
+        guided::{child::Child, wire::add_edges},
         motifs::{Sum, add_node, lag, resonator, times},
-        wire::add_edges,
     },
 };
 

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     Error,
     random::{Stream, gaussian, log_uniform},
-    search::guided::{child::Child, motifs::Poles},
+    search::{guided::child::Child, motifs::Poles},
 };
 
 /// The most variants that are tried at once.
