@@ -233,3 +233,20 @@ fn a_run_says_when_it_has_learned_nothing() {
     let drift = Drift::new(0.0, 1.0);
     assert!(!run(&drift, drift.within(30_000), 1).learned_nothing);
 }
+
+#[test]
+fn a_simulator_that_runs_lost_episodes_on_does_not_set_the_scale() {
+    let spec = Spec { horizon: None, ..Drift::new(0.0, 1.0).spec() };
+    // The point is unstable, and lost past ±1. It then runs off to thousands.
+    let task = Custom(spec, |network: &mut Evaluator, seed| {
+        let (mut position, mut held) = (0.1 * crate::luck(0.0, seed) as f32, 0.0);
+        for _ in 0..HORIZON {
+            position = 1.1 * position + 0.3 * network.settle(&[position, 0.0])?[0];
+            held += f64::from(1.0 - position.abs()).max(0.0);
+        }
+        Ok(held)
+    });
+    let outcome = run(&task, lasting(Config::adaptive(&spec), 60), 100);
+    let (_, deviation) = outcome.inputs.unwrap().columns().next().unwrap();
+    assert!(deviation < 1.0 && outcome.fitness > 98.0, "{deviation} {}", outcome.fitness);
+}

@@ -83,7 +83,7 @@ impl CovarianceSearch {
         if is_suggested && samples.iter().all(|job| score(job) < self.leader.penalised_score) {
             emitter.move_to(self.leader.network.clone());
         }
-        emitter.observe(samples, samples.len() / draw.group);
+        emitter.observe(samples, samples.len() / draw.group, run);
         if is_whole {
             let scores =
                 Scores::default().with(samples.iter().chain(again).map(Job::score), run.spec.goal);

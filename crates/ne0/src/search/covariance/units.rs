@@ -32,9 +32,9 @@ pub(crate) struct Inputs {
 }
 
 impl Inputs {
-    /// Adds what a generation's episodes saw, but for any in which an input varied far more than it
-    /// usually does. One glitch of a sensor would otherwise silence it for good.
-    pub(super) fn add(&mut self, episodes: &[&Moments], seeds: u64) {
+    /// Adds what a generation's episodes saw, or `only` one of them, but for any in which an input varied
+    /// far more than it usually does. One glitch of a sensor would otherwise silence it for good.
+    pub(super) fn add(&mut self, episodes: &[&Moments], only: Option<usize>, seeds: u64) {
         // The initial network's episode had no others to be checked against.
         if self.seeds <= 1 && episodes.iter().any(|it| it.rows() > 0) {
             self.moments = Moments::default();
@@ -49,6 +49,8 @@ impl Inputs {
         };
         let usual: Vec<f64> =
             (0..each.iter().map(Vec::len).max().unwrap_or(0)).map(usual).collect();
+        let taken = only.map_or(0..episodes.len(), |at| at..at + 1);
+        let (episodes, each) = (&episodes[taken.clone()], &each[taken]);
         // The first controllers may drift far off. Scaled by that, a good one's errors would vanish.
         let mut recent = Moments::default();
         episodes.iter().for_each(|episode| recent.merge(episode));
@@ -57,7 +59,7 @@ impl Inputs {
         if recent.columns().zip(self.moments.columns()).any(is_outdated) {
             self.moments.fade();
         }
-        for (episode, own) in episodes.iter().zip(&each) {
+        for (episode, own) in episodes.iter().zip(each) {
             if own.iter().zip(&usual).all(|(&own, &usual)| own <= GLITCH * usual || usual == 0.0) {
                 self.moments.merge(episode);
             }
@@ -250,7 +252,7 @@ mod tests {
         };
         let mut inputs = Inputs::default();
         for size in [1000.0; 10].into_iter().chain([1.0; 30]) {
-            inputs.add(&[&episode(size)], 2);
+            inputs.add(&[&episode(size)], None, 2);
         }
         assert!((1.0..=OUTDATED).contains(&inputs.scalings()[0].1), "{:?}", inputs.scalings());
     }

@@ -13,7 +13,7 @@ use crate::{
     Error, Operator,
     batch::Job,
     context::Context,
-    individual::Individual,
+    individual::{Individual, leader},
     random::Purpose,
     records::{Cost, Scores},
     training::matrix::dot,
@@ -91,9 +91,13 @@ impl Emitter {
 
     /// Brings the normalisation up to date. The coordinates stay, so that weights which were learned
     /// on a narrow range of inputs do not saturate on a wider one.
-    pub(super) fn observe(&mut self, samples: &[Job], seeds: usize) {
+    pub(super) fn observe(&mut self, samples: &[Job], seeds: usize, run: &Context) {
         let episodes = samples.iter().map(|job| job.answers[0].inputs.moments());
-        self.units.inputs.add(&Vec::from_iter(episodes), seeds as u64);
+        // Without a horizon nothing says where an episode ended, and a simulator may have run a lost
+        // one on, far out of range. The best sample is the least likely to have been lost.
+        let may_run_on = run.is_noisy && run.spec.episodes.is_some() && run.spec.horizon.is_none();
+        let only = may_run_on.then(|| leader(samples.iter().map(|job| &job.individual)));
+        self.units.inputs.add(&Vec::from_iter(episodes), only, seeds as u64);
         self.fold();
     }
 
