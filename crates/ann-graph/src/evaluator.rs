@@ -90,6 +90,12 @@ impl Evaluator {
         Ok(self.gather())
     }
 
+    /// A [`step`](Self::step) for a task with `memory`, and otherwise [`settle`](Self::settle).
+    #[inline]
+    pub fn respond(&mut self, inputs: &[f32], memory: bool) -> Result<&[f32], Error> {
+        if memory { self.step(inputs) } else { self.settle(inputs) }
+    }
+
     fn advance(&mut self) {
         let Self { schedule, values, memory, .. } = self;
         let first = schedule.first_unit_slot() + schedule.first_state;

@@ -43,16 +43,18 @@ impl Scaling {
     }
 
     /// For a sensor with these declared bounds, of which a few values have been `seen`. Bounds are
-    /// mapped to ±3.
+    /// mapped to ±3, or only scaled if they hold 0 and it `keeps_zero`, as an integrator's input must.
     ///
     /// Simulators write "no bound" as infinity or as some huge number, so bounds over a million apart
     /// count only if the values bear them out. Without bounds, only an offset or a scale that single
     /// precision could not cope with is removed.
-    pub fn of_sensor([low, high]: [f64; 2], seen: &[f64]) -> Self {
+    pub fn of_sensor([low, high]: [f64; 2], seen: &[f64], keeps_zero: bool) -> Self {
         let seen: Vec<f64> = seen.iter().copied().filter(|value| value.is_finite()).collect();
         let (width, size) = (high - low, seen.iter().fold(0.0, |size, it| it.abs().max(size)));
         if width > 0.0 && (width <= 1e6 || size >= 1e-4 * width) {
-            return Self { shift: low + width / 2.0, scale: width / 6.0, range: None };
+            let stays = keeps_zero && (low..=high).contains(&0.0);
+            let shift = if stays { 0.0 } else { low + width / 2.0 };
+            return Self { shift, scale: width / 6.0, range: None };
         }
         let standard = Self::standardising(&seen);
         if standard.shift.abs() > 1e3 * standard.scale.max(1.0) && standard.shift.is_finite() {

@@ -207,9 +207,10 @@ impl Run {
 
     fn tell(&mut self, py: Python<'_>, answers: Vec<Told<'_>>) -> PyResult<()> {
         let watches = self.run.evolution().watches_inputs();
+        let has_episodes = self.run.description().spec.episodes.is_some();
         let answer = |(fitness, solved, steps, rewards, seen): Told| {
             let mut answer = Answer::from(Score { fitness, solved });
-            answer.steps = steps;
+            answer.steps = if has_episodes { steps } else { 0 };
             answer.rewards = rewards.map(|it| it.as_array().to_vec()).unwrap_or_default();
             for trace in seen.iter().filter(|_| watches) {
                 answer.inputs.merge(&decode_from_slice(trace, standard())?.0);

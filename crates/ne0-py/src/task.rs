@@ -82,16 +82,7 @@ impl Task {
         let actions: Vec<Action> =
             serde_json::from_str(actions).map_err(|it| PyValueError::new_err(it.to_string()))?;
         let inputs = sensors.into_iter().map(|(name, bounds, seen)| {
-            let mut scaling =
-                bounds.map_or(Scaling::NONE, |bounds| Scaling::of_sensor(bounds, &seen));
-            // An integrator comes to rest where its input is 0, so an error's 0 has to stay there.
-            if memory
-                && bounds.is_some_and(|[low, high]| {
-                    low <= 0.0 && high >= 0.0 && scaling.scale == (high - low) / 6.0
-                })
-            {
-                scaling.shift = 0.0;
-            }
+            let scaling = bounds.map_or(Scaling::NONE, |it| Scaling::of_sensor(it, &seen, memory));
             Input::number(name, scaling.shift, scaling.scale)
         });
         let mut description = Description::control(name, inputs.collect(), actions, Goal::Maximise);

@@ -138,3 +138,8 @@ def test_a_controller_that_was_cloned_from_its_log_is_a_start():
     assert cost(ne0.evolve(tank, **options, memory=True, steps=40_000).network) < 0.7 * cost(kept)
     with pytest.raises(ValueError, match="whether it has memory"):
         ne0.evolve(tank, **options)
+
+
+def test_a_task_without_episodes_has_no_steps():
+    fitness = lambda network: -abs(network([500.0])[0] - 1)  # noqa: E731
+    assert ne0.evolve(fitness, inputs=1, outputs=1, normalise=True, generations=3).steps == 0

@@ -240,7 +240,7 @@ impl Evolution {
     /// Whether the round that was last asked for wants [the networks' inputs](Answer::inputs). All do if
     /// the task asks to be normalised, and otherwise only a few near the start.
     pub fn watches_inputs(&self) -> bool {
-        self.batch.watches || self.state.origin.spec.normalise
+        self.batch.watches
     }
 
     /// Plays the next round with the scores of what [`ask`](Self::ask) gave, in the same order.
@@ -310,6 +310,7 @@ impl Evolution {
             Turn::Search(round) => search.ask(round, run, &mut self.batch)?,
             Turn::Audit => self.batch.add_scorings(search.witnesses(run)),
         }
+        self.batch.watches |= run.spec.normalise;
         self.asked = Some(turn);
         Ok(self.asked)
     }

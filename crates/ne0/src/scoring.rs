@@ -13,7 +13,7 @@ use crate::{
 /// Answers every job. A validation job stays unanswered if the task has no such score.
 pub(crate) fn score(batch: &mut Batch, task: &dyn Task, run: &Context) -> Result<(), Error> {
     let Context { spec, workers, .. } = run;
-    let (validation, watches) = (batch.is_validation, batch.watches || spec.normalise);
+    let (validation, watches) = (batch.is_validation, batch.watches);
     let gains = |task: &&dyn Batched| batch.has_samples || !task.needs_one_wiring();
     if let Some(task) = task.batched().filter(gains).filter(|_| !validation) {
         return score_at_once(batch, task, spec, watches);

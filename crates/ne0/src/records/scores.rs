@@ -138,11 +138,6 @@ impl Scores {
     pub(crate) fn of_lead(own: &[Score], other: &[Score], run: &Context) -> Self {
         let goal = run.spec.goal;
         let pairs = || own.iter().copied().zip(other.iter().copied());
-        let both = Self::default().with(pairs().flat_map(<[Score; 2]>::from), goal);
-        let failed = |score: Score| f64::from(!score.fitness.is_finite());
-        let excess = || pairs().map(|(own, other)| failed(own) - failed(other));
-        let z = excess().sum::<f64>().abs() / excess().map(f64::abs).sum::<f64>().max(1.0).sqrt();
-        let failure = Self { count: both.count / 2, ..both }.failure_value(z.max(1.0));
         let is_safe = |scores: &[Score]| {
             Self::default().with(scores.iter().copied(), goal).is_within_limit(run)
         };
@@ -150,6 +145,11 @@ impl Scores {
             let leads = pairs().map(|(own, other)| goal.orient(own.fitness - other.fitness).into());
             return Self::default().with(leads, Goal::Maximise);
         }
+        let both = Self::default().with(pairs().flat_map(<[Score; 2]>::from), goal);
+        let failed = |score: Score| f64::from(!score.fitness.is_finite());
+        let excess = || pairs().map(|(own, other)| failed(own) - failed(other));
+        let z = excess().sum::<f64>().abs() / excess().map(f64::abs).sum::<f64>().max(1.0).sqrt();
+        let failure = Self { count: both.count / 2, ..both }.failure_value(z.max(1.0));
         let of = |score: Score| oriented(score.fitness, goal).min(LARGEST).max(failure);
         let leads = pairs().map(|(own, other)| Score::from(of(own) - of(other)));
         Self::default().with(leads, Goal::Maximise)

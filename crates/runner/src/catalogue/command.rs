@@ -163,7 +163,6 @@ impl Simulator {
         let awaited = format!(
             "`o` and a number for each of its {count} observations, or `r` and a score, on seed {seed}"
         );
-        let run = if self.command.memory { Evaluator::step } else { Evaluator::settle };
         let (mut features, mut values) = (Vec::new(), Vec::new());
         process.write([seed])?;
         for _ in 0..=MAX_STEPS {
@@ -174,7 +173,8 @@ impl Simulator {
                 (Some("o"), Ok(row)) if row.len() == count => {
                     features.clear();
                     self.decoder.coding().encode(row, &mut features)?;
-                    let found = self.decoder.decode(run(network, &features)?, &[], &mut values)?;
+                    let outputs = network.respond(&features, self.command.memory)?;
+                    let found = self.decoder.decode(outputs, &[], &mut values)?;
                     match found.class {
                         Some(choice) => process.write([choice])?,
                         None => process.write(found.values)?,

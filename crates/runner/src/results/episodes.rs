@@ -105,8 +105,7 @@ pub(super) fn add_to(page: &mut Page, record: &Record) -> Result<(), Error> {
 fn replay(model: &Model, trace: &Trace, memory: bool) -> Result<Vec<Vec<f64>>, Error> {
     let (coding, mut network, mut values) =
         (model.coding(), Evaluator::new(model.network()), Vec::new());
-    let (run, columns) =
-        (if memory { Evaluator::step } else { Evaluator::settle }, coding.columns());
+    let columns = coding.columns();
     let unscaled = |(at, &value): (usize, &f32)| {
         let is_alone = |it: &&Input| it.warp.is_none() && it.feature_aspects().len() == 1;
         let input = columns.get(at).map(|&it| &coding.inputs[it]).filter(is_alone);
@@ -114,7 +113,7 @@ fn replay(model: &Model, trace: &Trace, memory: bool) -> Result<Vec<Vec<f64>>, E
         scaling.map_or(value.into(), |it| it.shift + it.scale * f64::from(value))
     };
     let step = |row: &[f32]| {
-        let found = model.decode(run(&mut network, row)?, &[], &mut values)?;
+        let found = model.decode(network.respond(row, memory)?, &[], &mut values)?;
         let choice = found
             .class
             .zip(coding.output.first_class())

@@ -33,9 +33,8 @@ impl<'a> Replay<'a> {
 
     fn run(&self, network: &Network) -> Result<Vec<f64>, Error> {
         let (mut evaluator, mut outputs) = (Evaluator::new(network), Vec::new());
-        let run = if self.memory { Evaluator::step } else { Evaluator::settle };
         for row in self.trace.rows().take(self.rows) {
-            outputs.extend(run(&mut evaluator, row)?.iter().copied().map(f64::from));
+            outputs.extend(evaluator.respond(row, self.memory)?.iter().copied().map(f64::from));
         }
         Ok(outputs)
     }

@@ -113,6 +113,13 @@ impl Emitter {
         origins
     }
 
+    /// The same after a graft, with the samples that CMA-ES would give the new dimensions.
+    fn grow_to(&mut self, network: Network) -> Vec<Option<usize>> {
+        let (known, origins) = (self.gaussian.mean.len(), self.move_to(network));
+        self.samples += 3.0 * libm::log(origins.len().max(1) as f64 / known.max(1) as f64);
+        origins
+    }
+
     /// Adds memory of the signals that the better of each pair of these samples saw.
     /// It takes at most half of the room, and is read with weights of 0.
     pub(super) fn graft_memory(
@@ -143,11 +150,10 @@ impl Emitter {
         self.next = if offered.is_empty() { self.next } else { Next::Grafted };
         self.units.memory = Some(offered);
 
-        let (known, origins) = (self.gaussian.mean.len(), self.move_to(network));
+        let origins = self.grow_to(network);
         let first = first_step(settings.covariance.step, run);
         let new = self.gaussian.deviations.iter_mut().zip(&origins).filter(|it| it.1.is_none());
         new.for_each(|(it, _)| *it = it.max(first));
-        self.samples += 3.0 * libm::log(origins.len().max(1) as f64 / known.max(1) as f64);
         Ok(())
     }
 
@@ -197,8 +203,7 @@ impl Emitter {
         if run.is_noisy && old_edges > 0 {
             self.gaussian.widen((settings.covariance.step / self.gaussian.step()).clamp(1.0, 2.0));
         }
-        let (known, was_linear) = (self.gaussian.mean.len(), self.is_linear());
-        let origins = self.move_to(network);
+        let (was_linear, origins) = (self.is_linear(), self.grow_to(network));
         let (centre, step) = (&self.centre, self.gaussian.step());
         for (index, edge) in self.units.searched(centre).enumerate() {
             let is_hidden = centre.role(edge.to) == Role::Hidden;
@@ -211,7 +216,6 @@ impl Emitter {
                 self.gaussian.deviations[index] = self.gaussian.deviations[index].max(step);
             }
         }
-        self.samples += 3.0 * libm::log(origins.len() as f64 / known.max(1) as f64);
         self.fold();
         Ok(true)
     }

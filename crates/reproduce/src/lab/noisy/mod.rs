@@ -43,8 +43,7 @@ impl Episode<'_> {
 
     /// A choice is −1 or 1.
     pub(super) fn act<const N: usize>(&mut self, seen: [f64; N]) -> Result<f64, TaskError> {
-        let run = if self.plant.memory { Evaluator::step } else { Evaluator::settle };
-        Ok(match *run(self.network, &seen.map(|it| it as f32))? {
+        Ok(match *self.network.respond(&seen.map(|it| it as f32), self.plant.memory)? {
             [first, second] => 2.0 * f64::from(second > first) - 1.0,
             ref outputs => f64::from(outputs[0]).clamp(-1.0, 1.0),
         })
