@@ -53,8 +53,8 @@ pub use moments::Moments;
 pub use mutation::{SearchView, WeightMutation};
 pub use network::{Edge, Network, Node, Role, Size};
 pub use rows::{
-    Activations, Curvature, Derivatives, Loss, Outputs, Rows, Sample, Segment, Segments,
-    TrainingSet, Window, Windows, vector_instructions,
+    Activations, Curvature, Cut, Derivatives, Loss, Outputs, Residuals, Rows, Sample, Segment,
+    Segments, TrainingSet, Window, Windows, vector_instructions,
 };
 pub use scaling::Scaling;
 pub use task::{Batched, Goal, Score, Spec, Task, TaskError};

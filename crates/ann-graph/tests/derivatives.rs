@@ -91,7 +91,7 @@ impl Case {
             let total: f64 = outputs.iter().map(|&y| libm::exp(y)).sum();
             let term = |(&y, &target): (&f64, &f32)| match self.loss {
                 Loss::SquaredError => 0.5 * (y - f64::from(target)) * (y - f64::from(target)),
-                Loss::CrossEntropy => f64::from(target) * (libm::log(total) - y),
+                _ => f64::from(target) * (libm::log(total) - y),
             };
             outputs.iter().zip(self.targets.row(row)).map(term).sum()
         };
@@ -116,9 +116,7 @@ impl Case {
                 let (a, b) = (&jacobian[cell / size], &jacobian[cell % size]);
                 *sum += match self.loss {
                     Loss::SquaredError => a.iter().zip(b).map(|(a, b)| a * b).sum(),
-                    Loss::CrossEntropy => {
-                        mean(&|k| a[k] * b[k]) - mean(&|k| a[k]) * mean(&|k| b[k])
-                    }
+                    _ => mean(&|k| a[k] * b[k]) - mean(&|k| a[k]) * mean(&|k| b[k]),
                 };
             }
         }

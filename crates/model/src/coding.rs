@@ -146,8 +146,11 @@ impl Coding {
         }
         if let Some(sequence) = &self.sequence {
             // Holding a value and feeding an error back are defined only for plain columns.
-            let is_plain =
-                |it: &Input| !it.flag_missing && it.warp.is_none() && it.aspects == [Aspect::Value];
+            let is_plain = |it: &Input| {
+                !(it.flag_missing || it.is_looked_up())
+                    && it.warp.is_none()
+                    && it.aspects == [Aspect::Value]
+            };
             let is_raw = |it: &Quantity| {
                 *it == Quantity { seen: it.seen, ..Quantity::new(&it.name, it.shift, it.scale) }
             };

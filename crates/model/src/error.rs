@@ -66,6 +66,9 @@ pub enum Error {
         /// The largest share that one can.
         widest: f64,
     },
+    /// An interval was asked of a model of a quantile.
+    #[error("a model of a quantile has no intervals; fit one for each end")]
+    Quantile,
     /// The name is no numeric input or target, or the range is empty or infinite.
     #[error(
         "{0:?} is no input or target of numbers, or its range is empty or infinite; there are {1:?}"

@@ -61,7 +61,7 @@ pub enum InputType {
     Date(Scaling),
     /// A time of day as seconds since midnight, or a duration in seconds.
     Time(Scaling),
-    /// An index into this list, each entry of which has an input of the network to itself.
+    /// An index into this list. Each entry has an input of the network to itself, unless they have effects.
     /// Any other value stands for a category that training did not see.
     Categories(Vec<Category>),
 }
@@ -74,6 +74,9 @@ pub struct Category {
     pub label: String,
     /// The fraction of training rows that have it.
     pub share: f32,
+    /// In a look-up table, what the network sees instead: as many values for every category.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub effects: Vec<f32>,
 }
 
 impl InputType {
@@ -87,11 +90,12 @@ impl InputType {
 }
 
 /// One input of the network, as a function of one value.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Feature<'a> {
     Scaled(Scaling, Option<Warp>),
     Periodic(Aspect, usize),
     Is { category: &'a Category, index: usize, count: usize },
+    Effect(&'a [Category], usize),
     Missing,
 }
 
@@ -106,6 +110,12 @@ impl Input {
     /// A number without limits.
     pub fn number(name: impl Into<String>, shift: f64, scale: f64) -> Self {
         Self::new(name, InputType::Number(Scaling { shift, scale, range: None }))
+    }
+
+    /// Whether it is categories that the network sees through a look-up table.
+    pub fn is_looked_up(&self) -> bool {
+        let InputType::Categories(all) = &self.kind else { return false };
+        all.first().is_some_and(|it| !it.effects.is_empty())
     }
 
     /// The value, or NaN if it is a sentinel.
@@ -153,6 +163,9 @@ impl Input {
 
     fn each_feature<'a>(&'a self, mut visit: impl FnMut(Feature<'a>)) {
         match &self.kind {
+            InputType::Categories(all) if self.is_looked_up() => {
+                (0..all[0].effects.len()).for_each(|at| visit(Feature::Effect(all, at)));
+            }
             InputType::Categories(all) => {
                 for (index, category) in all.iter().enumerate() {
                     visit(Feature::Is { category, index, count: all.len() });
@@ -181,7 +194,7 @@ impl Feature<'_> {
             Self::Scaled(scaling, None) => Self::Scaled(scaling, None).fill(&mut features, values),
             Self::Scaled(_, Some(_)) => self.fill(&mut features, values),
             Self::Is { .. } => self.fill(&mut features, values),
-            Self::Periodic(..) | Self::Missing => self.fill(&mut features, values),
+            Self::Periodic(..) | Self::Effect(..) | Self::Missing => self.fill(&mut features, values),
         });
         features
     }
@@ -219,6 +232,11 @@ impl Feature<'_> {
                 let is_known = column.is_among([0, count]).named(|| "known");
                 column.is_among([index, index + 1]) - is_known * f64::from(category.share)
             }
+            Self::Effect(all, at) => {
+                let suffix =
+                    || if at == 0 { "effect".into() } else { format!("effect {}", at + 1) };
+                column.look_up(all.len(), |index| all[index].effects[at]).named(suffix)
+            }
             Self::Missing => column.is_missing(),
         };
         feature.map(Single)
@@ -233,6 +251,8 @@ impl Feature<'_> {
             Self::Scaled(..) => input.to_owned(),
             Self::Periodic(aspect, at) => format!("{input}: {}", aspect.feature_name(at)),
             Self::Is { category, .. } => format!("{input} = {}", category.label),
+            Self::Effect(_, 0) => input.to_owned(),
+            Self::Effect(_, at) => format!("{input}: effect {}", at + 1),
             Self::Missing => format!("{input} is missing"),
         }
     }
@@ -247,6 +267,9 @@ impl Feature<'_> {
                     && warp.is_none_or(Warp::is_valid)
             }
             Self::Is { category, .. } => (0.0..=1.0).contains(&category.share),
+            Self::Effect(all, at) => {
+                all.iter().all(|it| it.effects.get(at).is_some_and(|it| it.abs() <= MAX_VALUE))
+            }
             Self::Periodic(..) | Self::Missing => true,
         }
     }

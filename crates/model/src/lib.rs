@@ -37,6 +37,7 @@ mod program;
 mod quantity;
 mod real;
 mod sequence;
+mod spread;
 mod warp;
 
 pub use action::Action;
@@ -49,8 +50,9 @@ pub use model::{Mode, Model};
 pub use notation::{DateOrder, Decimal, Layout, Matching, Notation, Split, Style, TimeOrder};
 pub use output::{Classes, Output};
 pub use predictor::{Margins, Prediction, Predictor};
-pub use quantity::{Calibration, Quantity, Trend};
+pub use quantity::{Calibration, Exposure, Quantity, Trend};
 pub use sequence::{Clock, Framing, Sequence};
+pub use spread::Spread;
 pub use warp::Warp;
 
 /// The version of the file format that is written. All earlier ones are read.

@@ -5,7 +5,10 @@ use std::{collections::BTreeSet, fs::File, io::Read, path::Path};
 use ann_graph::Network;
 use serde::{Deserialize, Serialize};
 
-use crate::{Aspect, Coding, Error, FORMAT, MAX_FILE_BYTES, Output, Trend, input::Feature};
+use crate::{
+    Aspect, Coding, Error, FORMAT, MAX_FILE_BYTES, Output, Trend, input::Feature,
+    notation::is_default,
+};
 
 /// How the network is run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,6 +31,8 @@ struct Stored {
     mode: Mode,
     coding: Coding,
     network: Network,
+    #[serde(default, skip_serializing_if = "is_default")]
+    byte_weights: bool,
 }
 
 /// Read first, so that a newer file is called newer and not damaged.
@@ -45,7 +50,13 @@ impl Model {
         if coding.sequence.is_some() && mode != Mode::Step {
             return Err(Error::Coding("sequence".into()));
         }
-        Ok(Self(Stored { ne0_model: FORMAT, mode, coding, network: network.pruned() }))
+        Ok(Self(Stored {
+            ne0_model: FORMAT,
+            mode,
+            coding,
+            network: network.pruned(),
+            byte_weights: false,
+        }))
     }
 
     /// The network, every node of which reaches an output.
@@ -62,7 +73,7 @@ impl Model {
     /// No other value has any effect on a prediction.
     pub fn used_inputs(&self) -> Vec<usize> {
         let mut used = Vec::from_iter(self.used_features().map(|(_, (input, _))| input));
-        used.extend(self.trends().map(|trend| trend.input));
+        used.extend(self.decoding_inputs());
         used.sort_unstable();
         used.dedup();
         used
@@ -70,6 +81,12 @@ impl Model {
 
     pub(crate) fn trends(&self) -> impl Iterator<Item = &Trend> {
         self.coding().output.quantities().iter().flat_map(|it| &it.calibration.trends)
+    }
+
+    /// Those that trends and exposures read.
+    pub(crate) fn decoding_inputs(&self) -> impl Iterator<Item = usize> {
+        let exposures = self.coding().output.quantities().iter().filter_map(|it| it.exposure);
+        self.trends().map(|it| it.input).chain(exposures.map(|it| it.input))
     }
 
     /// The inputs that the network itself reads, with each aspect of a date apart.
@@ -153,6 +170,17 @@ impl Model {
         classes.check().map(|()| self)
     }
 
+    /// The model whose `i16` export has weights of 8 bits, or of 16. Nothing else changes.
+    pub fn with_byte_weights(mut self, byte_weights: bool) -> Self {
+        self.0.byte_weights = byte_weights;
+        self
+    }
+
+    /// Whether its `i16` export has weights of 8 bits.
+    pub fn has_byte_weights(&self) -> bool {
+        self.0.byte_weights
+    }
+
     /// Each input of the network that an edge reads: its ID, and what `Coding::features` gives.
     pub(crate) fn used_features(&self) -> impl Iterator<Item = (usize, (usize, Feature<'_>))> {
         let sources = self.network().edges().iter().map(|edge| edge.from.0 as usize);
@@ -189,7 +217,8 @@ impl Model {
             return Err(Error::Format(ne0_model));
         }
         let stored: Stored = serde_json::from_slice(json).map_err(Error::Damaged)?;
-        Self::new(&stored.network, stored.coding, stored.mode)
+        Ok(Self::new(&stored.network, stored.coding, stored.mode)?
+            .with_byte_weights(stored.byte_weights))
     }
 
     /// Reads a file. An error names it.

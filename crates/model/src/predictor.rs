@@ -5,7 +5,9 @@ use std::{borrow::Cow, mem};
 use ann_graph::{Evaluator, Rows, Trace};
 use ndarray::{Array2, ArrayView2, Axis, aview_mut1};
 
-use crate::{Error, Input, Mode, Model, Output, Quantity, sequence::feedback};
+use crate::{
+    Error, Input, Mode, Model, Output, Quantity, Spread, input::Feature, sequence::feedback,
+};
 
 /// The rows that are coded and run together, and the fewest for which that pays.
 const BATCH_ROWS: usize = 1024;
@@ -39,6 +41,8 @@ pub struct Margins<'a> {
     margins: Vec<(&'a Quantity, f64)>,
     /// The inputs that are read, with their places in a row.
     inputs: Vec<(usize, &'a Input)>,
+    /// All of the network's inputs, which spreads may be functions of.
+    features: Vec<(usize, Feature<'a>)>,
 }
 
 impl Model {
@@ -56,15 +60,20 @@ impl Model {
             (_, Some(&most)) => {
                 Err(Error::TooFewRows { asked: level, widest: f64::from(most) / 1000.0 })
             }
+            (_, None) if it.quantile.is_some() => Err(Error::Quantile),
             (_, None) => Err(Error::NoIntervals),
         };
         let inputs = self.used_inputs().into_iter().map(|at| (at, &self.coding().inputs[at]));
         let margins = quantities.iter().map(margin).collect::<Result<_, _>>()?;
-        Ok(Margins { margins, inputs: inputs.collect() })
+        Ok(Margins {
+            margins,
+            inputs: inputs.collect(),
+            features: self.coding().features().collect(),
+        })
     }
 
     /// The prediction for outputs of the network that were computed elsewhere, as on many rows at
-    /// once. `row` is needed only where it lies past the range of a trend.
+    /// once. `row` is needed only for an exposure, and where it lies past the range of a trend.
     #[inline]
     pub fn decode<'a>(
         &self,
@@ -81,7 +90,7 @@ impl Model {
     #[inline]
     fn for_trends<'a>(&self, row: &'a [f64]) -> Cow<'a, [f64]> {
         let inputs = &self.coding().inputs;
-        if row.is_empty() || self.trends().all(|trend| inputs[trend.input].sentinels.is_empty()) {
+        if row.is_empty() || self.decoding_inputs().all(|at| inputs[at].sentinels.is_empty()) {
             return row.into();
         }
         inputs.iter().zip(row).map(|(input, &value)| input.unmask(value)).collect()
@@ -136,8 +145,8 @@ impl Predictor<'_> {
                 .try_for_each(|row| self.predict(&row.to_vec()).map(&mut take));
         }
         let (output, mut values) = (&self.model.coding().output, mem::take(&mut self.values));
-        let has_trend = self.model.trends().next().is_some();
-        self.run_all(rows, has_trend, |outputs, row| {
+        let needs_row = self.model.decoding_inputs().next().is_some();
+        self.run_all(rows, needs_row, |outputs, row| {
             let class = output.decode(outputs, row, &[], &mut values);
             take(Prediction { class, values: &values });
         })?;
@@ -280,10 +289,20 @@ impl Margins<'_> {
             |(at, input): &(usize, &Input)| row.get(*at).is_some_and(|&it| input.is_unforeseen(it));
         let is_guess = self.inputs.iter().any(is_unforeseen);
         self.margins.iter().zip(outputs).map(move |(&(quantity, margin), &output)| {
-            let link = quantity.link(output, row);
-            let [low, high] = [link - margin, link + margin].map(|end| quantity.value(end));
+            let factor = |it: &Spread| it.at(it.feature.map_or(output, |at| self.feature(at, row)));
+            let spread: f64 = quantity.calibration.spreads.iter().map(factor).product();
+            let [low, high] = quantity.interval(quantity.link(output, row), margin * spread);
             let seen = quantity.seen.filter(|_| is_guess);
             seen.map_or([low, high], |seen| [low.min(seen[0]), high.max(seen[1])])
         })
+    }
+
+    /// It is 0 for a column that is not read.
+    fn feature(&self, at: usize, row: &[f64]) -> f32 {
+        let value = self.features.get(at).and_then(|&(column, feature)| {
+            let (_, input) = self.inputs.iter().find(|it| it.0 == column)?;
+            Some(feature.of(input.unmask(*row.get(column)?)))
+        });
+        value.unwrap_or(0.0) as f32
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Notation,
+    Notation, Spread,
     notation::is_default,
     real::{Column, Primitive::*, Real},
 };
@@ -27,6 +27,16 @@ pub struct Quantity {
     /// If given, the link is the logarithm of the prediction plus this.
     #[serde(default, skip_serializing_if = "is_default")]
     pub log_offset: Option<f64>,
+    /// Whether it is a count that was learned by its Poisson deviance. Its intervals are then
+    /// around the prediction itself, and grow with the root of that.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub poisson: bool,
+    /// What a count is in proportion to.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub exposure: Option<Exposure>,
+    /// If it is no mean, the share of the values that lie below it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub quantile: Option<f64>,
     /// The lowest prediction.
     #[serde(default, skip_serializing_if = "is_default")]
     pub floor: Option<f64>,
@@ -54,6 +64,19 @@ pub struct Calibration {
     /// Half the width of the interval that covers this many in a thousand rows.
     #[serde(skip_serializing_if = "is_default")]
     pub margins: BTreeMap<u16, f64>,
+    /// What each margin is multiplied by.
+    #[serde(skip_serializing_if = "is_default")]
+    pub spreads: Vec<Spread>,
+}
+
+/// An input whose logarithm is added to the link. Where it is missing it counts as 1.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Exposure {
+    /// Its index in a row.
+    pub input: usize,
+    /// What an exposure of 0 counts as, which has no logarithm.
+    pub least: f64,
 }
 
 /// A straight line that goes on where the range of an input ends.
@@ -74,7 +97,19 @@ impl Quantity {
     /// The prediction `output * scale + shift`.
     pub fn new(name: impl Into<String>, shift: f64, scale: f64) -> Self {
         let (name, calibration) = (name.into(), Calibration::default());
-        Self { name, shift, scale, log_offset: None, floor: None, seen: None, calibration }
+        let (log_offset, poisson, exposure, quantile, floor, seen) = Default::default();
+        Self {
+            name,
+            shift,
+            scale,
+            log_offset,
+            poisson,
+            exposure,
+            quantile,
+            floor,
+            seen,
+            calibration,
+        }
     }
 
     /// The link for an output. A row that is too short for a trend is within its range.
@@ -104,6 +139,12 @@ impl Quantity {
             }
             link = link + rise;
         }
+        if let Some(Exposure { input, least }) = self.exposure {
+            let log = |x: C::Real| {
+                x.apply(Tail, [0.0, least, least].map(|it| x.constant(it))) + libm::log(least)
+            };
+            link = link + row(input).or_zero(log);
+        }
         link
     }
 
@@ -112,6 +153,15 @@ impl Quantity {
         let exp = |offset| link.map(Saturate(1e3)).map(Single).map(Exp).map(Double) - offset;
         let value = self.log_offset.map_or(link, exp);
         self.floor.map_or(value, |floor| value.named(|| "raw").with(Max, floor))
+    }
+
+    /// The low and the high end of the interval that has this margin.
+    pub(crate) fn interval(&self, link: f64, margin: f64) -> [f64; 2] {
+        let value = self.value(link);
+        match self.poisson {
+            true => [-margin, margin].map(|it| (value + it * value.sqrt()).max(0.0)),
+            false => [-margin, margin].map(|it| self.value(link + it)),
+        }
     }
 
     /// The predictions that a fixed-point export makes room for, if they are known.
@@ -136,13 +186,17 @@ impl Quantity {
     }
 
     pub(crate) fn is_valid(&self, inputs: usize) -> bool {
-        let Calibration { ceiling, trends, margins, .. } = &self.calibration;
+        let Calibration { ceiling, trends, margins, spreads, .. } = &self.calibration;
         let numbers = [self.intercept(), self.scale].into_iter().chain(self.log_offset);
         let is_sound = |&Trend { input, range: [low, high], slope, step }| {
             input < inputs && low <= high && (high - low + slope + step).is_finite()
         };
         numbers.chain(self.floor).chain(*ceiling).all(f64::is_finite)
             && trends.iter().all(is_sound)
+            && spreads.iter().all(Spread::is_valid)
+            && self
+                .exposure
+                .is_none_or(|it| it.input < inputs && it.least.is_normal() && it.least > 0.0)
             && margins.values().all(|margin| (0.0..=f64::MAX).contains(margin))
     }
 }

@@ -98,6 +98,9 @@ pub(crate) trait Column: Copy {
     /// Whether it is from the first number up to, and not including, the second, as a single.
     fn is_among(self, codes: [usize; 2]) -> Self::Real;
 
+    /// The `entry` whose index it is, or 0 if it is not from 0 to below `count`, as a single.
+    fn look_up(self, count: usize, entry: impl Fn(usize) -> f32) -> Self::Real;
+
     /// A function of the value, which is a double, or 0 if there is none.
     fn or_zero(self, function: impl FnOnce(Self::Real) -> Self::Real) -> Self::Real;
 }
@@ -167,6 +170,11 @@ impl Column for f64 {
     #[inline(always)]
     fn is_among(self, [start, end]: [usize; 2]) -> Self {
         (self >= start as f64 && self < end as f64).into()
+    }
+
+    #[inline(always)]
+    fn look_up(self, count: usize, entry: impl Fn(usize) -> f32) -> Self {
+        if self.is_among([0, count]) > 0.0 { entry(self as usize).into() } else { 0.0 }
     }
 
     #[inline(always)]

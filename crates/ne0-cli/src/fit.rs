@@ -85,6 +85,21 @@ pub(crate) struct Fit {
     /// Split at random, even if the rows are in time order or neighbours are alike
     #[arg(long, conflicts_with = "time", help_heading = "Split")]
     no_time_order: bool,
+    /// Never let the prediction, or the positive class's probability, fall as this column rises; may be repeated
+    #[arg(long, value_name = "COLUMN", help_heading = MODEL)]
+    increasing: Vec<String>,
+    /// Never let it rise as this column does; may be repeated
+    #[arg(long, value_name = "COLUMN", help_heading = MODEL)]
+    decreasing: Vec<String>,
+    /// Take the target for a count, and learn its mean by the Poisson deviance
+    #[arg(long, value_parser = ["poisson"], help_heading = MODEL, conflicts_with = "quantile")]
+    loss: Option<String>,
+    /// A column that counts are in proportion to, such as the time at risk. It implies --loss poisson
+    #[arg(long, value_name = "COLUMN", help_heading = MODEL, conflicts_with = "quantile")]
+    exposure: Option<String>,
+    /// Predict the value that this share of rows stays below, such as 0.9, in place of the mean
+    #[arg(long, value_name = "Q", help_heading = MODEL)]
+    quantile: Option<f64>,
     /// Make each class count the same in training, however rare it is
     #[arg(long, help_heading = MODEL)]
     balance: bool,
@@ -122,7 +137,12 @@ pub(crate) struct Fit {
 const MODEL: &str = "Model";
 const LOG: &str = "Logs";
 /// The flags that mean nothing for a log.
-const OF_TABLES: [&str; 11] = [
+const OF_TABLES: [&str; 16] = [
+    "increasing",
+    "decreasing",
+    "loss",
+    "exposure",
+    "quantile",
     "weight",
     "no_time_order",
     "balance",
@@ -140,6 +160,8 @@ const EXAMPLES: &str = "\
 Examples:
   ne0 fit datasets/throws.csv --target distance
   ne0 fit datasets/throws.csv --target distance --max-edges 20 --max-inputs 3
+  ne0 fit datasets/throws.csv --target distance --effort high --max-bytes 4096 --increasing speed
+  ne0 fit policies.csv --target claims --loss poisson --exposure years
   ne0 fit datasets/heater.csv --target temperature --sequence
   ne0 fit datasets/gestures.csv --target gesture --sequence --recording take --group person --max-bytes 1024
   ne0 fit recordings/ --sequence --window 128
@@ -159,10 +181,14 @@ impl Fit {
             self.sequence || !self.target.is_empty(),
             "--target <COLUMN> must name what to predict"
         );
+        let is_of_numbers =
+            self.loss.is_some() || self.exposure.is_some() || self.quantile.is_some();
+        let mut numbers = self.number;
+        numbers.extend(self.target.iter().filter(|_| is_of_numbers).chain(&self.exposure).cloned());
         let roles = Roles {
             targets: self.target,
             ignore: self.ignore,
-            numbers: self.number,
+            numbers,
             categories: self.category,
             group: self.group,
             no_group: self.no_group,
@@ -202,6 +228,11 @@ impl Fit {
             no_warp: self.no_warp,
             no_log: self.no_log,
             no_floor: self.no_floor,
+            increasing: self.increasing,
+            decreasing: self.decreasing,
+            poisson: self.loss.is_some(),
+            exposure: self.exposure,
+            quantile: self.quantile,
         };
         table.shares = shares;
         start(Source::Table(Box::new(table)), &self.options).map_err(explain::fit_error)

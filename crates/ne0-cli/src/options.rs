@@ -26,6 +26,9 @@ pub(crate) struct Options {
     /// The settings to start from [default: adaptive]
     #[arg(long, value_parser = ["adaptive", "paper"], help_heading = "Search")]
     preset: Option<String>,
+    /// On a table, high merges several searches and boosts the result, as far as --max-bytes has room [default: normal]
+    #[arg(long, value_parser = ["normal", "high"], help_heading = "Search")]
+    effort: Option<String>,
     /// A TOML file of changes to the preset, such as a run's config.toml
     #[arg(long, value_name = "FILE", help_heading = "Search")]
     config: Option<PathBuf>,
@@ -146,8 +149,11 @@ impl Options {
         if let Some(file) = &self.config {
             overlay.add_file(file)?;
         }
-        let preset = self.preset.as_deref().map(|name| ("preset".to_owned(), name.into()));
-        overlay.add_values(ORIGIN, preset);
+        let named = [("preset", &self.preset), ("effort", &self.effort)].into_iter();
+        overlay.add_values(
+            ORIGIN,
+            named.filter_map(|(key, it)| Some((key.to_owned(), it.as_deref()?.into()))),
+        );
         if let Some(formula) = &self.weight_mutation {
             overlay
                 .add_values(ORIGIN, [("weight_mutation".to_owned(), spell_out(formula)?.into())]);

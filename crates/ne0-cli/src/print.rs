@@ -127,19 +127,19 @@ fn front(record: &Record) {
     if rows.len() < 2 {
         return;
     }
-    let [validation, test] = record.front_labels();
-    console::result(format_args!("\nEdges  Columns  Flash   RAM  {validation}  {test}"));
+    let labels = &record.front_labels()[..2 + usize::from(rows[0].test_auc.is_some())];
+    console::result(format_args!("\nEdges  Columns  Flash   RAM  {}", labels.join("  ")));
     for (index, row) in rows.iter().enumerate().rev() {
-        let cell = |score: Option<f64>, label: &str| {
+        let cell = |(score, label): (Option<f64>, &String)| {
             format!("{:>1$}", score.map_or("-".into(), number), label.len())
         };
-        let (first, second) = (cell(row.validation, validation), cell(row.test(), test));
+        let figures = Vec::from_iter(row.figures().into_iter().zip(labels).map(cell)).join("  ");
         let [flash, ram] = row
             .footprint
             .map_or(["-"; 2].map(String::from), |it| [it.flash, it.ram].map(|it| it.to_string()));
         let mark = if index == 0 { "  the winner" } else { "" };
         console::result(format_args!(
-            "{:5}  {:7}  {flash:>5}  {ram:>4}  {first}  {second}{mark}",
+            "{:5}  {:7}  {flash:>5}  {ram:>4}  {figures}{mark}",
             row.edges,
             row.columns.len()
         ));

@@ -65,3 +65,16 @@ def test_the_front_keeps_to_the_limits_and_needs_only_its_columns():
     assert np.abs(front[-1].network(rows[["d", "b"]])[:, 0] - target).mean() < 0.15
     with pytest.raises(ValueError, match="'d' is not among"):
         front[-1].network(rows[["a", "b"]])
+
+
+def test_counts_quantiles_monotone_columns_and_effort():
+    rng = np.random.default_rng(100)
+    X = rng.uniform(0.5, 2, (2000, 2))
+    counts = rng.poisson(X[:, 1] * (2 + np.sin(6 * X[:, 0])))
+    model = ne0.Regressor(loss="poisson", exposure=1, increasing=[0]).fit(X, counts)
+    grid = np.column_stack([np.linspace(-5, 5, 200), np.ones(200)])
+    assert np.diff(model.predict(grid)).min() > -1e-5
+    assert model.predict(grid * [1, 3]) == pytest.approx(3 * model.predict(grid), rel=1e-4)
+    y = X[:, 0] + rng.normal(size=2000)
+    low = ne0.Regressor(quantile=0.2, effort="high", settings={"stop.work": 1}).fit(X, y)
+    assert np.mean(y < low.predict(X)) == pytest.approx(0.2, abs=0.03)

@@ -68,5 +68,7 @@ pub use results::{
     transition_matrix, write_report,
 };
 pub use run::Run;
-pub use settings::{LossChoice, Overlay, Preset, Settings, TaskSettings, merged, read_formula};
+pub use settings::{
+    Effort, LossChoice, Overlay, Preset, Settings, TaskSettings, merged, read_formula,
+};
 pub use storage::{Claim, FileKind, Folder, read_prior, write_output, write_prior};

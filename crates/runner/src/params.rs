@@ -54,6 +54,11 @@ impl Params {
         let (description, problem) =
             subject.load(&self.overlay.task_settings()?, self.seed, self.start.as_ref())?;
         let settings = self.settings(&description.spec)?;
+        let is_guided = matches!(settings.engine.search, Search::Guided(_));
+        if problem.as_ref().is_some_and(Problem::is_monotone) && !is_guided {
+            let problem = "only the guided search, which is the default, can keep a column increasing or decreasing";
+            return Err(Error::Invalid(problem.into()));
+        }
         let mut run = Run::new(description, settings, self.seed)?;
         self.start.iter().try_for_each(|model| run.start_from(model))?;
         Ok((run, problem))

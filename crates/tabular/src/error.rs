@@ -49,6 +49,26 @@ pub enum Error {
     TooFewGroups(String, usize),
     #[error("column {0:?} has too few different times to hold back the latest")]
     TooFewTimes(String),
+    #[error("{0:?} is no input of numbers, dates or times")]
+    NoScalarInput(String),
+    #[error(
+        "the target {0:?} has more than two classes, so nothing can rise or fall with a column"
+    )]
+    NoOrder(String),
+    #[error("counts and quantiles are numbers, and the target {0:?} holds classes")]
+    NoNumbers(String),
+    #[error("a model is of counts or of a quantile, and not of both")]
+    TwoLosses,
+    #[error("a quantile is a share from 0.001 to 0.999, such as 0.9, and not {0}")]
+    Quantile(f64),
+    #[error("counts and exposures are numbers from 0 up, and {column:?} has none in {place}")]
+    Negative { column: String, place: String },
+    #[error("{0:?} has no count above 0 in a training row that has any exposure")]
+    NoEvents(String),
+    #[error(
+        "the starting model and this one must both be of counts with the same exposure, or neither"
+    )]
+    OtherLoss,
     #[error("only classes can be balanced, and the target {0:?} holds numbers")]
     NoClasses(String),
     #[error(

@@ -8,12 +8,12 @@ pub const CLASSES: Limit = Limit { most: 100, of: "classes in the target" };
 pub const TARGETS: Limit = Limit { most: 100, of: "targets" };
 /// The files in a folder of recordings.
 pub const FILES: Limit = Limit { most: 200_000, of: "files in a folder" };
-/// The network's inputs, of which each category takes one.
+/// The network's inputs, of which a column of few categories takes one for each.
 pub const INPUTS: Limit = Limit { most: 10_000, of: "inputs, counting one for each category" };
 /// Rows times the network's inputs and outputs.
 pub const VALUES: Limit = Limit { most: 200_000_000, of: "rows times inputs and outputs" };
 
 /// How many of a column's categories are told apart. Rarer ones count as never seen.
 pub const CATEGORIES: usize = 100;
-/// The same where the categories have an effect on the target, within a share of the limits above.
-pub const TELLING_CATEGORIES: usize = 2_000;
+/// The same in a look-up table.
+pub const LOOKED_UP: usize = 2_000;

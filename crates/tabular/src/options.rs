@@ -91,6 +91,23 @@ pub struct Modelling {
     pub positive: Option<String>,
     /// The probability from which that class is predicted.
     pub threshold: Option<f64>,
+    /// Columns that a prediction, or the positive class's probability, never falls with.
+    pub increasing: Vec<String>,
+    /// Columns that it never rises with.
+    pub decreasing: Vec<String>,
+    /// Whether the targets are counts, to be learned by their Poisson deviance.
+    pub poisson: bool,
+    /// A column that such counts are in proportion to, such as the time at risk. It implies `poisson`.
+    pub exposure: Option<String>,
+    /// The quantile that is predicted in place of the mean, from 0.001 to 0.999.
+    pub quantile: Option<f64>,
+}
+
+impl Modelling {
+    /// Whether counts are to be learned.
+    pub(crate) fn is_poisson(&self) -> bool {
+        self.poisson || self.exposure.is_some()
+    }
 }
 
 /// What a model makes of a time that lies past its training rows.

@@ -55,7 +55,7 @@ fn hash(bytes: &[u8]) -> String {
 
 #[test]
 fn seeded_fits_keep_their_bits() {
-    assert_eq!([false, true].map(fingerprint), ["d69f9f5541dd9b83", "135676807f84f5e5"]);
+    assert_eq!([false, true].map(fingerprint), ["335218f482e7ad8f", "8572956f28a17ff3"]);
 }
 
 fn log(text: &str, rows: usize, target: &str, timing: &Timing) -> Log {

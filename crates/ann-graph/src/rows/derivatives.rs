@@ -137,7 +137,7 @@ impl Sample<'_> {
         })
     }
 
-    fn check(&self, inputs: usize, outputs: usize) -> Result<(), Error> {
+    pub(super) fn check(&self, inputs: usize, outputs: usize) -> Result<(), Error> {
         Error::expect("inputs", inputs, self.set.inputs())?;
         Error::expect("target columns", outputs, self.set.outputs)
     }

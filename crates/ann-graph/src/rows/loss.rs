@@ -1,4 +1,4 @@
-//! The two losses on a block of rows, with their first and second derivatives by the outputs.
+//! The losses on a block of rows, with their first and second derivatives by the outputs.
 
 use serde::{Deserialize, Serialize};
 
@@ -13,24 +13,60 @@ pub enum Loss {
     SquaredError,
     /// Of the outputs' softmax, in nats a row. For classes only.
     CrossEntropy,
+    /// The Poisson deviance of targets from 0 up, whose logarithms the outputs are.
+    Poisson,
+    /// The pinball loss, which is lowest at the quantile of this many ten-thousandths.
+    Quantile(u16),
 }
 
 impl Loss {
-    /// Each row's loss: half its squared error, or its cross-entropy. Under cross-entropy the
-    /// outputs become probabilities, so that either loss has the slope `output − target`.
+    /// The share of targets that a quantile has below it.
+    pub fn quantile(self) -> Option<f64> {
+        if let Self::Quantile(level) = self { Some(f64::from(level) / 1e4) } else { None }
+    }
+
+    /// For a quantile, the scale of the asymmetric Laplace distribution that has this mean loss. The
+    /// loss times half of that, with its gradient times all of it, can be trained as a squared error.
+    pub fn laplace_scale(self, mean_loss: f64) -> Option<f64> {
+        self.quantile().map(|level| mean_loss / (level * (1.0 - level)))
+    }
+
+    /// About how dense Gaussian errors are at a quantile, over what that distribution takes them to be.
+    pub(super) fn density(self) -> f32 {
+        self.quantile()
+            .map_or(1.0, |level| maths::exp(0.6 * maths::ln((level * (1.0 - level)) as f32)) / 0.68)
+    }
+
+    /// Each row's loss, of which squared error and deviance are halved. The outputs become what gives
+    /// it the slope `output − target`, such as probabilities.
     #[inline(always)]
     pub(super) fn of_rows(self, outputs: &mut [Block], targets: &[Block]) -> Block {
         match self {
             Self::SquaredError => squared_errors(outputs, targets),
             Self::CrossEntropy => cross_entropies(outputs, targets),
+            Self::Poisson => deviances(outputs, targets),
+            Self::Quantile(level) => pinballs(f32::from(level) / 1e4, outputs, targets),
         }
+    }
+
+    /// The second derivative by an output, as [`of_rows`](Self::of_rows) has left it. The pinball loss
+    /// has none, so it gets what it has on average.
+    #[inline(always)]
+    pub(super) fn curvatures(self, output: &Block) -> Block {
+        let mut block = *output;
+        match self {
+            Self::SquaredError | Self::Quantile(_) => block.0.fill(self.density()),
+            Self::CrossEntropy => block.map(|p| p * (1.0 - p)),
+            Self::Poisson => {}
+        }
+        block
     }
 
     /// How many directions make up the loss's Hessian by the outputs exactly.
     pub(super) fn rank(self, outputs: usize) -> usize {
         match (self, outputs) {
             (Self::CrossEntropy, 2) => 1,
-            (Self::CrossEntropy | Self::SquaredError, _) => outputs,
+            _ => outputs,
         }
     }
 
@@ -47,6 +83,12 @@ impl Loss {
     ) {
         match (self, outputs) {
             (Self::SquaredError, _) => share((index, count), band, into),
+            (Self::Poisson | Self::Quantile(_), _) => {
+                share((index, count), band, into);
+                for (block, output) in into.iter_mut().zip(outputs) {
+                    block.zip(&self.curvatures(output), |sign, it| sign * it.sqrt());
+                }
+            }
             (Self::CrossEntropy, [p, q]) => {
                 into[1].zip2(p, q, |_, p, q| (p * q).sqrt());
                 into[0] = into[1];
@@ -73,6 +115,29 @@ fn squared_errors(outputs: &[Block], targets: &[Block]) -> Block {
     let mut losses = Block::ZERO;
     for (output, target) in outputs.iter().zip(targets) {
         losses.zip2(output, target, |loss, y, t| loss + 0.5 * (y - t) * (y - t));
+    }
+    losses
+}
+
+#[inline(always)]
+fn deviances(outputs: &mut [Block], targets: &[Block]) -> Block {
+    let mut losses = Block::ZERO;
+    for (output, target) in outputs.iter_mut().zip(targets) {
+        output.map(|log| maths::clamp(log, 25.0));
+        losses.zip2(output, target, |loss, log, t| loss + t * (maths::ln(t.max(1e-30)) - log));
+        output.map_exp(1.0, Exp::value);
+        losses.zip2(output, target, |loss, mean, t| loss + (mean - t));
+    }
+    losses
+}
+
+#[inline(always)]
+fn pinballs(level: f32, outputs: &mut [Block], targets: &[Block]) -> Block {
+    let slope = |y: f32, t: f32| f32::from(y > t) - level;
+    let mut losses = Block::ZERO;
+    for (output, target) in outputs.iter_mut().zip(targets) {
+        losses.zip2(output, target, |loss, y, t| loss + slope(y, t) * (y - t));
+        output.zip(target, |y, t| t + slope(y, t));
     }
     losses
 }

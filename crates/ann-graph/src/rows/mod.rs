@@ -4,6 +4,7 @@
 //! times one block is a handful of vector instructions, and all the blocks that a network needs
 //! for 128 rows stay in the first-level cache.
 
+mod bins;
 mod column;
 mod columns;
 mod derivatives;
@@ -13,6 +14,7 @@ mod kernel;
 mod lanes;
 mod loss;
 mod outputs;
+mod residuals;
 mod segments;
 mod sensitivities;
 mod simulation;
@@ -29,6 +31,7 @@ pub(crate) use columns::Columns;
 pub use derivatives::{Curvature, Derivatives};
 pub use loss::Loss;
 pub use outputs::Outputs;
+pub use residuals::{Cut, Residuals};
 pub use segments::{Segment, Segments};
 pub use training::{Activations, Sample, TrainingSet};
 pub use windows::{Window, Windows};

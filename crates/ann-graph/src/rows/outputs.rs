@@ -35,6 +35,8 @@ impl Outputs<'_> {
         let (total, count) = dispatch!(targets.level, _ => match loss {
             Loss::SquaredError => (self.total(Loss::SquaredError, targets), self.len * targets.width),
             Loss::CrossEntropy => (self.total(Loss::CrossEntropy, targets), self.len),
+            Loss::Poisson => (2.0 * self.total(loss, targets), self.len * targets.width),
+            Loss::Quantile(_) => (self.total(loss, targets), self.len * targets.width),
         });
         Ok(total / count as f64)
     }
@@ -53,6 +55,10 @@ impl Outputs<'_> {
             match loss {
                 Loss::SquaredError => self.add_squared_errors(band, wanted, &mut losses),
                 Loss::CrossEntropy => self.add_cross_entropies(band, wanted, &mut losses),
+                Loss::Poisson | Loss::Quantile(_) => {
+                    let outputs = (0..wanted.len()).map(|it| *self.block(it, band));
+                    losses = loss.of_rows(&mut Vec::from_iter(outputs), wanted);
+                }
             }
             for (losses, weights) in losses.0.chunks_exact(LANES).zip(weights.0.chunks_exact(LANES))
             {

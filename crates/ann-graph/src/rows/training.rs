@@ -1,12 +1,12 @@
 //! The rows that weights are trained on.
 
-use std::ops::Range;
+use std::{ops::Range, sync::OnceLock};
 
 use fearless_simd::Level;
-use ndarray::ArrayView2;
+use ndarray::{Array2, ArrayView2};
 
-use super::{BLOCK_ROWS, Block, Loss, Rows, Segments, segments::Batch};
-use crate::{Error, NodeId};
+use super::{BLOCK_ROWS, Block, Loss, Rows, Segments, bins::Bins, segments::Batch};
+use crate::{Error, NodeId, maths};
 
 /// Training and validation rows with their targets, laid out for derivatives: a table's, or those of
 /// recordings. The first rows of each part are a fair sample of it.
@@ -23,6 +23,7 @@ pub struct TrainingSet {
     starts: Vec<usize>,
     first_validation_chunk: usize,
     columns: Vec<usize>,
+    directions: Vec<i8>,
 }
 
 #[derive(Clone, Debug)]
@@ -37,6 +38,7 @@ pub(super) struct Table {
     targets: Rows,
     /// Whether any row has a weight other than 1.
     pub(super) is_weighted: bool,
+    pub(super) bins: OnceLock<Bins>,
 }
 
 /// Some of a [`TrainingSet`]'s rows.
@@ -91,8 +93,12 @@ impl TrainingSet {
             (0..len).step_by(BLOCK_ROWS).map(move |at| (len - at).min(BLOCK_ROWS) as f64)
         };
         let (level, outputs) = (inputs.level, targets.width);
+        let design_effect = match loss {
+            Loss::Poisson => pearson_over_deviance(&targets),
+            _ => f64::from(loss.density().recip()),
+        };
         let mut set = Self {
-            data: Data::Table(Table { inputs, targets, is_weighted }),
+            data: Data::Table(Table { inputs, targets, is_weighted, bins: OnceLock::new() }),
             loss,
             level,
             outputs,
@@ -100,13 +106,13 @@ impl TrainingSet {
             starts: starts(lens.into_iter().flat_map(bands)),
             first_validation_chunk: lens[0].div_ceil(BLOCK_ROWS),
             columns,
+            directions: Vec::new(),
         };
-        match loss {
-            Loss::CrossEntropy if is_weighted => set.scale_weights(factor),
-            // Squared error estimates its own scale.
-            Loss::CrossEntropy | Loss::SquaredError => {}
+        // The other losses estimate their own scale.
+        if is_weighted && loss == Loss::CrossEntropy {
+            set.scale_weights(factor);
         }
-        Ok(set)
+        Ok(set.with_design_effect(design_effect))
     }
 
     /// Copies segments of recordings, whose loss is the squared error of a free run. A network
@@ -133,6 +139,7 @@ impl TrainingSet {
             redundancy: 1.0,
             first_validation_chunk,
             columns,
+            directions: Vec::new(),
         })
     }
 
@@ -145,6 +152,17 @@ impl TrainingSet {
             self.scale_weights(redundancy.recip());
         }
         self
+    }
+
+    /// Asks that the outputs never fall as an input of direction 1 rises, or as one of −1 falls. Of two
+    /// classes, that holds for the second. Inputs of direction 0, or past the list's end, are free.
+    pub fn with_directions(self, directions: Vec<i8>) -> Self {
+        Self { directions, ..self }
+    }
+
+    /// As [`with_directions`](Self::with_directions) gave them.
+    pub fn directions(&self) -> &[i8] {
+        &self.directions
     }
 
     fn scale_weights(&mut self, factor: f64) {
@@ -218,6 +236,19 @@ impl<'a> Sample<'a> {
         (self.rows() * self.set.outputs) as f64 / self.set.redundancy
     }
 
+    /// The inputs of those of a table's rows that have any weight.
+    pub fn inputs(&self) -> Array2<f32> {
+        let Data::Table(table) = &self.set.data else {
+            return Array2::zeros((0, self.set.inputs()));
+        };
+        let weights = table.blocks(self.chunks.clone()).flat_map(|it| it.2.0);
+        let rows = (self.chunks.start * BLOCK_ROWS..).zip(weights).filter(|it| it.1 > 0.0);
+        let rows = Vec::from_iter(rows.map(|it| it.0));
+        Array2::from_shape_fn((rows.len(), self.set.inputs()), |(row, input)| {
+            table.input(rows[row], input)
+        })
+    }
+
     /// Its first rows: about this many, or all if it has no more.
     pub fn first(&self, rows: usize) -> Self {
         let chunk =
@@ -244,6 +275,10 @@ impl<'a> Sample<'a> {
 }
 
 impl Table {
+    pub(super) fn input(&self, row: usize, input: usize) -> f32 {
+        self.inputs.blocks[row / BLOCK_ROWS * (self.inputs.width + 1) + input].0[row % BLOCK_ROWS]
+    }
+
     /// Each of these bands' inputs, which end with the bias, its targets and its weights.
     pub(super) fn blocks(
         &self,
@@ -253,6 +288,22 @@ impl Table {
         let all = inputs.bands().skip(first).zip(targets.bands().skip(first)).take(bands.len());
         all.map(|(inputs, band)| (inputs, &band[..targets.width], &band[targets.width]))
     }
+}
+
+/// For the constant model of counts. The deviance understates the noise of rare events by this factor.
+fn pearson_over_deviance(targets: &Rows) -> f64 {
+    let cells = || {
+        let blocks = targets.bands().flat_map(|band| {
+            band[..targets.width].iter().zip([&band[targets.width]].into_iter().cycle())
+        });
+        blocks.flat_map(|(counts, weights)| counts.0.into_iter().zip(weights.0))
+    };
+    let sum = |term: &dyn Fn(f64) -> f64| {
+        cells().map(|(it, weight)| f64::from(weight) * term(it.into())).sum::<f64>()
+    };
+    let mean = sum(&|it| it) / sum(&|_| 1.0);
+    sum(&|it| (it - mean) * (it - mean) / mean)
+        / sum(&|it| 2.0 * it * f64::from(maths::ln((it / mean).max(1e-30) as f32)))
 }
 
 fn starts(rows: impl Iterator<Item = f64>) -> Vec<usize> {

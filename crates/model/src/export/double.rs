@@ -141,11 +141,15 @@ impl Printer<'_> {
                     let argmax = language.pick("argmax_float", "argmax_f32");
                     call(argmax, &[language.slice(&scores, 0..texts.len())])
                 }
-                Op::Lookup(table) => {
+                Op::Lookup(table) | Op::Entry(_, table) => {
                     let entries = Vec::from_iter(table.iter().map(|&it| self.literal(it, *ty)));
                     let array = self.array(&format!("table{at}"), *ty, &entries);
                     lines.push(format!("{}{array}", self.language.pick("static ", "")));
-                    atom(format!("table{at}[{}]", texts[0]))
+                    let whole = language.slice(&format!("table{at}"), 0..table.len());
+                    match op {
+                        Op::Entry(column, _) => call("entry", &[self.column(*column), whole]),
+                        _ => atom(format!("table{at}[{}]", texts[0])),
+                    }
                 }
                 Op::Call(function) => {
                     self.define(function);

@@ -101,6 +101,11 @@ impl<'a> Column for Source<'a> {
         self.0.push(Op::Among(self.1, codes), Type::Single, &[])
     }
 
+    fn look_up(self, count: usize, entry: impl Fn(usize) -> f32) -> Symbol<'a> {
+        let table = (0..count).map(|at| entry(at).into()).collect();
+        self.0.push(Op::Entry(self.1, table), Type::Single, &[])
+    }
+
     fn or_zero(self, function: impl FnOnce(Symbol<'a>) -> Symbol<'a>) -> Symbol<'a> {
         let value = function(self.0.push(Op::Input(self.1), Type::Double, &[]));
         self.0.push(Op::OrZero(self.1), value.ty, &[value])

@@ -1,7 +1,7 @@
 //! A model lowered to a straight list of typed scalar operations, which is all that an export prints.
 //!
 //! An instruction names its operands by their places in the list. Nothing in a program is NaN: only
-//! the four operations on a column see a missing value, or a sentinel that stands for one.
+//! the five operations on a column see a missing value, or a sentinel that stands for one.
 
 mod builder;
 mod lower;
@@ -71,6 +71,8 @@ pub(crate) enum Op {
     Missing(usize),
     /// 1 if this column is from the first number up to, and not including, the second.
     Among(usize, [usize; 2]),
+    /// The entry whose index this column is, or 0 if there is none.
+    Entry(usize, Vec<f64>),
 
     /// The single in this cell. What is made from it must not be used after the cell's next store.
     Load(usize),

@@ -49,10 +49,12 @@ fn add_sentinels(Case { model, rows }: &mut Case) {
             rows.push(row);
         }
     }
-    *model = Model::new(model.network(), coding, model.mode()).unwrap();
+    let masked = Model::new(model.network(), coding, model.mode()).unwrap();
+    *model = masked.with_byte_weights(model.has_byte_weights());
 }
 
-/// What a fit may add: warps, a calendar, logarithms, floors, trends and thresholds.
+/// What a fit may add: warps, a calendar, look-up tables, logarithms, floors, trends, thresholds and
+/// weights of 8 bits.
 fn of_table(seed: usize) -> Case {
     let mut rng = Pcg64::seed_from_u64(seed as u64);
     let mut inputs = inputs(0);
@@ -64,6 +66,10 @@ fn of_table(seed: usize) -> Case {
         seen: Some([-900.0, 900.0]),
         ..Input::new("class", InputType::Date(years))
     };
+
+    if let (InputType::Categories(all), 1) = (&mut inputs[3].kind, seed / 2 % 2) {
+        all.iter_mut().for_each(|it| it.effects = vec![4.0 * it.share - 1.0, -it.share]);
+    }
 
     let trends = vec![Trend { input: 2, range: [-400.0, 500.0], slope: 1e-3, step: 0.4 }];
     let calibration =
@@ -92,7 +98,8 @@ fn of_table(seed: usize) -> Case {
     }
     let mut rows = rows(&mut rng);
     rows[..USUAL].iter_mut().for_each(|row| row[2] = rng.random_range(-900.0..900.0));
-    Case { model: Model::new(&network, coding, Mode::Settle).unwrap(), rows }
+    let model = Model::new(&network, coding, Mode::Settle).unwrap();
+    Case { model: model.with_byte_weights(seed % 8 == 3), rows }
 }
 
 /// Resonators, rectifiers and running means under a linear head, for streams and for whole recordings.
@@ -139,7 +146,8 @@ pub(crate) fn of_signals(seed: usize) -> Case {
 }
 
 fn inputs(seed: usize) -> Vec<Input> {
-    let category = |(label, share): (&str, f32)| Category { label: label.into(), share };
+    let category =
+        |(label, share): (&str, f32)| Category { label: label.into(), share, effects: Vec::new() };
     let categories = [("a", 0.5), (HOSTILE, 0.3), ("-", 0.1)].map(category).to_vec();
     let limited = Scaling { shift: -1.5, scale: 2.0, range: Some([-20.0, 10.0]) };
     // A spread of minutes, which single precision would lose.

@@ -19,7 +19,8 @@ fn constants(inputs: Vec<Input>, classes: &[&str], precision: Precision, start: 
 }
 
 fn categories(name: &str, labels: &[&str]) -> Input {
-    let category = |label: &&str| Category { label: (*label).into(), share: 0.1 };
+    let category =
+        |label: &&str| Category { label: (*label).into(), share: 0.1, effects: Vec::new() };
     Input::new(name, InputType::Categories(labels.iter().map(category).collect()))
 }
 

@@ -40,7 +40,8 @@ fn export_to_a_formula_agrees_in_python() {
 
 /// It gives 1 for the last label, and 0 for any other.
 fn last_label(labels: &[String], first_line: u64) -> Model {
-    let category = |label: &String| Category { label: label.clone(), share: 0.0 };
+    let category =
+        |label: &String| Category { label: label.clone(), share: 0.0, effects: Vec::new() };
     let input = Input::new("g", InputType::Categories(labels.iter().map(category).collect()));
     let mut coding = Coding::new(vec![input], Coding::plain(1, 1).output);
     let lines = [first_line, 99];

@@ -52,7 +52,11 @@ pub(crate) fn plant() -> Model {
             drop(network.add_edge(from, to, rng.random_range(-0.08..0.08)));
         }
     }
-    let valve = ["shut", "open"].map(|label| Category { label: label.into(), share: 0.5 });
+    let valve = ["shut", "open"].map(|label| Category {
+        label: label.into(),
+        share: 0.5,
+        effects: Vec::new(),
+    });
     let model = coded(
         &network,
         vec![volts(), Input::new("valve", InputType::Categories(valve.into()))],

@@ -1,5 +1,6 @@
 //! The `ne0` command as a user meets it, in one binary so that it is linked once.
 
+mod aims;
 #[path = "../../../report/tests/browser/mod.rs"]
 mod browser;
 mod dependence;

@@ -20,7 +20,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ne0._native import Task, gives_probabilities
 from ne0.columns import cells, chunked, is_series, items, may_hold_floats, present
 from ne0.evolution import run_in_rust
-from ne0.options import Options, Path, Preset, changes
+from ne0.options import Effort, Options, Path, Preset, changes
 
 # The keys of `reading` that are about labels, and not about how cells are written.
 _OF_LABELS = ["exact_labels", "not_missing"]
@@ -114,6 +114,8 @@ class _Estimator(BaseEstimator):
             "no_warp": not self.warp,
             "no_calendar": not self.calendar,
             "trend": self.trend,
+            "increasing": self._listed(self.increasing),
+            "decreasing": self._listed(self.decreasing),
         }
         table |= {
             "targets": targets,
@@ -184,6 +186,7 @@ class _Estimator(BaseEstimator):
         return Options(
             seed=int(seed),
             preset=self.preset,
+            effort=getattr(self, "effort", None),
             max_edges=self.max_edges,
             max_inputs=self.max_inputs,
             max_bytes=self.max_bytes,
@@ -277,6 +280,7 @@ class Classifier(ClassifierMixin, _Estimator):
         self,
         *,
         preset: Preset = "adaptive",
+        effort: Effort = "normal",
         max_edges: int | None = None,
         max_inputs: int | None = None,
         max_bytes: int | None = None,
@@ -299,6 +303,8 @@ class Classifier(ClassifierMixin, _Estimator):
         calendar: bool = True,
         warp: bool = True,
         keep_outliers: bool = False,
+        increasing: Sequence[Column] | None = None,
+        decreasing: Sequence[Column] | None = None,
         class_weight: Mapping[Any, float] | Literal["balanced"] | None = None,
         positive: Any = None,
         threshold: float | None = None,
@@ -358,6 +364,7 @@ class Regressor(RegressorMixin, _Estimator):
         self,
         *,
         preset: Preset = "adaptive",
+        effort: Effort = "normal",
         max_edges: int | None = None,
         max_inputs: int | None = None,
         max_bytes: int | None = None,
@@ -380,8 +387,13 @@ class Regressor(RegressorMixin, _Estimator):
         calendar: bool = True,
         warp: bool = True,
         keep_outliers: bool = False,
+        increasing: Sequence[Column] | None = None,
+        decreasing: Sequence[Column] | None = None,
         log: bool = True,
         floor: bool = True,
+        loss: Literal["squared_error", "poisson"] = "squared_error",
+        exposure: Column | None = None,
+        quantile: float | None = None,
     ) -> None:
         self._keep(locals())
 
@@ -410,7 +422,15 @@ class Regressor(RegressorMixin, _Estimator):
                 names = [name for name, _ in items(y) or []]
                 names = names or [f"y{index}" for index in range(values.shape[1])]
                 targets = list(zip(map(str, names), values.T, strict=True))
-            modelling = {"no_log": not self.log, "no_floor": not self.floor}
+            if self.loss not in ("squared_error", "poisson"):
+                raise ValueError(f'loss must be "squared_error" or "poisson", not {self.loss!r}')
+            modelling = {
+                "no_log": not self.log,
+                "no_floor": not self.floor,
+                "poisson": self.loss == "poisson",
+                "exposure": None if self.exposure is None else self._column(self.exposure),
+                "quantile": None if self.quantile is None else float(self.quantile),
+            }
             self._evolve(table, targets, _weights(sample_weight, len(values)), modelling)
         return self
 

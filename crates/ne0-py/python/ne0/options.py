@@ -15,6 +15,7 @@ from ne0._native import Network, Run, Task
 
 Path: TypeAlias = str | PathLike[str]
 Preset: TypeAlias = Literal["adaptive", "paper"]
+Effort: TypeAlias = Literal["normal", "high"]
 Operator: TypeAlias = Callable[[Network, np.random.Generator], Network | None]
 """Makes a child of a network with the given randomness, or returns `None` to leave it as it is."""
 
@@ -25,6 +26,8 @@ class Options(TypedDict, total=False):
     seed: int | None
     """Fixes every bit of the result. The default is 1."""
     preset: Preset | None
+    effort: Effort | None
+    """On a table, "high" merges several searches and boosts the result."""
     config: Path | None
     """A TOML file of changes to the preset, such as a run's config.toml."""
     settings: Mapping[str, Any] | None
@@ -115,6 +118,7 @@ def changes(options: Options) -> dict[str, Any]:
     formula = options.get("weight_mutation")
     keywords = {
         "preset": options.get("preset"),
+        "effort": options.get("effort"),
         "weight_mutation": formula if isinstance(formula, str) else None,
         "max_failures": options.get("max_failures"),
         "max_edges": options.get("max_edges"),

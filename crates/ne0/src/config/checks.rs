@@ -93,6 +93,15 @@ impl Config {
         let distinct = (0..operators.len()).all(|i| !operators[..i].contains(&operators[i]));
         let listed = distinct && !operators.is_empty();
         check::that(listed, "operators", "must name at least one operator, and none twice")?;
+        let breeds = !operators.iter().all(|it| it.is_final());
+        check::that(breeds, "operators", "must have one that makes children, such as `grow`")?;
+        let averages = self.output_activation == ann_graph::Activation::Linear
+            || !operators.iter().any(|it| it.is_final());
+        check::that(
+            averages,
+            "output_activation",
+            "must be linear for `merge`, `distil`, `boost` and `fine-tune`",
+        )?;
         operators.iter().try_for_each(|&operator| {
             operator.check()?;
             let searches = searches_of(operator);

@@ -16,6 +16,8 @@ const MOST_EPISODES: usize = 100_000;
 const EPISODES: usize = 12_000;
 const COMPARED_EPISODES: usize = 30;
 const HIDDEN_NODES: usize = 100;
+/// From this many training rows on, a search of high effort pays less for structure.
+const AMPLE_ROWS: usize = 2500;
 
 impl Config {
     /// NE0 as published: six operators with equal probabilities, tournaments of 5, and no elitism.
@@ -81,8 +83,9 @@ impl Config {
         let (rows, classes) =
             (spec.training_rows.unwrap_or(0), (spec.outputs as f64 / 2.0).max(1.0));
         let work = (0.025 * rows as f64 * classes.sqrt()).clamp(20.0, 300.0).round();
+        let training = Training { sharp: 0.5, tie: 4.0, ..Training::default() };
         let of_table = Self {
-            search: Search::Guided(Guided::default()),
+            search: Search::Guided(Guided { training, ..Guided::default() }),
             population: 4,
             operators: vec![Train, Grow, Wire, Prune],
             activations: vec![Tanh, Silu],
@@ -94,6 +97,26 @@ impl Config {
             (true, false) => of_table.on_recordings(spec),
             (false, _) => of_table,
         }
+    }
+
+    /// For a guided search on a table: several starts, whose leaders are merged and then boosted,
+    /// up to thousands of edges. Any other config stays as it is.
+    pub fn with_high_effort(mut self, spec: &Spec) -> Self {
+        if let Search::Guided(Guided { restarts, training, .. }) = &mut self.search
+            && !spec.memory
+        {
+            (*restarts, training.least_gain) = (3, 0.003);
+            // The mean takes out what a start has learned by chance, as long as that is not most of it.
+            if spec.training_rows >= Some(AMPLE_ROWS) {
+                (training.choice_cost, training.occam) = (0.3, 0.25);
+            }
+            self.operators.extend([Merge, Distil, Boost, FineTune]);
+            (self.max_edges, self.max_hidden_nodes) = (self.max_edges.saturating_add(4000), 2000);
+            let (rows, classes) =
+                (spec.training_rows.unwrap_or(0) as f64, (spec.outputs as f64 / 2.0).max(1.0));
+            self.stop.work = Some(((40.0 + 0.012 * rows) * classes.sqrt()).min(600.0).round());
+        }
+        self
     }
 
     /// A filter's own sources are few, so naming them costs less. Hidden nodes in the head made models

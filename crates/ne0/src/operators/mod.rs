@@ -54,6 +54,14 @@ pub enum Operator {
     /// Removes the edges that matter least: in the guided search from a child, and in the covariance
     /// search from the winner.
     Prune,
+    /// At the end of a guided search on a table, takes the mean of its starts' leaders.
+    Merge,
+    /// Where the limits have no room for that, searches for the network that best imitates it.
+    Distil,
+    /// Then adds rules by gradient boosting.
+    Boost,
+    /// Then trains all weights of the result together, by Adam.
+    FineTune,
     /// One that was given to [`Evolution::add_operator`](crate::Evolution::add_operator).
     Own(&'static str),
     /// One that only the log of an earlier release can hold, by its label.
@@ -92,6 +100,10 @@ impl Operator {
             Self::AddFilter => "+Filter",
             Self::Retune => "Retune",
             Self::Prune => "Prune",
+            Self::Merge => "Merge",
+            Self::Distil => "Distil",
+            Self::Boost => "Boost",
+            Self::FineTune => "Fine-tune",
             Self::Own(label) | Self::Retired(label) => label,
         }
     }
@@ -106,6 +118,12 @@ impl Operator {
     pub(crate) fn is_guided(self) -> bool {
         use Operator::*;
         matches!(self, Train | Grow | Wire | AddState | Delay | AddFilter | Retune | Prune)
+            || self.is_final()
+    }
+
+    /// Whether it is applied once the guided search has stopped, and never drawn for a child.
+    pub(crate) fn is_final(self) -> bool {
+        matches!(self, Self::Merge | Self::Distil | Self::Boost | Self::FineTune)
     }
 
     /// Whether it leaves the structure as it is, and takes a step of some size.

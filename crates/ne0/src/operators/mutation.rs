@@ -113,8 +113,8 @@ impl Mutator<'_> {
             Shake => mutation.shake(),
             Crossover => mutation.crossover(),
             Own(_) => return mutation.own(operator),
-            Adapt | Train | Grow | Wire | AddState | Delay | AddFilter | Retune | Prune
-            | Retired(_) => None,
+            Adapt | Train | Grow | Wire | AddState | Delay | AddFilter | Retune | Merge
+            | Distil | Boost | FineTune | Prune | Retired(_) => None,
         };
         Ok(changed.is_some())
     }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use super::Operator::{self, *};
 use crate::Error;
 
-const NAMES: [(&str, Operator); 20] = [
+const NAMES: [(&str, Operator); 24] = [
     ("add-node", AddNode),
     ("remove-node", RemoveNode),
     ("add-connection", AddConnection),
@@ -28,6 +28,10 @@ const NAMES: [(&str, Operator); 20] = [
     ("add-filter", AddFilter),
     ("retune", Retune),
     ("prune", Prune),
+    ("merge", Merge),
+    ("distil", Distil),
+    ("boost", Boost),
+    ("fine-tune", FineTune),
     ("adapt", Adapt),
     ("crossover", Crossover),
     ("scale", Retired("Scale")),

@@ -12,6 +12,8 @@ use super::Pair;
 /// Single precision cannot fit a standardised target more closely than this.
 pub(super) const LEAST_NOISE: f64 = 1e-9;
 const FIRST_DAMPING: f64 = 1e-3;
+/// That of a step's weights, over the square of their size.
+const STEP_PRECISION: f64 = 0.5;
 
 /// What training has found out besides the weights. A child inherits it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -41,6 +43,8 @@ pub(crate) struct Fit {
     pub(crate) misfit: f64,
     /// The same for the rows that it was not trained on.
     pub(crate) held_out_deviance: f64,
+    /// Under a limit of bytes, those that it takes.
+    pub(crate) bytes: Option<usize>,
 }
 
 impl Default for Fit {
@@ -58,6 +62,7 @@ impl Default for Fit {
             own_redundancy: 1.0,
             misfit: 0.0,
             held_out_deviance: 0.0,
+            bytes: None,
         }
     }
 }
@@ -116,6 +121,13 @@ impl WeightPrior {
         let is_feedback =
             |id: NodeId| (set.columns().len()..network.inputs()).contains(&(id.0 as usize));
         let target = if set.is_timed() { network.activation(to) } else { None };
+        // A step is as steep as its column calls for, which says nothing of other weights.
+        if network.activation(to) == Some(Activation::Ramp) {
+            let edges = network.incoming(to).iter().filter(|it| it.from != network.bias());
+            let stiffness =
+                edges.map(|it| f64::from(it.weight * it.weight)).sum::<f64>().max(1.0).recip();
+            return Self { group: None, factor: STEP_PRECISION * stiffness, stiffness };
+        }
         let is_summed = network.role(to) != Role::Hidden || target == Some(Activation::Integrator);
         let (group, factor) = match network.role(from) {
             _ if is_feedback(from) || matches!(target, Some(Activation::Delay(_))) => (None, 1.0),

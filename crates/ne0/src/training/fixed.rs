@@ -8,6 +8,9 @@ use super::{
 use crate::Error;
 
 const MOST_STEPS: usize = 40;
+/// A network of more hidden nodes is an ensemble. Training it to the end would undo its shrinkage.
+const MOST_NODES: usize = 100;
+const EPOCHS: usize = 3;
 /// Steps on recordings cost far more, and the first few bring the gain.
 const TIMED_STEPS: usize = 6;
 /// Each of these is a round of L-BFGS.
@@ -21,15 +24,14 @@ const BIAS_DECAY: f64 = 1e-6;
 /// decay and the noise are estimated as in the guided search, starting from this variance of noise.
 /// On recordings that is measured instead.
 pub fn train_further(network: &mut Network, set: &TrainingSet, noise: f64) -> Result<(), Error> {
-    let noise = match set.loss() {
-        Loss::SquaredError => noise.max(LEAST_NOISE),
-        Loss::CrossEntropy => 1.0,
-    };
+    let noise = if set.loss() == Loss::CrossEntropy { 1.0 } else { noise.max(LEAST_NOISE) };
     let mut fit = Fit { noise, ..Fit::default() };
     let (priors, weights) = (WeightPrior::of_all(network, set), weights(network));
     fit.learn_precisions(&priors, &weights, &vec![1.0; weights.len()]);
     let mut trainer = Trainer::new(set.all(), set.loss(), fit);
-    if !set.is_timed() {
+    if !set.is_timed() && network.hidden().len() > MOST_NODES {
+        return trainer.adam(network, EPOCHS);
+    } else if !set.is_timed() {
         return trainer.refit(network, MOST_STEPS);
     }
     let Derivatives { loss, correlated_loss, .. } =

@@ -68,6 +68,7 @@ impl Trainer<'_> {
         let mut point = Point { weights: weights(network), loss };
         let (mut gradient, mut history) = (point.slopes(gradient, decays), VecDeque::new());
         let first = point.objective(decays);
+        self.directions.restrict(network, &mut gradient);
 
         for step in 0..ROUND {
             if step > 0 && !go_on(self) {
@@ -88,8 +89,9 @@ impl Trainer<'_> {
                 length /= 4.0;
             }
             let Some(next) = next else { break };
-            let slopes =
+            let mut slopes =
                 next.slopes(self.pass(&rows, network, &edges, Curvature::None)?.gradient, decays);
+            self.directions.restrict(network, &mut slopes);
             let difference = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a - b).collect();
             let step = Step {
                 s: difference(&next.weights, &point.weights),

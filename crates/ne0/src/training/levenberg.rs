@@ -90,21 +90,18 @@ impl Trainer<'_> {
             .zip(diagonal())
             .filter(|(_, it)| **it == 0.0)
             .for_each(|(slope, _)| *slope = 0.0);
+        let blocked = self.directions.restrict(network, &mut gradient);
         // Steps are damped in units of each weight's usual size, which follows a state's speed.
-        let scales = match self.rows.set().is_timed() {
-            true => WeightPrior::of_all(network, self.rows.set())
-                .iter()
-                .map(|it| it.stiffness)
-                .collect(),
-            false => vec![1.0; size],
-        };
+        let scales = WeightPrior::of_all(network, self.rows.set());
+        let scales = Vec::from_iter(scales.iter().map(|it| it.stiffness));
         let mean =
             diagonal().zip(&scales).map(|(it, scale)| it / scale).sum::<f64>() / size.max(1) as f64;
         let mut growth = 3.0;
         for _ in 0..ATTEMPTS {
             let damping = self.fit.damping * mean;
-            let shifts: Vec<f64> =
+            let mut shifts: Vec<f64> =
                 decays.iter().zip(&scales).map(|(decay, scale)| decay + damping * scale).collect();
+            blocked.iter().for_each(|&at| shifts[at] = 1e30);
             self.cost.work += (size as u64).pow(3);
             if let Some(factor) = Cholesky::of_shifted(curvature, size, &shifts) {
                 let uphill = factor.solve(gradient.clone());

@@ -3,11 +3,13 @@
 //! The objective is the loss plus the weights' decay. Up to [`MAX_MATRIX`] weights take
 //! Levenberg-Marquardt steps, and more take L-BFGS steps.
 
+mod adam;
 mod evidence;
 mod fixed;
 mod lbfgs;
 mod levenberg;
 pub(crate) mod matrix;
+mod monotone;
 mod states;
 
 use std::time::Instant;
@@ -15,7 +17,11 @@ use std::time::Instant;
 use ann_graph::{Activations, Curvature, Derivatives, Loss, Network, NodeId, Sample};
 
 pub use self::fixed::{train_further, train_with_decay};
-pub(crate) use self::{evidence::Fit, states::scale_to_peaks};
+pub(crate) use self::{
+    evidence::Fit,
+    monotone::{Directions, is_monotone},
+    states::scale_to_peaks,
+};
 use self::{
     evidence::{LEAST_NOISE, WeightPrior},
     matrix::add_scaled,
@@ -54,6 +60,8 @@ pub(crate) struct Trainer<'a> {
     pub(crate) fit: Fit,
     pub(crate) cost: Cost,
     loss: Loss,
+    /// Those of the network in training.
+    directions: Directions,
     /// The share of the Occam factor that the deviance holds.
     pub(crate) occam: f64,
     pub(crate) deadline: Option<Instant>,
@@ -90,6 +98,7 @@ impl<'a> Trainer<'a> {
             fit,
             cost: Cost::default(),
             loss,
+            directions: Directions::default(),
             occam: 1.0,
             deadline: None,
             may_share: false,
@@ -103,6 +112,8 @@ impl<'a> Trainer<'a> {
         steps: usize,
         bar: Option<f64>,
     ) -> Result<(), Error> {
+        self.directions = Directions::new(network, self.rows.set());
+        self.directions.project(network);
         // A state that has saturated computes something else once it has room again. One that does so
         // twice is unstable.
         for _ in 0..2 {
@@ -220,6 +231,10 @@ impl<'a> Trainer<'a> {
         self.cost.work += count as u64 * per_row as u64 + product;
         *if edges.is_empty() { &mut self.cost.evaluations } else { &mut self.cost.gradients } += 1;
         let mut found = self.in_halves(rows, network, edges, curvature)?;
+        if let Some(scale) = self.loss.laplace_scale(found.loss / rows.values()) {
+            found.loss *= scale / 2.0;
+            found.gradient.iter_mut().for_each(|it| *it *= scale);
+        }
         if is_timed {
             if !edges.is_empty() && found.loss > 0.0 {
                 self.fit.own_redundancy =
@@ -281,6 +296,7 @@ impl<'a> Trainer<'a> {
         mut weights: Vec<f64>,
     ) -> Result<Point, Error> {
         set_weights(network, &weights);
+        self.directions.project(network);
         weights
             .iter_mut()
             .zip(network.edges())
@@ -301,10 +317,8 @@ impl<'a> Trainer<'a> {
     fn assess(&mut self, objective: f64, log_occam: f64) {
         let values = self.rows.values() / self.fit.redundancy;
         let (misfit, one_percent) = match self.loss {
-            Loss::SquaredError => {
-                (values * libm::log(2.0 * objective / values + LEAST_NOISE), values / 100.0)
-            }
             Loss::CrossEntropy => (2.0 * objective, objective / 50.0),
+            _ => (values * libm::log(2.0 * objective / values + LEAST_NOISE), values / 100.0),
         };
         (self.fit.deviance, self.fit.one_percent) = (misfit + self.occam * log_occam, one_percent);
         self.fit.misfit = misfit;
@@ -323,14 +337,11 @@ impl<'a> Trainer<'a> {
         let determined: Vec<f64> =
             self.decays(priors).into_iter().zip(variances).map(share).collect();
         self.fit.learn_precisions(priors, &point.weights, &determined);
-        match self.loss {
-            Loss::SquaredError => {
-                let values = self.rows.values() / self.fit.redundancy;
-                let share = determined.iter().sum::<f64>() / priors.len().max(1) as f64;
-                let freedom = (values - share * network.edges().len() as f64).max(0.1 * values);
-                self.fit.noise = 2.0 * point.loss / freedom + LEAST_NOISE;
-            }
-            Loss::CrossEntropy => {}
+        if self.loss != Loss::CrossEntropy {
+            let values = self.rows.values() / self.fit.redundancy;
+            let share = determined.iter().sum::<f64>() / priors.len().max(1) as f64;
+            let freedom = (values - share * network.edges().len() as f64).max(0.1 * values);
+            self.fit.noise = 2.0 * point.loss / freedom + LEAST_NOISE;
         }
     }
 }

@@ -4,12 +4,14 @@ use crate::{Axis, Chart, Page, Table, number};
 
 /// The most columns that a row of the table names.
 const NAMED_COLUMNS: usize = 6;
+/// Past this size, a linear axis would hide the small networks.
+const LINEAR_EDGES: usize = 400;
 
 /// Networks of rising size, the last of which is the winner.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Front {
-    /// What the validation and the test figures are.
-    pub labels: [String; 2],
+    /// What each network's figures are.
+    pub labels: [String; 3],
     /// The networks.
     pub points: Vec<FrontPoint>,
 }
@@ -23,10 +25,8 @@ pub struct FrontPoint {
     pub bytes: Option<[usize; 2]>,
     /// The columns that it reads.
     pub columns: Vec<String>,
-    /// Its score on the validation rows.
-    pub validation: Option<f64>,
-    /// Its score on the test rows.
-    pub test: Option<f64>,
+    /// Its score on the validation rows, and one or two on the test rows.
+    pub figures: [Option<f64>; 3],
 }
 
 impl Front {
@@ -43,13 +43,15 @@ impl Front {
             );
         }
         for (at, label) in self.labels.iter().enumerate() {
-            let scores = self.points.iter().map(|it| [it.validation, it.test][at]);
+            let scores = self.points.iter().map(|it| it.figures[at]);
             let points = self.points.iter().zip(scores.clone());
             let points = points.filter_map(|(it, score)| Some((it.edges as f64, score?)));
             if scores.clone().any(|score| score.is_some()) {
                 table.column(label, scores.map(|score| score.map(number).unwrap_or_default()));
-                let chart =
-                    Chart::new(&format!("{label} by size"), Axis::count("Edges"), &label[..]);
+                let is_wide = self.points.last().is_some_and(|it| it.edges > LINEAR_EDGES);
+                let edges = if is_wide { Axis::log("Edges") } else { Axis::count("Edges") };
+                let points = points.filter(|it| !is_wide || it.0 > 0.0);
+                let chart = Chart::new(&format!("{label} by size"), edges, &label[..]);
                 charts.push(chart.line("", points.clone()).scatter("", points).svg());
             }
         }

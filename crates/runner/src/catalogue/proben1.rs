@@ -22,10 +22,7 @@ pub(crate) fn load(
             output: Output::Classes(Classes::new(
                 "class",
                 (0..*count).map(|class| class.to_string()).collect(),
-                match loss {
-                    Loss::SquaredError => false,
-                    Loss::CrossEntropy => true,
-                },
+                loss == Loss::CrossEntropy,
             )),
             ..Coding::plain(inputs, *count)
         },

@@ -37,6 +37,11 @@ impl Problem {
         Self::load_as(source, settings, seed, Basis::Rows)
     }
 
+    /// Whether predictions must rise or fall with any column.
+    pub(crate) fn is_monotone(&self) -> bool {
+        matches!(&self.loaded, Loaded::Table(it) if it.prepared.is_monotone())
+    }
+
     /// A table in memory. A run of it cannot load it again.
     pub(super) fn of_table(
         table: &Table,
@@ -156,11 +161,12 @@ impl Loaded {
 fn of_table(table: TableTask) -> (Loaded, Coding, &'static str) {
     let coding = table.prepared.coding.clone();
     let name = match &coding.output {
+        _ if table.prepared.loss() != Loss::SquaredError => label(table.prepared.loss()),
         Output::Numbers(all) if all.iter().any(|it| it.log_offset.is_some()) => {
             "Mean squared error (logarithm, standardised)"
         }
         Output::Numbers(_) => "Mean squared error (standardised)",
-        _ => label(table.loss),
+        _ => label(Loss::SquaredError),
     };
     (Loaded::Table(Box::new(table)), coding, name)
 }
@@ -198,5 +204,7 @@ fn label(loss: Loss) -> &'static str {
     match loss {
         Loss::SquaredError => "Mean squared error",
         Loss::CrossEntropy => "Cross-entropy (nats)",
+        Loss::Poisson => "Poisson deviance (of rates over their mean)",
+        Loss::Quantile(_) => "Pinball loss (standardised)",
     }
 }

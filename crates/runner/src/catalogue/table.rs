@@ -7,7 +7,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use tabular::{ColumnRole, Modelling, Note, Prepared, Roles, Shares, Spelling, Table};
-use tasks::{Dataset, Loss};
+use tasks::Dataset;
 
 use super::Basis;
 use crate::{Error, TaskSettings};
@@ -70,7 +70,6 @@ pub(crate) struct TableTask {
     pub(crate) dataset: Dataset,
     pub(crate) prepared: Prepared,
     pub(crate) reading: Reading,
-    pub(crate) loss: Loss,
 }
 
 impl TableTask {
@@ -113,8 +112,7 @@ impl TableTask {
         };
         drop(held);
 
-        let loss = settings.loss.on(splits);
-        let dataset = prepared.dataset(loss)?;
-        Ok(Self { dataset, prepared, reading, loss })
+        let dataset = prepared.dataset(settings.loss.on(splits))?;
+        Ok(Self { dataset, prepared, reading })
     }
 }

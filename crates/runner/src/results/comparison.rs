@@ -122,7 +122,7 @@ impl<'a> Comparison<'a> {
     }
 
     fn result_label(&self) -> String {
-        if self.by_test { self.first.front_labels()[1].into() } else { self.first.fitness_label() }
+        if self.by_test { self.first.error_labels()[1].into() } else { self.first.fitness_label() }
     }
 
     fn cost(&self, steps: u64, evaluations: u64) -> f64 {

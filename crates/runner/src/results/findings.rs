@@ -222,6 +222,11 @@ fn search_further(
     let mut config = Config::adaptive(&task.spec());
     (config.max_edges, config.max_hidden_nodes) = (max_edges, max_hidden_nodes);
     config.search = search.search;
+    if let Search::Guided(guided) = &mut config.search
+        && !task.spec().memory
+    {
+        guided.restarts = 0;
+    }
     config.activations.clone_from(&search.activations);
     if task.spec().memory {
         config.operators.retain(|it| search.operators.contains(it));

@@ -31,12 +31,23 @@ pub struct FrontRow {
     /// Its RMSE on the test rows, in the target's units.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub test_rmse: Option<f64>,
+    /// With a rare class, counts or a quantile, its log loss, deviance or pinball loss on the test rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test_loss: Option<f64>,
+    /// With a rare class of two, its AUC on the test rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test_auc: Option<f64>,
 }
 
 impl FrontRow {
     /// The test error or the test RMSE.
     pub fn test(&self) -> Option<f64> {
         self.test_error.or(self.test_rmse)
+    }
+
+    /// The figures that are shown of it, under [their labels](Record::front_labels).
+    pub fn figures(&self) -> [Option<f64>; 3] {
+        [self.validation, self.test_loss.or(self.test()), self.test_auc]
     }
 }
 
@@ -49,6 +60,7 @@ impl Record {
             let measured = self.findings.evaluation.as_ref().and_then(|it| it.members.get(index));
             let model = self.model_of(Some(index), &member.network)?;
             let test = self.findings.front.get(index).copied();
+            let scores = measured.and_then(|it| it.scores.as_ref());
             rows.push(FrontRow {
                 edges: model.network().edges().len(),
                 footprint: model.footprint().ok(),
@@ -63,14 +75,26 @@ impl Record {
                     .or(member.validation.and_then(|loss| in_units(loss, coding))),
                 test_error: test.filter(|_| classes),
                 test_rmse: test.filter(|_| !classes),
+                test_loss: scores.and_then(|it| Some(it.loss()?.1)),
+                test_auc: scores.and_then(|it| it.auc),
                 model,
             });
         }
         Ok(rows)
     }
 
-    /// What a [`FrontRow`]'s validation and test figures are.
-    pub fn front_labels(&self) -> [&'static str; 2] {
+    /// What a [`FrontRow`]'s figures are.
+    pub fn front_labels(&self) -> [String; 3] {
+        let evaluation = self.findings.evaluation.as_ref().filter(|it| it.leads_with_loss);
+        let [validation, test] = match evaluation.and_then(|it| it.scores.loss()) {
+            Some((loss, _)) => ["Validation", "Test"].map(|rows| format!("{rows} {loss}")),
+            None => self.error_labels().map(String::from),
+        };
+        [validation, test, "Test AUC".into()]
+    }
+
+    /// What the validation score and [`FrontRow::test`] are.
+    pub(super) fn error_labels(&self) -> [&'static str; 2] {
         match (self.description.spec.classes, self.settings.task.loss) {
             (false, _)
                 if (self.findings.evaluation.is_some() || self.findings.log.is_some())
@@ -88,13 +112,11 @@ impl Record {
         let point = |row: FrontRow| FrontPoint {
             edges: row.edges,
             bytes: row.footprint.map(|it| [it.flash, it.ram]),
-            validation: row.validation,
-            test: row.test(),
+            figures: row.figures(),
             columns: row.columns,
         };
         let points: Vec<_> = self.front()?.into_iter().map(point).collect();
-        Ok((!points.is_empty())
-            .then(|| report::Front { labels: self.front_labels().map(String::from), points }))
+        Ok((!points.is_empty()).then(|| report::Front { labels: self.front_labels(), points }))
     }
 }
 

@@ -29,6 +29,8 @@ pub struct Scorecard {
     pub against_constant: BaselineComparison,
     /// The same in words.
     pub verdict: String,
+    #[serde(skip)]
+    leads_with_loss: bool,
 }
 
 impl Scorecard {
@@ -41,7 +43,12 @@ impl Scorecard {
                 |scores: &Vec<(String, f64)>| Some(scores.iter().find(|it| it.0 == *label)?.1);
             (label.clone(), all.each_ref().map(find))
         };
-        all[0].iter().map(line).collect()
+        let mut lines = Vec::from_iter(all[0].iter().map(line));
+        if self.leads_with_loss && self.model.error.is_some() {
+            let others = [self.model.log_loss, self.model.auc, self.model.average_precision];
+            lines[..=others.iter().flatten().count()].rotate_left(1);
+        }
+        lines
     }
 }
 
@@ -62,6 +69,7 @@ impl Record {
             constant: evaluation.constant.scores.clone(),
             against_linear: evaluation.linear.as_ref().map(|it| it.winner_is),
             against_constant: evaluation.constant.winner_is,
+            leads_with_loss: evaluation.leads_with_loss,
             verdict: evaluation.verdict(&model),
         })
     }

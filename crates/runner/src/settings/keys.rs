@@ -13,7 +13,7 @@ use super::{
 use crate::Error;
 
 /// The top-level keys that are not the engine's.
-const OWN: [&str; 4] = ["ne0_config", "preset", "weight_mutation", "task"];
+const OWN: [&str; 5] = ["ne0_config", "preset", "effort", "weight_mutation", "task"];
 
 /// Each search's name, with the dotted keys that a config has under it.
 static BY_SEARCH: LazyLock<[(&str, Vec<String>); 3]> = LazyLock::new(|| {

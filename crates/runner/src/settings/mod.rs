@@ -29,6 +29,17 @@ pub enum Preset {
     Paper,
 }
 
+/// How much time and room a fit of a table takes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Effort {
+    /// One search, for a small model.
+    #[default]
+    Normal,
+    /// [`Config::with_high_effort`].
+    High,
+}
+
 /// The loss of a data set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -62,6 +73,8 @@ pub struct TaskSettings {
 pub struct Settings {
     /// What the others started from.
     pub preset: Preset,
+    /// What was laid over that.
+    pub effort: Effort,
     /// The rule of Modify Weight, if it is not the engine's own.
     pub weight_mutation: Option<Formula>,
     /// The search.

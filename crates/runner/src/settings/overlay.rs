@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use toml::{Table, Value};
 
 use super::{
-    Preset, Settings, TaskSettings, by_key,
+    Effort, Preset, Settings, TaskSettings, by_key,
     keys::{self, is_of_search, is_own, is_shared},
     layer::{Layer, merged},
     to_table,
@@ -29,6 +29,8 @@ pub struct Overlay {
 struct Head {
     #[serde(default)]
     preset: Preset,
+    #[serde(default)]
+    effort: Effort,
     weight_mutation: Option<Formula>,
     task: TaskSettings,
 }
@@ -90,6 +92,15 @@ impl Overlay {
             let problem = format!("`search` cannot be {name}; there are {names}");
             engine = named.ok_or_else(|| layer.fault("search", problem))?;
         }
+        if head.effort == Effort::High {
+            if spec.memory || !matches!(engine.search, Search::Guided(_)) {
+                return Err(self.blame(
+                    "effort",
+                    "a high `effort` is for the guided search on a table".into(),
+                ));
+            }
+            engine = engine.with_high_effort(spec);
+        }
         // A program that scores for itself declares a validation score only to have it used.
         engine.validation |= spec.validation && spec.training_rows.is_none();
         if head.weight_mutation.is_some() && !engine.operators.contains(&Operator::ModifyWeight) {
@@ -111,14 +122,15 @@ impl Overlay {
     pub(crate) fn stored(text: &str) -> Result<Settings, Error> {
         let mut layer = Layer::parse("its settings", text)?;
         ne0::migrate::complete(&mut layer.table);
-        let Head { preset, weight_mutation, task } = layer.apply(&mut Table::new(), is_own, &[])?;
+        let Head { preset, effort, weight_mutation, task } =
+            layer.apply(&mut Table::new(), is_own, &[])?;
         let engine = layer.apply(&mut Table::new(), |key| !is_own(key), &[])?;
-        Ok(Settings { preset, weight_mutation, engine, task })
+        Ok(Settings { preset, effort, weight_mutation, engine, task })
     }
 
     /// The settings of a run that has begun, in which only `[stop]` may change.
     pub(crate) fn amend(&self, old: &Settings) -> Result<Settings, Error> {
-        let Settings { preset, weight_mutation, engine, task } = old.clone();
+        let Settings { preset, effort, weight_mutation, engine, task } = old.clone();
         let fixed = |key: &str| {
             self.blame(key, format!("`{key}` cannot change during a run; only [stop] can"))
         };
@@ -126,7 +138,7 @@ impl Overlay {
         {
             return Err(fixed("search"));
         }
-        let head = self.over(Head { preset, weight_mutation, task }, is_own)?;
+        let head = self.over(Head { preset, effort, weight_mutation, task }, is_own)?;
         let mut new = self.complete(head, engine, Config::check)?;
         // A program adds its own operators after the settings, which need not name them again.
         let own = old.engine.operators.iter().filter(|it| matches!(it, Operator::Own(_)));
@@ -140,7 +152,12 @@ impl Overlay {
     }
 
     fn head(&self) -> Result<Head, Error> {
-        let of = |preset: Preset| Head { preset, weight_mutation: None, task: preset.task() };
+        let of = |preset: Preset| Head {
+            preset,
+            effort: Effort::Normal,
+            weight_mutation: None,
+            task: preset.task(),
+        };
         let named = self.over(of(Preset::default()), is_own)?.preset;
         self.over(of(named), is_own)
     }
@@ -151,7 +168,7 @@ impl Overlay {
         mut engine: Config,
         check: impl Fn(&Config) -> Result<(), ne0::Error>,
     ) -> Result<Settings, Error> {
-        let Head { preset, weight_mutation, task } = head;
+        let Head { preset, effort, weight_mutation, task } = head;
         self.layers.iter().try_for_each(|layer| keys::check(layer, &engine.search))?;
         // Each part is read as its own type, since serde loses the place of a fault in a flattened one.
         engine.search = match engine.search {
@@ -161,7 +178,7 @@ impl Overlay {
         };
         let engine = self.over(engine, is_shared)?;
         match check(&engine) {
-            Ok(()) => Ok(Settings { preset, weight_mutation, engine, task }),
+            Ok(()) => Ok(Settings { preset, effort, weight_mutation, engine, task }),
             Err(error @ ne0::Error::Setting { name, .. }) => {
                 Err(self.blame(name, error.to_string()))
             }

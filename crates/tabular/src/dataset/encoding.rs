@@ -58,7 +58,9 @@ impl<'a> ModelRows<'a> {
             }
             Output::Numbers(quantities) => {
                 let output = |(index, at): (usize, usize)| {
-                    let output = coded(&quantities[at], targets[at].values[rows[index]]);
+                    let exposure = self.table.exposure_of(&coding.output, rows[index]);
+                    let rate = targets[at].values[rows[index]] / exposure;
+                    let output = coded(&quantities[at], if exposure > 0.0 { rate } else { 0.0 });
                     ann_graph::maths::clamp(output as f32, ann_graph::MAX_VALUE)
                 };
                 Targets::Numbers(Array2::from_shape_fn((rows.len(), quantities.len()), output))
@@ -81,7 +83,15 @@ pub(crate) fn link_of(quantity: &Quantity, value: f64) -> f64 {
     quantity.log_offset.map_or(value, |offset| libm::log((value + offset).max(LOG_RANGE[0])))
 }
 
-/// The output that stands for a value.
+/// Whether a value can be learned from, which one below all that a logarithm takes cannot.
+pub(super) fn has_link(quantity: &Quantity, value: f64) -> bool {
+    quantity.poisson || quantity.log_offset.is_none_or(|offset| value + offset > 0.0)
+}
+
+/// The target that stands for a value: the output that gives it, or for a count the exponential of that.
 pub(super) fn coded(quantity: &Quantity, value: f64) -> f64 {
-    (link_of(quantity, value) - quantity.shift) / quantity.scale
+    match quantity.poisson {
+        true => value / libm::exp(quantity.shift),
+        false => (link_of(quantity, value) - quantity.shift) / quantity.scale,
+    }
 }

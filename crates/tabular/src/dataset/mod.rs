@@ -1,5 +1,6 @@
 //! From a table to a data set: the split of its rows, and their coding.
 
+mod aims;
 mod coding;
 mod encoding;
 mod notes;
@@ -13,13 +14,14 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 use tasks::{Dataset, Splits};
 
+use self::{
+    coding::CrossFitted,
+    encoding::{ModelRows, has_link},
+    split::{Split, split},
+};
 pub(crate) use self::{
     coding::{Ranges, cover},
     encoding::link_of,
-};
-use self::{
-    encoding::ModelRows,
-    split::{Split, split},
 };
 use crate::{
     Error, Shares, limits,
@@ -62,6 +64,8 @@ pub struct Prepared {
     pub(crate) parts: [Part; 3],
     pub(crate) loss: Loss,
     pub(crate) is_balanced: bool,
+    /// For each column, whether predictions must rise or fall with it.
+    pub(crate) directions: Vec<i8>,
     /// The test rows before coding.
     pub(crate) test_inputs: Array2<f64>,
     /// Where they are in their file, if there is one.
@@ -83,6 +87,8 @@ pub(crate) struct Part {
     pub(crate) weights: Vec<f64>,
     /// How much it counts in training, where classes may be balanced and outliers count nothing.
     pub(crate) training_weights: Vec<f64>,
+    /// Each row's exposure, which is 1 unless counts have one.
+    pub(crate) exposures: Vec<f64>,
     /// Each row's time, if the rows are split by one.
     pub(crate) times: Vec<f64>,
     /// Rows that share this number are not independent.
@@ -115,6 +121,7 @@ impl Prepared {
         code: impl Fn(&Split) -> Result<Coding, Error>,
     ) -> Result<Self, Error> {
         let prepare = || {
+            table.check_aims()?;
             let split = split(table, shares, seed)?;
             let stored = table.origin.coding.clone();
             let coding = stored.map_or_else(|| outliers::screen(table, &split, code), Ok)?;
@@ -123,25 +130,39 @@ impl Prepared {
             }
             limits::INPUTS.check(coding.width())?;
             limits::VALUES.check(table.rows() * (coding.width() + coding.output.names().len()))?;
-            let whole =
-                coding.notation.split.learns_latest.then(|| Self::whole(table, &split, &coding));
-            Ok(Self { whole: whole.transpose()?, ..Self::of(table, &split, coding)? })
+            let learned = split.without(&coding.notation.split.outliers).learned();
+            let folds = &CrossFitted::new(table, &coding, &learned);
+            let whole = coding
+                .notation
+                .split
+                .learns_latest
+                .then(|| Self::whole(table, &split, &coding, folds));
+            Ok(Self { whole: whole.transpose()?, ..Self::of(table, &split, coding, folds)? })
         };
         prepare().map_err(|error| table.locate(error))
     }
 
-    fn of(table: &Table, split: &Split, coding: Coding) -> Result<Self, Error> {
+    fn of(
+        table: &Table,
+        split: &Split,
+        coding: Coding,
+        folds: &CrossFitted,
+    ) -> Result<Self, Error> {
         let outliers = &coding.notation.split.outliers;
         let (clean, rows) = (split.without(outliers), ModelRows::new(table, &coding.inputs));
-        let [training, validation, test] =
-            split.parts.each_ref().map(|it| rows.examples(&coding, it));
+        let [training, validation, test] = split.parts.each_ref().map(|part| {
+            let mut examples = rows.examples(&coding, part)?;
+            folds.replace(&mut examples.inputs, part);
+            Ok::<_, Error>(examples)
+        });
         let splits = Splits { training: training?, validation: validation?, test: test? };
         let (test, balance) = (&split.parts[2], class_weights(table, &clean.learned()));
         let deviation = |it: &Column| Scaling::standardising(&it.sorted(&clean.parts[0])).scale;
         Ok(Self {
             notes: [split.notes.clone(), notes::of(table, &coding)].concat(),
-            parts: [0, 1, 2].map(|part| Part::of(table, split, part, &balance, outliers)),
-            loss: splits.suitable_loss(),
+            parts: [0, 1, 2].map(|part| Part::of(table, split, part, &balance, &coding)),
+            loss: own_loss(&coding).unwrap_or(splits.suitable_loss()),
+            directions: table.directions()?,
             is_balanced: table.modelling.balance,
             test_inputs: Array2::from_shape_fn(
                 (test.len(), coding.inputs.len()),
@@ -159,7 +180,12 @@ impl Prepared {
         })
     }
 
-    fn whole(table: &Table, split: &Split, coding: &Coding) -> Result<(Box<Self>, Ranges), Error> {
+    fn whole(
+        table: &Table,
+        split: &Split,
+        coding: &Coding,
+        folds: &CrossFitted,
+    ) -> Result<(Box<Self>, Ranges), Error> {
         let mut all =
             Split { parts: [split.parts.concat(), Vec::new(), Vec::new()], ..split.clone() };
         let ranges = coding::changed_ranges(
@@ -169,27 +195,34 @@ impl Prepared {
         );
         // A later row may lie below all that a logarithm takes.
         for (quantity, target) in coding.output.quantities().iter().zip(&table.targets) {
-            all.parts[0]
-                .retain(|&row| quantity.log_offset.is_none_or(|it| target.values[row] + it > 0.0));
+            all.parts[0].retain(|&row| has_link(quantity, target.values[row]));
         }
-        Ok((Box::new(Self::of(table, &all, cover(coding, &ranges))?), ranges))
+        Ok((Box::new(Self::of(table, &all, cover(coding, &ranges), folds)?), ranges))
     }
 
-    /// The task for a search. Under squared error, classes get scores in place of probabilities.
+    /// The task for a search. Under squared error, classes get scores in place of probabilities. Counts
+    /// and quantiles keep the loss that they were asked for with.
     pub fn dataset(&mut self, loss: Loss) -> Result<Dataset, Error> {
-        self.set_loss(loss);
+        self.set_loss(own_loss(&self.coding).unwrap_or(loss));
         // This finds a threshold that cannot be used, before any time is spent.
         self.model_of(&self.blank()?)?;
         self.task(&self.splits)
     }
 
+    /// The loss of its task.
+    pub fn loss(&self) -> Loss {
+        self.loss
+    }
+
+    /// Whether predictions must rise or fall with any column.
+    pub fn is_monotone(&self) -> bool {
+        self.directions.iter().any(|&it| it != 0)
+    }
+
     fn set_loss(&mut self, loss: Loss) {
         self.loss = loss;
         if let Output::Classes(classes) = &mut self.coding.output {
-            classes.softmax = match loss {
-                Loss::CrossEntropy => true,
-                Loss::SquaredError => false,
-            };
+            classes.softmax = loss == Loss::CrossEntropy;
         }
         if let Some((whole, _)) = &mut self.whole {
             whole.set_loss(loss);
@@ -201,6 +234,7 @@ impl Prepared {
         let dataset = Dataset::new(splits, self.loss)?.with_columns(self.coding.columns())?;
         let dataset =
             dataset.with_design_effect(self.coding.notation.split.redundancy.unwrap_or(1.0));
+        let dataset = dataset.with_directions(aims::of_features(&self.directions, &self.coding));
         Ok(dataset.with_weights(self.parts.each_ref().map(|part| &part.training_weights[..]))?)
     }
 
@@ -221,7 +255,9 @@ impl Prepared {
 }
 
 impl Part {
-    fn of(table: &Table, split: &Split, part: usize, balance: &[f64], outliers: &[usize]) -> Self {
+    fn of(table: &Table, split: &Split, part: usize, balance: &[f64], coding: &Coding) -> Self {
+        let (outliers, exposure) =
+            (&coding.notation.split.outliers, |row| table.exposure_of(&coding.output, row));
         let (rows, targets) = (&split.parts[part], &table.targets);
         let actual = |(index, target): (usize, usize)| targets[target].values[rows[index]];
         let of_class = |row: usize| balance.get(targets[0].values[row] as usize).unwrap_or(&1.0);
@@ -232,7 +268,11 @@ impl Part {
         Self {
             actual: Array2::from_shape_fn((rows.len(), targets.len()), actual),
             weights: rows.iter().map(weight).collect(),
-            training_weights: rows.iter().map(|&row| trusted(row) * of_class(row)).collect(),
+            training_weights: rows
+                .iter()
+                .map(|&row| trusted(row) * of_class(row) * exposure(row))
+                .collect(),
+            exposures: rows.iter().copied().map(exposure).collect(),
             times: split.time.map(|at| table.inputs[at].at(rows)).unwrap_or_default(),
             clusters: rows.iter().map(|&row| split.clusters[row]).collect(),
         }
@@ -241,6 +281,13 @@ impl Part {
     pub(crate) fn len(&self) -> usize {
         self.weights.len()
     }
+}
+
+/// That of counts or of a quantile.
+pub(crate) fn own_loss(coding: &Coding) -> Option<Loss> {
+    let first = coding.output.quantities().first()?;
+    let of_quantile = first.quantile.map(|level| Loss::Quantile((level * 1e4).round() as u16));
+    of_quantile.or(first.poisson.then_some(Loss::Poisson))
 }
 
 /// What makes each class count the same, or nothing if they are not to be balanced.

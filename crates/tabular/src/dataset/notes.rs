@@ -37,12 +37,14 @@ pub(super) fn of(table: &Table, coding: &Coding) -> Vec<Note> {
         let text = format!("{{}} also gives the {}.", cycles.join(" and the "));
         say(cycles.first().map(|_| name).into_iter().collect(), &text, Some(Remedy::NoCalendar));
     }
-    let has_most = |it: &Input| matches!(&it.kind, InputType::Categories(all) if all.len() >= limits::CATEGORIES);
+    let has_most = |it: &Input| matches!(&it.kind, InputType::Categories(all) if [limits::CATEGORIES, limits::LOOKED_UP].contains(&all.len()));
     say(
         inputs(&|it| has_most(it) && !it.exhaustive),
         "The rarer categories count as one: {}.",
         None,
     );
+
+    say(inputs(&Input::is_looked_up), "Many categories get a look-up table: {}.", None);
 
     let split = &coding.notation.split;
     let trend = |it: &Input| {
@@ -60,7 +62,8 @@ pub(super) fn of(table: &Table, coding: &Coding) -> Vec<Note> {
     }
 
     let targets = || coding.output.quantities().iter();
-    let logs = targets().filter_map(|it| it.log_offset.and(Some(&it.name)));
+    let logs =
+        targets().filter(|it| !it.poisson).filter_map(|it| it.log_offset.and(Some(&it.name)));
     say(logs.collect(), "{} fits better as a logarithm.", Some(Remedy::NoLog));
     let floors = targets().filter_map(|it| it.floor.and(Some(&it.name)));
     say(floors.collect(), "{} stops at 0, and so do its predictions.", Some(Remedy::NoFloor));
@@ -84,13 +87,7 @@ fn outliers(table: &Table, coding: &Coding) -> Option<Note> {
         };
         // Of equals the last is taken, which is a target.
         let (column, _) = columns.iter().max_by(|a, b| beyond(a).total_cmp(&beyond(b)))?;
-        let place = match (&table.origin.path, table.origin.places.get(row)) {
-            (Some(_), Some(it)) if row >= table.rows() - table.test_rows => {
-                format!("line {} of the test file", it.line)
-            }
-            (Some(_), Some(it)) => format!("line {}", it.line),
-            _ => format!("the row at position {row}"),
-        };
+        let place = table.place(row);
         Some(format!("{place}, where {:?} is {:?}", short(&column.name), column.values.get(row)?))
     };
     let rows = &coding.notation.split.outliers;

@@ -54,7 +54,7 @@ pub(super) fn screen(
     code: impl Fn(&Split) -> Result<Coding, Error>,
 ) -> Result<Coding, Error> {
     let learned = split.learned();
-    if table.modelling.keep_outliers || learned.len() < LEAST_ROWS {
+    if table.modelling.keep_outliers || table.has_own_loss() || learned.len() < LEAST_ROWS {
         return code(split);
     }
     let (most_in_a_column, can_confirm) = match table.target() {

@@ -2,12 +2,13 @@
 
 use ann_graph::{Loss, Network, NodeId};
 use model::Model;
+use ndarray::ArrayView1;
 use tasks::Targets;
 
-use crate::{Error, Prepared};
+use crate::{Error, Prepared, dataset::own_loss};
 
 impl Prepared {
-    /// The model that always gives the mean, or the commonest class.
+    /// The model that always gives the mean, the quantile or the commonest class.
     pub fn constant(&self) -> Result<Model, Error> {
         let mut network = self.blank()?;
         for (output, bias) in self.biases().into_iter().enumerate() {
@@ -22,7 +23,13 @@ impl Prepared {
         match &self.splits.training.targets {
             Targets::Numbers(numbers) => {
                 let columns = numbers.columns().into_iter();
-                columns.map(|it| it.mapv(f64::from).dot(&weights) / weights.sum()).collect()
+                let mean = |it: ArrayView1<f32>| it.mapv(f64::from).dot(&weights) / weights.sum();
+                let of_column = |it| match self.loss.quantile() {
+                    Some(level) => weighted_quantile(it, weights, level),
+                    None if self.loss == Loss::Poisson => libm::log(mean(it)),
+                    None => mean(it),
+                };
+                columns.map(of_column).collect()
             }
             Targets::Classes { labels, count } => {
                 // A class that no row has still needs a finite score.
@@ -34,19 +41,17 @@ impl Prepared {
     }
 
     /// Ridge regression for numbers, and logistic regression for classes, with the penalty that is
-    /// scikit-learn's default for both.
+    /// scikit-learn's default for both. Counts and quantiles get their own regression.
     pub fn linear(&self) -> Result<Model, Error> {
         self.model_of(&self.regression(&|| true)?)
     }
 
     /// The linear model's network, trained for as long as `go_on` allows.
     pub(super) fn regression(&self, go_on: &dyn Fn() -> bool) -> Result<Network, Error> {
-        let (mut network, loss) = (self.blank()?, self.splits.suitable_loss());
-        let first = match loss {
-            // Of two classes, the first keeps a score of 0.
-            Loss::CrossEntropy => usize::from(network.outputs() == 2),
-            Loss::SquaredError => 0,
-        };
+        let (mut network, loss) =
+            (self.blank()?, own_loss(&self.coding).unwrap_or(self.splits.suitable_loss()));
+        // Of two classes, the first keeps a score of 0.
+        let first = usize::from(loss == Loss::CrossEntropy && network.outputs() == 2);
         // From equal scores, Newton's first steps would overshoot for a very rare class.
         let biases = self.biases();
         for output in first..network.outputs() {
@@ -60,4 +65,14 @@ impl Prepared {
         ne0::train_with_decay(&mut network, &rows, 1.0, go_on)?;
         Ok(network)
     }
+}
+
+fn weighted_quantile(values: ArrayView1<f32>, weights: ArrayView1<f64>, level: f64) -> f64 {
+    let (mut rows, mut left) = (Vec::from_iter(values.iter().zip(weights)), level * weights.sum());
+    rows.sort_by(|a, b| a.0.total_cmp(b.0));
+    let reached = rows.iter().find(|it| {
+        left -= it.1;
+        left <= 0.0
+    });
+    reached.or(rows.last()).map_or(0.0, |it| f64::from(*it.0))
 }

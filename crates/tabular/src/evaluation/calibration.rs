@@ -1,15 +1,20 @@
 //! What a finished network of numbers still needs: its bias, its trends and its intervals.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ann_graph::Network;
-use model::{Aspect, Calibration, Coding, Mode, Model, Output, Quantity, Trend};
+use model::{Aspect, Calibration, Coding, Mode, Model, Output, Quantity, Spread, Trend};
 
-use super::{Candidate, bench::Bench, effects::Probe};
+use super::{
+    Candidate,
+    bench::Bench,
+    effects::Probe,
+    spread::{self, Steps},
+};
 use crate::{
     Error, Portion,
     dataset::link_of,
-    statistics::{mean, slope},
+    statistics::{mean, quantile, slope},
 };
 
 /// A prediction through a logarithm is at most this many times the highest value.
@@ -17,12 +22,16 @@ const HEADROOM: f64 = 2.0;
 /// Errors persist if the lag-1 slope of their means over this many blocks of time exceeds `LASTING`.
 const STRETCHES: usize = 40;
 const LASTING: f64 = 0.6;
+/// Or if the median of the last block, of at least so many rows, is this many times a usual mean.
+const ASTRAY: f64 = 8.0;
+const ASTRAY_ROWS: usize = 7;
 /// A trend's slope is fitted at this many times.
 const TREND_POINTS: u32 = 16;
 
 /// One target in one row.
 struct Point {
-    /// What the network gives, on the link's scale.
+    /// What the network gives, and that on the link's scale.
+    output: f32,
     link: f64,
     actual: f64,
     weight: f64,
@@ -52,7 +61,14 @@ pub(super) fn calibrate(bench: &Bench, candidate: Candidate) -> Result<Vec<Calib
     let needs_learned = time.is_some() || targets.iter().any(|it| it.log_offset.is_some());
     let network = needs_learned.then_some(candidate.network);
     let learned = points(bench, network, &[Portion::Training, Portion::Validation])?;
-    let held_out = points(bench, candidate.before_refit, &[Portion::Validation])?;
+    // An interval around a quantile would be no interval of the target.
+    let before = candidate.before_refit.filter(|_| prepared.loss.quantile().is_none());
+    let (trained, held_out) = (
+        points(bench, before, &[Portion::Training])?,
+        points(bench, before, &[Portion::Validation])?,
+    );
+    let read = BTreeSet::from_iter(model.network().edges().iter().map(|it| it.from.0 as usize));
+    let read = Vec::from_iter(read.range(..model.network().inputs()).copied());
 
     let mut all = Vec::new();
     for ((at, quantity), mut trends) in targets.iter().enumerate().zip(trends(bench, &model)?) {
@@ -62,19 +78,51 @@ pub(super) fn calibrate(bench: &Bench, candidate: Candidate) -> Result<Vec<Calib
                 None => trends.push(Trend { input, range, slope: 0.0, step }),
             }
         }
+        for Trend { input, slope, step, .. } in &mut trends {
+            let is_allowed = |it: f64| it * f64::from(prepared.directions[*input]) >= 0.0;
+            [*slope, *step] = [*slope, *step].map(|it| if is_allowed(it) { it } else { 0.0 });
+        }
         let seen = quantity.log_offset.and(quantity.seen);
-        let ceiling = seen.map(|[_, highest]| link_of(quantity, HEADROOM * highest));
-        let bias = quantity.log_offset.map_or(0.0, |offset| bias(offset, ceiling, &learned[at]));
-        let miss = |&Point { link, actual, .. }: &Point| {
-            let miss = link + bias - link_of(quantity, actual);
-            // A value on the floor is covered by any interval that reaches the floor.
-            let is_on_the_floor = quantity.floor.is_some_and(|floor| actual <= floor);
-            if is_on_the_floor { miss.max(0.0) } else { miss.abs() }
+        let exposures = prepared.parts[0].exposures.iter().copied().filter(|&it| it > 0.0);
+        let shortest = exposures.fold(f64::MAX, f64::min);
+        let ceiling = seen.map(|[_, highest]| link_of(quantity, HEADROOM * highest / shortest));
+        let offset = quantity.log_offset.filter(|_| is_mean_of_links(quantity));
+        let bias = offset.map_or(0.0, |offset| bias(offset, ceiling, &learned[at]));
+
+        let miss = |point: &Point| miss(quantity, point.link + bias, point.actual);
+        let mut spreads = Vec::new();
+        if !held_out[at].is_empty() {
+            let points = || bench.spread_rows().iter().map(|&row| &trained[at][row]);
+            let output = Steps::new(None, &Vec::from_iter(points().map(|it| it.output)));
+            let inputs = Vec::from_iter(read.iter().map(|&it| bench.steps(it)));
+            spreads = spread::fit(points().map(miss).collect(), &output, &inputs);
+        }
+        let scaled = |(row, point): (usize, &Point)| {
+            let features = prepared.splits.validation.inputs.row(row);
+            let factor = |it: &Spread| it.at(it.feature.map_or(point.output, |at| features[at]));
+            miss(point) / spreads.iter().map(factor).product::<f64>()
         };
-        let margins = margins(held_out[at].iter().map(miss).collect());
-        all.push(Calibration { bias, ceiling, trends, margins });
+        let margins = margins(held_out[at].iter().enumerate().map(scaled).collect());
+        all.push(Calibration { bias, ceiling, trends, margins, spreads });
     }
     Ok(all)
+}
+
+/// Whether the network has learned the mean of the links, and not a count's mean or a quantile.
+fn is_mean_of_links(quantity: &Quantity) -> bool {
+    !quantity.poisson && quantity.quantile.is_none()
+}
+
+/// The margin that an interval around this link needs to hold a value.
+fn miss(quantity: &Quantity, link: f64, actual: f64) -> f64 {
+    if quantity.poisson {
+        let mean = quantity.value(link).max(1e-30);
+        return (actual - mean).abs() / mean.sqrt();
+    }
+    let miss = link - link_of(quantity, actual);
+    // A value on the floor is covered by any interval that reaches the floor.
+    let is_on_the_floor = quantity.floor.is_some_and(|floor| actual <= floor);
+    if is_on_the_floor { miss.max(0.0) } else { miss.abs() }
 }
 
 /// For each target of numbers, the rows of these portions. Without a network there are none.
@@ -86,12 +134,14 @@ fn points(
     let targets = bench.prepared.coding.output.quantities();
     let mut all = Vec::from_iter(targets.iter().map(|_| Vec::new()));
     let Some(network) = network.filter(|_| !targets.is_empty()) else { return Ok(all) };
+    let mut blank = Vec::new();
     for &portion in portions {
         let part = &bench.prepared.parts[portion as usize];
         for ((row, at), &output) in bench.outputs(network, portion)?.indexed_iter() {
-            let (link, actual) = (targets[at].link(output, &[]), part.actual[[row, at]]);
+            let link = targets[at].link(output, bench.exposed(part.exposures[row], &mut blank));
+            let actual = part.actual[[row, at]];
             let time = part.times.get(row).copied().filter(|it| it.is_finite());
-            all[at].push(Point { link, actual, weight: part.weights[row], time });
+            all[at].push(Point { output, link, actual, weight: part.weights[row], time });
         }
     }
     Ok(all)
@@ -139,7 +189,14 @@ fn lasting_error(quantity: &Quantity, points: &[Point]) -> Option<f64> {
     let stretches = errors.chunks_exact((errors.len() / STRETCHES).max(1));
     let means = Vec::from_iter(stretches.map(|stretch| mean(stretch.iter().map(|it| it.1))));
     let pairs = Vec::from_iter(means.windows(2).map(|pair| (pair[1], pair[0])));
-    (pairs.len() >= STRETCHES / 2 && slope(&pairs) > LASTING).then(|| means[0])
+    if !is_mean_of_links(quantity) || pairs.len() < STRETCHES / 2 {
+        return None;
+    }
+    // A jump that has only just come leaves a few large errors, which the slope may not show.
+    let usual = quantile(&mut Vec::from_iter(means.iter().map(|it| it.abs())), 0.5);
+    let last = errors.iter().take((errors.len() / STRETCHES).max(ASTRAY_ROWS)).map(|it| it.1);
+    let is_astray = quantile(&mut Vec::from_iter(last), 0.5).abs() > ASTRAY * usual;
+    (is_astray || slope(&pairs) > LASTING).then(|| means[0])
 }
 
 /// Split conformal prediction: a new row's miss is at most the `⌈level · (n + 1)⌉`-th smallest of

@@ -127,7 +127,10 @@ pub(super) fn of(
     let (mut probe, mut effects) = (Probe::new(prepared, model, usize::MAX), Vec::new());
     let as_it_is = probe.outputs_with(0, |_, _| {})?;
     let (as_it_is, count) = (probe.decoded(&as_it_is)?, probe.rows.len());
-    for input in model.used_inputs() {
+    let exposure = model.coding().output.quantities().first().and_then(|it| it.exposure);
+    for input in
+        model.used_inputs().into_iter().filter(|&at| exposure.is_none_or(|it| it.input != at))
+    {
         if !has_time() {
             return Ok(Vec::new());
         }

@@ -1,13 +1,18 @@
 //! Under a split by time, the test rows are the ones that a forecast needs most. So once they have
 //! been scored, each network goes on to learn them.
 
-use ann_graph::{Network, Task};
+use ann_graph::{Loss, Network, Task};
 use model::{Calibration, InputType};
 use ndarray::{Array2, ArrayView2, s};
 use serde::{Deserialize, Serialize};
 use tasks::{Dataset, Targets};
 
-use super::{Candidate, Member, bench::Bench, calibration::calibrate};
+use super::{
+    Candidate, Member,
+    bench::Bench,
+    calibration::{calibrate, calibrated},
+    rounding::bytes_suffice,
+};
 use crate::{
     Cycle, Error, Portion,
     dataset::Ranges,
@@ -59,8 +64,10 @@ pub(super) fn learn(
         let trained = Candidate { network: &network, before_refit: None, ..*candidate };
         let mut calibrations = calibrate(&bench, trained)?;
         for (own, earlier) in calibrations.iter_mut().zip(&member.calibrations) {
-            own.margins.clone_from(&earlier.margins);
+            (own.margins, own.spreads) = (earlier.margins.clone(), earlier.spreads.clone());
         }
+        member.byte_weights =
+            bytes_suffice(&bench, &calibrated(&network, &whole.coding, &calibrations)?)?;
         member.latest = Some(Latest { network, calibrations, ranges: ranges.clone() });
     }
     Ok(())
@@ -125,6 +132,10 @@ fn errors(bench: &Bench, network: &Network) -> Result<Array2<f64>, Error> {
     let found = bench.predict(&bench.prepared.model_of(network)?, Portion::Training)?;
     let error = |(row, at)| match &bench.prepared.splits.training.targets {
         _ if found.part.weights[row] == 0.0 => 0.0,
+        Targets::Numbers(all) if bench.prepared.loss == Loss::Poisson => {
+            let mean = libm::exp(f64::from(found.outputs[[row, at]]).clamp(-25.0, 25.0));
+            (f64::from(all[[row, at]]) - mean) / mean.sqrt()
+        }
         Targets::Numbers(all) => f64::from(all[[row, at]] - found.outputs[[row, at]]),
         Targets::Classes { labels, .. } => f64::from(labels[row] == at) - found.values[[row, at]],
     };

@@ -8,12 +8,15 @@ mod diagnosis;
 mod effects;
 mod latest;
 mod predictions;
+mod rounding;
 mod scores;
+mod spread;
 
-use ann_graph::Network;
+use ann_graph::{Loss, Network};
 use model::{Calibration, Coding, Compact, Model, Prediction, Predictor};
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
+use tasks::Targets;
 
 use self::{
     bench::Bench,
@@ -32,6 +35,9 @@ use crate::{Error, Portion, Prepared, dataset::cover};
 
 /// The share of rows that the intervals are checked for.
 const CHECKED_LEVEL: f64 = 0.9;
+
+/// Beside a class with more than this share of the rows, the others are rare.
+const DOMINANT: f64 = 0.8;
 
 /// A network to evaluate.
 #[derive(Clone, Copy, Debug)]
@@ -54,6 +60,9 @@ pub struct Evaluation {
     pub judged_on: Portion,
     /// Whether the classes were balanced, for the baselines too.
     pub is_balanced: bool,
+    /// Whether the wrong rows or the RMSE would mislead: with a rare class, counts or a quantile.
+    #[serde(default)]
+    pub leads_with_loss: bool,
     /// The winner's scores.
     pub scores: Scores,
     /// Ridge or logistic regression, unless there was no time to fit it.
@@ -90,11 +99,17 @@ pub struct Baseline {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Member {
-    /// For numbers, its RMSE on the validation rows before its refit.
+    /// For numbers, its RMSE or any leading loss on the validation rows before its refit.
     pub validation: Option<f64>,
     /// Its RMSE, or its percentage of wrong classes, on the test rows. For several targets, an RMSE
     /// is over all of them, each in units of its own deviation.
     pub test: Option<f64>,
+    /// Its scores on the test rows, where [the loss leads](Evaluation::leads_with_loss).
+    #[serde(default)]
+    pub scores: Option<Scores>,
+    /// Whether weights of 8 bits cost its `i16` export nothing.
+    #[serde(default)]
+    pub byte_weights: bool,
     /// For each target of numbers.
     calibrations: Vec<Calibration>,
     /// What it became once it had been scored, and had gone on to learn the test rows.
@@ -111,20 +126,28 @@ impl Member {
                 return Ok(None);
             };
             let model = calibrated(network, coding, &calibrations)?;
-            Ok(Some(bench.predict(&model, portion)?.headline()))
+            let found = bench.predict(&model, portion)?;
+            let loss = bench.prepared.leads_with_loss().then(|| found.scores().loss()).flatten();
+            Ok(Some(loss.map_or_else(|| found.headline(), |it| it.1)))
         };
         let before = candidate.before_refit.filter(|_| !coding.output.quantities().is_empty());
         let validation = headline(before, Portion::Validation)?;
-        let test = headline(Some(candidate.network), Portion::Test)?;
-        Ok(Self { validation, test, calibrations, latest: None })
+        let model = calibrated(candidate.network, coding, &calibrations)?;
+        let tested =
+            (parts[2].len() > 0).then(|| bench.predict(&model, Portion::Test)).transpose()?;
+        let test = tested.as_ref().map(Predictions::headline);
+        let scores = tested.filter(|_| bench.prepared.leads_with_loss()).map(|it| it.scores());
+        let byte_weights = rounding::bytes_suffice(bench, &model)?;
+        Ok(Self { validation, test, scores, byte_weights, calibrations, latest: None })
     }
 
     /// The candidate's network as a model, with its intervals and trends.
     pub fn model(&self, network: &Network, coding: &Coding) -> Result<Model, model::Error> {
-        match &self.latest {
+        let model = match &self.latest {
             Some(it) => calibrated(&it.network, &cover(coding, &it.ranges), &it.calibrations),
             None => calibrated(network, coding, &self.calibrations),
-        }
+        };
+        Ok(model?.with_byte_weights(self.byte_weights))
     }
 }
 
@@ -173,6 +196,7 @@ impl Prepared {
             rows,
             judged_on,
             is_balanced: self.is_balanced,
+            leads_with_loss: self.leads_with_loss(),
             scores,
             constant: baseline(self.constant()?.network())?,
             diagnosis: Diagnosis::of(&own),
@@ -182,6 +206,15 @@ impl Prepared {
             test_predictions: (!self.test_places.is_empty()).then(|| own.to_csv()).transpose()?,
             choices: self.notes.iter().map(|note| note.text.clone()).collect(),
         })
+    }
+
+    fn leads_with_loss(&self) -> bool {
+        let Targets::Classes { labels, count } = &self.splits.training.targets else {
+            return self.loss != Loss::SquaredError && self.deviations.len() == 1;
+        };
+        let rows = |class| labels.iter().filter(|&&it| it == class).count() as f64;
+        self.loss == Loss::CrossEntropy
+            && (0..*count).any(|it| rows(it) > DOMINANT * labels.len() as f64)
     }
 
     /// A model's scores on the test rows, if there are any.

@@ -59,7 +59,9 @@ impl<'a> Predictions<'a> {
             Output::Classes(_) => self.mean(|row| 100.0 * f64::from(self.is_wrong(row))),
             Output::Numbers(_) | Output::Actions(_) => match self.values.ncols() {
                 1 => self.mean(|row| self.miss(row, 0) * self.miss(row, 0)).sqrt(),
-                _ => self.mean(|row| self.loss(row)).sqrt(),
+                count => {
+                    self.mean(|row| mean((0..count).map(|at| self.standard_square(row, at)))).sqrt()
+                }
             },
         }
     }
@@ -76,19 +78,38 @@ impl<'a> Predictions<'a> {
         })
     }
 
-    /// A row's log loss, whether it is wrong if there are no probabilities, or its mean squared
-    /// error with each target in units of its deviation.
+    /// A row's log loss, whether it is wrong if there are no probabilities, or the mean of its
+    /// targets' losses, each in units of its deviation.
     pub(super) fn loss(&self, row: usize) -> f64 {
         match (self.prepared.loss, self.output) {
             (Loss::CrossEntropy, _) => {
                 -libm::log(self.values[[row, self.actual_class(row)]].max(f64::EPSILON))
             }
-            (Loss::SquaredError, Output::Classes(_)) => self.is_wrong(row).into(),
-            (Loss::SquaredError, Output::Numbers(_) | Output::Actions(_)) => {
-                let deviations = self.prepared.deviations.iter().enumerate();
-                mean(deviations.map(|(at, it)| self.miss(row, at) / it).map(|it| it * it))
+            (_, Output::Classes(_)) => self.is_wrong(row).into(),
+            (loss, Output::Numbers(_) | Output::Actions(_)) => {
+                mean(self.prepared.deviations.iter().enumerate().map(|(at, unit)| match loss {
+                    Loss::Poisson => self.deviance(row, at),
+                    Loss::Quantile(_) => self.pinball(row, at) / unit,
+                    _ => self.standard_square(row, at),
+                }))
             }
         }
+    }
+
+    fn standard_square(&self, row: usize, target: usize) -> f64 {
+        let miss = self.miss(row, target) / self.prepared.deviations[target];
+        miss * miss
+    }
+
+    pub(super) fn deviance(&self, row: usize, target: usize) -> f64 {
+        let (actual, mean) =
+            (self.part.actual[[row, target]], self.values[[row, target]].max(1e-30));
+        2.0 * (actual * libm::log(actual.max(1e-30) / mean) + mean - actual)
+    }
+
+    pub(super) fn pinball(&self, row: usize, target: usize) -> f64 {
+        let miss = self.miss(row, target);
+        miss * (self.prepared.loss.quantile().unwrap_or(0.5) - f64::from(miss < 0.0))
     }
 
     /// The actual number minus the predicted one.

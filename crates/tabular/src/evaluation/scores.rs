@@ -33,6 +33,15 @@ pub struct Scores {
     /// The share of the rows put in each class that belong there.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub precision: BTreeMap<String, f64>,
+    /// For counts, the mean Poisson deviance.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deviance: Option<f64>,
+    /// For a quantile, the mean pinball loss, in the target's units.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pinball: Option<f64>,
+    /// For a quantile, the share of the rows whose value is at most their prediction.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub below: Option<f64>,
     /// The root mean squared error, in the target's units.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rmse: Option<f64>,
@@ -69,6 +78,16 @@ impl Scores {
         self.error.or(self.rmse)
     }
 
+    /// The log loss, the deviance or the pinball loss, whichever it has, with its name.
+    pub fn loss(&self) -> Option<(&'static str, f64)> {
+        let all = [
+            ("log loss", self.log_loss),
+            ("deviance", self.deviance),
+            ("pinball loss", self.pinball),
+        ];
+        all.into_iter().find_map(|(label, loss)| Some((label, loss?)))
+    }
+
     /// Each score under a label for people, with shares in percent. Precision is given for the
     /// positive class alone.
     pub fn labelled(&self, output: &Output) -> Vec<(String, f64)> {
@@ -77,6 +96,9 @@ impl Scores {
             ("Log loss", self.log_loss),
             ("AUC", self.auc),
             ("Average precision", self.average_precision),
+            ("Poisson deviance", self.deviance),
+            ("Pinball loss", self.pinball),
+            ("At or below the prediction, in %", self.below.map(|it| 100.0 * it)),
             ("RMSE", self.rmse),
             ("MAE", self.mae),
             ("R²", self.r2),
@@ -139,7 +161,13 @@ impl Predictions<'_> {
         let mean = actual[0] + self.mean(|row| actual[row] - actual[0]);
         let variance = self.mean(|row| square(actual[row] - mean));
         let squared = self.mean(|row| square(self.miss(row, at)));
+        let quantity = self.output.quantities().get(at);
+        let (is_count, level) =
+            (quantity.is_some_and(|it| it.poisson), quantity.and_then(|it| it.quantile));
         Scores {
+            deviance: is_count.then(|| self.mean(|row| self.deviance(row, at))),
+            pinball: level.map(|_| self.mean(|row| self.pinball(row, at))),
+            below: level.map(|_| self.mean(|row| (self.miss(row, at) <= 0.0).into())),
             rmse: Some(squared.sqrt()),
             mae: Some(self.mean(|row| self.miss(row, at).abs())),
             r2: Some(1.0 - squared / variance).filter(|it| it.is_finite()),

@@ -21,6 +21,7 @@ impl Log {
                     let category = |run: &[f64]| Category {
                         label: labels[run[0] as usize].clone(),
                         share: run.len() as f32 / values.len() as f32,
+                        effects: Vec::new(),
                     };
                     InputType::Categories(values.chunk_by(|a, b| a == b).map(category).collect())
                 }

@@ -9,9 +9,7 @@ use super::{
     sample_with_pairs,
 };
 
-/// Rows of one label whose targets correlate this much show that it has an effect.
-const SOME_EFFECT: f64 = 0.02;
-/// From here on the scores lean on knowing the label, and whole numbers may be codes.
+/// From this correlation within a label on, the scores lean on knowing the label, and whole numbers may be codes.
 const LARGE_EFFECT: f64 = 0.3;
 /// From here on the label all but gives the class away.
 const DECIDES: f64 = 0.9;
@@ -51,12 +49,6 @@ impl Pairs {
             .flat_map(|two| two[0][1..].iter().copied().zip(two[1].iter().copied().cycle()));
         Self { same: same.collect(), adjacent: adjacent.collect() }
     }
-}
-
-/// Whether a column's labels tell anything about the target.
-pub(crate) fn has_effect(column: &Column, targets: &[Column], rows: &[usize]) -> bool {
-    let pairs = Pairs::of(column, rows).same.into_iter();
-    Likeness::of(&responses(targets, rows, &[]), pairs).beyond_chance() >= SOME_EFFECT
 }
 
 /// Kish's design effect, `1 + (m − 1)·ρ`: how many rows of a group are worth one independent row.

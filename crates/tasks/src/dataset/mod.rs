@@ -21,6 +21,7 @@ pub struct Dataset {
     /// For each input, the column of a table that it was made from.
     columns: Vec<usize>,
     design_effect: f64,
+    directions: Vec<i8>,
     /// A second copy of the rows, made only for a search that asks for it.
     training_set: OnceLock<Option<TrainingSet>>,
 }
@@ -40,16 +41,16 @@ impl Dataset {
         let test = Part::new(&splits.test, "test")?;
         let shape =
             |part: &Part| (part.inputs.width(), part.targets.width(), part.labels.is_some());
-        let needs_classes = match loss {
-            Loss::CrossEntropy => true,
-            Loss::SquaredError => false,
-        };
         let problem = if training.inputs.is_empty() {
             "there are no training rows"
         } else if shape(&training) != shape(&validation) || shape(&training) != shape(&test) {
             "the training, validation and test rows differ in their columns"
-        } else if needs_classes && training.labels.is_none() {
+        } else if loss == Loss::CrossEntropy && training.labels.is_none() {
             "cross-entropy needs classes, and these targets are numbers"
+        } else if matches!(loss, Loss::Poisson | Loss::Quantile(_)) && training.labels.is_some() {
+            "this loss needs numbers, and these targets are classes"
+        } else if matches!(loss, Loss::Quantile(0 | 10_000..)) {
+            "a quantile must lie between 0 and 1"
         } else {
             let (columns, training_set) = ((0..training.inputs.width()).collect(), OnceLock::new());
             return Ok(Self {
@@ -59,6 +60,7 @@ impl Dataset {
                 loss,
                 columns,
                 design_effect: 1.0,
+                directions: Vec::new(),
                 training_set,
             });
         };
@@ -85,6 +87,11 @@ impl Dataset {
     /// As [`TrainingSet::with_design_effect`]. It changes no score.
     pub fn with_design_effect(self, design_effect: f64) -> Self {
         Self { design_effect, training_set: OnceLock::new(), ..self }
+    }
+
+    /// As [`TrainingSet::with_directions`]. Only the guided search keeps to them.
+    pub fn with_directions(self, directions: Vec<i8>) -> Self {
+        Self { directions, training_set: OnceLock::new(), ..self }
     }
 
     /// The percentage of test rows put in the wrong class, if there are classes and test rows.
@@ -144,8 +151,9 @@ impl Task for Dataset {
         let [training, validation] =
             [&self.training, &self.validation].map(|it| [&it.inputs, &it.targets]);
         let make = || TrainingSet::new(training, validation, self.loss, self.columns.clone()).ok();
+        let make = || Some(make()?.with_design_effect(self.design_effect));
         self.training_set
-            .get_or_init(|| Some(make()?.with_design_effect(self.design_effect)))
+            .get_or_init(|| Some(make()?.with_directions(self.directions.clone())))
             .as_ref()
     }
 }

@@ -16,7 +16,12 @@ pub(in crate::export) struct Circuit {
     pub(super) inputs: Vec<Port>,
     /// The numbers that count as missing too, each after the index of its input.
     pub(super) sentinels: Vec<(usize, f64)>,
+    /// The flags come first.
     pub(super) derived: Vec<Derived>,
+    /// Those of all look-up tables, within ±1.
+    pub(super) entries: Vec<f64>,
+    /// Whether each weight and entry is stored as a byte: its square root, with its sign.
+    pub(super) byte_weights: bool,
     pub(super) nodes: Vec<Node>,
     /// The nodes that give the outputs, which are linear, each with its known range.
     pub(super) finals: Vec<Option<[f64; 2]>>,
@@ -54,12 +59,14 @@ pub(super) struct Node {
     pub(super) bits: u8,
 }
 
-/// A value that a helper makes of one input. It is 0 for a missing input, except the first.
+/// A value that a helper makes of one input. It is 0 for a missing input, unless it asks for one.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Derived {
-    Missing(usize),
-    /// Whether the input is from the first number up to, and not including, the second.
-    Between(usize, [usize; 2]),
+    /// Whether the input is from the first number up to, and not including, the second. Equal
+    /// numbers ask whether it is missing.
+    Flag(usize, [usize; 2]),
+    /// The entry whose index it is, in a table of the circuit's that has this first entry and length.
+    Entry(usize, [usize; 2]),
     /// Whether the input plus the first number is a multiple of the second.
     Multiple(usize, [u16; 2]),
     /// The sine of as many turns as the input times the first number, plus the second.
@@ -122,6 +129,20 @@ impl Circuit {
         self.first_error() - self.states - self.finals.len()
     }
 
+    /// Each flag's input and its two numbers.
+    pub(super) fn flags(&self) -> Vec<usize> {
+        let flag = |it: &Derived| match *it {
+            Derived::Flag(input, [start, end]) => Some([input, start, end]),
+            _ => None,
+        };
+        self.derived.iter().map_while(flag).flatten().collect()
+    }
+
+    /// The edges' weights, and then the entries.
+    pub(super) fn weights(&self) -> impl Iterator<Item = f64> {
+        self.edges().map(|it| it.1).chain(self.entries.iter().copied())
+    }
+
     /// For each input, the value that stands for a missing one.
     pub(super) fn fills(&self) -> impl Iterator<Item = f64> {
         self.inputs.iter().map(|port| port.encode(port.fill, self.precision))
@@ -143,4 +164,9 @@ impl Circuit {
             Some(pass)
         })
     }
+}
+
+/// The bytes of the smallest unsigned integer that holds this number.
+pub(super) fn bytes_for(number: usize) -> usize {
+    [1, 2].into_iter().find(|bytes| number < 1 << (8 * bytes)).unwrap_or(4)
 }

@@ -5,7 +5,7 @@
 use serde::Serialize;
 
 use super::{
-    circuit::{Circuit, Derived, Outcome},
+    circuit::{Circuit, Derived, Outcome, bytes_for},
     transfer::Transfer,
 };
 use crate::{Error, Model, Precision, program::Program};
@@ -27,16 +27,18 @@ impl Model {
         for (at, _) in self.network().edges().iter().enumerate().filter(|it| it.1.weight == 0.0) {
             network.set_weight(at, 1e-9);
         }
-        let model = Self::new(&network, self.coding().clone(), self.mode())?;
+        let model = Self::new(&network, self.coding().clone(), self.mode())?
+            .with_byte_weights(self.has_byte_weights());
         let circuit = model.folded(&Program::of(&model), Precision::I16)?;
-        let index =
-            [1_usize, 2].into_iter().find(|bytes| circuit.len() < 1 << (8 * bytes)).unwrap_or(4);
+        let (index, flags) = (bytes_for(circuit.len()), circuit.flags());
         let tables = 2 * circuit.inputs.len()
-            + (4 + index.max(2) + 2 * index).next_multiple_of(4) * circuit.nodes.len()
-            + (2 + index) * circuit.edges().count();
+            + flags.len() * bytes_for(flags.iter().copied().max().unwrap_or(0))
+            + (6 + index).next_multiple_of(4) * circuit.nodes.len()
+            + index * circuit.edges().count()
+            + (2 - usize::from(circuit.byte_weights)) * circuit.weights().count();
         let copy = if circuit.sentinels.is_empty() { 0 } else { circuit.inputs.len() };
         let is_one_frame = circuit.derived.is_empty() && circuit.passes().count() == 1;
-        let ram = 2 * (circuit.len() + copy) + if is_one_frame { 64 } else { 96 };
+        let ram = 2 * (circuit.len() + copy) + if is_one_frame { 64 } else { 112 };
         Ok(Footprint { flash: tables + kernel(&circuit) + statements(&circuit), ram })
     }
 }
@@ -60,7 +62,11 @@ fn kernel(circuit: &Circuit) -> usize {
         has(Sigmoid) || has(Tanh) || has(Silu) || circuit.decision.is_some_and(|it| it.softmax);
     let own: usize = OWN.iter().filter(|it| has(it.0)).map(|it| it.1).sum();
     let load = 28 * usize::from(circuit.inputs.len() > 1);
-    184 + own + load + 68 * usize::from(divides || has(Decay)) + 68 * usize::from(divides)
+    184 + 12 * usize::from(circuit.byte_weights)
+        + own
+        + load
+        + 68 * usize::from(divides || has(Decay))
+        + 68 * usize::from(divides)
 }
 
 /// All that the function does before and after that loop. The first statement of a kind brings its helper.
@@ -70,8 +76,8 @@ fn statements(circuit: &Circuit) -> usize {
     let far = 2 * usize::from(circuit.len() > 32) + 4 * usize::from(circuit.len() > 127);
     let derived = |is: fn(&Derived) -> bool| circuit.derived.iter().filter(|it| is(it)).count();
     let inputs = each(circuit.sentinels.len(), [40, 44])
-        + each(derived(|it| matches!(it, Derived::Missing(_))), [16, 24 + far])
-        + each(derived(|it| matches!(it, Derived::Between(..))), [8, 20 + far])
+        + each(derived(|it| matches!(it, Derived::Flag(..))), [92 + far, 0])
+        + each(derived(|it| matches!(it, Derived::Entry(..))), [28, 24 + far])
         + each(derived(|it| matches!(it, Derived::Wave(..))), [120, 24 + far])
         // It calls the library's division.
         + each(derived(|it| matches!(it, Derived::Multiple(..))), [520, 16 + far]);

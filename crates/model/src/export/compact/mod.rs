@@ -59,6 +59,7 @@ impl Model {
         let mut circuit = Circuit {
             precision,
             inputs: ports::inputs(self, precision),
+            byte_weights: self.has_byte_weights() && precision == Precision::I16,
             holds: self.coding().sequence.is_some(),
             window: self.coding().framing().map(|it| it.window),
             gives_scores: self

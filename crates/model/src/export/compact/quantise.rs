@@ -25,6 +25,12 @@ const STATE_RANGE: [f64; 2] = [-1.0 / HEADROOM, 1.0 / HEADROOM];
 /// Room for the scores that a softmax would take, to two decimals.
 const LOG_ODDS: [f64; 2] = [-200.0, 200.0];
 const SWEEPS: usize = 24;
+const LARGEST_OF_A_BYTE: f64 = 127.0 * 127.0;
+
+/// The byte that stands for a weight. Squaring it keeps a small weight beside a large one.
+pub(super) fn byte_of(weight: f64) -> f64 {
+    ((weight.abs() - 0.25).max(0.0).sqrt().round()).copysign(weight)
+}
 
 pub(super) fn quantise(circuit: &mut Circuit) -> Result<(), Error> {
     let is_fixed = circuit.precision == Precision::I16;
@@ -56,7 +62,11 @@ pub(super) fn quantise(circuit: &mut Circuit) -> Result<(), Error> {
 }
 
 fn to_fixed_point(circuit: &mut Circuit) {
-    let (ranges, inner) = (ranges(circuit), circuit.first_final() - circuit.first_node());
+    let (ranges, usual) = (ranges(circuit), usual_values(circuit));
+    let (inner, is_byte) = (circuit.first_final() - circuit.first_node(), circuit.byte_weights);
+    let most = if is_byte { LARGEST_OF_A_BYTE } else { LARGEST };
+    let round = |it: f64| if is_byte { byte_of(it) * byte_of(it).abs() } else { it.round() };
+    circuit.entries.iter_mut().for_each(|it| *it = round(*it * FLAG));
     let finals = inner..inner + circuit.finals.len();
     let sums = Vec::from_iter(circuit.nodes.iter().map(|node| range(&node.sum, &ranges)));
     let scales = final_scales(circuit, &sums[finals.clone()]);
@@ -88,7 +98,7 @@ fn to_fixed_point(circuit: &mut Circuit) {
                 + (sum.constant / step).abs();
             // Each weight may be rounded up, and so may the bias, twice.
             let spare = 0.49 * f64::from(i32::MAX) - ONE * sum.terms.len() as f64 / 4.0;
-            (2.0 * spare / (reach + 1.0)).min(LARGEST / weights.map(|it| it.0).fold(0.0, f64::max))
+            (2.0 * spare / (reach + 1.0)).min(most / weights.map(|it| it.0).fold(0.0, f64::max))
         };
         while node.transfer == Transfer::Log && bits > 0 && largest(step) < 1.0 {
             (step, bits) = (2.0 * step, bits - 1);
@@ -99,12 +109,14 @@ fn to_fixed_point(circuit: &mut Circuit) {
         // A carry keeps 15 of the bits that it drops, and so rounds only the rest.
         let rounded = if node.transfer.carries() { (shift - 15.0).max(0.0) } else { shift };
         let mut bias = sum.constant * factor + (libm::exp2(rounded) / 2.0).floor();
+        let is_sharp = matches!(node.transfer, Transfer::Clamp | Transfer::Relu);
+        let (is_step, constant) = (is_sharp && sum.terms.len() == 1, sum.constant);
         for (at, weight) in &mut sum.terms {
             let exact = *weight * steps[*at] * factor;
-            *weight = exact.round();
-            // The bias makes up for the rounding, in the middle of the value's range.
-            let middle = (ranges[*at][0] + ranges[*at][1]) / 2.0 / steps[*at];
-            bias += (exact - *weight) * middle.clamp(-LARGEST, LARGEST);
+            // The bias makes up for the rounding, at a step's threshold or else where the value usually is.
+            let anchor = if is_step { -constant / *weight } else { usual[*at] };
+            *weight = round(exact);
+            bias += (exact - *weight) * (anchor / steps[*at]).clamp(-LARGEST, LARGEST);
         }
         sum.terms.retain(|term| term.1 != 0.0);
         (sum.constant, node.shift, node.bits) = (bias.round(), shift as u8, bits);
@@ -165,7 +177,10 @@ fn final_scales(circuit: &mut Circuit, sums: &[[f64; 2]]) -> Vec<(f64, f64)> {
 /// The lowest and the highest of each value, while the inputs keep to their ranges.
 fn ranges(circuit: &Circuit) -> Vec<[f64; 2]> {
     let input = |port: &Port| port.range.map(|end| end - port.origin(Precision::I16));
-    let derived = |it: &Derived| [if let Derived::Wave(..) = it { -1.0 } else { 0.0 }, 1.0];
+    let derived = |it: &Derived| match it {
+        Derived::Wave(..) | Derived::Entry(..) => [-1.0, 1.0],
+        Derived::Flag(..) | Derived::Multiple(..) => [0.0, 1.0],
+    };
     let mut ranges = Vec::from_iter(circuit.inputs.iter().map(input));
     ranges.extend(circuit.derived.iter().map(derived));
     let first_state = circuit.first_error() - circuit.states;
@@ -182,6 +197,18 @@ fn ranges(circuit: &Circuit) -> Vec<[f64; 2]> {
         }
     }
     ranges
+}
+
+/// Each value when every number is at its mean, and no flag or state is set.
+fn usual_values(circuit: &Circuit) -> Vec<f64> {
+    let mean = |port: &Port| [port.fill - port.origin(Precision::I16); 2];
+    let mut values = Vec::from_iter(circuit.inputs.iter().map(mean));
+    values.resize(circuit.len(), [0.0; 2]);
+    let first_state = circuit.first_error() - circuit.states;
+    for (at, node) in (circuit.first_node()..first_state).zip(&circuit.nodes) {
+        values[at] = node.transfer.range(range(&node.sum, &values));
+    }
+    values.into_iter().map(|[low, high]| low.midpoint(high)).collect()
 }
 
 /// The lowest and the highest that a sum can be, given those of each value.

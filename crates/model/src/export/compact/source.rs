@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::{
-    circuit::{Circuit, Derived, Node, Outcome},
+    circuit::{Circuit, Derived, Node, Outcome, bytes_for},
+    quantise::byte_of,
     transfer::Transfer,
 };
 use crate::{
@@ -59,6 +60,7 @@ impl Writer<'_> {
         let text = KERNELS[usize::from(self.is_fixed)][self.language as usize];
         let gated = self.transfers.range(Transfer::Sigmoid..).next().map(|&it| self.transfer(it));
         let text = gated.map_or(text.into(), |first| text.replace("NE0_KIND_GATED", &first));
+        let text = if self.circuit.byte_weights { self.with_squares(&text) } else { text };
         let is_needed = |line: &&str| {
             !line.contains(self.language.pick("NE0_KIND_", "Transfer::"))
                 || self.transfers.iter().any(|&it| line.contains(&self.transfer(it)))
@@ -66,44 +68,70 @@ impl Writer<'_> {
         text.lines().filter(is_needed).map(|line| format!("{line}\n")).collect()
     }
 
+    /// The kernel for weights that are stored as their square roots.
+    fn with_squares(&self, text: &str) -> String {
+        let [plain, squared] = self.language.pick(
+            ["{ return weight; }", "{ return weight * (weight < 0 ? -weight : weight); }"],
+            ["i32::from(weight)", "i32::from(weight) * i32::from(weight).abs()"],
+        );
+        text.replace(plain, squared)
+    }
+
     fn types(&self) -> String {
         // No node has more edges than there are values.
-        let bits = [8, 16].into_iter().find(|bits| self.circuit.len() < 1 << bits).unwrap_or(32);
+        let bits = 8 * bytes_for(self.circuit.len());
+        let weight =
+            if self.circuit.byte_weights { self.language.pick("int8_t", "i8") } else { self.value };
         let name = |&it| self.transfer(it).replace("Transfer::", "");
         let names = Vec::from_iter(self.transfers.iter().map(name)).join(", ");
         let (check, derive) = (if self.is_fixed { SIGNED_SHIFT } else { "" }, "Clone, Copy, Debug");
         self.language.pick(
-            format!("{ROM}{check}typedef uint{bits}_t ne0_index;\nenum {{ {names} }};\n"),
-            format!("type Index = u{bits};\n\n#[derive({derive})]\nenum Transfer {{ {names} }}\n"),
+            format!(
+                "{ROM}{check}typedef uint{bits}_t ne0_index;\ntypedef {weight} ne0_weight;\n\
+            enum {{ {names} }};\n"
+            ),
+            format!(
+                "type Index = u{bits};\ntype Weight = {weight};\n\n\
+            #[derive({derive})]\nenum Transfer {{ {names} }}\n"
+            ),
         )
     }
 
     fn tables(&self) -> String {
         let (circuit, language) = (self.circuit, self.language);
         // C has no empty arrays.
-        let mut edges = Vec::from_iter(circuit.edges());
-        edges.resize(edges.len().max(1), (0, 0.0));
+        let mut sources = Vec::from_iter(circuit.edges().map(|it| it.0.to_string()));
+        let stored = |it| self.number(if circuit.byte_weights { byte_of(it) } else { it });
+        let mut weights = Vec::from_iter(circuit.weights().map(stored));
+        sources.resize(sources.len().max(1), "0".into());
+        weights.resize(weights.len().max(1), stored(0.0));
         let fills = circuit.fills().map(|it| self.number(it)).collect();
         let nodes = circuit.nodes.iter().map(|it| self.node(it)).collect();
-        let (sources, weights) =
-            edges.iter().map(|it| (it.0.to_string(), self.number(it.1))).unzip();
+        let flags = circuit.flags();
+        let flags = flags.iter().max().map(|&most| {
+            let bits = 8 * bytes_for(most);
+            let ty = language.pick(format!("uint{bits}_t"), format!("u{bits}"));
+            self.table("flags", &ty, 15, flags.iter().map(usize::to_string).collect())
+        });
         self.table("fills", self.value, 8, fills)
+            + &flags.unwrap_or_default()
             + &self.table("nodes", language.pick("struct ne0_node", "Node"), 1, nodes)
             + &self.table("sources", language.pick("ne0_index", "Index"), 16, sources)
-            + &self.table("weights", self.value, 8, weights)
+            + &self.table("weights", language.pick("ne0_weight", "Weight"), 8, weights)
     }
 
     fn node(&self, Node { transfer, sum, shift, bits, .. }: &Node) -> String {
         let (bias, edges) = (self.number(sum.constant), sum.terms.len());
         let transfer = self.transfer(*transfer);
-        let fixed = self
-            .language
-            .pick(format!(", {shift}, {bits}"), format!(", shift: {shift}, bits: {bits}"));
-        let rest = if self.is_fixed { &fixed } else { "" };
-        self.language.pick(
-            format!("{{{bias}, {transfer}, {edges}{rest}}}"),
-            format!("Node {{ bias: {bias}, transfer: {transfer}, edges: {edges}{rest} }}"),
-        )
+        let fields = format!("bias: {bias}, transfer: {transfer}, edges: {edges}");
+        match (self.language, self.is_fixed) {
+            (Language::C, false) => format!("{{{bias}, {transfer}, {edges}}}"),
+            (Language::C, true) => {
+                format!("{{{bias}, {edges}, {transfer} + 16 * {bits}, {shift}}}")
+            }
+            (Language::Rust, false) => format!("Node {{ {fields} }}"),
+            (Language::Rust, true) => format!("Node {{ {fields}, shift: {shift}, bits: {bits} }}"),
+        }
     }
 
     fn table(&self, name: &str, ty: &str, across: usize, items: Vec<String>) -> String {
@@ -131,8 +159,9 @@ impl Writer<'_> {
         lines.push(
             language.call(load, &[language.pick("values, inputs", "values, inputs, &FILLS")]) + ";",
         );
+        lines.extend(self.flags());
         for (at, &derived) in (circuit.inputs.len()..).zip(&circuit.derived) {
-            lines.push(format!("values[{at}] = {};", self.derived(derived)));
+            lines.extend(self.derived(derived).map(|it| format!("values[{at}] = {it};")));
         }
         for [node, edge, count, sweeps] in circuit.passes() {
             let (first, end) = (circuit.first_node() + node, node + count);
@@ -218,23 +247,47 @@ impl Writer<'_> {
         lines.push(language.pick("inputs = given;", "let inputs = &given;").into());
     }
 
-    fn derived(&self, derived: Derived) -> String {
+    /// Where the derived values read their inputs.
+    fn given(&self) -> &'static str {
+        if self.circuit.holds { "values" } else { "inputs" }
+    }
+
+    /// The loop over the table of flags, if there are any.
+    fn flags(&self) -> Option<String> {
+        let (first, given, count) =
+            (self.circuit.inputs.len(), self.given(), self.circuit.flags().len() / 3);
+        let c = format!(
+            "for (int i = 0; i < {count}; i++) {{\n        \
+             const NE0_ROM {ty} *flag = ne0_flags + 3 * i;\n        \
+             values[{first} + i] = ne0_between({given} + flag[0], flag[1], flag[2]);\n    }}",
+            ty = format_args!("uint{}_t", 8 * bytes_for(self.circuit.flags().into_iter().max()?))
+        );
+        let rust = format!(
+            "for (at, flag) in ({first}..).zip(FLAGS.chunks(3)) {{\n        \
+             values[at] = between({given}[flag[0] as usize], flag[1] as _, flag[2] as _);\n    }}"
+        );
+        Some(self.language.pick(c, rust))
+    }
+
+    /// Any but a flag.
+    fn derived(&self, derived: Derived) -> Option<String> {
         let language = self.language;
-        let input = |at| {
-            language
-                .input(at)
-                .replace("inputs", if self.circuit.holds { "values" } else { "inputs" })
-        };
+        let input = |at| language.input(at).replace("inputs", self.given());
         let call = |helper, at, [a, b]: [String; 2]| language.call(helper, &[input(at), a, b]);
         let unsigned = if self.is_fixed { language.pick("u", "") } else { "" };
-        match derived {
-            Derived::Missing(at) => language.call("missing", &[language.input(at)]),
-            Derived::Between(at, ends) => call("between", at, ends.map(|it| self.number(it as _))),
+        Some(match derived {
+            Derived::Flag(..) => return None,
+            Derived::Entry(at, [first, count]) => {
+                let first = self.circuit.edges().count() + first;
+                let table =
+                    language.slice(language.pick("ne0_weights", "WEIGHTS"), first..first + count);
+                language.call("entry", &[input(at), table])
+            }
             Derived::Multiple(at, whole) => call("multiple", at, whole.map(|it| it.to_string())),
             Derived::Wave(at, turns) => {
                 call("wave", at, turns.map(|it| self.number(it) + unsigned))
             }
-        }
+        })
     }
 
     fn outcome(&self, outcome: Outcome) -> String {

@@ -27,7 +27,7 @@ pub(super) enum Transfer {
     Square,
     /// `2⁻ˢ`
     Decay,
-    /// `log₂(1 + max(s, 0))`
+    /// `log₂(1 + |s|)`, with the sign of `s`
     Log,
     /// `1 / (1 + 2⁻ˢ)`
     Sigmoid,
@@ -58,7 +58,7 @@ impl Transfer {
             Self::Relu => sum.map(|end| end.max(0.0)),
             Self::Square => [0.0, (low * low).max(high * high)],
             Self::Decay => [high, low].map(|end| libm::exp2(-end.max(0.0))),
-            Self::Log => sum.map(|end| libm::log2(1.0 + end.max(0.0))),
+            Self::Log => sum.map(|end| libm::log2(1.0 + end.abs()).copysign(end)),
             Self::Sigmoid => sum.map(sigmoid),
             Self::Tanh => sum.map(|end| 2.0 * sigmoid(end) - 1.0),
             Self::Silu => [if low < 0.0 { -0.41 } else { 0.0 }, high.max(0.0)],
@@ -86,7 +86,7 @@ impl Transfer {
             Self::Silu => {
                 // Below −16 the sigmoid is 0.
                 let size = HEADROOM * high.max((-low).min(16.0)).max(1e-9);
-                let bits = libm::log2(size).ceil().clamp(0.0, 16.0);
+                let bits = libm::log2(size).ceil().clamp(0.0, 15.0);
                 (fixed, fixed * libm::exp2(bits), bits as u8)
             }
         }

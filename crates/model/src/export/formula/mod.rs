@@ -119,6 +119,10 @@ impl Writer<'_> {
                 }
                 Op::Missing(column) => Sum::of(self.is_missing(*column)),
                 Op::Among(column, codes) => Sum::of(self.has_label(*column, *codes)),
+                Op::Entry(column, table) => {
+                    let term = |(at, &it)| Sum::of(self.has_label(*column, [at, at + 1])) * it;
+                    Sum::sum(table.iter().enumerate().map(term))
+                }
                 Op::Repeat(_) | Op::End => return Err(Error::NoFormula),
                 Op::Load(_)
                 | Op::Store(_)

@@ -180,10 +180,18 @@ impl Printer<'_> {
                     self.flag("Not", &[present], ty)
                 }
                 Op::Among(column, ends) => {
-                    let x = self.column(*column);
-                    let below =
-                        ends.map(|end| self.graph.with("Less", &x, self.real, &[end as f64]));
-                    self.flag("Xor", &below, ty)
+                    let is_among = self.is_among(*column, *ends);
+                    self.graph.cast(&is_among, ty)
+                }
+                Op::Entry(column, table) => {
+                    let (x, is_listed) =
+                        (self.column(*column), self.is_among(*column, [0, table.len()]));
+                    let past = self.graph.constant(self.real, &[], &[table.len() as f64]);
+                    let index = self.graph.apply("Where", &[is_listed, x, past]);
+                    let (index, table) =
+                        (self.graph.cast(&index, INT64), [table, &[0.0][..]].concat());
+                    let table = self.graph.constant(ty, &[table.len() as i64], &table);
+                    self.graph.apply("Gather", &[table, index])
                 }
                 Op::Load(cell) => self.load(*cell),
                 Op::Feedback(target) => self.load(self.feedback[*target][0]),
@@ -283,6 +291,12 @@ impl Printer<'_> {
     fn flag(&mut self, test: &str, operands: &[Value], ty: i64) -> Value {
         let is_true = self.graph.apply(test, operands);
         self.graph.cast(&is_true, ty)
+    }
+
+    fn is_among(&mut self, column: usize, ends: [usize; 2]) -> Value {
+        let x = self.column(column);
+        let below = ends.map(|end| self.graph.with("Less", &x, self.real, &[end as f64]));
+        self.graph.apply("Xor", &below)
     }
 
     /// Runtimes often lack Floor for doubles.

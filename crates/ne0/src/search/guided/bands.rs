@@ -11,6 +11,7 @@ use crate::{
 
 /// Each band of sizes is this much wider than the last.
 const BAND_GROWTH: f64 = 1.12;
+const BYTE_BAND_GROWTH: f64 = 1.04;
 /// How many members on either side of the leader count as being of about its size.
 const NEARBY: usize = 3;
 /// The share of parents that are at most a quarter of the size of a very large leader.
@@ -46,6 +47,10 @@ impl Member {
         (fit.redundancy, fit.converged) = (redundancy, false);
     }
 
+    fn band(&self) -> usize {
+        band(self.edges(), self.fit.bytes)
+    }
+
     fn edges(&self) -> usize {
         self.individual.size.edges
     }
@@ -66,13 +71,13 @@ impl Bands {
     }
 
     /// The member that a network of this size has to beat.
-    pub(super) fn rival(&self, edges: usize) -> Option<&Member> {
-        self.place(edges).ok().map(|index| &self.0[index])
+    pub(super) fn rival(&self, edges: usize, bytes: Option<usize>) -> Option<&Member> {
+        self.place(band(edges, bytes)).ok().map(|index| &self.0[index])
     }
 
     /// A child that beats the holder of its band takes its place.
     pub(super) fn offer(&mut self, child: Member) {
-        match self.place(child.edges()) {
+        match self.place(child.band()) {
             Ok(at) if child.score() > self.0[at].score() => self.0[at] = child,
             Err(at) if child.score().is_finite() || self.0.is_empty() => self.0.insert(at, child),
             _ => {}
@@ -93,7 +98,7 @@ impl Bands {
         // sparse network had grown enough to beat it.
         let edges = self.0[best].edges();
         if edges > MAX_MATRIX && rng.random_bool(SPARSE_SHARE) {
-            let sparse = self.0.partition_point(|it| it.edges() <= edges / 4);
+            let sparse = self.0.iter().take_while(|it| it.edges() <= edges / 4).count();
             best = leader(self.individuals().take(sparse.max(1)));
         }
         &self.0[match rng.random_range(0..20) {
@@ -103,13 +108,17 @@ impl Bands {
         }]
     }
 
-    /// The index of the member in this size's band, or where one would go.
-    fn place(&self, edges: usize) -> Result<usize, usize> {
-        self.0.binary_search_by_key(&band(edges), |it| band(it.edges()))
+    /// The index of the member in a band, or where one would go.
+    fn place(&self, band: usize) -> Result<usize, usize> {
+        self.0.binary_search_by_key(&band, Member::band)
     }
 }
 
-fn band(edges: usize) -> usize {
+/// Sizes are bytes where those are the budget, and otherwise edges.
+fn band(edges: usize, bytes: Option<usize>) -> usize {
+    if let Some(bytes) = bytes {
+        return (libm::log(bytes as f64) / libm::log(BYTE_BAND_GROWTH)) as usize;
+    }
     // Below this, a band would be narrower than one edge.
     const SINGLES: usize = 9;
     let wide = || libm::log(edges as f64 / SINGLES as f64) / libm::log(BAND_GROWTH);

@@ -4,16 +4,15 @@ use std::borrow::Cow;
 
 use ann_graph::{Activation, Loss, Network, NodeId, TrainingSet};
 
-use super::{Guided, filters::Bank};
-use crate::{Error, Footprint, operators::Space, random::Stream, training::Trainer};
+use super::{filters::Bank, limits::Limits};
+use crate::{Error, operators::Space, random::Stream, training::Trainer};
 
 pub(super) struct Child<'a> {
     pub(super) network: Network,
     pub(super) trainer: Trainer<'a>,
     pub(super) rng: &'a mut Stream,
     pub(super) space: Space<'a>,
-    pub(super) settings: &'a Guided,
-    pub(super) footprint: Option<&'a Footprint>,
+    pub(super) limits: Limits<'a>,
     pub(super) set: &'a TrainingSet,
     /// On signals, the filters. The network is then only their head.
     pub(super) bank: Option<&'a Bank<'a>>,
@@ -24,6 +23,11 @@ impl Child<'_> {
     pub(super) fn whole(&self) -> Result<Cow<'_, Network>, Error> {
         self.bank
             .map_or(Ok(Cow::Borrowed(&self.network)), |it| it.join(&self.network).map(Cow::Owned))
+    }
+
+    /// The rows that the task's score computes.
+    pub(super) fn scored_rows(&self) -> usize {
+        self.bank.map_or(self.set.training().rows(), |it| it.windows.computed_rows())
     }
 
     pub(super) fn train(&mut self, steps: usize, bar: Option<f64>) -> Result<(), Error> {
@@ -41,11 +45,8 @@ impl Child<'_> {
     /// The outputs that new edges may end at.
     pub(super) fn outputs(&self) -> Vec<NodeId> {
         let count = self.network.outputs();
-        let has_spare = match self.set.loss() {
-            Loss::SquaredError => false,
-            // Of two classes, the first can keep a score of 0.
-            Loss::CrossEntropy => count == 2,
-        };
+        // Of two classes, the first can keep a score of 0.
+        let has_spare = self.set.loss() == Loss::CrossEntropy && count == 2;
         (usize::from(has_spare)..count).map(|index| self.network.output(index)).collect()
     }
 

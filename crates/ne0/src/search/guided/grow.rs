@@ -1,12 +1,13 @@
 //! Adding the nodes that best explain what is left of the error.
 
-use ann_graph::{Activations, Network, NodeId, Role, maths};
+use ann_graph::{Activation, Activations, Network, NodeId, Role, maths};
 use rand::{RngExt, seq::IndexedRandom};
 
 use super::{child::Child, wire::add_edges};
 use crate::{
     Error,
     random::{gaussian, weighted},
+    training::{Directions, is_monotone},
 };
 
 /// The random nodes that are drawn, and the most outputs that each is tried on.
@@ -30,11 +31,11 @@ const TIMED_SHARPNESS_SPREAD: f32 = 1.0;
 const MIXTURE_SHARE: f64 = 0.3;
 
 impl Child<'_> {
-    pub(super) fn grow(&mut self) -> Result<bool, Error> {
+    pub(super) fn grow(&mut self, sharp_share: f64) -> Result<bool, Error> {
         let activations =
             self.trainer.activations(&self.network, self.rng.random::<u32>() as usize)?;
         let (mut probe, mut candidates) = (self.network.clone(), Vec::new());
-        let (outputs, hidden) = (self.outputs(), self.network.hidden().len());
+        let outputs = self.outputs();
         if self.set.is_timed() {
             let mut parts = Vec::new();
             for _ in 0..TIMED_CANDIDATES {
@@ -44,19 +45,22 @@ impl Child<'_> {
             }
             return self.adopt(probe, &parts);
         }
-        for _ in 0..CANDIDATES {
-            let Some(node) = self.draw_node(&mut probe, &activations)? else { continue };
+        let is_sharp = self.rng.random_bool(sharp_share);
+        let mut nodes = if is_sharp { self.draw_sharp_nodes(&mut probe)? } else { Vec::new() };
+        for _ in 0..if is_sharp { CANDIDATES / 4 } else { CANDIDATES } {
+            nodes.extend(self.draw_node(&mut probe, &activations)?);
+        }
+        for &node in &nodes {
             // This edge makes it live, so that it is computed.
             probe.add_edge(node, outputs[0], 0.0)?;
             candidates
                 .extend(outputs.sample(self.rng, TRIED_OUTPUTS).map(|&output| (node, output)));
         }
+        Directions::new(&probe, self.set).project(&mut probe);
         let most = 3 + self.network.edges().len() / 40 + outputs.len() / 3;
         let count = self.rng.random_range(1..=most);
         let chosen = self.most_promising(&probe, candidates, count)?;
-        for index in hidden..probe.hidden().len() {
-            probe.remove_edge(probe.hidden()[index].id, outputs[0])?;
-        }
+        nodes.iter().try_for_each(|&node| probe.remove_edge(node, outputs[0]))?;
         let grown = add_edges(&mut probe, &chosen);
         self.network = probe;
         Ok(grown)
@@ -96,7 +100,9 @@ impl Child<'_> {
         let sharpness = SHARPNESS * maths::exp(spread * gaussian(rng)) / deviation(&sums);
         let weights: Vec<f64> =
             activations.losses.iter().map(|&loss| f64::from(loss.max(0.0)).sqrt() + 1e-9).collect();
-        let node = probe.add_node(activation)?;
+        let directions = Directions::new(&self.network, self.set);
+        let is_free = is_monotone(activation) || terms.iter().all(|it| directions.of(it.0) == 0);
+        let node = probe.add_node(if is_free { activation } else { Activation::Relu })?;
         for (source, weight, _) in &terms {
             probe.add_edge(*source, node, sharpness * weight)?;
         }

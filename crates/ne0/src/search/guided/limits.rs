@@ -8,7 +8,7 @@ use super::{
     child::{Child, tidy},
     prune::Surgeon,
 };
-use crate::Error;
+use crate::{Error, Footprint};
 
 /// About what an edge, a node and a column take, by which an excess of one is weighed against another.
 const EDGE_BYTES: usize = 3;
@@ -17,9 +17,44 @@ const COLUMN_BYTES: usize = 64;
 /// How many of the weakest sources are tried for removal as a whole.
 const TRIED_SOURCES: usize = 3;
 
+/// The most that a whole network may have.
+#[derive(Clone, Copy)]
+pub(super) struct Limits<'a> {
+    pub(super) edges: usize,
+    pub(super) nodes: usize,
+    pub(super) inputs: Option<usize>,
+    pub(super) bytes: Option<usize>,
+    /// For each input of the network, its column.
+    pub(super) columns: &'a [usize],
+    pub(super) footprint: Option<&'a Footprint>,
+}
+
+impl Limits<'_> {
+    /// With a share of the edges and the bytes.
+    pub(super) fn part(self, share: f64) -> Self {
+        let part = |most: usize| (most as f64 * share) as usize;
+        Self { edges: part(self.edges), bytes: self.bytes.map(part), ..self }
+    }
+
+    /// A network's bytes, if those are limited.
+    pub(super) fn measure(&self, network: &Network) -> Option<usize> {
+        self.bytes.map(|_| self.footprint.and_then(|it| it(network)).unwrap_or(1 << 30))
+    }
+
+    /// How far a network is past them, in bytes.
+    pub(super) fn excess(&self, network: &Network) -> usize {
+        let read = network.edges().iter().filter_map(|it| self.columns.get(it.from.0 as usize));
+        let past = |count: usize, most: Option<usize>| count.saturating_sub(most.unwrap_or(count));
+        past(self.measure(network).unwrap_or(0), self.bytes)
+            + EDGE_BYTES * past(network.edges().len(), Some(self.edges))
+            + NODE_BYTES * past(network.hidden().len(), Some(self.nodes))
+            + COLUMN_BYTES * past(BTreeSet::from_iter(read).len(), self.inputs)
+    }
+}
+
 impl Child<'_> {
     pub(super) fn is_past_limits(&self) -> Result<bool, Error> {
-        Ok(self.excess(&*self.whole()?) > 0)
+        Ok(self.limits.excess(&*self.whole()?) > 0)
     }
 
     /// Removes the weakest columns, nodes and edges that there is no room for. Says whether
@@ -38,29 +73,14 @@ impl Child<'_> {
         Ok(has_shrunk)
     }
 
-    /// How far a whole network is past the limits, in bytes.
-    fn excess(&self, network: &Network) -> usize {
-        let Self { space, settings, .. } = self;
-        let columns = self.bank.map_or(self.set.columns(), |it| it.windows.columns());
-        let read = network.edges().iter().filter_map(|it| columns.get(it.from.0 as usize));
-        let past = |count: usize, most: Option<usize>| count.saturating_sub(most.unwrap_or(count));
-        let bytes = settings
-            .max_bytes
-            .map(|_| self.footprint.and_then(|it| it(network)).unwrap_or(1 << 30));
-        past(bytes.unwrap_or(0), settings.max_bytes)
-            + EDGE_BYTES * past(network.edges().len(), Some(space.max_edges))
-            + NODE_BYTES * past(network.hidden().len(), Some(space.max_hidden_nodes))
-            + COLUMN_BYTES * past(BTreeSet::from_iter(read).len(), settings.max_inputs)
-    }
-
     /// Meets the limits on columns, nodes and edges, where each of those can be removed on its own.
     fn cut_counts(&self, surgeon: &mut Surgeon) {
-        let Self { space, settings, .. } = self;
+        let Limits { edges, nodes, inputs, .. } = self.limits;
         let column = |source: NodeId| self.set.columns().get(source.0 as usize).copied();
         // In a few rounds, since removing one column can make another matter.
         loop {
             let ranked = surgeon.ranked(column);
-            let excess = ranked.len().saturating_sub(settings.max_inputs.unwrap_or(usize::MAX));
+            let excess = ranked.len().saturating_sub(inputs.unwrap_or(usize::MAX));
             let doomed = BTreeSet::from_iter(&ranked[..excess.div_ceil(4)]);
             if doomed.is_empty() {
                 break;
@@ -69,9 +89,9 @@ impl Child<'_> {
         }
         let is_hidden = |source| self.network.hidden().iter().any(|it| it.id == source);
         let ranked = surgeon.ranked(|source| is_hidden(source).then_some(source));
-        let doomed = &ranked[..ranked.len().saturating_sub(space.max_hidden_nodes)];
+        let doomed = &ranked[..ranked.len().saturating_sub(nodes)];
         surgeon.remove_from(|source| doomed.contains(&source));
-        surgeon.remove_weakest(surgeon.left().saturating_sub(space.max_edges), f64::INFINITY);
+        surgeon.remove_weakest(surgeon.left().saturating_sub(edges), f64::INFINITY);
     }
 
     /// A source's last edge takes with it all that computes the source. So each step removes either the
@@ -82,7 +102,7 @@ impl Child<'_> {
             surgeon.apply(&mut network);
             tidy(&mut network)?;
             let whole = self.bank.map(|it| it.join(&network)).transpose()?;
-            Ok::<_, Error>(self.excess(whole.as_ref().unwrap_or(&network)))
+            Ok::<_, Error>(self.limits.excess(whole.as_ref().unwrap_or(&network)))
         };
         let mut excess = excess_after(surgeon)?;
         while excess > 0 && surgeon.left() > 0 {

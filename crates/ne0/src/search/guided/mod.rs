@@ -4,41 +4,50 @@
 //! and some steps of training, which it keeps, and then competes with the holder of its band.
 
 mod bands;
+mod boost;
 mod child;
+mod costs;
 mod delay;
+mod distil;
+mod ensemble;
 mod filters;
 mod grow;
 mod limits;
 mod offspring;
 mod prune;
+mod rules;
 mod settings;
 mod states;
 mod wire;
 
-use std::mem;
+use std::{iter, mem};
 
 use ann_graph::{Network, Spec, Task};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::bands::Bands;
-#[cfg(feature = "migrate")]
-pub(crate) use self::bands::Member;
-use self::offspring::{Nursery, Offspring, Plan};
+pub(crate) use self::bands::{Bands, Member};
 pub use self::settings::{Filters, Guided, Training};
+use self::{
+    ensemble::Ensemble,
+    offspring::{Nursery, Offspring, Plan},
+};
 use super::{Progress, Round, Strategy, initial::direct, progress::census};
 use crate::{
-    Error, FrontMember, Operator, Outcome,
+    Error, FrontMember, Operator, Outcome, Tally,
     batch::Batch,
     context::Context,
     individual::Individual,
     operators::Variation,
     random::Purpose,
-    records::{Cost, Records},
+    records::{Cost, Records, Trial},
     training::Fit,
 };
 
 /// For any random operators that are added. Inputs are standardised, so weights are small.
 const VARIATION: Variation = Variation { weight_range: 0.8, step: 0.8, ..Variation::USUAL };
+
+/// The generations in which a wide linear model is sure to be pruned.
+const EARLY_SWEEPS: u64 = 4;
 
 /// On recordings, the numbers of states that the first linear models are given.
 const ORDERS: [usize; 8] = [1, 2, 2, 3, 3, 4, 5, 6];
@@ -55,15 +64,22 @@ pub(crate) struct GuidedSearch {
     /// At the end, the Pareto front as trained on all rows, and the cost of that. It is kept apart,
     /// so that a run whose budget is raised goes on as if it had never stopped.
     pub(crate) refitted: Option<(Vec<Individual>, Cost)>,
-    /// The round that has been asked for.
+    /// If they are to be merged, the leaders of the starts that are over.
+    leaders: Vec<Member>,
+    /// The front's members past the leader, which go with `refitted`.
+    ensembles: Vec<Ensemble>,
+    /// The round that has been asked for, and any ensembles that came of it.
     #[serde(skip)]
     brood: Vec<Offspring>,
+    #[serde(skip)]
+    built: (Vec<(Ensemble, Trial)>, Cost),
 }
 
 impl GuidedSearch {
     pub(crate) fn new(progress: Progress) -> Self {
-        let (settings, bands, fresh, refitted, brood) = Default::default();
-        Self { settings, bands, fresh, progress, refitted, brood }
+        let (settings, bands, fresh, refitted, leaders, ensembles, brood, built) =
+            Default::default();
+        Self { settings, bands, fresh, progress, refitted, leaders, ensembles, brood, built }
     }
 
     fn breeding(&self) -> &Bands {
@@ -71,8 +87,35 @@ impl GuidedSearch {
     }
 
     /// Whether the population that is breeding has had its time, which is half of what ends the run.
+    /// Starts that are to be merged also share the budget.
     fn has_stalled(&self, run: &Context) -> bool {
+        let share = self.progress.starts as f64 / (self.settings.restarts as f64 + 1.0);
         run.stop.stall.is_some_and(|stall| self.progress.stalled_for() >= stall.div_ceil(2))
+            || (merges(run) && run.stop.share_spent(run.generation, run.cost) >= share)
+    }
+
+    /// The winner is the smallest network that is not clearly worse than the leader.
+    fn front_to_winner(&self, run: &Context) -> Vec<&Member> {
+        let needs_leader = self.has_solution(run) || run.operators.iter().any(|it| it.is_final());
+        let tie = if needs_leader { 0.0 } else { self.settings.training.tie };
+        let mut front = self.bands.front();
+        let worse = front.partition_point(|it| it.score() < self.bands.leader().score() - tie);
+        front.truncate(worse + 1);
+        front
+    }
+
+    fn end_start(&mut self, run: &Context) {
+        if merges(run) {
+            self.leaders.push(self.breeding().leader().clone());
+        }
+    }
+
+    /// The other starts' leaders, best first. The best start's has become the leader of all.
+    fn other_leaders(&self) -> Vec<&Member> {
+        let unfinished = (!self.fresh.0.is_empty()).then(|| self.fresh.leader());
+        let mut all = Vec::from_iter(self.leaders.iter().chain(unfinished));
+        all.sort_by(|a, b| b.score().total_cmp(&a.score()));
+        all.into_iter().skip(1).collect()
     }
 
     /// Whether the next generation is an initial population.
@@ -103,12 +146,20 @@ impl GuidedSearch {
         let bands = self.breeding();
         let unfinished = bands.0.iter().rfind(|it| it.is_linear() && !it.fit.converged);
         let unfinished = unfinished.zip(run.index_of(Operator::Train));
-        let child = |slot| match unfinished.filter(|_| slot == 0 && run.generation % 2 == 1) {
-            Some((linear, train)) => Offspring::of(linear, Plan::Mutate(train, 1.0)),
+        // It would otherwise be thinned too slowly for a sparse one to come of it.
+        let dense = bands.0.last().filter(|it| prune::is_dense_linear(&it.individual.network));
+        let dense = dense.zip(run.index_of(Operator::Prune));
+        let dense = dense.filter(|_| run.generation <= EARLY_SWEEPS && !run.spec.memory);
+        let planned = [unfinished.filter(|_| run.generation % 2 == 1), dense];
+        let child = |slot| match planned.get(slot).copied().flatten() {
+            Some((linear, operator)) => Offspring::of(linear, Plan::Mutate(operator, 1.0)),
             None => {
                 let rng = &mut run.stream(Purpose::Selection, slot);
                 let parent = bands.choose_parent(rng);
-                let (operator, step) = policy.choose(parent.individual.last_operator, rng);
+                let mut drawn =
+                    iter::repeat_with(|| policy.choose(parent.individual.last_operator, rng));
+                let (operator, step) =
+                    drawn.find(|it| !run.operators[it.0].is_final()).unwrap_or_default();
                 Offspring::of(parent, Plan::Mutate(operator, step))
             }
         };
@@ -119,6 +170,9 @@ impl GuidedSearch {
         let is_initial = self.starts_now(run);
         let odds = self.progress.policy(is_initial, VARIATION, run).learned();
         let is_fresh = if is_initial { !self.bands.0.is_empty() } else { !self.fresh.0.is_empty() };
+        if is_initial && is_fresh {
+            self.end_start(run);
+        }
         let Self { bands, fresh, progress, .. } = self;
         if is_initial {
             progress.restart();
@@ -145,9 +199,13 @@ impl GuidedSearch {
             self.progress.shift(leader.score() - before);
         }
         let leader = self.fresh.or(&self.bands).leader();
-        self.progress.note(&leader.individual, leader.fit.least_gain());
+        self.progress.note(
+            &leader.individual,
+            (100.0 * self.settings.training.least_gain * leader.fit.one_percent).max(3.0),
+        );
         if is_fresh && self.has_stalled(run) && !self.starts_now(run) {
             // The best of all starts go on together.
+            self.end_start(run);
             self.fresh.0.clear();
             self.progress.milestone = (self.bands.leader().score(), self.progress.age);
         }
@@ -156,12 +214,17 @@ impl GuidedSearch {
     }
 }
 
+fn merges(run: &Context) -> bool {
+    run.operators.contains(&Operator::Merge)
+}
+
 impl Strategy for GuidedSearch {
     /// The networks stay here, since they need a task's derivatives and no caller can score them.
     fn ask(&mut self, round: Round, run: &Context, _: &mut Batch) -> Result<(), Error> {
         self.brood = if round == Round::Polish {
             // The winner goes first, in case there is no time for all.
-            self.bands.front().into_iter().rev().map(|it| Offspring::of(it, Plan::Refit)).collect()
+            let front = self.front_to_winner(run).into_iter().rev().chain(self.other_leaders());
+            front.map(|it| Offspring::of(it, Plan::Refit)).collect()
         } else if self.starts_now(run) {
             let mut brood = Self::initial(run)?;
             let redundancy = self.bands.0.first().map_or(1.0, |it| it.fit.redundancy);
@@ -175,7 +238,12 @@ impl Strategy for GuidedSearch {
 
     fn evaluate(&mut self, run: &Context, _: &mut Batch, task: &dyn Task) -> Result<(), Error> {
         let is_initial = self.brood.iter().all(Offspring::is_initial);
-        let Self { settings, bands, fresh, progress, brood, .. } = self;
+        let is_last = self.brood.iter().all(Offspring::is_refit)
+            && run.operators.iter().any(|it| it.is_final());
+        let leaders =
+            is_last.then(|| [self.bands.leader()].into_iter().chain(self.other_leaders()).cloned());
+        let leaders = Vec::from_iter(leaders.into_iter().flatten());
+        let Self { settings, bands, fresh, progress, brood, built, .. } = self;
         let bands = if is_initial { &Bands::default() } else { fresh.or(bands) };
         let mutator =
             (!bands.0.is_empty()).then(|| progress.mutator(bands.individuals(), VARIATION, run));
@@ -189,7 +257,12 @@ impl Strategy for GuidedSearch {
             brood.iter_mut().for_each(|it| it.member.fit.node_cost = node_cost);
         }
         run.workers
-            .each(brood, |slot, it| nursery.raise(it, &mut run.stream(Purpose::Mutation, slot)))
+            .each(brood, |slot, it| nursery.raise(it, &mut run.stream(Purpose::Mutation, slot)))?;
+        let others = brood.split_off(brood.len() - leaders.len().saturating_sub(1));
+        let refits = brood.iter().take(1).chain(&others).map(|it| &it.member.individual.network);
+        *built = nursery.ensembles(&Vec::from_iter(leaders.iter().zip(refits)))?;
+        others.iter().for_each(|it| built.1.add(it.cost));
+        Ok(())
     }
 
     fn tell(
@@ -200,8 +273,18 @@ impl Strategy for GuidedSearch {
         records: &mut Records,
     ) -> Result<Cost, Error> {
         let brood = mem::take(&mut self.brood);
-        let cost = brood.iter().map(|it| it.cost).sum();
+        let (ensembles, more) = mem::take(&mut self.built);
+        let cost = brood.iter().map(|it| it.cost).chain([more]).sum();
         if round == Round::Polish {
+            let mut ancestor = self.bands.leader().individual.ancestor;
+            for (mut ensemble, trial) in ensembles {
+                records.tallies.record(self.progress.age, &trial, Tally::of(&trial, 0.0));
+                records.lineage.extend(&mut ancestor, &trial, run.generation);
+                ensemble.individual.ancestor = ancestor;
+                self.ensembles
+                    .retain(|it| it.individual.size.edges < ensemble.individual.size.edges);
+                self.ensembles.push(ensemble);
+            }
             let front = brood.into_iter().rev().map(|it| it.member.individual);
             self.refitted = Some((front.collect(), cost));
             return Ok(Cost::default());
@@ -219,9 +302,15 @@ impl Strategy for GuidedSearch {
     }
 
     fn winner(&self) -> Option<(&Individual, Option<f64>)> {
-        let leader = self.bands.leader();
-        let refitted = self.refitted.as_ref().and_then(|(front, _)| front.last());
-        Some((refitted.unwrap_or(&leader.individual), leader.fit.validation))
+        if let Some(last) = self.ensembles.last() {
+            return Some((&last.individual, last.validation));
+        }
+        let Some((refitted, _)) = &self.refitted else {
+            let leader = self.bands.leader();
+            return Some((&leader.individual, leader.fit.validation));
+        };
+        let (winner, before) = refitted.iter().zip(self.bands.front()).next_back()?;
+        Some((winner, before.fit.validation))
     }
 
     fn has_solution(&self, run: &Context) -> bool {
@@ -231,7 +320,8 @@ impl Strategy for GuidedSearch {
     fn report(&self, winner: &Individual, run: &Context, outcome: &mut Outcome) {
         // A refit on all rows may leave a training loss just past the target that ended the search.
         outcome.solved = run.solves(winner.score) || self.has_solution(run);
-        for (index, before) in self.bands.front().into_iter().enumerate() {
+        let length = self.refitted.as_ref().map_or(usize::MAX, |it| it.0.len());
+        for (index, before) in self.bands.front().into_iter().take(length).enumerate() {
             let refitted = self.refitted.as_ref().and_then(|(front, _)| front.get(index));
             let now = refitted.unwrap_or(&before.individual);
             outcome.front.push(FrontMember {
@@ -242,6 +332,16 @@ impl Strategy for GuidedSearch {
                 validation: before.fit.validation,
             });
         }
+        for Ensemble { individual, before_refit, validation } in &self.ensembles {
+            outcome.front.retain(|it| it.network.edges().len() < individual.size.edges);
+            outcome.front.push(FrontMember {
+                network: individual.network.clone(),
+                before_refit: before_refit.clone(),
+                fitness: individual.score.fitness,
+                penalised_score: individual.penalised_score,
+                validation: *validation,
+            });
+        }
     }
 
     fn final_cost(&self) -> Option<Cost> {
@@ -249,7 +349,7 @@ impl Strategy for GuidedSearch {
     }
 
     fn reopen(&mut self, _: bool) {
-        self.refitted = None;
+        (self.refitted, self.ensembles) = Default::default();
     }
 
     fn witnesses(&self, run: &Context) -> Vec<(&Individual, u64)> {
@@ -262,8 +362,10 @@ impl Strategy for GuidedSearch {
             .0
             .iter_mut()
             .chain(&mut self.fresh.0)
+            .chain(&mut self.leaders)
             .map(|it| &mut it.individual)
             .chain(refitted)
+            .chain(self.ensembles.iter_mut().map(|it| &mut it.individual))
             .collect()
     }
 

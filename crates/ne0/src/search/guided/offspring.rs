@@ -1,12 +1,14 @@
 //! One child of the guided search, from its parent's network to its penalised score.
 
-use ann_graph::{Evaluator, Loss, Network, Node, NodeId, Sample, Score, Task, TrainingSet};
+use ann_graph::{Evaluator, Loss, Network, Sample, Score, Task, TrainingSet};
 
 use super::{
-    Guided, Training,
+    Guided,
     bands::{Bands, Member},
     child::Child,
+    costs::{selection_cost, structure_cost},
     filters::Bank,
+    limits::Limits,
 };
 use crate::{
     Error, Operator,
@@ -24,8 +26,6 @@ const REFIT_STEPS: usize = 20;
 const USUAL_KURTOSIS: f64 = 5.0;
 const NODE_COST_PER_KURTOSIS: f64 = 10.0;
 const CREDIT_PER_VALIDATION_GAIN: f64 = 25.0;
-/// Each edge costs less than the one before, and this one half as much as the first.
-const HALF_PRICE_EDGE: f64 = 100.0;
 
 /// A copy of a parent, until its plan has been carried out.
 #[derive(Clone, Debug)]
@@ -53,6 +53,10 @@ impl Offspring {
 
     pub(super) fn is_initial(&self) -> bool {
         matches!(self.plan, Plan::Initial(_))
+    }
+
+    pub(super) fn is_refit(&self) -> bool {
+        matches!(self.plan, Plan::Refit)
     }
 
     pub(super) fn initial(network: Network, states: usize) -> Self {
@@ -96,8 +100,8 @@ impl Nursery<'_> {
         };
         let mut trainer = self.trainer(rows, member.fit);
         trainer.cost.work = bank.map_or(0, |it| it.work);
-        let footprint = run.code.footprint.as_ref();
-        let child = &mut Child { network, trainer, rng, space, settings, footprint, set, bank };
+        let limits = self.limits(bank.map_or(set.columns(), |it| it.windows.columns()));
+        let child = &mut Child { network, trainer, rng, space, limits, set, bank };
         match offspring.plan {
             Plan::Initial(states) => {
                 child.drop_spare_output();
@@ -116,7 +120,8 @@ impl Nursery<'_> {
                 child.trainer.refit(&mut child.network, REFIT_STEPS)?;
                 let Individual { penalised_score, ancestor, .. } = member.individual;
                 let network = child.whole()?.into_owned();
-                let score = self.score(child, &network)?;
+                let rows = child.scored_rows();
+                let score = self.score(&mut child.trainer, &network, rows)?;
                 member.individual = Individual {
                     score,
                     penalised_score,
@@ -142,7 +147,7 @@ impl Nursery<'_> {
             return Ok(None);
         }
         let (whole, training) = (child.whole()?, self.settings.training);
-        let rival = self.bands.rival(whole.edges().len());
+        let rival = self.bands.rival(whole.edges().len(), self.bytes(child, &whole));
         let bar = rival.map(|Member { individual: Individual { network, .. }, fit }| {
             // The child may yet be excused what the rival paid for its nodes.
             let paid = member.fit.node_cost * network.hidden().len() as f64;
@@ -171,7 +176,7 @@ impl Nursery<'_> {
     fn mutate(&self, child: &mut Child, operator: Operator, step: &mut f32) -> Result<bool, Error> {
         let changed = match (operator, &self.mutator) {
             (Operator::Train, _) => return Ok(!child.trainer.fit.converged),
-            (Operator::Grow, _) => child.grow()?,
+            (Operator::Grow, _) => child.grow(self.settings.training.sharp)?,
             (Operator::Wire, _) => child.wire()?,
             (Operator::AddState, _) => child.set.is_timed() && child.add_state(false)?,
             (Operator::Delay, _) => child.set.is_timed() && child.delay()?,
@@ -216,25 +221,38 @@ impl Nursery<'_> {
         let linear = linear.filter_map(|it| it.fit.validation).reduce(f64::min);
         let mut validation = None;
         if let Some(linear) = linear.filter(|_| of_nodes > 0.0 && is_validated) {
-            validation = self.validate(child, &whole)?;
+            validation = self.validate(&mut child.trainer, &whole)?;
             let gain = libm::log(linear / validation.unwrap_or(linear)) * set.validation().values();
             of_nodes = (of_nodes - CREDIT_PER_VALIDATION_GAIN * gain.max(0.0)).max(0.0);
         }
 
         let wiring = structure_cost(&whole, training);
+        let densest = self.bands.0.iter().rfind(|it| it.is_linear());
+        let misfit = densest.map_or(child.trainer.fit.misfit, |it| it.fit.misfit);
+        let wiring = wiring
+            + if child.bank.is_none() {
+                selection_cost(&whole, set, misfit, training)
+            } else {
+                0.0
+            };
         let score = -(child.trainer.fit.deviance + held_out_deviance + wiring + of_nodes);
         let mut individual = Individual::unscored(whole.clone());
         if score.is_finite() {
             individual.penalised_score = score;
         }
-        let rival = self.bands.rival(individual.size.edges);
+        let bytes = self.bytes(child, &whole);
+        let rival = self.bands.rival(individual.size.edges, bytes);
         if rival.is_none_or(|rival| individual.penalised_score > rival.score()) {
-            individual.score = self.score(child, &whole)?;
+            let rows = child.scored_rows();
+            individual.score = self.score(&mut child.trainer, &whole, rows)?;
             if is_validated && validation.is_none() {
-                validation = self.validate(child, &whole)?;
+                validation = self.validate(&mut child.trainer, &whole)?;
             }
         }
-        Ok(Member { individual, fit: Fit { validation, held_out_deviance, ..child.trainer.fit } })
+        Ok(Member {
+            individual,
+            fit: Fit { validation, held_out_deviance, bytes, ..child.trainer.fit },
+        })
     }
 
     /// What a hidden node costs extra, judged by the linear model's errors, and the work of that.
@@ -261,7 +279,20 @@ impl Nursery<'_> {
         Ok((NODE_COST_PER_KURTOSIS * (kurtosis - USUAL_KURTOSIS), trainer.cost))
     }
 
-    fn trainer<'b>(&self, rows: Sample<'b>, fit: Fit) -> Trainer<'b> {
+    /// On a table, the bytes that decide a network's band if those are limited.
+    fn bytes(&self, child: &Child, whole: &Network) -> Option<usize> {
+        if self.run.spec.memory { None } else { child.limits.measure(whole) }
+    }
+
+    pub(super) fn limits<'b>(&'b self, columns: &'b [usize]) -> Limits<'b> {
+        let (Context { space, code, .. }, Guided { max_inputs, max_bytes, .. }) =
+            (self.run, *self.settings);
+        let (edges, nodes, footprint) =
+            (space.max_edges, space.max_hidden_nodes, code.footprint.as_ref());
+        Limits { edges, nodes, inputs: max_inputs, bytes: max_bytes, columns, footprint }
+    }
+
+    pub(super) fn trainer<'b>(&self, rows: Sample<'b>, fit: Fit) -> Trainer<'b> {
         let mut trainer = Trainer::new(rows.clone(), rows.set().loss(), fit);
         (trainer.occam, trainer.deadline) = (self.settings.training.occam, self.run.deadline);
         trainer.may_share = self.may_share;
@@ -269,37 +300,25 @@ impl Nursery<'_> {
     }
 
     /// By a new evaluator, so that no member of the population holds its values on every row.
-    fn score(&self, child: &mut Child, network: &Network) -> Result<Score, Error> {
+    pub(super) fn score(
+        &self,
+        trainer: &mut Trainer,
+        network: &Network,
+        rows: usize,
+    ) -> Result<Score, Error> {
         let score = self.task.score(&mut Evaluator::new(network), 0).map_err(Error::Task)?;
-        let rows = child.bank.map_or(child.set.training().rows(), |it| it.windows.computed_rows());
         let work = rows as u64 * network.edges().len() as u64;
         let non_finite = (!score.fitness.is_finite()).into();
-        child.trainer.cost.add(Cost { evaluations: 1, non_finite, work, ..Cost::default() });
+        trainer.cost.add(Cost { evaluations: 1, non_finite, work, ..Cost::default() });
         Ok(score)
     }
 
-    fn validate(&self, child: &mut Child, network: &Network) -> Result<Option<f64>, Error> {
-        child.trainer.cost.evaluations += 1;
+    pub(super) fn validate(
+        &self,
+        trainer: &mut Trainer,
+        network: &Network,
+    ) -> Result<Option<f64>, Error> {
+        trainer.cost.evaluations += 1;
         self.task.validate(&mut Evaluator::new(network)).map_err(Error::Task)
     }
-}
-
-/// What it costs to describe the network's wiring, on the scale of −2 log likelihood.
-fn structure_cost(network: &Network, training: Training) -> f64 {
-    let ln_choices = |of: usize, chosen: usize| {
-        let ln_factorial = |count: usize| libm::lgamma(count as f64 + 1.0);
-        ln_factorial(of) - ln_factorial(chosen) - ln_factorial(of.saturating_sub(chosen))
-    };
-    let (inputs, bias) = (network.inputs(), network.bias());
-    let count = |node: &Node, counts: &dyn Fn(NodeId) -> bool| {
-        network.incoming(node.id).iter().filter(|edge| counts(edge.from)).count()
-    };
-    // An output's hidden sources are not counted, since every hidden node has to feed something.
-    let (outputs, hidden) = network.nodes().split_at(network.outputs());
-    let of_output = |node| ln_choices(inputs, count(node, &|from| from < bias));
-    let of_hidden = |node| ln_choices(inputs + hidden.len(), count(node, &|from| from != bias));
-    let choices: f64 = outputs.iter().map(of_output).chain(hidden.iter().map(of_hidden)).sum();
-    // At a flat rate, a small table could never pay for the linear model of many classes.
-    let edges = HALF_PRICE_EDGE * libm::log1p(network.edges().len() as f64 / HALF_PRICE_EDGE);
-    training.edge_cost * edges + training.choice_cost * 2.0 * choices
 }

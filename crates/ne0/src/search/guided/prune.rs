@@ -17,6 +17,13 @@ const SWEEP_AFTER: u64 = 28;
 /// −2 log likelihood.
 const SWEEP_SHARE: f64 = 0.4;
 const SWEPT_SALIENCY: Range<f64> = 1.0..10.0;
+/// A linear model of more edges is swept from the start, by this share of its prunings.
+const DENSE_EDGES: usize = 50;
+const DENSE_SWEEP_SHARE: f64 = 0.7;
+
+pub(super) fn is_dense_linear(network: &Network) -> bool {
+    network.hidden().is_empty() && network.edges().len() > DENSE_EDGES
+}
 
 /// A network's weights with the inverse of their curvature, or of its diagonal if they are many.
 #[derive(Clone)]
@@ -111,7 +118,11 @@ impl Child<'_> {
         let edges = self.network.edges().len();
         // Naming half of many sources costs more than naming all or few, so small steps from a wide
         // linear model would stall. A sweep takes all that the rows do not clearly call for.
-        let (count, limit) = match stalled_for >= SWEEP_AFTER && self.rng.random_bool(SWEEP_SHARE) {
+        let is_dense =
+            is_dense_linear(&self.network) && self.bank.is_none() && !self.set.is_timed();
+        let sweeps = (stalled_for >= SWEEP_AFTER && self.rng.random_bool(SWEEP_SHARE))
+            || (is_dense && self.rng.random_bool(DENSE_SWEEP_SHARE));
+        let (count, limit) = match sweeps {
             true => (edges, self.rng.random_range(SWEPT_SALIENCY) * self.trainer.fit.noise),
             false => (self.rng.random_range(1..=(edges / 12).max(2)), f64::INFINITY),
         };

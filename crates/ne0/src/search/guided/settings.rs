@@ -77,11 +77,33 @@ pub struct Training {
     /// The share that is paid of the cost of naming each node's sources among all that it could
     /// have. This keeps a wide table's chance correlations out.
     pub choice_cost: f64,
+    /// The share of the loss that a gain must be worth to count against `stop.stall`.
+    #[serde(default = "usual_gain")]
+    pub least_gain: f64,
+    /// On a table, how often Grow mostly tries steps, hinges and rules in place of smooth nodes.
+    #[serde(default)]
+    pub sharp: f64,
+    /// The winner is the smallest network whose penalised score is within this of the best.
+    #[serde(default)]
+    pub tie: f64,
+}
+
+fn usual_gain() -> f64 {
+    0.01
 }
 
 impl Default for Training {
     fn default() -> Self {
-        Self { steps: 16, rows: 32_768, edge_cost: 0.35, occam: 0.5, choice_cost: 1.0 }
+        Self {
+            steps: 16,
+            rows: 32_768,
+            edge_cost: 0.35,
+            occam: 0.5,
+            choice_cost: 1.0,
+            least_gain: usual_gain(),
+            sharp: 0.0,
+            tie: 0.0,
+        }
     }
 }
 
@@ -106,6 +128,9 @@ impl Guided {
         )?;
         check::up_to("filters.exaggeration", exaggeration, 100.0)?;
         check::amount("training.edge_cost", self.training.edge_cost)?;
+        check::up_to("training.least_gain", self.training.least_gain, 1.0)?;
+        check::up_to("training.sharp", self.training.sharp, 1.0)?;
+        check::amount("training.tie", self.training.tie)?;
         check::amount("training.occam", self.training.occam)?;
         check::amount("training.choice_cost", self.training.choice_cost)
     }

@@ -10,7 +10,7 @@ use super::child::Child;
 use crate::{
     Error,
     training::{
-        MAX_MATRIX, Pair,
+        Directions, MAX_MATRIX, Pair,
         matrix::{Cholesky, dot},
         pairs,
     },
@@ -132,6 +132,8 @@ impl Child<'_> {
             (index, row, slope, curvature)
         };
         let mut open: Vec<_> = (known..size).map(remainder).collect();
+        let directions = Directions::new(probe, self.set);
+        open.retain(|it| !directions.blocks(candidates[it.0 - known], 0.0, it.2));
         let mut chosen = Vec::new();
         while chosen.len() < count {
             open.retain(|&(.., curvature)| curvature > 0.0);
@@ -158,9 +160,15 @@ impl Child<'_> {
     /// The candidates by what each promises if no other weight moves, best first.
     fn screen(&mut self, probe: &Network, candidates: Vec<Pair>) -> Result<Vec<Pair>, Error> {
         let (gradient, diagonal) = self.trainer.quadratic(probe, &candidates, false)?;
-        let gains =
-            gradient.iter().zip(diagonal).map(|(slope, curvature)| slope * slope / curvature);
-        let mut ranked: Vec<_> = gains.zip(candidates).collect();
+        let directions = Directions::new(probe, self.set);
+        let gain = |((slope, curvature), edge): ((f64, f64), Pair)| {
+            (
+                if directions.blocks(edge, 0.0, slope) { 0.0 } else { slope * slope / curvature },
+                edge,
+            )
+        };
+        let mut ranked =
+            Vec::from_iter(gradient.into_iter().zip(diagonal).zip(candidates).map(gain));
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         Ok(ranked.into_iter().map(|(_, pair)| pair).collect())
     }

@@ -14,6 +14,17 @@ const LINES: usize = 10;
 pub(super) fn summary(evaluation: &Evaluation, model: &Model) -> String {
     let (scores, rows) = (&evaluation.scores, evaluation.judged_on.name());
     let names = model.coding().output.names().join(", ");
+    let losses = scores.loss().zip(evaluation.constant.scores.loss());
+    if let Some(((loss, own), (_, constant))) = losses.filter(|_| evaluation.leads_with_loss) {
+        let (name, own, constant) =
+            (model.coding().output.targets().join(", "), number(own), number(constant));
+        let level = model.coding().output.quantities().first().and_then(|it| it.quantile);
+        let what = level.map_or(name.clone(), |level| format!("the {level} quantile of {name}"));
+        let auc = scores.auc.map(|it| format!(", and its AUC {}", number(it))).unwrap_or_default();
+        return format!(
+            "The model predicts {what}. On the {rows} rows its {loss} is {own}, against a constant's {constant}{auc}."
+        );
+    }
     match (&model.coding().output, scores.error, scores.mae) {
         (Output::Classes(classes), Some(error), _) => {
             let (name, right) = (&classes.name, number(((100.0 - error) * 10.0).round() / 10.0));
@@ -71,6 +82,14 @@ pub(super) fn legend(evaluation: &Evaluation, model: &Model) -> &'static str {
             "Linear is logistic regression on the same inputs, and the constant gives each class its \
              frequency. Recall is the share of a class's rows that are found. The comparisons go by \
              the log loss where there is one, and lower is better."
+        }
+        Output::Numbers(ref all) if all.iter().any(|it| it.poisson) => {
+            "Linear is Poisson regression on the same inputs, and the constant is the mean rate. The \
+             comparisons go by the deviance, and lower is better."
+        }
+        Output::Numbers(ref all) if all.iter().any(|it| it.quantile.is_some()) => {
+            "Linear is quantile regression on the same inputs, and the constant is the quantile of all \
+             rows. The comparisons go by the pinball loss, and lower is better."
         }
         Output::Numbers(_) | Output::Actions(_) => {
             "Linear is ridge regression on the same inputs, and the constant is the mean. RMSE and \

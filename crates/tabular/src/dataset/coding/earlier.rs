@@ -7,7 +7,7 @@ use model::{Calibration, Coding, InputType, Output};
 use super::finish;
 use crate::{
     Error,
-    dataset::split::Split,
+    dataset::{encoding::has_link, split::Split},
     table::{Table, Target},
 };
 
@@ -42,7 +42,12 @@ pub(in crate::dataset) fn adopt(
                 (quantity.name, quantity.calibration) =
                     (target.name.clone(), Calibration::default());
                 let [lowest, _] = target.range(&split.learned()).unwrap_or_default();
-                if quantity.log_offset.is_some_and(|offset| lowest + offset <= 0.0) {
+                let exposure = quantity.exposure.map(|it| it.input);
+                quantity.quantile = table.modelling.quantile;
+                if (quantity.poisson, exposure) != (table.modelling.is_poisson(), table.exposure()?)
+                {
+                    return Err(Error::OtherLoss);
+                } else if !has_link(quantity, lowest) {
                     return Err(Error::BelowLogarithm(target.name.clone()));
                 }
             }

@@ -1,13 +1,22 @@
 //! The ways in which one column may become inputs, going by its own values.
 
-use columns::{Column, Content, Scalar};
+use columns::{Content, Scalar};
 use model::{Category, Input, InputType, Scaling, Warp};
 
 use super::warp;
-use crate::{Table, calendar::CYCLES, dataset::split::Split, limits, statistics::labels};
+use crate::{Table, calendar::CYCLES, dataset::split::Split, limits};
+
+/// A column of more categories gets a look-up table in place of their flags.
+const MOST_FLAGS: usize = 16;
 
 /// The default first, and then its rivals with other warps.
-pub(super) fn candidates(table: &Table, split: &Split, at: usize, learned: &[usize]) -> Vec<Input> {
+pub(super) fn candidates(
+    table: &Table,
+    split: &Split,
+    at: usize,
+    learned: &[usize],
+    is_monotone: bool,
+) -> Vec<Input> {
     let (column, modelling, training) = (&table.inputs[at], &table.modelling, &split.parts[0]);
     let (is_time, is_read) =
         (split.is_time(table, at), !split.plan.telltales.contains(&column.name));
@@ -24,8 +33,7 @@ pub(super) fn candidates(table: &Table, split: &Split, at: usize, learned: &[usi
         Content::Scalars(Scalar::Date) => InputType::Date,
         Content::Scalars(Scalar::Time) => InputType::Time,
         Content::Labels(labels) => {
-            let (kept, rest) =
-                categories(labels, &values, enough, most_categories(table, column, training));
+            let (kept, rest) = categories(labels, &values, enough, table.can_look_up());
             return vec![Input { exhaustive: rest < enough, ..new(InputType::Categories(kept)) }];
         }
     };
@@ -38,7 +46,7 @@ pub(super) fn candidates(table: &Table, split: &Split, at: usize, learned: &[usi
             Vec::from_iter(values.iter().map(|&it| warp.map_or(it, |warp| warp.apply(it))));
         let mut input =
             Input { warp, seen, ..new(kind(Scaling { range, ..Scaling::of_input(&warped) })) };
-        if column.holds(Scalar::Date) && !modelling.no_calendar {
+        if column.holds(Scalar::Date) && !modelling.no_calendar && !is_monotone {
             input
                 .aspects
                 .extend(CYCLES.iter().filter(|it| (it.is_shown)(&values)).map(|it| it.aspect));
@@ -50,19 +58,11 @@ pub(super) fn candidates(table: &Table, split: &Split, at: usize, learned: &[usi
     if is_plain {
         vec![with(None)]
     } else {
-        warp::candidates(&values).into_iter().map(with).collect()
+        // Fixed point takes a core and its tails apart, and their rounding need not be monotone.
+        let is_safe =
+            |it: &Option<Warp>| !is_monotone || it.is_none_or(|it| it.core[0] == it.core[1]);
+        warp::candidates(&values).into_iter().filter(is_safe).map(with).collect()
     }
-}
-
-/// Each takes time in the search, so only a column with an effect gets very many.
-fn most_categories(table: &Table, column: &Column, rows: &[usize]) -> usize {
-    let has_many = |it: &&Column| it.labels().is_some_and(|all| all.len() > limits::CATEGORIES);
-    if !has_many(&column) || !labels::has_effect(column, &table.targets, rows) {
-        return limits::CATEGORIES;
-    }
-    let room = (limits::INPUTS.most / 2).min(limits::VALUES.most / 5 / table.rows());
-    let share = room / table.inputs.iter().filter(has_many).count();
-    share.clamp(limits::CATEGORIES, limits::TELLING_CATEGORIES)
 }
 
 /// The commonest categories, and how many of the sorted codes are of none of them.
@@ -70,16 +70,18 @@ fn categories(
     labels: &[String],
     codes: &[f64],
     enough: usize,
-    most: usize,
+    can_look_up: bool,
 ) -> (Vec<Category>, usize) {
     let mut kept = Vec::from_iter(codes.chunk_by(|a, b| a == b).filter(|it| it.len() >= enough));
     kept.sort_by_key(|run| std::cmp::Reverse(run.len()));
-    kept.truncate(most);
+    kept.truncate(if can_look_up { limits::LOOKED_UP } else { limits::CATEGORIES });
+    let effects = usize::from(can_look_up && kept.len() > MOST_FLAGS);
     kept.sort_by_key(|run| run[0] as usize);
     let total: usize = kept.iter().map(|run| run.len()).sum();
     let category = |run: &[f64]| Category {
         label: labels[run[0] as usize].clone(),
         share: run.len() as f32 / total as f32,
+        effects: vec![0.0; effects],
     };
     (kept.into_iter().map(category).collect(), codes.len() - total)
 }

@@ -2,15 +2,18 @@
 
 mod earlier;
 mod input;
+mod lookup;
 mod pilot;
 mod target;
 mod trend;
 mod warp;
 
-use model::{Classes, Coding, InputType, Output};
+use columns::Column;
+use model::{Classes, Coding, Input, InputType, Output, Quantity};
 
 pub(crate) use self::earlier::{Ranges, cover};
 pub(super) use self::earlier::{adopt, changed_ranges, seen};
+pub(super) use self::lookup::CrossFitted;
 use self::pilot::Pilot;
 use super::{
     encoding::{ModelRows, coded},
@@ -28,7 +31,16 @@ const PILOT_ROWS: [usize; 2] = [200, 2000];
 
 pub(super) fn learn(table: &Table, split: &Split) -> Result<Coding, Error> {
     let learned = split.learned();
-    let drafts = (0..table.inputs.len()).map(|at| input::candidates(table, split, at, &learned));
+    let (directions, exposure) = (table.directions()?, table.exposure()?);
+    let drafts = table.inputs.iter().enumerate().map(|(at, column)| match exposure == Some(at) {
+        // The network does not see it, and a missing one counts as 1.
+        true => vec![Input {
+            aspects: Vec::new(),
+            seen: column.range(&learned),
+            ..Input::number(&column.name, 1.0, 1.0)
+        }],
+        false => input::candidates(table, split, at, &learned, directions[at] != 0),
+    });
     let drafts = Vec::from_iter(drafts);
     let mut inputs = Vec::from_iter(drafts.iter().map(|all| all[0].clone()));
     let width = inputs.iter().map(|it| it.feature_aspects().len()).sum();
@@ -36,32 +48,43 @@ pub(super) fn learn(table: &Table, split: &Split) -> Result<Coding, Error> {
     let rows = pilot_rows(&learned, width);
     let columns = ModelRows::new(table, &inputs).columns(&rows);
 
-    let (output, responses) = match table.target() {
+    let output = match table.target() {
         Target::Classes(labels) => {
-            let classes = Classes::new(&table.targets[0].name, labels.into(), true);
-            (Output::Classes(classes), class_flags(&table.targets[0], &rows))
+            Output::Classes(Classes::new(&table.targets[0].name, labels.into(), true))
+        }
+        Target::Numbers if table.modelling.is_poisson() => {
+            let all = table.targets.iter().map(|it| target::count(table, split, it));
+            Output::Numbers(all.collect::<Result<_, _>>()?)
         }
         Target::Numbers => {
             let misses = |values| Pilot::fit(&inputs, &columns, vec![values]).residuals.remove(0);
             let all =
                 table.targets.iter().map(|it| target::quantity(table, split, it, &rows, misses));
-            let all = Vec::from_iter(all);
-            let responses =
-                table.targets.iter().zip(&all).take(RESPONSES).map(|(target, quantity)| {
-                    target.at(&rows).into_iter().map(|it| coded(quantity, it)).collect()
-                });
-            let responses = responses.collect();
-            (Output::Numbers(all), responses)
+            Output::Numbers(all.collect())
         }
     };
+    let responses = responses(table, &output, &rows);
     if drafts.iter().any(|all| all.len() > 1) {
         Pilot::fit(&inputs, &columns, responses.clone()).choose(&mut inputs, &columns, &drafts);
     }
-    for at in (0..inputs.len()).filter(|&at| split.is_time(table, at)) {
+    for at in (0..inputs.len()).filter(|&at| split.is_time(table, at) && Some(at) != exposure) {
         let fit = |inputs: &[_]| Pilot::fit(inputs, &columns, responses.clone());
         trend::settle(table, &mut inputs, at, &columns[at], split.time == Some(at), fit);
     }
-    finish(table, split, Coding::new(inputs, output))
+    let mut coding = Coding::new(inputs, output);
+    lookup::learn(table, &mut coding, &learned);
+    finish(table, split, coding)
+}
+
+/// What a linear model is to explain in some rows: the first coded targets, or the commonest classes.
+fn responses(table: &Table, output: &Output, rows: &[usize]) -> Vec<Vec<f64>> {
+    let Output::Numbers(all) = output else { return class_flags(&table.targets[0], rows) };
+    let of_target = |(target, quantity): (&Column, &Quantity)| {
+        // Rates of short exposures would be mostly noise, so a count is taken less its expectation.
+        let expected = |row| if quantity.poisson { table.exposure_of(output, row) } else { 0.0 };
+        rows.iter().map(|&row| coded(quantity, target.values[row]) - expected(row)).collect()
+    };
+    table.targets.iter().zip(all).take(RESPONSES).map(of_target).collect()
 }
 
 /// The rows that a quick model with this many inputs is fitted to, in no order.

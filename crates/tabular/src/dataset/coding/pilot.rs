@@ -66,6 +66,22 @@ impl Pilot {
         }
     }
 
+    /// Takes what it explains from responses in other rows, up to a constant.
+    pub(super) fn subtract(
+        &self,
+        inputs: &[Input],
+        columns: &[Vec<f64>],
+        responses: &mut [Vec<f64>],
+    ) {
+        for ((input, column), terms) in inputs.iter().zip(columns).zip(&self.terms) {
+            for (feature, term) in input.encode_all(column).zip(terms) {
+                for (rest, slope) in responses.iter_mut().zip(&term.slopes) {
+                    rest.iter_mut().zip(&feature).for_each(|(it, &x)| *it -= slope * f64::from(x));
+                }
+            }
+        }
+    }
+
     /// The centred values of an input's first feature.
     pub(super) fn feature(&self, input: usize) -> &[f64] {
         &self.terms[input][0].values

@@ -1,7 +1,7 @@
 //! How a target is coded: its log transform and its floor, or its positive class.
 
 use columns::{Column, label};
-use model::{Matching, Output, Quantity, Scaling};
+use model::{Exposure, Matching, Output, Quantity, Scaling};
 
 use crate::{
     Error, Table,
@@ -15,6 +15,8 @@ use crate::{
 const SKEWED: f64 = 1.0;
 /// What a bolder link must gain in log likelihood a row.
 const CLEARLY: f64 = 0.1;
+/// An exposure of 0 counts as this share of the least that was seen.
+const NO_EXPOSURE: f64 = 1e-3;
 /// The most inputs that the links are compared on.
 const MOST_INPUTS: usize = 100;
 
@@ -68,7 +70,30 @@ pub(super) fn quantity(
     let has_floor = may_stop && quantity.log_offset.map_or_else(stops_at_zero, |it| it > 0.0);
     let links = target.at(&split.parts[0]).into_iter().map(|it| link_of(&quantity, it));
     let Scaling { shift, scale, .. } = Scaling::standardising(&Vec::from_iter(links));
-    Quantity { shift, scale, floor: has_floor.then_some(0.0), ..quantity }
+    Quantity {
+        shift,
+        scale,
+        floor: has_floor.then_some(0.0),
+        quantile: modelling.quantile,
+        ..quantity
+    }
+}
+
+/// A count's link is its logarithm, and an output of 0 gives the mean rate.
+pub(super) fn count(table: &Table, split: &Split, target: &Column) -> Result<Quantity, Error> {
+    let (input, rows) = (table.exposure()?, &split.parts[0]);
+    let exposures = input.map_or(vec![1.0; rows.len()], |at| table.inputs[at].at(rows));
+    let exposed = || target.at(rows).into_iter().zip(&exposures).filter(|it| *it.1 > 0.0);
+    let rate = exposed().map(|it| it.0).sum::<f64>() / exposed().map(|it| it.1).sum::<f64>();
+    let least = NO_EXPOSURE * exposed().map(|it| *it.1).fold(f64::MAX, f64::min);
+    let quantity = Quantity {
+        log_offset: Some(0.0),
+        poisson: true,
+        exposure: input.map(|input| Exposure { input, least }),
+        seen: target.range(&split.learned()),
+        ..Quantity::new(&target.name, libm::log(rate), 1.0)
+    };
+    rate.is_normal().then_some(quantity).ok_or_else(|| Error::NoEvents(target.name.clone()))
 }
 
 /// For each link, Box and Cox's log likelihood a row, with Laplace's errors on its scale: under an

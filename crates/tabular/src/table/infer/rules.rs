@@ -70,8 +70,8 @@ fn has_common_labels(column: &Column, rows: usize) -> bool {
 
 /// Whether a target of numbers names classes, or `None` if it plainly does not.
 ///
-/// A few whole numbers do, unless they look like a rating or a count: five or more in a row, whose
-/// frequencies rise to one clear peak and fall again.
+/// A few whole numbers do, unless they look like a rating: five or more in a row, whose frequencies
+/// rise to one clear peak and fall again. Nor do counts, which start at 0 and tail off.
 pub(super) fn numbers_are_classes(target: &Column) -> Option<bool> {
     let distinct = target.distinct();
     if !all_whole(&distinct) {
@@ -88,7 +88,15 @@ pub(super) fn numbers_are_classes(target: &Column) -> Option<bool> {
         && counts[..=peak].is_sorted()
         && counts[peak..].iter().rev().is_sorted()
         && counts[peak] >= 3 * counts[0].max(counts[counts.len() - 1]);
-    Some(!is_scale)
+    // Few rows have the highest counts, so those need not fall in order, and may skip a number.
+    let falls = |two: &[usize]| two[1] <= two[0] + two[0].isqrt() + 2;
+    let is_count = distinct.starts_with(&[0.0, 1.0, 2.0])
+        && distinct[distinct.len() - 1] < 3.0 * FEW as f64
+        && counts[..=peak].is_sorted()
+        && counts[peak..].windows(2).all(falls)
+        && counts[peak] >= counts[counts.len() - 1] * if counts.len() > 3 { 10 } else { 25 }
+        && (counts.len() > 3 || counts[0] >= 3 * counts[1]);
+    Some(!is_scale && !is_count)
 }
 
 pub(super) fn all_whole(values: &[f64]) -> bool {

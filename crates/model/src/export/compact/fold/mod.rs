@@ -28,6 +28,8 @@ use crate::{
 /// A linear node with more terms than this is kept. Folded into all its readers, it could make the
 /// tables grow with the square of the model.
 const MAX_FOLDED: usize = 256;
+/// A look-up table is scaled to this size, which a byte can hold in a flag's fixed point.
+const LARGEST_ENTRY: f64 = 0.984;
 
 /// A value whose place in the circuit is not known yet.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,6 +66,8 @@ struct Folder<'a> {
     cycle: Option<(usize, usize)>,
     /// Each state's cell, and the sum that it takes once the outputs are done.
     states: Vec<(usize, Update, Sum)>,
+    /// The place of each derived value, once the flags have been put first.
+    places: Vec<usize>,
 }
 
 /// How a state takes its sum, in the order in which they do. A delay may read any other state, and one
@@ -78,8 +82,8 @@ enum Update {
 /// Gives a circuit that has only its inputs all that the program computes.
 pub(super) fn fill(circuit: &mut Circuit, program: &Program) -> Option<()> {
     use Primitive::{Clamp, Double, Greater, Max, Sub};
-    let (endings, tops, sums, cells, flags, cycle, states) = Default::default();
-    let mut folder = Folder { circuit, endings, tops, sums, cells, flags, cycle, states };
+    let (endings, tops, sums, cells, flags, cycle, states, places) = Default::default();
+    let mut folder = Folder { circuit, endings, tops, sums, cells, flags, cycle, states, places };
     for &(mut at, range) in &program.outputs {
         if let Op::Apply(Max | Clamp | Greater) | Op::Lookup(_) = program.instructions[at].op {
             folder.endings.insert(at);
@@ -96,6 +100,7 @@ pub(super) fn fill(circuit: &mut Circuit, program: &Program) -> Option<()> {
     folder.advance();
     let cell = folder.circuit.last_class();
     folder.circuit.decision.iter_mut().flat_map(|it| &mut it.hysteresis).for_each(|it| it.0 = cell);
+    folder.put_flags_first();
     for (at, sum) in folder.sums.iter().enumerate() {
         folder.circuit.nodes[at].sum = folder.place(sum)?;
     }
@@ -135,10 +140,14 @@ impl Folder<'_> {
                     let (port, Circuit { inputs, precision, .. }) =
                         (self.port(column), &*self.circuit);
                     let origin = inputs[port].origin(*precision);
-                    self.derive(Derived::Between(
-                        port,
-                        codes.map(|it| (it as f64 - origin) as usize),
-                    ))
+                    self.derive(Derived::Flag(port, codes.map(|it| (it as f64 - origin) as usize)))
+                }
+                Op::Entry(column, ref table) => {
+                    let size =
+                        table.iter().fold(1e-30, |size, it| it.abs().max(size)) / LARGEST_ENTRY;
+                    let place = [self.circuit.entries.len(), table.len()];
+                    self.circuit.entries.extend(table.iter().map(|it| it / size));
+                    self.derive(Derived::Entry(self.port(column), place)) * size
                 }
                 // The kernel holds whole columns.
                 Op::Hold(..) => operands.pop()?,
@@ -183,10 +192,9 @@ impl Folder<'_> {
             (Primitive::Max, _) => self.node(Transfer::Relu, x - y.clone()) + y,
             (Primitive::Clamp, _) => self.clamp(x, [operands[1].as_constant()?, y.as_constant()?]),
             (Primitive::Tail, _) => {
-                let (low, high) = (operands[1].clone(), operands[2].clone());
-                let per_width = y.as_constant()?.recip();
-                let above = self.node(Transfer::Log, (x.clone() - high) * per_width);
-                (above - self.node(Transfer::Log, (low - x) * per_width)) * LN_2
+                let core =
+                    self.clamp(x.clone(), [operands[1].as_constant()?, operands[2].as_constant()?]);
+                self.node(Transfer::Log, (x - core) * y.as_constant()?.recip()) * LN_2
             }
             (Primitive::Sigmoid, _) => self.node(Transfer::Sigmoid, x * LOG2_E),
             (Primitive::Tanh, _) => self.node(Transfer::Tanh, x * (2.0 * LOG2_E)),
@@ -238,7 +246,17 @@ impl Folder<'_> {
         match scale_and_shift(range) {
             (0.0, middle) => middle.into(),
             (half, middle) => {
-                self.node(Transfer::Clamp, (value - middle) * half.recip()) * half + middle
+                // A warp's tail is measured from the clamp that comes just before it.
+                let sum = (value - middle) * half.recip();
+                let last = self.circuit.nodes.last().filter(|it| it.transfer == Transfer::Clamp);
+                let is_there =
+                    last.is_some() && self.cycle.is_none() && self.sums.last() == Some(&sum);
+                let node = if is_there {
+                    Sum::of(Term::Node(self.sums.len() - 1))
+                } else {
+                    self.node(Transfer::Clamp, sum)
+                };
+                node * half + middle
             }
         }
     }
@@ -270,10 +288,19 @@ impl Folder<'_> {
         Sum::of(Term::Derived(self.circuit.derived.len() - 1))
     }
 
+    /// One loop then sets them all.
+    fn put_flags_first(&mut self) {
+        let mut all = Vec::from_iter(self.circuit.derived.iter().copied().enumerate());
+        all.sort_by_key(|it| !matches!(it.1, Derived::Flag(..)));
+        self.places = vec![0; all.len()];
+        all.iter().enumerate().for_each(|(place, it)| self.places[it.0] = place);
+        self.circuit.derived = all.into_iter().map(|it| it.1).collect();
+    }
+
     fn missing(&mut self, column: usize) -> Sum {
         let (port, next) = (self.port(column), self.circuit.derived.len());
         let at = *self.flags.entry(port).or_insert(next);
-        self.circuit.derived.extend((at == next).then_some(Derived::Missing(port)));
+        self.circuit.derived.extend((at == next).then_some(Derived::Flag(port, [0; 2])));
         Sum::of(Term::Derived(at))
     }
 
@@ -352,7 +379,7 @@ impl Folder<'_> {
                     let origin = circuit.inputs[port].origin(circuit.precision);
                     Affine::of(port) + origin + Affine::sum(minutes)
                 }
-                Term::Derived(at) => Affine::of(circuit.inputs.len() + at),
+                Term::Derived(at) => Affine::of(circuit.inputs.len() + self.places[at]),
                 Term::Node(at) => Affine::of(circuit.first_node() + at),
                 Term::Error(at) => Affine::of(circuit.first_error() + at),
                 Term::Delayed(at) => Affine::of(circuit.lines().nth(at)?.1.start),

@@ -9,6 +9,7 @@ macro_rules! predict {
         };
 
         type Index = u32;
+        type Weight = $value;
 
         /// The index of the class, and the outputs. `state` holds all of the kernel's values.
         pub(in crate::export::compact) fn predict(
@@ -28,17 +29,20 @@ macro_rules! predict {
             } else {
                 load(&mut values, &inputs, &fills);
             }
+            let (weights, edges) =
+                (narrow(&Vec::from_iter(circuit.weights())), circuit.edges().count());
             for (value, &derived) in values[inputs.len()..].iter_mut().zip(&circuit.derived) {
                 *value = match derived {
-                    Derived::Missing(at) => missing(inputs[at]),
-                    Derived::Between(at, [low, end]) => between(inputs[at], low as _, end as _),
+                    Derived::Flag(at, [low, end]) => between(inputs[at], low as _, end as _),
+                    Derived::Entry(at, [first, count]) => {
+                        entry(inputs[at], &weights[edges + first..][..count])
+                    }
                     Derived::Multiple(at, [plus, by]) => multiple(inputs[at], plus as _, by as _),
                     Derived::Wave(at, [rate, phase]) => wave(inputs[at], rate as _, phase as _),
                 };
             }
             let nodes = Vec::from_iter(circuit.nodes.iter().map(node));
-            let (sources, weights): (Vec<Index>, Vec<$value>) =
-                circuit.edges().map(|(at, weight)| (at as Index, weight as $value)).unzip();
+            let sources = Vec::from_iter(circuit.edges().map(|it| it.0 as Index));
             for [node, edge, count, sweeps] in circuit.passes() {
                 let (first, own) = (circuit.first_node() + node, &nodes[node..][..count]);
                 for _ in 0..sweeps {
@@ -112,5 +116,12 @@ pub(super) mod fixed {
 
     fn node(&circuit::Node { transfer, ref sum, shift, bits, .. }: &circuit::Node) -> Node {
         Node { bias: sum.constant as i32, transfer, edges: sum.terms.len() as Index, shift, bits }
+    }
+
+    #[test]
+    fn no_function_steps_back_as_its_sum_rises() {
+        let sums = || -600_000..600_000;
+        assert!(sums().map(sigmoid).is_sorted() && sums().map(|it| logarithm(it, 15)).is_sorted());
+        assert!((0..600_000).rev().map(decay).is_sorted());
     }
 }
