@@ -142,4 +142,6 @@ def test_a_controller_that_was_cloned_from_its_log_is_a_start():
 
 def test_a_task_without_episodes_has_no_steps():
     fitness = lambda network: -abs(network([500.0])[0] - 1)
-    assert ne0.evolve(fitness, inputs=1, outputs=1, normalise=True, generations=3).steps == 0
+    seen = []
+    ne0.evolve(fitness, inputs=1, outputs=1, normalise=True, generations=3, callback=seen.append)
+    assert {it.steps for it in seen} == {0}

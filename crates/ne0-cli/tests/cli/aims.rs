@@ -163,6 +163,8 @@ fn counts_follow_their_rate_and_their_exposure() {
         let small = model.compact(precision).unwrap().predict(&[1.0, 0.5]).unwrap().values[0];
         assert!((small / found[2] - 1.0).abs() < 0.02, "{small} {found:?}");
     }
+    let (printed, notes) = desk.both("export run --precision i16 -o counts.c");
+    assert!(!(printed + &notes).contains("beyond"));
     desk.fails("fit t.csv --target x --loss poisson", "\"x\" has none in line");
 }
 
@@ -215,5 +217,22 @@ fn a_rare_class_is_judged_by_its_log_loss() {
     assert!(printed.contains("Test log loss  Test AUC"), "{printed}");
     let report = desk.read("run/report.html");
     assert!(report.contains("rows its log loss is") && !report.contains("is right for"));
-    assert!(model(&desk).has_byte_weights());
+}
+
+#[test]
+fn weights_are_bytes_where_they_are_many_and_the_noise_hides_their_rounding() {
+    let has_bytes = |columns: usize, noise: f64| {
+        let names = String::from_iter((0..columns).map(|at| format!("x{at},")));
+        let desk = Desk::with_table(&(names + "y"), 1500, |_, dice| {
+            let row = Vec::from_iter((0..columns).map(|_| dice.normal()));
+            let sum: f64 = row.iter().enumerate().map(|(at, x)| x * (at as f64 + 9.0).sqrt()).sum();
+            let cells = String::from_iter(row.iter().map(|x| format!("{x:.6},")));
+            format!("{cells}{:.6}", sum + noise * dice.normal())
+        });
+        desk.fit("--set stop.work=1");
+        model(&desk).has_byte_weights()
+    };
+    assert!(has_bytes(40, 20.0));
+    assert!(!has_bytes(40, 0.5));
+    assert!(!has_bytes(2, 20.0));
 }

@@ -53,7 +53,7 @@ impl Desk {
     }
 
     #[track_caller]
-    fn both(&self, line: &str) -> (String, String) {
+    pub(crate) fn both(&self, line: &str) -> (String, String) {
         let output = self.command(line).output().unwrap();
         let [out, notes] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
         assert!(output.status.success(), "{line}: {notes}");

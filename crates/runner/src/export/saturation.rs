@@ -69,8 +69,11 @@ pub(super) fn find(model: &Model, compact: &Compact, splits: Option<&Splits>) ->
             !(low..=high).contains(&quantity.value(f64::from(it) * quantity.scale + quantity.shift))
         };
         say(&quantity.name, unit, None, &|part| match &part.targets {
-            Targets::Numbers(all) => all.column(at).iter().filter(is_beyond).count(),
-            Targets::Classes { .. } => 0,
+            // Counts are kept only as rates.
+            Targets::Numbers(all) if !quantity.poisson => {
+                all.column(at).iter().filter(is_beyond).count()
+            }
+            _ => 0,
         });
     }
     sentences

@@ -1,5 +1,6 @@
 //! Whether a model can have weights of 8 bits in its `i16` export, at no cost.
 
+use ann_graph::Activation;
 use model::{Model, Output, Precision};
 
 use super::{bench::Bench, predictions::row_of};
@@ -35,8 +36,14 @@ pub(super) fn bytes_suffice(bench: &Bench, model: &Model) -> Result<bool, Error>
         }
     };
     let scales = Vec::from_iter((0..row_of(&found.values, 0).len()).map(scale));
-    let (rows, mut added) = (prepared.sample[0].len().min(ROWS), 0.0);
+    // Rounding may move a step's threshold, which changes a few rows by much.
+    let has_steps = model.network().hidden().iter().any(|it| it.activation == Activation::Ramp);
+    let rows = prepared.sample[0].len().min(if has_steps { usize::MAX } else { ROWS });
+    let (most, mut added) = (NEGLIGIBLE * rows as f64, 0.0);
     for row in 0..rows {
+        if added > most {
+            break;
+        }
         let row = Vec::from_iter(prepared.sample.iter().map(|column| column[row]));
         let pairs = wide.predict(&row)?.values.iter().zip(narrow.predict(&row)?.values);
         for ((a, b), scale) in pairs.zip(&scales) {
@@ -44,5 +51,5 @@ pub(super) fn bytes_suffice(bench: &Bench, model: &Model) -> Result<bool, Error>
                 (a - b) * (a - b) / scale / if is_classifier { a.abs().max(1e-3) } else { 1.0 };
         }
     }
-    Ok(added <= NEGLIGIBLE * rows as f64)
+    Ok(added <= most)
 }
