@@ -236,3 +236,12 @@ fn weights_are_bytes_where_they_are_many_and_the_noise_hides_their_rounding() {
     assert!(!has_bytes(40, 0.5));
     assert!(!has_bytes(2, 20.0));
 }
+
+#[test]
+fn the_paper_preset_gives_many_categories_their_flags() {
+    let desk = shops(2.0);
+    desk.fit("--category shop --preset paper --evaluations 200");
+    assert!(model(&desk).coding().width() > 17);
+    desk.ok("fit t.csv --target y --category shop --evaluations 200 --out run --force");
+    assert_eq!(model(&desk).coding().width(), 2);
+}

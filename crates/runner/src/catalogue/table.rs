@@ -99,7 +99,8 @@ impl TableTask {
         seed: u64,
         basis: Basis,
     ) -> Result<Self, Error> {
-        let table = held.borrow();
+        let flagged = (!settings.look_up).then(|| held.borrow().clone().without_look_ups());
+        let table = flagged.as_ref().unwrap_or(held.borrow());
         let mut prepared = match basis {
             Basis::Start(coding) => Prepared::like(table, shares, seed, coding)?,
             _ => Prepared::new(table, shares, seed)?,
@@ -110,7 +111,7 @@ impl TableTask {
             rows: [&splits.training, &splits.validation, &splits.test].map(|p| p.inputs.nrows()),
             notes: [table.notes(), &prepared.notes].concat(),
         };
-        drop(held);
+        drop((held, flagged));
 
         let dataset = prepared.dataset(settings.loss.on(splits))?;
         Ok(Self { dataset, prepared, reading })

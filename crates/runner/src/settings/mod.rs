@@ -65,6 +65,9 @@ pub struct TaskSettings {
     pub loss: LossChoice,
     /// Whether a Proben1 file's inputs are centred and scaled by its training rows.
     pub standardise: bool,
+    /// Whether a table's column of many categories gets a look-up table in place of flags.
+    #[serde(default)]
+    pub look_up: bool,
 }
 
 /// The full settings of a run.
@@ -110,6 +113,7 @@ impl Preset {
             pole_steps: pole.steps,
             loss: if adaptive { LossChoice::Suitable } else { LossChoice::SquaredError },
             standardise: adaptive,
+            look_up: adaptive,
         }
     }
 }

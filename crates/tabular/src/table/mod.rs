@@ -49,6 +49,8 @@ pub(crate) struct Origin {
     pub(crate) is_time_asked: bool,
     /// Whether the user wants rows dealt at random, whatever their order shows.
     pub(crate) ignores_order: bool,
+    /// Whether categories have flags, however many they are.
+    pub(crate) has_only_flags: bool,
 }
 
 impl Table {
@@ -124,6 +126,12 @@ impl Table {
     /// Settles some of what the training rows would decide.
     pub fn with_modelling(self, modelling: Modelling) -> Self {
         Self { modelling, ..self }
+    }
+
+    /// Gives a column of many categories a flag for each of the commonest, and no look-up table.
+    pub fn without_look_ups(mut self) -> Self {
+        self.origin.has_only_flags = true;
+        self
     }
 
     /// What each column of the file was taken for.

@@ -17,7 +17,8 @@ use crate::{
 impl Table {
     /// A table has an effect for each class or target, and with many those would be no fewer than flags.
     pub(super) fn can_look_up(&self) -> bool {
-        self.targets[0].labels().map_or(self.targets.len(), <[String]>::len) <= RESPONSES
+        !self.origin.has_only_flags
+            && self.targets[0].labels().map_or(self.targets.len(), <[String]>::len) <= RESPONSES
     }
 }
 
