@@ -4,7 +4,7 @@ use ann_graph::maths;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error, Quantity,
+    Error, Exposure, Quantity,
     action::{Action, largest, placed},
     notation::is_default,
 };
@@ -99,6 +99,11 @@ impl Output {
     /// The targets of numbers.
     pub fn quantities(&self) -> &[Quantity] {
         if let Self::Numbers(all) = self { all } else { &[] }
+    }
+
+    /// What its counts are in proportion to, which all targets share.
+    pub fn exposure(&self) -> Option<Exposure> {
+        self.quantities().first()?.exposure
     }
 
     /// If a prediction has a class, the number that the first class goes by.

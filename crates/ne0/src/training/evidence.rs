@@ -68,9 +68,9 @@ impl Default for Fit {
 }
 
 impl Fit {
-    /// The smallest gain in deviance that counts as progress.
-    pub(crate) fn least_gain(&self) -> f64 {
-        self.one_percent.max(3.0)
+    /// The smallest gain in deviance that counts as progress, where this percentage of the loss does.
+    pub(crate) fn least_gain(&self, percent: f64) -> f64 {
+        (percent * self.one_percent).max(3.0)
     }
 
     /// After a change of structure, steps start out shorter.

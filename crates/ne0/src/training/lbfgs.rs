@@ -50,7 +50,7 @@ impl Trainer<'_> {
         let volume = self.weigh_blocks(network, &point, &priors)?;
         self.assess(point.objective(&decays), volume);
         let gain = 2.0 * (first - point.objective(&decays)) / noise;
-        self.fit.converged = gain < self.fit.least_gain() && !self.has_moved(&priors, &decays);
+        self.fit.converged = gain < self.fit.least_gain(1.0) && !self.has_moved(&priors, &decays);
         Ok(())
     }
 

@@ -80,8 +80,7 @@ impl Table {
 
     /// A row's exposure under a coding, or 1 if that has none.
     pub(crate) fn exposure_of(&self, output: &Output, row: usize) -> f64 {
-        let exposure = output.quantities().first().and_then(|it| it.exposure);
-        exposure.map_or(1.0, |it| self.inputs[it.input].values[row])
+        output.exposure().map_or(1.0, |it| self.inputs[it.input].values[row])
     }
 }
 

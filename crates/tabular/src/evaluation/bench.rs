@@ -51,7 +51,7 @@ impl<'a> Bench<'a> {
     /// A row that has nothing but this exposure.
     pub(super) fn exposed<'b>(&self, exposure: f64, row: &'b mut Vec<f64>) -> &'b [f64] {
         let coding = &self.prepared.coding;
-        if let Some(it) = coding.output.quantities().first().and_then(|it| it.exposure) {
+        if let Some(it) = coding.output.exposure() {
             row.resize(coding.inputs.len(), f64::NAN);
             row[it.input] = exposure;
         }

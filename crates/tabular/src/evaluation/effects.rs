@@ -127,7 +127,7 @@ pub(super) fn of(
     let (mut probe, mut effects) = (Probe::new(prepared, model, usize::MAX), Vec::new());
     let as_it_is = probe.outputs_with(0, |_, _| {})?;
     let (as_it_is, count) = (probe.decoded(&as_it_is)?, probe.rows.len());
-    let exposure = model.coding().output.quantities().first().and_then(|it| it.exposure);
+    let exposure = model.coding().output.exposure();
     for input in
         model.used_inputs().into_iter().filter(|&at| exposure.is_none_or(|it| it.input != at))
     {

@@ -13,16 +13,16 @@ const NEGLIGIBLE: f64 = 0.003;
 /// The two exports are compared with each other, since on a few rows their losses would differ by chance.
 pub(super) fn bytes_suffice(bench: &Bench, model: &Model) -> Result<bool, Error> {
     let (prepared, narrow_model) = (bench.prepared, model.clone().with_byte_weights(true));
-    let [Ok(mut wide), Ok(mut narrow)] =
-        [model, &narrow_model].map(|it| it.compact(Precision::I16))
-    else {
-        return Ok(false);
-    };
     // Unpacking them takes code, which a few weights do not pay for.
     let flash = |it: &Model| it.footprint().map_or(0, |it| it.flash);
     if flash(&narrow_model) >= flash(model) {
         return Ok(false);
     }
+    let [Ok(mut wide), Ok(mut narrow)] =
+        [model, &narrow_model].map(|it| it.compact(Precision::I16))
+    else {
+        return Ok(false);
+    };
     let is_validated = prepared.parts[Portion::Validation as usize].len() > 0;
     let found =
         bench.predict(model, if is_validated { Portion::Validation } else { Portion::Training })?;

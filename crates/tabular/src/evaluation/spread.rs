@@ -58,7 +58,8 @@ impl Steps {
         let factors =
             Vec::from_iter(sums.iter().map(|[rows, sum]| (sum / rows / usual).max(NARROWEST)));
         let gains = sums.iter().zip(&factors).map(|(it, &factor)| -it[0] * libm::log(factor));
-        (factors.clone(), gains.sum::<f64>() - LEAST_GAIN - GAIN_PER_STEP * self.cuts.len() as f64)
+        let gain = gains.sum::<f64>() - LEAST_GAIN - GAIN_PER_STEP * self.cuts.len() as f64;
+        (factors, gain)
     }
 
     /// The same for the quantile that intervals most often have.

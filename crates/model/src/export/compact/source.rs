@@ -107,11 +107,8 @@ impl Writer<'_> {
         weights.resize(weights.len().max(1), stored(0.0));
         let fills = circuit.fills().map(|it| self.number(it)).collect();
         let nodes = circuit.nodes.iter().map(|it| self.node(it)).collect();
-        let flags = circuit.flags();
-        let flags = flags.iter().max().map(|&most| {
-            let bits = 8 * bytes_for(most);
-            let ty = language.pick(format!("uint{bits}_t"), format!("u{bits}"));
-            self.table("flags", &ty, 15, flags.iter().map(usize::to_string).collect())
+        let flags = self.flag_type().map(|ty| {
+            self.table("flags", &ty, 15, circuit.flags().iter().map(usize::to_string).collect())
         });
         self.table("fills", self.value, 8, fills)
             + &flags.unwrap_or_default()
@@ -252,6 +249,12 @@ impl Writer<'_> {
         if self.circuit.holds { "values" } else { "inputs" }
     }
 
+    /// That of the table of flags, if there are any.
+    fn flag_type(&self) -> Option<String> {
+        let bits = 8 * bytes_for(self.circuit.flags().into_iter().max()?);
+        Some(self.language.pick(format!("uint{bits}_t"), format!("u{bits}")))
+    }
+
     /// The loop over the table of flags, if there are any.
     fn flags(&self) -> Option<String> {
         let (first, given, count) =
@@ -260,7 +263,7 @@ impl Writer<'_> {
             "for (int i = 0; i < {count}; i++) {{\n        \
              const NE0_ROM {ty} *flag = ne0_flags + 3 * i;\n        \
              values[{first} + i] = ne0_between({given} + flag[0], flag[1], flag[2]);\n    }}",
-            ty = format_args!("uint{}_t", 8 * bytes_for(self.circuit.flags().into_iter().max()?))
+            ty = self.flag_type()?
         );
         let rust = format!(
             "for (at, flag) in ({first}..).zip(FLAGS.chunks(3)) {{\n        \

@@ -254,8 +254,8 @@ impl Builder<'_> {
         let mut refit = Booster::new(&bases[1], self.rows[1].clone(), rate)?;
         for rounds in looks {
             let refitted = self.fill(&mut refit, rounds, rng)?;
-            self.judge.cost.work += std::mem::take(&mut refit.splitter.work)
-                + std::mem::take(&mut booster.splitter.work);
+            self.judge.cost.work +=
+                mem::take(&mut refit.splitter.work) + mem::take(&mut booster.splitter.work);
             let step =
                 self.step(Operator::Boost, [booster.network(rounds)?, refit.network(refitted)?])?;
             self.steps.push(step);

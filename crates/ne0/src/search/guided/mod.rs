@@ -96,7 +96,7 @@ impl GuidedSearch {
 
     /// The winner is the smallest network that is not clearly worse than the leader.
     fn front_to_winner(&self, run: &Context) -> Vec<&Member> {
-        let needs_leader = self.has_solution(run) || run.operators.iter().any(|it| it.is_final());
+        let needs_leader = self.has_solution(run) || builds_ensembles(run);
         let tie = if needs_leader { 0.0 } else { self.settings.training.tie };
         let mut front = self.bands.front();
         let worse = front.partition_point(|it| it.score() < self.bands.leader().score() - tie);
@@ -201,7 +201,7 @@ impl GuidedSearch {
         let leader = self.fresh.or(&self.bands).leader();
         self.progress.note(
             &leader.individual,
-            (100.0 * self.settings.training.least_gain * leader.fit.one_percent).max(3.0),
+            leader.fit.least_gain(100.0 * self.settings.training.least_gain),
         );
         if is_fresh && self.has_stalled(run) && !self.starts_now(run) {
             // The best of all starts go on together.
@@ -212,6 +212,10 @@ impl GuidedSearch {
         let bands = &self.bands;
         records.add_generation(census(bands.individuals(), odds, run));
     }
+}
+
+fn builds_ensembles(run: &Context) -> bool {
+    run.operators.iter().any(|it| it.is_final())
 }
 
 fn merges(run: &Context) -> bool {
@@ -238,8 +242,7 @@ impl Strategy for GuidedSearch {
 
     fn evaluate(&mut self, run: &Context, _: &mut Batch, task: &dyn Task) -> Result<(), Error> {
         let is_initial = self.brood.iter().all(Offspring::is_initial);
-        let is_last = self.brood.iter().all(Offspring::is_refit)
-            && run.operators.iter().any(|it| it.is_final());
+        let is_last = self.brood.iter().all(Offspring::is_refit) && builds_ensembles(run);
         let leaders =
             is_last.then(|| [self.bands.leader()].into_iter().chain(self.other_leaders()).cloned());
         let leaders = Vec::from_iter(leaders.into_iter().flatten());

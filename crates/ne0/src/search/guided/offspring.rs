@@ -226,15 +226,12 @@ impl Nursery<'_> {
             of_nodes = (of_nodes - CREDIT_PER_VALIDATION_GAIN * gain.max(0.0)).max(0.0);
         }
 
-        let wiring = structure_cost(&whole, training);
-        let densest = self.bands.0.iter().rfind(|it| it.is_linear());
-        let misfit = densest.map_or(child.trainer.fit.misfit, |it| it.fit.misfit);
-        let wiring = wiring
-            + if child.bank.is_none() {
-                selection_cost(&whole, set, misfit, training)
-            } else {
-                0.0
-            };
+        let mut wiring = structure_cost(&whole, training);
+        if child.bank.is_none() {
+            let densest = self.bands.0.iter().rfind(|it| it.is_linear());
+            let misfit = densest.map_or(child.trainer.fit.misfit, |it| it.fit.misfit);
+            wiring += selection_cost(&whole, set, misfit, training);
+        }
         let score = -(child.trainer.fit.deviance + held_out_deviance + wiring + of_nodes);
         let mut individual = Individual::unscored(whole.clone());
         if score.is_finite() {
