@@ -91,7 +91,13 @@ impl Case {
             let total: f64 = outputs.iter().map(|&y| libm::exp(y)).sum();
             let term = |(&y, &target): (&f64, &f32)| match self.loss {
                 Loss::SquaredError => 0.5 * (y - f64::from(target)) * (y - f64::from(target)),
-                _ => f64::from(target) * (libm::log(total) - y),
+                Loss::CrossEntropy => f64::from(target) * (libm::log(total) - y),
+                // The targets are 0 or 1, so `t ln t` is 0.
+                Loss::Poisson => libm::exp(y) - f64::from(target) * (y + 1.0),
+                Loss::Quantile(level) => {
+                    let (level, miss) = (f64::from(level) / 1e4, f64::from(target) - y);
+                    (level * miss).max((level - 1.0) * miss)
+                }
             };
             outputs.iter().zip(self.targets.row(row)).map(term).sum()
         };
@@ -116,6 +122,7 @@ impl Case {
                 let (a, b) = (&jacobian[cell / size], &jacobian[cell % size]);
                 *sum += match self.loss {
                     Loss::SquaredError => a.iter().zip(b).map(|(a, b)| a * b).sum(),
+                    Loss::Poisson => (0..odds.len()).map(|k| odds[k] * a[k] * b[k]).sum(),
                     _ => mean(&|k| a[k] * b[k]) - mean(&|k| a[k]) * mean(&|k| b[k]),
                 };
             }
@@ -138,20 +145,29 @@ fn the_gradient_and_the_curvature_are_those_of_finite_differences() {
         (3, Loss::SquaredError),
         (2, Loss::CrossEntropy),
         (4, Loss::CrossEntropy),
+        (1, Loss::Poisson),
+        (3, Loss::Poisson),
+        (2, Loss::Quantile(9000)),
     ];
-    for seed in 0..16 {
-        let (outputs, loss) = shapes[seed % 4];
+    for seed in 0..28 {
+        let (outputs, loss) = shapes[seed % 7];
         let case = Case::random(seed as u64, [5, 200, 700][seed % 3], outputs, loss);
         let found = case
             .set()
             .all()
             .derivatives(&case.network, &case.edges, Curvature::Matrix(usize::MAX))
             .unwrap();
-        let slope = |weight| (case.loss(weight, STEP) - case.loss(weight, -STEP)) / (2.0 * STEP);
+        // Under a quantile, a row counts as less than one.
+        let rows = case.set().all().values() / case.targets.len() as f64;
+        let total = |weight, by| case.loss(weight, by) * loss.quantile().map_or(1.0, |_| rows);
+        let slope = |weight| (total(weight, STEP) - total(weight, -STEP)) / (2.0 * STEP);
         let gradient: Vec<f64> = (0..case.edges.len()).map(slope).collect();
-        assert!(distance(&[found.loss], &[case.loss(0, 0.0)]) < 1e-5, "{seed}");
+        assert!(distance(&[found.loss], &[total(0, 0.0)]) < 1e-5, "{seed}");
         assert!(distance(&found.gradient, &gradient) < 1e-4, "{seed}");
-        assert!(distance(&found.curvature, &case.gauss_newton()) < 1e-4, "{seed}");
+        // The pinball loss has no curvature of its own.
+        if loss.quantile().is_none() {
+            assert!(distance(&found.curvature, &case.gauss_newton()) < 1e-4, "{seed}");
+        }
     }
 }
 

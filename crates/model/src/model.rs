@@ -32,7 +32,7 @@ struct Stored {
     coding: Coding,
     network: Network,
     #[serde(default, skip_serializing_if = "is_default")]
-    byte_weights: bool,
+    short_weights: bool,
 }
 
 /// Read first, so that a newer file is called newer and not damaged.
@@ -55,7 +55,7 @@ impl Model {
             mode,
             coding,
             network: network.pruned(),
-            byte_weights: false,
+            short_weights: false,
         }))
     }
 
@@ -170,15 +170,16 @@ impl Model {
         classes.check().map(|()| self)
     }
 
-    /// The model whose `i16` export has weights of 8 bits, or of 16. Nothing else changes.
-    pub fn with_byte_weights(mut self, byte_weights: bool) -> Self {
-        self.0.byte_weights = byte_weights;
+    /// The model whose `i16` export has weights of 8 to 11 bits, which take a byte each, or else of 16.
+    /// Nothing else changes.
+    pub fn with_short_weights(mut self, short_weights: bool) -> Self {
+        self.0.short_weights = short_weights;
         self
     }
 
-    /// Whether its `i16` export has weights of 8 bits.
-    pub fn has_byte_weights(&self) -> bool {
-        self.0.byte_weights
+    /// Whether the weights of its `i16` export take a byte each.
+    pub fn has_short_weights(&self) -> bool {
+        self.0.short_weights
     }
 
     /// Each input of the network that an edge reads: its ID, and what `Coding::features` gives.
@@ -218,7 +219,7 @@ impl Model {
         }
         let stored: Stored = serde_json::from_slice(json).map_err(Error::Damaged)?;
         Ok(Self::new(&stored.network, stored.coding, stored.mode)?
-            .with_byte_weights(stored.byte_weights))
+            .with_short_weights(stored.short_weights))
     }
 
     /// Reads a file. An error names it.

@@ -55,7 +55,7 @@ fn hash(bytes: &[u8]) -> String {
 
 #[test]
 fn seeded_fits_keep_their_bits() {
-    assert_eq!([false, true].map(fingerprint), ["335218f482e7ad8f", "8572956f28a17ff3"]);
+    assert_eq!([false, true].map(fingerprint), ["47fc5f0572eb51db", "a8f0b7faaed17585"]);
 }
 
 fn log(text: &str, rows: usize, target: &str, timing: &Timing) -> Log {

@@ -50,11 +50,11 @@ fn add_sentinels(Case { model, rows }: &mut Case) {
         }
     }
     let masked = Model::new(model.network(), coding, model.mode()).unwrap();
-    *model = masked.with_byte_weights(model.has_byte_weights());
+    *model = masked.with_short_weights(model.has_short_weights());
 }
 
 /// What a fit may add: warps, a calendar, look-up tables, logarithms, floors, trends, thresholds and
-/// weights of 8 bits.
+/// weights of one byte.
 fn of_table(seed: usize) -> Case {
     let mut rng = Pcg64::seed_from_u64(seed as u64);
     let mut inputs = inputs(0);
@@ -99,7 +99,7 @@ fn of_table(seed: usize) -> Case {
     let mut rows = rows(&mut rng);
     rows[..USUAL].iter_mut().for_each(|row| row[2] = rng.random_range(-900.0..900.0));
     let model = Model::new(&network, coding, Mode::Settle).unwrap();
-    Case { model: model.with_byte_weights(seed % 8 == 3), rows }
+    Case { model: model.with_short_weights(seed % 8 == 3), rows }
 }
 
 /// Resonators, rectifiers and running means under a linear head, for streams and for whole recordings.

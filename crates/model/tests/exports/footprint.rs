@@ -86,6 +86,9 @@ fn export_to_a_cortex_m0_never_passes_its_estimate_and_is_usually_near_it() {
         );
         100 * estimate.flash / flash
     };
+    // Only a model of a table is ever given short weights.
+    let short = cases::all().into_iter().map(|it| it.model).filter(|it| it.mode() == Mode::Settle);
+    let models = models.chain(short.map(|it| it.with_short_weights(true)));
     let mut percents = Vec::from_iter(models.map(ratio));
     percents.sort_unstable();
     assert!(percents[percents.len() / 2] < 115, "{percents:?}");

@@ -113,7 +113,7 @@ fn a_monotone_column_is_so_everywhere_in_every_precision() {
     });
     for (desk, effort) in [(&numbers, "normal"), (&numbers, "high"), (&classes, "high")] {
         let (fit, _) = desk
-            .fit(&format!("--increasing UP --decreasing 2 --effort {effort} --set stop.work=3"));
+            .fit(&format!("--increasing U-P --decreasing 2 --effort {effort} --set stop.work=3"));
         assert_eq!(fit["scores"]["against_linear"], "better");
         let model = model(desk);
         let (mut full, mut whole) = (model.predictor(), model.compact(Precision::I16).unwrap());
@@ -203,6 +203,29 @@ fn an_interval_is_as_wide_as_the_noise() {
 }
 
 #[test]
+fn rows_on_a_floor_leave_the_others_their_share_of_the_cover() {
+    let mean = |x: f64| 50.0 * (x - 6.0).max(0.0);
+    let row = |dice: &mut Dice| {
+        let x = dice.uniform(0.0, 10.0);
+        (x, (mean(x) + dice.normal() * mean(x).min(5.0)).max(0.0))
+    };
+    let desk = Desk::with_table("x,y", 10_000, |_, dice| {
+        let (x, y) = row(dice);
+        format!("{x:.3},{y:.3}")
+    });
+    desk.fit("--no-log");
+    desk.write("new.csv", "x\n7.5\n8.5\n9.5\n");
+    let printed = desk.ok("predict run new.csv --interval 0.9");
+    let width = |line: &str| {
+        let cells = Vec::from_iter(line.split(',').map(|it| it.parse::<f64>().unwrap()));
+        cells[2] - cells[1]
+    };
+    // If the 60% of the rows that cannot miss counted, it would hold 75% here, and be 0.7 as wide.
+    let widths: f64 = printed.lines().skip(1).map(width).sum();
+    assert!((widths / 3.0 / (2.0 * 1.645 * 5.0) - 1.0).abs() < 0.12, "{printed}");
+}
+
+#[test]
 fn a_rare_class_is_judged_by_its_log_loss() {
     let desk = Desk::with_table("x,z,y", 3000, |_, dice| {
         let x = dice.normal();
@@ -230,11 +253,19 @@ fn weights_are_bytes_where_they_are_many_and_the_noise_hides_their_rounding() {
             format!("{cells}{:.6}", sum + noise * dice.normal())
         });
         desk.fit("--set stop.work=1");
-        model(&desk).has_byte_weights()
+        model(&desk).has_short_weights()
     };
     assert!(has_bytes(40, 20.0));
     assert!(!has_bytes(40, 0.5));
     assert!(!has_bytes(2, 20.0));
+}
+
+#[test]
+fn a_limit_of_bytes_counts_on_short_weights_and_the_winner_has_them() {
+    let desk = patches();
+    let (fit, _) = desk.fit("--set stop.work=4 --max-bytes 640");
+    let wide = model(&desk).with_short_weights(false).footprint().unwrap().flash;
+    assert!(flash(&fit) <= 640 && wide > 640, "{wide} {fit}");
 }
 
 #[test]

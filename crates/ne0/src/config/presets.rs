@@ -105,16 +105,18 @@ impl Config {
         if let Search::Guided(Guided { restarts, training, .. }) = &mut self.search
             && !spec.memory
         {
-            (*restarts, training.least_gain) = (3, 0.003);
+            (*restarts, training.least_gain) = (5, 0.003);
             // The mean takes out what a start has learned by chance, as long as that is not most of it.
             if spec.training_rows >= Some(AMPLE_ROWS) {
                 (training.choice_cost, training.occam) = (0.3, 0.25);
             }
             self.operators.extend([Merge, Distil, Boost, FineTune]);
-            (self.max_edges, self.max_hidden_nodes) = (self.max_edges.saturating_add(4000), 2000);
+            (self.max_edges, self.max_hidden_nodes) = (self.max_edges.saturating_add(5000), 2000);
             let (rows, classes) =
                 (spec.training_rows.unwrap_or(0) as f64, (spec.outputs as f64 / 2.0).max(1.0));
-            self.stop.work = Some(((40.0 + 0.012 * rows) * classes.sqrt()).min(600.0).round());
+            let width = (spec.inputs as f64 / 8.0).clamp(0.5, 6.0);
+            let work = (60.0 + 0.02 * rows) * (classes * width).sqrt();
+            (self.stop.work, self.stop.stall) = (Some(work.min(1500.0).round()), Some(60));
         }
         self
     }

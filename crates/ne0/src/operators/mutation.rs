@@ -30,8 +30,9 @@ pub(crate) struct Code {
     pub(crate) footprint: Option<Footprint>,
 }
 
-/// The bytes that a network would take on the device that it is meant for, if it can run there.
-pub type Footprint = Arc<dyn Fn(&Network) -> Option<usize> + Send + Sync>;
+/// The bytes that a network would take on the device that it is meant for, if it can run there. The
+/// number is the variance of its errors, or 1 for classes: the more noise, the fewer bits a weight needs.
+pub type Footprint = Arc<dyn Fn(&Network, f64) -> Option<usize> + Send + Sync>;
 
 /// The search space: what networks may be made of, and how large they may get.
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 
 use ann_graph::{Evaluator, Moments, Network, Task};
 use model::{Coding, Model};
-use ne0::{Config, Evolution, Footprint, FrontMember, Outcome, Search};
+use ne0::{Config, Evolution, Footprint, FrontMember, Guided, Outcome, Search};
 use report::Panel;
 use serde::Serialize;
 use tabular::{Candidate, Evaluation, FreeRun, LogEvaluation, Portion, SignalEvaluation};
@@ -198,12 +198,20 @@ impl TableTask {
             may_read_more,
         });
         let further = |task: &Dataset, start: &_| further(task, start);
-        let evaluation = self.prepared.evaluate(
+        let mut evaluation = self.prepared.evaluate(
             &smaller,
             Candidate { network, may_read_more, ..winner },
             (!outcome.front.is_empty()).then_some(&further),
             has_time,
         )?;
+        if let Search::Guided(Guided { max_bytes: Some(most), .. }) = config.search {
+            let networks = smaller.iter().map(|it| it.network).chain([network]);
+            for (member, network) in evaluation.members.iter_mut().zip(networks) {
+                // The search has counted on short weights, even if they cost a little.
+                let footprint = member.model(network, &self.prepared.coding)?.footprint();
+                member.short_weights |= footprint.is_ok_and(|it| it.flash > most);
+            }
+        }
         let test_loss = self.dataset.test_loss(&mut Evaluator::new(network))?;
         Ok(Findings::of_evaluation(evaluation, test_loss))
     }

@@ -1,6 +1,6 @@
 //! What the user asks of a model beyond a close fit: a loss, an exposure and monotone columns.
 
-use columns::Column;
+use columns::{Column, Header};
 use model::{Coding, Output};
 
 use crate::{Error, Table, table::Target};
@@ -8,12 +8,10 @@ use crate::{Error, Table, table::Target};
 impl Table {
     /// The index of an input of numbers, dates or times, by its name or its column's number.
     fn scalar_input(&self, choice: &str) -> Result<usize, Error> {
-        let numbered = choice.parse().ok().and_then(|it: usize| it.checked_sub(1));
-        let numbered = numbered.and_then(|at| self.column_roles().get(at)).map(|it| &it.name);
-        let find = |is: &dyn Fn(&String) -> bool| self.inputs.iter().position(|it| is(&it.name));
-        find(&|it| it == choice)
-            .or_else(|| find(&|it| it.to_lowercase() == choice.trim().to_lowercase()))
-            .or_else(|| find(&|it| Some(it) == numbered))
+        let mut header = Header::default();
+        header.layout.columns = self.column_roles().iter().map(|it| it.name.clone()).collect();
+        let name = header.choose(choice).ok().map(|at| &header.layout.columns[at]);
+        (self.inputs.iter().position(|it| Some(&it.name) == name))
             .filter(|&at| self.inputs[at].labels().is_none())
             .ok_or_else(|| Error::NoScalarInput(choice.into()))
     }

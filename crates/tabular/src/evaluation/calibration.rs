@@ -102,7 +102,9 @@ pub(super) fn calibrate(bench: &Bench, candidate: Candidate) -> Result<Vec<Calib
             let factor = |it: &Spread| it.at(it.feature.map_or(point.output, |at| features[at]));
             miss(point) / spreads.iter().map(factor).product::<f64>()
         };
-        let margins = margins(held_out[at].iter().enumerate().map(scaled).collect());
+        let rows = held_out[at].iter().enumerate();
+        let rows = rows.filter(|(_, point)| !spread::is_certain(&spreads, point.output));
+        let margins = margins(rows.map(scaled).collect());
         all.push(Calibration { bias, ceiling, trends, margins, spreads });
     }
     Ok(all)

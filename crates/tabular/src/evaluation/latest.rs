@@ -11,7 +11,7 @@ use super::{
     Candidate, Member,
     bench::Bench,
     calibration::{calibrate, calibrated},
-    rounding::bytes_suffice,
+    rounding::short_weights_suffice,
 };
 use crate::{
     Cycle, Error, Portion,
@@ -66,8 +66,8 @@ pub(super) fn learn(
         for (own, earlier) in calibrations.iter_mut().zip(&member.calibrations) {
             (own.margins, own.spreads) = (earlier.margins.clone(), earlier.spreads.clone());
         }
-        member.byte_weights =
-            bytes_suffice(&bench, &calibrated(&network, &whole.coding, &calibrations)?)?;
+        member.short_weights =
+            short_weights_suffice(&bench, &calibrated(&network, &whole.coding, &calibrations)?)?;
         member.latest = Some(Latest { network, calibrations, ranges: ranges.clone() });
     }
     Ok(())

@@ -107,9 +107,9 @@ pub struct Member {
     /// Its scores on the test rows, where [the loss leads](Evaluation::leads_with_loss).
     #[serde(default)]
     pub scores: Option<Scores>,
-    /// Whether weights of 8 bits cost its `i16` export nothing.
+    /// Whether the weights of its `i16` export take a byte each. They do where that costs nothing.
     #[serde(default)]
-    pub byte_weights: bool,
+    pub short_weights: bool,
     /// For each target of numbers.
     calibrations: Vec<Calibration>,
     /// What it became once it had been scored, and had gone on to learn the test rows.
@@ -137,8 +137,8 @@ impl Member {
             (parts[2].len() > 0).then(|| bench.predict(&model, Portion::Test)).transpose()?;
         let test = tested.as_ref().map(Predictions::headline);
         let scores = tested.filter(|_| bench.prepared.leads_with_loss()).map(|it| it.scores());
-        let byte_weights = rounding::bytes_suffice(bench, &model)?;
-        Ok(Self { validation, test, scores, byte_weights, calibrations, latest: None })
+        let short_weights = rounding::short_weights_suffice(bench, &model)?;
+        Ok(Self { validation, test, scores, short_weights, calibrations, latest: None })
     }
 
     /// The candidate's network as a model, with its intervals and trends.
@@ -147,7 +147,7 @@ impl Member {
             Some(it) => calibrated(&it.network, &cover(coding, &it.ranges), &it.calibrations),
             None => calibrated(network, coding, &self.calibrations),
         };
-        Ok(model?.with_byte_weights(self.byte_weights))
+        Ok(model?.with_short_weights(self.short_weights))
     }
 }
 

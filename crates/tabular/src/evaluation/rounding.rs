@@ -1,4 +1,4 @@
-//! Whether a model can have weights of 8 bits in its `i16` export, at no cost.
+//! Whether a model can have weights of one byte in its `i16` export, at no cost.
 
 use ann_graph::Activation;
 use model::{Model, Output, Precision};
@@ -11,8 +11,8 @@ const ROWS: usize = 128;
 const NEGLIGIBLE: f64 = 0.003;
 
 /// The two exports are compared with each other, since on a few rows their losses would differ by chance.
-pub(super) fn bytes_suffice(bench: &Bench, model: &Model) -> Result<bool, Error> {
-    let (prepared, narrow_model) = (bench.prepared, model.clone().with_byte_weights(true));
+pub(super) fn short_weights_suffice(bench: &Bench, model: &Model) -> Result<bool, Error> {
+    let (prepared, narrow_model) = (bench.prepared, model.clone().with_short_weights(true));
     // Unpacking them takes code, which a few weights do not pay for.
     let flash = |it: &Model| it.footprint().map_or(0, |it| it.flash);
     if flash(&narrow_model) >= flash(model) {

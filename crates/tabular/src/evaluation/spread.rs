@@ -82,6 +82,12 @@ impl Steps {
     }
 }
 
+/// Whether an output lies where there was next to no error, as on a target's floor. Any interval holds such
+/// rows, so they must not count towards its level, or it would hold too few of the others.
+pub(super) fn is_certain(spreads: &[Spread], output: f32) -> bool {
+    spreads.iter().any(|it| it.feature.is_none() && it.at(output) as f32 == NARROWEST as f32)
+}
+
 pub(super) fn fit(mut misses: Vec<f64>, output: &Steps, inputs: &[&Steps]) -> Vec<Spread> {
     let mut spreads = Vec::new();
     let mut try_steps = |steps: &Steps, misses: &mut [f64]| {

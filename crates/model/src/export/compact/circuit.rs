@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{
     ports::{Port, Unit},
+    short::Short,
     transfer::Transfer,
 };
 use crate::{Precision, export::affine::Affine, program::Decision};
@@ -20,8 +21,8 @@ pub(in crate::export) struct Circuit {
     pub(super) derived: Vec<Derived>,
     /// Those of all look-up tables, within ±1.
     pub(super) entries: Vec<f64>,
-    /// Whether each weight and entry is stored as a byte: its square root, with its sign.
-    pub(super) byte_weights: bool,
+    /// Whether each weight and entry is stored in a byte.
+    pub(super) short_weights: bool,
     pub(super) nodes: Vec<Node>,
     /// The nodes that give the outputs, which are linear, each with its known range.
     pub(super) finals: Vec<Option<[f64; 2]>>,
@@ -92,6 +93,15 @@ impl Circuit {
         let flag = self.precision == Precision::I16 && (self.holds || carries > 0);
         let class = self.decision.is_some_and(|it| it.hysteresis.is_some());
         self.last_class() + usize::from(class) + carries + usize::from(flag)
+    }
+
+    /// A state would add up what rounding took from a bias, so C then keeps the remainders in a table.
+    pub(super) fn has_exact_biases(&self) -> bool {
+        self.states > 0
+    }
+
+    pub(super) fn short(&self) -> Option<Short> {
+        self.short_weights.then(|| Short::beside(bytes_for(self.len()), self.len()))
     }
 
     /// The cell of a hysteresis, which follows the delays.

@@ -28,14 +28,14 @@ impl Model {
             network.set_weight(at, 1e-9);
         }
         let model = Self::new(&network, self.coding().clone(), self.mode())?
-            .with_byte_weights(self.has_byte_weights());
+            .with_short_weights(self.has_short_weights());
         let circuit = model.folded(&Program::of(&model), Precision::I16)?;
         let (index, flags) = (bytes_for(circuit.len()), circuit.flags());
         let tables = 2 * circuit.inputs.len()
             + flags.len() * bytes_for(flags.iter().copied().max().unwrap_or(0))
-            + (6 + index).next_multiple_of(4) * circuit.nodes.len()
+            + (4 + index + 2 * usize::from(circuit.has_exact_biases())) * circuit.nodes.len()
             + index * circuit.edges().count()
-            + (2 - usize::from(circuit.byte_weights)) * circuit.weights().count();
+            + (2 - usize::from(circuit.short_weights)) * circuit.weights().count();
         let copy = if circuit.sentinels.is_empty() { 0 } else { circuit.inputs.len() };
         let is_one_frame = circuit.derived.is_empty() && circuit.passes().count() == 1;
         let ram = 2 * (circuit.len() + copy) + if is_one_frame { 64 } else { 112 };
@@ -62,7 +62,8 @@ fn kernel(circuit: &Circuit) -> usize {
         has(Sigmoid) || has(Tanh) || has(Silu) || circuit.decision.is_some_and(|it| it.softmax);
     let own: usize = OWN.iter().filter(|it| has(it.0)).map(|it| it.1).sum();
     let load = 28 * usize::from(circuit.inputs.len() > 1);
-    184 + 12 * usize::from(circuit.byte_weights)
+    192 + 20 * usize::from(circuit.short_weights)
+        + 16 * usize::from(circuit.has_exact_biases())
         + own
         + load
         + 68 * usize::from(divides || has(Decay))

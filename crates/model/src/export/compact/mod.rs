@@ -10,6 +10,7 @@ mod footprint;
 mod kernel;
 mod ports;
 mod quantise;
+mod short;
 pub(super) mod source;
 mod transfer;
 
@@ -59,7 +60,7 @@ impl Model {
         let mut circuit = Circuit {
             precision,
             inputs: ports::inputs(self, precision),
-            byte_weights: self.has_byte_weights() && precision == Precision::I16,
+            short_weights: self.has_short_weights() && precision == Precision::I16,
             holds: self.coding().sequence.is_some(),
             window: self.coding().framing().map(|it| it.window),
             gives_scores: self

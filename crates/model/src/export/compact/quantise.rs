@@ -8,6 +8,7 @@ use std::iter;
 use super::{
     circuit::{Circuit, Derived, Outcome},
     ports::{LARGEST, Port, Unit},
+    short::{ENTRY_STEP, LARGEST_SHORT},
     transfer::{HEADROOM, ONE, Transfer},
 };
 use crate::{Error, Precision, export::affine::Affine, program::Decision};
@@ -24,13 +25,9 @@ const TURN: f64 = 4_294_967_296.0;
 const STATE_RANGE: [f64; 2] = [-1.0 / HEADROOM, 1.0 / HEADROOM];
 /// Room for the scores that a softmax would take, to two decimals.
 const LOG_ODDS: [f64; 2] = [-200.0, 200.0];
+/// In C, the low bits of a bias hold the rest of its node. They are worth half a step of its strongest source.
+pub(super) const BIAS_STEP: f64 = 8192.0;
 const SWEEPS: usize = 24;
-const LARGEST_OF_A_BYTE: f64 = 127.0 * 127.0;
-
-/// The byte that stands for a weight. Squaring it keeps a small weight beside a large one.
-pub(super) fn byte_of(weight: f64) -> f64 {
-    ((weight.abs() - 0.25).max(0.0).sqrt().round()).copysign(weight)
-}
 
 pub(super) fn quantise(circuit: &mut Circuit) -> Result<(), Error> {
     let is_fixed = circuit.precision == Precision::I16;
@@ -63,10 +60,11 @@ pub(super) fn quantise(circuit: &mut Circuit) -> Result<(), Error> {
 
 fn to_fixed_point(circuit: &mut Circuit) {
     let (ranges, usual) = (ranges(circuit), usual_values(circuit));
-    let (inner, is_byte) = (circuit.first_final() - circuit.first_node(), circuit.byte_weights);
-    let most = if is_byte { LARGEST_OF_A_BYTE } else { LARGEST };
-    let round = |it: f64| if is_byte { byte_of(it) * byte_of(it).abs() } else { it.round() };
-    circuit.entries.iter_mut().for_each(|it| *it = round(*it * FLAG));
+    let (inner, short) = (circuit.first_final() - circuit.first_node(), circuit.short());
+    let (most, grain) = if short.is_some() { (LARGEST_SHORT, ENTRY_STEP) } else { (LARGEST, 1.0) };
+    let round = |it: f64| short.map_or(it.round(), |short| short.round(it));
+    circuit.entries.iter_mut().for_each(|it| *it = (*it * FLAG / grain).round() * grain);
+    let bias_step = if circuit.has_exact_biases() { 1.0 } else { BIAS_STEP };
     let finals = inner..inner + circuit.finals.len();
     let sums = Vec::from_iter(circuit.nodes.iter().map(|node| range(&node.sum, &ranges)));
     let scales = final_scales(circuit, &sums[finals.clone()]);
@@ -119,7 +117,8 @@ fn to_fixed_point(circuit: &mut Circuit) {
             bias += (exact - *weight) * (anchor / steps[*at]).clamp(-LARGEST, LARGEST);
         }
         sum.terms.retain(|term| term.1 != 0.0);
-        (sum.constant, node.shift, node.bits) = (bias.round(), shift as u8, bits);
+        sum.constant = (bias / bias_step).round() * bias_step;
+        (node.shift, node.bits) = (shift as u8, bits);
         if node.transfer.carries() {
             (node.shift, node.bits) = ((shift - rounded) as u8, rounded as u8);
         }

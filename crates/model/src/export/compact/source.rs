@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use super::{
     circuit::{Circuit, Derived, Node, Outcome, bytes_for},
-    quantise::byte_of,
+    quantise::BIAS_STEP,
+    short::{ENTRY_STEP, Short},
     transfer::Transfer,
 };
 use crate::{
@@ -60,28 +61,41 @@ impl Writer<'_> {
         let text = KERNELS[usize::from(self.is_fixed)][self.language as usize];
         let gated = self.transfers.range(Transfer::Sigmoid..).next().map(|&it| self.transfer(it));
         let text = gated.map_or(text.into(), |first| text.replace("NE0_KIND_GATED", &first));
-        let text = if self.circuit.byte_weights { self.with_squares(&text) } else { text };
+        let text = self.circuit.short().map(|it| self.with_cubes(&text, it)).unwrap_or(text);
         let is_needed = |line: &&str| {
             !line.contains(self.language.pick("NE0_KIND_", "Transfer::"))
                 || self.transfers.iter().any(|&it| line.contains(&self.transfer(it)))
         };
-        text.lines().filter(is_needed).map(|line| format!("{line}\n")).collect()
+        let has_table =
+            |line: &&str| self.circuit.has_exact_biases() || !line.contains("ne0_remainders");
+        text.lines().filter(is_needed).filter(has_table).map(|line| format!("{line}\n")).collect()
     }
 
-    /// The kernel for weights that are stored as their square roots.
-    fn with_squares(&self, text: &str) -> String {
-        let [plain, squared] = self.language.pick(
-            ["{ return weight; }", "{ return weight * (weight < 0 ? -weight : weight); }"],
-            ["i32::from(weight)", "i32::from(weight) * i32::from(weight).abs()"],
-        );
-        text.replace(plain, squared)
+    /// The kernel for weights that are stored as their cube roots.
+    fn with_cubes(&self, text: &str, short: Short) -> String {
+        let cube = format!("(weight * weight * weight) >> {}", short.shift());
+        let [plain, cubed] = ["weight", &cube]
+            .map(|it| self.language.pick(format!("{{ return {it}; }}"), format!("{{ {it} }}")));
+        let [none, lent] =
+            [0, short.0].map(|it| format!("LENT_BITS{} = {it}", self.language.pick("", ": usize")));
+        text.replace(&plain, &cubed).replace(&none, &lent)
+    }
+
+    /// An edge as it is stored.
+    fn edge(&self, (source, weight): (usize, f64)) -> (usize, f64) {
+        let Some(short @ Short(lent)) = self.circuit.short() else { return (source, weight) };
+        let root = short.root(weight);
+        (source << lent | root.rem_euclid(1 << lent) as usize, (root >> lent).into())
     }
 
     fn types(&self) -> String {
         // No node has more edges than there are values.
         let bits = 8 * bytes_for(self.circuit.len());
-        let weight =
-            if self.circuit.byte_weights { self.language.pick("int8_t", "i8") } else { self.value };
+        let weight = if self.circuit.short_weights {
+            self.language.pick("int8_t", "i8")
+        } else {
+            self.value
+        };
         let name = |&it| self.transfer(it).replace("Transfer::", "");
         let names = Vec::from_iter(self.transfers.iter().map(name)).join(", ");
         let (check, derive) = (if self.is_fixed { SIGNED_SHIFT } else { "" }, "Clone, Copy, Debug");
@@ -99,20 +113,33 @@ impl Writer<'_> {
 
     fn tables(&self) -> String {
         let (circuit, language) = (self.circuit, self.language);
+        let is_packed = self.is_fixed && language == Language::C;
+        let sources = circuit.nodes.iter().flat_map(|Node { sum, .. }| {
+            let count = is_packed.then_some(sum.terms.len());
+            count.into_iter().chain(sum.terms.iter().map(|&it| self.edge(it).0))
+        });
         // C has no empty arrays.
-        let mut sources = Vec::from_iter(circuit.edges().map(|it| it.0.to_string()));
-        let stored = |it| self.number(if circuit.byte_weights { byte_of(it) } else { it });
-        let mut weights = Vec::from_iter(circuit.weights().map(stored));
+        let mut sources = Vec::from_iter(sources.map(|it| it.to_string()));
+        let grain = if circuit.short_weights { ENTRY_STEP } else { 1.0 };
+        let weights = circuit.edges().map(|it| self.edge(it).1);
+        let weights = weights.chain(circuit.entries.iter().map(|it| it / grain));
+        let mut weights = Vec::from_iter(weights.map(|it| self.number(it)));
         sources.resize(sources.len().max(1), "0".into());
-        weights.resize(weights.len().max(1), stored(0.0));
+        weights.resize(weights.len().max(1), self.number(0.0));
         let fills = circuit.fills().map(|it| self.number(it)).collect();
         let nodes = circuit.nodes.iter().map(|it| self.node(it)).collect();
+        let node = if is_packed { "int32_t" } else { language.pick("struct ne0_node", "Node") };
         let flags = self.flag_type().map(|ty| {
             self.table("flags", &ty, 15, circuit.flags().iter().map(usize::to_string).collect())
         });
+        let remainders = (is_packed && circuit.has_exact_biases()).then(|| {
+            let each = circuit.nodes.iter().map(|it| it.sum.constant.rem_euclid(BIAS_STEP));
+            self.table("remainders", self.value, 8, each.map(|it| self.number(it)).collect())
+        });
         self.table("fills", self.value, 8, fills)
+            + &remainders.unwrap_or_default()
             + &flags.unwrap_or_default()
-            + &self.table("nodes", language.pick("struct ne0_node", "Node"), 1, nodes)
+            + &self.table("nodes", node, 1, nodes)
             + &self.table("sources", language.pick("ne0_index", "Index"), 16, sources)
             + &self.table("weights", language.pick("ne0_weight", "Weight"), 8, weights)
     }
@@ -124,7 +151,10 @@ impl Writer<'_> {
         match (self.language, self.is_fixed) {
             (Language::C, false) => format!("{{{bias}, {transfer}, {edges}}}"),
             (Language::C, true) => {
-                format!("{{{bias}, {edges}, {transfer} + 16 * {bits}, {shift}}}")
+                format!(
+                    "NE0_NODE({}, {shift}, {bits}, {transfer})",
+                    self.number((sum.constant / BIAS_STEP).floor())
+                )
             }
             (Language::Rust, false) => format!("Node {{ {fields} }}"),
             (Language::Rust, true) => format!("Node {{ {fields}, shift: {shift}, bits: {bits} }}"),

@@ -8,10 +8,12 @@ use std::collections::{BTreeMap, btree_map::Entry};
 
 use ann_graph::{Loss, Network, NodeId, Sample};
 
-use super::rules::{Condition, RIDGE_ROWS, Splitter, add_weight, product};
+use super::rules::{Condition, Splitter, add_weight, product};
 use crate::{Error, random::Stream};
 
 const DEPTH: usize = 5;
+/// The rows of no residual that each leaf is given.
+const RIDGE_ROWS: f32 = 20.0;
 /// In the network, a step rises over this many bins on either side.
 const REACH: usize = 1;
 

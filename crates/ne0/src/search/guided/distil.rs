@@ -3,7 +3,7 @@
 //! A teacher's answers have none of the targets' noise, and it can be asked on rows that no one has
 //! measured. So its student can fill the limits without learning rows by heart.
 
-use std::time::Instant;
+use std::{sync::Arc, time::Instant};
 
 use ann_graph::{
     Evaluator, Loss, Network, Rows, Sample, Score, Spec, Task, TaskError, TrainingSet, maths,
@@ -11,7 +11,7 @@ use ann_graph::{
 use ndarray::{Array2, ArrayView1, Axis};
 use rand::RngExt;
 
-use super::offspring::Nursery;
+use super::{bands::Member, offspring::Nursery};
 use crate::{Config, Error, Evolution, Search, random::Stream, records::Cost};
 
 /// A table of fewer rows gets made-up ones up to this number, and no more than the second are used.
@@ -86,7 +86,7 @@ impl Nursery<'_> {
     pub(super) fn student(
         &self,
         lesson: &Lesson,
-        start: &Network,
+        start: &Member,
         work: u64,
     ) -> Result<(Network, Cost), Error> {
         let (run, mut settings, mut config) =
@@ -105,9 +105,12 @@ impl Nursery<'_> {
         config.stop.seconds =
             run.deadline.map(|it| it.saturating_duration_since(Instant::now()).as_secs_f64());
         let mut search = Evolution::new(lesson.1, config, run.task_seed(0))?;
-        run.code.footprint.iter().for_each(|it| search.set_footprint(it.clone()));
+        if let (Some(footprint), noise) = (run.code.footprint.clone(), start.fit.noise) {
+            // A lesson has none of the noise that the student will meet.
+            search.set_footprint(Arc::new(move |network, _| footprint(network, noise)));
+        }
         search.set_parallel(self.may_share);
-        search.start_from(start.clone())?;
+        search.start_from(start.individual.network.clone())?;
         Ok((search.run(lesson)?.network, search.state().cost()))
     }
 }

@@ -37,7 +37,7 @@ const TIGHT_BYTES: usize = 8000;
 const TIGHT_EDGES: usize = 1500;
 /// Fine-tuning tries each, if the last has gained this share of the loss.
 const EPOCHS: [usize; 2] = [10, 40];
-const LEAST_TUNING_GAIN: f64 = 0.005;
+const LEAST_TUNING_GAIN: f64 = 0.002;
 const TEACHER_EDGES: usize = 8000;
 
 /// A member of the Pareto front that lies past the search's leader.
@@ -81,7 +81,7 @@ impl Nursery<'_> {
         let held_out = if is_validated { set.validation() } else { set.all() };
         let mut builder = Builder {
             nursery: self,
-            limits: self.limits(set.columns()),
+            limits: self.limits(set.columns(), best.fit.noise),
             rows: [set.training(), set.all()],
             judge: self.trainer(held_out, Fit::default()),
             steps: Vec::new(),
@@ -175,7 +175,7 @@ impl Builder<'_> {
         let teachers = self.last().networks.clone();
         (self.limits, self.steps) = (limits, earlier);
 
-        let (run, start) = (nursery.run, &leaders[0].0.individual.network);
+        let run = nursery.run;
         let lesson = |at: usize| {
             Lesson::new(
                 &teachers[at],
@@ -185,7 +185,7 @@ impl Builder<'_> {
             )
         };
         let work = run.cost.work / 2;
-        let (student, cost) = nursery.student(&lesson(0)?, start, work)?;
+        let (student, cost) = nursery.student(&lesson(0)?, leaders[0].0, work)?;
         let mut refitted = student.clone();
         train_further(&mut refitted, &lesson(1)?.0, leaders[0].0.fit.noise / 10.0)?;
         self.judge.cost.add(cost);

@@ -20,6 +20,8 @@ const MAX_FOLLOWED_SOURCES: usize = 12;
 const PARALLEL_SHARE: f64 = 0.4;
 /// The share of the others that may read hidden nodes.
 const DEEP_SHARE: f64 = 0.4;
+/// How many nodes the setting for sharp ones counts for.
+const PRIOR_NODES: f64 = 2.0;
 /// The median deviation of a new node's sum over the rows, and the spread of its logarithm.
 const SHARPNESS: f32 = 1.6;
 const SHARPNESS_SPREAD: f32 = 0.6;
@@ -45,7 +47,7 @@ impl Child<'_> {
             }
             return self.adopt(probe, &parts);
         }
-        let is_sharp = self.rng.random_bool(sharp_share);
+        let is_sharp = self.draws_sharp_nodes(sharp_share);
         let mut nodes = if is_sharp { self.draw_sharp_nodes(&mut probe)? } else { Vec::new() };
         for _ in 0..if is_sharp { CANDIDATES / 4 } else { CANDIDATES } {
             nodes.extend(self.draw_node(&mut probe, &activations)?);
@@ -64,6 +66,15 @@ impl Child<'_> {
         let grown = add_edges(&mut probe, &chosen);
         self.network = probe;
         Ok(grown)
+    }
+
+    /// Where mostly smooth nodes have survived, sharp ones are tried less.
+    fn draws_sharp_nodes(&mut self, most: f64) -> bool {
+        let hidden = self.network.hidden();
+        let sharp = hidden.iter().filter(|it| !self.space.activations.contains(&it.activation));
+        let share =
+            (sharp.count() as f64 + PRIOR_NODES * most) / (hidden.len() as f64 + PRIOR_NODES);
+        self.rng.random_bool(share.min(most))
     }
 
     /// Adds a random node whose sum is 0 on a row with a large error, so that it bends there.

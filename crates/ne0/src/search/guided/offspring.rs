@@ -100,7 +100,8 @@ impl Nursery<'_> {
         };
         let mut trainer = self.trainer(rows, member.fit);
         trainer.cost.work = bank.map_or(0, |it| it.work);
-        let limits = self.limits(bank.map_or(set.columns(), |it| it.windows.columns()));
+        let limits =
+            self.limits(bank.map_or(set.columns(), |it| it.windows.columns()), member.fit.noise);
         let child = &mut Child { network, trainer, rng, space, limits, set, bank };
         match offspring.plan {
             Plan::Initial(states) => {
@@ -281,12 +282,12 @@ impl Nursery<'_> {
         if self.run.spec.memory { None } else { child.limits.measure(whole) }
     }
 
-    pub(super) fn limits<'b>(&'b self, columns: &'b [usize]) -> Limits<'b> {
+    pub(super) fn limits<'b>(&'b self, columns: &'b [usize], noise: f64) -> Limits<'b> {
         let (Context { space, code, .. }, Guided { max_inputs, max_bytes, .. }) =
             (self.run, *self.settings);
         let (edges, nodes, footprint) =
             (space.max_edges, space.max_hidden_nodes, code.footprint.as_ref());
-        Limits { edges, nodes, inputs: max_inputs, bytes: max_bytes, columns, footprint }
+        Limits { edges, nodes, inputs: max_inputs, bytes: max_bytes, columns, footprint, noise }
     }
 
     pub(super) fn trainer<'b>(&self, rows: Sample<'b>, fit: Fit) -> Trainer<'b> {

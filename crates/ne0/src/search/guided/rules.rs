@@ -16,7 +16,7 @@ use crate::{
 /// The rows that Grow looks for thresholds in.
 const SCANNED_ROWS: usize = 8192;
 /// The rows of no residual that each side of a cut is given.
-pub(super) const RIDGE_ROWS: f32 = 5.0;
+const RIDGE_ROWS: f32 = 5.0;
 /// In units of the noise's variance.
 const JITTER: f32 = 2.0;
 /// Grow tries a step and a hinge on this many inputs, and this many paths of rules. Each of those

@@ -80,7 +80,8 @@ pub struct Training {
     /// The share of the loss that a gain must be worth to count against `stop.stall`.
     #[serde(default = "usual_gain")]
     pub least_gain: f64,
-    /// On a table, how often Grow mostly tries steps, hinges and rules in place of smooth nodes.
+    /// On a table, how often Grow mostly tries steps, hinges and rules in place of smooth nodes. It does
+    /// so less if the parent has few of them.
     #[serde(default)]
     pub sharp: f64,
     /// The winner is the smallest network whose penalised score is within this of the best.
@@ -146,7 +147,9 @@ impl Guided {
         footprint: Option<&Footprint>,
         constant: &Network,
     ) -> Result<(), Error> {
-        let problem = match self.max_bytes.map(|most| (most, footprint.and_then(|it| it(constant))))
+        let problem = match self
+            .max_bytes
+            .map(|most| (most, footprint.and_then(|it| it(constant, 1.0))))
         {
             Some((_, None)) => "is set, but nothing says how many bytes a network takes".into(),
             Some((most, Some(least))) if most < least => {
