@@ -129,7 +129,7 @@ impl Input {
     pub fn is_unforeseen(&self, value: f64) -> bool {
         match (&self.kind, self.unmask(value)) {
             (InputType::Categories(_), _) if !self.exhaustive => false,
-            (_, value) if value.is_nan() => !self.flag_missing,
+            (_, value) if value.is_nan() => !self.flag_missing && !self.aspects.is_empty(),
             (InputType::Categories(all), index) => !(0.0..all.len() as f64).contains(&index),
             _ => false,
         }

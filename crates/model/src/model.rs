@@ -103,8 +103,7 @@ impl Model {
             Some((index, self.range_of(index).filter(|_| aspect == Aspect::Value)?))
         };
         let mut used = self.used_aspects();
-        let of_trends = Vec::from_iter(self.trends().map(|trend| (trend.input, Aspect::Value)));
-        for aspect in of_trends {
+        for aspect in self.decoding_inputs().map(|input| (input, Aspect::Value)) {
             used.extend((!used.contains(&aspect)).then_some(aspect));
         }
         used.into_iter().filter_map(range).collect()

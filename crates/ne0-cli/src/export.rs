@@ -21,7 +21,7 @@ pub(crate) struct Export {
     /// c, header, arduino, rust, onnx, text, python, spreadsheet or dot [default: by the file's extension]
     #[arg(long)]
     format: Option<Format>,
-    /// f64, f32 (no doubles) or i16 (no floating point). The last two take only the columns that are read [default: f64, and i16 for arduino]
+    /// f64, f32 (no doubles) or i16 (no floating point). The last two take only the columns that are read [default: f64, and i16 for arduino or under --max-bytes]
     #[arg(long)]
     precision: Option<Precision>,
     /// For i16, the range of an input or a target. Without a name, of all inputs that have none
@@ -64,7 +64,9 @@ impl Export {
             format != Format::Arduino || self.out.is_some(),
             "an Arduino library is a folder; name it with -o"
         );
-        let precision = self.precision.unwrap_or(format.usual_precision());
+        let is_code = matches!(format, Format::C | Format::Header | Format::Rust);
+        let counted = self.choice.size.max_bytes.filter(|_| is_code).map(|_| Precision::I16);
+        let precision = self.precision.or(counted).unwrap_or(format.usual_precision());
         let model = self.ranged(self.choice.of(&self.model)?, precision)?;
         let export = runner::Export { format, precision, name: &self.name };
         let bytes = match export.bytes(&model) {

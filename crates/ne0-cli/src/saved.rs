@@ -126,7 +126,7 @@ pub(crate) struct Choice {
     #[arg(long, value_name = "P")]
     threshold: Option<f64>,
     #[command(flatten)]
-    size: Size,
+    pub(crate) size: Size,
 }
 
 impl Choice {

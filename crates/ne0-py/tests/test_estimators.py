@@ -75,6 +75,9 @@ def test_counts_quantiles_monotone_columns_and_effort():
     grid = np.column_stack([np.linspace(-5, 5, 200), np.ones(200)])
     assert np.diff(model.predict(grid)).min() > -1e-5
     assert model.predict(grid * [1, 3]) == pytest.approx(3 * model.predict(grid), rel=1e-4)
+    for signs in [1, 1], {"x0": -1}:
+        with pytest.raises(ValueError, match="not of signs"):
+            ne0.Regressor(increasing=signs).fit(X, counts)
     y = X[:, 0] + rng.normal(size=2000)
     low = ne0.Regressor(quantile=0.2, effort="high", settings={"stop.work": 1}).fit(X, y)
     assert np.mean(y < low.predict(X)) == pytest.approx(0.2, abs=0.03)

@@ -49,7 +49,9 @@ pub enum Error {
     TooFewGroups(String, usize),
     #[error("column {0:?} has too few different times to hold back the latest")]
     TooFewTimes(String),
-    #[error("{0:?} is no input of numbers, dates or times")]
+    #[error(
+        "{0:?} is no input of numbers, dates or times: it holds categories, is a target, or was left out"
+    )]
     NoScalarInput(String),
     #[error(
         "the target {0:?} has more than two classes, so nothing can rise or fall with a column"
@@ -61,8 +63,14 @@ pub enum Error {
     TwoLosses,
     #[error("a quantile is a share from 0.001 to 0.999, such as 0.9, and not {0}")]
     Quantile(f64),
-    #[error("counts and exposures are numbers from 0 up, and {column:?} has none in {place}")]
+    #[error(
+        "counts and exposures are numbers from 0 up, but {column:?} is blank or negative in {place}"
+    )]
     Negative { column: String, place: String },
+    #[error(
+        "nothing can be counted without exposure, but {place} has a count where {column:?} is 0"
+    )]
+    Unexposed { column: String, place: String },
     #[error("{0:?} has no count above 0 in a training row that has any exposure")]
     NoEvents(String),
     #[error(

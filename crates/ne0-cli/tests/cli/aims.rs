@@ -140,7 +140,9 @@ fn a_monotone_column_is_so_everywhere_in_every_precision() {
     }
     numbers.fails("fit t.csv --target y --increasing up --preset paper", "only the guided search");
     numbers.fails("fit t.csv --target y --increasing up --decreasing up", "two roles");
-    numbers.fails("fit t.csv --target y --increasing upp", "\"upp\" is no input of numbers");
+    numbers.fails("fit t.csv --target y --increasing upp", "\"down\", \"other\"");
+    numbers.fails("fit t.csv --target y --increasing y", "\"y\" is no input of numbers");
+    numbers.ok("resume run");
 }
 
 #[test]
@@ -165,7 +167,12 @@ fn counts_follow_their_rate_and_their_exposure() {
     }
     let (printed, notes) = desk.both("export run --precision i16 -o counts.c");
     assert!(!(printed + &notes).contains("beyond"));
-    desk.fails("fit t.csv --target x --loss poisson", "\"x\" has none in line");
+    desk.fails("fit t.csv --target x --loss poisson", "\"x\" is blank or negative in line");
+    let notes = desk.predict("x,years\n1,-1\n1,\n1,1000\n").1;
+    assert!(notes.contains("2 in \"years\"") && !notes.contains("guesses"), "{notes}");
+    desk.ok("resume run");
+    desk.write("zero.csv", &(desk.read("t.csv") + "0.5,0,2\n"));
+    desk.fails("fit zero.csv --target y --exposure years", "line 6002 has a count");
 }
 
 /// The noise grows tenfold with a column that has no effect on the mean.
@@ -266,6 +273,29 @@ fn a_limit_of_bytes_counts_on_short_weights_and_the_winner_has_them() {
     let (fit, _) = desk.fit("--set stop.work=4 --max-bytes 640");
     let wide = model(&desk).with_short_weights(false).footprint().unwrap().flash;
     assert!(flash(&fit) <= 640 && wide > 640, "{wide} {fit}");
+    assert!(desk.ok("export run --format c --max-bytes 640").contains("int16_t inputs"));
+}
+
+#[test]
+fn a_linear_winner_that_a_limit_has_cut_is_not_praised() {
+    let desk = Desk::with_table("a,b,c,y", 500, |_, dice| {
+        let [a, b, c] = [(); 3].map(|()| dice.normal());
+        format!("{a:.3},{b:.3},{c:.3},{:.3}", a + b + c + 0.1 * dice.normal())
+    });
+    let printed = desk.ok("fit t.csv --target y --out run --max-edges 2");
+    assert!(printed.contains("does worse than the linear model"), "{printed}");
+}
+
+#[test]
+fn the_linear_baseline_finds_a_rare_class_along_a_skewed_column() {
+    let desk = Desk::with_table("x,z,y", 4000, |_, dice| {
+        let (log, z) = (0.6 * dice.normal(), dice.normal());
+        let odds = libm::exp(-5.5 + 2.5 * log + 0.8 * z);
+        let fails = dice.uniform(0.0, 1.0 + odds) < odds;
+        format!("{:.3},{z:.3},{}", libm::exp(log), if fails { "fail" } else { "ok" })
+    });
+    let (fit, _) = desk.fit("--no-warp --set stop.work=1");
+    assert!(score(&fit, "linear", "auc") > 0.75, "{fit}");
 }
 
 #[test]

@@ -308,11 +308,11 @@ fn max_bytes_bounds_tables_plants_and_signals() {
         let (_, free, _) = flash("");
         assert_ne!(
             desk.ok(&format!("export run --format c --max-bytes {}", free - 1)),
-            desk.ok("export run --format c")
+            desk.ok("export run --format c --precision i16")
         );
         assert_eq!(
             desk.ok(&format!("export run --format c --max-bytes {free}")),
-            desk.ok("export run --format c")
+            desk.ok("export run --format c --precision i16")
         );
         let (most, _, edges) = flash(&format!("--max-bytes {}", free - 60));
         assert!(most <= free - 60 && edges > 5, "{source}: {most} of {free}, {edges}");

@@ -114,8 +114,8 @@ class _Estimator(BaseEstimator):
             "no_warp": not self.warp,
             "no_calendar": not self.calendar,
             "trend": self.trend,
-            "increasing": self._listed(self.increasing),
-            "decreasing": self._listed(self.decreasing),
+            "increasing": self._monotone(self.increasing),
+            "decreasing": self._monotone(self.decreasing),
         }
         table |= {
             "targets": targets,
@@ -154,6 +154,13 @@ class _Estimator(BaseEstimator):
     def _listed(self, columns: Any) -> list[str]:
         columns = [columns] if np.isscalar(columns) else () if columns is None else columns
         return [self._column(it) for it in columns]
+
+    def _monotone(self, columns: Any) -> list[str]:
+        """Refuses scikit-learn's sign for each column, which would pass for columns."""
+        names = self._listed(columns)
+        if isinstance(columns, Mapping) or len(set(names)) < len(names):
+            raise ValueError("increasing and decreasing are lists of columns, and not of signs")
+        return names
 
     def _roles(self) -> dict[str, Any]:
         def chosen(by: SplitBy | None) -> str | None:

@@ -56,11 +56,14 @@ pub fn train_with_decay(
     let decays = Vec::from_iter(pairs(network).into_iter().map(of_edge));
     let is_large = decays.len() > MAX_MATRIX;
     for _ in (0..if is_large { MOST_ROUNDS } else { MOST_STEPS }).take_while(|_| go_on()) {
+        let damping = trainer.fit.damping;
         let (before, after) = match is_large {
             true => trainer.descend(network, &decays, &|_| go_on())?,
             false => trainer.step(network, &decays).map(|(before, after, _)| (before, after))?,
         };
-        if before - after.objective(&decays) <= TOLERANCE * before {
+        // A step that overshot has gained nothing either, but the next will be shorter.
+        let has_overshot = trainer.fit.damping > 10.0 * damping;
+        if before - after.objective(&decays) <= TOLERANCE * before && !has_overshot {
             break;
         }
     }

@@ -1,7 +1,7 @@
 //! What the user asks of a model beyond a close fit: a loss, an exposure and monotone columns.
 
 use columns::{Column, Header};
-use model::{Coding, Output};
+use model::{Coding, Layout, Output};
 
 use crate::{Error, Table, table::Target};
 
@@ -9,11 +9,14 @@ impl Table {
     /// The index of an input of numbers, dates or times, by its name or its column's number.
     fn scalar_input(&self, choice: &str) -> Result<usize, Error> {
         let mut header = Header::default();
-        header.layout.columns = self.column_roles().iter().map(|it| it.name.clone()).collect();
-        let name = header.choose(choice).ok().map(|at| &header.layout.columns[at]);
-        (self.inputs.iter().position(|it| Some(&it.name) == name))
-            .filter(|&at| self.inputs[at].labels().is_none())
-            .ok_or_else(|| Error::NoScalarInput(choice.into()))
+        header.layout = self.origin.notation.layout.clone().unwrap_or_else(|| Layout {
+            columns: self.inputs.iter().map(|it| it.name.clone()).collect(),
+            header: true,
+            ..Layout::default()
+        });
+        let name = &header.layout.columns[header.choose(choice)?];
+        let at = self.inputs.iter().position(|it| it.name == *name && it.labels().is_none());
+        at.ok_or_else(|| Error::NoScalarInput(name.clone()))
     }
 
     /// For each input, 1 if predictions must rise with it, −1 if they must fall, and otherwise 0.
@@ -54,13 +57,23 @@ impl Table {
         };
         let counted =
             Vec::from_iter(exposure.map(|at| &self.inputs[at]).into_iter().chain(&self.targets));
+        let unexposed = || {
+            let column = &self.inputs[exposure?];
+            let has_count = |row: usize| self.targets.iter().any(|it| it.values[row] > 0.0);
+            let row = (0..self.rows()).find(|&row| {
+                self.weight(row) > 0.0 && column.values[row] == 0.0 && has_count(row)
+            })?;
+            Some(Error::Unexposed { column: column.name.clone(), place: self.place(row) })
+        };
         match asked.quantile {
             Some(_) if asked.is_poisson() => Err(Error::TwoLosses),
             Some(level) if !(0.001..=0.999).contains(&level) => Err(Error::Quantile(level)),
             _ if self.has_own_loss() && self.target() != Target::Numbers => {
                 Err(Error::NoNumbers(self.targets[0].name.clone()))
             }
-            _ if asked.is_poisson() => counted.iter().find_map(negative).map_or(Ok(()), Err),
+            _ if asked.is_poisson() => {
+                counted.iter().find_map(negative).or_else(unexposed).map_or(Ok(()), Err)
+            }
             _ => Ok(()),
         }
     }

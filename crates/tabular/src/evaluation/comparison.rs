@@ -12,6 +12,8 @@ use super::{CHECKED_LEVEL, Diagnosis, Evaluation, Portion, Scores, predictions::
 
 /// A loss that is lower by less than this share is no better.
 const NEGLIGIBLE: f64 = 0.01;
+/// One this many times as high is worse.
+const BEHIND: f64 = 1.1;
 /// Of a one-sided test.
 const CONFIDENCE: f64 = 0.95;
 
@@ -55,12 +57,18 @@ impl Evaluation {
     pub fn verdict(&self, winner: &Model) -> String {
         use BaselineComparison::{Better, NoBetter, NotClearlyBetter};
         let is_linear = winner.network().hidden().is_empty();
+        let loss = |it: &Scores| it.loss().map(|it| it.1).or(it.rmse);
+        let linear = self.linear.as_ref().and_then(|it| loss(&it.scores));
+        let is_behind = loss(&self.scores).zip(linear).is_some_and(|(own, it)| own > BEHIND * it);
         let finding = match (self.constant.winner_is, self.linear.as_ref().map(|it| it.winner_is)) {
             (NoBetter, _) => {
                 "the model is no better than a constant, so it has learned nothing of use"
             }
             (NotClearlyBetter, _) => {
                 "the model is not clearly better than a constant: its lead may be chance"
+            }
+            (Better, Some(NoBetter)) if is_linear && is_behind => {
+                "the model beats a constant, but does worse than the linear model of all columns"
             }
             (Better, _) if is_linear => "the model beats a constant. It needs no hidden node",
             (Better, None) => "the model beats a constant. There was no time to fit a linear model",
