@@ -24,7 +24,7 @@ const BROKEN_AFTER: u64 = 100;
 /// A run. It owns no files and prints nothing: the caller steps it and decides what to keep.
 pub struct Evolution {
     config: Config,
-    code: Code,
+    pub(crate) code: Code,
     state: State,
     trust: Trust,
     batch: Batch,

@@ -277,6 +277,22 @@ fn a_limit_of_bytes_counts_on_short_weights_and_the_winner_has_them() {
 }
 
 #[test]
+fn weights_that_cancel_keep_their_two_bytes_under_a_limit() {
+    // The target is in the small differences of pairs of columns.
+    let names = String::from_iter((0..20).map(|at| format!("a{at},b{at},")));
+    let desk = Desk::with_table(&(names + "y"), 2000, |_, dice| {
+        let pairs = Vec::from_iter((0..20).map(|_| [dice.normal(), 0.01 * dice.normal()]));
+        let cells =
+            String::from_iter(pairs.iter().map(|[a, gap]| format!("{a:.5},{:.5},", a + gap)));
+        let sum: f64 = pairs.iter().map(|it| 100.0 * it[1]).sum();
+        format!("{cells}{:.4}", sum + dice.normal())
+    });
+    let (fit, _) = desk.fit("--set stop.work=2 --max-bytes 430");
+    assert!(flash(&fit) <= 430 && fit["edges"].as_u64() > Some(30), "{fit}");
+    assert!(!model(&desk).has_short_weights());
+}
+
+#[test]
 fn a_linear_winner_that_a_limit_has_cut_is_not_praised() {
     let desk = Desk::with_table("a,b,c,y", 500, |_, dice| {
         let [a, b, c] = [(); 3].map(|()| dice.normal());

@@ -28,10 +28,12 @@ pub(crate) struct Code {
     pub(crate) weight_mutation: Option<Arc<dyn WeightMutation>>,
     pub(crate) own: BTreeMap<Operator, Arc<dyn OwnOperator>>,
     pub(crate) footprint: Option<Footprint>,
+    /// For a teacher's answers, the variance of the noise that the student will meet instead.
+    pub(crate) later_noise: f64,
 }
 
 /// The bytes that a network would take on the device that it is meant for, if it can run there. The
-/// number is the variance of its errors, or 1 for classes: the more noise, the fewer bits a weight needs.
+/// number is the share by which its weights may be rounded, which is 0 unless it learns a table.
 pub type Footprint = Arc<dyn Fn(&Network, f64) -> Option<usize> + Send + Sync>;
 
 /// The search space: what networks may be made of, and how large they may get.

@@ -45,6 +45,8 @@ pub(crate) struct Fit {
     pub(crate) held_out_deviance: f64,
     /// Under a limit of bytes, those that it takes.
     pub(crate) bytes: Option<usize>,
+    /// There also the share by which its weights may be rounded.
+    pub(crate) tolerance: f64,
 }
 
 impl Default for Fit {
@@ -63,6 +65,7 @@ impl Default for Fit {
             misfit: 0.0,
             held_out_deviance: 0.0,
             bytes: None,
+            tolerance: 0.0,
         }
     }
 }

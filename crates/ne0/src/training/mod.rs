@@ -14,7 +14,7 @@ mod states;
 
 use std::time::Instant;
 
-use ann_graph::{Activations, Curvature, Derivatives, Loss, Network, NodeId, Sample};
+use ann_graph::{Activation, Activations, Curvature, Derivatives, Loss, Network, NodeId, Sample};
 
 pub use self::fixed::{train_further, train_with_decay};
 pub(crate) use self::{
@@ -184,6 +184,25 @@ impl<'a> Trainer<'a> {
         }
         self.cost.work += if whole { 2 * (edges.len() as u64).pow(3) } else { 0 };
         Ok((gradient, curvature))
+    }
+
+    /// The share by which each weight may be off, at random, for a hundredth more loss. `noise` is the
+    /// least that is assumed. An export makes up for the rounding of biases and of steps' thresholds.
+    pub(crate) fn tolerance(&mut self, network: &Network, noise: f64) -> Result<f64, Error> {
+        let is_step = |to| {
+            network.activation(to) == Some(Activation::Ramp) && network.incoming(to).len() <= 2
+        };
+        let edges =
+            network.edges().iter().filter(|it| it.from != network.bias() && !is_step(it.to));
+        let (pairs, weights): (Vec<_>, Vec<_>) =
+            edges.map(|it| ((it.from, it.to), f64::from(it.weight))).unzip();
+        let rows = self.rows.first(SCREENING_ROWS);
+        let Derivatives { loss, curvature, .. } =
+            self.pass(&rows, network, &pairs, Curvature::Diagonal)?;
+        let least = if self.loss == Loss::CrossEntropy { 0.0 } else { noise * rows.values() };
+        let harm: f64 =
+            curvature.iter().zip(weights).map(|(it, weight)| it * weight * weight).sum();
+        Ok((0.01 * (2.0 * loss).max(least) / (harm + f64::MIN_POSITIVE)).sqrt().min(1.0))
     }
 
     /// What a network computes on some of the rows.

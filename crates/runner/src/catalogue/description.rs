@@ -10,10 +10,6 @@ use crate::{Error, Source};
 
 /// A normalised input is taken to stay within this many of its deviations.
 const DEVIATIONS: f64 = 8.0;
-/// Under a limit of bytes, a table's weights take one each. But their rounding would show beside less
-/// noise than this, and so few edges would not pay for the code that unpacks them.
-const LEAST_NOISE: f64 = 0.01;
-const FEW_EDGES: usize = 24;
 
 /// What a checkpoint keeps of its task: enough for a model and a report, and to load it again.
 #[derive(Clone, Debug, PartialEq)]
@@ -114,11 +110,12 @@ impl Description {
                 it.calibration.ceiling = it.log_offset.and(Some(1.0));
             }
         }
-        Arc::new(move |network, noise| {
-            let is_short =
-                mode == Mode::Settle && noise > LEAST_NOISE && network.edges().len() > FEW_EDGES;
+        // An exponential magnifies the rounding where the target is high, which the search does not see.
+        let is_log = coding.output.quantities().iter().any(|it| it.log_offset.is_some());
+        let share = if is_log { 0.5 } else { 1.0 };
+        Arc::new(move |network, tolerance| {
             let model = Model::new(network, coding.clone(), mode).ok()?;
-            Some(model.with_short_weights(is_short).footprint().ok()?.flash)
+            Some(model.footprint_within(share * tolerance).ok()?.flash)
         })
     }
 

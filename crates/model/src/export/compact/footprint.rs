@@ -23,13 +23,33 @@ pub struct Footprint {
 impl Model {
     /// An edge counts even if its weight is 0, so that training does not add to it.
     pub fn footprint(&self) -> Result<Footprint, Error> {
+        Ok(Footprint::of(&self.unpruned()?))
+    }
+
+    /// The same with short weights if they save flash, and are off by no more than this share.
+    pub fn footprint_within(&self, tolerance: f64) -> Result<Footprint, Error> {
+        let mut circuit = Circuit { short_weights: false, ..self.unpruned()? };
+        let wide = Footprint::of(&circuit);
+        circuit.short_weights = true;
+        let is_close = circuit.short().is_some_and(|it| it.error() <= tolerance);
+        Ok(Some(Footprint::of(&circuit))
+            .filter(|it| is_close && it.flash < wide.flash)
+            .unwrap_or(wide))
+    }
+
+    fn unpruned(&self) -> Result<Circuit, Error> {
         let mut network = self.network().clone();
         for (at, _) in self.network().edges().iter().enumerate().filter(|it| it.1.weight == 0.0) {
             network.set_weight(at, 1e-9);
         }
         let model = Self::new(&network, self.coding().clone(), self.mode())?
             .with_short_weights(self.has_short_weights());
-        let circuit = model.folded(&Program::of(&model), Precision::I16)?;
+        model.folded(&Program::of(&model), Precision::I16)
+    }
+}
+
+impl Footprint {
+    fn of(circuit: &Circuit) -> Self {
         let (index, flags) = (bytes_for(circuit.len()), circuit.flags());
         let tables = 2 * circuit.inputs.len()
             + flags.len() * bytes_for(flags.iter().copied().max().unwrap_or(0))
@@ -39,7 +59,7 @@ impl Model {
         let copy = if circuit.sentinels.is_empty() { 0 } else { circuit.inputs.len() };
         let is_one_frame = circuit.derived.is_empty() && circuit.passes().count() == 1;
         let ram = 2 * (circuit.len() + copy) + if is_one_frame { 64 } else { 112 };
-        Ok(Footprint { flash: tables + kernel(&circuit) + statements(&circuit), ram })
+        Self { flash: tables + kernel(circuit) + statements(circuit), ram }
     }
 }
 

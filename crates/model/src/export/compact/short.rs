@@ -19,6 +19,11 @@ impl Short {
         Self((8 * bytes as u32 - values.next_power_of_two().ilog2()).min(MOST_LENT_BITS))
     }
 
+    /// The root mean square of a typical weight's relative error. Its root is half the largest.
+    pub(super) fn error(self) -> f64 {
+        3.0 / 12_f64.sqrt() / f64::from(64 << self.0)
+    }
+
     /// The bits that are dropped from a cube.
     pub(super) fn shift(self) -> u32 {
         6 + 3 * self.0

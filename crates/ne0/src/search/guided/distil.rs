@@ -3,7 +3,7 @@
 //! A teacher's answers have none of the targets' noise, and it can be asked on rows that no one has
 //! measured. So its student can fill the limits without learning rows by heart.
 
-use std::{sync::Arc, time::Instant};
+use std::time::Instant;
 
 use ann_graph::{
     Evaluator, Loss, Network, Rows, Sample, Score, Spec, Task, TaskError, TrainingSet, maths,
@@ -105,10 +105,8 @@ impl Nursery<'_> {
         config.stop.seconds =
             run.deadline.map(|it| it.saturating_duration_since(Instant::now()).as_secs_f64());
         let mut search = Evolution::new(lesson.1, config, run.task_seed(0))?;
-        if let (Some(footprint), noise) = (run.code.footprint.clone(), start.fit.noise) {
-            // A lesson has none of the noise that the student will meet.
-            search.set_footprint(Arc::new(move |network, _| footprint(network, noise)));
-        }
+        (search.code.footprint, search.code.later_noise) =
+            (run.code.footprint.clone(), start.fit.noise);
         search.set_parallel(self.may_share);
         search.start_from(start.individual.network.clone())?;
         Ok((search.run(lesson)?.network, search.state().cost()))

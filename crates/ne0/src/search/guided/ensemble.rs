@@ -35,6 +35,7 @@ const LEAST_GAIN: f64 = 0.0003;
 const RATES: [f32; 2] = [0.3, 0.5];
 const TIGHT_BYTES: usize = 8000;
 const TIGHT_EDGES: usize = 1500;
+const BOOSTED_TOLERANCE: f64 = 0.8;
 /// Fine-tuning tries each, if the last has gained this share of the loss.
 const EPOCHS: [usize; 2] = [10, 40];
 const LEAST_TUNING_GAIN: f64 = 0.002;
@@ -55,6 +56,8 @@ struct Step {
     cost: Cost,
     networks: [Network; 2],
     loss: f64,
+    /// The share by which the second one's weights may be rounded.
+    tolerance: f64,
 }
 
 struct Builder<'a> {
@@ -65,6 +68,12 @@ struct Builder<'a> {
     /// It scores the validation rows, and counts the work.
     judge: Trainer<'a>,
     steps: Vec<Step>,
+}
+
+impl Step {
+    fn fits(&self, limits: Limits) -> bool {
+        Limits { tolerance: self.tolerance, ..limits }.excess(&self.networks[1]) == 0
+    }
 }
 
 impl Nursery<'_> {
@@ -81,7 +90,7 @@ impl Nursery<'_> {
         let held_out = if is_validated { set.validation() } else { set.all() };
         let mut builder = Builder {
             nursery: self,
-            limits: self.limits(set.columns(), best.fit.noise),
+            limits: self.limits(set.columns(), 0.0),
             rows: [set.training(), set.all()],
             judge: self.trainer(held_out, Fit::default()),
             steps: Vec::new(),
@@ -199,12 +208,16 @@ impl Builder<'_> {
     /// Its cost is all that has been spent since the last step that was taken.
     fn step(&mut self, operator: Operator, networks: [Network; 2]) -> Result<Step, Error> {
         let loss = self.judge.loss(&networks[0])?;
+        let mut trainer = self.nursery.trainer(self.rows[1].clone(), Fit::default());
+        let tolerance = self.nursery.tolerance(&mut trainer, &networks[1])?;
+        self.judge.cost.add(trainer.cost);
         let work = self.judge.cost.work - self.steps.iter().map(|it| it.cost.work).sum::<u64>();
         Ok(Step {
             operator,
             cost: Cost { evaluations: 1, work, ..Cost::default() },
             networks,
             loss,
+            tolerance,
         })
     }
 
@@ -217,7 +230,7 @@ impl Builder<'_> {
             taken.push(leader);
             let before = mean(taken.iter().map(|it| &it.0.individual.network))?;
             let step = self.step(Operator::Merge, [before, mean(taken.iter().map(|it| it.1))?])?;
-            let has_room = self.limits.part(MERGED_SHARE).excess(&step.networks[1]) == 0;
+            let has_room = step.fits(self.limits.part(MERGED_SHARE));
             had_room |= has_room;
             if has_room && self.is_level(step.loss, lowest) {
                 (lowest, merged) = (lowest.min(step.loss), Some(step));
@@ -232,6 +245,8 @@ impl Builder<'_> {
     /// Takes a step at each look that is better than all before it, up to the limits.
     fn boost(&mut self) -> Result<(), Error> {
         let (bases, run) = (self.last().networks.clone(), self.nursery.run);
+        // Rules leave less noise to hide the rounding of the others' weights.
+        self.limits.tolerance = BOOSTED_TOLERANCE * self.last().tolerance;
         let is_tight =
             self.limits.edges < TIGHT_EDGES || self.limits.bytes.is_some_and(|it| it < TIGHT_BYTES);
         let rate = RATES[usize::from(is_tight)];
@@ -304,7 +319,7 @@ impl Builder<'_> {
         trainer.adam(&mut after, epochs)?;
         self.judge.cost.add(trainer.cost);
         let step = self.step(Operator::FineTune, [before, after])?;
-        self.steps.push(step);
+        self.steps.extend(step.fits(self.limits).then_some(step));
         Ok(())
     }
 }

@@ -27,8 +27,8 @@ pub(super) struct Limits<'a> {
     /// For each input of the network, its column.
     pub(super) columns: &'a [usize],
     pub(super) footprint: Option<&'a Footprint>,
-    /// What the footprint is told of the network's errors.
-    pub(super) noise: f64,
+    /// The share by which the network's weights may be rounded.
+    pub(super) tolerance: f64,
 }
 
 impl Limits<'_> {
@@ -40,7 +40,8 @@ impl Limits<'_> {
 
     /// A network's bytes, if those are limited.
     pub(super) fn measure(&self, network: &Network) -> Option<usize> {
-        self.bytes.map(|_| self.footprint.and_then(|it| it(network, self.noise)).unwrap_or(1 << 30))
+        self.bytes
+            .map(|_| self.footprint.and_then(|it| it(network, self.tolerance)).unwrap_or(1 << 30))
     }
 
     /// How far a network is past them, in bytes.

@@ -100,8 +100,8 @@ impl Nursery<'_> {
         };
         let mut trainer = self.trainer(rows, member.fit);
         trainer.cost.work = bank.map_or(0, |it| it.work);
-        let limits =
-            self.limits(bank.map_or(set.columns(), |it| it.windows.columns()), member.fit.noise);
+        let limits = self
+            .limits(bank.map_or(set.columns(), |it| it.windows.columns()), member.fit.tolerance);
         let child = &mut Child { network, trainer, rng, space, limits, set, bank };
         match offspring.plan {
             Plan::Initial(states) => {
@@ -227,6 +227,8 @@ impl Nursery<'_> {
             of_nodes = (of_nodes - CREDIT_PER_VALIDATION_GAIN * gain.max(0.0)).max(0.0);
         }
 
+        let tolerance = self.tolerance(&mut child.trainer, &whole)?;
+        child.limits.tolerance = tolerance;
         let mut wiring = structure_cost(&whole, training);
         if child.bank.is_none() {
             let densest = self.bands.0.iter().rfind(|it| it.is_linear());
@@ -239,6 +241,10 @@ impl Nursery<'_> {
             individual.penalised_score = score;
         }
         let bytes = self.bytes(child, &whole);
+        // Training may have made its weights too delicate for the bytes that it was cut down to.
+        if bytes > self.settings.max_bytes {
+            individual.penalised_score = f64::NEG_INFINITY;
+        }
         let rival = self.bands.rival(individual.size.edges, bytes);
         if rival.is_none_or(|rival| individual.penalised_score > rival.score()) {
             let rows = child.scored_rows();
@@ -249,7 +255,7 @@ impl Nursery<'_> {
         }
         Ok(Member {
             individual,
-            fit: Fit { validation, held_out_deviance, bytes, ..child.trainer.fit },
+            fit: Fit { validation, held_out_deviance, bytes, tolerance, ..child.trainer.fit },
         })
     }
 
@@ -277,17 +283,25 @@ impl Nursery<'_> {
         Ok((NODE_COST_PER_KURTOSIS * (kurtosis - USUAL_KURTOSIS), trainer.cost))
     }
 
+    /// Only a table's model under a limit of bytes needs one.
+    pub(super) fn tolerance(&self, trainer: &mut Trainer, network: &Network) -> Result<f64, Error> {
+        match self.settings.max_bytes.is_some() && !self.run.spec.memory {
+            true => trainer.tolerance(network, self.run.code.later_noise),
+            false => Ok(0.0),
+        }
+    }
+
     /// On a table, the bytes that decide a network's band if those are limited.
     fn bytes(&self, child: &Child, whole: &Network) -> Option<usize> {
         if self.run.spec.memory { None } else { child.limits.measure(whole) }
     }
 
-    pub(super) fn limits<'b>(&'b self, columns: &'b [usize], noise: f64) -> Limits<'b> {
+    pub(super) fn limits<'b>(&'b self, columns: &'b [usize], tolerance: f64) -> Limits<'b> {
         let (Context { space, code, .. }, Guided { max_inputs, max_bytes, .. }) =
             (self.run, *self.settings);
         let (edges, nodes, footprint) =
             (space.max_edges, space.max_hidden_nodes, code.footprint.as_ref());
-        Limits { edges, nodes, inputs: max_inputs, bytes: max_bytes, columns, footprint, noise }
+        Limits { edges, nodes, inputs: max_inputs, bytes: max_bytes, columns, footprint, tolerance }
     }
 
     pub(super) fn trainer<'b>(&self, rows: Sample<'b>, fit: Fit) -> Trainer<'b> {

@@ -149,7 +149,7 @@ impl Guided {
     ) -> Result<(), Error> {
         let problem = match self
             .max_bytes
-            .map(|most| (most, footprint.and_then(|it| it(constant, 1.0))))
+            .map(|most| (most, footprint.and_then(|it| it(constant, 0.0))))
         {
             Some((_, None)) => "is set, but nothing says how many bytes a network takes".into(),
             Some((most, Some(least))) if most < least => {
