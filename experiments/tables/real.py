@@ -67,8 +67,8 @@ def unit(description: str) -> tuple[float, int]:
     return 10.0 ** int(decimals), int(offset)
 
 
-def on_device(source: str, fold: Fold) -> tuple[Array, int]:
-    """What the compiled `i16` export predicts, fed as its comment says, and its linked size."""
+def on_device(source: str, fold: Fold) -> tuple[Array, Figures]:
+    """What the compiled `i16` export predicts, fed as its comment says, and what that takes."""
     inputs, outputs = map(ports, source.split("#ifndef")[0].split("// Outputs"))
 
     def coded(name: str, description: str) -> Any:
@@ -89,7 +89,10 @@ def on_device(source: str, fold: Fold) -> tuple[Array, int]:
         scale, offset = unit(description)
         predicted[name] = (firmware.predict(rows) + offset) / scale
     columns = [predicted[it] for it in fold.labels or ["target"]]
-    return np.column_stack(columns), firmware.flash("Cortex-M0")
+    return np.column_stack(columns), {
+        "bytes": firmware.flash("Cortex-M0"),
+        "instructions": firmware.instructions(rows[:20]),
+    }
 
 
 def ne0(fold: Fold, executable: Path, flags: list[str]) -> Figures:
@@ -108,8 +111,8 @@ def ne0(fold: Fold, executable: Path, flags: list[str]) -> Figures:
         printed = run(sys.executable, "-I", "-S", launcher, executable, *fit, *flags)
         report, usage = map(json.loads, printed.splitlines())
         source = run(executable, "export", "run", "--format", "c", "--precision", "i16")
-        predicted, size = on_device(source, fold)
-        figures = {"loss": fold.loss(predicted), "bytes": size, "seconds": usage["cpu_seconds"]}
+        predicted, figures = on_device(source, fold)
+        figures |= {"loss": fold.loss(predicted), "seconds": usage["cpu_seconds"]}
         scores = report["scores"]["model"]
         figures["loss in f64"] = scores["log_loss" if fold.labels else "rmse"]
         if not fold.labels and len(fold.train) + len(fold.test) >= LARGE_ROWS:
@@ -128,15 +131,18 @@ def summary(stored: pd.DataFrame) -> str:
     """A table's figure is the geometric mean over its seeds."""
     logs = np.log(stored.set_index(["table", "method"]).drop(columns="seed"))
     figures = np.exp(logs.groupby(["table", "method"]).mean()).unstack()
-    loss = figures["loss"].div(figures["loss"]["CatBoost"], axis=0)
-    seconds = figures["seconds"].div(figures["seconds"]["CatBoost"], axis=0)
+    best = "CatBoost" if "CatBoost" in figures["loss"] else "LightGBM"
+    loss = figures["loss"].div(figures["loss"][best], axis=0)
+    seconds = figures["seconds"].div(figures["seconds"]["LightGBM"], axis=0)
     overall = pd.DataFrame(
         {
-            "Loss ÷ CatBoost's: median": loss.median(),
+            f"Loss ÷ {best}'s: median": loss.median(),
             "Geometric mean": np.exp(np.log(loss).mean()),
             "Worst": loss.max(),
             "Median bytes": figures["bytes"].median(),
-            "CPU time ÷ CatBoost's: median": seconds.median(),
+            "Instructions": figures["instructions"].median(),
+            "CPU time ÷ LightGBM's: median": seconds.median(),
+            "Tables quicker": (seconds < 1).sum(),
         }
     )
     wins = [
@@ -163,6 +169,7 @@ def main() -> None:
     add("folder", type=Path)
     add("--seeds", type=int, default=1, help="how many folds, from seed 100; default: %(default)s")
     add("--ablation", action="store_true", help="also measure ne0 without each of its parts")
+    add("--only", nargs="+", metavar="METHOD", help="measure no others, such as LightGBM and ne0")
     add("--ne0", type=Path, default=ROOT / "target/release/ne0", help="default: %(default)s")
     add(
         "--out", type=Path, default=ROOT / "experiments/out/real.jsonl", help="default: %(default)s"
@@ -177,6 +184,7 @@ def main() -> None:
     for name, flags in (FLAGS | ABLATIONS if arguments.ablation else FLAGS).items():
         methods[name] = partial(ne0, executable=arguments.ne0.resolve(), flags=flags)
 
+    methods = {name: methods[name] for name in arguments.only or methods}
     arguments.out.parent.mkdir(parents=True, exist_ok=True)
     arguments.out.touch()
     stored = [json.loads(it) for it in arguments.out.read_text().splitlines()]

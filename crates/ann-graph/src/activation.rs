@@ -165,31 +165,45 @@ impl Activation {
             Self::Gaussian => sums.map_exp(-0.5, Exp::value),
             Self::Tanh => sums.map_exp(2.0, Exp::tanh_of_half),
             Self::Silu => {
-                let mut gate = *sums;
-                gate.map_exp(1.0, Exp::logistic);
-                sums.zip(&gate, |sum, gate| clamp(sum * gate, MAX_VALUE));
+                sums.map(|sum| clamp(sum * Exp::of(sum).logistic(), MAX_VALUE));
             }
             Self::Integrator | Self::Delay(_) => sums.map(|sum| clamp(sum, MAX_STATE)),
         }
     }
 
-    /// Replaces each `S` with the derivative by it, given the node's value.
+    /// The same, and writes the derivative of each value by its `S`.
     #[inline(always)]
-    pub(crate) fn differentiate<const N: usize>(self, sums: &mut Block<N>, values: &Block<N>) {
+    pub(crate) fn apply_with_slopes<const N: usize>(
+        self,
+        sums: &mut Block<N>,
+        slopes: &mut Block<N>,
+    ) {
         match self {
-            Self::Identity | Self::Linear => sums.map(|_| 1.0),
-            Self::Relu => sums.map(|sum| f32::from(sum > 0.0)),
-            Self::Ramp => sums.map(|sum| f32::from(sum.abs() < 1.0)),
-            Self::Square => sums.map(|sum| 2.0 * sum),
-            Self::Sigmoid => sums.zip(values, |_, y| y * (1.0 - y)),
-            // Without the factor of −½, which cancels against the −2 of the distance's own derivatives.
-            Self::Gaussian => *sums = *values,
-            Self::Tanh => sums.zip(values, |_, y| 1.0 - y * y),
-            Self::Silu => {
-                sums.map_exp(1.0, Exp::logistic);
-                sums.zip(values, |gate, y| gate + y * (1.0 - gate));
+            Self::Identity | Self::Linear => slopes.map(|_| 1.0),
+            Self::Relu => slopes.zip(sums, |_, sum| f32::from(sum > 0.0)),
+            Self::Ramp => slopes.zip(sums, |_, sum| f32::from(sum.abs() < 1.0)),
+            Self::Square => slopes.zip(sums, |_, sum| 2.0 * sum),
+            Self::Integrator | Self::Delay(_) => {
+                slopes.zip(sums, |_, sum| f32::from(sum.abs() < MAX_STATE))
             }
-            Self::Integrator | Self::Delay(_) => sums.map(|sum| f32::from(sum.abs() < MAX_STATE)),
+            Self::Sigmoid | Self::Gaussian | Self::Tanh => {}
+            // Its value and its slope share the exponential.
+            Self::Silu => {
+                for row in 0..N {
+                    let gate = Exp::of(sums.0[row]).logistic();
+                    sums.0[row] = clamp(sums.0[row] * gate, MAX_VALUE);
+                    slopes.0[row] = gate + sums.0[row] * (1.0 - gate);
+                }
+                return;
+            }
+        }
+        self.apply_to(sums);
+        match self {
+            Self::Sigmoid => slopes.zip(sums, |_, y| y * (1.0 - y)),
+            // Without the factor of −½, which cancels against the −2 of the distance's own derivatives.
+            Self::Gaussian => *slopes = *sums,
+            Self::Tanh => slopes.zip(sums, |_, y| 1.0 - y * y),
+            _ => {}
         }
     }
 }

@@ -1,9 +1,8 @@
 //! A whole file as columns of text.
 
-use std::{
-    collections::HashSet,
-    hash::{DefaultHasher, Hash, Hasher},
-};
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use foldhash::{HashSet, quality::FixedState};
 
 use crate::{
     Cause, Cells, Column, Error, Field, Header, Hint, Reader, Record, Spelling, Values, frame,
@@ -97,22 +96,28 @@ impl Text {
 
     /// A column's values. A label that the field does not know is added to it.
     pub fn read(&self, column: usize, field: &mut Field) -> Result<Column, Error> {
-        let read = |(cell, place): (_, &RowPosition)| {
-            field.admit(cell);
-            field.read(cell).map_err(|cause| cause.at(place.line))
-        };
-        let values =
-            self.columns[column].iter().zip(&self.places).map(read).collect::<Result<_, _>>()?;
-        Ok(Column { content: field.content(), ..Column::numbers(&field.name, values) })
+        field.read_all(&self.columns[column], &self.places)
     }
 
     /// How many rows differ from each other.
     pub fn different_rows(&self) -> usize {
         let hash = |row: usize| {
-            let mut hasher = DefaultHasher::new();
+            let mut hasher = FixedState::default().build_hasher();
             self.columns.iter().for_each(|column| column.get(row).hash(&mut hasher));
             hasher.finish()
         };
         (0..self.places.len()).map(hash).collect::<HashSet<_>>().len()
+    }
+}
+
+impl Field {
+    /// The values of cells that stand in these rows. A label that it does not know is added to it.
+    pub fn read_all(&mut self, cells: &Cells, places: &[RowPosition]) -> Result<Column, Error> {
+        let mut values = Vec::with_capacity(places.len());
+        for (cell, place) in cells.iter().zip(places) {
+            self.admit(cell);
+            values.push(self.read(cell).map_err(|cause| cause.at(place.line))?);
+        }
+        Ok(Column { content: self.content(), ..Column::numbers(&self.name, values) })
     }
 }

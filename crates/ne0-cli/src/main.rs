@@ -31,9 +31,9 @@ use tracing::level_filters::LevelFilter;
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// Log each new best network to standard error
-    #[arg(short, long, global = true)]
-    verbose: bool,
+    /// Log each new best network to standard error; twice, each step of training too
+    #[arg(short, long, global = true, action = clap::ArgAction::Count)]
+    verbose: u8,
 }
 
 const EXAMPLES: &str = "\
@@ -64,7 +64,8 @@ enum Command {
 
 fn main() -> ExitCode {
     let Cli { command, verbose } = Cli::parse();
-    let level = if verbose { LevelFilter::DEBUG } else { LevelFilter::WARN };
+    let level =
+        [LevelFilter::WARN, LevelFilter::DEBUG, LevelFilter::TRACE][verbose.min(2) as usize];
     tracing_subscriber::fmt()
         .with_writer(io::stderr)
         .with_max_level(level)

@@ -39,7 +39,7 @@ pub(crate) struct Options {
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=10_000))]
     #[arg(help_heading = "Search")]
     pub(crate) runs: Option<u64>,
-    /// Start from the first weights and the operator probabilities in a file that `ne0 learn` wrote
+    /// Start from the first weights in a file that `ne0 learn` wrote
     #[arg(long, value_name = "FILE", help_heading = "Search")]
     prior: Option<PathBuf>,
     /// Choose operators by an earlier run's matrix of transitions (the paper's Algorithm 2)

@@ -24,11 +24,11 @@ pub(crate) struct Report {
     force: bool,
 }
 
-/// Distil which operators paid in earlier runs into a prior for new ones
+/// Distil the weights of earlier winners into a prior for new runs of their task
 #[derive(Args)]
 #[command(after_help = LEARN_EXAMPLE)]
 pub(crate) struct Learn {
-    /// Folders of runs, of any tasks
+    /// Folders of runs
     #[arg(required = true, value_name = "RUN")]
     runs: Vec<PathBuf>,
     /// The file to write
@@ -79,7 +79,13 @@ impl Report {
 
 impl Learn {
     pub(crate) fn execute(self) -> Result<()> {
-        write_prior(&learn_prior(&records(&self.runs, |_| None)?)?, &self.out, self.force)?;
+        let prior = learn_prior(&records(&self.runs, |_| None)?);
+        write_prior(&prior, &self.out, self.force)?;
+        if prior.founders.is_empty() {
+            console::aside(
+                "note: this prior is empty, since weights that were fitted to rows would carry those into another run's test",
+            );
+        }
         console::result(format_args!("Prior: {}", self.out.display()));
         Ok(())
     }

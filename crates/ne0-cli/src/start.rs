@@ -74,7 +74,8 @@ pub(crate) fn start(source: Source, options: &Options) -> Result<()> {
     let last_seed = last_seed.context("--seed and --runs go past the largest seed")?;
     let (params, files, subject) = (options.params()?, source.files(), source.into());
     let prepare = |seed| params.clone().seed(seed).begin(&subject);
-    let (mut run, problem) = prepare(options.seed)?;
+    let pool = options.manner.pool()?;
+    let (mut run, problem) = pool.install(|| prepare(options.seed))?;
     let problem = problem.context("the task cannot be loaded")?;
 
     let mut claim = match &options.out {
@@ -91,7 +92,7 @@ pub(crate) fn start(source: Source, options: &Options) -> Result<()> {
             "note: if the starting network learned from this run's test rows, the test score will flatter it",
         );
     }
-    options.manner.pool()?.install(|| run.find_winner(&problem))?;
+    pool.install(|| run.find_winner(&problem))?;
     let interruption = Interruption::watch()?;
     if options.runs.is_some() {
         let others = (options.seed..=last_seed).skip(1).map(|seed| {

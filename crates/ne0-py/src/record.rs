@@ -128,7 +128,7 @@ pub(crate) fn write_prior(
     let record = |run: &PyBackedBytes| Run::from_bytes(run)?.record(None);
     let write = || {
         let records = runs.iter().map(record).collect::<Result<Vec<_>, _>>()?;
-        runner::write_prior(&runner::learn_prior(&records)?, &path, force)
+        runner::write_prior(&runner::learn_prior(&records), &path, force)
     };
     py.detach(write).map_err(raise)
 }

@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pytest
 from problems import ROWS, SHAPE, assert_same, broken, xor
@@ -16,21 +14,16 @@ def halve(network, rng):
 
 
 @pytest.mark.parametrize("task", [{"fitness": "ant"}, {"fitness": xor, **SHAPE}])
-def test_an_own_operator_is_in_the_log_the_odds_and_every_file(task, tmp_path):
+def test_an_own_operator_is_in_the_log_and_every_file(task, tmp_path):
     settings = {
         "search": "tournament",
         "operators": ["graft"],
         "stop.when_solved": False,
-        "choice.learned.floor": 0.2,
     }
     options = {**task, "operators": {"halve": halve}, "settings": settings}
     result = ne0.evolve(**options, generations=30, out=tmp_path / "run")
     assert "own:halve" in result.log["operator"]
-    assert 0 < result.history["odds_own:halve"][-1] < 1
     assert "<td>halve</td>" in (tmp_path / "run/report.html").read_text()
-    ne0.learn([result], tmp_path / "prior.json")
-    prior = json.loads((tmp_path / "prior.json").read_text())["prior"]
-    assert "own:halve" in prior["stages"][0]["odds"]
 
     with pytest.raises(ValueError, match="own:halve"):
         ne0.evolve(**task, generations=40, out=tmp_path / "run", resume=True)

@@ -74,13 +74,14 @@ impl Clock {
     pub(crate) fn limit_reached(&self, state: &State, config: &Config) -> Option<StopReason> {
         let (cost, generations, stop) = (state.records.cost, state.generations, &config.stop);
         let spent = |limit: Option<u64>, used: u64| limit.is_some_and(|limit| used >= limit);
-        let patience = stop.stall.map(|it| it.max(generations / 3));
+        let search = state.section.search();
+        let patience = stop.stall.map(|it| it.max(generations / 3).max(search.least_patience()));
         let no_steps = |limit: u64| state.needs_the_rest(limit as f64, cost.steps as f64, config);
         let limits = [
             (spent(stop.generations, generations.saturating_sub(1)), StopReason::Generations),
             (spent(stop.evaluations, cost.evaluations), StopReason::Evaluations),
             (stop.steps.is_some_and(no_steps), StopReason::Steps),
-            (spent(patience, state.section.search().progress().stalled_for()), StopReason::Stalled),
+            (spent(patience, search.progress().stalled_for()), StopReason::Stalled),
             (stop.work.is_some_and(|limit| cost.work as f64 >= limit * 1e9), StopReason::Work),
             (self.is_up, StopReason::Time),
             (stop.generations.is_none() && state.idle >= FROZEN_AFTER, StopReason::Frozen),

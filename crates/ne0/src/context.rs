@@ -5,7 +5,7 @@ use std::time::Instant;
 use ann_graph::{Network, Score, Spec};
 
 use crate::{
-    Choice, Error, Operator, Stop,
+    Choice, Error, Operator, Prior, Stop,
     error::check,
     operators::{Code, Space},
     random::{self, Purpose, Stream},
@@ -61,6 +61,7 @@ pub(crate) struct Context<'a> {
     pub(crate) population: usize,
     pub(crate) operators: &'a [Operator],
     pub(crate) choice: &'a Choice,
+    pub(crate) prior: Option<&'a Prior>,
     pub(crate) space: Space<'a>,
     pub(crate) validation: bool,
     pub(crate) stop: &'a Stop,

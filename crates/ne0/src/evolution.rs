@@ -66,6 +66,7 @@ macro_rules! context {
             population: $run.config.population,
             operators: &$run.config.operators,
             choice: &$run.config.choice,
+            prior: $run.config.prior.as_ref(),
             space: $run.config.space(),
             validation: $run.config.validation,
             stop: &$run.config.stop,

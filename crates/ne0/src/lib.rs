@@ -61,7 +61,7 @@ pub use batch::{Answer, Candidate};
 pub use config::{Config, Search};
 pub use error::Error;
 pub use evolution::Evolution;
-pub use learning::{Choice, InitialWeights, Prior, Stage, WeightRange};
+pub use learning::{Choice, InitialWeights, Prior, WeightRange};
 pub use operators::{Footprint, Operator, OwnOperator, WeightStep};
 pub use outcome::{FrontMember, Outcome};
 pub use records::{Generation, LogEntry, Tallies, Tally};

@@ -55,6 +55,8 @@ pub struct Outcome {
     /// The guided search's Pareto front: the best network of each size up to the winner, which is
     /// the last. Each is larger and ranks higher than the one before it.
     pub front: Vec<FrontMember>,
+    /// The best network without a nonlinear node that the guided search has met, before any refit.
+    pub linear: Option<Network>,
     /// Every mutation from an initial network to the winner, oldest first.
     pub lineage: Vec<LogEntry>,
     /// Every generation to the 10,000th, then every tenth to the 100,000th and

@@ -99,7 +99,7 @@ impl State {
     pub(crate) fn configure(&mut self, config: &Config) -> Result<(), Error> {
         const FIXED: &str = "cannot change during a run";
         let listed = self.records.tallies.operators().starts_with(&config.operators)
-            && self.section.search().progress().learner.0.len() == config.operators.len();
+            && self.section.search().progress().steps.0.len() == config.operators.len();
         check::that(listed, "operators", FIXED)?;
         match (&mut self.section, config.search) {
             (Section::Tournament(search), Search::Tournament(settings)) => {
@@ -144,11 +144,6 @@ impl State {
     /// The multiply-adds of training so far.
     pub fn work(&self) -> u64 {
         self.cost().work
-    }
-
-    /// The highest score by which the search has ranked a network since its last start.
-    pub fn penalised_score(&self) -> Option<f64> {
-        (self.generations > 0).then(|| self.section.search().progress().record)
     }
 
     /// What the settings ask of the judge, for the noise that the search has met.
@@ -232,6 +227,7 @@ impl State {
             inputs: self.inputs().cloned(),
             restarts: search.progress().starts.saturating_sub(1),
             front: Vec::new(),
+            linear: None,
             lineage: records.lineage.log(winner.ancestor, records.tallies.operators()),
             history: records.history.clone(),
             tallies: records.tallies.clone(),
@@ -246,9 +242,8 @@ impl State {
             origin: Origin { spec, start, .. }, generations, idle, records, section, ..
         } = self;
         let fits = |it: &Network| (it.inputs(), it.outputs()) == (spec.inputs, spec.outputs);
-        let Progress { age, starts, ref learner, .. } = *section.search().progress();
-        let (drawn, is_whole) =
-            (learner.0.len(), section.search().is_sound(spec, *generations > 0));
+        let Progress { age, starts, ref steps, .. } = *section.search().progress();
+        let (drawn, is_whole) = (steps.0.len(), section.search().is_sound(spec, *generations > 0));
         let living = section.search_mut().individuals();
         let ancestors = living.iter().map(|it| it.ancestor);
         is_whole

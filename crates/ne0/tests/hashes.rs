@@ -36,7 +36,7 @@ fn seeded_paper_runs_keep_their_bits() {
 fn seeded_adaptive_runs_keep_their_bits() {
     assert_eq!(
         fingerprints(Config::adaptive),
-        "6ebe4dcf406c3929 42dffd8ea6b3afa2 4b5c8cdf1524996d 7ade6a250d34782a 344b3ffe1dc1a807"
+        "6ebe4dcf406c3929 42dffd8ea6b3afa2 4b5c8cdf1524996d 1fa5cc4d649ae7c3 344b3ffe1dc1a807"
     );
     assert_eq!(
         fingerprints(tournaments),

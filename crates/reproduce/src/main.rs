@@ -12,7 +12,6 @@ mod measure;
 mod operators;
 mod output;
 mod plan;
-mod probabilities;
 mod study;
 mod transfer;
 

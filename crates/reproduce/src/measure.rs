@@ -96,7 +96,7 @@ impl Measure {
             Self::TestLossRatio => ratio(TEST_LOSS),
             Self::SizeRatio => ratio(EDGES),
             Self::WorkRatio => Estimate::paired_ratio(&pairs(&|it| {
-                it.traces.iter().filter_map(|trace| Some(trace.last()?.0)).collect()
+                it.work.iter().filter(|&&work| work > 0).map(|&work| work as f64).collect()
             })),
             Self::TestErrorChange => {
                 Estimate::paired(&pairs(&|it| it.values(TEST_ERROR)), |means| {

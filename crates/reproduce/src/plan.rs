@@ -14,7 +14,6 @@ use crate::{
 pub(crate) const MAX_RUNS: u32 = 100_000;
 /// Lower seeds were used in tuning.
 pub(crate) const FIRST_REPORTED_SEED: u32 = 100;
-pub(crate) const FIRST_SPARE_SEED: u64 = (FIRST_REPORTED_SEED + MAX_RUNS) as u64;
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -17,7 +17,6 @@ use crate::{
     operators::{General, Operators, Searches},
     output::{Output, Verdict},
     plan::Plan,
-    probabilities::Probabilities,
     transfer::Transfer,
 };
 
@@ -86,7 +85,6 @@ impl Study {
             "experience" => with_plan(keys, "experience", Experience::run)?,
             "operators" => with_searches(keys, Operators::run)?,
             "general-operators" => with_searches(keys, General::run)?,
-            "odds" => single(keys, Probabilities::run)?,
             "collection" => Design::Collection(keys.try_into::<Collection>()?.studies),
             other => bail!(
                 "there is no kind `{other}`; a study of your own is most likely a `comparison`"

@@ -65,7 +65,7 @@ impl Transfer {
                 batch.seeds.clone().zip(choices.iter().cycle()).map(single).collect();
             samples.extend(lab.samples(&singles)?.into_iter().reduce(|mut all, one| {
                 all.runs.extend(one.runs);
-                all.traces.extend(one.traces);
+                all.work.extend(one.work);
                 all
             }));
         }

@@ -189,9 +189,8 @@ fn experience_and_transfer_change_the_search() {
         experience.source_runs = 2
     "#;
     desk.study(experience, &[]).unwrap();
-    let arms =
-        ["none", "other tasks", "same task", "wrong prior"].map(|a| desk.column(a, "fitness"));
-    assert!((0..4).all(|i| arms[i].len() == 4 && !arms[..i].contains(&arms[i])), "{arms:?}");
+    let arms = ["none", "same task", "wrong prior"].map(|a| desk.column(a, "fitness"));
+    assert!((0..3).all(|i| arms[i].len() == 4 && !arms[..i].contains(&arms[i])), "{arms:?}");
 
     let transfer = r#"
         kind = "transfer"
@@ -251,11 +250,8 @@ fn the_saved_champion_scores_what_the_study_reports_even_after_an_interruption()
 }
 
 #[test]
-fn the_studies_of_what_carries_over_judge_their_claims() {
+fn the_study_of_general_operators_judges_its_champion() {
     let desk = Desk::new();
-    let printed = desk.reproduce(&["odds", "--quick"]).unwrap();
-    assert!(printed.contains("| generated/21") && printed.contains("| Together they pay"));
-
     let whole = fs::read_to_string(concat!(
         env!("CARGO_MANIFEST_DIR"),
         "/../../experiments/operators-extended.toml"

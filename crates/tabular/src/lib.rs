@@ -32,6 +32,7 @@ mod legacy;
 pub mod limits;
 mod log;
 mod options;
+mod parallel;
 mod predict;
 mod statistics;
 mod table;

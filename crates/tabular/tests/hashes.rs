@@ -55,7 +55,7 @@ fn hash(bytes: &[u8]) -> String {
 
 #[test]
 fn seeded_fits_keep_their_bits() {
-    assert_eq!([false, true].map(fingerprint), ["47fc5f0572eb51db", "a8f0b7faaed17585"]);
+    assert_eq!([false, true].map(fingerprint), ["d71019cdbb9905f9", "49f868332cc418c8"]);
 }
 
 fn log(text: &str, rows: usize, target: &str, timing: &Timing) -> Log {
@@ -81,7 +81,7 @@ fn a_seeded_fit_of_a_log_keeps_its_bits() {
         log(include_str!("../../../datasets/heater.csv"), 300, "temperature", &Timing::default());
     assert_eq!(
         front(&PreparedLog::new(&log, Shares::default(), None).unwrap().task),
-        "ceb4620d0125fc6e"
+        "548a701e3dd192bb"
     );
 }
 
@@ -92,5 +92,5 @@ fn seeded_fits_of_signals_keep_their_bits() {
         let log = log(include_str!("../../../datasets/gestures.csv"), 2000, "gesture", &timing);
         front(&PreparedSignals::new(&log, Shares::default(), 7, None).unwrap().task)
     };
-    assert_eq!([None, Some(16)].map(fit), ["8334dc06921b3725", "bde253a4a523c420"]);
+    assert_eq!([None, Some(16)].map(fit), ["beae7739b03a5b37", "43a1c1ccfce85abe"]);
 }

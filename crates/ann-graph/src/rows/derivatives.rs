@@ -123,7 +123,7 @@ impl Sample<'_> {
             outputs.resize(network.outputs(), Block::ZERO);
             let mut activations = Activations::default();
             if let Some((inputs, targets, weights)) = table.blocks(sample.chunks.clone()).next() {
-                dispatch!(self.set.level, simd => tape.forward(simd, inputs, outputs));
+                dispatch!(self.set.level, simd => tape.forward(simd, inputs, outputs, false));
                 let real = |block: &Block| block.0[..sample.rows()].to_vec();
                 let inputs = (0..).map(NodeId).zip(&inputs[..network.inputs()]);
                 activations
@@ -193,7 +193,7 @@ impl Pass {
                 }
             }
             let [total, gradient, diagonal] = totals;
-            tape.forward(simd, inputs, outputs);
+            tape.forward(simd, inputs, outputs, size > 0);
             let losses = loss.of_rows(outputs, targets);
             total.open[0].add(
                 simd,
@@ -204,31 +204,28 @@ impl Pass {
             if size == 0 {
                 continue;
             }
-            tape.differentiate(&inputs[inputs.len() - 1]);
+            // Rows that are padding have no weight.
             for ((seed, output), target) in seeds.iter_mut().zip(&*outputs).zip(targets) {
                 seed.zip2(output, target, |_, output, target| output - target);
             }
-            let weights = table.is_weighted.then_some(weights);
             weigh(seeds, weights, |weight| weight);
-            tape.backward(seeds);
+            tape.backward(simd, seeds);
             tape.add::<S, false>(simd, places, inputs, &mut gradient.open);
-            let band_of_set = sample.chunks.start + band;
-            if needs_diagonal {
-                loss.direction(outputs, (0, 1), band_of_set, seeds);
+            let directions = if band < first.chunks.len() { directions } else { 0 };
+            for direction in 0..directions.max(needs_diagonal.into()) {
+                let share = (direction, directions.max(1));
+                loss.direction(outputs, share, sample.chunks.start + band, seeds);
                 weigh(seeds, weights, f32::sqrt);
-                tape.backward(seeds);
-                tape.add::<S, true>(simd, places, inputs, &mut diagonal.open);
-            }
-            for direction in (0..directions).filter(|_| band < first.chunks.len()) {
-                if !needs_diagonal {
-                    loss.direction(outputs, (direction, directions), band_of_set, seeds);
-                    weigh(seeds, weights, f32::sqrt);
-                    tape.backward(seeds);
+                tape.backward(simd, seeds);
+                if needs_diagonal {
+                    tape.add::<S, true>(simd, places, inputs, &mut diagonal.open);
                 }
-                for (weight, &place) in places.iter().enumerate() {
-                    gram.write::<S>(weight, &tape.column(place, inputs));
+                if directions > 0 {
+                    for (weight, &place) in places.iter().enumerate() {
+                        gram.write::<S>(weight, &tape.column(place, inputs));
+                    }
+                    gram.push(simd);
                 }
-                gram.push(simd);
             }
         }
         for totals in totals.iter_mut() {
@@ -260,8 +257,7 @@ impl Pass {
 
 /// Multiplies each row by a function of its weight.
 #[inline(always)]
-fn weigh(blocks: &mut [Block], weights: Option<&Block>, factor: impl Fn(f32) -> f32) {
-    let Some(weights) = weights else { return };
+fn weigh(blocks: &mut [Block], weights: &Block, factor: impl Fn(f32) -> f32) {
     for block in blocks {
         block.zip(weights, |value, weight| value * factor(weight));
     }

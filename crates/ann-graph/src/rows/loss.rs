@@ -43,7 +43,10 @@ impl Loss {
     pub(super) fn of_rows(self, outputs: &mut [Block], targets: &[Block]) -> Block {
         match self {
             Self::SquaredError => squared_errors(outputs, targets),
-            Self::CrossEntropy => cross_entropies(outputs, targets),
+            Self::CrossEntropy => match outputs {
+                [first, second] => binary_cross_entropies([first, second], targets),
+                _ => cross_entropies(outputs, targets),
+            },
             Self::Poisson => deviances(outputs, targets),
             Self::Quantile(level) => pinballs(f32::from(level) / 1e4, outputs, targets),
         }
@@ -160,6 +163,23 @@ fn cross_entropies(outputs: &mut [Block], targets: &[Block]) -> Block {
     total.map(f32::recip);
     for output in outputs {
         output.zip(&total, |odds, inverse| odds * inverse);
+    }
+    losses
+}
+
+/// The same with one exponential.
+#[inline(always)]
+fn binary_cross_entropies([first, second]: [&mut Block; 2], targets: &[Block]) -> Block {
+    let (mut odds, mut losses) = (Block::ZERO, Block::ZERO);
+    second.zip(first, |second, first| second - first);
+    odds.zip(second, |_, logit| maths::exp(-maths::clamp(logit.abs(), 25.0)));
+    losses.zip2(second, &targets[1], |_, logit, t| (f32::from(logit > 0.0) - t) * logit);
+    losses.zip(&odds, |loss, odds| loss + maths::ln(1.0 + odds));
+    for row in 0..odds.0.len() {
+        let likelier = (1.0 + odds.0[row]).recip();
+        let other = odds.0[row] * likelier;
+        (first.0[row], second.0[row]) =
+            if second.0[row] > 0.0 { (other, likelier) } else { (likelier, other) };
     }
     losses
 }

@@ -45,7 +45,7 @@ impl<'a> Sample<'a> {
         let mut outputs = vec![Block::ZERO; self.chunks.len() * set.outputs];
         let bands = table.blocks(self.chunks.clone()).zip(outputs.chunks_mut(set.outputs));
         for ((inputs, ..), outputs) in bands {
-            dispatch!(set.level, simd => tape.forward(simd, inputs, outputs));
+            dispatch!(set.level, simd => tape.forward(simd, inputs, outputs, false));
         }
         let bins =
             table.bins.get_or_init(|| Bins::new(table, set.inputs(), set.all().chunks.len()));
@@ -152,10 +152,12 @@ impl Residuals<'_> {
     }
 }
 
+#[inline]
 fn plus(a: [f32; 2], b: [f32; 2]) -> [f32; 2] {
     [a[0] + b[0], a[1] + b[1]]
 }
 
+#[inline]
 fn minus(a: [f32; 2], b: [f32; 2]) -> [f32; 2] {
     [a[0] - b[0], a[1] - b[1]]
 }

@@ -96,11 +96,11 @@ impl Simulation {
                     sum += load(simd, &values[base + index]);
                 }
                 let mut value = Block(sum.to_array());
-                unit.activation.apply_to(&mut value);
                 if TAPED {
-                    let mut slope = Block(sum.to_array());
-                    unit.activation.differentiate(&mut slope, &value);
-                    slopes[step * schedule.units.len() + index] = slope;
+                    let slope = &mut slopes[step * schedule.units.len() + index];
+                    unit.activation.apply_with_slopes(&mut value, slope);
+                } else {
+                    unit.activation.apply_to(&mut value);
                 }
                 match index.checked_sub(schedule.first_state) {
                     Some(state) => *memory.newest(state) = value,

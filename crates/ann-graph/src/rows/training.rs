@@ -36,8 +36,6 @@ pub(super) enum Data {
 pub(super) struct Table {
     inputs: Rows,
     targets: Rows,
-    /// Whether any row has a weight other than 1.
-    pub(super) is_weighted: bool,
     pub(super) bins: OnceLock<Bins>,
 }
 
@@ -98,7 +96,7 @@ impl TrainingSet {
             _ => f64::from(loss.density().recip()),
         };
         let mut set = Self {
-            data: Data::Table(Table { inputs, targets, is_weighted, bins: OnceLock::new() }),
+            data: Data::Table(Table { inputs, targets, bins: OnceLock::new() }),
             loss,
             level,
             outputs,
@@ -170,7 +168,6 @@ impl TrainingSet {
         let Rows { blocks, width, .. } = &mut table.targets;
         let weights = blocks.iter_mut().skip(*width).step_by(*width + 1);
         weights.for_each(|weights| weights.map(|weight| weight * factor as f32));
-        table.is_weighted = true;
     }
 
     /// The loss.

@@ -42,8 +42,9 @@ pub(crate) struct Date {
 
 impl Date {
     pub(crate) fn parse(cell: &str, year_first: bool) -> Option<Self> {
-        // Most cells that are asked about are numbers with a fraction, and fail here at once.
-        if number::is_decimal(cell) && cell.contains('.') {
+        // Most cells that are asked about are words or plain numbers, and fail here at once.
+        let is_number = number::is_decimal(cell) && (cell.len() < 8 || cell.contains('.'));
+        if is_number || !cell.bytes().any(|it| it.is_ascii_digit()) {
             return None;
         }
         Self::of_period(cell).or_else(|| Self::of_day(cell, year_first))

@@ -84,6 +84,9 @@ pub fn is_missing(cell: &str, also: &[String]) -> bool {
 /// Whether a cell stands for no value among scalars. Among labels these are labels.
 #[inline]
 pub fn is_gap(cell: &str, also: &[String]) -> bool {
+    if cell.as_bytes().first().is_some_and(u8::is_ascii_digit) {
+        return is_among(cell, also);
+    }
     matches!(cell, "-" | "--" | "–" | "—" | "." | "None" | "NaT") || is_missing(cell, also)
 }
 

@@ -23,6 +23,9 @@ pub(super) fn is_decimal(cell: &str) -> bool {
 /// The value with a decimal point, and with a decimal comma.
 pub(super) fn read(cell: &str) -> Readings {
     let Some(value) = plain(cell) else {
+        if cell.bytes().all(|it| it.is_ascii() && !it.is_ascii_digit()) {
+            return [None, None];
+        }
         let signed = with_leading_minus(cell);
         let cell = signed.as_deref().unwrap_or(cell);
         return [with_marks(cell, '.', ','), with_marks(cell, ',', '.')];

@@ -1,7 +1,6 @@
 //! A column of categories or classes.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use model::{Matching, Style};
 
 use crate::{

@@ -298,7 +298,7 @@ impl<R: BufRead> Delimited<R> {
                 cut = if self.skip(b"\0")?.0 > 1 { Cut::Possible } else { cut };
                 continue;
             }
-            let (line, mut cells) = (self.place.line_ends + 1, Cells::default());
+            let (line, mut cells) = (self.place.line_ends + 1, Cells::with_capacity(32));
             let mut end = End::Separator;
             while end == End::Separator {
                 end = self.read_cell(&mut cells).map_err(|cause| cause.at(line))?;

@@ -11,8 +11,15 @@ pub struct Cells {
 impl Cells {
     /// Adds a cell without its padding.
     pub(crate) fn push(&mut self, cell: &str) {
-        self.text += cell.trim_matches(|c: char| c.is_whitespace() || c == '\0' || c == '\u{feff}');
+        let is_padding =
+            |c: char| !c.is_ascii_graphic() && (c.is_whitespace() || c == '\0' || c == '\u{feff}');
+        self.text += cell.trim_matches(is_padding);
         self.ends.push(self.text.len() as u32);
+    }
+
+    /// With room for this many cells of a usual length.
+    pub(super) fn with_capacity(cells: usize) -> Self {
+        Self { text: String::with_capacity(8 * cells), ends: Vec::with_capacity(cells) }
     }
 
     /// A cell past the end is empty.

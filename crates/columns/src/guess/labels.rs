@@ -1,7 +1,8 @@
 //! The labels of a column of text.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use model::{Matching, Style};
 
 use super::Hint;
@@ -19,7 +20,7 @@ pub(super) fn find(
     Hint { is_target, exact_labels, not_missing, .. }: Hint,
     notes: &mut Vec<Note>,
 ) -> (Content, Style) {
-    let mut counts: HashMap<&str, usize> = HashMap::new();
+    let mut counts: HashMap<&str, usize> = HashMap::default();
     for cell in cells.iter().filter(|cell| !is_among(cell, missing)) {
         *counts.entry(cell).or_default() += 1;
     }
@@ -88,7 +89,7 @@ pub(super) fn find(
 
 /// Whether a few numbers are codes, as versions are where `1.1` and `1.10` both recur.
 pub(super) fn are_codes(cells: &Cells) -> bool {
-    let mut counts: HashMap<&str, usize> = HashMap::new();
+    let mut counts: HashMap<&str, usize> = HashMap::default();
     let are_few = cells.filled().all(|cell| {
         *counts.entry(cell).or_default() += 1;
         counts.len() <= 3 * FEW

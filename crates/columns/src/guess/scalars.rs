@@ -19,14 +19,19 @@ use crate::{
 /// A few other cells, or one recurring word such as "unknown", do not make it text: they are to be
 /// reported. The exception is a short list of values such as 0, 1, 2 and 3+.
 pub fn scalar_of(cells: &Cells, is_gap: impl Fn(&str) -> bool) -> Option<Scalar> {
-    let present = || cells.iter().filter(|&cell| !is_gap(cell) && cell != UNCALCULATED);
-    let count = present().count();
+    let present =
+        Vec::from_iter(cells.iter().filter(|&cell| !is_gap(cell) && cell != UNCALCULATED));
+    let (count, present) = (present.len(), || present.iter().copied());
     let holds = |scalar: &Scalar| {
-        let (mut strays, mut spellings) = (0, HashSet::new());
-        for cell in present().filter(|cell| !scalar.accepts(cell)) {
+        let (mut strays, mut spellings) = (0, Vec::new());
+        for cell in present() {
+            let is_known = spellings.contains(&cell);
+            if !is_known && scalar.accepts(cell) {
+                continue;
+            }
             strays += 1;
-            spellings.insert(cell);
-            let is_code = *scalar == Scalar::Date && date::is_numbered(cell);
+            spellings.extend((!is_known && spellings.len() <= 2).then_some(cell));
+            let is_code = !is_known && *scalar == Scalar::Date && date::is_numbered(cell);
             if is_code || (strays > count / 10 && spellings.len() > 2) {
                 return false;
             }

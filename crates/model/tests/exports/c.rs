@@ -52,6 +52,16 @@ pub(crate) fn on_host(folder: &Path, compiler: &str) -> String {
     run(folder, "./driver")
 }
 
+/// The same on an emulated board.
+pub(crate) fn on_cortex_m(folder: &Path, compiler: &str, board: &str) -> String {
+    let script = "SECTIONS { .text 0 : { KEEP(*(.vectors)) *(.text*) *(.rodata*) } }";
+    fs::write(folder.join("board.ld"), script).unwrap();
+    let flags = "-std=c99 -Os -ffreestanding -nostdlib -T board.ld";
+    run(folder, &format!("{compiler} {flags} driver.c models.c -lgcc"));
+    let qemu = "timeout 100 qemu-system-arm -nographic -semihosting -nic none -kernel a.out";
+    run(folder, &format!("{qemu} -machine {board}"))
+}
+
 #[test]
 #[ignore = "needs a C and a C++ compiler"]
 fn export_to_c_and_cpp_gives_the_same_bits_in_each_precision() {
@@ -98,18 +108,11 @@ fn export_to_c_keeps_names_as_text() {
 #[test]
 #[ignore = "needs arm-none-eabi-gcc and qemu-system-arm"]
 fn export_to_a_cortex_m_gives_the_same_bits() {
-    let script = "SECTIONS { .text 0 : { KEEP(*(.vectors)) *(.text*) *(.rodata*) } }";
     for (compiler, board) in [(M0, "microbit"), (M4F, "mps2-an386")] {
         // A micro:bit has 256 kB of flash.
         for trials in PRECISIONS.map(trial::all).iter().flat_map(|all| all.chunks(40)) {
             let folder = prepare(trials, false);
-            let folder = folder.path();
-            fs::write(folder.join("board.ld"), script).unwrap();
-            let flags = "-std=c99 -Os -ffreestanding -nostdlib -T board.ld";
-            run(folder, &format!("{compiler} {flags} driver.c models.c -lgcc"));
-            let qemu =
-                "timeout 100 qemu-system-arm -nographic -semihosting -nic none -kernel a.out";
-            trial::check_all(trials, &run(folder, &format!("{qemu} -machine {board}")), 0.0);
+            trial::check_all(trials, &on_cortex_m(folder.path(), compiler, board), 0.0);
         }
     }
 }

@@ -58,7 +58,7 @@ fn add_sentinels(Case { model, rows }: &mut Case) {
 fn of_table(seed: usize) -> Case {
     let mut rng = Pcg64::seed_from_u64(seed as u64);
     let mut inputs = inputs(0);
-    inputs[0].warp = Some(Warp { core: [-1.0, [-1.0, 0.5][seed % 2]], width: 0.7 });
+    inputs[0].warp = Some(Warp { core: [-1.0, [-1.0, 0.5, 2.0][seed % 3]], width: 0.75 });
     let years = Scaling { shift: 0.0, scale: 300.0, range: Some([-400.0, 500.0]) };
     let aspects = vec![Aspect::Value, Aspect::Season, Aspect::Weekday, Aspect::Hour];
     inputs[2] = Input {

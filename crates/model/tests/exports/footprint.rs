@@ -6,8 +6,8 @@ use ann_graph::{Activation, Network};
 use model::{Classes, Coding, Format, Input, Mode, Model, Output, Precision, Quantity};
 
 use crate::{
-    c::{M0, M4F},
-    cases, run, sequences,
+    c::{self, M0, M4F},
+    cases, run, sequences, trial,
 };
 
 /// 30 edges on 8 columns, through four hidden nodes.
@@ -92,4 +92,25 @@ fn export_to_a_cortex_m0_never_passes_its_estimate_and_is_usually_near_it() {
     let mut percents = Vec::from_iter(models.map(ratio));
     percents.sort_unstable();
     assert!(percents[percents.len() / 2] < 115, "{percents:?}");
+}
+
+#[test]
+#[ignore = "needs arm-none-eabi-gcc and qemu-system-arm"]
+fn export_to_a_cortex_m0_takes_about_as_many_instructions_as_it_says() {
+    let (mut trials, mut percents) = (trial::all(Precision::I16), Vec::new());
+    trials.iter_mut().for_each(|it| it.rows.truncate(4));
+    for trials in trials.chunks(40) {
+        let folder = c::prepare(trials, false);
+        // This logs each instruction with the name of its function, which no two models may share.
+        let compiler = format!("{M0} -fno-ipa-icf");
+        c::on_cortex_m(folder.path(), &compiler, "microbit -singlestep -d exec,nochain -D log");
+        let log = fs::read_to_string(folder.path().join("log")).unwrap();
+        for trial in trials {
+            let count = log.matches(&format!("] {}_", trial.name)).count() / trial.rows.len();
+            percents.push(100 * trial.model.instructions().unwrap() / count);
+        }
+    }
+    percents.sort_unstable();
+    assert!(percents.iter().all(|it| (75..=130).contains(it)), "{percents:?}");
+    assert!((95..=105).contains(&percents[percents.len() / 2]), "{percents:?}");
 }

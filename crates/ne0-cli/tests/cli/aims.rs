@@ -250,24 +250,6 @@ fn a_rare_class_is_judged_by_its_log_loss() {
 }
 
 #[test]
-fn weights_are_bytes_where_they_are_many_and_the_noise_hides_their_rounding() {
-    let has_bytes = |columns: usize, noise: f64| {
-        let names = String::from_iter((0..columns).map(|at| format!("x{at},")));
-        let desk = Desk::with_table(&(names + "y"), 1500, |_, dice| {
-            let row = Vec::from_iter((0..columns).map(|_| dice.normal()));
-            let sum: f64 = row.iter().enumerate().map(|(at, x)| x * (at as f64 + 9.0).sqrt()).sum();
-            let cells = String::from_iter(row.iter().map(|x| format!("{x:.6},")));
-            format!("{cells}{:.6}", sum + noise * dice.normal())
-        });
-        desk.fit("--set stop.work=1");
-        model(&desk).has_short_weights()
-    };
-    assert!(has_bytes(40, 20.0));
-    assert!(!has_bytes(40, 0.5));
-    assert!(!has_bytes(2, 20.0));
-}
-
-#[test]
 fn a_limit_of_bytes_counts_on_short_weights_and_the_winner_has_them() {
     let desk = patches();
     let (fit, _) = desk.fit("--set stop.work=4 --max-bytes 640");

@@ -94,10 +94,17 @@ fn a_skewed_column_is_warped_and_a_typing_error_does_little_harm() {
     let (warped, notes) = desk.fit("");
     assert!(notes.contains(r#""size", "x". --no-warp"#), "{notes}");
     assert_near(&desk.predict("size,x\n0.05,-1\n1,2\n50,1\n").0, &[-3.496, 1.0, 4.412], 0.1);
+    // One test row has a typing error that no model can undo, so the models meet on clean rows.
+    let logs = Vec::from_iter((-20..=20).map(|it| f64::from(it) / 5.0));
+    let rows = String::from_iter(logs.iter().map(|&it| format!("{},0\n", libm::exp(it))));
+    let error = || -> f64 {
+        let found = desk.predict(&format!("size,x\n{rows}")).0;
+        found.iter().zip(&logs).map(|(a, b)| (a - b).abs()).sum()
+    };
+    let with_warp = error();
     let (plain, notes) = desk.fit("--no-warp");
     assert!(!notes.contains("--no-warp"));
-    // A network can bend a column by itself, and one test row has a typing error that no model can undo.
-    assert!(figure(&warped, "/scores/model/mae") < figure(&plain, "/scores/model/mae") / 1.5);
+    assert!(with_warp < error() / 1.5);
     assert!(figure(&warped, "/scores/linear/mae") < figure(&plain, "/scores/linear/mae") / 3.0);
 }
 

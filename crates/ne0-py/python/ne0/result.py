@@ -102,5 +102,5 @@ def report(results: Iterable[Result], path: Path, *, force: bool = False) -> Non
 
 
 def learn(results: Iterable[Result], path: Path, *, force: bool = False) -> None:
-    """Writes a prior: which operators paid in these runs, for `prior=` or `--prior`."""
+    """Writes a prior: where the weights of these runs' winners ended up, for `prior=` or `--prior`."""
     _native.write_prior([result._checkpoint for result in results], path, force)

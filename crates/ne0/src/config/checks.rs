@@ -52,6 +52,7 @@ impl Config {
         }
         self.check_operators()?;
         self.choice.check(self.operators.len())?;
+        self.prior.iter().try_for_each(crate::Prior::check)?;
         match &self.search {
             Search::Tournament(it) => it.check(),
             Search::Guided(it) => it.check(self.space()),

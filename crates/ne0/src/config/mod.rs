@@ -7,7 +7,8 @@ use ann_graph::Activation;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Choice, Covariance, Guided, Operator, Stop, Tournament, context::Judging, operators::Space,
+    Choice, Covariance, Guided, Operator, Prior, Stop, Tournament, context::Judging,
+    operators::Space,
 };
 
 /// The settings of a run. Start from [`Config::adaptive`] or [`Config::paper`], and change fields.
@@ -34,6 +35,8 @@ pub struct Config {
     pub operators: Vec<Operator>,
     /// How each mutation's operator is chosen.
     pub choice: Choice,
+    /// Where the tournaments and the covariance search take some of their first weights from.
+    pub prior: Option<Prior>,
     /// Whether edges may start at the bias node.
     pub bias: bool,
     /// The outputs' first activation.

@@ -36,6 +36,7 @@ impl Config {
             population: 50,
             operators: Operator::PAPER.to_vec(),
             choice: Choice::Uniform,
+            prior: None,
             bias: false,
             output_activation: Linear,
             activations: vec![Linear, Sigmoid, Gaussian],
@@ -83,13 +84,13 @@ impl Config {
         let (rows, classes) =
             (spec.training_rows.unwrap_or(0), (spec.outputs as f64 / 2.0).max(1.0));
         let work = (0.025 * rows as f64 * classes.sqrt()).clamp(20.0, 300.0).round();
-        let training = Training { sharp: 0.5, tie: 4.0, ..Training::default() };
+        let training = Training { sharp: 0.5, tie: 2.0, least_gain: 0.015, ..Training::default() };
         let of_table = Self {
             search: Search::Guided(Guided { training, ..Guided::default() }),
             population: 4,
             operators: vec![Train, Grow, Wire, Prune],
             activations: vec![Tanh, Silu],
-            stop: Stop { stall: Some(40), work: Some(work), ..Stop::when_solved(spec) },
+            stop: Stop { stall: Some(15), work: Some(work), ..Stop::when_solved(spec) },
             ..self
         };
         match (spec.memory, spec.classes) {

@@ -1,10 +1,10 @@
-//! What a search learns from its own log: which operators pay, and how large a step to take.
+//! What a search takes from a log: Algorithm 2's matrix, step sizes, and earlier winners' weights.
 
-mod learner;
 mod policy;
 mod prior;
+mod steps;
 
-pub(crate) use learner::Learner;
 pub use policy::Choice;
 pub(crate) use policy::Policy;
-pub use prior::{InitialWeights, Prior, Stage, WeightRange};
+pub use prior::{InitialWeights, Prior, WeightRange};
+pub(crate) use steps::StepSizes;

@@ -5,17 +5,14 @@ use std::collections::BTreeMap;
 use ann_graph::{MAX_WEIGHT, Network, NodeId, Role};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Operator, Outcome, Tallies, Tally, error::check};
+use crate::{Error, Outcome, error::check};
 
-/// What earlier runs found out about searching: which operators paid in each stage, with what
-/// steps, and where weights ended up.
+/// Where the weights of earlier runs' winners ended up.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Prior {
     /// The number of runs that it was learned from.
     pub runs: usize,
-    /// The stages that those runs reached, earliest first.
-    pub stages: Vec<Stage>,
     /// Where to draw first weights, for each shape of task among the runs.
     #[serde(default)]
     pub founders: Vec<InitialWeights>,
@@ -48,25 +45,10 @@ pub struct WeightRange {
     pub spread: f64,
 }
 
-/// What a [`Prior`] expects in one stage of the search.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Stage {
-    /// The generation at which it begins, counted from the last start or restart.
-    pub from_generation: u64,
-    /// Each operator's probability. One that is missing gets an even share.
-    pub odds: BTreeMap<Operator, f64>,
-    /// The usual step of each operator that takes one.
-    pub steps: BTreeMap<Operator, f64>,
-}
-
 impl Prior {
-    /// Distils finished runs. Each has the same say in each stage that it reached, however long
-    /// it stayed there.
+    /// Distils finished runs. Those on data sets add nothing.
     pub fn learn<'a>(runs: impl IntoIterator<Item = &'a Outcome>) -> Self {
         let runs: Vec<&Outcome> = runs.into_iter().collect();
-        let tallies: Vec<&Tallies> = runs.iter().map(|run| &run.tallies).collect();
-        let stages = (0..Tallies::STAGES.len()).filter_map(|stage| Stage::learn(&tallies, stage));
         let mut by_shape: BTreeMap<_, Vec<&Network>> = BTreeMap::new();
         // Weights that were fitted to a data set would carry its rows into another run's test.
         for Outcome { network, .. } in runs.iter().filter(|run| run.spec.training_rows.is_none()) {
@@ -74,23 +56,15 @@ impl Prior {
         }
         let founders =
             by_shape.into_iter().map(|(shape, winners)| InitialWeights::learn(shape, &winners));
-        Self { runs: runs.len(), stages: stages.collect(), founders: founders.collect() }
+        Self { runs: runs.len(), founders: founders.collect() }
     }
 
     /// Finds a value that is out of range.
     pub fn check(&self) -> Result<(), Error> {
-        let ordered = self.stages.is_sorted_by(|a, b| a.from_generation < b.from_generation);
-        check::that(ordered, "prior.stages", "must begin at rising generations")?;
         let mut weights = self.founders.iter().flat_map(|shape| &shape.edges);
         let bounded =
             weights.all(|edge| edge.mean.abs() + edge.spread.abs() <= 3.0 * f64::from(MAX_WEIGHT));
-        check::that(bounded, "prior.founders", "must hold weights that a network can have")?;
-        self.stages.iter().try_for_each(|stage| {
-            let shares = stage.odds.values().all(|odds| (0.0..=1.0).contains(odds));
-            check::that(shares, "prior.stages.odds", "must be from 0 to 1")?;
-            let sizes = stage.steps.values().all(|step| (1e-9..=1e6).contains(step));
-            check::that(sizes, "prior.stages.steps", "must be from 1e-9 to 1e6")
-        })
+        check::that(bounded, "prior.founders", "must hold weights that a network can have")
     }
 
     /// Gives an initial network other weights, where this prior knows the task's shape and the edge. Each
@@ -103,42 +77,6 @@ impl Prior {
                 network.set_weight(index, range.mean as f32 + range.spread as f32 * draw());
             }
         }
-    }
-
-    pub(crate) fn stage_at(&self, age: u64) -> Option<&Stage> {
-        self.stages.iter().rfind(|stage| stage.from_generation <= age)
-    }
-}
-
-impl Stage {
-    fn learn(runs: &[&Tallies], stage: usize) -> Option<Self> {
-        // For each operator: cost, credit and credited log step, as shares of each run's.
-        let mut sums: BTreeMap<Operator, [f64; 3]> = BTreeMap::new();
-        for run in runs {
-            let whole = run.sum(|at, _, _| at == stage);
-            if whole.credit <= 0.0 {
-                continue;
-            }
-            for &operator in run.operators() {
-                let own @ Tally { credit, credited_log_step, .. } =
-                    run.sum(|at, _, of| at == stage && of == operator);
-                let sum = sums.entry(operator).or_default();
-                sum[0] += own.cost() / whole.cost().max(f64::MIN_POSITIVE);
-                sum[1] += credit / whole.credit;
-                sum[2] += credited_log_step / whole.credit;
-            }
-        }
-        // The 0.02 keeps an operator that was hardly tried near the average.
-        let worth = |&[cost, credit, _]: &[f64; 3]| (credit + 0.02) / (cost + 0.02);
-        let total: f64 = sums.values().map(worth).sum();
-        let (mut odds, mut steps) = (BTreeMap::new(), BTreeMap::new());
-        for (&operator, sum @ &[_, credit, log_step]) in &sums {
-            odds.insert(operator, readable(worth(sum) / total));
-            if operator.moves_weights() && credit > 0.0 {
-                steps.insert(operator, readable(libm::exp(log_step / credit).clamp(1e-4, 1e6)));
-            }
-        }
-        (!sums.is_empty()).then_some(Self { from_generation: Tallies::STAGES[stage], odds, steps })
     }
 }
 

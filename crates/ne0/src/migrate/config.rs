@@ -3,7 +3,7 @@
 use toml::{Table, Value};
 
 /// The dotted keys that no search takes any more.
-pub const RETIRED_KEYS: [&str; 2] = ["weights_first", "penalty.relief"];
+pub const RETIRED_KEYS: [&str; 3] = ["weights_first", "penalty.relief", "choice.learned"];
 const RETIRED_OPERATORS: [&str; 2] = ["scale", "follow"];
 
 /// The dotted keys that some search no longer takes, each with those that still do.
@@ -38,6 +38,7 @@ const KEYS: [(&[&str], &[&str]); 5] = [
 /// Brings a `config.toml` that a run of format 1 or 2 wrote up to date. Any other stays as it is.
 pub fn config(table: &mut Table) {
     let Some(format @ 1..=2) = table.get("ne0_config").and_then(Value::as_integer) else { return };
+    keep_prior(table);
     // Format 1 had one search, and `adapt_steps` also chose Modify Weight's distribution.
     if let (1, Some(&Value::Boolean(adapts))) = (format, table.get("adapt_steps")) {
         table.entry("weight_step").or_insert(if adapts { "gaussian" } else { "uniform" }.into());
@@ -64,6 +65,15 @@ pub fn complete(table: &mut Table) {
         table.entry("watch_for_noise").or_insert(false.into());
         table.entry("final_race").or_insert(0.0.into());
     }
+}
+
+/// Learned operator probabilities become equal ones. Of their prior, the first weights stay.
+fn keep_prior(table: &mut Table) -> Option<()> {
+    let mut learned = table.get_mut("choice")?.as_table_mut()?.remove("learned")?;
+    table.insert("choice".into(), "uniform".into());
+    let mut prior = learned.as_table_mut()?.remove("prior")?;
+    prior.as_table_mut()?.remove("stages");
+    table.insert("prior".into(), prior).map(drop)
 }
 
 /// With their rows and columns of Algorithm 2's matrix.

@@ -9,7 +9,6 @@ use crate::{
     Operator::*,
     individual::Individual,
     judge::Check,
-    learning::Learner,
     records::{Ancestor, Lineage},
 };
 
@@ -28,7 +27,7 @@ pub(super) struct Stored {
     duel_due: bool,
     /// With the reason for stopping, which now follows from the limits.
     verdict: Option<(Champion, Cost, u32)>,
-    evidence: Learner,
+    evidence: Vec<[f64; 4]>,
     _drift: Vec<(Edge, [f32; 16])>,
     lineage: Lineage,
     /// As codes, which the lineage has too.

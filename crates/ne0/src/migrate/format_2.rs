@@ -13,7 +13,7 @@ use crate::{
     Config, Error, Generation, Operator, State, Tallies, Tally,
     individual::Individual,
     judge::{Check, Conclusion, Criterion, Incumbent, Judge},
-    learning::Learner,
+    learning::StepSizes,
     records::{Cost, Lineage, Records, Scores},
     search::{
         Progress,
@@ -77,7 +77,8 @@ sections! {
     population: Vec<Individual>,
     progress: ProgressRow,
     foundings: u64,
-    evidence: Learner,
+    /// For each operator: its cost and credit, and then its row of the step sizes.
+    evidence: Vec<[f64; 4]>,
     /// By fitness, by validation, by the mean, or by the guided search's ranking.
     criterion: u32,
     champion: Option<Champion>,
@@ -135,11 +136,11 @@ impl Stored {
         let places = Vec::from_iter(self.operators.iter().map(place));
         state.records = self.records(&operators, &places)?;
 
-        let ((age, record, milestone), mut learner) =
-            (self.progress, Learner::new(operators.len()));
-        places.iter().zip(&self.evidence.0).for_each(|(&new, &it)| learner.0[new] = it);
-        learner.0.truncate(config.operators.len());
-        let progress = Progress { age, record, milestone, starts: self.foundings, learner };
+        let ((age, record, milestone), mut steps) =
+            (self.progress, StepSizes::new(operators.len()));
+        places.iter().zip(&self.evidence).for_each(|(&new, it)| steps.0[new] = [it[2], it[3]]);
+        steps.0.truncate(config.operators.len());
+        let progress = Progress { age, record, milestone, starts: self.foundings, steps };
         match &mut state.section {
             Section::Tournament(search) => {
                 (search.judge, search.population) = (self.judge(), self.population);
@@ -216,22 +217,13 @@ impl Stored {
             return Err(Error::Damaged("the tallies do not match their operators"));
         }
         let mut tallies = Tallies::new(operators);
-        for (at, &(counts, [gain, credit, credited_log_step])) in self.tallies.iter().enumerate() {
+        for (at, &(counts, [gain, ..])) in self.tallies.iter().enumerate() {
             let ([tries, evaluations, successes], row) = (counts, at / count);
             let [gradients, steps] = self.tally_costs.get(at).copied().unwrap_or_default();
             let work = self.tally_work.get(at).copied().unwrap_or_default();
             let previous = places.get(row % (count + 1)).copied();
-            *tallies.cell(row / (count + 1), previous, places[at % count]) = Tally {
-                tries,
-                evaluations,
-                gradients,
-                steps,
-                work,
-                successes,
-                gain,
-                credit,
-                credited_log_step,
-            };
+            *tallies.cell(row / (count + 1), previous, places[at % count]) =
+                Tally { tries, evaluations, gradients, steps, work, successes, gain };
         }
         let mut lineage = mem::take(&mut self.lineage);
         for (_, entry) in &mut lineage.entries {

@@ -30,7 +30,7 @@ pub struct Generation {
     pub live_nodes: f64,
     /// The mean number of edges in the live part.
     pub live_edges: f64,
-    /// The probability of each of the [operators](crate::Tallies::operators), where those are learned.
+    /// Empty, unless a checkpoint of format 1 or 2 has logged each [operator](crate::Tallies::operators)'s probability.
     pub odds: Vec<f32>,
 }
 

@@ -5,9 +5,6 @@ use serde::{Deserialize, Serialize};
 use super::Trial;
 use crate::{Error, Operator};
 
-/// About what one pass over a small table takes, so that both kinds of cost are of one size.
-const WORK_OF_AN_EVALUATION: f64 = 1e6;
-
 /// What a set of mutations came to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -26,22 +23,9 @@ pub struct Tally {
     pub successes: u64,
     /// The sum of their improvements, in the unit of the fitness, or of the guided search's ranking.
     pub gain: f64,
-    /// The same without a unit: each generation with an improvement shares out a credit of 1.
-    pub credit: f64,
-    /// The logarithms of the step sizes, each times its credit.
-    pub credited_log_step: f64,
 }
 
 impl Tally {
-    /// What credit is set against: work where there is training, and otherwise evaluations.
-    pub(crate) fn cost(&self) -> f64 {
-        if self.work > 0 {
-            self.work as f64 / WORK_OF_AN_EVALUATION
-        } else {
-            self.evaluations as f64
-        }
-    }
-
     pub(crate) fn add(&mut self, other: Self) {
         self.tries = self.tries.saturating_add(other.tries);
         self.evaluations = self.evaluations.saturating_add(other.evaluations);
@@ -50,22 +34,17 @@ impl Tally {
         self.work = self.work.saturating_add(other.work);
         self.successes = self.successes.saturating_add(other.successes);
         self.gain += other.gain;
-        self.credit += other.credit;
-        self.credited_log_step += other.credited_log_step;
     }
 
-    pub(crate) fn of(trial: &Trial, credit: f64) -> Self {
-        let log_step = if credit > 0.0 { libm::log(trial.step.into()) } else { 0.0 };
+    fn of(trial: &Trial, tries: u64) -> Self {
         Self {
-            tries: 1,
+            tries,
             evaluations: trial.cost.evaluations,
             gradients: trial.cost.gradients,
             steps: trial.cost.steps,
             work: trial.cost.work,
             successes: (trial.gain > 0.0).into(),
             gain: trial.gain.max(0.0),
-            credit,
-            credited_log_step: credit * log_step,
         }
     }
 }
@@ -106,9 +85,9 @@ impl Tallies {
         sum
     }
 
-    pub(crate) fn record(&mut self, age: u64, trial: &Trial, tally: Tally) {
+    pub(crate) fn record(&mut self, age: u64, trial: &Trial, tries: u64) {
         let stage = Self::STAGES.iter().filter(|&&start| start <= age).count() - 1;
-        self.cell(stage, trial.previous, trial.operator).add(tally);
+        self.cell(stage, trial.previous, trial.operator).add(Tally::of(trial, tries));
     }
 
     pub(crate) fn cell(

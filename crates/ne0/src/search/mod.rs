@@ -59,6 +59,11 @@ pub(crate) trait Strategy {
 
     fn progress(&self) -> &Progress;
 
+    /// The generations without a gain that it needs by now, however low `stop.stall` is.
+    fn least_patience(&self) -> u64 {
+        0
+    }
+
     /// The winner so far, and its validation score.
     fn winner(&self) -> Option<(&Individual, Option<f64>)>;
 

@@ -4,10 +4,10 @@ use ann_graph::{Network, Size};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Choice, Generation, Operator, Prior, Tally,
+    Generation, Operator, Prior,
     context::Context,
     individual::{Individual, leader},
-    learning::{Learner, Policy},
+    learning::{Policy, StepSizes},
     operators::{Mutator, Variation},
     records::{Ancestor, Records, Trial},
 };
@@ -34,19 +34,19 @@ pub(crate) struct Progress {
     pub(crate) milestone: (f64, u64),
     /// How many initial populations there have been.
     pub(crate) starts: u64,
-    pub(crate) learner: Learner,
+    pub(crate) steps: StepSizes,
 }
 
 impl Progress {
     pub(crate) fn new(operators: usize) -> Self {
-        let (record, learner) = (f64::NEG_INFINITY, Learner::new(operators));
-        Self { age: 0, record, milestone: (record, 0), starts: 0, learner }
+        let (record, steps) = (f64::NEG_INFINITY, StepSizes::new(operators));
+        Self { age: 0, record, milestone: (record, 0), starts: 0, steps }
     }
 
     pub(super) fn restart(&mut self) {
         (self.age, self.record, self.starts) = (0, f64::NEG_INFINITY, self.starts + 1);
         self.milestone = (self.record, 0);
-        self.learner.restart();
+        self.steps.restart();
     }
 
     /// Follows a change in what all scores are measured by, which is neither a gain nor a loss.
@@ -76,15 +76,13 @@ impl Progress {
 
     /// The prior for the next generation. Every other start goes without, in case it is wrong.
     pub(super) fn prior<'a>(&self, is_initial: bool, run: &Context<'a>) -> Option<&'a Prior> {
-        let Choice::Learned { prior, .. } = run.choice else { return None };
         let restarts = (self.starts + u64::from(is_initial)).saturating_sub(1);
-        prior.as_ref().filter(|_| restarts.is_multiple_of(2))
+        run.prior.filter(|_| restarts.is_multiple_of(2))
     }
 
     /// What chooses the next generation's operators.
-    pub(super) fn policy(&self, is_initial: bool, variation: Variation, run: &Context) -> Policy {
-        let stage = self.prior(is_initial, run).and_then(|prior| prior.stage_at(self.age));
-        Policy::new(variation, &self.learner, stage, run)
+    pub(super) fn policy(&self, variation: Variation, run: &Context) -> Policy {
+        Policy::new(variation, &self.steps, run)
     }
 
     /// What applies them to children of this population.
@@ -96,7 +94,7 @@ impl Progress {
     ) -> Mutator<'a> {
         let best = leader(population.clone());
         let population: Vec<&Network> = population.map(|it| &it.network).collect();
-        let learned = |operator| self.learner.step(operator, variation.step);
+        let learned = |operator| self.steps.step(operator, variation.step);
         Mutator {
             space: run.space,
             variation,
@@ -119,7 +117,7 @@ impl Progress {
     ) {
         let total: f64 = children.iter().flat_map(|child| child.1).map(&advance).sum();
         let is_shared = total > 0.0 && total.is_finite();
-        self.learner.fade();
+        self.steps.fade();
         for (ancestor, trials) in children {
             for trial in trials {
                 self.tally(trial, if is_shared { advance(trial) / total } else { 0.0 }, records);
@@ -130,16 +128,14 @@ impl Progress {
     }
 
     pub(super) fn tally(&mut self, trial: &Trial, credit: f64, records: &mut Records) {
-        let tally = Tally::of(trial, credit);
-        self.learner.observe(trial.operator, tally);
-        records.tallies.record(self.age, trial, tally);
+        self.steps.reward(trial, credit);
+        records.tallies.record(self.age, trial, 1);
     }
 }
 
 /// A population's row of the history, as far as it does not concern the winner or the cost.
 pub(super) fn census<'a>(
     population: impl Iterator<Item = &'a Individual> + Clone,
-    odds: Vec<f32>,
     run: &Context,
 ) -> Generation {
     let mean_size = |of: fn(&Individual) -> Size| {
@@ -159,7 +155,6 @@ pub(super) fn census<'a>(
         edges,
         live_nodes,
         live_edges,
-        odds,
         ..Generation::default()
     }
 }

@@ -11,7 +11,7 @@ use super::Pair;
 
 /// Single precision cannot fit a standardised target more closely than this.
 pub(super) const LEAST_NOISE: f64 = 1e-9;
-const FIRST_DAMPING: f64 = 1e-3;
+pub(super) const FIRST_DAMPING: f64 = 1e-3;
 /// That of a step's weights, over the square of their size.
 const STEP_PRECISION: f64 = 0.5;
 
@@ -74,11 +74,6 @@ impl Fit {
     /// The smallest gain in deviance that counts as progress, where this percentage of the loss does.
     pub(crate) fn least_gain(&self, percent: f64) -> f64 {
         (percent * self.one_percent).max(3.0)
-    }
-
-    /// After a change of structure, steps start out shorter.
-    pub(crate) fn restructured(&mut self) {
-        self.damping = (self.damping * 10.0).min(FIRST_DAMPING);
     }
 
     /// The weight decay of an edge, on the scale of the loss.

@@ -3,7 +3,8 @@
 use ann_graph::{Curvature, Derivatives, Loss, Network, TrainingSet};
 
 use super::{
-    Fit, LEAST_NOISE, MAX_MATRIX, Trainer, WeightPrior, bounded_redundancy, pairs, weights,
+    Fit, LEAST_NOISE, MAX_MATRIX, Trainer, WeightPrior, bounded_redundancy, levenberg::Step, pairs,
+    weights,
 };
 use crate::Error;
 
@@ -50,19 +51,21 @@ pub fn train_with_decay(
     decay: f64,
     go_on: &dyn Fn() -> bool,
 ) -> Result<(), Error> {
-    let fit = Fit { damping: 1e-8, noise: 1e-3, ..Fit::default() };
+    let fit = Fit { damping: 1e-8, noise: 3e-5, ..Fit::default() };
     let mut trainer = Trainer::new(set.training(), set.loss(), fit);
     let of_edge = |(from, _)| if from == network.bias() { BIAS_DECAY } else { decay };
     let decays = Vec::from_iter(pairs(network).into_iter().map(of_edge));
     let is_large = decays.len() > MAX_MATRIX;
     for _ in (0..if is_large { MOST_ROUNDS } else { MOST_STEPS }).take_while(|_| go_on()) {
-        let damping = trainer.fit.damping;
-        let (before, after) = match is_large {
-            true => trainer.descend(network, &decays, &|_| go_on())?,
-            false => trainer.step(network, &decays).map(|(before, after, _)| (before, after))?,
+        let (before, after, has_overshot) = if is_large {
+            let (before, after) = trainer.descend(network, &decays, &|_| go_on())?;
+            (before, after, false)
+        } else {
+            let mut local = trainer.expand(network)?;
+            let before = local.point.objective(&decays);
+            let step = trainer.step(network, &mut local, &decays, 0.0)?;
+            (before, local.point, step == Step::Failed)
         };
-        // A step that overshot has gained nothing either, but the next will be shorter.
-        let has_overshot = trainer.fit.damping > 10.0 * damping;
         if before - after.objective(&decays) <= TOLERANCE * before && !has_overshot {
             break;
         }

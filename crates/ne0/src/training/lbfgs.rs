@@ -79,18 +79,17 @@ impl Trainer<'_> {
             for _ in 0..HALVINGS {
                 let mut moved = point.weights.clone();
                 add_scaled(&mut moved, -length, &uphill);
-                let tried = self.try_weights(network, moved)?;
+                let (tried, slopes) = self.try_weights(network, moved, &edges)?;
                 if tried.objective(decays)
                     < point.objective(decays) - 1e-4 * length * dot(&uphill, &gradient)
                 {
-                    next = Some(tried);
+                    next = Some((tried, slopes));
                     break;
                 }
                 length /= 4.0;
             }
-            let Some(next) = next else { break };
-            let mut slopes =
-                next.slopes(self.pass(&rows, network, &edges, Curvature::None)?.gradient, decays);
+            let Some((next, slopes)) = next else { break };
+            let mut slopes = next.slopes(slopes, decays);
             self.directions.restrict(network, &mut slopes);
             let difference = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a - b).collect();
             let step = Step {
@@ -124,7 +123,8 @@ impl Trainer<'_> {
         let (mut volume, mut sample, mut variances) = (0.0, Vec::new(), Vec::new());
         for first in (0..edges.len()).step_by(stride) {
             let block = first..edges.len().min(first + size);
-            let (_, matrix) = self.quadratic(network, &edges[block.clone()], true)?;
+            let [_, matrix] = self.quadratic(network, &edges[block.clone()], true)?;
+            self.cost.work += 2 * (block.len() as u64).pow(3);
             let Some(factor) = Cholesky::of_leading(&matrix, block.len(), block.len()) else {
                 return Ok(f64::INFINITY);
             };

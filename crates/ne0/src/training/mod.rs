@@ -5,6 +5,7 @@
 
 mod adam;
 mod evidence;
+mod expansion;
 mod fixed;
 mod lbfgs;
 mod levenberg;
@@ -23,7 +24,8 @@ pub(crate) use self::{
     states::scale_to_peaks,
 };
 use self::{
-    evidence::{LEAST_NOISE, WeightPrior},
+    evidence::{FIRST_DAMPING, LEAST_NOISE, WeightPrior},
+    expansion::Probed,
     matrix::add_scaled,
 };
 use crate::{Error, records::Cost};
@@ -35,10 +37,11 @@ const MAX_WORK: u64 = 4_000_000_000;
 /// Single precision leaves this relative error in the curvature, which could make it indefinite.
 const JITTER: f64 = 2e-7;
 
-/// From this many rows on, half a pass takes longer than handing it to another thread.
-const HALVED_ROWS: usize = 1500;
+const MOST_INHERITED_DAMPING: f64 = 0.1;
+/// From this many multiply-adds on, half a pass takes longer than handing it to another thread.
+const HALVED_WORK: u64 = 2_000_000;
 /// The rows that absent edges are screened on.
-const SCREENING_ROWS: usize = 4096;
+const SCREENING_ROWS: usize = 2048;
 
 /// The fewest and the most independent values that recordings count as. With fewer, a poor model's
 /// lasting errors would leave too little evidence ever to pay for a better one. With more, an edge
@@ -67,6 +70,9 @@ pub(crate) struct Trainer<'a> {
     pub(crate) deadline: Option<Instant>,
     /// Whether a thread that has nothing else to do may take over half of a pass.
     pub(crate) may_share: bool,
+    /// Whether the network has no memory. Its steps then do much as they promise, so it can be judged early.
+    pub(crate) is_static: bool,
+    probed: Option<Probed>,
 }
 
 /// The weights in training, and the loss that they have.
@@ -94,6 +100,7 @@ impl<'a> Trainer<'a> {
     /// One that has all the time it needs, and a thread to itself.
     pub(crate) fn new(rows: Sample<'a>, loss: Loss, fit: Fit) -> Self {
         Self {
+            is_static: !rows.set().is_timed(),
             rows,
             fit,
             cost: Cost::default(),
@@ -102,7 +109,20 @@ impl<'a> Trainer<'a> {
             occam: 1.0,
             deadline: None,
             may_share: false,
+            probed: None,
         }
+    }
+
+    /// The first for a network without memory, and the second for one with it.
+    pub(crate) fn pick<T: Copy>(&self, values: [T; 2]) -> T {
+        values[usize::from(!self.is_static)]
+    }
+
+    /// A parent's last steps may have been very short, which says little of its child's.
+    pub(crate) fn restructured(&mut self) {
+        let damping = self.fit.damping;
+        self.fit.damping =
+            self.pick([damping.min(MOST_INHERITED_DAMPING), (10.0 * damping).min(FIRST_DAMPING)]);
     }
 
     /// Takes up to `steps` steps. It gives up once the deviance cannot be brought below `bar`.
@@ -122,6 +142,7 @@ impl<'a> Trainer<'a> {
             if network.edges().len() <= MAX_MATRIX {
                 self.levenberg_marquardt(network, steps, bar, most_work)?;
             } else {
+                self.probed = None;
                 self.lbfgs(network, steps, most_work)?;
             }
             if !self.fit.deviance.is_finite() {
@@ -161,31 +182,6 @@ impl<'a> Trainer<'a> {
         Ok(values * libm::log(noise) + 2.0 * loss / noise)
     }
 
-    /// The objective's gradient by these edges, and its curvature: the whole matrix, or else its
-    /// diagonal. Both are taken on the same few rows.
-    pub(crate) fn quadratic(
-        &mut self,
-        network: &Network,
-        edges: &[Pair],
-        whole: bool,
-    ) -> Result<(Vec<f64>, Vec<f64>), Error> {
-        let wanted = if whole { 2 * curvature_rows(edges.len()) } else { SCREENING_ROWS };
-        let rows = self.rows.first(wanted);
-        let curvature = if whole { Curvature::Matrix(wanted) } else { Curvature::Diagonal };
-        let Derivatives { mut gradient, mut curvature, .. } =
-            self.pass(&rows, network, edges, curvature)?;
-        let scale = self.rows.rows() as f64 / rows.rows() as f64;
-        gradient.iter_mut().chain(&mut curvature).for_each(|sum| *sum *= scale);
-        let diagonal = curvature.iter_mut().step_by(if whole { edges.len() + 1 } else { 1 });
-        for ((slope, curvature), &(from, to)) in gradient.iter_mut().zip(diagonal).zip(edges) {
-            let decay = self.fit.decay(WeightPrior::of(network, self.rows.set(), (from, to)));
-            *slope += decay * f64::from(network.weight(from, to).unwrap_or(0.0));
-            *curvature += decay + JITTER * *curvature;
-        }
-        self.cost.work += if whole { 2 * (edges.len() as u64).pow(3) } else { 0 };
-        Ok((gradient, curvature))
-    }
-
     /// The share by which each weight may be off, at random, for a hundredth more loss. `noise` is the
     /// least that is assumed. An export makes up for the rounding of biases and of steps' thresholds.
     pub(crate) fn tolerance(&mut self, network: &Network, noise: f64) -> Result<f64, Error> {
@@ -196,7 +192,7 @@ impl<'a> Trainer<'a> {
             network.edges().iter().filter(|it| it.from != network.bias() && !is_step(it.to));
         let (pairs, weights): (Vec<_>, Vec<_>) =
             edges.map(|it| ((it.from, it.to), f64::from(it.weight))).unzip();
-        let rows = self.rows.first(SCREENING_ROWS);
+        let rows = self.rows.first(2 * SCREENING_ROWS);
         let Derivatives { loss, curvature, .. } =
             self.pass(&rows, network, &pairs, Curvature::Diagonal)?;
         let least = if self.loss == Loss::CrossEntropy { 0.0 } else { noise * rows.values() };
@@ -238,7 +234,7 @@ impl<'a> Trainer<'a> {
         let per_row = match edges.len() {
             0 => forward,
             weights if is_timed => 2 * forward + weights * (self.sensitivities(network) + 8),
-            weights => 3 * forward + 6 * weights,
+            weights => 2 * forward + 3 * weights,
         };
         let product = match curvature {
             Curvature::Matrix(most) => {
@@ -247,9 +243,13 @@ impl<'a> Trainer<'a> {
             }
             _ => 0,
         };
-        self.cost.work += count as u64 * per_row as u64 + product;
+        let work = count as u64 * per_row as u64 + product;
+        self.cost.work += work;
         *if edges.is_empty() { &mut self.cost.evaluations } else { &mut self.cost.gradients } += 1;
-        let mut found = self.in_halves(rows, network, edges, curvature)?;
+        let mut found = match work >= HALVED_WORK && rows.halves()[0].rows() > 0 {
+            true => self.in_halves(rows, network, edges, curvature)?,
+            false => rows.derivatives(network, edges, curvature)?,
+        };
         if let Some(scale) = self.loss.laplace_scale(found.loss / rows.values()) {
             found.loss *= scale / 2.0;
             found.gradient.iter_mut().for_each(|it| *it *= scale);
@@ -279,7 +279,7 @@ impl<'a> Trainer<'a> {
         carries + 3 * network.nodes().len().min(carries + network.outputs())
     }
 
-    /// Many rows are always taken in halves, so that threads change no bit.
+    /// A long pass is always taken in halves, so that threads change no bit.
     fn in_halves(
         &self,
         rows: &Sample,
@@ -289,9 +289,6 @@ impl<'a> Trainer<'a> {
     ) -> Result<Derivatives, ann_graph::Error> {
         let [first, second] = rows.halves();
         let curvature = match curvature {
-            _ if rows.rows() < HALVED_ROWS || first.rows() == 0 => {
-                return rows.derivatives(network, edges, curvature);
-            }
             Curvature::Matrix(most) => Curvature::Matrix(most / 2),
             other => other,
         };
@@ -308,19 +305,22 @@ impl<'a> Trainer<'a> {
         Ok(sum)
     }
 
-    /// Gives the network these weights, and takes their loss.
+    /// Gives the network these weights, and takes their loss, with its gradient by some edges.
     fn try_weights(
         &mut self,
         network: &mut Network,
         mut weights: Vec<f64>,
-    ) -> Result<Point, Error> {
+        edges: &[Pair],
+    ) -> Result<(Point, Vec<f64>), Error> {
         set_weights(network, &weights);
         self.directions.project(network);
         weights
             .iter_mut()
             .zip(network.edges())
             .for_each(|(weight, edge)| *weight = edge.weight.into());
-        Ok(Point { weights, loss: self.loss(network)? })
+        let Derivatives { loss, gradient, .. } =
+            self.pass(&self.rows.clone(), network, edges, Curvature::None)?;
+        Ok((Point { weights, loss }, gradient))
     }
 
     fn decays(&self, priors: &[WeightPrior]) -> Vec<f64> {
@@ -378,11 +378,6 @@ fn bounded_redundancy(measured: f64, values: f64) -> f64 {
 /// outside the matrix product take about twice as long as those in it.
 fn forward_work(network: &Network) -> usize {
     2 * (network.edges().len() + 20 * network.nodes().len())
-}
-
-/// Enough rows to estimate the curvature of this many weights.
-fn curvature_rows(weights: usize) -> usize {
-    (8 * weights).max(1024)
 }
 
 pub(crate) fn weights(network: &Network) -> Vec<f64> {

@@ -1,47 +1,12 @@
-use ann_graph::{Evaluator, Goal::*, Task};
-use ne0::{Choice, Config, Operator::*, Outcome, Prior, Stage};
+use ann_graph::Task;
+use ne0::{Config, Outcome, Prior};
 use tasks::DoublePole;
 
-use crate::{custom, lasting, run, tournament, tournaments};
+use crate::run;
 
 fn with_prior(mut config: Config, prior: Prior) -> Config {
-    config.choice = Choice::Learned { floor: 0.2, prior: Some(prior) };
+    config.prior = Some(prior);
     config
-}
-
-#[test]
-fn evidence_overrules_a_wrong_prior_and_the_floor_holds() {
-    // Only weights matter, and there is always more to gain.
-    let task = custom(Maximise, |network: &mut Evaluator, _| {
-        Ok(f64::from(network.settle(&[1e-3, 0.0])?[0]) - 1e6 * network.size().nodes as f64)
-    });
-    let mut config = lasting(tournaments(&task.spec()), 60);
-    config.operators = vec![Graft, ModifyWeight];
-    tournament(&mut config).restart.patience = 0;
-    let odds = [(Graft, 0.99), (ModifyWeight, 0.01)].into();
-    let stages = vec![Stage { from_generation: 0, odds, steps: [].into() }];
-    let history =
-        run(&task, with_prior(config, Prior { runs: 1, stages, founders: vec![] }), 1).history;
-    // The prior's 0.01 counts as half an even share.
-    assert!((history[1].odds[0] - (0.1 + 0.8 * 0.99 / (0.99 + 0.25))).abs() < 1e-6);
-    assert!(history[60].odds[1] > 0.6, "{:?}", history[60].odds);
-    assert!(history.iter().flat_map(|generation| &generation.odds).all(|&odds| odds >= 0.1));
-}
-
-#[test]
-fn a_prior_changes_with_the_stage_of_the_search() {
-    let task = custom(Maximise, |_, _| Ok(1.0));
-    let mut config = lasting(tournaments(&task.spec()), 20);
-    config.operators = vec![Shake, ModifyWeight];
-    tournament(&mut config).restart.patience = 0;
-    let stage = |from_generation, shake| Stage {
-        from_generation,
-        odds: [(Shake, shake), (ModifyWeight, 1.0 - shake)].into(),
-        steps: [].into(),
-    };
-    let prior = Prior { runs: 1, stages: vec![stage(0, 0.9), stage(10, 0.1)], founders: vec![] };
-    let history = run(&task, with_prior(config, prior), 1).history;
-    assert!(history[10].odds[0] > 0.7 && history[11].odds[0] < 0.3);
 }
 
 #[test]

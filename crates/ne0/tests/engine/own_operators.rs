@@ -14,7 +14,7 @@ fn halve(network: &mut Network, seed: u64) -> Result<(), TaskError> {
 }
 
 #[test]
-fn an_own_operator_is_logged_tallied_and_learned_from() {
+fn an_own_operator_is_logged_and_tallied() {
     // Only halving can help: every other operator changes the structure, which is punished.
     let task = custom(Minimise, |network, _| {
         let output = f64::from(network.settle(&[1.0, 1.0])?[0]);
@@ -22,14 +22,12 @@ fn an_own_operator_is_logged_tallied_and_learned_from() {
     });
     let mut config = lasting(tournaments(&task.spec()), 15);
     config.operators = vec![Operator::Graft, Operator::AddConnection];
-    config.choice = ne0::Choice::Learned { floor: 0.2, prior: None };
     let mut evolution = Evolution::new(task.spec(), config, 1).unwrap();
     evolution.add_operator("halve", halve).unwrap();
     let outcome = evolution.run(&task).unwrap();
 
     assert!(!outcome.lineage.is_empty() && outcome.lineage.iter().all(|it| it.operator == HALVE));
     assert!(outcome.tallies.sum(|_, _, of| of == HALVE).successes > 0);
-    assert!(outcome.history[15].odds[2] > 0.5, "{:?}", outcome.history[15].odds);
     assert_eq!(serde_json::to_string(&HALVE).unwrap(), r#""own:halve""#);
     assert_eq!(serde_json::from_str::<Operator>(r#""own:halve""#).unwrap(), HALVE);
 }

@@ -102,24 +102,6 @@ impl RunReport {
         heat_map(title, ("Previous operator", "Operator"), &self.labels(), &percent, 0)
     }
 
-    /// Each operator's probability over time, as a mean over the runs, if any run learned those.
-    pub(super) fn probability_chart(&self, title: &str) -> Option<Svg> {
-        let is_learned = |state: &&Generation| !state.odds.is_empty();
-        self.outcomes().flat_map(|run| &run.history).find(is_learned)?;
-        let mut chart = Chart::new(title, Axis::count("Generation"), "Chance of being chosen (%)");
-        for operator in &self.operators {
-            let share = |run: &Outcome, at: u64| {
-                let state = until(run, at, |state| state.generation).iter().rfind(is_learned)?;
-                let all = || state.odds.iter().copied().map(f64::from);
-                let own = run.tallies.operators().iter().zip(all()).find(|it| it.0 == operator);
-                Some(100.0 * own.map_or(0.0, |it| it.1) / all().sum::<f64>())
-            };
-            let point = |at| Some((at as f64, mean(self.outcomes().filter_map(|r| share(r, at)))?));
-            chart = chart.line(operator.label(), self.generations().filter_map(point));
-        }
-        Some(chart.svg())
-    }
-
     fn last_generation(&self) -> u64 {
         let ends = self.outcomes().filter_map(|run| run.history.last());
         ends.map(|state| state.generation).max().unwrap_or(0)

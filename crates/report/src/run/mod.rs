@@ -165,9 +165,8 @@ impl RunReport {
 
     fn add_operators(&self, page: &mut Page) {
         page.heading("The operators");
-        let probabilities = self.probability_chart("Operator probabilities");
         if self.runs.iter().all(|run| run.lineage.is_empty()) {
-            page.text("No mutation lies on the way to the winner.").figures(probabilities);
+            page.text("No mutation lies on the way to the winner.");
             return;
         }
         let usage = self.usage_chart("Usage over time");
@@ -176,7 +175,7 @@ impl RunReport {
                 "The mutations along the winner's ancestry. Their gains are not shown, since the \
                  difference between two noisy scores is mostly luck.",
             )
-            .figures([usage].into_iter().chain(probabilities));
+            .figures([usage]);
             return;
         }
         let gains = self.gain_chart("Utility: worst, mean and best gain", &self.gains());
@@ -185,7 +184,7 @@ impl RunReport {
             "The mutations along the winner's ancestry. A gain is an improvement in fitness, so a \
              negative one did harm, and a success is a gain above 0.",
         )
-        .figures([gains, usage, transitions].into_iter().chain(probabilities))
+        .figures([gains, usage, transitions])
         .table(&self.operator_table());
         if let Some(table) = self.top_mutations() {
             page.heading("The mutations that mattered most").table(&table);

@@ -34,25 +34,11 @@ pub(crate) struct Sample {
     pub(crate) arm: String,
     pub(crate) task: String,
     pub(crate) runs: Vec<Record>,
-    /// One for each run, which is empty unless the search trains.
-    pub(crate) traces: Vec<Trace>,
+    /// The multiply-adds of each run's training.
+    pub(crate) work: Vec<u64>,
 }
 
-/// The work so far and the leader's penalised score, after each generation.
-pub(crate) type Trace = Vec<(f64, f64)>;
-
 impl Batch {
-    /// Runs that belong to no arm yet.
-    pub(crate) fn new(task: &str, settings: &Table, seeds: Range<u64>) -> Self {
-        let (task, settings) = (task.into(), vec![settings.clone()]);
-        Self { arm: String::new(), task, settings, step_budget: None, seeds }
-    }
-
-    /// The same runs under another name, with operators that are chosen this way.
-    pub(crate) fn choosing(&self, arm: &str, choice: &Choice) -> Result<Self> {
-        Ok(self.variant(arm, choice_settings(choice)?))
-    }
-
     fn place(&self) -> String {
         format!("in the arm `{}` on {}", self.arm, self.task)
     }
@@ -114,8 +100,8 @@ impl Lab {
         });
         let mut records = records.collect::<Result<Vec<_>>>()?.into_iter();
         let sample = |batch: &Batch| {
-            let (runs, traces) = records.by_ref().take(batch.seeds.clone().count()).unzip();
-            Sample { arm: batch.arm.clone(), task: batch.task.clone(), runs, traces }
+            let (runs, work) = records.by_ref().take(batch.seeds.clone().count()).unzip();
+            Sample { arm: batch.arm.clone(), task: batch.task.clone(), runs, work }
         };
         Ok(batches.iter().map(sample).collect())
     }
@@ -151,8 +137,8 @@ impl Setup {
         Ok(Self { testbed, settings, step_budget, key })
     }
 
-    fn record(&self, lab: &Lab, seed: u64) -> Result<(Record, Trace)> {
-        let (outcome, trace) = lab.cached(&(&self.key, seed), || self.evolve(seed))?;
+    fn record(&self, lab: &Lab, seed: u64) -> Result<(Record, u64)> {
+        let (outcome, work) = lab.cached(&(&self.key, seed), || self.evolve(seed))?;
         let description = self.testbed.description();
         let findings = match (&self.testbed, description.spec.training_rows) {
             (Testbed::Problem(problem), Some(_)) => {
@@ -161,24 +147,21 @@ impl Setup {
             _ => Findings::default(),
         };
         let settings = self.settings.clone();
-        Ok((Record { description, settings, seed, outcome, findings }, trace))
+        Ok((Record { description, settings, seed, outcome, findings }, work))
     }
 
-    fn evolve(&self, seed: u64) -> Result<(Outcome, Trace)> {
+    fn evolve(&self, seed: u64) -> Result<(Outcome, u64)> {
         let task = self.testbed.task();
         let mut evolution = self.settings.evolution(task.spec(), seed)?;
         evolution.set_parallel(false);
-        let (budget, mut trace) = (self.step_budget.unwrap_or(u64::MAX), Trace::new());
-        evolution.run_while(task, |evolution| {
-            let (work, score) = (evolution.state().work(), evolution.state().penalised_score());
-            trace.extend(score.filter(|_| work > 0).map(|score| (work as f64, score)));
-            evolution.state().steps() < budget
-        })?;
+        let budget = self.step_budget.unwrap_or(u64::MAX);
+        evolution.run_while(task, |evolution| evolution.state().steps() < budget)?;
+        let work = evolution.state().work();
         let mut outcome = evolution.outcome()?;
         let (last, spacing) =
             (outcome.generations, (outcome.generations / KEPT_GENERATIONS).max(1));
         outcome.history.retain(|row| row.generation % spacing == 0 || row.generation == last);
         outcome.history.shrink_to_fit();
-        Ok((outcome, trace))
+        Ok((outcome, work))
     }
 }

@@ -1,7 +1,7 @@
 //! How much accuracy a small precision costs.
 
 use ann_graph::Evaluator;
-use model::{Compact, Footprint, InputType, Model, Output, Part, Precision};
+use model::{Compact, Footprint, InputType, Mode, Model, Output, Part, Precision};
 use rand::{RngExt, SeedableRng};
 use report::number;
 use tasks::Controller;
@@ -37,9 +37,11 @@ pub fn cost(
     if precision == Precision::I16 {
         let Footprint { flash, ram, .. } = model.footprint()?;
         sentences.push(format!(
-            "On a Cortex-M0 it takes at most {} bytes of flash and {} of RAM.",
+            "On a Cortex-M0 it takes at most {} bytes of flash and {} of RAM, and about {} instructions for each {}.",
             number(flash as f64),
-            number(ram as f64)
+            number(ram as f64),
+            number((model.instructions()?.div_ceil(10) * 10) as f64),
+            if model.mode() == Mode::Step { "step" } else { "prediction" },
         ));
         sentences.extend(saturation::find(model, compact, problem.and_then(Problem::splits)));
         sentences.extend(saturation::coarse(model, compact));

@@ -3,16 +3,11 @@
 use analysis::{Transitions, mean_matrix};
 use ne0::{Operator, Prior};
 
-use crate::{Error, Record};
+use crate::Record;
 
-/// Distils which operators paid in these runs.
-pub fn learn_prior(records: &[Record]) -> Result<Prior, Error> {
-    let prior = Prior::learn(records.iter().map(|record| &record.outcome));
-    if prior.stages.is_empty() {
-        let problem = "no mutation in these runs brought a gain to learn from";
-        return Err(Error::Invalid(problem.into()));
-    }
-    Ok(prior)
+/// Distils where the weights of these runs' winners ended up.
+pub fn learn_prior(records: &[Record]) -> Prior {
+    Prior::learn(records.iter().map(|record| &record.outcome))
 }
 
 /// The matrix of [`ne0::Choice::Transitions`]: how often each operator succeeded after each other

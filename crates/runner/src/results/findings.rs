@@ -160,7 +160,7 @@ impl Problem {
                 return table.examine(outcome, config, &further, has_time);
             }
             Loaded::Log(LogTask { prepared: Prepared::Plant(log), .. }) => {
-                let evaluation = log.evaluate(winner, &outcome.front, &further, has_time)?;
+                let evaluation = log.evaluate(outcome, &further, has_time)?;
                 return Ok(Findings::of_log(evaluation, &log.coding));
             }
             Loaded::Log(LogTask { prepared: Prepared::Signals(signals), .. }) => {
@@ -209,7 +209,7 @@ impl TableTask {
             for (member, network) in evaluation.members.iter_mut().zip(networks) {
                 // The search has counted on short weights, even if they cost a little.
                 let footprint = member.model(network, &self.prepared.coding)?.footprint();
-                member.short_weights |= footprint.is_ok_and(|it| it.flash > most);
+                member.short_weights = footprint.is_ok_and(|it| it.flash > most);
             }
         }
         let test_loss = self.dataset.test_loss(&mut Evaluator::new(network))?;

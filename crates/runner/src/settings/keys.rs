@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::LazyLock};
 
 use ann_graph::{Goal, Spec};
-use ne0::{Config, Filters, Search, migrate::RETIRED_KEYS};
+use ne0::{Config, Filters, Prior, Search, migrate::RETIRED_KEYS};
 
 use super::{
     Preset,
@@ -20,6 +20,7 @@ static BY_SEARCH: LazyLock<[(&str, Vec<String>); 3]> = LazyLock::new(|| {
     adaptive(&Spec::new(1, 1, Goal::Minimise)).map(|mut config| {
         // A key that is not set would not be listed.
         config.stop = Config::paper(&Spec::new(1, 1, Goal::Minimise)).stop;
+        config.prior = Some(Prior::learn([]));
         if let Search::Guided(guided) = &mut config.search {
             (guided.max_inputs, guided.max_bytes) = (Some(1), Some(1));
             guided.filters = Some(Filters::default());

@@ -14,7 +14,7 @@ use crate::{
 pub(super) const BUDGET: [&str; 6] =
     ["generations", "evaluations", "steps", "seconds", "stall", "work"];
 
-/// The settings that are one of several variants, such as `[choice.learned]`.
+/// The settings that are one of several variants, such as `[choice.transitions]`.
 const ENUMS: [&str; 2] = ["choice", "mutations"];
 
 #[derive(Clone, Debug)]

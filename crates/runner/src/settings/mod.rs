@@ -8,7 +8,7 @@ use std::{collections::BTreeMap, path::Path, sync::Arc};
 
 use ann_graph::Spec;
 use gp_mutator::Formula;
-use ne0::{Choice, Config, Evolution, Operator, Prior};
+use ne0::{Config, Evolution, Operator, Prior};
 use serde::{Deserialize, Serialize};
 use tasks::{Ant, DoublePole, ForceRule, Loss, Splits};
 
@@ -124,18 +124,12 @@ impl Settings {
         format!("ne0_config = {FORMAT}\n{}", to_text(self))
     }
 
-    /// Starts from a prior. Equal operator probabilities become learned ones, which begin at the prior's.
-    pub fn set_prior(&mut self, experience: Prior) -> Result<(), Error> {
-        let floor = match (&self.engine.choice, self.preset) {
-            (&Choice::Learned { floor, .. }, _) => floor,
-            (Choice::Uniform, Preset::Adaptive) => Choice::FLOOR,
-            _ => {
-                return Err(Error::Invalid(
-                    "a prior needs the adaptive preset, or `choice.learned`".into(),
-                ));
-            }
-        };
-        self.engine.choice = Choice::Learned { floor, prior: Some(experience) };
+    /// Starts from a prior's first weights.
+    pub fn set_prior(&mut self, prior: Prior) -> Result<(), Error> {
+        if self.preset == Preset::Paper {
+            return Err(Error::Invalid("a prior needs the adaptive preset".into()));
+        }
+        self.engine.prior = Some(prior);
         Ok(())
     }
 

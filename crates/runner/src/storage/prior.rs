@@ -4,12 +4,13 @@ use std::path::Path;
 
 use ne0::Prior;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::{FileKind, files, write_output};
 use crate::{Error, error::check_format};
 
 /// The version of `prior.json`.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct Stored<P> {
@@ -30,10 +31,14 @@ pub fn read_prior(path: &Path) -> Result<Prior, Error> {
     let damaged =
         |cause| Error::file(path, format_args!("not an ne0 prior, or a damaged one: {cause}"));
     // The version comes first, so that a newer file is called newer and not damaged.
-    let outline: Stored<Option<serde::de::IgnoredAny>> =
+    let Stored::<Option<Value>> { ne0_prior: format, mut prior } =
         serde_json::from_str(&json).map_err(damaged)?;
-    check_format(outline.ne0_prior, FORMAT).map_err(|problem| Error::file(path, problem))?;
-    let Stored::<Prior> { prior, .. } = serde_json::from_str(&json).map_err(damaged)?;
+    check_format(format, FORMAT).map_err(|problem| Error::file(path, problem))?;
+    // Format 1 also had operator probabilities, for each stage of a search.
+    if let (1, Some(Value::Object(fields))) = (format, &mut prior) {
+        fields.remove("stages");
+    }
+    let prior: Prior = serde_json::from_value(prior.unwrap_or_default()).map_err(damaged)?;
     prior.check().map_err(|problem| Error::file(path, problem))?;
     Ok(prior)
 }

@@ -140,14 +140,16 @@ fn a_formula_that_no_operator_would_use_is_refused() {
 }
 
 #[test]
-fn a_later_layer_keeps_the_other_fields_of_a_variant() {
-    let mut overlay = Overlay::default();
-    overlay
-        .add_text("prior", "choice.learned.prior = { runs = 1, stages = [], founders = [] }")
-        .unwrap();
-    overlay.add_text("flag", "choice.learned.floor = 0.5").unwrap();
-    let choice = overlay.settings(&Spec::new(2, 1, Goal::Minimise)).unwrap().engine.choice;
-    assert!(matches!(choice, ne0::Choice::Learned { floor: 0.5, prior: Some(_) }), "{choice:?}");
+fn learned_probabilities_are_refused_but_a_stored_config_keeps_their_prior() {
+    let settings = |text: &str| {
+        let mut overlay = Overlay::default();
+        overlay.add_text("mine", text).unwrap();
+        overlay.settings(&Spec::new(2, 1, Goal::Minimise))
+    };
+    let learned = "choice.learned.prior = { runs = 7, stages = [], founders = [] }";
+    assert!(settings(learned).unwrap_err().to_string().contains("no longer has `choice.learned`"));
+    let stored = settings(&format!("ne0_config = 2\n{learned}")).unwrap().engine;
+    assert_eq!((stored.choice, stored.prior.unwrap().runs), (ne0::Choice::Uniform, 7));
 }
 
 #[test]

@@ -105,7 +105,7 @@ fn stored_tournaments_keep_their_log_and_go_on_from_their_networks() {
 fn the_first_prior_format_opens_and_is_kept_in_the_config() {
     assert_eq!(read_prior(&fixture("../b4acd06/prior.json")).unwrap().runs, 3);
     let prior = read_prior(&fixture("prior.json")).unwrap();
-    assert_eq!((prior.runs, prior.stages[0].from_generation), (1, 0));
+    assert_eq!((prior.runs, prior.founders.len()), (1, 1));
 
     let (run, _) = begin(Source::Xor, "");
     let mut settings = run.settings().clone();
@@ -143,8 +143,8 @@ fn an_empty_cut_foreign_newer_or_senseless_prior_is_named() {
         (&whole[..whole.len() / 2], "not an ne0 prior"),
         (&fs::read_to_string(fixture("model.json")).unwrap(), "not an ne0 prior"),
         (&"[".repeat(100_000), "not an ne0 prior"),
-        (r#"{"ne0_prior": 2}"#, "format 2"),
-        (&whole.replace(": 0.", ": -0."), "must be from"),
+        (r#"{"ne0_prior": 3}"#, "format 3"),
+        (&whole.replace(r#""spread": 0."#, r#""spread": 9999999999."#), "must hold weights"),
     ] {
         fs::write(&file, text).unwrap();
         assert_says(read_prior(&file), &["prior.json", problem]);

@@ -1,6 +1,6 @@
 //! A table's coded rows, laid out once for all the networks that are run on them.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use ann_graph::{Evaluator, Network, Rows};
 use model::Model;
@@ -16,15 +16,15 @@ const SPREAD_ROWS: usize = 6000;
 
 pub(super) struct Bench<'a> {
     pub(super) prepared: &'a Prepared,
-    inputs: [OnceCell<Rows>; 3],
-    spread_rows: OnceCell<Vec<usize>>,
-    steps: Vec<OnceCell<Steps>>,
+    inputs: [OnceLock<Rows>; 3],
+    spread_rows: OnceLock<Vec<usize>>,
+    steps: Vec<OnceLock<Steps>>,
 }
 
 impl<'a> Bench<'a> {
     pub(super) fn new(prepared: &'a Prepared) -> Self {
-        let steps = (0..prepared.coding.width()).map(|_| OnceCell::new()).collect();
-        Self { prepared, inputs: Default::default(), spread_rows: OnceCell::new(), steps }
+        let steps = (0..prepared.coding.width()).map(|_| OnceLock::new()).collect();
+        Self { prepared, inputs: Default::default(), spread_rows: OnceLock::new(), steps }
     }
 
     pub(super) fn predict(

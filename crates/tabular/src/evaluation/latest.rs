@@ -7,12 +7,7 @@ use ndarray::{Array2, ArrayView2, s};
 use serde::{Deserialize, Serialize};
 use tasks::{Dataset, Targets};
 
-use super::{
-    Candidate, Member,
-    bench::Bench,
-    calibration::{calibrate, calibrated},
-    rounding::short_weights_suffice,
-};
+use super::{Candidate, Member, bench::Bench, calibration::calibrate};
 use crate::{
     Cycle, Error, Portion,
     dataset::Ranges,
@@ -66,8 +61,6 @@ pub(super) fn learn(
         for (own, earlier) in calibrations.iter_mut().zip(&member.calibrations) {
             (own.margins, own.spreads) = (earlier.margins.clone(), earlier.spreads.clone());
         }
-        member.short_weights =
-            short_weights_suffice(&bench, &calibrated(&network, &whole.coding, &calibrations)?)?;
         member.latest = Some(Latest { network, calibrations, ranges: ranges.clone() });
     }
     Ok(())

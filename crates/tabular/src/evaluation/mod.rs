@@ -8,7 +8,6 @@ mod diagnosis;
 mod effects;
 mod latest;
 mod predictions;
-mod rounding;
 mod scores;
 mod spread;
 
@@ -31,7 +30,7 @@ pub use self::{
     latest::FurtherSearch,
     scores::Scores,
 };
-use crate::{Error, Portion, Prepared, dataset::cover};
+use crate::{Error, Portion, Prepared, dataset::cover, parallel};
 
 /// The share of rows that the intervals are checked for.
 const CHECKED_LEVEL: f64 = 0.9;
@@ -107,7 +106,7 @@ pub struct Member {
     /// Its scores on the test rows, where [the loss leads](Evaluation::leads_with_loss).
     #[serde(default)]
     pub scores: Option<Scores>,
-    /// Whether the weights of its `i16` export take a byte each. They do where that costs nothing.
+    /// Whether the weights of its `i16` export take a byte each, which is slower. A limit of bytes may need that.
     #[serde(default)]
     pub short_weights: bool,
     /// For each target of numbers.
@@ -137,8 +136,7 @@ impl Member {
             (parts[2].len() > 0).then(|| bench.predict(&model, Portion::Test)).transpose()?;
         let test = tested.as_ref().map(Predictions::headline);
         let scores = tested.filter(|_| bench.prepared.leads_with_loss()).map(|it| it.scores());
-        let short_weights = rounding::short_weights_suffice(bench, &model)?;
-        Ok(Self { validation, test, scores, short_weights, calibrations, latest: None })
+        Ok(Self { validation, test, scores, short_weights: false, calibrations, latest: None })
     }
 
     /// The candidate's network as a model, with its intervals and trends.
@@ -165,8 +163,8 @@ impl Prepared {
     ) -> Result<Evaluation, Error> {
         let (bench, rows) = (Bench::new(self), self.parts.each_ref().map(|part| part.len()));
         let candidates = [smaller, &[winner]].concat();
-        let members = candidates.iter().map(|&candidate| Member::of(&bench, candidate));
-        let mut members = members.collect::<Result<Vec<_>, _>>()?;
+        let members = parallel::map(&candidates, |&candidate| Member::of(&bench, candidate));
+        let mut members = members.into_iter().collect::<Result<Vec<_>, _>>()?;
         let (judged_on, network) = match (rows, winner.before_refit) {
             ([_, _, (1..)], _) => (Portion::Test, winner.network),
             ([_, (1..), _], Some(before)) => (Portion::Validation, before),

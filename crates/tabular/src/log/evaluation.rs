@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use ann_graph::{Network, Task};
 use model::{Coding, Compact, Mode, Model};
-use ne0::{Config, Evolution, FrontMember, Operator};
+use ne0::{Config, Evolution, FrontMember, Operator, Outcome, Search};
 use serde::{Deserialize, Serialize};
 use tasks::Recordings;
 
 use super::{PreparedLog, stepper::Stepper};
-use crate::{Error, Portion, statistics::mean};
+use crate::{Error, Portion, parallel, statistics::mean};
 
 /// The most rows of a run that are kept for a picture, and the longest lag of an autocorrelation.
 const SHOWN_ROWS: usize = 1500;
@@ -85,11 +85,11 @@ impl PreparedLog {
     /// `further` search that starts from it. The linear model waits on `has_time`.
     pub fn evaluate(
         &self,
-        winner: &Network,
-        front: &[FrontMember],
+        outcome: &Outcome,
         further: &dyn Fn(&dyn Task, &Network) -> Result<Network, ne0::Error>,
         has_time: &dyn Fn() -> bool,
     ) -> Result<LogEvaluation, Error> {
+        let Outcome { network: winner, front, .. } = outcome;
         // A forecast's target lies past the stretch that it is made in.
         let reach = |stretch: &Range<usize>| {
             let end = self.task.recordings().iter().find(|it| it.contains(&stretch.start))?.end;
@@ -103,26 +103,27 @@ impl PreparedLog {
             }
             _ => (Portion::Training, self.task.recordings(), winner),
         };
-        let mut members = Vec::new();
         let smaller = front.iter().map(|it| &it.network).take(front.len().saturating_sub(1));
-        for (done, network) in
-            smaller.chain([winner]).collect::<Vec<_>>().into_iter().rev().enumerate()
-        {
+        let whole = self.whole.as_ref().filter(|_| !front.is_empty());
+        let whole = whole.zip(whole.and_then(Task::training_set));
+        let member = |(network, learns): (&Network, bool)| -> Result<_, Error> {
             let test = self.headline(&self.run(&mut self.model(network)?.predictor(), &self.test)?);
-            let learns = !front.is_empty() && (done == 0 || has_time());
-            let whole = self.whole.as_ref().filter(|_| learns);
-            let latest = whole.zip(whole.and_then(Task::training_set)).map(|(task, set)| {
+            let latest = whole.filter(|_| learns).map(|(_, set)| {
                 let mut network = network.clone();
-                ne0::train_further(&mut network, set, 0.0)?;
-                if done == 0 && set.all().rows() < SHORT_LOG {
-                    further(task, &network)
-                } else {
-                    Ok(network)
-                }
+                ne0::train_further(&mut network, set, 0.0).map(|()| network)
             });
-            members.insert(0, LogMember { test, latest: latest.transpose()? });
+            Ok(LogMember { test, latest: latest.transpose()? })
+        };
+        let members =
+            parallel::map(smaller.map(|it| (it, has_time())).chain([(winner, true)]), member);
+        let mut members = members.into_iter().collect::<Result<Vec<_>, _>>()?;
+        if let (Some((task, set)), Some(LogMember { latest: Some(network), .. })) =
+            (whole, members.last_mut())
+            && set.all().rows() < SHORT_LOG
+        {
+            *network = further(task, network)?;
         }
-        let linear = linear(&self.task, has_time)?;
+        let linear = linear(&self.task, outcome.linear.as_ref(), has_time)?;
         let rival = linear.as_ref().map(|it| {
             if judged_on == Portion::Validation { &it.before_refit } else { &it.network }
         });
@@ -286,13 +287,22 @@ fn rms(values: impl IntoIterator<Item = f64>) -> f64 {
     (sum / f64::max(count, 1.0)).sqrt()
 }
 
-/// The same search without Grow, which leaves it states, delays and edges.
-fn linear(task: &Recordings, has_time: &dyn Fn() -> bool) -> Result<Option<FrontMember>, Error> {
+/// The same search without Grow, which leaves it states, delays and edges. It goes on from the best
+/// linear model that the run has met.
+fn linear(
+    task: &Recordings,
+    start: Option<&Network>,
+    has_time: &dyn Fn() -> bool,
+) -> Result<Option<FrontMember>, Error> {
     let mut config = Config::adaptive(&task.spec());
     config.operators.retain(|&it| it != Operator::Grow);
     config.stop.stall = config.stop.stall.map(|it| (it as f64 * LINEAR_SHARE) as u64);
     config.stop.work = config.stop.work.map(|it| it * LINEAR_SHARE * LINEAR_SHARE);
+    if let (Search::Guided(guided), Some(start)) = (&mut config.search, start) {
+        (guided.restarts, config.max_edges) = (0, config.max_edges.max(start.edges().len()));
+    }
     let mut search = Evolution::new(task.spec(), config, 1)?;
+    start.into_iter().try_for_each(|it| search.start_from(it.clone()))?;
     if has_time() {
         search.run_while(task, |_| has_time())?;
     }

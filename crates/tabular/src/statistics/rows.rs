@@ -1,8 +1,7 @@
 //! Choosing among rows: a sample of them, or those that differ.
 
-use std::collections::HashSet;
-
 use columns::Column;
+use foldhash::{HashSet, HashSetExt};
 use rand::{SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg64;
 

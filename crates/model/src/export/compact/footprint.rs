@@ -58,7 +58,7 @@ impl Footprint {
             + (2 - usize::from(circuit.short_weights)) * circuit.weights().count();
         let copy = if circuit.sentinels.is_empty() { 0 } else { circuit.inputs.len() };
         let is_one_frame = circuit.derived.is_empty() && circuit.passes().count() == 1;
-        let ram = 2 * (circuit.len() + copy) + if is_one_frame { 64 } else { 112 };
+        let ram = 2 * (circuit.len() + copy) + if is_one_frame { 104 } else { 160 };
         Self { flash: tables + kernel(circuit) + statements(circuit), ram }
     }
 }
@@ -66,28 +66,28 @@ impl Footprint {
 /// The loop over the nodes, and the helpers that their functions call.
 fn kernel(circuit: &Circuit) -> usize {
     use Transfer::*;
-    const OWN: [(Transfer, usize); 9] = [
-        (Add, 8),
-        (SlowAdd, 48),
-        (Carry, 72),
-        (Relu, 16),
-        (Square, 36),
-        (Decay, 16),
-        (Log, 112),
-        (Tanh, 12),
-        (Silu, 32),
+    // Each part, with the functions that need it.
+    const PARTS: [(&[Transfer], usize); 12] = [
+        (&[Add], 36),
+        (&[SlowAdd], 40),
+        (&[Carry], 24),
+        (&[Relu], 8),
+        (&[Square], 40),
+        (&[Decay], 12),
+        (&[Log, Warp], 60),
+        (&[Log], 36),
+        (&[Warp], 52),
+        (&[Sigmoid, Tanh, Silu], 180),
+        (&[Tanh], 16),
+        (&[Silu], 36),
     ];
-    let has = |transfer| circuit.nodes.iter().any(|it| it.transfer == transfer);
-    let divides =
-        has(Sigmoid) || has(Tanh) || has(Silu) || circuit.decision.is_some_and(|it| it.softmax);
-    let own: usize = OWN.iter().filter(|it| has(it.0)).map(|it| it.1).sum();
-    let load = 28 * usize::from(circuit.inputs.len() > 1);
-    192 + 20 * usize::from(circuit.short_weights)
-        + 16 * usize::from(circuit.has_exact_biases())
-        + own
-        + load
-        + 68 * usize::from(divides || has(Decay))
-        + 68 * usize::from(divides)
+    let has = |any: &[Transfer]| circuit.nodes.iter().any(|it| any.contains(&it.transfer));
+    let softmax = circuit.decision.is_some_and(|it| it.softmax);
+    176 + PARTS.iter().filter(|it| has(it.0)).map(|it| it.1).sum::<usize>()
+        + 16 * usize::from(circuit.short_weights)
+        + 24 * usize::from(circuit.inputs.len() > 1)
+        + 56 * usize::from(softmax || has(&[Decay]))
+        + 52 * usize::from(softmax)
 }
 
 /// All that the function does before and after that loop. The first statement of a kind brings its helper.
@@ -97,7 +97,7 @@ fn statements(circuit: &Circuit) -> usize {
     let far = 2 * usize::from(circuit.len() > 32) + 4 * usize::from(circuit.len() > 127);
     let derived = |is: fn(&Derived) -> bool| circuit.derived.iter().filter(|it| is(it)).count();
     let inputs = each(circuit.sentinels.len(), [40, 44])
-        + each(derived(|it| matches!(it, Derived::Flag(..))), [92 + far, 0])
+        + each(derived(|it| matches!(it, Derived::Flag(..))), [68 + far, 0])
         + each(derived(|it| matches!(it, Derived::Entry(..))), [28, 24 + far])
         + each(derived(|it| matches!(it, Derived::Wave(..))), [120, 24 + far])
         // It calls the library's division.

@@ -7,6 +7,7 @@
 mod circuit;
 mod fold;
 mod footprint;
+mod instructions;
 mod kernel;
 mod ports;
 mod quantise;

@@ -98,7 +98,10 @@ fn to_fixed_point(circuit: &mut Circuit) {
             let spare = 0.49 * f64::from(i32::MAX) - ONE * sum.terms.len() as f64 / 4.0;
             (2.0 * spare / (reach + 1.0)).min(most / weights.map(|it| it.0).fold(0.0, f64::max))
         };
-        while node.transfer == Transfer::Log && bits > 0 && largest(step) < 1.0 {
+        while matches!(node.transfer, Transfer::Log | Transfer::Warp)
+            && bits > 0
+            && largest(step) < 1.0
+        {
             (step, bits) = (2.0 * step, bits - 1);
         }
         // A sum that is too steep even without a shift is flattened, and still saturates at once.

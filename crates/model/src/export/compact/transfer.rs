@@ -1,8 +1,7 @@
 //! The functions that the small kernels can apply to a node's sum.
 
-use std::f64::consts::{LN_2, LOG2_E};
-
 use super::ports::LARGEST;
+use crate::Warp;
 
 /// 1 in Q15, for bounded nodes and their sums.
 pub(super) const ONE: f64 = 32_768.0;
@@ -29,6 +28,8 @@ pub(super) enum Transfer {
     Decay,
     /// `log₂(1 + |s|)`, with the sign of `s`
     Log,
+    /// `s` within ±2, and past that the natural logarithm of 1 plus the rest.
+    Warp,
     /// `1 / (1 + 2⁻ˢ)`
     Sigmoid,
     /// Twice the sigmoid, less 1.
@@ -38,12 +39,6 @@ pub(super) enum Transfer {
 }
 
 impl Transfer {
-    /// The one that computes a program's function in a single node, with the factors before and
-    /// after it. Other functions are taken apart.
-    pub(super) fn of_function(name: &str) -> Option<(f64, Self, f64)> {
-        (name == "silu").then_some((LOG2_E, Self::Silu, LN_2))
-    }
-
     pub(super) fn carries(self) -> bool {
         matches!(self, Self::Carry | Self::SlowAdd)
     }
@@ -59,6 +54,7 @@ impl Transfer {
             Self::Square => [0.0, (low * low).max(high * high)],
             Self::Decay => [high, low].map(|end| libm::exp2(-end.max(0.0))),
             Self::Log => sum.map(|end| libm::log2(1.0 + end.abs()).copysign(end)),
+            Self::Warp => sum.map(|end| Warp { core: [-2.0, 2.0], width: 1.0 }.apply(end)),
             Self::Sigmoid => sum.map(sigmoid),
             Self::Tanh => sum.map(|end| 2.0 * sigmoid(end) - 1.0),
             Self::Silu => [if low < 0.0 { -0.41 } else { 0.0 }, high.max(0.0)],
@@ -83,6 +79,7 @@ impl Transfer {
             }
             Self::Decay | Self::Sigmoid | Self::Tanh => same(fixed),
             Self::Log => (fixed, 32.0 / ONE, 15),
+            Self::Warp => (16.0 / ONE, 16.0 / ONE, 11),
             Self::Silu => {
                 // Below −16 the sigmoid is 0.
                 let size = HEADROOM * high.max((-low).min(16.0)).max(1e-9);

@@ -36,7 +36,7 @@ impl CovarianceSearch {
         if !has_mutants(run) {
             return Ok(mutants);
         }
-        let policy = self.progress.policy(false, self.settings.variation(), run);
+        let policy = self.progress.policy(self.settings.variation(), run);
         let mutator =
             self.progress.mutator([&self.leader].into_iter(), self.settings.variation(), run);
         for slot in 1..=samples / 2 {

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::CovarianceSearch;
 use crate::{
-    LogEntry, Operator, Outcome, Tally,
+    LogEntry, Operator, Outcome,
     batch::Batch,
     context::Context,
     individual::Individual,
@@ -154,8 +154,7 @@ impl CovarianceSearch {
         let Pruning { tries, cost, .. } = self.pruning;
         let Some(operator) = run.index_of(Operator::Prune).filter(|_| tries > 0) else { return };
         let trial = Trial { operator, cost, ..Trial::default() };
-        let tally = Tally { tries, ..Tally::of(&trial, 0.0) };
-        outcome.tallies.record(self.progress.age, &trial, tally);
+        outcome.tallies.record(self.progress.age, &trial, tries);
         if let Some(unpruned) = self.judge.conclusion.as_ref().and_then(|it| it.unpruned.as_ref()) {
             let change = if run.is_noisy { 0.0 } else { outcome.fitness - unpruned.score.fitness };
             let (operator, generation) = (Operator::Prune, outcome.generations);

@@ -2,9 +2,7 @@
 
 use std::mem;
 
-use super::{
-    CovarianceSearch, emitter::Next, incumbent::Occasion, mutants::has_mutants, units::Inputs,
-};
+use super::{CovarianceSearch, emitter::Next, incumbent::Occasion, units::Inputs};
 use crate::{
     Error, Generation, Operator,
     batch::Job,
@@ -21,8 +19,6 @@ impl CovarianceSearch {
         run: &Context,
         records: &mut Records,
     ) -> Result<(), Error> {
-        let policy = || self.progress.policy(self.is_initial(), self.settings.variation(), run);
-        let odds = if has_mutants(run) { policy().learned() } else { Vec::new() };
         jobs.iter_mut().for_each(|job| job.individual.rate(job.score(), run.spec.goal));
         let occasion = match self.is_initial() {
             true => self.take_initial(&jobs[0], run)?,
@@ -30,7 +26,7 @@ impl CovarianceSearch {
         };
         let Self { leader, progress, judge, emitter, .. } = self;
         let mean = emitter.as_ref().map_or(f64::NAN, |it| it.mean_fitness);
-        records.add_generation(Generation { mean, ..census([&*leader].into_iter(), odds, run) });
+        records.add_generation(Generation { mean, ..census([&*leader].into_iter(), run) });
 
         let is_record = progress.note(leader, progress.least_gain(self.settings.restart));
         if !run.is_noisy {
@@ -153,7 +149,7 @@ impl CovarianceSearch {
         records: &mut Records,
     ) {
         let Individual { mut ancestor, mut last_operator, .. } = self.leader;
-        self.progress.learner.fade();
+        self.progress.steps.fade();
         for (trial, is_kept) in trials {
             let change = run.spec.goal.orient(trial.gain);
             let trial = Trial { previous: last_operator, change, ..trial };

@@ -51,7 +51,7 @@ impl Member {
         band(self.edges(), self.fit.bytes)
     }
 
-    fn edges(&self) -> usize {
+    pub(super) fn edges(&self) -> usize {
         self.individual.size.edges
     }
 }
@@ -73,6 +73,14 @@ impl Bands {
     /// The member that a network of this size has to beat.
     pub(super) fn rival(&self, edges: usize, bytes: Option<usize>) -> Option<&Member> {
         self.place(band(edges, bytes)).ok().map(|index| &self.0[index])
+    }
+
+    /// The best member that has at most this many edges.
+    pub(super) fn best_within(&self, edges: usize) -> Option<&Member> {
+        self.0
+            .iter()
+            .filter(|it| it.edges() <= edges)
+            .max_by(|a, b| a.score().total_cmp(&b.score()))
     }
 
     /// A child that beats the holder of its band takes its place.

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// The random nodes that are drawn, and the most outputs that each is tried on.
-const CANDIDATES: usize = 24;
+const CANDIDATES: usize = 8;
 const TRIED_OUTPUTS: usize = 16;
 /// The most sources of a random node, and of one that follows another.
 const MAX_SOURCES: usize = 4;
@@ -59,7 +59,7 @@ impl Child<'_> {
                 .extend(outputs.sample(self.rng, TRIED_OUTPUTS).map(|&output| (node, output)));
         }
         Directions::new(&probe, self.set).project(&mut probe);
-        let most = 3 + self.network.edges().len() / 40 + outputs.len() / 3;
+        let most = 5 + self.network.edges().len() / 40 + outputs.len() / 3;
         let count = self.rng.random_range(1..=most);
         let chosen = self.most_promising(&probe, candidates, count)?;
         nodes.iter().try_for_each(|&node| probe.remove_edge(node, outputs[0]))?;

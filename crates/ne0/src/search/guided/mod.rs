@@ -33,7 +33,7 @@ use self::{
 };
 use super::{Progress, Round, Strategy, initial::direct, progress::census};
 use crate::{
-    Error, FrontMember, Operator, Outcome, Tally,
+    Error, FrontMember, Operator, Outcome,
     batch::Batch,
     context::Context,
     individual::Individual,
@@ -48,6 +48,11 @@ const VARIATION: Variation = Variation { weight_range: 0.8, step: 0.8, ..Variati
 
 /// The generations in which a wide linear model is sure to be pruned.
 const EARLY_SWEEPS: u64 = 4;
+
+/// How often an operator is drawn again that has nothing to do.
+const MOST_DRAWS: usize = 100;
+/// A start whose gains came late goes on for this share of its age without one.
+const PATIENCE_OF_AGE: f64 = 0.6;
 
 /// On recordings, the numbers of states that the first linear models are given.
 const ORDERS: [usize; 8] = [1, 2, 2, 3, 3, 4, 5, 6];
@@ -66,6 +71,8 @@ pub(crate) struct GuidedSearch {
     pub(crate) refitted: Option<(Vec<Individual>, Cost)>,
     /// If they are to be merged, the leaders of the starts that are over.
     leaders: Vec<Member>,
+    /// The best network without a nonlinear node that there has been.
+    linear: Option<Member>,
     /// The front's members past the leader, which go with `refitted`.
     ensembles: Vec<Ensemble>,
     /// The round that has been asked for, and any ensembles that came of it.
@@ -77,9 +84,20 @@ pub(crate) struct GuidedSearch {
 
 impl GuidedSearch {
     pub(crate) fn new(progress: Progress) -> Self {
-        let (settings, bands, fresh, refitted, leaders, ensembles, brood, built) =
+        let (settings, bands, fresh, refitted, leaders, linear, ensembles, brood, built) =
             Default::default();
-        Self { settings, bands, fresh, progress, refitted, leaders, ensembles, brood, built }
+        Self {
+            settings,
+            bands,
+            fresh,
+            progress,
+            refitted,
+            leaders,
+            linear,
+            ensembles,
+            brood,
+            built,
+        }
     }
 
     fn breeding(&self) -> &Bands {
@@ -125,14 +143,15 @@ impl GuidedSearch {
     }
 
     /// No edges at all, so that the front has a member within any limit; the constant model; the
-    /// linear model; and the user's network.
-    fn initial(run: &Context) -> Result<Vec<Offspring>, Error> {
+    /// linear model; and the user's network. In the first start that takes the place of linear models with states.
+    fn initial(&self, run: &Context) -> Result<Vec<Offspring>, Error> {
         let Context { spec, space, .. } = run;
         let empty = Network::new(spec.inputs, spec.outputs, space.output_activation)?;
         let networks = [empty, direct(spec.inputs, false, run)?, direct(0, false, run)?];
+        let has_states = spec.memory && run.index_of(Operator::AddState).is_some();
         let orders = ORDERS
             .into_iter()
-            .filter(|_| spec.memory && run.index_of(Operator::AddState).is_some());
+            .filter(|_| has_states && (run.start.is_none() || self.progress.starts > 0));
         let dynamic =
             Vec::from_iter(orders.map(|states| Offspring::initial(networks[1].clone(), states)));
         let given =
@@ -141,7 +160,7 @@ impl GuidedSearch {
     }
 
     fn children(&self, run: &Context) -> Vec<Offspring> {
-        let policy = self.progress.policy(false, VARIATION, run);
+        let policy = self.progress.policy(VARIATION, run);
         // A large linear model takes several generations to train, and has to be a contender.
         let bands = self.breeding();
         let unfinished = bands.0.iter().rfind(|it| it.is_linear() && !it.fit.converged);
@@ -157,9 +176,13 @@ impl GuidedSearch {
                 let rng = &mut run.stream(Purpose::Selection, slot);
                 let parent = bands.choose_parent(rng);
                 let mut drawn =
-                    iter::repeat_with(|| policy.choose(parent.individual.last_operator, rng));
+                    iter::repeat_with(|| policy.choose(parent.individual.last_operator, rng))
+                        .take(MOST_DRAWS);
+                let is_idle = |operator: Operator| {
+                    operator.is_final() || (operator == Operator::Train && parent.fit.converged)
+                };
                 let (operator, step) =
-                    drawn.find(|it| !run.operators[it.0].is_final()).unwrap_or_default();
+                    drawn.find(|it| !is_idle(run.operators[it.0])).unwrap_or_default();
                 Offspring::of(parent, Plan::Mutate(operator, step))
             }
         };
@@ -168,12 +191,11 @@ impl GuidedSearch {
 
     fn take_generation(&mut self, mut brood: Vec<Offspring>, run: &Context, records: &mut Records) {
         let is_initial = self.starts_now(run);
-        let odds = self.progress.policy(is_initial, VARIATION, run).learned();
         let is_fresh = if is_initial { !self.bands.0.is_empty() } else { !self.fresh.0.is_empty() };
         if is_initial && is_fresh {
             self.end_start(run);
         }
-        let Self { bands, fresh, progress, .. } = self;
+        let Self { bands, fresh, progress, linear, .. } = self;
         if is_initial {
             progress.restart();
             fresh.0.clear();
@@ -188,17 +210,30 @@ impl GuidedSearch {
             if is_fresh {
                 fresh.offer(child.member.clone());
             }
+            if child.member.is_linear()
+                && linear.as_ref().is_none_or(|it| child.member.score() > it.score())
+            {
+                *linear = Some(child.member.clone());
+            }
             bands.offer(child.member);
         }
         let Fit { redundancy, own_redundancy, .. } = bands.leader().fit;
         if !(0.7..1.4).contains(&(own_redundancy / redundancy)) {
             let mut leader = self.breeding().leader().clone();
             let before = leader.score();
-            let all = self.bands.0.iter_mut().chain(&mut self.fresh.0).chain([&mut leader]);
+            let all = self
+                .bands
+                .0
+                .iter_mut()
+                .chain(&mut self.fresh.0)
+                .chain(&mut self.linear)
+                .chain([&mut leader]);
             all.for_each(|it| it.rescore(own_redundancy));
             self.progress.shift(leader.score() - before);
         }
         let leader = self.fresh.or(&self.bands).leader();
+        let (score, edges, work) = (leader.score(), leader.edges(), run.cost.work);
+        tracing::trace!(score, edges, one_percent = leader.fit.one_percent, work, "generation");
         self.progress.note(
             &leader.individual,
             leader.fit.least_gain(100.0 * self.settings.training.least_gain),
@@ -210,7 +245,7 @@ impl GuidedSearch {
             self.progress.milestone = (self.bands.leader().score(), self.progress.age);
         }
         let bands = &self.bands;
-        records.add_generation(census(bands.individuals(), odds, run));
+        records.add_generation(census(bands.individuals(), run));
     }
 }
 
@@ -230,7 +265,7 @@ impl Strategy for GuidedSearch {
             let front = self.front_to_winner(run).into_iter().rev().chain(self.other_leaders());
             front.map(|it| Offspring::of(it, Plan::Refit)).collect()
         } else if self.starts_now(run) {
-            let mut brood = Self::initial(run)?;
+            let mut brood = self.initial(run)?;
             let redundancy = self.bands.0.first().map_or(1.0, |it| it.fit.redundancy);
             brood.iter_mut().for_each(|it| it.member.fit.redundancy = redundancy);
             brood
@@ -281,7 +316,7 @@ impl Strategy for GuidedSearch {
         if round == Round::Polish {
             let mut ancestor = self.bands.leader().individual.ancestor;
             for (mut ensemble, trial) in ensembles {
-                records.tallies.record(self.progress.age, &trial, Tally::of(&trial, 0.0));
+                records.tallies.record(self.progress.age, &trial, 1);
                 records.lineage.extend(&mut ancestor, &trial, run.generation);
                 ensemble.individual.ancestor = ancestor;
                 self.ensembles
@@ -304,6 +339,10 @@ impl Strategy for GuidedSearch {
         &self.progress
     }
 
+    fn least_patience(&self) -> u64 {
+        (PATIENCE_OF_AGE * self.progress.age as f64) as u64
+    }
+
     fn winner(&self) -> Option<(&Individual, Option<f64>)> {
         if let Some(last) = self.ensembles.last() {
             return Some((&last.individual, last.validation));
@@ -323,6 +362,7 @@ impl Strategy for GuidedSearch {
     fn report(&self, winner: &Individual, run: &Context, outcome: &mut Outcome) {
         // A refit on all rows may leave a training loss just past the target that ended the search.
         outcome.solved = run.solves(winner.score) || self.has_solution(run);
+        outcome.linear = self.linear.as_ref().map(|it| it.individual.network.clone());
         let length = self.refitted.as_ref().map_or(usize::MAX, |it| it.0.len());
         for (index, before) in self.bands.front().into_iter().take(length).enumerate() {
             let refitted = self.refitted.as_ref().and_then(|(front, _)| front.get(index));
@@ -366,6 +406,7 @@ impl Strategy for GuidedSearch {
             .iter_mut()
             .chain(&mut self.fresh.0)
             .chain(&mut self.leaders)
+            .chain(&mut self.linear)
             .map(|it| &mut it.individual)
             .chain(refitted)
             .chain(self.ensembles.iter_mut().map(|it| &mut it.individual))

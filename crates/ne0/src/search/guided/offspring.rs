@@ -26,6 +26,9 @@ const REFIT_STEPS: usize = 20;
 const USUAL_KURTOSIS: f64 = 5.0;
 const NODE_COST_PER_KURTOSIS: f64 = 10.0;
 const CREDIT_PER_VALIDATION_GAIN: f64 = 25.0;
+/// How far a child's deviance may lag behind the Pareto front's: so much, and that of so many percent of the loss.
+const SLACK: f64 = 10.0;
+const SLACK_IN_PERCENT: f64 = 0.2;
 
 /// A copy of a parent, until its plan has been carried out.
 #[derive(Clone, Debug)]
@@ -149,18 +152,26 @@ impl Nursery<'_> {
         }
         let (whole, training) = (child.whole()?, self.settings.training);
         let rival = self.bands.rival(whole.edges().len(), self.bytes(child, &whole));
-        let bar = rival.map(|Member { individual: Individual { network, .. }, fit }| {
+        let bar = |Member { individual: Individual { network, .. }, fit }: &Member| {
             // The child may yet be excused what the rival paid for its nodes.
             let paid = member.fit.node_cost * network.hidden().len() as f64;
             fit.deviance + structure_cost(network, training) + paid
                 - structure_cost(&whole, training)
-        });
+        };
+        // To take a band from a poor holder is worth no training, if a smaller network is far better. With
+        // memory the poor ones are the way out of a local optimum.
+        let smaller =
+            self.bands.best_within(whole.edges().len()).filter(|_| child.trainer.is_static);
+        let smaller = smaller.map(|it| bar(it) + SLACK + SLACK_IN_PERCENT * it.fit.one_percent);
+        let bar = rival.map(bar).into_iter().chain(smaller).reduce(f64::min);
         child.train(training.steps, bar)?;
 
         let Individual { ancestor, last_operator: previous, score, .. } = member.individual;
         let to_beat = rival.unwrap_or(member).score();
         *member = self.rate(child)?;
         (member.individual.ancestor, member.individual.last_operator) = (ancestor, Some(operator));
+        let (edges, work) = (member.edges(), child.trainer.cost.work);
+        tracing::trace!(operator, edges, score = member.score(), to_beat, work, "child");
         Ok(Some(Trial {
             operator,
             previous,
@@ -189,7 +200,7 @@ impl Nursery<'_> {
         };
         if changed {
             child.tidy()?;
-            child.trainer.fit.restructured();
+            child.trainer.restructured();
             if child.is_past_limits()? {
                 // What is new has no weight yet, and would be the first to go.
                 child.train(3, None)?;
@@ -205,6 +216,9 @@ impl Nursery<'_> {
     fn rate(&self, child: &mut Child) -> Result<Member, Error> {
         let (training, set, whole) =
             (self.settings.training, child.set, child.whole()?.into_owned());
+        if !child.trainer.fit.deviance.is_finite() {
+            return Ok(Member { individual: Individual::unscored(whole), fit: child.trainer.fit });
+        }
         let held_out = match set.is_timed() {
             // A run that goes astray may do so in any segment, and to simulate them all costs little.
             true => set.all().after(&child.trainer.rows).first(8 * training.rows),
@@ -307,7 +321,7 @@ impl Nursery<'_> {
     pub(super) fn trainer<'b>(&self, rows: Sample<'b>, fit: Fit) -> Trainer<'b> {
         let mut trainer = Trainer::new(rows.clone(), rows.set().loss(), fit);
         (trainer.occam, trainer.deadline) = (self.settings.training.occam, self.run.deadline);
-        trainer.may_share = self.may_share;
+        (trainer.may_share, trainer.is_static) = (self.may_share, !self.run.spec.memory);
         trainer
     }
 

@@ -2,17 +2,25 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
-use ann_graph::{Edge, Network, NodeId};
+use ann_graph::{Activation, Edge, Network, NodeId};
 use rand::RngExt;
 
 use super::child::Child;
 use crate::{
     Error,
-    training::{MAX_MATRIX, matrix::Cholesky, pairs, set_weights, weights},
+    random::gaussian,
+    training::{
+        MAX_MATRIX,
+        matrix::{Cholesky, add_scaled},
+        pairs, set_weights, weights,
+    },
 };
 
 /// Sweeps wait for this many generations without progress, since a weak edge may yet help a new node.
-const SWEEP_AFTER: u64 = 28;
+/// Pairs are without memory and with it, where training recovers less from a large change.
+const SWEEP_AFTER: [u64; 2] = [10, 28];
+/// Any other pruning takes at most one edge in this many.
+const ONE_IN: [usize; 2] = [6, 12];
 /// The share of prunings that are sweeps, and the saliencies up to which one may go, on the scale of
 /// −2 log likelihood.
 const SWEEP_SHARE: f64 = 0.4;
@@ -20,9 +28,18 @@ const SWEPT_SALIENCY: Range<f64> = 1.0..10.0;
 /// A linear model of more edges is swept from the start, by this share of its prunings.
 const DENSE_EDGES: usize = 50;
 const DENSE_SWEEP_SHARE: f64 = 0.7;
+/// The median share of training's damping that the surgeon has.
+const DAMPING_SHARE: f64 = 0.5;
 
 pub(super) fn is_dense_linear(network: &Network) -> bool {
     network.hidden().is_empty() && network.edges().len() > DENSE_EDGES
+}
+
+/// Whether an edge is a ramp's bias, or the heaviest of its others.
+fn places_threshold(network: &Network, edge: &Edge) -> bool {
+    let is_heavier = |it: &Edge| it.from != network.bias() && it.weight.abs() > edge.weight.abs();
+    network.activation(edge.to) == Some(Activation::Ramp)
+        && (edge.from == network.bias() || !network.incoming(edge.to).iter().any(is_heavier))
 }
 
 /// A network's weights with the inverse of their curvature, or of its diagonal if they are many.
@@ -33,6 +50,8 @@ pub(super) struct Surgeon {
     inverse: Vec<f64>,
     is_diagonal: bool,
     removed: Vec<bool>,
+    /// The edges that place a ramp's threshold. Few rows lie on its slope, so they would seem to be of no use.
+    is_vital: Vec<bool>,
     /// The saliencies of all that has been removed.
     pub(super) harm: f64,
 }
@@ -66,7 +85,9 @@ impl Surgeon {
 
     /// Removes up to `count` edges, while their saliency is below `limit`.
     pub(super) fn remove_weakest(&mut self, count: usize, limit: f64) {
-        let mut open: Vec<usize> = (0..self.edges.len()).filter(|&it| !self.removed[it]).collect();
+        let mut open = Vec::from_iter(
+            (0..self.edges.len()).filter(|&it| !self.removed[it] && !self.is_vital[it]),
+        );
         for round in 0..count.min(open.len()) {
             if round == 0 || !self.is_diagonal {
                 open.sort_by(|&a, &b| self.saliency(b).total_cmp(&self.saliency(a)));
@@ -120,11 +141,13 @@ impl Child<'_> {
         // linear model would stall. A sweep takes all that the rows do not clearly call for.
         let is_dense =
             is_dense_linear(&self.network) && self.bank.is_none() && !self.set.is_timed();
-        let sweeps = (stalled_for >= SWEEP_AFTER && self.rng.random_bool(SWEEP_SHARE))
+        let sweeps = (stalled_for >= self.trainer.pick(SWEEP_AFTER)
+            && self.rng.random_bool(SWEEP_SHARE))
             || (is_dense && self.rng.random_bool(DENSE_SWEEP_SHARE));
+        let most = (edges / self.trainer.pick(ONE_IN)).max(2);
         let (count, limit) = match sweeps {
             true => (edges, self.rng.random_range(SWEPT_SALIENCY) * self.trainer.fit.noise),
-            false => (self.rng.random_range(1..=(edges / 12).max(2)), f64::INFINITY),
+            false => (self.rng.random_range(1..=most), f64::INFINITY),
         };
         self.operate(|_, surgeon| {
             surgeon.remove_weakest(count, limit);
@@ -139,8 +162,16 @@ impl Child<'_> {
     ) -> Result<bool, Error> {
         let (edges, pairs) = (self.network.edges().to_vec(), pairs(&self.network));
         let size = edges.len();
-        let (_, mut curvature) =
-            self.trainer.quadratic(&self.network, &pairs, size <= MAX_MATRIX)?;
+        let [_, mut curvature] = match size <= MAX_MATRIX {
+            true => self.trainer.probe(&self.network, &pairs, false)?,
+            false => self.trainer.quadratic(&self.network, &pairs, false)?,
+        };
+        if size <= MAX_MATRIX && self.trainer.is_static {
+            // Undamped, the other weights would make up for an edge by steps far longer than training's.
+            let share = DAMPING_SHARE * libm::exp(gaussian(self.rng).into());
+            let metric = self.trainer.metric(&self.network, &curvature);
+            add_scaled(&mut curvature, share * self.trainer.fit.damping, &metric);
+        }
         let factor =
             (size <= MAX_MATRIX).then(|| Cholesky::of_leading(&curvature, size, size)).flatten();
         if factor.is_none() && size <= MAX_MATRIX {
@@ -152,6 +183,7 @@ impl Child<'_> {
             inverse: factor
                 .map_or_else(|| curvature.iter().map(|it| it.recip()).collect(), |it| it.inverse()),
             removed: vec![false; size],
+            is_vital: edges.iter().map(|it| places_threshold(&self.network, it)).collect(),
             edges,
             harm: 0.0,
         };

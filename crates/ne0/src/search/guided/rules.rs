@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// The rows that Grow looks for thresholds in.
-const SCANNED_ROWS: usize = 8192;
+const SCANNED_ROWS: usize = 2048;
 /// The rows of no residual that each side of a cut is given.
 const RIDGE_ROWS: f32 = 5.0;
 /// In units of the noise's variance.

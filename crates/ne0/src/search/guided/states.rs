@@ -43,7 +43,7 @@ impl Child<'_> {
 
     fn settle_in(&mut self) -> Result<(), Error> {
         self.tidy()?;
-        self.trainer.fit.restructured();
+        self.trainer.restructured();
         self.train(STEPS, None)
     }
 

@@ -16,14 +16,18 @@ use crate::{
     },
 };
 
-/// The most absent edges that are screened, and that are then compared in full: on a table, and on
-/// recordings, where the one costs almost as much as the other.
+/// The most absent edges that are screened, on a table and on recordings.
 const SCREENED: [usize; 2] = [1_000, 150];
-const COMPARED: [usize; 2] = [32, 48];
+/// The most that are then compared in full. This pair and those below are without memory, and with it.
+const COMPARED: [usize; 2] = [16, 48];
 /// How many of the outputs and integrators a new part is first tried on.
 const TRIED_SUMS: usize = 4;
 /// What each edge after the first must promise, on the scale of −2 log likelihood.
-const LEAST_GAIN: f64 = 2.0;
+const LEAST_GAIN: [f64; 2] = [4.0, 2.0];
+/// Wire adds at most one edge for this many.
+const ONE_FOR: [usize; 2] = [3, 8];
+/// The share of the absent edges that a child may choose from. With all, a parent's children would be alike.
+const DRAWN_SHARE: [f64; 2] = [0.6, 1.0];
 
 impl Child<'_> {
     pub(super) fn wire(&mut self) -> Result<bool, Error> {
@@ -32,28 +36,26 @@ impl Child<'_> {
         let fixed =
             (0..network.inputs() + usize::from(self.space.bias)).map(|it| network.input(it));
         let sources: Vec<NodeId> = fixed.chain(hidden()).collect();
-        // An edge of weight 0 into a Gaussian is not the same as none.
-        let summing = network
-            .hidden()
-            .iter()
-            .filter(|node| !matches!(node.activation, Activation::Gaussian | Activation::Delay(_)));
+        // An edge of weight 0 into a Gaussian is not the same as none, and a step stays one of a single input.
+        let summing = network.hidden().iter().filter(|node| {
+            !matches!(
+                node.activation,
+                Activation::Gaussian | Activation::Delay(_) | Activation::Ramp
+            )
+        });
         let targets: Vec<NodeId> =
             self.outputs().into_iter().chain(summing.map(|it| it.id)).collect();
         let all = sources.len() * targets.len();
         let pair = |index: usize| (sources[index % sources.len()], targets[index / sources.len()]);
-        let drawn = rand::seq::index::sample(
-            self.rng,
-            all,
-            all.min(SCREENED[usize::from(self.set.is_timed())]),
-        )
-        .into_iter()
-        .map(pair);
+        let count = ((self.trainer.pick(DRAWN_SHARE) * all as f64).ceil() as usize)
+            .min(SCREENED[usize::from(self.set.is_timed())]);
+        let drawn = rand::seq::index::sample(self.rng, all, count).into_iter().map(pair);
         let is_free = |&(from, to): &Pair| {
             network.weight(from, to).is_none() && !network.depends_on(from, to)
         };
         let candidates = drawn.filter(is_free).collect();
 
-        let most = (network.edges().len() / 8).max(2);
+        let most = (network.edges().len() / self.trainer.pick(ONE_FOR)).max(2);
         let count = self.rng.random_range(1..=most);
         let chosen = self.most_promising(&self.network.clone(), candidates, count)?;
         Ok(add_edges(&mut self.network, &chosen))
@@ -102,7 +104,7 @@ impl Child<'_> {
         count: usize,
     ) -> Result<Vec<Pair>, Error> {
         let present = pairs(&self.network);
-        let compared = COMPARED[usize::from(self.set.is_timed())].max(2 * count);
+        let compared = self.trainer.pick(COMPARED).max(2 * count);
         if present.len() + compared > MAX_MATRIX {
             let mut ranked = self.screen(probe, candidates)?;
             ranked.truncate(count);
@@ -116,8 +118,8 @@ impl Child<'_> {
         }
 
         let (known, size) = (present.len(), present.len() + candidates.len());
-        let (gradient, matrix) =
-            self.trainer.quadratic(probe, &[&present[..], &candidates].concat(), true)?;
+        let [gradient, matrix] =
+            self.trainer.probe(probe, &[&present[..], &candidates].concat(), true)?;
         let Some(factor) = Cholesky::of_leading(&matrix, size, known) else {
             return Ok(Vec::new());
         };
@@ -134,14 +136,23 @@ impl Child<'_> {
         let mut open: Vec<_> = (known..size).map(remainder).collect();
         let directions = Directions::new(probe, self.set);
         open.retain(|it| !directions.blocks(candidates[it.0 - known], 0.0, it.2));
-        let mut chosen = Vec::new();
+        let (mut chosen, noise) = (Vec::<Pair>::new(), self.trainer.fit.noise);
+        let prices = Vec::from_iter(
+            candidates
+                .iter()
+                .map(|it| noise * self.trainer.pick([1.0, 0.0]) * self.price(probe, it.0)),
+        );
         while chosen.len() < count {
             open.retain(|&(.., curvature)| curvature > 0.0);
-            let gain = |at: usize| open[at].2 * open[at].2 / open[at].3;
+            let gain = |at: usize| {
+                let (index, _, slope, curvature) = open[at];
+                let is_paid = chosen.iter().any(|it| it.0 == candidates[index - known].0);
+                slope * slope / curvature - if is_paid { 0.0 } else { prices[index - known] }
+            };
             let Some(best) = (0..open.len()).max_by(|&a, &b| gain(a).total_cmp(&gain(b))) else {
                 break;
             };
-            if !chosen.is_empty() && gain(best) < LEAST_GAIN * self.trainer.fit.noise {
+            if !chosen.is_empty() && gain(best) < self.trainer.pick(LEAST_GAIN) * noise {
                 break;
             }
             let (index, row, slope, curvature) = open.swap_remove(best);
@@ -157,9 +168,25 @@ impl Child<'_> {
         Ok(chosen)
     }
 
+    /// Half of what a node of the probe would add to the cost of the wiring, with the new nodes that it
+    /// reads. It gains more than it promises, once its own weights are trained.
+    fn price(&self, probe: &Network, node: NodeId) -> f64 {
+        if node <= probe.bias() || self.network.activation(node).is_some() {
+            return 0.0;
+        }
+        let naming =
+            |from| if from == probe.bias() { 0.0 } else { libm::log(probe.inputs() as f64) };
+        let sources = probe.incoming(node).iter().map(|it| it.from);
+        sources
+            .map(|from| {
+                1.0 + naming(from) + if from < node { self.price(probe, from) } else { 0.0 }
+            })
+            .sum()
+    }
+
     /// The candidates by what each promises if no other weight moves, best first.
     fn screen(&mut self, probe: &Network, candidates: Vec<Pair>) -> Result<Vec<Pair>, Error> {
-        let (gradient, diagonal) = self.trainer.quadratic(probe, &candidates, false)?;
+        let [gradient, diagonal] = self.trainer.quadratic(probe, &candidates, false)?;
         let directions = Directions::new(probe, self.set);
         let gain = |((slope, curvature), edge): ((f64, f64), Pair)| {
             (

@@ -51,7 +51,7 @@ impl TournamentSearch {
         }
         let (parents, elites) =
             settings.parents_and_elites(population, &mut run.stream(Purpose::Selection, 0));
-        let policy = progress.policy(false, settings.variation(), run);
+        let policy = progress.policy(settings.variation(), run);
         let mutator = progress.mutator(population.iter(), settings.variation(), run);
         let (any, seed) = (&population[0].network, run.task_seed(run.generation));
         let children = batch.add(parents.len(), any);
@@ -74,7 +74,6 @@ impl TournamentSearch {
     fn take_generation(&mut self, jobs: &mut [Job], run: &Context, records: &mut Records) {
         let (settings, is_initial) = self.plan(run);
         let Self { population, progress, judge, .. } = self;
-        let odds = progress.policy(is_initial, settings.variation(), run).learned();
         let (children, parents) = jobs.split_at_mut(run.population);
         if is_initial {
             children.iter_mut().for_each(|it| it.individual.rate(it.score(), run.spec.goal));
@@ -92,7 +91,7 @@ impl TournamentSearch {
             algorithm::replace(population, children);
         }
         population.iter_mut().for_each(|individual| settings.penalty.charge(individual));
-        records.add_generation(census(population.iter(), odds, run));
+        records.add_generation(census(population.iter(), run));
 
         let leader = &population[leader(&*population)];
         judge.consider(leader, progress.note(leader, progress.least_gain(settings.restart)), run);

@@ -20,7 +20,7 @@ use super::{
     split::Split,
 };
 use crate::{
-    Cycle, Error, limits,
+    Cycle, Error, limits, parallel,
     statistics::{RESPONSES, class_flags, sample},
     table::{Table, Target},
 };
@@ -32,16 +32,16 @@ const PILOT_ROWS: [usize; 2] = [200, 2000];
 pub(super) fn learn(table: &Table, split: &Split) -> Result<Coding, Error> {
     let learned = split.learned();
     let (directions, exposure) = (table.directions()?, table.exposure()?);
-    let drafts = table.inputs.iter().enumerate().map(|(at, column)| match exposure == Some(at) {
-        // The network does not see it, and a missing one counts as 1.
-        true => vec![Input {
-            aspects: Vec::new(),
-            seen: column.range(&learned),
-            ..Input::number(&column.name, 1.0, 1.0)
-        }],
-        false => input::candidates(table, split, at, &learned, directions[at] != 0),
-    });
-    let drafts = Vec::from_iter(drafts);
+    let drafts =
+        parallel::map(table.inputs.iter().enumerate(), |(at, column)| match exposure == Some(at) {
+            // The network does not see it, and a missing one counts as 1.
+            true => vec![Input {
+                aspects: Vec::new(),
+                seen: column.range(&learned),
+                ..Input::number(&column.name, 1.0, 1.0)
+            }],
+            false => input::candidates(table, split, at, &learned, directions[at] != 0),
+        });
     let mut inputs = Vec::from_iter(drafts.iter().map(|all| all[0].clone()));
     let width = inputs.iter().map(|it| it.feature_aspects().len()).sum();
     limits::INPUTS.check(width)?;

@@ -3,7 +3,7 @@
 //! Coarse columns make many rows equal by chance. Shuffling one column keeps that kind of agreement
 //! and breaks up true copies, so it is a permutation test.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 use crate::{
     Table,

@@ -1,7 +1,10 @@
 //! Taking each column from its cells to its values and its role.
 
+use std::mem;
+
 use columns::{
-    Cause, Column, Fault, Field, Hint, Note, Remedy, Scalar, Spelling, Text, Wanted, settle, short,
+    Cause, Cells, Column, Fault, Field, Hint, Note, Remedy, Scalar, Spelling, Text, Wanted, settle,
+    short,
 };
 use model::{Notation, Style};
 
@@ -13,7 +16,7 @@ use super::{
     rules, serial,
 };
 use crate::{
-    Error, Roles,
+    Error, Roles, parallel,
     table::{Origin, Table, check_target, is_weight},
 };
 
@@ -42,12 +45,12 @@ impl Judge<'_> {
 
     /// Guesses at each column that is neither a target nor ignored, and settles how all are written.
     pub(super) fn guess_others(&self, targets: &mut [(usize, Field)]) -> Result<Fields, Cause> {
-        let mut others = Fields::new();
-        for (place, &wish) in self.wishes.iter().enumerate() {
-            if wish != Some(Override::Ignore) && targets.iter().all(|it| it.0 != place) {
-                others.push((place, self.guess(place, false)?));
-            }
-        }
+        let is_other = |&place: &usize| {
+            self.wishes[place] != Some(Override::Ignore) && targets.iter().all(|it| it.0 != place)
+        };
+        let guess = |place| Ok((place, self.guess(place, false)?));
+        let others = parallel::map((0..self.wishes.len()).filter(is_other), guess);
+        let mut others = others.into_iter().collect::<Result<Fields, Cause>>()?;
         let fields = others.iter_mut().chain(targets).map(|(_, field)| field);
         settle(fields, self.spelling, self.text.header.layout.separator);
         Ok(others)
@@ -60,8 +63,14 @@ impl Judge<'_> {
         targets: Vec<Column>,
         rows: usize,
     ) -> Result<Table, Error> {
-        let all = others.into_iter().map(|(place, field)| self.input(place, field, rows));
-        let mut all = all.collect::<Result<Vec<_>, _>>()?;
+        // Each column's text is freed as soon as it has been read.
+        let with_cells =
+            |(place, field): (usize, _)| (place, field, mem::take(&mut self.text.columns[place]));
+        let others = Vec::from_iter(others.into_iter().map(with_cells));
+        let read =
+            parallel::map(others, |(place, field, cells)| self.input(place, field, &cells, rows));
+        let (mut all, notes): (Vec<_>, Vec<_>) = read.into_iter().collect::<Result<_, _>>()?;
+        self.text.header.notes.extend(notes.into_iter().flatten());
         let (Text { mut header, places, .. }, roles) = (self.text, self.roles);
         serial::leave_out(&mut all, &targets, rows, &mut header.notes);
         let split = groups::find(&mut all, &targets, &mut header, roles, rows)?;
@@ -108,11 +117,17 @@ impl Judge<'_> {
         Ok(table.with_sentinels(&roles.not_missing))
     }
 
-    fn input(&mut self, place: usize, mut field: Field, rows: usize) -> Result<Found, Error> {
-        let (column, notes) = (self.text.read(place, &mut field)?, &mut self.text.header.notes);
+    fn input(
+        &self,
+        place: usize,
+        mut field: Field,
+        cells: &Cells,
+        rows: usize,
+    ) -> Result<(Found, Vec<Note>), Error> {
+        let (column, mut notes) = (field.read_all(cells, &self.text.places)?, Vec::new());
         let wish = self.wishes[place].filter(|&wish| wish != Override::Labels);
         let role = match wish {
-            None => rules::input_role(&column, rows, notes)?,
+            None => rules::input_role(&column, rows, &mut notes)?,
             Some(Override::Group) => Role::Group,
             Some(Override::Weight) => Role::Weight,
             Some(_) => Role::of_input(&column),
@@ -121,13 +136,14 @@ impl Judge<'_> {
             notes.append(&mut field.notes);
         }
         match role {
-            Role::Weight => self.refuse(place, &column, |it| !is_weight(it), Fault::Weight)?,
-            Role::Numbers => self.refuse(place, &column, f64::is_infinite, Fault::Not("number"))?,
+            Role::Weight => self.refuse(cells, &column, |it| !is_weight(it), Fault::Weight)?,
+            Role::Numbers => self.refuse(cells, &column, f64::is_infinite, Fault::Not("number"))?,
             _ => {}
         }
-        // Each column's text is freed as soon as it has been read.
-        self.text.columns[place] = Default::default();
-        Ok(Found { place, style: style(field, &column), column, role, is_asked: wish.is_some() })
+        Ok((
+            Found { place, style: style(field, &column), column, role, is_asked: wish.is_some() },
+            notes,
+        ))
     }
 
     pub(super) fn target(
@@ -138,7 +154,12 @@ impl Judge<'_> {
     ) -> Result<(Column, Style), Error> {
         let mut column = self.text.read(place, &mut field)?;
         let (name, count) = (column.name.clone(), self.roles.targets.len());
-        self.refuse(place, &column, |it| !it.is_finite(), Fault::Not("number"))?;
+        self.refuse(
+            &self.text.columns[place],
+            &column,
+            |it| !it.is_finite(),
+            Fault::Not("number"),
+        )?;
         let is_open = self.wishes[place].is_none();
         if column.holds(Scalar::Date) {
             return Err(Error::BadTarget(name, "dates"));
@@ -174,13 +195,13 @@ impl Judge<'_> {
     /// Fails at the first cell whose value is bad.
     fn refuse(
         &self,
-        place: usize,
+        cells: &Cells,
         column: &Column,
         is_bad: fn(f64) -> bool,
         fault: Fault,
     ) -> Result<(), Error> {
         let Some(row) = column.values.iter().copied().position(is_bad) else { return Ok(()) };
-        let cause = Cause::cell(&column.name, self.text.columns[place].get(row), fault);
+        let cause = Cause::cell(&column.name, cells.get(row), fault);
         Err(cause.at(self.text.places[row].line).into())
     }
 }

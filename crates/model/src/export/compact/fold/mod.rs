@@ -127,8 +127,8 @@ impl Folder<'_> {
                 Op::Apply(primitive) => self.apply(primitive, &operands)?,
                 Op::Sum => Sum::sum(operands),
                 Op::Lookup(_) => return None,
-                Op::Call(ref function) => match Transfer::of_function(function.name) {
-                    Some((before, it, after)) => self.node(it, operands.pop()? * before) * after,
+                Op::Call(ref function) => match self.in_one_node(function.name, &operands) {
+                    Some(value) => value,
                     None => self.block(&function.instructions, &operands)?.pop()?,
                 },
                 Op::Parameter(index) => arguments[index].clone(),
@@ -179,6 +179,21 @@ impl Folder<'_> {
             values.push(if is_kept { self.node(Transfer::Linear, value) } else { value });
         }
         Some(values)
+    }
+
+    /// A function that a kernel has as a whole. Others are taken apart.
+    fn in_one_node(&mut self, function: &str, operands: &[Sum]) -> Option<Sum> {
+        match (function, operands) {
+            ("silu", [x]) => Some(self.node(Transfer::Silu, x.clone() * LOG2_E) * LN_2),
+            ("warp", [x, low, high, width]) => {
+                let [low, high, width] =
+                    [low.as_constant()?, high.as_constant()?, width.as_constant()?];
+                let (is_usual, middle) = ((high - low) / 4.0 == width, low.midpoint(high));
+                let sum = is_usual.then(|| (x.clone() - middle) * width.recip())?;
+                Some(self.node(Transfer::Warp, sum) * width + middle)
+            }
+            _ => None,
+        }
     }
 
     fn apply(&mut self, primitive: Primitive, operands: &[Sum]) -> Option<Sum> {

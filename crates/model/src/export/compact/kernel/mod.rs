@@ -122,6 +122,23 @@ pub(super) mod fixed {
     fn no_function_steps_back_as_its_sum_rises() {
         let sums = || -600_000..600_000;
         assert!(sums().map(sigmoid).is_sorted() && sums().map(|it| logarithm(it, 15)).is_sorted());
-        assert!((0..600_000).rev().map(decay).is_sorted());
+        assert!(
+            (0..600_000).rev().map(decay).is_sorted() && sums().map(|it| warp(it, 11)).is_sorted()
+        );
+    }
+
+    #[test]
+    fn the_functions_are_near_the_real_ones() {
+        for sum in (0..600_000).step_by(7) {
+            let x = f64::from(sum) / 32_768.0;
+            assert!(
+                (f64::from(sigmoid(sum)) - 32_768.0 / (1.0 + libm::exp2(-x))).abs() < 3.0,
+                "{x}"
+            );
+            assert!(
+                (f64::from(logarithm(sum, 15)) - 1024.0 * libm::log2(1.0 + x)).abs() < 2.0,
+                "{x}"
+            );
+        }
     }
 }
