@@ -28,6 +28,8 @@ from suites import FIRST_SEED, ROOT
 SEEDS, FOLDS = 3, 5
 # A search may take e times the work for this many percent less loss.
 EXCHANGE = 1.0
+# Reading and reporting take as long as this much work for each cell.
+OVERHEAD = 30_000
 LONG = ["stop.stall=60", "training.least_gain=0.005", "stop.work=100"]
 KINDS = {
     "all": [],
@@ -47,8 +49,8 @@ def logs(arguments: argparse.Namespace, name: str, settings: list[str]) -> pd.Da
     runs = []
     for file, seed in product(sorted(arguments.folder.glob("*.csv")), range(SEEDS)):
         path, seed = arguments.out / f"{file.stem} {name} {seed}.log", FIRST_SEED + seed
+        rows = fold(file, seed)
         if not path.exists():
-            rows = fold(file, seed)
             flags = [f"--set={it}" for it in settings] + [f"--seed={seed}", "--test-share=0"]
             flags += ["--category" if rows.labels else "--number", "target", "--threads=1", "-vv"]
             with TemporaryDirectory() as folder:
@@ -56,7 +58,8 @@ def logs(arguments: argparse.Namespace, name: str, settings: list[str]) -> pd.Da
         events = re.findall(r"TRACE (\w+) (.*)", path.read_text())
         fields = (dict(re.findall(r"(\w+)=(\S+)", text)) for _, text in events)
         run = pd.DataFrame(fields).astype(float)
-        runs.append(run.assign(event=[it[0] for it in events], table=file.stem, seed=seed))
+        run["event"], run["overhead"] = [it[0] for it in events], OVERHEAD * rows.train.size
+        runs.append(run.assign(table=file.stem, seed=seed))
     return pd.concat(runs, ignore_index=True)
 
 
@@ -96,13 +99,14 @@ def cost_of_dropping(rows: pd.DataFrame, drops: pd.Series) -> pd.Series:
     first = rows["work"].where(drops & (rows["event"] == "step")).groupby(rows["child"]).min()
     children = rows[rows["event"] == "child"].set_index("child")
     work = first.fillna(children["whole"]).groupby(children["table"]).sum()
-    return np.log(work / (children["leads"] & first.isna()).groupby(children["table"]).sum())
+    leaders = (children["leads"] & first.isna()).groupby(children["table"]).sum()
+    return np.log(work / (leaders + 1))
 
 
 def generations(log: pd.DataFrame) -> pd.DataFrame:
     rows = log[log["event"] == "generation"].copy()
     run = rows.groupby(RUN)
-    rows["age"], rows["work"] = run.cumcount(), run["work"].shift(-1)
+    rows["age"], rows["work"] = run.cumcount(), run["work"].shift(-1) + rows["overhead"]
     rows["regret"] = (run["score"].transform("last") - rows["score"]) / run[
         "one_percent"
     ].transform("last")
@@ -174,26 +178,35 @@ def stopping(ne0: Path, rows: pd.DataFrame) -> list[pd.Series]:
     }
     seen = np.arcsinh(rows[["age", "edges", "one_percent"]].assign(**since, **gains))
     later = rows[::-1].groupby(RUN)["cost"].cummin()
-    learned = partial(below_thresholds, ne0, seen.assign(target=np.log1p(rows["cost"] - later)))
+    examples = seen.assign(target=np.log1p(rows["cost"] - later))
+
+    def learned(is_known: pd.Series) -> Iterator[pd.Series]:
+        for stops, least in product(below_thresholds(ne0, examples, is_known), [0, 3, 6, 10]):
+            yield stops & (since["since 1.5"] >= least)
+
     tuned = [held_out(rows, cost_of_stopping, it) for it in (by_hand, learned)]
     return [*tuned, run["cost"].min().groupby("table").mean()]
 
 
-def choosing(ends: dict[str, pd.DataFrame]) -> pd.Series:
-    """Each table's cost with the kinds of node that suit its other seeds, less that with all kinds."""
+def choosing(ends: dict[str, pd.DataFrame]) -> list[pd.Series]:
+    """A table's own other seeds choose in place of a model, which could not know more."""
     usual = ends["all"]
 
     def cost(own: pd.DataFrame) -> pd.Series:
         loss = (usual["score"] - own["score"]) / usual["one_percent"]
-        return np.log(own["work"] / usual["work"]) + loss / EXCHANGE
+        return np.log(own["work"]) + loss / EXCHANGE
 
     costs = pd.DataFrame({kind: cost(it) for kind, it in ends.items()})
     best = (costs.groupby("table").transform("sum") - costs).idxmin(axis=1)
-    return costs.apply(lambda row: row[best[row.name]], axis=1).groupby("table").mean()
+    chosen = costs.apply(lambda row: row[best[row.name]], axis=1).groupby("table").mean()
+    means = costs.groupby("table").mean()
+    return [means["all"], chosen, means.min(axis=1)]
 
 
 def speed(savings: pd.Series) -> str:
-    """The geometric mean over the tables with its 95% interval, and how many gain."""
+    """The geometric mean over the tables with its 95% interval, and how many gain. No table
+    counts for more than a factor of 10."""
+    savings = savings.clip(-np.log(10), np.log(10))
     low, high = np.exp(t.interval(0.95, len(savings) - 1, savings.mean(), savings.sem()))
     gained = f"{(savings > 0).sum()} of {len(savings)}"
     return f"{np.exp(savings.mean()):.2f} [{low:.2f}, {high:.2f}]; {gained}"
@@ -210,15 +223,14 @@ def main() -> None:
     arguments = parser.parse_args()
     ne0 = arguments.ne0 = arguments.ne0.resolve()
     arguments.out.mkdir(parents=True, exist_ok=True)
+    ends = {name: generations(logs(arguments, name, it)) for name, it in KINDS.items()}
     print("| Choice | An oracle | A model |\n|---|---|---|")
     for name, (by_hand, learned, oracle) in {
         "Dropping a child": dropping(ne0, steps(logs(arguments, "all", []))),
         "Stopping": stopping(ne0, generations(logs(arguments, "long", LONG))),
+        "Kinds of node": choosing({name: it.groupby(RUN).last() for name, it in ends.items()}),
     }.items():
-        print(f"| {name} | {speed(by_hand - oracle)} | {speed(by_hand - learned)} |", flush=True)
-    ends = {name: generations(logs(arguments, name, it)) for name, it in KINDS.items()}
-    saved = -choosing({name: it.groupby(RUN).last() for name, it in ends.items()})
-    print(f"| Kinds of node | {speed(saved)} | |")
+        print(f"| {name} | {speed(by_hand - oracle)} | {speed(by_hand - learned)} |")
 
 
 if __name__ == "__main__":

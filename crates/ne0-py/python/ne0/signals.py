@@ -80,8 +80,9 @@ class SequenceClassifier(ClassifierMixin, _OfLogs):
                     "changing. If each row is a recording, give X[:, None, :]"
                 )
             # Blanks have made floats of whole numbers, or left them objects.
-            self.classes_ = np.unique(np.array(known.tolist()))
-            check_classification_targets(self.classes_)
+            known = np.array(known.tolist())
+            check_classification_targets(known)
+            self.classes_ = np.unique(known)
             name, names = _name(y), self._labels()
             if name in parts[0]:
                 raise ValueError(f"X holds the target {name!r}")

@@ -127,7 +127,7 @@ impl Trainer<'_> {
     ) -> Result<[Vec<f64>; 2], Error> {
         let (mut expansion, rows) = (self.estimate(network, edges, true)?, self.rows.clone());
         let is_complete = rows.first(curvature_rows(edges.len())).rows() == rows.rows();
-        let is_added = is_wanted && !is_complete && !rows.set().is_timed();
+        let is_added = is_wanted && !is_complete && self.is_static;
         if is_added {
             let all = self.pass(&rows, network, edges, Curvature::None)?;
             (expansion.point.loss, expansion.gradient) = (all.loss, all.gradient);
@@ -136,7 +136,7 @@ impl Trainer<'_> {
         let (found, is_exact) =
             (self.with_decay(network, edges, &expansion), is_complete || is_added);
         self.probed =
-            (!rows.set().is_timed()).then(|| Probed { edges: edges.into(), expansion, is_exact });
+            self.is_static.then(|| Probed { edges: edges.into(), expansion, is_exact });
         Ok(found)
     }
 

@@ -12,8 +12,8 @@ use crate::Error;
 
 /// How often one step is tried with more damping.
 const ATTEMPTS: usize = 6;
-/// The evidence costs more than a step, so it is taken only after this many: on a table, where the
-/// curvature is renewed with it, and on recordings.
+/// The evidence costs more than a step, so it is taken only after this many: without memory, where the
+/// curvature is renewed with it, and with memory.
 const ASSESS_EVERY: [usize; 2] = [5, 3];
 /// A child is given up unless it would reach its bar with this many times what its next step promises,
 /// and with this share of its last gain for each step that is left.
@@ -46,14 +46,13 @@ impl Trainer<'_> {
         bar: Option<f64>,
         most_work: u64,
     ) -> Result<(), Error> {
-        let (priors, is_timed) =
-            (WeightPrior::of_all(network, self.rows.set()), self.rows.set().is_timed());
+        let priors = WeightPrior::of_all(network, self.rows.set());
         let (mut local, bar) = (self.expand(network)?, bar.unwrap_or(f64::INFINITY) + MARGIN);
         let mut volume = self.factor(&local, &self.decays(&priors)).map_or(0.0, |it| it.1);
         let mut outcome = Step::Needless;
         self.fit.converged = false;
         for step in 1..=steps {
-            if is_timed && outcome == Step::Taken {
+            if !self.is_static && outcome == Step::Taken {
                 local = self.expand(network)?;
             }
             let decays = self.decays(&priors);
@@ -69,10 +68,10 @@ impl Trainer<'_> {
             }
             let is_slow = gain < (0.1 * self.fit.one_percent).max(0.3);
             let is_last = step == steps || self.is_spent(most_work);
-            if !is_last && !(is_slow && step > 1) && step % ASSESS_EVERY[usize::from(is_timed)] != 0
+            if !is_last && !(is_slow && step > 1) && step % self.pick(ASSESS_EVERY) != 0
             {
                 continue;
-            } else if !is_timed {
+            } else if self.is_static {
                 local.curvature = self.estimate(network, &pairs(network), true)?.curvature;
             }
             let factor = self.factor(&local, &decays);
@@ -106,8 +105,7 @@ impl Trainer<'_> {
     /// node has a slope. So most of the damping is structural (Martens and Sutskever, 2011): it is each
     /// node's own block of the curvature, scaled by the root of how much the node matters.
     pub(crate) fn metric(&self, network: &Network, curvature: &[f64]) -> Vec<f64> {
-        let (priors, is_timed) =
-            (WeightPrior::of_all(network, self.rows.set()), self.rows.set().is_timed());
+        let priors = WeightPrior::of_all(network, self.rows.set());
         let size = priors.len();
         let diagonal = |at: usize| curvature[at * (size + 1)];
         let mean = (0..size).map(|at| diagonal(at) / priors[at].stiffness).sum::<f64>()
@@ -120,9 +118,9 @@ impl Trainer<'_> {
                 Some(bias) => diagonal(block.start + bias),
                 None => block.clone().map(diagonal).sum::<f64>() / edges.len() as f64,
             };
-            let is_structural = is_hidden && !is_timed && importance > 0.0;
+            let is_structural = is_hidden && self.is_static && importance > 0.0;
             let structural = if is_structural { (mean / importance).sqrt() } else { 0.0 };
-            let plain = if is_timed { mean } else { mean * PLAIN_DAMPING[usize::from(is_hidden)] };
+            let plain = mean * self.pick([PLAIN_DAMPING[usize::from(is_hidden)], 1.0]);
             for at in block.clone() {
                 let row = &mut metric[at * size..][..size];
                 add_scaled(
@@ -136,8 +134,8 @@ impl Trainer<'_> {
         metric
     }
 
-    /// Moves the network to a lower objective, or leaves it as it is. On recordings the derivatives
-    /// cost far more than the loss, so there the expansion's are left behind.
+    /// Moves the network to a lower objective, or leaves it as it is. With memory the next step
+    /// takes new derivatives, so the expansion's are left behind.
     pub(super) fn step(
         &mut self,
         network: &mut Network,
@@ -155,8 +153,7 @@ impl Trainer<'_> {
         }
         let mut shifts = decays.to_vec();
         self.directions.restrict(network, &mut gradient).iter().for_each(|&at| shifts[at] = 1e30);
-        let is_timed = self.rows.set().is_timed();
-        let edges = if is_timed { Vec::new() } else { pairs(network) };
+        let edges = if self.is_static { pairs(network) } else { Vec::new() };
         let (metric, mut growth, mut outcome) =
             (self.metric(network, &local.curvature), 3.0, Step::Failed);
         for _ in 0..ATTEMPTS {
@@ -184,9 +181,9 @@ impl Trainer<'_> {
                     let excess = 2.0 * ratio - 1.0;
                     self.fit.damping =
                         (damping * (1.0 - excess * excess * excess).max(0.2)).max(1e-12);
-                    match is_timed {
-                        true => local.point = to,
-                        false => local.advance(to, slopes),
+                    match self.is_static {
+ true => local.advance(to, slopes),
+ false => local.point = to,
                     }
                     return Ok(Step::Taken);
                 }
