@@ -196,6 +196,12 @@ impl Network {
         Size { nodes: self.inputs + usize::from(bias) + self.nodes.len(), edges: self.edges.len() }
     }
 
+    /// Such as "7 edges and 1 hidden node".
+    pub fn size_in_words(&self) -> String {
+        let of = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        format!("{} and {}", of(self.edges.len(), "edge"), of(self.hidden().len(), "hidden node"))
+    }
+
     /// Adds a hidden node without edges. Its ID is one more than the highest in use.
     pub fn add_node(&mut self, activation: Activation) -> Result<NodeId, Error> {
         let highest = self.nodes.last().map_or(self.bias(), |node| node.id);

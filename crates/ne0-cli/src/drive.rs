@@ -97,6 +97,8 @@ impl Batch {
             if is_parent { (Some(&claim), None) } else { (None, Some(&mut claim)) };
         let (progress, failed) = (Progress::new(runs.len()), AtomicBool::new(false));
         let go_on = || interruption.signal().is_none() && !failed.load(Relaxed);
+        // A resumed run has been through this before, and has no roles.
+        let reading = first.1.reading().filter(|it| !it.column_roles.is_empty()).cloned();
         let source = first.0.description().source.clone();
         let needs_command = matches!(source, Source::Command(_));
         let open = |folder| {
@@ -159,7 +161,7 @@ impl Batch {
             parent.check_place()?;
             write_report(&records, &folder.report(), false)?;
         }
-        print::closing(&records, &folder, !is_parent, manner.json);
+        print::closing(&records, reading.as_ref(), &folder, !is_parent, manner.json);
         let finished = records.iter().filter(|record| record.outcome.stopped.is_some()).count();
         match interruption.signal().filter(|_| finished < runs.len()) {
             Some(signal) => {

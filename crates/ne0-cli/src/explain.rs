@@ -2,24 +2,66 @@
 
 use anyhow::anyhow;
 use runner::Reading;
-use tabular::{Note, Remedy};
+use tabular::{ColumnRole, Note, Remedy, Role};
 
 use crate::console;
 
-/// What each column was taken for, and the sizes of the split.
+/// The most columns that a line names. The report has them all.
+const NAMED: usize = 6;
+
+/// What the columns were taken for, a line for each kind, and the sizes of the split.
 pub(crate) fn columns(reading: &Reading) -> String {
-    let widths = reading.column_roles.iter().map(|column| column.name.chars().count());
-    let width = widths.max().unwrap_or(0).min(40);
+    let mut kinds =
+        ["Target", "Numbers", "Categories", "Dates", "Times", "Others"].map(|it| (it, Vec::new()));
+    for ColumnRole { name, role, missing } in &reading.column_roles {
+        let (kind, detail) = match role {
+            Role::TargetNumbers => (0, Some("numbers".into())),
+            Role::TargetClasses(count) => (0, Some(format!("{count} classes"))),
+            Role::Numbers => (1, None),
+            Role::Categories(count) => (2, Some(count.to_string())),
+            Role::Dates => (3, None),
+            Role::Times => (4, None),
+            other => (5, Some(other.to_string())),
+        };
+        let details =
+            detail.into_iter().chain((*missing > 0).then(|| format!("{missing} missing")));
+        let details = Vec::from_iter(details).join(", ");
+        kinds[kind].1.push(if details.is_empty() {
+            format!("{name:?}")
+        } else {
+            format!("{name:?} ({details})")
+        });
+    }
     let mut text = String::new();
-    for column in &reading.column_roles {
-        text += &format!("{:width$}  {}", column.name.replace(char::is_control, " "), column.role);
-        if column.missing > 0 {
-            text += &format!(", {} missing", column.missing);
-        }
-        text += "\n";
+    for (kind, names) in kinds.into_iter().filter(|it| !it.1.is_empty()) {
+        text += &format!("{:12}{}\n", format!("{kind}:"), some_of(names));
     }
     let [training, validation, test] = reading.rows;
-    text + &format!("\nRows: {training} training, {validation} validation, {test} test.")
+    text + &format!("Rows:       {training} training, {validation} validation, {test} test")
+}
+
+/// A list that counts what it has no room for.
+pub(crate) fn some_of(mut items: Vec<String>) -> String {
+    if items.len() > NAMED {
+        items[NAMED] = format!("and {} more", items.len() - NAMED);
+        items.truncate(NAMED + 1);
+    }
+    items.join(", ")
+}
+
+/// Prints first the notes that bear on what the scores mean. Those on the coding are left to `-v` and the report.
+pub(crate) fn notes(reading: &Reading) {
+    let rank = |it: &&Note| match it.remedies.first() {
+        Some(Remedy::Sequence) => 0,
+        Some(Remedy::NoGroup | Remedy::Group(_) | Remedy::NoTimeOrder | Remedy::KeepOutliers) => 1,
+        Some(Remedy::NoWarp | Remedy::NoLog | Remedy::NoFloor | Remedy::NoCalendar) => 3,
+        _ => 2,
+    };
+    let mut all = Vec::from_iter(&reading.notes);
+    all.sort_by_key(rank);
+    all.into_iter()
+        .filter(|it| rank(it) < 3 || tracing::enabled!(tracing::Level::DEBUG))
+        .for_each(note);
 }
 
 /// Prints a note, and the flags that would change what it says.

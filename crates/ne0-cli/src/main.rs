@@ -31,7 +31,7 @@ use tracing::level_filters::LevelFilter;
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// Log each new best network to standard error; twice, each step of training too
+    /// Show every note on the table, and log each new best network; twice, each step of training too
     #[arg(short, long, global = true, action = clap::ArgAction::Count)]
     verbose: u8,
 }

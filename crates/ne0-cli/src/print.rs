@@ -2,9 +2,9 @@
 
 use ne0::StopReason;
 use report::number;
-use runner::{Folder, Record, SignalScorecard};
+use runner::{Folder, Reading, Record, SignalScorecard, Summary};
 
-use crate::console;
+use crate::{console, explain};
 
 /// One finished or interrupted run.
 pub(crate) fn run(record: &Record, json: bool) -> serde_json::Result<()> {
@@ -12,38 +12,10 @@ pub(crate) fn run(record: &Record, json: bool) -> serde_json::Result<()> {
     if json {
         return serde_json::to_string(&summary).map(console::result);
     }
-    let ending = match summary.stopped {
-        None => "interrupted",
-        Some(_) if summary.solved => "solved",
-        Some(StopReason::Frozen) => "no mutation changes anything",
-        Some(_) if summary.learned_nothing => "nothing was learned",
-        Some(_) if record.description.spec.training_rows.is_some() => "finished",
-        Some(_)
-            if !record.description.source.is_at_hand()
-                && record.settings.engine.stop.target.is_none() =>
-        {
-            "finished"
-        }
-        Some(_) => "not solved",
-    };
-    console::result(format_args!(
-        "{}, seed {}: {ending} after {} evaluations (generation {})",
-        summary.task,
-        summary.seed,
-        number(summary.evaluations as f64),
-        number(summary.generations as f64),
-    ));
-    let mut line = format!("  {}: {}.", record.fitness_label(), number(summary.fitness));
-    if let Some([low, high]) = summary.interval {
-        line += &format!(" 95% interval: {} to {}.", number(low), number(high));
-    }
-    line += &match (summary.test_error, summary.test_rmse, summary.test_loss) {
-        (Some(error), ..) => format!(" Test error: {error:.2}%."),
-        (_, Some(rmse), _) => format!(" Test RMSE: {}.", number(rmse)),
-        (.., Some(loss)) => format!(" On the test rows: {}.", number(loss)),
-        _ => String::new(),
-    };
-    console::result(format_args!("{line} Nodes: {}. Edges: {}.", summary.nodes, summary.edges));
+    let size = record.network().size_in_words();
+    let result =
+        of_fit(record, &summary, &size).unwrap_or_else(|| of_search(record, &summary, &size));
+    console::result(format_args!("{}, seed {}: {result}", summary.task, summary.seed));
     record.failure_verdict().iter().for_each(|it| console::result(format_args!("  {it}")));
     summary.scores.iter().for_each(|scores| console::result(format_args!("  {}", scores.verdict)));
     summary
@@ -56,8 +28,55 @@ pub(crate) fn run(record: &Record, json: bool) -> serde_json::Result<()> {
     Ok(())
 }
 
-/// The means over several runs, and where the files are.
-pub(crate) fn closing(records: &[Record], folder: &Folder, has_model: bool, json: bool) {
+/// The winner's score on the test rows, as the Pareto front has it.
+fn of_fit(record: &Record, summary: &Summary, size: &str) -> Option<String> {
+    let score = summary.front.last()?.figures()[1]?;
+    let label = record.front_labels()[1].replacen("Test", "test", 1);
+    let ending = if summary.stopped.is_none() { "interrupted at " } else { "" };
+    Some(match label.strip_suffix(" in %") {
+        Some(label) => format!("{ending}{label} {score:.2}%, with {size}"),
+        None => format!("{ending}{label} {}, with {size}", number(score)),
+    })
+}
+
+/// How the search ended, and the winner's fitness.
+fn of_search(record: &Record, summary: &Summary, size: &str) -> String {
+    let has_goal = record.description.spec.training_rows.is_none()
+        && (record.description.source.is_at_hand() || record.settings.engine.stop.target.is_some());
+    let ending = match summary.stopped {
+        None => "interrupted",
+        Some(_) if summary.solved => "solved",
+        Some(StopReason::Frozen) => "no mutation changes anything",
+        Some(_) if summary.learned_nothing => "nothing was learned",
+        Some(_) if has_goal => "not solved",
+        Some(_) => "finished",
+    };
+    let mut text = format!(
+        "{ending} after {} evaluations (generation {}), with {size}\n  {}: {}.",
+        number(summary.evaluations as f64),
+        number(summary.generations as f64),
+        record.fitness_label(),
+        number(summary.fitness),
+    );
+    if let Some([low, high]) = summary.interval {
+        text += &format!(" 95% interval: {} to {}.", number(low), number(high));
+    }
+    text + &match (summary.test_error, summary.test_rmse, summary.test_loss) {
+        (Some(error), ..) => format!(" Test error: {error:.2}%."),
+        (_, Some(rmse), _) => format!(" Test RMSE: {}.", number(rmse)),
+        (.., Some(loss)) => format!(" On the test rows: {}.", number(loss)),
+        _ => String::new(),
+    }
+}
+
+/// The means over several runs or the details of one, how its table was read, and where the files are.
+pub(crate) fn closing(
+    records: &[Record],
+    reading: Option<&Reading>,
+    folder: &Folder,
+    has_model: bool,
+    json: bool,
+) {
     let finished: Vec<&Record> = records.iter().filter(|r| r.outcome.stopped.is_some()).collect();
     if finished.len() > 1 && !json {
         means(&finished);
@@ -68,6 +87,13 @@ pub(crate) fn closing(records: &[Record], folder: &Folder, has_model: bool, json
         scores(only);
         front(only);
     }
+    if let Some(reading) = reading {
+        console::prose(format_args!("\n{}", explain::columns(reading)), json);
+        explain::notes(reading);
+    }
+    if !json {
+        console::result("");
+    }
     if has_model {
         console::prose(format_args!("Model:  {}", folder.model().display()), json);
     }
@@ -76,7 +102,6 @@ pub(crate) fn closing(records: &[Record], folder: &Folder, has_model: bool, json
 
 /// A table's scores beside the baselines', and its most important columns.
 fn scores(record: &Record) {
-    const NAMED: usize = 6;
     let of_log = record.log_scores().map(|it| it.table());
     if let Some(table) = of_log.or_else(|| Some(record.signal_scores()?.table())) {
         return columns(table.into_iter().map(|[label, figures @ ..]| (label, figures)).collect());
@@ -95,18 +120,10 @@ fn scores(record: &Record) {
             .chain(card.lines(&record.description.coding.output).into_iter().map(line)),
     );
     columns(lines);
-    let importances = record.importances();
-    let named = importances
-        .iter()
-        .take(NAMED)
-        .map(|(name, share)| format!("{name:?} {:.0}%", 100.0 * share));
-    let rest =
-        (importances.len() > NAMED).then(|| format!("and {} more", importances.len() - NAMED));
+    let named = |(name, share): (_, f64)| format!("{name:?} {:.0}%", 100.0 * share);
+    let importances = Vec::from_iter(record.importances().into_iter().map(named));
     if !importances.is_empty() {
-        console::result(format_args!(
-            "\nImportance: {}.",
-            Vec::from_iter(named.chain(rest)).join(", ")
-        ));
+        console::result(format_args!("\nImportance: {}.", explain::some_of(importances)));
     }
 }
 
@@ -145,7 +162,7 @@ fn front(record: &Record) {
         ));
     }
     console::result(
-        "--max-edges N or --max-bytes N takes a smaller one in predict and export, and searches for it in fit.\n",
+        "--max-edges N or --max-bytes N takes a smaller one in predict and export, and searches for it in fit.",
     );
 }
 

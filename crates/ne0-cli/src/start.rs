@@ -9,7 +9,6 @@ use runner::{Claim, Source};
 use crate::{
     console,
     drive::{Batch, Interruption},
-    explain,
     options::{Options, Simulator},
 };
 
@@ -83,10 +82,6 @@ pub(crate) fn start(source: Source, options: &Options) -> Result<()> {
         None => Claim::fresh(Path::new("runs"), &run.description().name)?,
     };
     claim.check_spares(&files)?;
-    if let Some(reading) = problem.reading() {
-        console::prose(explain::columns(reading), options.manner.json);
-        reading.notes.iter().for_each(explain::note);
-    }
     if params.start.is_some() && problem.reading().is_some() {
         console::aside(
             "note: if the starting network learned from this run's test rows, the test score will flatter it",

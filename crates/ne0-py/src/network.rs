@@ -441,8 +441,7 @@ impl Network {
     fn _repr_svg_(&self) -> String {
         let (coding, network) = (self.model().coding(), self.model().network());
         let outputs = Vec::from_iter(coding.output.names().into_iter().map(String::from));
-        let title =
-            format!("{} hidden nodes, {} edges", network.hidden().len(), network.edges().len());
+        let title = network.size_in_words();
         report::network(&title, network, &coding.feature_names(), &outputs).to_string()
     }
 

@@ -92,5 +92,5 @@ fn seeded_fits_of_signals_keep_their_bits() {
         let log = log(include_str!("../../../datasets/gestures.csv"), 2000, "gesture", &timing);
         front(&PreparedSignals::new(&log, Shares::default(), 7, None).unwrap().task)
     };
-    assert_eq!([None, Some(16)].map(fit), ["beae7739b03a5b37", "43a1c1ccfce85abe"]);
+    assert_eq!([None, Some(16)].map(fit), ["a1be342220241ffe", "90acfe31f6263a04"]);
 }

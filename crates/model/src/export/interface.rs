@@ -158,9 +158,7 @@ pub(super) fn timing(model: &Model) -> Option<String> {
 
 /// The first line of every export that has comments.
 pub(super) fn title(model: &Model) -> String {
-    let size = model.network().size();
-    let plural = if size.edges == 1 { "" } else { "s" };
-    format!("A network of {} nodes and {} edge{plural}, exported by ne0.", size.nodes, size.edges)
+    format!("A network of {}, exported by ne0.", model.network().size_in_words())
 }
 
 fn scale(unit: Unit) -> String {

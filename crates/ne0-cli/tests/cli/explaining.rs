@@ -71,7 +71,7 @@ fn every_figure_names_its_rows_and_noise_is_called_noise() {
         Desk::with_table("x,y", 300, |_, dice| format!("{},{}", dice.normal(), dice.normal()));
     let text = desk.ok("fit t.csv --target y");
     assert!(
-        text.contains("on the training rows: ") && text.contains("no better than a constant"),
+        text.starts_with("t, seed 1: test RMSE ") && text.contains("no better than a constant"),
         "{text}"
     );
     for (flags, rows) in [

@@ -39,8 +39,8 @@ impl Desk {
     /// Fits `y` into the folder `run`, and gives the JSON and the notes.
     #[track_caller]
     pub(crate) fn fit(&self, flags: &str) -> (Value, String) {
-        let (json, notes) =
-            self.both(&format!("fit t.csv --target y --seed 100 --out run --force --json {flags}"));
+        let (json, notes) = self
+            .both(&format!("fit t.csv --target y --seed 100 --out run --force --json -v {flags}"));
         (serde_json::from_str(&json).unwrap(), notes)
     }
 

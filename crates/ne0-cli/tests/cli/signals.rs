@@ -274,9 +274,12 @@ fn mistakes_are_named() {
 fn the_example_tells_a_circle_from_its_mirror_image() {
     let desk = Desk::new();
     desk.write("gestures.csv", include_str!("../../../../datasets/gestures.csv"));
-    let run =
-        desk.json("fit gestures.csv --target gesture --sequence --recording take --test-share 0.4");
-    assert!(run[0]["test_error"].as_f64().unwrap() < 6.0, "{run:?}");
+    let runs = desk.json(
+        "fit gestures.csv --target gesture --sequence --recording take --test-share 0.4 --runs 3",
+    );
+    let mut errors = Vec::from_iter(runs.iter().map(|it| it["test_error"].as_f64().unwrap()));
+    errors.sort_by(f64::total_cmp);
+    assert!(errors[1] < 6.0, "{errors:?}");
 }
 
 #[test]

@@ -59,7 +59,7 @@ fn names_stay_text_from_the_table_to_the_exports() {
     let desk = desk();
     desk.write("odd.csv", &THROWS.replace("speed", r#""<b>5% ""v"" */""#));
     let printed = desk.ok("fit odd.csv --target distance --evaluations 1000 --out run");
-    assert!(printed.contains(r#"<b>5% "v" */  numbers"#), "{printed}");
+    assert!(printed.contains(r#"Numbers:    "<b>5% \"v\" */", "angle""#), "{printed}");
     assert!(printed.contains("left out: an ID") && printed.contains("Linear"));
     let report = desk.read("run/report.html");
     assert!(!report.contains("<b>5%") && report.contains("5% "));
@@ -111,6 +111,27 @@ fn no_command_replaces_a_table_or_what_a_run_keeps() {
 }
 
 #[test]
+fn a_wide_fit_leads_with_its_result_and_its_weightiest_note() {
+    let names = String::from_iter((0..100).map(|at| format!("x{at},")));
+    let desk = Desk::with_table(&format!("{names}subject_id,y"), 300, |row, dice| {
+        let cells = String::from_iter((1..100).map(|_| format!("{:.3},", dice.normal())));
+        let log = 2.0 * dice.normal();
+        format!("{},{cells}{},{}", libm::exp(log), row % 30, log + 0.1 * dice.normal())
+    });
+    let (printed, notes) = desk.both("fit t.csv --target y --out run");
+    assert!(
+        printed.starts_with("t, seed 1: test RMSE") && printed.lines().count() < 30,
+        "{printed}"
+    );
+    assert!(printed.contains(r#""x5", and 94 more"#), "{printed}");
+    assert!(
+        notes.lines().next().unwrap().contains("--no-group") && !notes.contains("--no-warp"),
+        "{notes}"
+    );
+    assert!(desk.fit("").1.contains("--no-warp"));
+}
+
+#[test]
 fn errors_and_notes_name_the_flags_that_help() {
     let desk = Desk::new();
     let class = |i: usize| ["low", "high", "null"][i % 24 / 8];
@@ -121,7 +142,7 @@ fn errors_and_notes_name_the_flags_that_help() {
     let noted = desk.command(&format!("{fit} --dates day-first --out two")).output().unwrap();
     assert!(String::from_utf8_lossy(&noted.stderr).contains(r#"--not-missing "null""#));
     let printed = desk.ok(&format!("{fit} --dates day-first --not-missing null --out run"));
-    assert!(printed.contains("3 classes") && printed.contains("times"), "{printed}");
+    assert!(printed.contains("3 classes") && printed.contains("Times:      \"at\""), "{printed}");
 
     assert_eq!(desk.ok("predict run a.csv").lines().count(), 121);
     assert!(desk.ok("export run --format c").contains(r#""at": a time of day or a duration"#));

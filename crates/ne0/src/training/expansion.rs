@@ -135,8 +135,7 @@ impl Trainer<'_> {
         self.cost.work += 2 * (edges.len() as u64).pow(3);
         let (found, is_exact) =
             (self.with_decay(network, edges, &expansion), is_complete || is_added);
-        self.probed =
-            self.is_static.then(|| Probed { edges: edges.into(), expansion, is_exact });
+        self.probed = self.is_static.then(|| Probed { edges: edges.into(), expansion, is_exact });
         Ok(found)
     }
 

@@ -68,8 +68,7 @@ impl Trainer<'_> {
             }
             let is_slow = gain < (0.1 * self.fit.one_percent).max(0.3);
             let is_last = step == steps || self.is_spent(most_work);
-            if !is_last && !(is_slow && step > 1) && step % self.pick(ASSESS_EVERY) != 0
-            {
+            if !is_last && !(is_slow && step > 1) && step % self.pick(ASSESS_EVERY) != 0 {
                 continue;
             } else if self.is_static {
                 local.curvature = self.estimate(network, &pairs(network), true)?.curvature;
@@ -182,8 +181,8 @@ impl Trainer<'_> {
                     self.fit.damping =
                         (damping * (1.0 - excess * excess * excess).max(0.2)).max(1e-12);
                     match self.is_static {
- true => local.advance(to, slopes),
- false => local.point = to,
+                        true => local.advance(to, slopes),
+                        false => local.point = to,
                     }
                     return Ok(Step::Taken);
                 }

@@ -133,8 +133,7 @@ impl RunReport {
     /// Adds the picture of the [best](Self::best) run's winner, and the panels.
     pub fn add_network(&self, page: &mut Page) {
         let Some(best) = self.best() else { return };
-        let size = best.network.pruned().size();
-        let title = format!("Network: {} nodes, {} edges", size.nodes, size.edges);
+        let title = format!("Network: {}", best.network.pruned().size_in_words());
         let picture = network(&title, &best.network, &self.input_names, &self.output_names);
         page.text(
             "Only what reaches an output is drawn, and a dashed edge runs backwards. Point at \

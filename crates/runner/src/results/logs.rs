@@ -56,7 +56,7 @@ impl Record {
         log
     }
 
-    /// A row for each mutation from a founder to the winner.
+    /// A row for each mutation from an initial network to the winner.
     pub fn lineage(&self) -> Log {
         let rows = || self.outcome.lineage.iter();
         Log::of([
