@@ -25,7 +25,7 @@ def follow(guide: Path) -> None:
             (folder / block.split()[1]).write_text(block, "utf-8")
         elif kind == "sh":
             command = ["bash", "-e", "-o", "pipefail", "-c", block]
-            done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
+            done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
             printed = done.stdout + done.stderr
             if done.returncode:
                 sys.exit(f"{guide.name}: this failed:\n{block}{printed}")

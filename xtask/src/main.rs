@@ -57,10 +57,14 @@ fn run(task: Xtask) -> Result<ExitCode> {
             Ok(ExitCode::SUCCESS)
         }
         Xtask::Reproduce(Forwarded { mut arguments }) => {
+            let has_data = arguments.iter().any(|it| it.starts_with("--data-dir"));
             for argument in &mut arguments {
                 // The study runs in the workspace's root, which need not be where the user is.
                 if Path::new(argument).is_file() {
                     *argument = path::absolute(&argument)?.display().to_string();
+                }
+                if has_data {
+                    continue;
                 }
                 let (studies, tables) =
                     (root().join("experiments"), root().join("datasets").join(uci::ALL));

@@ -12,16 +12,15 @@ use crate::{Summary, geometric_mean, quantile};
 const TAIL: f64 = 0.025;
 /// The standard normal quantile at `1 − TAIL`.
 const Z: f64 = 1.959_963_984_540_054;
+const RESAMPLES: usize = 2000;
 
-/// The rate that so many events in so many trials show not to be passed, at 95% confidence. It is
-/// Clopper and Pearson's one-sided bound.
+/// The one-sided 95% Clopper-Pearson upper bound on a proportion.
 pub fn proportion_at_most(events: usize, trials: usize) -> Option<f64> {
     match trials.checked_sub(events).filter(|_| trials > 0)? {
         0 => Some(1.0),
         rest => Some(Beta::new(events as f64 + 1.0, rest as f64).ok()?.inverse_cdf(0.95)),
     }
 }
-const RESAMPLES: usize = 2000;
 
 /// A value and its 95% confidence interval. It prints as `value [low, high]`, to the precision
 /// asked for.

@@ -36,6 +36,9 @@ pub enum Error {
     /// Derivatives on a table's rows were asked of a network with a cycle or a state.
     #[error("a network with a cycle or a state has no derivatives on rows that stand alone")]
     Cyclic,
+    /// A training set is of the other kind.
+    #[error("this needs {0} as its training set")]
+    Needs(&'static str),
     /// Data does not have the size that the network needs.
     #[error("expected {expected} {what}, found {found}")]
     Mismatch {

@@ -4,7 +4,8 @@
 //! [`Evaluator`] is its live part compiled to flat arrays, made to be run: on one input without
 //! memory ([`settle`](Evaluator::settle)), over time ([`step`](Evaluator::step)), or on a whole
 //! table with the rows in SIMD lanes ([`rows`](Evaluator::rows)). [`Lockstep`] runs networks of
-//! one wiring side by side. Results are the same bits on every platform and at every SIMD width.
+//! one wiring side by side, and a [`TrainingSet`] gives a loss with its derivatives.
+//! Results are the same bits on every platform and at every SIMD width.
 //!
 //! ```
 //! use ann_graph::{Activation, Evaluator, Network};

@@ -5,7 +5,7 @@
 
 use std::f32::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
-/// `x` limited to `±bound`. Written as two selects, which are one instruction each in any vector set.
+/// `x` limited to `±bound`. Written as two selects, which are one instruction each in any SIMD instruction set.
 #[inline(always)]
 pub fn clamp(x: f32, bound: f32) -> f32 {
     let x = if x > -bound { x } else { -bound };

@@ -1,6 +1,6 @@
 //! A column of values.
 
-use model::{Input, InputType};
+use model::{Category, Input, InputType};
 
 use crate::cell::Scalar;
 
@@ -58,9 +58,24 @@ impl Column {
         Self { content: Content::Labels(labels), ..Self::numbers(name, codes) }
     }
 
+    /// Makes a category of each of its numbers.
+    pub fn make_categories(&mut self) {
+        let distinct = self.distinct();
+        let code = |value: f64| distinct.partition_point(|&it| it < value) as f64;
+        self.values.iter_mut().filter(|it| !it.is_nan()).for_each(|it| *it = code(*it));
+        self.content = Content::Labels(distinct.iter().map(|it| (it + 0.0).to_string()).collect());
+        self.sentinels.clear();
+    }
+
     /// Its labels, if it holds any.
     pub fn labels(&self) -> Option<&[String]> {
         if let Content::Labels(labels) = &self.content { Some(labels) } else { None }
+    }
+
+    /// For each of its labels, the index of that category, or [`UNKNOWN`].
+    pub fn codes_among(&self, categories: &[Category]) -> Option<Vec<f64>> {
+        let index = |label: &String| categories.iter().position(|it| it.label == *label);
+        Some(self.labels()?.iter().map(|it| index(it).map_or(UNKNOWN, |at| at as f64)).collect())
     }
 
     /// Whether it holds this kind of scalar.
@@ -78,7 +93,7 @@ impl Column {
         rows.iter().map(|&row| self.values[row]).collect()
     }
 
-    /// The same without NaN.
+    /// The same without NaN, and without values past [`LARGEST`].
     pub fn present(&self, rows: &[usize]) -> Vec<f64> {
         let mut values = self.at(rows);
         values.retain(|value| value.abs() <= LARGEST);

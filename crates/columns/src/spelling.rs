@@ -22,3 +22,13 @@ pub struct Spelling {
     /// The sheet of a workbook, if not the first that has the columns.
     pub sheet: Option<String>,
 }
+
+impl Spelling {
+    /// The texts for a missing value, as a model stores them. A number such as `-9,9` is also there with a
+    /// point, which is how the exports know it.
+    pub fn missing_words(&self) -> Vec<String> {
+        let others = self.missing.iter().filter(|word| word.parse::<f64>().is_err());
+        let numbers = others.filter_map(|word| crate::label::value(word)).map(|it| it.to_string());
+        self.missing.iter().cloned().chain(numbers).collect()
+    }
+}

@@ -98,8 +98,7 @@ impl Coding {
     pub fn unmeasured(&self, target: &Quantity) -> Vec<f64> {
         let own =
             self.notation.styles.get(&target.name).into_iter().flat_map(|it| it.sentinels.clone());
-        let words = self.notation.missing.iter().filter_map(|it| it.parse().ok());
-        own.chain(words).filter(|it: &f64| it.is_finite()).collect()
+        own.chain(self.notation.missing_numbers()).filter(|it| it.is_finite()).collect()
     }
 
     /// How it classifies signals, if it does.
@@ -165,7 +164,7 @@ impl Coding {
                 _ => false,
             };
             if !(ticks && fits && self.inputs.iter().all(is_plain)) {
-                return Err(Error::Coding("sequence".into()));
+                return Err(Error::Sequence);
             }
         }
         let bad = match &self.output {

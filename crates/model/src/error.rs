@@ -87,8 +87,13 @@ pub enum Error {
     #[error("the model has a number that is too large for this precision; use another")]
     Overflow,
     /// The model has no formula.
-    #[error("a network with memory or a cycle has no such formula; export it as C, Rust or ONNX")]
+    #[error(
+        "a network with memory or a cycle has no such formula; export it as C, Rust or ONNX, or a model of a log as text or Python"
+    )]
     NoFormula,
+    /// The `sequence` of a coding contradicts the rest of its model.
+    #[error("the model's `sequence` does not fit its mode, inputs or outputs")]
+    Sequence,
     /// The formula does not fit a spreadsheet's cell.
     #[error(
         "the formula has more than the 8,192 characters that a cell takes; choose a model with fewer edges"

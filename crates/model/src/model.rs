@@ -48,7 +48,7 @@ impl Model {
         Error::count("outputs of the network", coding.output.names().len(), network.outputs())?;
         coding.check()?;
         if coding.sequence.is_some() && mode != Mode::Step {
-            return Err(Error::Coding("sequence".into()));
+            return Err(Error::Sequence);
         }
         Ok(Self(Stored {
             ne0_model: FORMAT,

@@ -196,4 +196,8 @@ impl Notation {
     /// What stands for a missing value in any table, in any letter case.
     pub const MISSING: [&str; 11] =
         ["", "?", "NA", "N/A", "NaN", "null", "<NA>", "\\N", "#N/A", "#NV", "#GETTING_DATA"];
+
+    pub(crate) fn missing_numbers(&self) -> impl Iterator<Item = f64> {
+        self.missing.iter().filter_map(|word| word.parse().ok())
+    }
 }

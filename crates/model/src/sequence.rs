@@ -58,9 +58,9 @@ pub struct Clock {
 }
 
 impl Clock {
-    /// A row's time, given the values of the clock's column and of its day. The latter may be NaN.
-    pub fn time([time, day]: [f64; 2]) -> f64 {
-        if day.is_nan() { time } else { time + 86_400.0 * day }
+    /// A row's time, given the values of the clock's column and of any column of days.
+    pub fn time(time: f64, day: Option<f64>) -> f64 {
+        day.map_or(time, |day| time + 86_400.0 * day)
     }
 
     /// A span of it in words, such as `0.25 s`. A column of plain numbers is named in place of a unit.

@@ -55,17 +55,17 @@ pub(crate) struct Fit {
     #[arg(long, help_heading = LOG, conflicts_with_all = OF_TABLES)]
     sequence: bool,
     /// A column that says which recording a row is from
-    #[arg(long, value_name = "COLUMN", requires = "sequence", help_heading = LOG)]
+    #[arg(long, value_name = "COLUMN", help_heading = LOG)]
     recording: Option<String>,
     /// Read the target's past too, and forecast it this many rows ahead
-    #[arg(long, value_name = "ROWS", requires = "sequence", help_heading = LOG)]
+    #[arg(long, value_name = "ROWS", help_heading = LOG)]
     #[arg(value_parser = value_parser!(u32).range(1..))]
     horizon: Option<u32>,
     /// The rows that a model gets to find the plant's state [default: 50, or fewer in short recordings]
-    #[arg(long, value_name = "ROWS", requires = "sequence", help_heading = LOG)]
+    #[arg(long, value_name = "ROWS", help_heading = LOG)]
     warm_up: Option<u32>,
     /// For classes, how many rows a decision may draw on. Longer recordings are cut for training [default: by the classes' lengths]
-    #[arg(long, value_name = "ROWS", requires = "sequence", help_heading = LOG)]
+    #[arg(long, value_name = "ROWS", help_heading = LOG)]
     #[arg(value_parser = value_parser!(u32).range(1..=1_000_000), conflicts_with_all = ["horizon", "warm_up"])]
     window: Option<u32>,
     /// Test on this file, and on no rows of the first
@@ -180,6 +180,12 @@ impl Fit {
         ensure!(
             self.sequence || !self.target.is_empty(),
             "--target <COLUMN> must name what to predict"
+        );
+        // clap would waive `requires` beside a flag that conflicts with --sequence.
+        let times = self.horizon.or(self.warm_up).or(self.window);
+        ensure!(
+            self.sequence || (times.is_none() && self.recording.is_none()),
+            "--recording, --horizon, --warm-up and --window need --sequence"
         );
         let is_of_numbers =
             self.loss.is_some() || self.exposure.is_some() || self.quantile.is_some();

@@ -39,11 +39,11 @@ pub(crate) struct Options {
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=10_000))]
     #[arg(help_heading = "Search")]
     pub(crate) runs: Option<u64>,
-    /// Start from the first weights in a file that `ne0 learn` wrote
+    /// Start from the initial weights in a file that `ne0 learn` wrote
     #[arg(long, value_name = "FILE", help_heading = "Search")]
     prior: Option<PathBuf>,
     /// Choose operators by an earlier run's matrix of transitions (the paper's Algorithm 2)
-    #[arg(long, value_name = "RUN", conflicts_with = "prior", help_heading = "Search")]
+    #[arg(long, value_name = "RUN", help_heading = "Search")]
     transitions: Vec<PathBuf>,
     /// Start from the network of a model.json or of a run
     #[arg(long, value_name = "MODEL|RUN", help_heading = "Search")]

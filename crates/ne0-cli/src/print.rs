@@ -187,5 +187,5 @@ fn means(records: &[&Record]) {
     line("Linear baseline on the test rows", |record| record.findings.baselines?.linear);
     line("Constant baseline on the test rows", |record| Some(record.findings.baselines?.constant));
     line("Evaluations", |record| Some(record.outcome.evaluations as f64));
-    line("Edges", |record| Some(record.outcome.network.edges().len() as f64));
+    line("Edges", |record| Some(record.network().edges().len() as f64));
 }

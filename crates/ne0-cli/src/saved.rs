@@ -156,22 +156,25 @@ fn model_within(
     }
     let (name, edges, columns) =
         (path.display(), winner.network().edges().len(), winner.used_inputs().len());
-    let bytes = winner.footprint().map_or(String::new(), |it| format!(" in {} bytes", it.flash));
-    let found = format!("{name}: the model has {edges} edges{bytes} and reads {columns} columns");
+    let bytes =
+        |it: &Model| it.footprint().map_or(String::new(), |it| format!(" in {} bytes", it.flash));
+    let found = format!(
+        "{name}: the model has {edges} edges{} and reads {columns} columns",
+        bytes(&winner)
+    );
     ensure!(path.is_dir(), "{found}; smaller ones are in its run's folder");
     let mut front = Run::open(&Folder::at(path))?.record(None)?.front()?;
     for row in &mut front {
         row.model = adjusted(row.model.clone())?;
     }
-    let least =
-        front.first().and_then(|it| it.model.footprint().ok()).filter(|_| size.max_bytes.is_some());
+    let least = front.first().filter(|it| it.edges < edges);
     let least = least.map_or("its run kept no smaller ones".into(), |it| {
-        format!("the smallest of its run takes {}", it.flash)
+        format!("the smallest of its run has {} edges{}", it.edges, bytes(&it.model))
     });
     let row = front.into_iter().rfind(|row| size.holds(&row.model));
     let row = row.with_context(|| format!("{found}, and {least}"))?;
     console::aside(format_args!(
-        "note: this is a model of the front (edges: {}, columns: {})",
+        "note: this is a model of the Pareto front (edges: {}, columns: {})",
         row.edges,
         row.columns.len()
     ));

@@ -3,7 +3,7 @@
 use clap::{Args, value_parser};
 use model::Model;
 
-#[derive(Args, Clone, Copy, Default)]
+#[derive(Args, Clone, Copy)]
 #[command(next_help_heading = "Size")]
 pub(crate) struct Size {
     /// At most this many edges

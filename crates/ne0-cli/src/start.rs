@@ -17,7 +17,7 @@ use crate::{
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Start {
     /// xor, ant, double-pole, double-pole-no-velocity, a Proben1 name such as cancer1, or a .dt file
-    #[arg(required_unless_present = "command", conflicts_with = "command")]
+    #[arg(required_unless_present = "command", conflicts_with_all = ["command", "shell", "timeout"])]
     task: Option<String>,
     #[command(flatten)]
     simulator: Simulator,
@@ -76,6 +76,7 @@ pub(crate) fn start(source: Source, options: &Options) -> Result<()> {
     let pool = options.manner.pool()?;
     let (mut run, problem) = pool.install(|| prepare(options.seed))?;
     let problem = problem.context("the task cannot be loaded")?;
+    run.idle_prior().iter().for_each(|it| console::aside(format_args!("note: {it}")));
 
     let mut claim = match &options.out {
         Some(path) => Claim::new(path, options.force)?,

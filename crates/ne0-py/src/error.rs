@@ -3,8 +3,8 @@
 use std::io;
 
 use pyo3::{
-    PyErr,
     exceptions::{PyFileExistsError, PyValueError},
+    prelude::*,
 };
 use runner::Error;
 use tabular::Remedy;
@@ -71,4 +71,8 @@ pub(crate) fn advice(remedies: &[Remedy]) -> String {
     };
     let keywords: Vec<String> = remedies.iter().filter_map(keyword).collect();
     if keywords.is_empty() { String::new() } else { format!(" (See {}.)", keywords.join(" and ")) }
+}
+
+pub(crate) fn warn(py: Python<'_>, text: &str) -> PyResult<()> {
+    py.import("warnings")?.call_method1("warn", (text,)).map(drop)
 }

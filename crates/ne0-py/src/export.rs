@@ -6,7 +6,7 @@ use model::{Format, Model, Precision};
 use pyo3::{exceptions::PyValueError, prelude::*};
 use runner::Export;
 
-use crate::error::raise;
+use crate::error::{raise, warn};
 
 #[derive(FromPyObject)]
 pub(crate) enum Ranges {
@@ -37,6 +37,7 @@ pub(crate) fn write(
             .try_fold(model.clone(), |model, (name, range)| model.with_range(name, *range)),
     };
     let model = model.map_err(raise)?;
-    Export { format, precision, name }.write(&model, path, force).map_err(raise)?;
+    let left = Export { format, precision, name }.write(&model, path, force).map_err(raise)?;
+    Python::attach(|py| left.iter().try_for_each(|text| warn(py, text)))?;
     runner::cost(&model, precision, None).map_err(raise)
 }

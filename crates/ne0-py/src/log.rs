@@ -56,7 +56,7 @@ pub(crate) fn simulate<'py>(
         let inputs = &Vec::from_iter(inputs.iter().map(|column| at(column, row)));
         let moment = Moment {
             inputs,
-            time: Clock::time([at(&times, row), at(&days, row)]),
+            time: Clock::time(at(&times, row), days.is_some().then(|| at(&days, row))),
             recording,
             group: groups.get(row).map_or("", String::as_str),
             line: row as u64 + 1,

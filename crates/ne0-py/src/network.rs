@@ -24,7 +24,7 @@ use tabular::{Outside, read_input};
 
 use crate::{
     building::{self, Edges, Nodes, invalid},
-    error::raise,
+    error::{raise, warn},
     export::{self, Ranges},
     table::Cells,
 };
@@ -130,7 +130,7 @@ impl Network {
             )));
         };
         for note in Outside::guesses_among(slf.get().model(), rows) {
-            slf.py().import("warnings")?.call_method1("warn", (note.text,))?;
+            warn(slf.py(), &note.text)?;
         }
         let (own, mut answers) =
             (slf.get(), Vec::with_capacity(rows.nrows() * each.iter().product::<usize>()));

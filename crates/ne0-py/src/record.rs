@@ -12,7 +12,10 @@ use pyo3::{
 };
 use runner::{Cells, Claim, Error, FileKind, FrontRow, Log, Problem, Record, Run};
 
-use crate::{error::raise, network::Network};
+use crate::{
+    error::{raise, warn},
+    network::Network,
+};
 
 pub(crate) fn fields<'py>(
     py: Python<'py>,
@@ -91,6 +94,11 @@ fn problem(run: &Run) -> Result<Option<Problem>, Error> {
     run.description().source.is_at_hand().then(|| run.problem()).transpose()
 }
 
+fn record(run: &PyBackedBytes) -> Result<Record, Error> {
+    let run = Run::from_bytes(run)?;
+    run.record(problem(&run)?.as_ref())
+}
+
 #[pyfunction]
 pub(crate) fn save_run(py: Python<'_>, run: &[u8], path: PathBuf, force: bool) -> PyResult<()> {
     let save = || -> Result<_, Error> {
@@ -108,10 +116,6 @@ pub(crate) fn write_report(
     path: PathBuf,
     force: bool,
 ) -> PyResult<()> {
-    let record = |run: &PyBackedBytes| {
-        let run = Run::from_bytes(run)?;
-        run.record(problem(&run)?.as_ref())
-    };
     let write = || {
         runner::write_report(&runs.iter().map(record).collect::<Result<Vec<_>, _>>()?, &path, force)
     };
@@ -128,15 +132,18 @@ pub(crate) fn write_prior(
     let record = |run: &PyBackedBytes| Run::from_bytes(run)?.record(None);
     let write = || {
         let records = runs.iter().map(record).collect::<Result<Vec<_>, _>>()?;
-        runner::write_prior(&runner::learn_prior(&records), &path, force)
+        let prior = runner::learn_prior(&records);
+        runner::write_prior(&prior, &path, force).map(|()| prior)
     };
-    py.detach(write).map_err(raise)
+    match py.detach(write).map_err(raise)?.founders.is_empty() {
+        true => warn(py, "this prior is empty, since runs on data sets add nothing to one"),
+        false => Ok(()),
+    }
 }
 
 /// The comparison of named groups of runs: its table as text, its curves as SVG, and its page.
 #[pyfunction]
 pub(crate) fn comparison(groups: Vec<(String, Vec<PyBackedBytes>)>) -> PyResult<[String; 3]> {
-    let record = |run: &PyBackedBytes| Run::from_bytes(run)?.record(None);
     let group = |(name, runs): (String, Vec<_>)| {
         Ok((name, runs.iter().map(record).collect::<Result<_, _>>()?))
     };

@@ -19,7 +19,13 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use runner::{Description, Error, Folder, Problem};
 
 use crate::{
-    error::raise, home::Home, network::Network, record, settings::Changes, table, task::Task,
+    error::{raise, warn},
+    home::Home,
+    network::Network,
+    record,
+    settings::Changes,
+    table,
+    task::Task,
 };
 
 /// How long Rust steps before Python gets to see signals and draw the progress bar.
@@ -58,7 +64,9 @@ impl Run {
             let home = out.map(|path| Home::new(path, force)).transpose()?;
             Ok(Self { run, problem, home, pool: None })
         };
-        py.detach(begin).map_err(raise)
+        let begun = py.detach(begin).map_err(raise)?;
+        begun.run.idle_prior().into_iter().try_for_each(|text| warn(py, text))?;
+        Ok(begun)
     }
 
     /// Whatever the call says besides `[stop]` must agree with the stored run.

@@ -255,6 +255,12 @@ impl Evolution {
             let told = answers.len();
             return if told == 0 { Ok(()) } else { Err(Error::ScoreCount { asked: 0, told }) };
         };
+        let expected = self.state.origin.spec.inputs;
+        let mut widths = answers.iter().map(|it| it.inputs.moments().columns().len());
+        if let Some(found) = widths.find(|&width| width != 0 && width != expected) {
+            let what = "inputs in an answer's trace";
+            return Err(ann_graph::Error::Mismatch { what, expected, found }.into());
+        }
         self.batch.answer(answers.into_iter())?;
         self.asked = None;
         self.close(turn)?;

@@ -1,6 +1,6 @@
 //! What a prior is worth: one from earlier seeds of the same task, and one that is wrong, each against none.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::Deserialize;
 use toml::{Table, Value};
 
@@ -30,6 +30,7 @@ impl Experience {
         let mut batches = plain.clone();
         for (batch, source) in plain.iter().zip(sources) {
             let own = runner::learn_prior(&source.runs);
+            ensure!(!own.founders.is_empty(), "{} is a data set, which gives no prior", batch.task);
             let mut wrong = own.clone();
             let weights = wrong.founders.iter_mut().flat_map(|shape| &mut shape.edges);
             weights.for_each(|weight| weight.mean = -weight.mean);

@@ -7,11 +7,11 @@ use anyhow::{Result, ensure};
 use ne0::Choice;
 use runner::transition_matrix;
 use serde::Deserialize;
-use toml::Table;
+use toml::{Table, Value};
 
 use crate::{
     comparison,
-    lab::{Batch, Lab, choice_settings},
+    lab::{Batch, Lab},
     output::Output,
     plan::{Arm, Plan},
 };
@@ -43,7 +43,8 @@ impl Transfer {
             for run in &source.runs {
                 let matrix =
                     transition_matrix(slice::from_ref(run), &run.settings.engine.operators);
-                choices.push(choice_settings(&Choice::Transitions { matrix })?);
+                let choice = Value::try_from(Choice::Transitions { matrix })?;
+                choices.push((task.clone(), Table::from_iter([("choice".into(), choice)])));
             }
         }
         out.text(&format!(
@@ -52,7 +53,7 @@ impl Transfer {
              which `ne0 run --preset paper --config` accepts.",
             choices.len()
         ));
-        out.file("matrix.toml", toml::to_string(&choices[0])?);
+        out.file("matrix.toml", toml::to_string(&choices[0].1)?);
         out.figures("matrices", &maps);
 
         let mut samples = lab.samples(&random)?;
@@ -61,8 +62,10 @@ impl Transfer {
                 seeds: seed..seed + 1,
                 ..batch.variant(&self.label, choice.clone())
             };
-            let singles: Vec<Batch> =
-                batch.seeds.clone().zip(choices.iter().cycle()).map(single).collect();
+            // A task that was no source takes the matrices of all that were.
+            let has_own = choices.iter().any(|(task, _)| *task == batch.task);
+            let own = choices.iter().filter(|it| !has_own || it.0 == batch.task).map(|it| &it.1);
+            let singles: Vec<Batch> = batch.seeds.clone().zip(own.cycle()).map(single).collect();
             samples.extend(lab.samples(&singles)?.into_iter().reduce(|mut all, one| {
                 all.runs.extend(one.runs);
                 all.work.extend(one.work);

@@ -30,7 +30,7 @@ pub struct Run {
     description: Description,
     settings: Settings,
     evolution: Evolution,
-    /// From when the run last came to a stop, if its task is a table.
+    /// From when the run last came to a stop, if its task is a table or a log.
     evaluated: Option<Evaluated>,
     checkpoint_due: Instant,
 }
@@ -169,13 +169,22 @@ impl Run {
         Ok(problem)
     }
 
+    /// Says so if the run has a prior that can have no effect.
+    pub fn idle_prior(&self) -> Option<&'static str> {
+        let (engine, spec) = (&self.settings.engine, &self.description.spec);
+        let mut shapes = engine.prior.as_ref()?.founders.iter().map(|it| (it.inputs, it.outputs));
+        let acts = !matches!(engine.search, ne0::Search::Guided(_))
+            && shapes.any(|shape| shape == (spec.inputs, spec.outputs));
+        (!acts).then_some("the prior has no initial weights for this task, so it changes nothing")
+    }
+
     /// What has been found so far. Without the problem there are no test scores or pictures, except
-    /// those of a table from when the run was last [concluded](Self::conclude) or saved.
+    /// those of a table or a log from when the run was last [concluded](Self::conclude) or saved.
     pub fn record(&self, problem: Option<&Problem>) -> Result<Record, Error> {
         self.record_while(problem, &|| true)
     }
 
-    /// As [`record`](Self::record), and keeps a table's evaluation in the run's checkpoints.
+    /// As [`record`](Self::record), and keeps that evaluation in the run's checkpoints.
     pub fn conclude(&mut self, problem: Option<&Problem>) -> Result<Record, Error> {
         self.record(problem).inspect(|record| self.evaluated = Evaluated::of(record))
     }

@@ -107,6 +107,8 @@ pub enum Error {
     ShortLog(usize, usize),
     #[error("the test file has no measured target after its first {0} rows, which are not scored")]
     NothingToTest(usize),
+    #[error("the test file has no row with a label")]
+    NoLabelToTest,
     #[error("the target {0:?} holds classes, which can be neither forecast nor warmed up")]
     LogOfLabels(String),
     #[error("the target {0:?} holds numbers, and only a classifier has a window or groups")]

@@ -1,5 +1,5 @@
-//! Tasks to evolve networks for: [`Xor`], the Santa Fe [`Ant`], the [`DoublePole`], and any
-//! [`Dataset`], with a reader for the [Proben1](proben1) format.
+//! Tasks to evolve networks for: [`Xor`], the Santa Fe [`Ant`], the [`DoublePole`], any [`Recordings`]
+//! or [`Signals`], and any [`Dataset`], with a reader for the [Proben1](proben1) format.
 //!
 //! ```
 //! use ann_graph::{Activation, Evaluator, Network, Task};

@@ -17,7 +17,7 @@ const FREE_RUN: [usize; 2] = [1000, 3000];
 /// that began in motion would start with a wrong speed, and training would punish the true model for
 /// it. So the segment first runs on its inputs alone.
 const SLOW: usize = 4 * WARM_UP;
-/// The same for a run that ends with held-out rows.
+/// The longest free run that ends with held-out rows.
 const LONGEST_RUN: usize = 20_000;
 /// The fewest measurements that a warm-up is cut down to.
 const SHORTEST_WARM_UP: usize = 8;
@@ -225,7 +225,7 @@ fn correlation_time(Log { targets, recordings, .. }: &Log) -> usize {
     (3..10).map(|power| 1 << power).find(|&lag| !is_correlated(lag)).unwrap_or(1 << 10)
 }
 
-/// In an order of which any beginning is spread over the whole log.
+/// In the golden ratio's low-discrepancy order, of which any prefix is spread over the whole log.
 fn spread(segments: Vec<Segment>) -> Vec<Segment> {
     let mut numbered = Vec::from_iter((0_u32..).zip(segments));
     numbered.sort_by_key(|(index, _)| index.wrapping_mul(0x9e37_79b9));

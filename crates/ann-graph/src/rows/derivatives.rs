@@ -14,7 +14,7 @@ use super::{
 use crate::{Error, Evaluator, Network, NodeId, schedule::Place};
 
 /// The bands whose terms are summed in single precision.
-const OPEN_BANDS: usize = 8;
+pub(super) const OPEN_BANDS: usize = 8;
 
 /// How much of the Gauss-Newton matrix is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,7 +94,7 @@ impl Sample<'_> {
         let batches = match &self.set.data {
             Data::Recordings { batches, .. } => &batches[self.chunks.clone()],
             Data::Table(_) => {
-                return Err(Error::Mismatch { what: "recordings", expected: 1, found: 0 });
+                return Err(Error::Needs("recordings"));
             }
         };
         let inputs = self.set.columns().len();

@@ -6,6 +6,7 @@ use fearless_simd::{Level, Simd, dispatch, f32x16, prelude::*};
 
 use super::{
     Activations, Block, Curvature, Derivatives,
+    derivatives::OPEN_BANDS,
     gram::Gram,
     lanes::{LANES, Totals},
     segments::{Batch, STEPS},
@@ -15,8 +16,6 @@ use super::{
 };
 use crate::{Error, NodeId, schedule::Schedule};
 
-/// The bands whose terms are summed in single precision.
-const OPEN_BANDS: usize = 8;
 /// About how many steps of a batch [`activations`] keeps.
 const KEPT_STEPS: usize = 16;
 

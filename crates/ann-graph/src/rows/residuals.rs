@@ -38,7 +38,7 @@ impl<'a> Sample<'a> {
     pub fn residuals(&self, network: &Network) -> Result<Residuals<'a>, Error> {
         let (set, mut tape) = (self.set, Tape::default());
         let Data::Table(table) = &set.data else {
-            return Err(Error::Mismatch { what: "tables", expected: 1, found: 0 });
+            return Err(Error::Needs("a table"));
         };
         self.check(network.inputs(), network.outputs())?;
         tape.compile(network)?;

@@ -109,7 +109,8 @@ pub enum Function {
 
 impl Function {
     /// Every function.
-    pub const ALL: [Self; 6] = [Self::Sin, Self::Cos, Self::Tan, Self::Ln, Self::Exp, Self::Sqrt];
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Sin, Self::Cos, Self::Tan, Self::Ln, Self::Exp, Self::Sqrt];
 
     #[inline(always)]
     pub(crate) fn apply(self, x: f32) -> f32 {

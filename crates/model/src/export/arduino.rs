@@ -42,12 +42,18 @@ pub(super) fn sketch(interface: &Interface, name: &str) -> String {
                 format!("    {{{:e}f, {:?}f}},\n", it.step() as f32, it.value(0.0) as f32)
             }))
         };
+    // Sixteen bits may not hold a sentinel, so it is caught before it is scaled.
+    let sentinels = interface.inputs.iter().enumerate().flat_map(|(at, port)| {
+        let all = interface.model.sentinels(port.input).into_iter().map(super::single);
+        all.map(move |it| format!("    if (at == {at} && (float)value == {it:?}f) value = NAN;\n"))
+    });
     let names = interface.input_names();
     let values = [
         ("TITLE", title(interface.model)),
         ("HEADER", format!("ne0_{name}.h")),
         ("VALUE", precision.type_in(Language::C).into()),
         ("CELL", precision.of_state().type_in(Language::C).into()),
+        ("SENTINELS", sentinels.collect()),
         ("INPUT_UNITS", units(&mut interface.inputs.iter().map(|it| it.unit))),
         ("OUTPUT_UNITS", units(&mut interface.units.iter().copied())),
         ("NAMES", strings(&[names.join(", ")]).trim().trim_end_matches(',').into()),

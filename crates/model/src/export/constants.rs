@@ -6,7 +6,7 @@ use super::{Interface, Unit};
 use crate::{InputType, Output, Precision};
 
 /// An export's own names that a constant, which always has an underscore, could clash with.
-const RESERVED: [&str; 2] = ["NE0_H", "OUTPUT_NAMES"];
+const RESERVED: [&str; 3] = ["LENT_BITS", "NE0_H", "OUTPUT_NAMES"];
 const SIGNS: [(char, &str); 10] = [
     ('+', "PLUS"),
     ('-', "MINUS"),

@@ -156,9 +156,14 @@ impl Model {
 
     /// The numbers that `predict` takes for a missing value of an input: its own, and the table's.
     fn sentinels(&self, input: usize) -> Vec<f64> {
-        let (input, words) = (&self.coding().inputs[input], &self.coding().notation.missing);
-        let words = words.iter().filter(|_| matches!(input.kind, InputType::Number(_)));
-        let all = input.sentinels.iter().copied().chain(words.filter_map(|it| it.parse().ok()));
-        all.filter(|it| it.is_finite()).collect()
+        let (input, numbers) =
+            (&self.coding().inputs[input], self.coding().notation.missing_numbers());
+        let numbers = numbers.filter(|_| matches!(input.kind, InputType::Number(_)));
+        input.sentinels.iter().copied().chain(numbers).filter(|it| it.is_finite()).collect()
     }
+}
+
+/// The nearest finite `f32`.
+fn single(value: f64) -> f32 {
+    value.clamp(f32::MIN.into(), f32::MAX.into()) as f32
 }

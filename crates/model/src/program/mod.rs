@@ -1,7 +1,7 @@
 //! A model lowered to a straight list of typed scalar operations, which is all that an export prints.
 //!
 //! An instruction names its operands by their places in the list. Nothing in a program is NaN: only
-//! the five operations on a column see a missing value, or a sentinel that stands for one.
+//! the operations on a column see a missing value, or a sentinel that stands for one.
 
 mod builder;
 mod lower;

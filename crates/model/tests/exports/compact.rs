@@ -1,7 +1,9 @@
 //! The small precisions against the full model.
 
 use ann_graph::{Activation, Network};
-use model::{Coding, Error, Format, Input, Mode, Model, Output, Precision, Quantity, Warp};
+use model::{
+    Classes, Coding, Error, Format, Input, Mode, Model, Output, Precision, Quantity, Warp,
+};
 
 use crate::cases::{self, Case, SENTINELS, USUAL};
 
@@ -150,4 +152,31 @@ fn small_exports_name_no_wider_type() {
             assert!(!has(Precision::I16, &["double", "f64", "float", "f32"]));
         }
     }
+}
+
+#[test]
+fn an_output_that_is_a_ramp_is_clipped_before_the_softmax() {
+    let mut network = Network::new(1, 3, Activation::Ramp).unwrap();
+    network.add_edge(network.input(0), network.output(0), 2.0).unwrap();
+    network.add_edge(network.output(0), network.output(1), -0.5).unwrap();
+    let classes = Classes::new("y", ["a", "b", "c"].map(String::from).into(), true);
+    let input = Input { seen: Some([-3.0, 3.0]), ..Input::number("x", 0.0, 1.0) };
+    let coding = Coding::new(vec![input], Output::Classes(classes));
+    let model = Model::new(&network, coding, Mode::Settle).unwrap();
+    let expected = libm::exp(1.0) / (libm::exp(1.0) + libm::exp(-0.5) + 1.0);
+    for precision in [Precision::F32, Precision::I16] {
+        let found = model.compact(precision).unwrap().predict(&[2.0]).unwrap().values[0];
+        assert!((found - expected).abs() < 2e-3, "{found} {expected}");
+    }
+}
+
+#[test]
+fn a_sketch_catches_a_sentinel_that_sixteen_bits_cannot_hold() {
+    let plain = line(Some([0.0, 10.0]));
+    let mut coding = plain.coding().clone();
+    coding.inputs[1].sentinels = vec![-9999.0];
+    let model = Model::new(plain.network(), coding, Mode::Settle).unwrap();
+    let sketch = model.export(Precision::I16, Format::Arduino, "m").unwrap();
+    let line = "if (at == 0 && (float)value == -9999.0f) value = NAN;";
+    assert!(String::from_utf8(sketch).unwrap().contains(line));
 }

@@ -175,6 +175,37 @@ fn counts_follow_their_rate_and_their_exposure() {
     desk.fails("fit zero.csv --target y --exposure years", "line 6002 has a count");
 }
 
+#[test]
+fn a_blank_exposure_gives_the_rate_in_each_precision_and_none_is_no_outlier() {
+    let desk = Desk::with_table("x,people,y", 1000, |row, dice| {
+        let (x, people) = (dice.uniform(-1.0, 1.0), dice.uniform(5e4, 9e4).round());
+        let people = if row % 100 == 0 { 0.0 } else { people };
+        format!("{x:.3},{people},{}", poisson(dice, people * 1e-4 * libm::exp(x)))
+    });
+    let (printed, notes) = desk.both("fit t.csv --target y --exposure people --out run");
+    assert!(!(printed + &notes).contains("outlier"));
+    let model = model(&desk);
+    let rate = model.predictor().predict(&[0.5, f64::NAN]).unwrap().values[0];
+    assert!((rate / (1e-4 * libm::exp(0.5)) - 1.0).abs() < 0.1, "{rate}");
+    for (precision, slack) in [(Precision::F32, 1e-3 * rate), (Precision::I16, 2e-3)] {
+        let small = model.compact(precision).unwrap().predict(&[0.5, f64::NAN]).unwrap().values[0];
+        assert!((small - rate).abs() < slack, "{small} {rate}");
+    }
+}
+
+#[test]
+fn a_missing_number_with_a_decimal_comma_is_missing_in_the_exports() {
+    let desk = Desk::with_table("x;y", 300, |row, dice| {
+        let x = dice.uniform(0.0, 10.0);
+        format!("{:.1};{:.1}", if row % 30 == 0 { -9.9 } else { x }, 2.0 * x).replace('.', ",")
+    });
+    desk.fit("--missing=-9,9 --generations 2");
+    let model = model(&desk);
+    let mut small = model.compact(Precision::F32).unwrap();
+    let [coded, blank] = [-9.9, f64::NAN].map(|x| small.predict(&[x]).unwrap().values[0]);
+    assert_eq!(coded, blank);
+}
+
 /// The noise grows tenfold with a column that has no effect on the mean.
 fn uneven_noise() -> Desk {
     Desk::with_table("x,spread,y", 8000, |_, dice| {

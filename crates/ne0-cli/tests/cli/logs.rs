@@ -267,3 +267,60 @@ fn a_date_beside_the_time_shows_a_gap_of_whole_days_and_one_code_is_a_blank() {
     desk.fails(&format!("fit turns.csv {FIT}"), "--recording \"unit\"");
     desk.fails(&format!("fit b.csv --time u {FIT}"), "is no clock");
 }
+
+#[test]
+fn a_later_file_is_read_as_the_first_was() {
+    let (desk, parts) = (Desk::new(), [plant(200, 1), plant(200, 2)]);
+    // Only the first file's clock passes 24 minutes, which shows that it does not count hours.
+    for (name, rows, start) in [("a", &parts[0], 1800), ("b", &parts[1], 0)] {
+        desk.write(&format!("{name}.csv"), &plain(rows));
+        let line = |at: usize, u, y| format!("{}:{:02},{u},{y}", (start + at) / 60, at % 60);
+        desk.write(&format!("{name}-timed.csv"), &csv("t,u,y", rows, line));
+    }
+    assert_eq!(
+        fit(&desk, "a-timed.csv b-timed.csv")["fitness"],
+        fit(&desk, "a.csv b.csv")["fitness"]
+    );
+}
+
+#[test]
+fn a_blank_date_or_recording_does_not_empty_the_state() {
+    let (desk, rows) = (Desk::new(), plant(240, 1));
+    let write = |name, gap: Option<usize>| {
+        let line = |at: usize, u, y| match Some(at) == gap {
+            true => format!(",{:02}:00:00,NA,{u},{y}", at % 24),
+            false => format!("2024-03-{:02},{:02}:00:00,A,{u},{y}", 1 + at / 24, at % 24),
+        };
+        desk.write(name, &csv("day,time,unit,u,y", &rows, line));
+    };
+    write("whole.csv", None);
+    write("gaps.csv", Some(100));
+    fit(&desk, "whole.csv --recording unit --out run");
+    assert_eq!(predictions(&desk, "run gaps.csv"), predictions(&desk, "run whole.csv"));
+}
+
+#[test]
+fn a_target_that_the_test_never_measured_does_not_count_as_perfect() {
+    let (desk, rows) = (Desk::new(), plant(400, 1));
+    desk.write("a.csv", &csv("u,y,z", &rows, |_, u, y| format!("{u},{y},{}", u - y)));
+    desk.write("b.csv", &csv("u,y,z", &plant(200, 2), |_, u, y| format!("{u},{y},")));
+    let found = fit(&desk, "a.csv --target z --test b.csv --out run");
+    let model: Value = serde_json::from_str(&desk.read("run/model.json")).unwrap();
+    let scale = model["coding"]["output"]["numbers"][1]["scale"].as_f64().unwrap();
+    let own = found["free_run"]["targets"][0]["model"].as_f64().unwrap() / scale;
+    let winner = found["front"].as_array().unwrap().last().unwrap();
+    for overall in [&found["test_rmse"], &winner["test_rmse"]] {
+        assert!((overall.as_f64().unwrap() / own - 1.0).abs() < 1e-9, "{found}");
+    }
+}
+
+#[test]
+fn the_flags_of_a_log_are_never_ignored_and_tell_runs_apart() {
+    let desk = Desk::new();
+    desk.write("a.csv", &plain(&plant(300, 1)));
+    desk.fails("fit a.csv --target y --horizon 5 --no-log", "need --sequence");
+    fit(&desk, "a.csv --warm-up 10 --out short");
+    fit(&desk, "a.csv --warm-up 20 --out long");
+    desk.ok("report short long -o both.html");
+    assert!(desk.read("both.html").contains("warm_up = 20"));
+}

@@ -172,3 +172,27 @@ fn completions_know_the_flags() {
         assert!(desk.ok(&format!("completions {shell}")).contains("weight-mutation"));
     }
 }
+
+#[test]
+fn presets_are_reported_side_by_side_and_other_worlds_are_not() {
+    let desk = Desk::new();
+    desk.ok("run ant --generations 2 --out a");
+    desk.ok("run ant --generations 2 --out b --preset paper");
+    desk.ok("run ant --generations 2 --out c --set task.ant_size=37");
+    desk.ok("report a b -o both.html");
+    assert!(desk.read("both.html").contains("2: preset = &quot;paper"));
+    desk.fails("report a c", "cannot be pooled");
+}
+
+#[test]
+fn a_flag_that_can_have_no_effect_is_named() {
+    let desk = Desk::new();
+    desk.fails("run ant --timeout 5", "cannot be used with");
+    desk.ok("run xor --out xor");
+    desk.ok("learn xor -o prior.json");
+    for (task, is_idle) in [("xor", false), ("ant", true)] {
+        let notes =
+            desk.shell(&format!("ne0 run {task} --generations 1 --prior prior.json")).stderr;
+        assert_eq!(String::from_utf8_lossy(&notes).contains("changes nothing"), is_idle);
+    }
+}

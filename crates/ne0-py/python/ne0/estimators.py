@@ -199,7 +199,7 @@ class _Estimator(BaseEstimator):
             max_bytes=self.max_bytes,
             evaluations=self.evaluations,
             settings=self.settings,
-            prior=self.prior,
+            prior=getattr(self, "prior", None),
             weight_mutation=self.weight_mutation,
         )
 
@@ -260,6 +260,14 @@ def _weights(sample_weight: ArrayLike | None, rows: int) -> Floats | None:
 def _name(y: Any) -> str:
     name = getattr(y, "name", None)
     return name if isinstance(name, str) and name else "y"
+
+
+def _target_names(y: Any, values: Any) -> list[str]:
+    """A name for each column of `values`, which were made of `y`."""
+    if np.ndim(values) == 1:
+        return [_name(y)]
+    names = [str(name) for name, _ in items(y) or []]
+    return names or [f"y{index}" for index in range(np.shape(values)[1])]
 
 
 def _gives_probabilities(classifier: "Classifier") -> bool:
@@ -423,12 +431,8 @@ class Regressor(RegressorMixin, _Estimator):
                 _without_nulls(y), ensure_2d=False, dtype=np.float64, order="C", input_name="y"
             )
             check_consistent_length(X, values)
-            if values.ndim == 1:
-                targets = [(_name(y), values)]
-            else:
-                names = [name for name, _ in items(y) or []]
-                names = names or [f"y{index}" for index in range(values.shape[1])]
-                targets = list(zip(map(str, names), values.T, strict=True))
+            columns = values.reshape(len(values), -1).T
+            targets = list(zip(_target_names(y, values), columns, strict=True))
             if self.loss not in ("squared_error", "poisson"):
                 raise ValueError(f'loss must be "squared_error" or "poisson", not {self.loss!r}')
             modelling = {

@@ -47,7 +47,7 @@ class Options(TypedDict, total=False):
     max_bytes: int | None
     """On a data set, the most flash that the `i16` export may take on a Cortex-M0."""
     prior: Path | None
-    """A file that `learn` wrote."""
+    """A file that `learn` wrote. Data sets make no use of it."""
     weight_mutation: Path | None
     """A formula such as "WEIGHT + RAND", or the `pathlib.Path` of a file that holds one."""
     start: Network | None

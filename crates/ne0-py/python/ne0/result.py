@@ -19,7 +19,7 @@ class FrontMember(NamedTuple):
     """The inputs that it reads."""
     fitness: float
     validation: float | None
-    """Its RMSE, or for classes its loss, on the validation rows before it was trained on them."""
+    """Its RMSE, or its loss for classes, counts and quantiles, on rows it had not learned yet."""
     test: float | None
     """Its RMSE, or its percentage of wrong classes, on the test rows if there are any."""
 

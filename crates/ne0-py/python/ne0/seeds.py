@@ -37,8 +37,8 @@ def repeat(
     def call(seed: int) -> Callable[[], Result]:
         folder = None if out is None else os.path.join(out, f"seed-{seed}")
         own = dict(keywords)
-        if folder is not None and not os.path.isdir(folder):
-            # An interruption came before this seed's turn.
+        if folder is not None and not _has_begun(folder):
+            # An interruption came before this seed's first checkpoint.
             own.pop("resume", None)
         return partial(evolve, *arguments, **own, seed=seed, out=folder, progress=False)
 
@@ -62,3 +62,7 @@ def repeat(
         for future in futures:
             future.cancel()
     return [results[seed] for seed in seeds if seed in results]
+
+
+def _has_begun(folder: str) -> bool:
+    return os.path.isdir(folder) and any(it != ".ne0-writing" for it in os.listdir(folder))

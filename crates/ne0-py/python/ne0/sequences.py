@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from ne0 import streams
 from ne0._native import Task
 from ne0.columns import Cells, cells, items
-from ne0.estimators import _OF_LABELS, Column, Floats, _Estimator, _name
+from ne0.estimators import _OF_LABELS, Column, Floats, _Estimator, _target_names
 from ne0.evolution import run_in_rust
 from ne0.options import Path, Preset
 from ne0.streams import length, texts
@@ -95,7 +95,6 @@ class SequenceRegressor(RegressorMixin, _OfLogs):
         max_bytes: int | None = None,
         evaluations: int | None = None,
         settings: Mapping[str, Any] | None = None,
-        prior: Path | None = None,
         weight_mutation: Path | None = None,
         validation_fraction: float = 0.15,
         n_jobs: int | None = -1,
@@ -117,7 +116,7 @@ class SequenceRegressor(RegressorMixin, _OfLogs):
             first_x, first_y = pairs[0]
             if first_x is not None:
                 self._inputs(first_x, reset=True)
-            self.target_names_ = names = _target_names(first_y)
+            self.target_names_ = names = _target_names(first_y, first_y)
             parts = [self._columns(*pair) for pair in pairs]
             timing = {"horizon": self.horizon, "warm_up": self.warm_up}
             scores = self._evolve_on(parts, {"targets": names, "numbers": names}, timing)
@@ -225,13 +224,6 @@ def _recordings(X: Any, y: Any) -> list[tuple[Any, Any]]:
     if len(xs) != len(ys):
         raise ValueError("X and y differ in their numbers of recordings")
     return list(zip(xs, ys, strict=True))
-
-
-def _target_names(y: Any) -> list[str]:
-    if np.ndim(y) == 1:
-        return [_name(y)]
-    names = [str(name) for name, _ in items(y) or []]
-    return names or [f"y{index}" for index in range(np.shape(y)[1])]
 
 
 def _concatenated(parts: list[Cells]) -> Cells:

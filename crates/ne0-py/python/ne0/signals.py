@@ -15,7 +15,7 @@ from ne0 import streams
 from ne0.columns import Cells, cells, items, present
 from ne0.estimators import Column, _name
 from ne0.options import Path, Preset
-from ne0.sequences import _OfLogs
+from ne0.sequences import _is_list, _OfLogs
 from ne0.streams import length, texts
 
 # The column that fit's groups become.
@@ -48,7 +48,6 @@ class SequenceClassifier(ClassifierMixin, _OfLogs):
         max_bytes: int | None = None,
         evaluations: int | None = None,
         settings: Mapping[str, Any] | None = None,
-        prior: Path | None = None,
         weight_mutation: Path | None = None,
         validation_fraction: float = 0.15,
         n_jobs: int | None = -1,
@@ -104,7 +103,10 @@ class SequenceClassifier(ClassifierMixin, _OfLogs):
                         raise ValueError("groups has a blank")
                     part[group] = texts(cells(own, "label")), True
             roles: dict[str, Any] = {"targets": [name], "categories": [name], "group": group}
-            roles |= {"exact_labels": True, "not_missing": names}
+            roles |= {
+                "exact_labels": True,
+                "not_missing": [*names, *(self.reading or {}).get("not_missing", ())],
+            }
             scores = self._evolve_on(parts, roles, {"window": self.window})
             self.window_: int = scores["window"]
         if scores["error"] >= scores["constant"]:
@@ -145,7 +147,7 @@ class SequenceClassifier(ClassifierMixin, _OfLogs):
 
     def _is_stream(self, X: Any) -> bool:
         """Whether this is one table with a row for each moment."""
-        if isinstance(X, list | tuple) and X and hasattr(X[0], "shape") and X[0].shape != ():
+        if _is_list(X):
             return False
         if np.ndim(X) == 2 and items(X) is None:
             by_row = getattr(self, "_by_row_", np.shape(X)[1] < (self.window or _SHORTEST))

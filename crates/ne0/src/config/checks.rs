@@ -103,6 +103,13 @@ impl Config {
             "output_activation",
             "must be linear for `merge`, `distil`, `boost` and `fine-tune`",
         )?;
+        let has_thresholds =
+            |it: &Operator| matches!(it, Operator::Boost | Operator::Distil | Operator::AddFilter);
+        check::that(
+            self.bias || !operators.iter().any(has_thresholds),
+            "bias",
+            "must be true for `boost`, `distil` and `add-filter`",
+        )?;
         operators.iter().try_for_each(|&operator| {
             operator.check()?;
             let searches = searches_of(operator);

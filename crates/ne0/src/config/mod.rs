@@ -35,7 +35,7 @@ pub struct Config {
     pub operators: Vec<Operator>,
     /// How each mutation's operator is chosen.
     pub choice: Choice,
-    /// Where the tournaments and the covariance search take some of their first weights from.
+    /// Where the tournaments and the covariance search take some of their initial weights from.
     pub prior: Option<Prior>,
     /// Whether edges may start at the bias node.
     pub bias: bool,

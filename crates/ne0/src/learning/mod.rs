@@ -1,4 +1,4 @@
-//! What a search takes from a log: Algorithm 2's matrix, step sizes, and earlier winners' weights.
+//! The choice of operators, the adaptation of step sizes, and priors on initial weights.
 
 mod policy;
 mod prior;

@@ -1,4 +1,5 @@
-//! Opening what earlier releases stored. Nothing else in the crate knows of their formats.
+//! Opening what earlier releases stored. Elsewhere, only `Generation::odds` and
+//! `Operator::Retired` hold what they logged.
 //!
 //! Formats 1 and 2 had one flat set of settings and one state for all searches, and two operators
 //! that are now [retired](crate::Operator::Retired). A migrated run keeps its networks and its whole

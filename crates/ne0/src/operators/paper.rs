@@ -65,6 +65,8 @@ impl Mutation<'_> {
             self.by.space.activations.iter().filter(|&&other| other != node.activation);
         let count = Some(others.clone().count()).filter(|&count| count > 0)?;
         let activation = *others.nth(self.rng.random_range(0..count))?;
+        // A loop through a state would become a cycle.
+        (self.by.variation.cycles || !node.activation.is_state()).then_some(())?;
         self.network.set_activation(node.id, activation).ok()
     }
 

@@ -1,4 +1,4 @@
-//! What each search keeps of its own course: how it has gained, and what its log has taught it.
+//! What each search keeps of its own course: its gains, restarts and step sizes.
 
 use ann_graph::{Network, Size};
 use serde::{Deserialize, Serialize};

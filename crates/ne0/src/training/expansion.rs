@@ -10,7 +10,7 @@ use ann_graph::{Curvature, Derivatives, Network};
 
 use super::{
     JITTER, Pair, Point, SCREENING_ROWS, Trainer, WeightPrior,
-    matrix::{add_scaled, dot},
+    matrix::{add_scaled, difference, dot},
     pairs, weights,
 };
 use crate::Error;
@@ -35,9 +35,10 @@ pub(super) struct Probed {
 impl Expansion {
     /// Moves to a point, and makes the curvature agree with how the gradient has changed.
     pub(super) fn advance(&mut self, point: Point, gradient: Vec<f64>) {
-        let less = |a: &[f64], b: &[f64]| Vec::from_iter(a.iter().zip(b).map(|(a, b)| a - b));
-        let (s, mut y) =
-            (less(&point.weights, &self.point.weights), less(&gradient, &self.gradient));
+        let (s, mut y) = (
+            difference(&point.weights, &self.point.weights),
+            difference(&gradient, &self.gradient),
+        );
         (self.point, self.gradient) = (point, gradient);
         let bs = Vec::from_iter(self.curvature.chunks(s.len()).map(|row| dot(row, &s)));
         let (sbs, sy) = (dot(&s, &bs), dot(&s, &y));

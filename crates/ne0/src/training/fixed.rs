@@ -29,7 +29,7 @@ pub fn train_further(network: &mut Network, set: &TrainingSet, noise: f64) -> Re
     let mut fit = Fit { noise, ..Fit::default() };
     let (priors, weights) = (WeightPrior::of_all(network, set), weights(network));
     fit.learn_precisions(&priors, &weights, &vec![1.0; weights.len()]);
-    let mut trainer = Trainer::new(set.all(), set.loss(), fit);
+    let mut trainer = Trainer::new(set.all(), fit);
     if !set.is_timed() && network.hidden().len() > MOST_NODES {
         return trainer.adam(network, EPOCHS);
     } else if !set.is_timed() {
@@ -52,7 +52,7 @@ pub fn train_with_decay(
     go_on: &dyn Fn() -> bool,
 ) -> Result<(), Error> {
     let fit = Fit { damping: 1e-8, noise: 3e-5, ..Fit::default() };
-    let mut trainer = Trainer::new(set.training(), set.loss(), fit);
+    let mut trainer = Trainer::new(set.training(), fit);
     let of_edge = |(from, _)| if from == network.bias() { BIAS_DECAY } else { decay };
     let decays = Vec::from_iter(pairs(network).into_iter().map(of_edge));
     let is_large = decays.len() > MAX_MATRIX;

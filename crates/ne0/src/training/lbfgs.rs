@@ -6,7 +6,7 @@ use ann_graph::{Curvature, Derivatives, Network};
 
 use super::{
     Point, Trainer, WeightPrior,
-    matrix::{Cholesky, add_scaled, dot},
+    matrix::{Cholesky, add_scaled, difference, dot},
     pairs, set_weights, weights,
 };
 use crate::Error;
@@ -91,7 +91,6 @@ impl Trainer<'_> {
             let Some((next, slopes)) = next else { break };
             let mut slopes = next.slopes(slopes, decays);
             self.directions.restrict(network, &mut slopes);
-            let difference = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a - b).collect();
             let step = Step {
                 s: difference(&next.weights, &point.weights),
                 y: difference(&slopes, &gradient),

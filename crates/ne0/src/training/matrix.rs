@@ -20,6 +20,10 @@ pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     a_rest.iter().zip(b_rest).fold(p + q, |sum, (a, b)| sum + a * b)
 }
 
+pub(super) fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
+    a.iter().zip(b).map(|(a, b)| a - b).collect()
+}
+
 /// Adds `factor` times `b` to `a`.
 #[inline(always)]
 pub(crate) fn add_scaled(a: &mut [f64], factor: f64, b: &[f64]) {

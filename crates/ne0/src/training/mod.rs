@@ -98,13 +98,13 @@ impl Point {
 
 impl<'a> Trainer<'a> {
     /// One that has all the time it needs, and a thread to itself.
-    pub(crate) fn new(rows: Sample<'a>, loss: Loss, fit: Fit) -> Self {
+    pub(crate) fn new(rows: Sample<'a>, fit: Fit) -> Self {
         Self {
+            loss: rows.set().loss(),
             is_static: !rows.set().is_timed(),
             rows,
             fit,
             cost: Cost::default(),
-            loss,
             directions: Directions::default(),
             occam: 1.0,
             deadline: None,
@@ -155,7 +155,7 @@ impl<'a> Trainer<'a> {
         Ok(())
     }
 
-    /// Trains a network that has been trained on other rows. It stays as it was unless that works out.
+    /// Trains a network that has been trained on other rows. On recordings it is restored if that diverges.
     pub(crate) fn refit(&mut self, network: &mut Network, steps: usize) -> Result<(), Error> {
         let before = network.clone();
         self.train(network, steps, None)?;

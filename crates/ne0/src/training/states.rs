@@ -15,12 +15,13 @@ const FOLLOWED_STEPS: usize = 400;
 const HALVINGS: usize = 5;
 
 impl Trainer<'_> {
-    /// Halves the weights of the feedback until measurements in every row, for however long, would
-    /// not make it ring. Training sees only short warm-ups, and perhaps only rare measurements.
+    /// Halves the observer's gains until a measurement in every row would not make it diverge. Training
+    /// sees only short warm-ups, and perhaps only rare measurements. If halving does not help, the gains
+    /// are not the cause, and stay.
     pub(super) fn calm_feedback(&mut self, network: &mut Network) -> Result<(), Error> {
         let (feedback, rows) =
             (self.rows.set().columns().len()..network.inputs(), self.rows.clone());
-        if feedback.is_empty() || !rings(network, feedback.start)? {
+        if feedback.is_empty() || !diverges(network, feedback.start)? {
             return Ok(());
         }
         let mut calmer = network.clone();
@@ -30,7 +31,7 @@ impl Trainer<'_> {
                     calmer.set_weight(index, edge.weight / 2.0);
                 }
             }
-            if !rings(&calmer, feedback.start)? {
+            if !diverges(&calmer, feedback.start)? {
                 let mut loss =
                     |it: &Network| self.pass(&rows, it, &[], Curvature::None).map(|it| it.loss);
                 let ratio = loss(&calmer)? / loss(network)?.max(f64::MIN_POSITIVE);
@@ -70,7 +71,7 @@ pub(crate) fn scale_to_peaks(network: &mut Network, peaks: &[(NodeId, f32)]) {
 }
 
 /// Whether one small error grows, in a copy that is then corrected by the network itself.
-fn rings(network: &Network, first_feedback: usize) -> Result<bool, Error> {
+fn diverges(network: &Network, first_feedback: usize) -> Result<bool, Error> {
     let (mut plant, rest) = (Evaluator::new(network), vec![0.0; network.inputs()]);
     let (mut copy, mut inputs, mut late) = (plant.clone(), rest.clone(), 0.0_f32);
     inputs[first_feedback..].fill(KICK);

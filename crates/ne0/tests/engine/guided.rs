@@ -137,3 +137,21 @@ fn any_limit_on_rows_above_the_tables_changes_nothing() {
     guided(&mut config).training.rows = usize::MAX;
     assert_eq!(run(&data, config, 100).network, by_default(&data).network);
 }
+
+#[test]
+fn a_limit_is_met_where_every_edge_is_vital() {
+    let data = table(300, 3, |x, noise| 0.3 + 0.2 * x[0] + 0.01 * noise);
+    let mut config = Config::adaptive(&data.spec());
+    (config.output_activation, config.max_edges) = (ann_graph::Activation::Ramp, 1);
+    assert!(run(&data, config, 100).network.edges().len() <= 1);
+}
+
+#[test]
+fn no_edge_starts_at_a_bias_that_is_turned_off() {
+    let data = table(300, 3, |x, noise| f32::from(x[0] > 0.7) + 0.01 * noise);
+    let mut config = Config::adaptive(&data.spec());
+    config.bias = false;
+    for member in run(&data, config, 100).front {
+        assert!(member.network.edges().iter().all(|edge| edge.from != member.network.bias()));
+    }
+}

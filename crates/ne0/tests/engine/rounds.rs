@@ -142,3 +142,13 @@ fn a_resume_never_reports_another_tasks_score() {
         }
     }
 }
+
+#[test]
+fn a_trace_of_another_width_is_refused() {
+    let spec = Spec::new(2, 1, Minimise);
+    let mut evolution = Evolution::new(spec, Config::adaptive(&spec), 1).unwrap();
+    let mut answer = ne0::Answer::from(Score::from(1.0));
+    answer.inputs.add(&[0.5]);
+    let answers = vec![answer; evolution.ask().unwrap().len()];
+    assert!(evolution.answer(answers).unwrap_err().to_string().contains("expected 2 inputs"));
+}

@@ -38,26 +38,25 @@ fn growth(tasks: &Tasks, out: &mut Output) {
     let early_change =
         |runs: &Runs| mean(runs.iter().map(|r| r.sizes[STEPS / 10][2] - r.sizes[0][2]));
     let rate = |run: &&Digest| {
-        let ([_, nodes, edges], [generations, last_nodes, last_edges]) =
-            (run.sizes[0], run.sizes[STEPS]);
-        100.0 * (last_nodes - nodes + last_edges - edges) / generations
+        let ([_, nodes, edges], [_, last_nodes, last_edges]) = (run.sizes[0], run.sizes[STEPS]);
+        100.0 * (last_nodes - nodes + last_edges - edges) / run.generations.max(1.0)
     };
     let fit = |curve: &Vec<(f64, f64)>| Some(Polynomial::fit(curve, 2)?.r_squared);
     out.claim(
         "Heuristic 1: a network that starts large first loses connections",
-        &format!("Connections gained in the first tenth of a run, from {LARGE} or more"),
+        &format!("Edges gained in the first tenth of the longest run, from {LARGE} or more"),
         tasks.only(starts_large).mean(early_change),
         Below(0.0),
     );
     out.claim(
         "Heuristic 1: one that starts small gains them",
-        &format!("Connections gained in the first tenth of a run, from under {LARGE}"),
+        &format!("Edges gained in the first tenth of the longest run, from under {LARGE}"),
         tasks.only(|problem| !starts_large(problem)).mean(early_change),
         Above(0.0),
     );
     out.claim(
         "Growth is limited",
-        "Nodes and connections gained in 100 generations, of about 33 that are offered",
+        "Nodes and edges gained in 100 generations, of about 33 that are offered",
         tasks.mean(|runs| mean(runs.iter().map(rate))),
         Below(10.0),
     );
@@ -105,7 +104,7 @@ fn operators(tasks: &Tasks, out: &mut Output) {
     );
     out.claim(
         "On the other problems it is not used most",
-        "The same, on those problems",
+        "Its share of the ancestry minus the next operator's (points)",
         others.mean(weight_lead(|work| work.uses)),
         Below(0.0),
     );

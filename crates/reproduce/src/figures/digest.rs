@@ -12,6 +12,7 @@ const BLOCK: usize = 10;
 pub(super) struct Digest {
     /// At each step: the generation, and the population's mean nodes and connections.
     pub(super) sizes: Vec<[f64; 3]>,
+    pub(super) generations: f64,
     /// For each of the run's operators.
     pub(super) operators: Vec<OperatorCounts>,
     /// Removals of a node that reached an output.
@@ -73,6 +74,7 @@ impl Digest {
             mean(first.iter().zip(&second).filter_map(|(&a, &b)| Some((a? - b?).abs())))
         };
         Self {
+            generations: outcome.generations as f64,
             sizes: (0..=STEPS).filter_map(size).collect(),
             operators: operators.iter().enumerate().map(counts).collect(),
             live_removals: removals.filter(|entry| entry.live).count() as f64,

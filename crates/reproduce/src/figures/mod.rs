@@ -85,9 +85,9 @@ impl<'a> TaskRuns<'a> {
         Ok(Self { sample, report, digests })
     }
 
-    /// The mean numbers of nodes and of connections, against the generation.
+    /// The mean numbers of nodes and of edges, against the generation.
     fn growth(&self) -> impl Iterator<Item = (&str, Vec<(f64, f64)>)> {
-        ["nodes", "connections"].into_iter().zip(mean_growth(&Vec::from_iter(&self.digests)))
+        ["nodes", "edges"].into_iter().zip(mean_growth(&Vec::from_iter(&self.digests)))
     }
 
     fn growth_chart(&self) -> Svg {

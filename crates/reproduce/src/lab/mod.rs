@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-pub(crate) use self::runs::{Batch, Sample, choice_settings};
+pub(crate) use self::runs::{Batch, Sample};
 
 #[derive(Args)]
 pub(crate) struct Lab {

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use anyhow::{Context, Result};
-use ne0::{Choice, Outcome};
+use ne0::Outcome;
 use rayon::prelude::*;
 use runner::{Findings, Overlay, Record, Settings, Source};
 use sha2::{Digest, Sha256};
-use toml::{Table, Value};
+use toml::Table;
 
 use super::{Lab, testbed::Testbed};
 
@@ -49,11 +49,6 @@ impl Batch {
         variant.settings.push(settings);
         variant
     }
-}
-
-/// The settings that choose operators this way.
-pub(crate) fn choice_settings(choice: &Choice) -> Result<Table> {
-    Ok(Table::from_iter([("choice".into(), Value::try_from(choice)?)]))
 }
 
 impl Sample {

@@ -48,8 +48,9 @@ impl Problem {
         shares: Shares,
         settings: &TaskSettings,
         seed: u64,
+        basis: Basis,
     ) -> Result<Self, Error> {
-        let table = TableTask::new(table, shares, settings, seed, Basis::Rows)?;
+        let table = TableTask::new(table, shares, settings, seed, basis)?;
         Ok(Self::in_memory("table", of_table(table)))
     }
 

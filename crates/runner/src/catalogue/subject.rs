@@ -20,7 +20,7 @@ pub enum Subject {
 
 impl Subject {
     /// The task's description, and the task itself unless the caller scores it. The seed splits the
-    /// rows, and a file's are scaled as the model that the run starts from scales them.
+    /// rows, and they are scaled as the model that the run starts from scales them.
     pub fn load(
         &self,
         settings: &TaskSettings,
@@ -30,7 +30,7 @@ impl Subject {
         let basis = start.map_or(Basis::Rows, |model| Basis::Start(model.coding()));
         let problem = match self {
             Self::Own(description) => return Ok((Description::clone(description), None)),
-            Self::Table(table, shares) => Problem::of_table(table, *shares, settings, seed)?,
+            Self::Table(table, shares) => Problem::of_table(table, *shares, settings, seed, basis)?,
             Self::Log(log, shares) => Problem::of_log(log, *shares, seed, basis)?,
             Self::Source(source) => Problem::load_as(source.clone(), settings, seed, basis)?,
         };

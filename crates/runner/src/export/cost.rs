@@ -63,7 +63,7 @@ fn comparison(
         let rows = if log.rows[2] > 0 { "the test rows" } else { "the log" };
         let label = if model.network().outputs() > 1 { "RMSE ÷ deviation" } else { "RMSE" };
         let advice = if 100.0 * apart > MUCH_DEVIATION {
-            " That is much; use a wider precision, or a smaller model of the front."
+            " That is much; use a wider precision, or a smaller model of the Pareto front."
         } else {
             ""
         };

@@ -33,7 +33,18 @@ impl<'a> Comparison<'a> {
         }
         let by_steps =
             records().all(|it| it.outcome.history.first().is_some_and(|it| it.steps > 0));
-        Ok(Self { groups, first, by_steps, by_test: records().all(|it| test_score(it).is_some()) })
+        let by_test = records().all(|it| test_score(it).is_some());
+        let comparison = Self { groups, first, by_steps, by_test };
+        if !by_test && !comparison.has_one_fitness() {
+            let problem = "these runs have different losses, and no test scores to compare";
+            return Err(Error::Invalid(problem.into()));
+        }
+        Ok(comparison)
+    }
+
+    fn has_one_fitness(&self) -> bool {
+        let mut runs = self.groups.iter().flat_map(|(_, runs)| runs);
+        runs.all(|it| it.description.fitness_label == self.first.description.fitness_label)
     }
 
     /// A row for each group, with means and their 95% intervals.
@@ -46,7 +57,7 @@ impl<'a> Comparison<'a> {
         table.column(&self.result_label(), results.iter().map(|it| mean_with_interval(it)));
         let costs = self.figures(|run| self.whole_cost(run));
         table.column(self.cost_label(), costs.iter().map(|it| mean_with_interval(it)));
-        let edges = self.figures(|run| run.outcome.network.edges().len() as f64);
+        let edges = self.figures(|run| run.network().edges().len() as f64);
         table.column("Median edges", edges.iter().filter_map(|it| quantile(it, 0.5)).map(number));
         let mut against_first = |label, cell: fn(&[f64], &[f64]) -> Option<String>| {
             let cells = results[1..].iter().map(|own| cell(own, &results[0]).unwrap_or_default());
@@ -73,6 +84,7 @@ impl<'a> Comparison<'a> {
         let last = runs().map(|run| self.whole_cost(run)).fold(first, f64::max);
         let place = |index| first * libm::pow(last / first, f64::from(index) / f64::from(SAMPLES));
         let label = &self.first.description.fitness_label[..];
+        let label = if self.has_one_fitness() { label } else { "Each group's own loss" };
         let mut chart = Chart::new("Learning", Axis::log(self.cost_label()), label);
         for (name, runs) in self.groups {
             let quartiles = |at: f64| {

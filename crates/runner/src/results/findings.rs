@@ -70,7 +70,8 @@ impl Findings {
     /// The same of a log. Several targets count each in units of its own deviation.
     pub(crate) fn of_log(log: LogEvaluation, coding: &Coding) -> Self {
         let overall = |of: fn(&FreeRun) -> Option<f64>| {
-            let each = log.runs.iter().map(of).collect::<Option<Vec<_>>>()?;
+            let each = log.runs.iter().map(|it| if it.count > 0 { of(it) } else { Some(f64::NAN) });
+            let each = each.collect::<Option<Vec<_>>>()?;
             (log.judged_on == Portion::Test).then(|| LogEvaluation::overall(each, coding))
         };
         Self {
@@ -132,8 +133,8 @@ impl Findings {
 }
 
 impl Problem {
-    /// Tries a winner on the test rows, or watches it through an episode. A table's linear
-    /// baseline is given up if `has_time` says no.
+    /// Tries a winner on the test rows, or watches it through an episode. Baselines and any
+    /// further training are given up if `has_time` says no.
     pub fn examine(
         &self,
         outcome: &Outcome,

@@ -22,7 +22,7 @@ pub struct FrontRow {
     pub columns: Vec<String>,
     /// Its loss on the training rows.
     pub fitness: f64,
-    /// Its RMSE in the target's units, or for classes its loss, on the validation rows before it
+    /// Its RMSE in the target's units, or its loss for classes, counts and quantiles, on the validation rows before it
     /// was trained on those too. That figure took part in choosing it, and so flatters it.
     pub validation: Option<f64>,
     /// The percentage of test rows that it puts in the wrong class.

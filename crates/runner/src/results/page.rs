@@ -60,11 +60,15 @@ fn check_task(records: &[Record]) -> Result<&Record, Error> {
         let output = &description.coding.output;
         description.spec.training_rows.map(|_| [output.targets(), output.names()])
     }
+    // The other keys of [task] say how it is learned, and runs may differ in those.
+    let world = |Record { settings: it, .. }: &Record| {
+        (it.task.ant_size, it.task.force_rule, it.task.pole_steps)
+    };
     for other in records {
         let (name, other_name) = (&description.name, &other.description.name);
         let problem = if name != other_name {
             format!("runs of {name} and of {other_name}")
-        } else if other.settings.task != first.settings.task
+        } else if world(other) != world(first)
             || other.description.checksums != description.checksums
             || predicted(other) != predicted(first)
         {

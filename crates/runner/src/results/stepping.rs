@@ -1,9 +1,9 @@
 //! What the reports of plants and of signals share.
 
 use model::{Format, Model, Precision, Sequence};
-use report::{Axis, Page};
+use report::{Axis, Page, Table};
 
-use super::explanation::FORMULA_EDGES;
+use super::explanation::{FORMULA_EDGES, add_code};
 
 /// How long a step is, and in what.
 pub(super) struct Time {
@@ -48,9 +48,18 @@ pub(super) fn add_equations(page: &mut Page, model: &Model) {
         .filter(|_| edges <= FORMULA_EDGES[1])
     {
         page.heading("The difference equations").text("The whole model, in the log's own units.");
-        match (String::from_utf8_lossy(&text), edges <= FORMULA_EDGES[0]) {
-            (text, true) => page.code(&text),
-            (text, false) => page.fold(Page::new(&format!("{edges} terms")).code(&text)),
-        };
+        add_code(page, &String::from_utf8_lossy(&text), edges);
     }
+}
+
+pub(super) fn states(model: &Model) -> usize {
+    model.network().hidden().iter().filter(|node| node.activation.is_state()).count()
+}
+
+/// Of a header and its rows.
+pub(super) fn table<const N: usize>(lines: Vec<[String; N]>) -> Table {
+    let mut lines = lines.into_iter();
+    let mut table = Table::new(lines.next().into_iter().flatten());
+    lines.for_each(|line| _ = table.row(line));
+    table
 }

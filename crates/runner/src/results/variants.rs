@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Error, Record, Source};
+use crate::{Error, Record, Source, settings::by_key};
 
 /// The most settings that a variant's name lists, and the most characters of each.
 const NAMED: usize = 4;
@@ -40,17 +40,15 @@ pub(super) fn of(records: &[Record]) -> Result<Vec<(String, Vec<Record>)>, Error
     Ok(names.into_iter().zip(groups).map(|(name, (_, runs))| (name, runs)).collect())
 }
 
-/// Every setting by its dotted key, with what was said about a table.
+/// Every setting by its dotted key, with what was said about a table or a log.
 fn settings(record: &Record) -> Result<BTreeMap<String, String>, Error> {
-    let mut all = crate::settings::by_key(&record.settings)?;
-    if let Source::Table(table) = &record.description.source {
-        all.extend(crate::settings::by_key(&table.roles)?);
-        all.extend(crate::settings::by_key(&table.modelling)?);
-        all.extend(
-            crate::settings::by_key(&table.shares)?
-                .into_iter()
-                .map(|(key, it)| (key + " share", it)),
-        );
-    }
+    let mut all = by_key(&record.settings)?;
+    let (roles, others, shares) = match &record.description.source {
+        Source::Table(it) => (&it.roles, by_key(&it.modelling)?, it.shares),
+        Source::Log(it) => (&it.roles, by_key(&it.timing)?, it.shares),
+        _ => return Ok(all),
+    };
+    all.extend(by_key(roles)?.into_iter().chain(others));
+    all.extend(by_key(&shares)?.into_iter().map(|(key, it)| (key + " share", it)));
     Ok(all)
 }

@@ -124,7 +124,7 @@ impl Settings {
         format!("ne0_config = {FORMAT}\n{}", to_text(self))
     }
 
-    /// Starts from a prior's first weights.
+    /// Starts from a prior's initial weights.
     pub fn set_prior(&mut self, prior: Prior) -> Result<(), Error> {
         if self.preset == Preset::Paper {
             return Err(Error::Invalid("a prior needs the adaptive preset".into()));

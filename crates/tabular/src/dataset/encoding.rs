@@ -1,6 +1,6 @@
 //! From a table's rows to a network's.
 
-use columns::{Column, UNKNOWN};
+use columns::Column;
 use model::{Coding, Input, InputType, Output, Quantity};
 use ndarray::{Array2, Axis};
 use tasks::{Examples, Targets};
@@ -24,10 +24,7 @@ impl<'a> ModelRows<'a> {
     pub(super) fn new(table: &'a Table, inputs: &[Input]) -> Self {
         let categories = |(column, input): (&Column, &Input)| {
             let InputType::Categories(kept) = &input.kind else { return None };
-            let index = |label: &String| kept.iter().position(|it| it.label == *label);
-            Some(
-                column.labels()?.iter().map(|it| index(it).map_or(UNKNOWN, |i| i as f64)).collect(),
-            )
+            column.codes_among(kept)
         };
         Self { table, categories: table.inputs.iter().zip(inputs).map(categories).collect() }
     }

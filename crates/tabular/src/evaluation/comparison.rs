@@ -17,7 +17,7 @@ const BEHIND: f64 = 1.1;
 /// Of a one-sided test.
 const CONFIDENCE: f64 = 0.95;
 
-/// How a winner compares with a baseline, by the log loss or the squared error of each row.
+/// How a winner compares with a baseline, by each row's loss.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum BaselineComparison {
@@ -33,9 +33,10 @@ impl BaselineComparison {
     /// A paired t-test, in which the rows of a group count as one.
     pub(super) fn of(own: &Predictions, other: &Predictions) -> Self {
         let (mut gains, mut total) = (BTreeMap::<usize, f64>::new(), 0.0);
-        for (row, (&cluster, weight)) in
-            own.part.clusters.iter().zip(&own.part.training_weights).enumerate()
-        {
+        for (row, &cluster) in own.part.clusters.iter().enumerate() {
+            // Training weighs a rate by its exposure, which a count's deviance holds already.
+            let exposure = own.part.exposures[row].max(f64::MIN_POSITIVE);
+            let weight = own.part.training_weights[row] / exposure;
             *gains.entry(cluster).or_default() += weight * (other.loss(row) - own.loss(row));
             total += weight * other.loss(row);
         }

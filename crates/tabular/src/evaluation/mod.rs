@@ -64,9 +64,9 @@ pub struct Evaluation {
     pub leads_with_loss: bool,
     /// The winner's scores.
     pub scores: Scores,
-    /// Ridge or logistic regression, unless there was no time to fit it.
+    /// The linear model, unless there was no time to fit it.
     pub linear: Option<Baseline>,
-    /// The mean, or the commonest class.
+    /// The mean, the quantile or the commonest class.
     pub constant: Baseline,
     /// The winner's errors, for pictures.
     pub diagnosis: Diagnosis,

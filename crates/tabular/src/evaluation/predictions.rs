@@ -68,8 +68,10 @@ impl<'a> Predictions<'a> {
 
     /// How many of the rows are outliers, and the RMSE of one target on the others.
     pub(super) fn without_outliers(&self) -> Option<(usize, f64)> {
-        let is_outlier =
-            |row: usize| self.part.training_weights[row] == 0.0 && self.part.weights[row] > 0.0;
+        let is_outlier = |row: usize| {
+            self.part.training_weights[row] == 0.0
+                && self.part.weights[row] * self.part.exposures[row] > 0.0
+        };
         let count = (0..self.part.len()).filter(|&row| is_outlier(row)).count();
         let squares =
             |row| if is_outlier(row) { 0.0 } else { self.miss(row, 0) * self.miss(row, 0) };

@@ -51,7 +51,7 @@ pub struct Scores {
     /// The share of the target's variance that is explained.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub r2: Option<f64>,
-    /// The share of the rows that the 90% intervals cover.
+    /// The unweighted share of the rows that the 90% intervals cover.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub coverage: Option<f64>,
     /// For several targets, the scores of each.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use columns::{Column, Content, Scalar, UNKNOWN};
+use columns::{Column, Content, Scalar};
 use model::{Category, Coding, Input, InputType, Scaling};
 use ndarray::{Array2, aview1, s};
 
@@ -43,14 +43,8 @@ impl Log {
                 self.inputs.iter().find(|it| it.name == input.name).ok_or(Error::OtherColumns)?;
             into.assign(&aview1(&column.values));
             match (&input.kind, column.labels()) {
-                (InputType::Categories(known), Some(labels)) => {
-                    let index = |label: &String| {
-                        known
-                            .iter()
-                            .position(|it| it.label == *label)
-                            .map_or(UNKNOWN, |at| at as f64)
-                    };
-                    let indices = Vec::from_iter(labels.iter().map(index));
+                (InputType::Categories(known), Some(_)) => {
+                    let indices = column.codes_among(known).unwrap_or_default();
                     into.mapv_inplace(
                         |code| if code >= 0.0 { indices[code as usize] } else { code },
                     );

@@ -38,7 +38,8 @@ pub struct LogEvaluation {
 }
 
 impl LogEvaluation {
-    /// One RMSE of that of each target. Several count each in units of its deviation.
+    /// One RMSE of that of each target. Several count each in units of its deviation, and NaN
+    /// stands for one that was not measured.
     pub fn overall(each: impl IntoIterator<Item = f64>, coding: &Coding) -> f64 {
         let quantities = coding.output.quantities();
         rms(each
@@ -80,7 +81,7 @@ pub struct LogMember {
 type Predictions = Vec<Vec<f64>>;
 
 impl PreparedLog {
-    /// Measures the networks of a front, or the winner alone if there is none. They then go on to
+    /// Measures the networks of a Pareto front, or the winner alone if there is none. They then go on to
     /// learn the test rows, unless those are another file's. On a short log the winner does so by a
     /// `further` search that starts from it. The linear model waits on `has_time`.
     pub fn evaluate(
@@ -205,9 +206,11 @@ impl PreparedLog {
     }
 
     fn overall(&self, runs: &[Range<usize>], predictions: &Predictions) -> f64 {
-        let each =
-            (0..self.targets.ncols()).map(|at| rms(self.errors(at, runs, predictions).concat()));
-        LogEvaluation::overall(each, &self.coding)
+        let of_target = |at| {
+            let errors = self.errors(at, runs, predictions).concat();
+            if errors.iter().all(|it| it.is_nan()) { f64::NAN } else { rms(errors) }
+        };
+        LogEvaluation::overall((0..self.targets.ncols()).map(of_target), &self.coding)
     }
 
     fn headline(&self, predictions: &Predictions) -> Option<f64> {

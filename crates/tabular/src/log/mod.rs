@@ -203,7 +203,7 @@ impl Log {
         let clock =
             time.map(|it| clock::measure(it, day, &clock::intervals(it, &all_rows))).transpose()?;
         let when = |row: usize| {
-            Clock::time([time, day].map(|it| it.map_or(f64::NAN, |it| it.values[row])))
+            Clock::time(time.map_or(f64::NAN, |it| it.values[row]), day.map(|it| it.values[row]))
         };
         if clock.as_ref().is_some_and(|it| it.tick > it.period) {
             let open = sheets.columns.iter().enumerate().filter(|(at, _)| !forced.contains(at));

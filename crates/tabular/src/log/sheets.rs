@@ -6,8 +6,8 @@ use std::{
 };
 
 use columns::{
-    CLASS, Cause, Column, Content, Expected, Fault, Header, Hint, LARGEST, Note, Reader, Spelling,
-    Text, Wanted, label, settle,
+    CLASS, Cause, Column, Content, Expected, Fault, Field, Header, Hint, LARGEST, Note, Reader,
+    Spelling, Text, Wanted, label, settle,
 };
 use model::{Matching, Notation, Style};
 
@@ -62,7 +62,7 @@ impl Sheets {
                 self.columns[self.header.choose(name)?] = None;
             }
             (self.notation.missing, self.notation.layout) =
-                (spelling.missing.clone(), Some(text.header.layout.clone()));
+                (spelling.missing_words(), Some(text.header.layout.clone()));
         }
         let places = |names: &[String]| {
             names.iter().map(|it| self.header.choose(it)).collect::<Result<Vec<_>, _>>()
@@ -90,7 +90,15 @@ impl Sheets {
                 exact_labels: roles.exact_labels,
                 not_missing: &roles.not_missing,
             };
-            fields.push((at, place, text.guess(place, spelling, hint)?));
+            // A later file's doubtful cells, such as `01/02/2024`, are read as the first file's were.
+            let field = if column.labels().is_none() && has_values(column) {
+                let mut field = Field::known(&column.name, column.content.clone(), &self.notation);
+                field.poll(text.columns[place].iter());
+                field
+            } else {
+                text.guess(place, spelling, hint)?
+            };
+            fields.push((at, place, field));
         }
         settle(fields.iter_mut().map(|it| &mut it.2), spelling, text.header.layout.separator);
         limits::CELLS.check((self.lines.len() + text.places.len()) * fields.len())?;
@@ -103,12 +111,17 @@ impl Sheets {
                     Cause::cell(&new.name, text.columns[place].get(row), Fault::Not("number"));
                 return Err(cause.at(text.places[row].line).into());
             }
-            if column.missing() == column.values.len() {
-                let range = new.range(&new.rows()).filter(|_| new.labels().is_none());
+            let range = new.range(&new.rows()).filter(|_| new.labels().is_none());
+            if !has_values(column) {
                 self.notation.styles.insert(column.name.clone(), Style { range, ..field.style });
                 self.notes.append(&mut field.notes);
                 column.content =
                     new.labels().map_or(new.content.clone(), |_| Content::Labels(Vec::new()));
+            } else if let Some(Style { range: Some([low, high]), .. }) =
+                self.notation.styles.get_mut(&column.name)
+                && let Some([first, last]) = range
+            {
+                (*low, *high) = (low.min(first), high.max(last));
             }
             append(column, new, self.codes.entry(at).or_default(), matching(roles))?;
         }
@@ -137,6 +150,10 @@ impl Sheets {
         self.header.layout.columns.push(name.into());
         name.into()
     }
+}
+
+fn has_values(column: &Column) -> bool {
+    column.values.iter().any(|it| !it.is_nan())
 }
 
 fn matching(roles: &Roles) -> Matching {

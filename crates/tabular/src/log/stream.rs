@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, io::Write, path::Path};
 
-use columns::{CASE, Content, Field, Note, Remedy, Scalar, Spelling};
+use columns::{CASE, Content, Field, Note, Remedy, Scalar, Spelling, is_missing};
 use model::{Clock, Model, Prediction, Predictor, Sequence};
 
 use super::{clock::Ticker, recordings::SHORTEST_RUN};
@@ -159,7 +159,10 @@ pub(crate) fn predict(
     let is_archive = rows.reader.header.is_archive;
     let recording = if is_archive { Some(CASE) } else { recording.as_deref() };
     let keys = [framing.as_ref().and_then(|it| it.group.as_deref()), recording];
-    let keys = keys.map(|name| rows.place(name?).ok());
+    let keys = keys.map(|name| {
+        let labels = notation.styles.get(name?).map_or(&[][..], |it| &it.not_missing);
+        Some((rows.place(name?).ok()?, labels))
+    });
     let mut aside =
         |input| rows.aside(Field::of_input(input, &notation), usize::MAX, spelling).ok();
     let mut clocks =
@@ -197,9 +200,14 @@ pub(crate) fn predict(
             let value = field.read(cells.get(*place)).map_err(|cause| cause.at(line))?;
             Ok::<_, Error>(if field.style.sentinels.contains(&value) { f64::NAN } else { value })
         };
-        let [time, day] = clocks.each_mut().map(|it| it.as_mut().map_or(Ok(f64::NAN), read));
-        let time = Clock::time([time?, day?]);
-        let [group, recording] = keys.map(|place| place.map_or("", |place| cells.get(place)));
+        let [time, day] = clocks.each_mut().map(|it| it.as_mut().map(read).transpose());
+        let time = Clock::time(time?.unwrap_or(f64::NAN), day?);
+        let key = |(place, labels): (usize, &[String])| {
+            let cell = cells.get(place);
+            let is_label = labels.iter().any(|it| it.eq_ignore_ascii_case(cell));
+            if is_label || !is_missing(cell, &notation.missing) { cell } else { "" }
+        };
+        let [group, recording] = keys.map(|it| it.map_or("", key));
         outside.count(&inputs);
         let moment = Moment { inputs: &inputs, time, recording, group, line };
         let found = stream.predict(moment, || targets.iter_mut().map(read).collect())?;

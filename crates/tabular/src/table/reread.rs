@@ -39,12 +39,7 @@ impl Table {
         // The file need not have the groups, and a cell that cannot be read is in none of them.
         let mut groups = self.group.as_ref().and_then(|column| {
             let known = HashSet::<u64>::from_iter(column.distinct().into_iter().map(f64::to_bits));
-            let find = |name| rows.reader.header.find(name).ok();
-            let position =
-                || notation.layout.as_ref()?.columns.iter().position(|it| *it == column.name);
-            let place =
-                if rows.reader.header.layout.header { find(&column.name) } else { position() };
-            Some((place?, field(column), known, 0))
+            Some((rows.place(&column.name).ok()?, field(column), known, 0))
         });
         let (first, weight) = (self.inputs.len(), self.inputs.len() + self.targets.len());
         let (mut row, mut skipped, mut empty, mut place) =

@@ -58,7 +58,7 @@ impl Preset {
     }
 }
 
-/// A whole run on the calling thread, from new founders or from copies of `start`.
+/// A whole run on the calling thread, from a new initial population or from copies of `start`.
 pub fn run(task: &dyn Task, config: &Config, start: Option<Network>, seed: u64) -> Result<Run> {
     let clock = ProcessTime::now();
     let mut evolution = Evolution::new(task.spec(), config.clone(), seed)?;
@@ -80,8 +80,9 @@ pub fn run(task: &dyn Task, config: &Config, start: Option<Network>, seed: u64) 
 
 /// The command line, built if need be.
 pub fn executable() -> Result<&'static str> {
-    let status =
-        Command::new("cargo").args(["build", "--release", "--quiet", "--bin", "ne0"]).status()?;
+    let status = Command::new("cargo")
+        .args(["build", "--release", "--quiet", "--bin", "ne0", "--target-dir", "target"])
+        .status()?;
     ensure!(status.success(), "cannot build ne0");
     Ok("target/release/ne0")
 }

@@ -51,7 +51,7 @@ pub fn measure(effort: Effort) -> Result<String> {
         "## Time to reach the peer's training error\n\n\
          genoxide's NEAT, with its defaults, lowers the squared error for {} evaluations. ne0's \
          `adaptive` preset then runs until its error is as low, on the same inputs and the same \
-         loss: its derivatives and its use of validation rows are off. NEAT may meet its last error \
+         loss: its derivatives and its use of validation rows are off, so it is the covariance search. NEAT may meet its last error \
          well before it ends, so both times are given. Medians over seeds (n = {count}); a seed on \
          which ne0 is not there after {} evaluations has a ratio of 0.\n\n{}",
         figure(budget as f64),

@@ -6,7 +6,10 @@ use std::{env, process::Command};
 use ann_graph::Task;
 use anyhow::{Context, Result, ensure};
 use ndarray::Axis;
-use ne0::Operator::{RemoveConnection, RemoveNode};
+use ne0::{
+    Operator::{RemoveConnection, RemoveNode},
+    Search,
+};
 use report::Table;
 use tasks::{Examples, Targets};
 
@@ -28,7 +31,7 @@ struct Case {
     classes: usize,
     population: usize,
     generations: u64,
-    /// The hidden nodes of the first networks, or `None` for the preset's own founders.
+    /// The hidden nodes of the first networks, or `None` for the preset's own initial population.
     hidden: Option<usize>,
 }
 
@@ -98,9 +101,9 @@ pub fn measure(effort: Effort) -> Result<String> {
         "## Ten times the work\n\n\
          The base is {PROBLEM} with a population of {}, starting from a layered network with 4 \
          hidden nodes. So that it keeps its size, nothing is removed and it may grow by a quarter. \
-         The long run has the preset's own founders, operators and limits, and is made once; the \
+         The long run has the preset's own initial population, operators and limits, and is made once; the \
          others are medians over turns (n = {turns}). \
-         Work is evaluations × rows × mean edges. The guided search has its own founders, 4 children \
+         Work is evaluations × rows × mean edges. The guided search has its own initial population, 4 children \
          and a tenth of the generations, and counts its own multiply-adds. Columns are repeated, and \
          classes split at will. In all, \
          the last three columns are against the base. Peak memory is the resident size of the \
@@ -133,6 +136,9 @@ pub fn child(row: usize, effort: Effort) -> Result<()> {
     let spec = preset.dataset(splits.clone())?.spec();
     let mut config = preset.config(&spec, effort);
     splits.training = repeat(&splits.training, case.copies);
+    if let Search::Tournament(it) = &mut config.search {
+        it.elites = it.elites * case.population / config.population;
+    }
     config.population = case.population;
     config.stop.generations = Some(effort.budget(case.generations));
     (config.stop.evaluations, config.stop.stall, config.stop.work) = (None, None, None);

@@ -30,7 +30,7 @@ const SOLVERS: [(&str, Solver, Scope); 7] = [
     ("genoxide NEAT", genoxide::solve_by_neat, Scope::All),
     ("genoxide CMA-ES", genoxide::solve_by_cmaes, Scope::All),
     ("genoxide CMA-ES, same shape", genoxide::solve_by_small_cmaes::<false>, Scope::All),
-    ("The same, in ne0's lanes", genoxide::solve_by_small_cmaes::<true>, Scope::Batched),
+    ("The same, with ne0's SIMD simulator", genoxide::solve_by_small_cmaes::<true>, Scope::Batched),
     // Its failures take minutes.
     ("radiate", radiate::solve, Scope::First(5)),
 ];
@@ -85,7 +85,7 @@ pub fn measure(effort: Effort) -> Result<String> {
     Ok(format!(
         "## Solving XOR, the ant and the poles\n\n\
          Every engine plays ne0's tasks, with the same simulator, fitness and rule for solved. A \
-         run ends with the generation that solves the task or passes {} evaluations. Failed runs \
+         run ends with the generation that solves the task or passes {} evaluations, and `adaptive` then prunes its winner. Failed runs \
          count with all that they spent, so where there are any, the mean evaluations understate \
          the cost. The time a solution is that of all runs divided by the number solved, and the \
          last column divides it by ne0's, so above 1 ne0 is quicker.\n\n\

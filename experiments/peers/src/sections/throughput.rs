@@ -68,7 +68,7 @@ pub fn measure(effort: Effort) -> Result<String> {
          Medians over seeds (n = {count}). ne0's presets run to their own ends, and a mutation \
          that needs no evaluation is not counted. The peers stop after {} evaluations, while their \
          networks are still small. The peers and `paper` lower the squared error on the file's \
-         inputs; `adaptive`, without derivatives, lowers cross-entropy on standardised inputs, and its scorings of the \
+         inputs; `adaptive`, by tournaments, lowers cross-entropy on standardised inputs, and its scorings of the \
          validation rows count. The whole process is the same run by `ne0 run`, which also reads the \
          file and writes every result. genoxide's NEAT has its defaults (population 150). {}\n\n{}",
         number(budget as f64),

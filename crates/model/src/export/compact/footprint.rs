@@ -21,6 +21,8 @@ pub struct Footprint {
 }
 
 impl Model {
+    /// The flash and RAM of its `i16` export on a Cortex-M0.
+    ///
     /// An edge counts even if its weight is 0, so that training does not add to it.
     pub fn footprint(&self) -> Result<Footprint, Error> {
         Ok(Footprint::of(&self.unpruned()?))

@@ -22,6 +22,7 @@ pub use self::{
     footprint::Footprint,
     ports::{Part, Port, Unit},
 };
+use crate::export::single;
 use crate::{Error, Mode, Model, Precision, Prediction, program::Program};
 
 /// A model in `f32` or `i16`. It gives the same bits here as its C and Rust exports do.
@@ -86,11 +87,11 @@ impl Model {
         for (at, target) in
             self.coding().fed_back().iter().enumerate().filter(|_| precision == Precision::F32)
         {
-            circuit
-                .unmeasured
-                .extend(self.coding().unmeasured(target).into_iter().map(|it| (at, it)));
+            let codes = self.coding().unmeasured(target).into_iter();
+            circuit.unmeasured.extend(codes.map(|it| (at, single(it).into())));
         }
-        fold::fill(&mut circuit, program).ok_or(Error::Precision("this model", "f64"))?;
+        let exposure = self.coding().output.quantities().iter().find_map(|it| it.exposure);
+        fold::fill(&mut circuit, program, exposure).ok_or(Error::Precision("this model", "f64"))?;
         Ok(circuit)
     }
 }

@@ -1,5 +1,6 @@
 //! What a compact export is given: only the columns that are read, and in `i16` in fixed point.
 
+use crate::export::single;
 use crate::{Aspect, InputType, Model, Precision};
 
 /// The largest integer. Its negative is the lowest, and the one below that is a missing value.
@@ -114,9 +115,7 @@ impl Port {
 
     pub(super) fn encode(&self, value: f64, precision: Precision) -> f64 {
         match self.part {
-            _ if precision != Precision::I16 => {
-                f64::from(value.clamp(f32::MIN.into(), f32::MAX.into()) as f32)
-            }
+            _ if precision != Precision::I16 => single(value).into(),
             _ if value.is_nan() => -LARGEST - 1.0,
             Part::Whole => self.unit.whole(value),
             Part::Day => self.unit.whole(value.floor()),

@@ -73,7 +73,8 @@ impl Transfer {
             Self::Carry => same(2.0 / LARGEST),
             Self::Relu => same(step_for(high.max(-low / 100.0))),
             Self::Square => {
-                // Further off than this, a Gaussian is 0 whatever its other edges give.
+                // Further off than this, a Gaussian is 0 whatever its other edges give. A square node
+                // saturates there too, so filters keep its sum smaller.
                 let step = free.min(6.0 / LARGEST);
                 (step, step * step * ONE, 0)
             }

@@ -7,7 +7,7 @@ use crate::program::{Op, Program};
 /// Python's keywords, and every name that a formula uses for itself.
 const RESERVED: &str = "False None True and as assert async await break class continue def del \
     elif else except finally for from global if import in is lambda nonlocal not or pass raise \
-    return try while with yield clip copysign exp float floor int isinstance label log1p max min missing pi probabilities scores \
+    return try while with yield clip exp float floor int isinstance label log1p max min missing pi probabilities scores \
     sigmoid silu sin softmax tanh warp weekday then str";
 
 /// The identifiers that are taken, each with the last number that was put after it.
@@ -20,11 +20,11 @@ impl Names {
         Self(program.instructions.iter().filter_map(|it| name(&it.op)).collect(), suffix)
     }
 
-    /// A free identifier, as close to this text as Python allows.
     pub(super) fn reserve(&mut self, names: &[&str]) {
         self.0.extend(names.iter().map(|&name| (name.into(), 1)));
     }
 
+    /// A free identifier, as close to this text as Python allows.
     pub(super) fn take(&mut self, text: &str) -> String {
         let words = text.split(|c: char| !is_legal(c)).filter(|word| !word.is_empty());
         let mut stem: String = Vec::from_iter(words).join("_").chars().take(60).collect();

@@ -205,7 +205,7 @@ impl Normaliser {
 
     /// The coordinates of the network's weights.
     pub(super) fn unfold(&self, network: &Network) -> Vec<f64> {
-        let mut weights: Vec<f64> = network.edges().iter().map(|edge| edge.weight.into()).collect();
+        let mut weights = crate::training::weights(network);
         for it in &self.0 {
             if let Some((bias, shift)) = it.centring {
                 weights[bias] += shift * weights[it.edge];

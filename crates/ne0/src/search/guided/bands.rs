@@ -83,7 +83,7 @@ impl Bands {
             .max_by(|a, b| a.score().total_cmp(&b.score()))
     }
 
-    /// A child that beats the holder of its band takes its place.
+    /// A child that beats the elite of its band takes its place.
     pub(super) fn offer(&mut self, child: Member) {
         match self.place(child.band()) {
             Ok(at) if child.score() > self.0[at].score() => self.0[at] = child,

@@ -1,14 +1,17 @@
 //! Dead times: how long an input takes to have any effect.
 
-use ann_graph::{Activation, Network, NodeId, maths};
+use ann_graph::{Activation, Network, NodeId};
 use rand::{RngExt, seq::IndexedRandom};
 
 use super::child::Child;
-use crate::{Error, random::Stream};
+use crate::{
+    Error,
+    random::{Stream, log_uniform},
+};
 
 /// As many steps as a delay can have, with each doubling as likely as any other.
 pub(super) fn draw_delay(rng: &mut Stream) -> u8 {
-    maths::exp(rng.random::<f32>() * maths::ln(u8::MAX.into())) as u8
+    log_uniform(rng, 1.0, u8::MAX.into()) as u8
 }
 
 impl Child<'_> {

@@ -14,9 +14,9 @@ use rand::RngExt;
 use super::{bands::Member, offspring::Nursery};
 use crate::{Config, Error, Evolution, Search, random::Stream, records::Cost};
 
-/// A table of fewer rows gets made-up ones up to this number, and no more than the second are used.
+/// A table of fewer rows gets synthetic ones up to this number, and no more than the second are used.
 const ROWS: [usize; 2] = [4000, 16_000];
-/// A made-up row takes this share of its columns from the nearest of some random rows.
+/// A synthetic row takes this share of its columns from the nearest of some random rows.
 const SWAPPED: f64 = 0.3;
 const NEIGHBOURS: usize = 16;
 /// The share of the usual costs of structure that a student pays.

@@ -12,7 +12,7 @@ use crate::{
 
 /// The random nodes that are drawn, and the most outputs that each is tried on.
 const CANDIDATES: usize = 8;
-const TRIED_OUTPUTS: usize = 16;
+pub(super) const TRIED_OUTPUTS: usize = 16;
 /// The most sources of a random node, and of one that follows another.
 const MAX_SOURCES: usize = 4;
 const MAX_FOLLOWED_SOURCES: usize = 12;
@@ -47,7 +47,8 @@ impl Child<'_> {
             }
             return self.adopt(probe, &parts);
         }
-        let is_sharp = self.draws_sharp_nodes(sharp_share);
+        // A threshold is an edge from the bias.
+        let is_sharp = self.space.bias && self.draws_sharp_nodes(sharp_share);
         let mut nodes = if is_sharp { self.draw_sharp_nodes(&mut probe)? } else { Vec::new() };
         for _ in 0..if is_sharp { CANDIDATES / 4 } else { CANDIDATES } {
             nodes.extend(self.draw_node(&mut probe, &activations)?);

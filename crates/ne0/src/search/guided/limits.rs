@@ -123,10 +123,12 @@ impl Child<'_> {
                 let left = excess_after(&after)?;
                 let price =
                     (after.harm - surgeon.harm) / (excess.saturating_sub(left) as f64 + 1e-3);
-                options.push((price, left, after));
+                // Where only vital edges are left, none is the weakest.
+                options.extend((after.left() < surgeon.left()).then_some((price, left, after)));
             }
-            if let Some((_, left, after)) = options.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)) {
-                (excess, *surgeon) = (left, after);
+            match options.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)) {
+                Some((_, left, after)) => (excess, *surgeon) = (left, after),
+                None => surgeon.remove_from(|_| true),
             }
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! The guided search: evolution chooses the structure, and derivatives choose the weights.
 //!
-//! The population is the best network in each band of sizes. A child gets one change of structure
-//! and some steps of training, which it keeps, and then competes with the holder of its band.
+//! As in MAP-Elites, the population is the best network in each band of sizes. A child gets one change of structure
+//! and some steps of training, which it keeps, and then competes with the elite of its band.
 
 mod bands;
 mod boost;
@@ -203,7 +203,7 @@ impl GuidedSearch {
             let logs = brood
                 .iter_mut()
                 .map(|it| (&mut it.member.individual.ancestor, it.trial.as_slice()));
-            // Training alone nearly always gains a little, which should earn it nothing.
+            // Training alone nearly always gains a little, which says nothing of a mutation's step size.
             progress.log(logs.collect(), |trial| (trial.gain - 1.0).max(0.0), run, records);
         }
         for child in brood {

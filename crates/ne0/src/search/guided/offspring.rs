@@ -158,7 +158,7 @@ impl Nursery<'_> {
             fit.deviance + structure_cost(network, training) + paid
                 - structure_cost(&whole, training)
         };
-        // To take a band from a poor holder is worth no training, if a smaller network is far better. With
+        // To take a band from a poor elite is worth no training, if a smaller network is far better. With
         // memory the poor ones are the way out of a local optimum.
         let smaller =
             self.bands.best_within(whole.edges().len()).filter(|_| child.trainer.is_static);
@@ -221,7 +221,7 @@ impl Nursery<'_> {
         }
         let held_out = match set.is_timed() {
             // A run that goes astray may do so in any segment, and to simulate them all costs little.
-            true => set.all().after(&child.trainer.rows).first(8 * training.rows),
+            true => set.all().after(&child.trainer.rows).first(training.rows.saturating_mul(8)),
             false => set.validation().first(training.rows / 4),
         };
         let is_validated = self.run.validation && held_out.rows() > 0;
@@ -319,7 +319,7 @@ impl Nursery<'_> {
     }
 
     pub(super) fn trainer<'b>(&self, rows: Sample<'b>, fit: Fit) -> Trainer<'b> {
-        let mut trainer = Trainer::new(rows.clone(), rows.set().loss(), fit);
+        let mut trainer = Trainer::new(rows.clone(), fit);
         (trainer.occam, trainer.deadline) = (self.settings.training.occam, self.run.deadline);
         (trainer.may_share, trainer.is_static) = (self.may_share, !self.run.spec.memory);
         trainer

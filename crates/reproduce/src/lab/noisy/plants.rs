@@ -16,14 +16,13 @@ const fn plant(
     Plant { name, inputs, horizon, threshold, memory: false, chooses: false, normalise: true, play }
 }
 
-pub(in crate::lab) const PLANTS: [Plant; 11] = [
+pub(in crate::lab) const PLANTS: [Plant; 10] = [
     plant("pendulum", pendulum, (3, 200, -200.0)),
     plant("boat", boat, (3, 1000, -60.0)),
     Plant { memory: true, ..plant("tank", tank, (2, 150, -10.0)) },
     Plant { memory: true, ..plant("cruise", cruise, (2, 200, -100.0)) },
     Plant { memory: true, ..plant("servo", servo, (1, 100, -20.0)) },
     Plant { memory: true, ..plant("beam", beam, (2, 200, -20.0)) },
-    Plant { memory: true, chooses: true, ..plant("fridge", fridge, (1, 200, -100.0)) },
     Plant { memory: true, chooses: true, ..plant("points", points, (3, 60, 0.95)) },
     Plant { memory: true, ..plant("recall", recall, (2, 40, -0.1)) },
     Plant { chooses: true, ..plant("dice", dice, (20, 20, 0.1)) },
@@ -116,19 +115,6 @@ fn beam(it: &mut Episode) -> Played {
             break;
         }
         it.rewards.push(-(place.abs() + 0.05 * torque * torque));
-    }
-    Ok(())
-}
-
-/// Each start of a compressor costs, and the thermometer is noisy. It takes hysteresis.
-fn fridge(it: &mut Episode) -> Played {
-    let (mut excess, leak, mut was_on) = (2.0 * it.draw(), 0.1 + 0.04 * it.draw(), false);
-    while it.next().is_some() {
-        let noise = 0.4 * it.draw();
-        let is_on = it.act([excess + noise])? > 0.0;
-        excess += leak - 0.22 * f64::from(is_on) - 0.01 * excess;
-        it.rewards.push(-(excess.abs() + 5.0 * f64::from(is_on && !was_on)));
-        was_on = is_on;
     }
     Ok(())
 }

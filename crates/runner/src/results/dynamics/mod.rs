@@ -4,12 +4,12 @@ mod responses;
 mod scores;
 
 use model::{Model, Quantity};
-use report::{Axis, Chart, Page, RunReport, Svg, Table};
+use report::{Axis, Chart, Page, RunReport, Svg};
 use tabular::{FreeRun, LogEvaluation};
 
 use self::responses::Probe;
 pub use self::scores::{LogScores, TargetScores};
-use super::stepping::{Time, add_choice, add_equations};
+use super::stepping::{Time, add_choice, add_equations, states, table};
 use crate::{Error, Record};
 
 /// The most targets, and pairs of an input and a target, that get pictures.
@@ -35,7 +35,7 @@ pub(super) fn page(
         Vec::from_iter(model.coding().output.quantities().iter().zip(&log.runs).take(TARGETS)),
     );
     add_choice(&mut page, runs, shown.seed);
-    let states = model.network().hidden().iter().filter(|node| node.activation.is_state()).count();
+    let states = states(&model);
     let (edges, others) = (model.network().edges().len(), model.network().hidden().len() - states);
     page.lead(&format!(
         "{} Edges: {edges}. States: {states}. Nonlinear nodes: {others}.",
@@ -44,15 +44,12 @@ pub(super) fn page(
     page.figures(targets.iter().flat_map(|&(target, run)| {
         traces(target, run, &time, log.judged_on.name(), sequence.horizon)
     }));
-    let mut lines = scores.table().into_iter();
-    let mut table = Table::new(lines.next().unwrap_or_default());
-    lines.for_each(|line| _ = table.row(line));
-    page.table(&table);
+    page.table(&table(scores.table()));
 
     if sequence.horizon == 0 {
         add_responses(&mut page, &model, log, &time)?;
     }
-    page.heading("What is left").text(&format!(
+    page.heading("Residual autocorrelation").text(&format!(
         "The autocorrelation of the errors on the {} rows. White noise stays between the dashed lines. \
          What lies outside is dynamics that the model lacks, or a disturbance that drifts.{}",
         log.judged_on.name(),

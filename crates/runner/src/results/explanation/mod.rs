@@ -41,8 +41,8 @@ pub(super) fn page(
 
     if !evaluation.effects.is_empty() {
         page.heading("What each column does").text(
-            "The mean prediction over a sample of the training rows, when all of them are given one \
-             value. A column's importance is its share of the variance that shuffling it gives the \
+            "Partial dependence: the mean prediction over a sample of the training rows, when all of them are given one \
+             value. A column's permutation importance is its share of the variance that shuffling it gives the \
              predictions. Both describe the model: of two columns that say the same, it may use only one.",
         );
         page.figures(curves::all(evaluation, model.coding()));
@@ -68,9 +68,14 @@ fn add_formula(page: &mut Page, model: &Model) {
     let Some(formula) = model.formula().filter(|_| edges <= FORMULA_EDGES[1]) else { return };
     page.heading("The formula")
         .text("The whole model in Python, in the table's own units. It gives what predict gives.");
+    add_code(page, &formula, edges);
+}
+
+/// A long formula is folded away.
+pub(super) fn add_code(page: &mut Page, formula: &str, edges: usize) {
     match edges <= FORMULA_EDGES[0] {
-        true => page.code(&formula),
-        false => page.fold(Page::new(&format!("{edges} terms")).code(&formula)),
+        true => page.code(formula),
+        false => page.fold(Page::new(&format!("{edges} terms")).code(formula)),
     };
 }
 

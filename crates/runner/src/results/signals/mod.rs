@@ -4,11 +4,11 @@ mod scores;
 
 use model::Coding;
 use ndarray::Array2;
-use report::{Axis, Chart, Page, RunReport, Svg, Table, heat_map, number};
+use report::{Axis, Chart, Page, RunReport, Svg, heat_map, number};
 use tabular::{Listening, SignalEvaluation};
 
 pub use self::scores::{ClassScores, SignalScorecard, StreamScores};
-use super::stepping::{Time, add_choice, add_equations};
+use super::stepping::{Time, add_choice, add_equations, states, table};
 use crate::{Error, Record};
 
 /// The most channels that the chart of them shows.
@@ -29,7 +29,7 @@ pub(super) fn page(
     page.lead(&card.verdict().join(" ")).text(&format!(
         "It has {} edges and {} states. In i16 it takes at most {} bytes of a Cortex-M0's flash, and {} of RAM.",
         model.network().edges().len(),
-        model.network().hidden().iter().filter(|node| node.activation.is_state()).count(),
+        states(&model),
         number(footprint.flash as f64),
         number(footprint.ram as f64),
     ));
@@ -42,16 +42,14 @@ pub(super) fn page(
         ));
     }
 
-    let (scores, mut lines) = (&signals.scores, card.table().into_iter());
-    let mut table = Table::new(lines.next().unwrap_or_default());
-    lines.for_each(|line| _ = table.row(line));
+    let (scores, table) = (&signals.scores, table(card.table()));
     let share = |(row, column): (usize, usize)| {
         Some(100.0 * scores.confusion[row][column] as f64 / card.classes[row].count as f64)
     };
     let shares = Array2::from_shape_fn([scores.classes.len(); 2], share);
     let map =
         heat_map("Percent of each class", ("Actual", "Predicted"), &scores.classes, &shares, 0);
-    page.heading("What it confuses").beside(&table, &map);
+    page.heading("Confusion matrix").beside(&table, &map);
 
     if !signals.listening.is_empty() {
         page.heading("What it listens to")

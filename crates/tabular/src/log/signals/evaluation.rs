@@ -76,7 +76,7 @@ impl SignalScores {
 }
 
 impl PreparedSignals {
-    /// Measures the networks of a front, or the winner alone if there is none.
+    /// Measures the networks of a Pareto front, or the winner alone if there is none.
     pub fn evaluate(
         &self,
         winner: &Network,

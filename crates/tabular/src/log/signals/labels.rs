@@ -1,6 +1,6 @@
 //! Telling a target of classes from one of numbers, and a signal from a column that only tags it.
 
-use columns::{Column, Content, FEW, Note, Remedy, Scalar};
+use columns::{Column, FEW, Note, Remedy, Scalar};
 
 use crate::{Error, Role, Roles, Timing, limits};
 
@@ -32,12 +32,9 @@ pub(in crate::log) fn take_classes(
         if !(may_be && (of_signals || holds || distinct.len() == 2 || timing.recording.is_some())) {
             return if of_signals { Err(Error::LogOfNumbers(name)) } else { Ok(false) };
         }
-        let code = |value: f64| distinct.partition_point(|&it| it < value) as f64;
-        target.values.iter_mut().filter(|it| !it.is_nan()).for_each(|it| *it = code(*it));
-        target.content =
-            Content::Labels(distinct.iter().map(|it| (it + 0.0).to_string()).collect());
+        target.make_categories();
         let text =
-            format!("{name:?} has {} whole values, which are taken for classes.", distinct.len());
+            format!("{name:?} has {} integer values, which are taken for classes.", distinct.len());
         notes.extend((!of_signals).then(|| Note::new(text, [Remedy::Numbers(name.clone())])));
     }
     if of_plant {

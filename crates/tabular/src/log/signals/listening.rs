@@ -1,4 +1,4 @@
-//! What a classifier listens to, found by taking a channel or an octave of it out of some training windows.
+//! Occlusion sensitivity: what a classifier loses without a channel, or without an octave of one.
 
 use ann_graph::{Evaluator, Network, Window, Windows};
 use ndarray::{Array2, ArrayViewMut1, Axis, s};

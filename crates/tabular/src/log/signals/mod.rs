@@ -69,7 +69,7 @@ impl PreparedSignals {
             None => frame(log, &training, count, &mut notes),
         };
         if log.tested > 0 && test.is_empty() {
-            return Err(Error::NothingToTest(0));
+            return Err(Error::NoLabelToTest);
         }
 
         let group = |row: usize| {

@@ -58,7 +58,7 @@ impl Splitter<'_> {
     }
 
     /// Takes units in a random order, while they bring the shares closer or hold a class that has none yet.
-    /// At least half of every class stays.
+    /// No more than about half of a class is taken, unless the share asks for that.
     fn deal(
         &self,
         kept: &mut Vec<Stretch>,

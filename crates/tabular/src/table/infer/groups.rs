@@ -132,10 +132,7 @@ fn spacing(column: &Column) -> f64 {
 /// Whether most rows have an ID that lasts for a good part of the whole time, as a shop's does.
 /// No split can then keep both to the IDs and to the order.
 fn lasts(ids: &Column, time: &Column) -> bool {
-    let span = |rows: &[usize]| {
-        let times = time.sorted(rows);
-        times.last().zip(times.first()).map_or(0.0, |(last, first)| last - first)
-    };
+    let span = |rows: &[usize]| time.range(rows).map_or(0.0, |[first, last]| last - first);
     let whole = span(&time.rows());
     let lasting = rows_by_value(ids).into_values().filter(|rows| span(rows) > whole / 4.0);
     lasting.map(|rows| rows.len()).sum::<usize>() * 2 > ids.values.len()
@@ -151,15 +148,8 @@ fn is_short_list_of_ids(Found { column, role, is_asked, .. }: &Found) -> bool {
 }
 
 fn to_categories(id: &mut Found) {
-    let name = id.column.name.clone();
     if id.column.labels().is_none() {
-        let distinct = id.column.distinct();
-        let code = |&value: &f64| match value.is_nan() {
-            true => value,
-            false => distinct.partition_point(|&it| it < value) as f64,
-        };
-        let labels = distinct.iter().map(f64::to_string).collect();
-        id.column = Column::categories(&name, labels, id.column.values.iter().map(code).collect());
+        id.column.make_categories();
         id.style = Style::default();
     }
     id.role = Role::of_input(&id.column);

@@ -78,7 +78,7 @@ impl Judge<'_> {
         let ignored =
             |name: &String| ColumnRole { name: name.clone(), role: Role::Ignored, missing: 0 };
         let mut column_roles = Vec::from_iter(header.layout.columns.iter().map(ignored));
-        let (missing, layout) = (self.spelling.missing.clone(), Some(header.layout.clone()));
+        let (missing, layout) = (self.spelling.missing_words(), Some(header.layout.clone()));
         let mut notation = Notation { missing, layout, split, ..Notation::default() };
         let (mut inputs, mut group, mut weights) = (Vec::new(), None, None);
         for Found { place, column, style, role, .. } in all {

@@ -18,10 +18,10 @@ use super::{
     transfer::Transfer,
 };
 use crate::{
-    Precision,
+    Exposure, Precision,
     action::scale_and_shift,
     export::affine::Affine,
-    program::{Decision, Instruction, Op, Program},
+    program::{Decision, Instruction, Op, Program, Type},
     real::Primitive,
 };
 
@@ -53,6 +53,7 @@ type Sum = Affine<Term>;
 
 struct Folder<'a> {
     circuit: &'a mut Circuit,
+    exposure: Option<Exposure>,
     /// The instructions that give an output, and that a kernel does in writing that out.
     endings: BTreeSet<usize>,
     /// For an exponential that gives an output, a value well above what that is expected to be.
@@ -80,12 +81,19 @@ enum Update {
 }
 
 /// Gives a circuit that has only its inputs all that the program computes.
-pub(super) fn fill(circuit: &mut Circuit, program: &Program) -> Option<()> {
+pub(super) fn fill(
+    circuit: &mut Circuit,
+    program: &Program,
+    exposure: Option<Exposure>,
+) -> Option<()> {
     use Primitive::{Clamp, Double, Greater, Max, Sub};
     let (endings, tops, sums, cells, flags, cycle, states, places) = Default::default();
-    let mut folder = Folder { circuit, endings, tops, sums, cells, flags, cycle, states, places };
+    let mut folder =
+        Folder { circuit, exposure, endings, tops, sums, cells, flags, cycle, states, places };
     for &(mut at, range) in &program.outputs {
-        if let Op::Apply(Max | Clamp | Greater) | Op::Lookup(_) = program.instructions[at].op {
+        // In single precision, a clamp is an output node's own activation.
+        let Instruction { op, ty, .. } = &program.instructions[at];
+        if matches!(op, Op::Apply(Max | Clamp | Greater) | Op::Lookup(_)) && *ty != Type::Single {
             folder.endings.insert(at);
         }
         // An offset and a floor leave it about as large as it is.
@@ -234,6 +242,14 @@ impl Folder<'_> {
 
     /// Derived values are 0 where their column is missing, which leaves the constant to undo.
     fn or_zero(&mut self, column: usize, value: Sum) -> Sum {
+        // A missing exposure counts as 1, which its unit or its logarithm's node may not reach.
+        if let Some(Exposure { least, .. }) = self.exposure.filter(|it| it.input == column) {
+            let Port { unit, fill, .. } = self.circuit.inputs[self.port(column)];
+            let is_fixed = self.circuit.precision == Precision::I16;
+            let held = if is_fixed { unit.value(unit.whole(fill)) } else { fill };
+            let log = libm::log(held.max(least));
+            return if log.abs() < 1e-9 { value } else { value - self.missing(column) * log };
+        }
         let is_derived = value.terms.iter().all(|it| matches!(it.0, Term::Derived(_)));
         if !is_derived || value.constant == 0.0 || value.terms.is_empty() {
             return value;

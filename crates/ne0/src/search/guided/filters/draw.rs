@@ -9,6 +9,7 @@ use ann_graph::{Activation, Network, NodeId, Windows};
 use rand::{RngExt, seq::IndexedRandom};
 
 use super::{compile, moments, states};
+use crate::search::guided::grow::TRIED_OUTPUTS;
 use crate::{
     Error, Filters, Guided,
     random::{Stream, gaussian, log_uniform},
@@ -24,8 +25,6 @@ const RECTIFIERS: usize = 48;
 const LINEAR: usize = 8;
 /// The most filters that one child gets.
 const ADDED: usize = 3;
-/// The most outputs that each new tap is tried on.
-const TRIED_OUTPUTS: usize = 16;
 /// New states are this many times smaller than what they read, which leaves room for any peak. They
 /// are scaled up once they have been chosen.
 const QUIET: f32 = 256.0;
