@@ -3,7 +3,7 @@
     cargo build --release && pip install -r experiments/dynamics/requirements.txt
     python experiments/dynamics/run.py DATA
 
-DATA has a folder for each benchmark, as `docs/dynamics.md` describes. Results are kept, so a rerun
+DATA has a folder for each benchmark, as `experiments/README.md` describes. Results are kept, so a rerun
 measures only what is missing. Times are CPU time on one core. ne0's is its whole process.
 """
 

@@ -3,7 +3,7 @@
     cargo build --release && pip install -r experiments/signals/requirements.txt
     python experiments/signals/run.py DATA
 
-DATA has the folders that `docs/signals.md` describes. It needs cc, and arm-none-eabi-gcc with
+DATA has the folders that `experiments/README.md` names. It needs cc, and arm-none-eabi-gcc with
 newlib. Times are CPU time on one core. ne0's is its whole process.
 """
 

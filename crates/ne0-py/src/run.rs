@@ -251,15 +251,19 @@ impl Run {
 
     /// The fields of a `Result`. A run that has a folder is saved in it.
     fn result<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        self.pool = None;
-        let conclude = || -> Result<_, Error> {
+        let pool = self.pool.take();
+        let mut conclude = || -> Result<_, Error> {
             let record = match &mut self.home {
                 Some(home) => self.run.save(home.claim()?, self.problem.as_ref())?,
                 None => self.run.conclude(self.problem.as_ref())?,
             };
             Ok((record, self.run.to_bytes()?))
         };
-        let (record, checkpoint) = py.detach(conclude).map_err(raise)?;
+        let within = || match pool {
+            Some(pool) => pool.install(conclude),
+            None => conclude(),
+        };
+        let (record, checkpoint) = py.detach(within).map_err(raise)?;
         let fields = record::fields(py, &record, checkpoint)?;
         let notes = self.problem.as_ref().and_then(Problem::reading).map(table::notes);
         fields.set_item("notes", PyTuple::new(py, notes.unwrap_or_default())?)?;

@@ -207,3 +207,19 @@ def test_a_small_precision_takes_ranges_and_says_what_it_cost(tmp_path):
         assert "i16 differs from the full model" in cost
     assert "int16_t inputs" in (tmp_path / "net.h").read_text()
     assert network.export(tmp_path / "net.py") is None
+
+
+def test_an_idle_prior_and_a_stale_header_are_named(tmp_path):
+    xor = ne0.evolve("xor")
+    ne0.learn([xor], tmp_path / "prior.json")
+    with pytest.warns(UserWarning, match="changes nothing"):
+        ne0.evolve("ant", generations=30, prior=tmp_path / "prior.json")
+    (tmp_path / "net.h").write_text("// mine\n")
+    with pytest.warns(UserWarning, match="left as it is"):
+        xor.network.export(tmp_path / "net.c")
+
+
+def test_repeat_resumes_a_seed_that_was_killed_before_its_first_checkpoint(tmp_path):
+    (tmp_path / "seed-1/.ne0-writing").mkdir(parents=True)
+    (result,) = ne0.repeat(ne0.evolve, "xor", seeds=[1], out=tmp_path, resume=True)
+    assert result.network == ne0.evolve("xor", seed=1).network

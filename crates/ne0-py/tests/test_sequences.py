@@ -1,3 +1,4 @@
+import multiprocessing
 import pickle
 
 import numpy as np
@@ -97,3 +98,13 @@ def test_mistakes_are_named():
             call()
     with pytest.warns(UserWarning, match="no better"):
         clone(model).fit(u, np.random.default_rng(1).normal(size=300))
+
+
+def test_a_process_that_is_forked_after_a_fit_can_fit_too():
+    # Threads that outlive a fit are gone in the child, which would wait for them.
+    ne0.SequenceRegressor(**QUICK).fit(*plant(600, 1))
+    fit = ne0.SequenceRegressor(**QUICK).fit
+    child = multiprocessing.get_context("fork").Process(target=fit, args=plant(600, 2), daemon=True)
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0

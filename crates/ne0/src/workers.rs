@@ -14,13 +14,13 @@ const WORTH_SHARING: u64 = 40_000;
 
 pub(crate) struct Workers {
     pub(crate) allowed: bool,
-    /// A running mean of the wall time of a round. The first round is never shared.
+    /// A running mean of the wall time of a round. The first is shared, since it may be the longest.
     usual: AtomicU64,
 }
 
 impl Workers {
     pub(crate) const fn new(allowed: bool) -> Self {
-        Self { allowed, usual: AtomicU64::new(0) }
+        Self { allowed, usual: AtomicU64::new(WORTH_SHARING) }
     }
 
     pub(crate) fn are_several(&self) -> bool {

@@ -242,7 +242,7 @@ fn search_further(
     }
     config.stop.generations = search.stop.generations;
     let mut evolution = Evolution::new(task.spec(), config, 1)?;
-    evolution.set_parallel(false);
+    evolution.set_parallel(rayon::current_thread_index().is_some());
     evolution.set_footprint(footprint.clone());
     evolution.start_from(start.clone())?;
     if has_time() {

@@ -305,6 +305,7 @@ fn linear(
         (guided.restarts, config.max_edges) = (0, config.max_edges.max(start.edges().len()));
     }
     let mut search = Evolution::new(task.spec(), config, 1)?;
+    search.set_parallel(parallel::is_allowed());
     start.into_iter().try_for_each(|it| search.start_from(it.clone()))?;
     if has_time() {
         search.run_while(task, |_| has_time())?;
