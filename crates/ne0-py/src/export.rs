@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, path::Path};
 
 use model::{Format, Model, Precision};
 use pyo3::{exceptions::PyValueError, prelude::*};
-use runner::Export;
+use runner::{Companion, Export};
 
 use crate::error::{raise, warn};
 
@@ -37,7 +37,9 @@ pub(crate) fn write(
             .try_fold(model.clone(), |model, (name, range)| model.with_range(name, *range)),
     };
     let model = model.map_err(raise)?;
-    let left = Export { format, precision, name }.write(&model, path, force).map_err(raise)?;
-    Python::attach(|py| left.iter().try_for_each(|text| warn(py, text)))?;
+    let companion = Export { format, precision, name }.write(&model, path, force).map_err(raise)?;
+    if let Some(kept @ Companion::Kept(_)) = companion {
+        Python::attach(|py| warn(py, &kept.to_string()))?;
+    }
     runner::cost(&model, precision, None).map_err(raise)
 }

@@ -215,8 +215,10 @@ def test_an_idle_prior_and_a_stale_header_are_named(tmp_path):
     with pytest.warns(UserWarning, match="changes nothing"):
         ne0.evolve("ant", generations=30, prior=tmp_path / "prior.json")
     (tmp_path / "net.h").write_text("// mine\n")
-    with pytest.warns(UserWarning, match="left as it is"):
-        xor.network.export(tmp_path / "net.c")
+    with pytest.warns(UserWarning, match="left as it is") as said:
+        for name in ["fresh.c", "net.c"]:
+            xor.network.export(tmp_path / name)
+    assert len(said) == 1
 
 
 def test_repeat_resumes_a_seed_that_was_killed_before_its_first_checkpoint(tmp_path):

@@ -178,12 +178,15 @@ def test_groups_stay_on_one_side_of_the_split():
     marks, target = np.eye(6)[groups] + RNG.normal(0, 0.01, (ROWS, 6)), 10.0 * groups + A / 100
 
     def error(fitted):
-        return fitted.result_.scores["model"]["rmse"]
+        # The validation rows choose the network, which may hit one group's value by chance.
+        return fitted.result_.scores["linear"]["rmse"]
 
     options = {"group": False, "time": False}
     assert error(regressor(**options).fit(marks, target)) < 1
     for labels in [groups, pd.Series(groups).astype(str), pa.array(groups + 2**60)]:
-        assert error(regressor().fit(marks, target, groups=labels)) > 3
+        fitted = regressor().fit(marks, target, groups=labels)
+        assert error(fitted) > 3
+        assert fitted.result_.scores["count"] == ROWS // 6
     with config_context(enable_metadata_routing=True):
         routed = regressor().set_fit_request(groups=True)
         params = {"params": {"groups": groups}, "cv": GroupKFold(6), "return_estimator": True}

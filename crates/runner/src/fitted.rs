@@ -56,7 +56,7 @@ impl Fitted {
     ) -> Result<Vec<String>, Error> {
         let extension = file.as_ref().extension().unwrap_or_default().to_string_lossy();
         let export = Export { format: extension.parse()?, precision, name: "model" };
-        let written = export.write(&self.model, file.as_ref(), false)?;
+        let written = export.write(&self.model, file.as_ref(), false)?.map(|it| it.to_string());
         Ok(written.into_iter().chain(cost(&self.model, precision, Some(&self.problem))?).collect())
     }
 

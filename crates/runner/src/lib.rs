@@ -58,7 +58,7 @@ pub use catalogue::{
     Command, Description, LogSource, Problem, Reading, Source, Subject, TableSource,
 };
 pub use error::Error;
-pub use export::{Export, cost};
+pub use export::{Companion, Export, cost};
 pub use fitted::Fitted;
 pub use model::Precision;
 pub use params::Params;

@@ -4,7 +4,7 @@ mod cost;
 mod saturation;
 
 use std::{
-    fs,
+    fmt, fs,
     path::{Path, PathBuf},
 };
 
@@ -24,6 +24,28 @@ pub struct Export<'a> {
     pub name: &'a str,
 }
 
+/// What became of a file that belongs with an export.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Companion {
+    /// It was written too.
+    Written(PathBuf),
+    /// It holds something else, which may be the user's own work.
+    Kept(PathBuf),
+}
+
+impl fmt::Display for Companion {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Written(path) => write!(out, "{} goes with it.", path.display()),
+            Self::Kept(path) => write!(
+                out,
+                "{} is left as it is, and does not match. Move it away to get a new one.",
+                path.display()
+            ),
+        }
+    }
+}
+
 impl Export<'_> {
     /// The content of the one file.
     pub fn bytes(self, model: &Model) -> Result<Vec<u8>, Error> {
@@ -33,9 +55,12 @@ impl Export<'_> {
     /// Writes the file, as [`write_output`] does. A C source gets its header beside it, and a header
     /// its source. That file was not named, so it replaces only a header that was never edited.
     /// An Arduino library is a folder.
-    ///
-    /// Returns what the user should know.
-    pub fn write(self, model: &Model, path: &Path, force: bool) -> Result<Option<String>, Error> {
+    pub fn write(
+        self,
+        model: &Model,
+        path: &Path,
+        force: bool,
+    ) -> Result<Option<Companion>, Error> {
         if self.format == Format::Arduino {
             return self.write_library(model, path, force);
         }
@@ -48,14 +73,12 @@ impl Export<'_> {
         write_output(path, FileKind::Export(self.format), &self.bytes(model)?, force)?;
 
         let Some((format, other)) = companion else { return Ok(None) };
-        let (bytes, name) = (Self { format, ..self }.bytes(model)?, other.display());
+        let bytes = Self { format, ..self }.bytes(model)?;
         if other.exists() && !is_unedited && found.as_ref() != Some(&bytes) {
-            return Ok(Some(format!(
-                "{name} is left as it is, and does not match. Export it too."
-            )));
+            return Ok(Some(Companion::Kept(other)));
         }
         write_output(&other, FileKind::Export(format), &bytes, false)?;
-        Ok(Some(format!("{name} goes with it.")))
+        Ok(Some(Companion::Written(other)))
     }
 
     /// People edit an example, so one that differs is replaced only by force.
@@ -64,21 +87,18 @@ impl Export<'_> {
         model: &Model,
         folder: &Path,
         force: bool,
-    ) -> Result<Option<String>, Error> {
-        let (kind, mut said) = (FileKind::Export(self.format), None);
+    ) -> Result<Option<Companion>, Error> {
+        let (kind, mut kept) = (FileKind::Export(self.format), None);
         for (name, bytes) in model.arduino_library(self.precision, self.name)? {
             let path = folder.join(&name);
             if name.ends_with(".ino") && !force && fs::read(&path).is_ok_and(|it| it != bytes) {
-                said = Some(format!(
-                    "{} is left as it is, and may not match. Delete it for a new one.",
-                    path.display()
-                ));
+                kept = Some(Companion::Kept(path));
                 continue;
             }
             path.parent().map_or(Ok(()), fs::create_dir_all).map_err(Error::io(folder))?;
             write_output(&path, kind, &bytes, force)?;
         }
-        Ok(said)
+        Ok(kept)
     }
 
     /// The other file of a pair. A header goes with the source that is there, if one is.
