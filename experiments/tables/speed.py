@@ -1,9 +1,9 @@
-"""Two ratios of speed on the public tables, as Markdown.
+"""Two ratios of speed.
 
     python experiments/tables/speed.py predict    # needs `pip install ./crates/ne0-py`
-    python experiments/tables/speed.py threads    # needs two idle cores
+    python experiments/tables/speed.py threads FILE --target COLUMN    # needs two idle cores
 
-It needs all that `run.py` does, and uses the first split of each table.
+It needs all that `run.py` does. `predict` uses the first split of each of its tables.
 """
 
 import os
@@ -14,14 +14,14 @@ import argparse
 import subprocess
 import time
 from collections.abc import Callable
-from statistics import geometric_mean
+from statistics import median
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from lightgbm import LGBMClassifier, LGBMRegressor
 
-import commands
 import suites
-from suites import ROOT, TABLES, Split
+from suites import FIRST_SEED, ROOT, TABLES, Split
 from summary import markdown_table
 
 PREDICTED_ROWS = 1_000_000
@@ -55,37 +55,38 @@ def predict(split: Split) -> list[float]:
     return quickest([lambda: theirs.predict(rows), lambda: ours.predict(rows)], time.process_time)
 
 
-def threads(split: Split) -> list[float]:
-    """The wall time of a whole `ne0 fit` on one thread and on two."""
-    command = commands.ne0_command(split, ROOT / "target/release/ne0", {})
-    place = command.index("--threads") + 1
-    with commands.csv_folder(split) as folder:
-
-        def fit(count: str) -> None:
-            line = [*command[:place], count, *command[place + 1 :], "--force"]
-            subprocess.run(line, cwd=folder, capture_output=True, check=True)
-
-        return quickest([lambda: fit("1"), lambda: fit("2")], time.perf_counter)
-
-
-def main() -> None:
-    sections = {
-        "predict": (predict, ["LightGBM, s", "ne0, s"]),
-        "threads": (threads, ["One thread, s", "Two, s"]),
-    }
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("section", choices=list(sections))
-    measure, names = sections[parser.parse_args().section]
+def predictions() -> str:
     rows, ratios = [], []
     for suite in ["uci", "keel"]:
         for table in TABLES[suite]:
-            slow, quick = measure(suites.load(suite, table, 0))
+            slow, quick = predict(suites.load(suite, table, 0))
             ratios.append(slow / quick)
             rows.append([table, f"{slow:.3f}", f"{quick:.3f}", f"{slow / quick:.3g}"])
-    rows.append(["Geometric mean", "", "", f"{geometric_mean(ratios):.3g}"])
-    print(markdown_table(["Table", *names, "Ratio"], rows))
+    rows.append(["Median", "", "", f"{median(ratios):.3g}"])
+    return markdown_table(["Table", "LightGBM, s", "ne0, s", "Ratio"], rows)
+
+
+def threads(arguments: list[str]) -> str:
+    """The wall time of a whole `ne0 fit` on one thread and on two."""
+    with TemporaryDirectory() as folder:
+
+        def fit(count: str) -> None:
+            line = [str(ROOT / "target/release/ne0"), "fit", *arguments, "--seed", str(FIRST_SEED)]
+            line += ["--threads", count, "--out", f"{folder}/run", "--force"]
+            subprocess.run(line, capture_output=True, check=True)
+
+        one, two = quickest([lambda: fit("1"), lambda: fit("2")], time.perf_counter)
+    return f"{one:.2f} s on one thread and {two:.2f} s on two: {one / two:.2f} times as quick"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("section", choices=["predict", "threads"])
+    parser.add_argument("fit", nargs=argparse.REMAINDER, help="the arguments of `ne0 fit`")
+    arguments = parser.parse_args()
+    print(predictions() if arguments.section == "predict" else threads(arguments.fit))
 
 
 if __name__ == "__main__":
