@@ -68,7 +68,8 @@ impl Trainer<'_> {
             }
             let is_slow = gain < (0.1 * self.fit.one_percent).max(0.3);
             let is_last = step == steps || self.is_spent(most_work);
-            if !is_last && !(is_slow && step > 1) && step % self.pick(ASSESS_EVERY) != 0 {
+            let is_due = is_last || (is_slow && step > 1) || step % self.pick(ASSESS_EVERY) == 0;
+            if !is_due {
                 continue;
             } else if self.is_static {
                 local.curvature = self.estimate(network, &pairs(network), true)?.curvature;
