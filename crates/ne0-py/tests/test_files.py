@@ -209,16 +209,16 @@ def test_a_small_precision_takes_ranges_and_says_what_it_cost(tmp_path):
     assert network.export(tmp_path / "net.py") is None
 
 
-def test_an_idle_prior_and_a_stale_header_are_named(tmp_path):
+def test_an_idle_prior_and_a_stale_header_are_named(tmp_path, recwarn):
     xor = ne0.evolve("xor")
     ne0.learn([xor], tmp_path / "prior.json")
     with pytest.warns(UserWarning, match="changes nothing"):
         ne0.evolve("ant", generations=30, prior=tmp_path / "prior.json")
     (tmp_path / "net.h").write_text("// mine\n")
-    with pytest.warns(UserWarning, match="left as it is") as said:
-        for name in ["fresh.c", "net.c"]:
-            xor.network.export(tmp_path / name)
-    assert len(said) == 1
+    with pytest.warns(UserWarning, match="left as it is"):
+        xor.network.export(tmp_path / "net.c")
+    xor.network.export(tmp_path / "fresh.c")
+    assert not recwarn
 
 
 def test_repeat_resumes_a_seed_that_was_killed_before_its_first_checkpoint(tmp_path):

@@ -42,7 +42,6 @@ fn run(seed: u64, generations: u64, network: Network) -> Run {
         (state.best, state.mean) = (best, best * (1.5 + jitter));
         (state.nodes, state.edges) = (15.0 + time.sqrt(), 36.0 + time / 50.0 + jitter);
         (state.live_nodes, state.live_edges) = (15.0 + time.sqrt() / 3.0, 36.0 + time / 90.0);
-        if generation < generations && generation.is_multiple_of(1000) {}
         state
     };
     let entry = |generation| Entry {
