@@ -69,7 +69,8 @@ impl Clock {
         let rounded = |it: f64| format!("{it:.3e}").parse::<f64>().unwrap_or(it);
         match self.seconds_per_unit() {
             Some(factor) => format!("{} s", rounded(span * factor)),
-            None => format!("{} in {:?}", rounded(span), self.column.name),
+            None if rounded(span) == 1.0 => format!("1 unit of {:?}", self.column.name),
+            None => format!("{} units of {:?}", rounded(span), self.column.name),
         }
     }
 

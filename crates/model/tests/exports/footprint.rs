@@ -77,6 +77,7 @@ fn export_to_a_cortex_m0_never_passes_its_estimate_and_is_usually_near_it() {
         .chain((56..200).step_by(9).map(cases::of_any));
     let models =
         cases::all().into_iter().chain(larger).map(|it| it.model).chain([sequences::plant()]);
+    let models = models.chain((0..80).map(sequences::of_any));
     let ratio = |model: Model| {
         let (estimate, [flash, ram]) =
             (model.footprint().unwrap(), linked(&model, Precision::I16, M0));

@@ -4,7 +4,8 @@ use std::{fs, path::Path};
 
 use ann_graph::{Activation::*, Network, NodeId};
 use model::{
-    Category, Coding, Format, Input, InputType, Mode, Model, Output, Precision, Quantity, Sequence,
+    Category, Classes, Coding, Format, Framing, Input, InputType, Mode, Model, Output, Precision,
+    Quantity, Sequence,
 };
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
@@ -65,6 +66,42 @@ pub(crate) fn plant() -> Model {
     let mut coding = model.coding().clone();
     coding.notation.styles.entry("heat".into()).or_default().sentinels = vec![UNMEASURED];
     Model::new(&network, coding, Mode::Step).unwrap()
+}
+
+/// A model of a log whose channels, targets, kinds of node and feedback are all drawn.
+pub(crate) fn of_any(seed: u64) -> Model {
+    let rng = &mut Pcg64::seed_from_u64(seed);
+    let channel = |at| Input { name: format!("u{at}"), ..volts() };
+    let inputs = Vec::from_iter((0..rng.random_range(1..6)).map(channel));
+    let names = &["a", "b", "c", "d", "e"][..rng.random_range(1..6)];
+    let has_classes = names.len() > 1 && rng.random_bool(0.4);
+    let sources = inputs.len() + if has_classes { 0 } else { names.len() };
+    let read = if rng.random() { sources } else { inputs.len() };
+
+    let mut network = Network::new(sources, names.len(), Linear).unwrap();
+    let kinds = [Integrator, Delay(3), Tanh, Silu, Relu, Ramp, Square];
+    let kinds = Vec::from_iter(kinds.into_iter().filter(|_| rng.random_bool(0.3)));
+    for at in 0..rng.random_range(1..16) {
+        let kind = kinds.get(at % (kinds.len() + 1)).copied().unwrap_or(Integrator);
+        let node = network.add_node(kind).unwrap();
+        network.add_edge(network.input(rng.random_range(0..read)), node, 0.1).unwrap();
+        network.add_edge(node, network.output(at % names.len()), 0.6).unwrap();
+        if kind == Integrator {
+            let leak = [0.6, 0.1, 0.001][rng.random_range(0..3)];
+            network.add_edge(node, node, -leak).unwrap();
+        }
+    }
+
+    if has_classes {
+        let labels = names.iter().map(|&it| it.into()).collect();
+        let hysteresis = if rng.random() { 0.5 } else { 0.0 };
+        let framing = Framing { window: 100, whole: hysteresis == 0.0, hysteresis, group: None };
+        let sequence = Some(Sequence { framing: Some(framing), ..Sequence::default() });
+        let coding = Coding::new(inputs, Output::Classes(Classes::new("y", labels, true)));
+        return Model::new(&network, Coding { sequence, ..coding }, Mode::Step).unwrap();
+    }
+    let targets = Vec::from_iter(names.iter().map(|&it| (it, 30.0, rng.random_range(1.0..20.0))));
+    coded(&network, inputs, &targets)
 }
 
 /// It begins with missing inputs, and its targets are measured only now and then.

@@ -60,7 +60,8 @@ impl Footprint {
             + (2 - usize::from(circuit.short_weights)) * circuit.weights().count();
         let copy = if circuit.sentinels.is_empty() { 0 } else { circuit.inputs.len() };
         let is_one_frame = circuit.derived.is_empty() && circuit.passes().count() == 1;
-        let ram = 2 * (circuit.len() + copy) + if is_one_frame { 104 } else { 160 };
+        let stack = if is_one_frame { 104 } else { 160 } + 24 * circuit.errors.len().min(1);
+        let ram = 2 * (circuit.len() + copy) + stack;
         Self { flash: tables + kernel(circuit) + statements(circuit), ram }
     }
 }
@@ -72,7 +73,7 @@ fn kernel(circuit: &Circuit) -> usize {
     const PARTS: [(&[Transfer], usize); 12] = [
         (&[Add], 36),
         (&[SlowAdd], 40),
-        (&[Carry], 24),
+        (&[Carry], 32),
         (&[Relu], 8),
         (&[Square], 40),
         (&[Decay], 12),
@@ -88,6 +89,7 @@ fn kernel(circuit: &Circuit) -> usize {
     176 + PARTS.iter().filter(|it| has(it.0)).map(|it| it.1).sum::<usize>()
         + 16 * usize::from(circuit.short_weights)
         + 24 * usize::from(circuit.inputs.len() > 1)
+        + 32 * usize::from(circuit.holds)
         + 56 * usize::from(softmax || has(&[Decay]))
         + 52 * usize::from(softmax)
 }
@@ -102,14 +104,13 @@ fn statements(circuit: &Circuit) -> usize {
         + each(derived(|it| matches!(it, Derived::Flag(..))), [68 + far, 0])
         + each(derived(|it| matches!(it, Derived::Entry(..))), [28, 24 + far])
         + each(derived(|it| matches!(it, Derived::Wave(..))), [120, 24 + far])
-        // It calls the library's division.
-        + each(derived(|it| matches!(it, Derived::Multiple(..))), [520, 16 + far]);
+        + each(derived(|it| matches!(it, Derived::Multiple(..))), [52, 16 + far]);
 
     let swept = circuit.passes().filter(|it| it[3] > 1).map(|it| 8 + 4 * it[2]);
     let memory = each(circuit.passes().count() - 1, [24, 20])
         + swept.sum::<usize>()
-        + each(circuit.delays.len(), [20, 16 + far])
-        + each(circuit.errors.len(), [32, 32 + far]);
+        + each(circuit.delays.len(), [8, 16 + far])
+        + each(circuit.errors.len(), [44, 52 + far]);
 
     let outcome = |it: &Outcome| match it {
         Outcome::Value { limits: None, .. } => 0,
@@ -120,7 +121,7 @@ fn statements(circuit: &Circuit) -> usize {
     let (worked, count) =
         (circuit.outputs.iter().map(outcome).sum::<usize>(), circuit.outputs.len());
     let decision = circuit.decision.map_or(0, |it| {
-        36 + 56 * usize::from(it.softmax) + 56 * usize::from(it.hysteresis.is_some())
+        36 + 56 * usize::from(it.softmax) + 24 * usize::from(it.hysteresis.is_some())
     });
     inputs
         + memory
