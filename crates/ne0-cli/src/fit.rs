@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::{Args, value_parser};
 use runner::{LogSource, Source, TableSource};
 use tabular::{Forecast, Modelling, Roles, Shares, Timing};
@@ -218,10 +218,12 @@ impl Fit {
             (log.spelling, log.shares) = (self.spelling.into(), shares);
             return start(Source::Log(Box::new(log)), &self.options).map_err(explain::fit_error);
         }
-        ensure!(
-            self.files.len() == 1,
-            "a table is one file; --sequence takes several as the recordings of a log"
-        );
+        if let Some(second) = self.files.get(1) {
+            bail!(
+                "{} would be a second file, but a table is one. Repeat a flag for each of its columns, or give --sequence for a log's recordings",
+                second.display()
+            );
+        }
         let mut table = TableSource::new(&self.files[0], self.test.as_deref(), roles)?;
         table.spelling = self.spelling.into();
         table.modelling = Modelling {

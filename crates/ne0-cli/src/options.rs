@@ -79,7 +79,7 @@ pub(crate) struct Changes {
     #[arg(long, value_name = "N", value_parser = value_parser!(i64).range(0..))]
     #[arg(help_heading = BUDGET)]
     evaluations: Option<i64>,
-    /// Stop within N simulator steps
+    /// Stop at about N simulator steps
     #[arg(long, value_name = "N", value_parser = value_parser!(i64).range(0..))]
     #[arg(help_heading = BUDGET)]
     steps: Option<i64>,

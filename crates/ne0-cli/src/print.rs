@@ -140,7 +140,10 @@ fn columns(lines: Vec<(String, [String; 3])>) {
 fn front(record: &Record) {
     let mut rows = record.summary().front;
     rows.reverse();
-    rows.dedup_by(|smaller, kept| 3 * smaller.edges > 2 * kept.edges || smaller.edges == 0);
+    // A front that is ordered by bytes may have more edges in a smaller model.
+    rows.dedup_by(|smaller, kept| {
+        (2 * kept.edges + 1..=3 * kept.edges).contains(&(3 * smaller.edges)) || smaller.edges == 0
+    });
     if rows.len() < 2 {
         return;
     }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::Args;
 use runner::{Claim, Source};
 
@@ -17,7 +17,7 @@ use crate::{
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Start {
     /// xor, ant, double-pole, double-pole-no-velocity, a Proben1 name such as cancer1, or a .dt file
-    #[arg(required_unless_present = "command", conflicts_with_all = ["command", "shell", "timeout"])]
+    #[arg(required_unless_present = "command", conflicts_with_all = ["shell", "timeout"])]
     task: Option<String>,
     #[command(flatten)]
     simulator: Simulator,
@@ -55,12 +55,23 @@ impl Start {
             .changes
             .set
             .extend(self.max_failures.map(|it| ("max_failures".into(), it.into())));
+        let task = self.task.unwrap_or_default();
         let source = match self.simulator.command()? {
+            Some(_) if !task.is_empty() => {
+                bail!(
+                    "--command takes a program and its arguments in one pair of quotes, and no task"
+                )
+            }
             Some(mut command) => {
                 command.memory = self.memory;
                 Source::Command(command)
             }
-            None => Source::named(&self.task.unwrap_or_default(), &self.data_dir)?,
+            None => match Source::named(&task, &self.data_dir) {
+                Err(_) if Path::new(&task).is_file() => bail!(
+                    "{task} is no task. `ne0 fit` takes a table or a log, and --command a simulator"
+                ),
+                source => source?,
+            },
         };
         start(source, &self.options)
     }

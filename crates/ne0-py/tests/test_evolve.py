@@ -131,7 +131,7 @@ def test_nan_never_wins_and_is_counted():
         ({"inputs": None}, TypeError, "inputs= and outputs="),
         ({"inputs": 0}, ValueError, "inputs must be"),
         ({"outputs": "y"}, ValueError, "outputs must be"),
-        ({"minimize": True}, TypeError, "no option 'minimize'"),
+        ({"minimize": True}, TypeError, "no option 'minimize'; ne0 spells it minimise"),
         ({"seed": -1}, ValueError, "seed must be"),
         ({"target": np.nan}, ValueError, "finite"),
         ({"preset": "papers"}, ValueError, "did you mean `paper`"),

@@ -41,7 +41,9 @@ pub enum Error {
     #[error("column {0:?} cannot order the rows; that takes an input of dates or numbers")]
     NoTime(String),
 
-    #[error("the validation and test shares must be 0 or more, and less than 1 together")]
+    #[error(
+        "the validation and test shares must be fractions such as 0.2, and less than 1 together"
+    )]
     Shares,
     #[error("too few rows: {0}, not counting copies and rows without a value for the target")]
     TooFewRows(usize),
@@ -96,7 +98,7 @@ pub enum Error {
     #[error("the clock {0:?} runs backwards; sort the rows so that the oldest comes first")]
     Backwards(String),
     #[error(
-        "the rates are mixed: by {column:?}, rows are {found} apart just before line {line}, but \
+        "the sample rate differs: by {column:?}, rows are {found} apart just before line {line}, but \
          {expected} on average in training. A model steps at one rate, so resample the log or \
          leave those rows out"
     )]

@@ -134,9 +134,9 @@ fn recordings_are_the_same_by_files_by_a_column_and_by_gaps_in_the_clock() {
     );
     desk.fails(
         &format!("fit slower.csv {FIT}"),
-        "the rates are mixed: by \"t\", rows are 2 in \"t\" apart just before line 4",
+        "the sample rate differs: by \"t\", rows are 2 units of \"t\" apart just before line 4",
     );
-    desk.fails("predict clock slower.csv", "are 1 in \"t\" apart just before line 34");
+    desk.fails("predict clock slower.csv", "are 1 unit of \"t\" apart just before line 34");
     desk.write(
         "backwards.csv",
         &csv("t,u,y", &parts[0], |at, u, y| format!("{},{u},{y}", 900 - at)),

@@ -188,6 +188,9 @@ fn presets_are_reported_side_by_side_and_other_worlds_are_not() {
 fn a_flag_that_can_have_no_effect_is_named() {
     let desk = Desk::new();
     desk.fails("run ant --timeout 5", "cannot be used with");
+    desk.fails("run --command python3 beam.py", "in one pair of quotes");
+    desk.write("cancer.csv", "a,b\n");
+    desk.fails("run cancer.csv", "`ne0 fit` takes a table");
     desk.ok("run xor --out xor");
     desk.ok("learn xor -o prior.json");
     for (task, is_idle) in [("xor", false), ("ant", true)] {

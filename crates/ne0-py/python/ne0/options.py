@@ -65,8 +65,9 @@ class Options(TypedDict, total=False):
 def open_run(task: Task, options: Options) -> Run:
     """A new or resumed run."""
     if unknown := options.keys() - Options.__optional_keys__:
-        known = ", ".join(Options.__annotations__)
-        raise TypeError(f"there is no option {min(unknown)!r}; there are {known}")
+        name, known = min(unknown), ", ".join(Options.__annotations__)
+        hint = f"ne0 spells it {name[:-3]}ise" if name.endswith("ize") else f"there are {known}"
+        raise TypeError(f"there is no option {name!r}; {hint}")
     seed, out = options.get("seed"), options.get("out")
     # The working directory may change during the run.
     out = None if out is None else os.path.abspath(out)

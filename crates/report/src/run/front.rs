@@ -42,16 +42,20 @@ impl Front {
                     .map(|it| it.bytes.map_or(String::new(), |it| number(it[at] as f64))),
             );
         }
+        // A search within a limit of bytes orders its front by those.
+        let by_edges = self.points.is_sorted_by_key(|it| it.edges);
+        let size = |it: &FrontPoint| if by_edges { Some(it.edges) } else { Some(it.bytes?[0]) };
+        let unit = if by_edges { "Edges" } else { "Bytes of flash" };
         for (at, label) in self.labels.iter().enumerate() {
             let scores = self.points.iter().map(|it| it.figures[at]);
             let points = self.points.iter().zip(scores.clone());
-            let points = points.filter_map(|(it, score)| Some((it.edges as f64, score?)));
+            let points = points.filter_map(|(it, score)| Some((size(it)? as f64, score?)));
             if scores.clone().any(|score| score.is_some()) {
                 table.column(label, scores.map(|score| score.map(number).unwrap_or_default()));
                 let is_wide = self.points.last().is_some_and(|it| it.edges > LINEAR_EDGES);
-                let edges = if is_wide { Axis::log("Edges") } else { Axis::count("Edges") };
+                let axis = if is_wide { Axis::log(unit) } else { Axis::count(unit) };
                 let points = points.filter(|it| !is_wide || it.0 > 0.0);
-                let chart = Chart::new(&format!("{label} by size"), edges, &label[..]);
+                let chart = Chart::new(&format!("{label} by size"), axis, &label[..]);
                 charts.push(chart.line("", points.clone()).scatter("", points).svg());
             }
         }

@@ -26,12 +26,12 @@ impl RunReport {
         let goal =
             self.target.map(|it| format!(" The goal is {}.", number(it))).unwrap_or_default();
         let figure = match self.pooled() {
-            true => format!("The winners have {low} to {high}, with a median of {middle}"),
-            false => format!("The winner has {middle}"),
+            true => format!("The winners score {low} to {high}, with a median of {middle}"),
+            false => format!("The winner scores {middle}"),
         };
         let source = match (self.noisy, self.outcomes().all(|run| run.stopped.is_some())) {
             (false, _) => "",
-            (true, true) => ", measured on fresh seeds that decided nothing",
+            (true, true) => ", on fresh seeds that had no part in the search",
             (true, false) => ", which for an unfinished run is an estimate that tends to flatter",
         };
         let failing = self.outcomes().filter_map(|run| run.failures).filter(|&it| it > 0.0);

@@ -17,6 +17,7 @@ const MUCH_ERROR: f64 = 1.0;
 const MUCH_RMSE: f64 = 10.0;
 /// The same for the percent of its deviation by which a free run strays.
 const MUCH_DEVIATION: f64 = 1.0;
+const IN_SAMPLE: &str = " The saved model has learned those rows, so they flatter it.";
 const ROWS: usize = 5000;
 /// A network with memory starts afresh this often, since differences may grow without end.
 const EPISODE: usize = 20;
@@ -67,8 +68,9 @@ fn comparison(
         } else {
             ""
         };
+        let caveat = if log.learns_test_rows() { IN_SAMPLE } else { "" };
         return Ok(Some(format!(
-            "{label} of a whole free run through {rows}: {} in {name}, and {} in full. They differ by {:.3}% of the target's deviation.{advice}",
+            "{label} over {rows}: {} in {name}, and {} in full.{caveat} The two outputs differ by {:.3}% of the target's deviation.{advice}",
             number(own),
             number(full),
             100.0 * apart,
@@ -111,7 +113,8 @@ fn comparison(
         }
         _ => " That is much: a float holds seven digits. Use i16 or f64.",
     };
-    Ok(Some(sentence + advice))
+    let is_learned = matches!(&problem.loaded, Loaded::Table(it) if it.prepared.learns_test_rows());
+    Ok(Some(sentence + advice + if is_learned { IN_SAMPLE } else { "" }))
 }
 
 fn deviation(model: &Model, compact: &mut Compact) -> Result<Option<String>, Error> {

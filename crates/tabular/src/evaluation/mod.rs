@@ -220,6 +220,11 @@ impl Prepared {
         Ok(self.predict(model.predictor(), Predictor::predict)?.map(|it| it.scores()))
     }
 
+    /// Whether a fit learns the test rows once they are scored, as it does if they are the latest.
+    pub fn learns_test_rows(&self) -> bool {
+        self.whole.is_some()
+    }
+
     /// A model's RMSE or percentage of wrong classes on the test rows, and then its compact form's.
     pub fn test_beside(
         &self,

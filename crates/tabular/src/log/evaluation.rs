@@ -142,6 +142,11 @@ impl PreparedLog {
         })
     }
 
+    /// Whether a fit learns the test rows once they are scored, as it does if they are the latest.
+    pub fn learns_test_rows(&self) -> bool {
+        self.whole.is_some()
+    }
+
     /// A model's RMSE over whole free runs, and then its compact form's. They are through the test
     /// rows, or else through all. The last number is the RMS of their difference, in deviations.
     pub fn run_beside(&self, model: &Model, compact: &mut Compact) -> Result<[f64; 3], Error> {

@@ -60,12 +60,10 @@ pub(super) fn page(
     add_equations(&mut page, &model);
     search.add_network(page.heading("The network"));
     let [training, validation, test] = log.rows;
-    let learned = log.members.last().is_some_and(|it| it.latest.is_some());
     page.heading("How the log was used")
         .text(&format!(
             "{training} rows trained the weights, {validation} in stretches between them helped to choose the \
-             winner, and {test} were kept for the test.{}",
-            if learned { " Once it had been scored, the model learned those too." } else { "" }
+             winner, and {test} were kept for the test."
         ))
         .list(&log.choices);
     search.add_search(&mut page);

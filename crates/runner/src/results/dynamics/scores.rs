@@ -21,6 +21,8 @@ pub struct LogScores {
     pub horizon: usize,
     /// One for each target.
     pub targets: Vec<TargetScores>,
+    #[serde(skip)]
+    has_learned_test_rows: bool,
 }
 
 /// One target's, in its own units.
@@ -72,18 +74,22 @@ impl LogScores {
                 "the last value",
             ),
         };
-        match (ratio(|it| Some(it.naive)), ratio(|it| it.linear)) {
+        let finding = match (ratio(|it| Some(it.naive)), ratio(|it| it.linear)) {
             (Some(ratio), _) if ratio * SAME > 1.0 => {
                 format!("{how}, it does no better than {naive}.")
             }
             (_, Some(ratio)) if (SAME.recip()..SAME).contains(&ratio) => {
                 format!("{how}, it does about as well as the best linear model.")
             }
-            (_, Some(ratio)) => {
-                format!("{how}, it has {} times the error of the best linear model.", number(ratio))
-            }
+            (_, Some(ratio)) => format!(
+                "{how}, it does {} than the best linear model, with {} times its error.",
+                if ratio < 1.0 { "better" } else { "worse" },
+                number(ratio)
+            ),
             _ => format!("{how}, it does better than {naive}."),
-        }
+        };
+        let latest = " After they were scored, the saved model learned the test rows too.";
+        finding + if self.has_learned_test_rows { latest } else { "" }
     }
 }
 
@@ -106,6 +112,7 @@ impl Record {
             warm_up: sequence.warm_up,
             horizon: sequence.horizon,
             targets: targets.collect(),
+            has_learned_test_rows: log.members.last().is_some_and(|it| it.latest.is_some()),
         })
     }
 }

@@ -112,7 +112,7 @@ fn add_unused(page: &mut Page, record: &Record, model: &Model) {
     if !left_out.is_empty() {
         let weights = if is_weighted { "weights, " } else { "" };
         page.text(&format!(
-            "These were no inputs, as IDs, {weights}free text or constants, or by request: {}.",
+            "These columns were left out by request, or as IDs, {weights}free text or constants: {}.",
             list(&left_out)
         ));
     }

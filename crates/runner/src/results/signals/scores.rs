@@ -79,7 +79,7 @@ impl SignalScorecard {
     pub fn verdict(&self) -> Vec<String> {
         let unit = if self.stream.is_some() { "rows" } else { "recordings" };
         let mut said = vec![format!(
-            "It is right for {:.1}% of {} {} {unit}, and the commonest class for {:.1}%. Macro F1: {:.3}.",
+            "It is right for {:.1}% of {} {} {unit}, against {:.1}% for always naming the commonest class. Macro F1: {:.3}.",
             100.0 - self.error,
             number(self.decisions as f64),
             self.rows.name(),

@@ -172,7 +172,10 @@ fn by_time(
         .into_iter()
         .filter_map(|(part, verb)| Some(format!("those from {} {verb}", when(starts[part]?))));
     let spans = Vec::from_iter(spans).join(", and ");
-    let text = format!("By {name:?}, the earliest rows train: {spans}.");
+    let text = match starts[1].map(when) == starts[2].map(when) {
+        true => format!("By {name:?}, the earliest rows train, and the latest test."),
+        false => format!("By {name:?}, the earliest rows train: {spans}."),
+    };
     let remedy = (!table.origin.is_time_asked).then_some(Remedy::NoTimeOrder);
     notes.extend((!spans.is_empty()).then(|| Note::new(text, remedy)));
     Some(parts)
