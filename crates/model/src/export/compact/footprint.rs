@@ -89,7 +89,7 @@ fn kernel(circuit: &Circuit) -> usize {
     176 + PARTS.iter().filter(|it| has(it.0)).map(|it| it.1).sum::<usize>()
         + 16 * usize::from(circuit.short_weights)
         + 24 * usize::from(circuit.inputs.len() > 1)
-        + 32 * usize::from(circuit.holds)
+        + 40 * usize::from(circuit.holds)
         + 56 * usize::from(softmax || has(&[Decay]))
         + 52 * usize::from(softmax)
 }
