@@ -86,8 +86,10 @@ impl Chart {
             let reach = if self.y.category_count().is_some() { top } else { bottom };
             let colour = if reach == top && *value != 0.0 { GRID } else { MUTED };
             svg.stroke(&[(x, reach), (x, bottom + 4.0)], colour, 1.0, "");
+            // It keeps clear of the other axis's lowest label, and within the picture.
+            let x = x.max(left + half - 4.0).min(self.size.0 - half);
             if x - half >= free_from {
-                svg.text((x.min(self.size.0 - half), bottom + 13.0), Anchor::Middle, label);
+                svg.text((x, bottom + 13.0), Anchor::Middle, label);
                 free_from = x + half + 4.0;
             }
         }

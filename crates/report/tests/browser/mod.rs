@@ -14,9 +14,10 @@ for (const svg of document.querySelectorAll("svg")) {
     if (a.left < frame.left || a.right > frame.right || a.top < frame.top || a.bottom > frame.bottom)
       faults.push("cut off: " + text.textContent);
     if (text.hasAttribute("transform")) continue;
-    if (seen.some(b => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom))
-      faults.push("overlaps: " + text.textContent);
-    seen.push(a);
+    for (const [b, other] of seen)
+      if (a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom)
+        faults.push(`${text.textContent} lies on ${other} in ${svg.ariaLabel}`);
+    seen.push([a, text.textContent]);
   }
 }
 document.body.textContent = `${document.querySelectorAll("svg").length} pictures, faults: [${faults}]`;
