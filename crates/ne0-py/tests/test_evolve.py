@@ -132,6 +132,7 @@ def test_nan_never_wins_and_is_counted():
         ({"inputs": 0}, ValueError, "inputs must be"),
         ({"outputs": "y"}, ValueError, "outputs must be"),
         ({"minimize": True}, TypeError, "no option 'minimize'; ne0 spells it minimise"),
+        ({"batch_size": 5}, TypeError, "no option 'batch_size'; there are"),
         ({"seed": -1}, ValueError, "seed must be"),
         ({"target": np.nan}, ValueError, "finite"),
         ({"preset": "papers"}, ValueError, "did you mean `paper`"),

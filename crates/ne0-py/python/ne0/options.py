@@ -66,7 +66,8 @@ def open_run(task: Task, options: Options) -> Run:
     """A new or resumed run."""
     if unknown := options.keys() - Options.__optional_keys__:
         name, known = min(unknown), ", ".join(Options.__annotations__)
-        hint = f"ne0 spells it {name[:-3]}ise" if name.endswith("ize") else f"there are {known}"
+        ours = {"minimize": "minimise", "normalize": "normalise"}.get(name)
+        hint = f"ne0 spells it {ours}" if ours else f"there are {known}"
         raise TypeError(f"there is no option {name!r}; {hint}")
     seed, out = options.get("seed"), options.get("out")
     # The working directory may change during the run.
